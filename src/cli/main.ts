@@ -1,0 +1,49 @@
+#!/usr/bin/env node
+import { readdirSync, readFileSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { UserError } from "../core/errors.ts";
+import { visible } from "../core/words.ts";
+
+const commandsFolder = new URL("commands/", import.meta.url);
+const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+
+/** Each file in `commands` adds the command of its name. Loading only the one that is asked for keeps starts quick. */
+async function addCommands(program: Command, words: string[]): Promise<void> {
+  const all = readdirSync(commandsFolder).filter((file) => file.endsWith(".js"));
+  const asked = words.find((word, index) => !word.startsWith("-") && !/^(-c|--config)$/.test(words[index - 1] ?? ""));
+  for (const file of all.includes(`${asked}.js`) ? [`${asked}.js`] : all) {
+    const { default: addCommand } = await import(new URL(file, commandsFolder).href);
+    addCommand(program);
+  }
+}
+
+function reportFailure(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode;
+  if (error instanceof UserError) {
+    process.stderr.write(`error: ${error.message.split(/\r?\n/).map(visible).join("\n")}\n`);
+    return 1;
+  }
+  console.error("Sweepgate hit a fault of its own. Please report it with these lines:\n", error);
+  return 70;
+}
+
+// `sweepgate snapshots | head` closes the pipe early. That is no fault, and must not change the exit code.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+process.on("uncaughtException", (error) => process.exit(reportFailure(error)));
+
+const program = new Command("sweepgate")
+  .description(description)
+  .version(version)
+  .option("-c, --config <file>", "the config (default: $SWEEPGATE_CONFIG, then ./sweepgate.yaml)")
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError("Add --help to see how it is used.")
+  .exitOverride();
+
+try {
+  await addCommands(program, process.argv.slice(2));
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = reportFailure(error);
+}

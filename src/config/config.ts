@@ -1,0 +1,107 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { ParserSettings } from "../core/build.ts";
+import type { CompareRules } from "../core/change.ts";
+import type { Environment, Variables } from "../core/environment.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import type { Source } from "../core/source.ts";
+import type { ScheduledSweep } from "../core/sweep.ts";
+import { plural } from "../core/words.ts";
+import { check, mapping } from "./check.ts";
+import { configSchema } from "./schema.ts";
+import { sourcesSchema, toSource } from "./sources.ts";
+import { timezone } from "./values.ts";
+import { expandVariables } from "./variables.ts";
+import { checkYaml, displayName, faultsError, openYaml, yamlValue } from "./yaml-file.ts";
+
+/** `sweepgate.yaml`, checked, with its defaults filled in and its paths absolute. */
+export interface Config {
+  file: string;
+  folder: string;
+  timezone: string;
+  store: string;
+  parser: ParserSettings;
+  compare: CompareRules;
+  keep?: { daily: number; monthly: number };
+  sources: Source[];
+  sweeps: ScheduledSweep[];
+  server: { host: string; port: number; publicUrl?: string };
+  /** `declared` is false when the config does not name the file, which then need not exist. */
+  golden: { file: string; declared: boolean; schedule?: string };
+  variables: Variables;
+}
+
+export function findConfig(flag: string | undefined, environment: Environment): string {
+  const named = flag ?? environment.SWEEPGATE_CONFIG;
+  const path = resolve(named || "sweepgate.yaml");
+  if (existsSync(path)) return path;
+  throw new UserError(
+    named
+      ? `There is no config at ${path}. Check ${flag ? "--config" : "SWEEPGATE_CONFIG"}.`
+      : "There is no sweepgate.yaml in this folder. Write one with `sweepgate init`, or name one with --config.",
+  );
+}
+
+export async function loadConfig(file: string, environment: Environment): Promise<Config> {
+  const folder = dirname(file);
+  const yaml = openYaml(file);
+  const raw = yamlValue(yaml) as Record<string, unknown>;
+  const zone = timezone.safeParse(raw.timezone).data ?? "UTC";
+  if (typeof raw.sources === "string") raw.sources = await importSources(resolve(folder, raw.sources), zone);
+
+  const { value, variables, hidden, faults } = expandVariables(raw, environment);
+  const written = checkYaml(yaml, configSchema(zone), value, faults);
+  const { repo, adapter, timeout, memory, ...parser } = written.parser;
+  return {
+    ...written,
+    file,
+    folder,
+    store: resolve(folder, written.store),
+    parser: {
+      ...parser,
+      repo: isGitUrl(repo) ? repo : resolve(folder, repo),
+      adapter: adapter && resolve(folder, adapter),
+      timeoutMs: timeout,
+      memoryMb: Math.round(memory / 1024 / 1024),
+      hiddenVariables: hidden,
+    },
+    sources: written.sources.map((source) => toSource(source, { ...written, folder })),
+    golden: {
+      file: resolve(folder, written.golden.file ?? "golden/golden.yaml"),
+      declared: written.golden.file !== undefined,
+      schedule: written.golden.schedule,
+    },
+    variables,
+  };
+}
+
+/** The source with this id. One that was only imported, and is not in the config, has the defaults. */
+export function sourceOf(config: Config, id: string): Source {
+  const bare = { id, params: {}, files: [], responses: [], record: false, allowEmpty: false };
+  return config.sources.find((source) => source.id === id) ?? toSource(bare, { ...config, capture: {} });
+}
+
+function isGitUrl(repo: string): boolean {
+  return /^([a-z][a-z+]+:\/\/|[\w.-]+@[\w.-]+:)/i.test(repo);
+}
+
+async function importSources(path: string, zone: string): Promise<unknown> {
+  const name = displayName(path);
+  let sources: unknown;
+  try {
+    const { tsImport } = await import("tsx/esm/api");
+    const module = await tsImport(pathToFileURL(path).href, import.meta.url);
+    const exported = module.default?.default ?? module.default;
+    sources = JSON.parse(JSON.stringify(typeof exported === "function" ? await exported() : exported) ?? "null");
+  } catch (error) {
+    throw new UserError(`The sources module ${name} failed: ${messageOf(error)}\nMend it, or the path in \`sources\`.`);
+  }
+  if (!Array.isArray(sources)) throw new UserError(`The default export of ${name} must return a list of sources.`);
+  const { faults } = check(mapping({ sources: sourcesSchema(zone) }), { sources });
+  if (faults.length === 0) return sources;
+  throw faultsError(
+    `The list from ${name} has ${plural(faults.length, "fault")}`,
+    faults.map(({ message }) => message),
+  );
+}

@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { mapping } from "./check.ts";
+import { captureSchema, sourcesSchema } from "./sources.ts";
+import { choice, listOf, name, parsed, schedule, size, text, timeLimit, timezone, uniqueBy } from "./values.ts";
+
+const parser = mapping({
+  repo: text.default("."),
+  adapter: text.optional(),
+  command: text.optional(),
+  key: listOf(text).default([]),
+  install: z.string().trim().optional(),
+  build: text.optional(),
+  include: listOf(text).optional(),
+  timeout: timeLimit.prefault("10s"),
+  memory: size.refine((bytes) => bytes >= 32 * 1024 * 1024, "must be at least 32mb.").prefault("512mb"),
+})
+  .refine(({ adapter, command }) => adapter !== undefined || command !== undefined, {
+    path: ["adapter"],
+    error: "is required: the file that calls your parser. `sweepgate init` writes one.",
+    when: ({ value }) => typeof value === "object" && value !== null,
+  })
+  .refine(({ adapter, command }) => !adapter || !command, { path: ["command"], error: "cannot stand beside adapter." });
+
+const compare = mapping({
+  ignore: listOf(text).default([]),
+  ignoreParams: z.record(z.string(), listOf(text)).default({}),
+  tolerance: z.record(z.string(), z.number().min(0)).default({}),
+  order: z.boolean().default(true),
+});
+
+const sweep = mapping({
+  name,
+  schedule: schedule.optional(),
+  capture: z.boolean().default(false),
+  baseline: text.default("promoted"),
+  candidate: text,
+  promote: choice(["auto", "manual"]).default("auto"),
+});
+
+const server = mapping({
+  host: text.default("127.0.0.1"),
+  port: z.number().int().min(0).max(65_535).default(7340),
+  publicUrl: parsed(
+    (url) => (/^https?:\/\//i.test(url) && URL.canParse(url) ? url.replace(/\/+$/, "") : undefined),
+    "Give a full URL, such as https://sweeps.example",
+  ).optional(),
+});
+
+const keep = mapping({
+  daily: z.number().int().min(0).default(0),
+  monthly: z.number().int().min(0).default(0),
+});
+
+const golden = z.preprocess(
+  (value) => (typeof value === "string" ? { file: value } : value),
+  mapping({ file: text.optional(), schedule: schedule.optional() }),
+);
+
+/** `sweepgate.yaml`. `zone` reads the times in it that have no offset. */
+export function configSchema(zone: string) {
+  return mapping({
+    timezone,
+    store: text.default("snapshots"),
+    parser: parser.prefault({}),
+    compare: compare.prefault({}),
+    capture: captureSchema.prefault({}),
+    keep: keep.optional(),
+    sources: sourcesSchema(zone).default([]),
+    sweeps: uniqueBy("name", sweep).default([]),
+    server: server.prefault({}),
+    golden: golden.prefault({}),
+  });
+}

@@ -1,0 +1,130 @@
+import { resolve } from "node:path";
+import { z } from "zod";
+import type { Source } from "../core/source.ts";
+import { mapping } from "./check.ts";
+import {
+  choice,
+  duration,
+  instant,
+  jsonObject,
+  listOf,
+  name,
+  parsed,
+  schedule,
+  size,
+  text,
+  timeLimit,
+  timezone,
+  uniqueBy,
+} from "./values.ts";
+
+const headers = z
+  .record(z.string(), z.string())
+  .transform((all) => Object.fromEntries(Object.entries(all).map(([key, value]) => [key.toLowerCase(), value])));
+
+const method = choice(["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"]);
+
+const urlTemplate = parsed((url) => {
+  const filled = url.replace(/^\$\{\w+\}/, "https://host").replace(/\$?\{[^}]*\}/g, "1");
+  return /^https?:\/\//i.test(filled) && URL.canParse(filled) ? url : undefined;
+}, "Give a full URL that starts with http:// or https://");
+
+/** What `capture` sets for all sources, and each source for itself. */
+const captureKeys = {
+  schedule: schedule.optional(),
+  delay: duration.optional(),
+  maxPages: z.number().int().min(1).optional(),
+  timeout: timeLimit.optional(),
+  maxSize: size.optional(),
+  retries: z.number().int().min(0).max(10).optional(),
+  robots: z.boolean().optional(),
+  headers: headers.optional(),
+};
+
+export const captureSchema = mapping(captureKeys);
+
+const render = mapping({
+  waitFor: text.optional(),
+  scroll: z.preprocess((value) => (value === true ? 20 : value || 0), z.number().int().min(0)).default(0),
+  click: text.optional(),
+});
+
+const response = mapping({
+  url: text,
+  method: method.optional(),
+  status: z.number().int().min(200).max(599).default(200),
+  headers: headers.default({}),
+  file: text.optional(),
+  body: z.json().optional(),
+  refuse: z.boolean().default(false),
+}).refine(
+  ({ file, body, refuse }) => [file !== undefined, body !== undefined, refuse].filter(Boolean).length === 1,
+  "needs exactly one of file, body and refuse.",
+);
+
+export function sourcesSchema(zone: string) {
+  const files = mapping({
+    path: text,
+    url: text.optional(),
+    // Kept as text: the source's own zone, which reads it, is not known here.
+    at: parsed((at) => (instant(zone).safeParse(at).success ? at : undefined), "Write the year first").optional(),
+    params: jsonObject.default({}),
+  });
+  const source = mapping({
+    id: name,
+    url: urlTemplate.optional(),
+    timezone: timezone.optional(),
+    ...captureKeys,
+    method: method.optional(),
+    body: z.json().optional(),
+    encoding: text.optional(),
+    next: text.optional(),
+    mustMatch: text.optional(),
+    render: z.preprocess((value) => (value === true ? {} : value || undefined), render.optional()).optional(),
+    params: jsonObject.default({}),
+    files: listOf(z.preprocess((value) => (typeof value === "string" ? { path: value } : value), files)).default([]),
+    responses: z.array(response).default([]),
+    record: z.boolean().default(false),
+    allowEmpty: z.boolean().default(false),
+    retired: text.optional(),
+  });
+  return uniqueBy("id", source);
+}
+
+export type WrittenSource = z.output<ReturnType<typeof sourcesSchema>>[number];
+
+export interface SourceDefaults {
+  folder: string;
+  timezone: string;
+  capture: z.output<typeof captureSchema>;
+}
+
+/** Fills in what a source leaves to the defaults. */
+export function toSource(written: WrittenSource, defaults: SourceDefaults): Source {
+  const { delay, timeout, maxSize, ...rest } = { ...defaults.capture, ...written };
+  const zone = written.timezone ?? defaults.timezone;
+  return {
+    ...rest,
+    timezone: zone,
+    method: written.method ?? (written.body === undefined ? "GET" : "POST"),
+    ...withBody(written.body, { ...defaults.capture.headers, ...written.headers }),
+    delayMs: delay ?? 1000,
+    maxPages: rest.maxPages ?? 20,
+    timeoutMs: timeout ?? 30_000,
+    maxBytes: maxSize ?? 20 * 1024 * 1024,
+    retries: rest.retries ?? 2,
+    robots: rest.robots ?? true,
+    files: written.files.map((files) => ({ ...files, at: instant(zone).optional().parse(files.at) })),
+    responses: written.responses.map((response) => ({
+      ...response,
+      file: response.file && resolve(defaults.folder, response.file),
+      ...withBody(response.body, response.headers),
+    })),
+  };
+}
+
+/** A body that is not text is sent as JSON. */
+function withBody(body: unknown, headers: Record<string, string>) {
+  if (body === undefined || typeof body === "string") return { body, headers };
+  return { body: JSON.stringify(body), headers: { "content-type": "application/json", ...headers } };
+}

@@ -1,0 +1,46 @@
+import { type Environment, namesIn, reveal, type Variables } from "../core/environment.ts";
+import { type Fault, type Path, pathName } from "./check.ts";
+
+/** A source's request is filled in only when it is sent, so that a sweep in CI needs no shop's key. */
+const requestKeys = /^(sources\.\d+\.(url|headers|body)|capture\.headers)(\.|$)/;
+
+export interface Expansion {
+  value: unknown;
+  variables: Variables;
+  /** The names that requests read. */
+  hidden: string[];
+  faults: Fault[];
+}
+
+/** Fills in `${NAME}` in every value but a source's request. */
+export function expandVariables(root: unknown, environment: Environment): Expansion {
+  const variables: Variables = {};
+  const hidden = new Set<string>();
+  const faults: Fault[] = [];
+
+  function expandText(text: string, path: Path): string {
+    const names = namesIn(text);
+    for (const name of names) {
+      const value = environment[name];
+      if (value !== undefined) variables[name] = value;
+    }
+    if (requestKeys.test(path.join("."))) {
+      for (const name of names) hidden.add(name);
+      return text;
+    }
+    const missing = names.find((name) => environment[name] === undefined);
+    if (missing === undefined) return reveal(text, variables);
+    faults.push({ path, message: `${pathName(path)} reads \${${missing}}, which is not set. Export it.` });
+    return text;
+  }
+
+  function expand(value: unknown, path: Path): unknown {
+    if (typeof value === "string") return expandText(value, path);
+    if (Array.isArray(value)) return value.map((item, index) => expand(item, [...path, index]));
+    if (typeof value !== "object" || value === null) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, expand(item, [...path, key])]));
+  }
+
+  const value = expand(root, []);
+  return { value, variables, hidden: [...hidden], faults };
+}

@@ -1,0 +1,96 @@
+import { readFileSync, statSync } from "node:fs";
+import { relative } from "node:path";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import type { z } from "zod";
+import { messageOf, UserError } from "../core/errors.ts";
+import { pageText } from "../core/page-text.ts";
+import { plural } from "../core/words.ts";
+import { check, type Fault, type Path } from "./check.ts";
+
+const maxBytes = 16 * 1024 * 1024;
+
+export interface YamlFile {
+  /** The name to show in messages. */
+  name: string;
+  text: string;
+  document: Document;
+  lines: LineCounter;
+}
+
+export function openYaml(path: string, name = displayName(path)): YamlFile {
+  return parseYaml(readText(path, name), name);
+}
+
+export function parseYaml(text: string, name: string): YamlFile {
+  const lines = new LineCounter();
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
+  const problems = document.errors.map((error) => `${name}:${lines.linePos(error.pos[0]).line}  ${error.message}`);
+  if (problems.length > 0) throw faultsError(`${name} is not valid YAML`, problems.slice(0, 10));
+  return { name, text, document, lines };
+}
+
+/** The file's plain value. An empty file is an empty mapping. */
+export function yamlValue({ document, name }: YamlFile): unknown {
+  try {
+    const value: unknown = document.toJS({ maxAliasCount: 10_000 }) ?? {};
+    JSON.stringify(value); // Refuses an alias that holds itself.
+    return value;
+  } catch (error) {
+    throw new UserError(`${name} cannot be read: ${messageOf(error).split("\n")[0]}. Mend its aliases and rerun.`);
+  }
+}
+
+/** Checks the file against a schema, and reports every fault at once, each with its line. */
+export function checkYaml<T>(file: YamlFile, schema: z.ZodType<T>, value = yamlValue(file), known: Fault[] = []): T {
+  const checked = check(schema, value, (path) => {
+    const node = file.document.getIn(path, true);
+    return isScalar(node) ? node.source : undefined;
+  });
+  const fresh = checked.faults.filter((fault) => !known.some(({ path }) => path.join() === fault.path.join()));
+  const faults = [...known, ...fresh];
+  if (faults.length === 0) return checked.value as T;
+  const located = faults.map((fault) => ({ ...fault, line: lineOf(file, fault.path) })).sort((a, b) => a.line - b.line);
+  throw faultsError(
+    `${file.name} has ${plural(faults.length, "fault")}`,
+    located.map(({ line, message }) => `${file.name}:${line}  ${message}`),
+  );
+}
+
+export function faultsError(title: string, problems: string[]): UserError {
+  return new UserError([`${title}:`, ...problems.map((line) => `  ${line}`), "Correct it and rerun."].join("\n"));
+}
+
+/** The document as text again, with the line endings that the file had. */
+export function yamlText({ document, text }: YamlFile): string {
+  const written = document.toString({ lineWidth: 0 });
+  return text.includes("\r\n") ? written.replace(/\r?\n/g, "\r\n") : written;
+}
+
+export function displayName(path: string): string {
+  const near = relative(process.cwd(), path);
+  return near.startsWith("..") ? path : near;
+}
+
+function readText(path: string, name: string): string {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw new UserError(`There is no file ${name}. Check the path and rerun.`);
+  if (stats.size > maxBytes) throw new UserError(`${name} is over the limit of 16 MB. Split it or make it smaller.`);
+  const bytes = readFileSync(path);
+  const text = pageText(bytes, {}, "utf-8");
+  const garbled = text.indexOf("\ufffd");
+  if (garbled >= 0 && !bytes.includes("\ufffd")) {
+    const line = text.slice(0, garbled).split("\n").length;
+    throw new UserError(`${name}:${line} is not UTF-8. Save the file as UTF-8 and rerun.`);
+  }
+  return text;
+}
+
+/** The line of the key at `path`, or of the nearest thing around it that is in the file. */
+function lineOf(file: YamlFile, path: Path): number {
+  if (path.length === 0) return 1;
+  const parent = path.length === 1 ? file.document.contents : file.document.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+    : file.document.getIn(path, true);
+  return isNode(node) && node.range ? file.lines.linePos(node.range[0]).line : lineOf(file, path.slice(0, -1));
+}

@@ -1,0 +1,46 @@
+/** The `parser` section of the config. Paths are absolute. */
+export interface ParserSettings {
+  /** A folder or a git URL. */
+  repo: string;
+  /** Exactly one of `adapter` and `command` is set. */
+  adapter?: string;
+  command?: string;
+  key: string[];
+  install?: string;
+  build?: string;
+  include?: string[];
+  timeoutMs: number;
+  memoryMb: number;
+  /** Variables that the sources' requests read. No parser, install or build command sees them. */
+  hiddenVariables: string[];
+}
+
+/** A build spec pinned to content. Plain JSON: it is stored, and sent to workers. */
+export interface BuildRef {
+  /** As the user gave it. */
+  spec: string;
+  /** Equal exactly when the files are, whether they come from a commit or a folder. */
+  id: string;
+  /** Covers all that can affect an outcome (files, how they are installed and built), and so leaves out intents. */
+  codeId: string;
+  origin: BuildOrigin;
+}
+
+/** `subfolder` leads from the top of the files to the parser's own folder; it is "" when they are the same. */
+export type BuildOrigin =
+  | { kind: "git"; commit: string; subfolder: string }
+  | { kind: "dir"; path: string; subfolder: string }
+  | { kind: "npm"; name: string; version: string };
+
+/** A build that is ready to run on this machine. */
+export interface Build {
+  ref: BuildRef;
+  /** The parser's folder: `build.root` in an adapter. */
+  root: string;
+  /** The top of the checkout, which holds `root` and any workspace packages. */
+  top: string;
+  /** Every source file's hash, by its path from `root` with forward slashes. A path may start with `../`. */
+  files: Record<string, string>;
+  /** The paths in `files` that are parser code (`parser.include`). Empty for an `npm:` build. */
+  code: string[];
+}

@@ -1,0 +1,42 @@
+import type { ChangeKind } from "./change.ts";
+import type { Json } from "./json.ts";
+import type { Instant } from "./time.ts";
+
+export type Matcher =
+  { equals: Json } | { matches: string } | { oneOf: Json[] } | { absent: boolean } | { was: string };
+
+/** A declared, reasoned description of changes that are wanted. Plain JSON: it is stored with its sweep. */
+export interface Intent {
+  id: string;
+  reason: string;
+  sources?: string[];
+  where?: Record<string, Matcher>;
+  kind: ChangeKind;
+  fields?: string[];
+  from?: Matcher;
+  to?: Matcher;
+  by?: Shift;
+  count: { min: number; max?: number };
+  asOf?: Instant;
+}
+
+/** A constant step: of a number, or of a date by so many milliseconds. */
+export type Shift = { amount: number } | { ms: number };
+
+/** Changed code that no snapshot can reach. Without `function`, the whole file. */
+export interface Unexercised {
+  file: string;
+  function?: string;
+  reason: string;
+}
+
+export interface Intents {
+  intents: Intent[];
+  unexercised: Unexercised[];
+}
+
+export const defaultIntentsFile = "sweepgate.intents.yaml";
+
+export function isIntentsFile(path: string): boolean {
+  return /\.intents\.ya?ml$/i.test(path);
+}

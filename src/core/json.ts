@@ -1,0 +1,42 @@
+export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type JsonObject = { [name: string]: Json };
+
+/** What JSON cannot say (NaN, a Map, an invalid date) is written `{"$type": ..., "value": ...}`. */
+export function isTagged(value: Json | undefined): value is { $type: string; value: Json } {
+  return typeof value === "object" && value !== null && Object.hasOwn(value, "$type");
+}
+
+/** An object with fields to descend into. A tagged value is compared as a whole. */
+export function isObject(value: Json | undefined): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !Object.hasOwn(value, "$type");
+}
+
+/** Scraped objects may have fields named `constructor` or `__proto__`, so only own fields count. */
+export function fieldOf(value: Json | undefined, name: string): Json | undefined {
+  return isObject(value) && Object.hasOwn(value, name) ? value[name] : undefined;
+}
+
+/** The value at a dotted path such as `price.amount`. */
+export function valueAt(record: Json | undefined, path: string): Json | undefined {
+  const direct = fieldOf(record, path);
+  return direct !== undefined ? direct : path.split(".").reduce(fieldOf, record);
+}
+
+/** Text that is equal exactly when the values are. Field order means nothing; array order does. Absent is "". */
+export function canonical(value: Json | undefined): string {
+  if (value === undefined) return "";
+  if (value === null || typeof value !== "object") return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
+  const fields = Object.keys(value).sort();
+  return `{${fields.map((name) => `${JSON.stringify(name)}:${canonical(value[name])}`).join(",")}}`;
+}
+
+export function equal(a: Json | undefined, b: Json | undefined): boolean {
+  return a === b || (typeof a === "object" && typeof b === "object" && canonical(a) === canonical(b));
+}
+
+export function isEmpty(value: Json | undefined): boolean {
+  if (value === undefined || value === null) return true;
+  if (typeof value === "string") return value.trim() === "";
+  return typeof value === "object" && Object.keys(value).length === 0;
+}

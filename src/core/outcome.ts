@@ -1,0 +1,39 @@
+import type { Json } from "./json.ts";
+
+/** What one build did on one snapshot. Our own faults are exceptions, never outcomes. */
+export type Outcome = (Parsed | Failure | Unsupported) & {
+  /** Requests with no recorded or declared response, whether or not the parser hid the error. */
+  unanswered?: ParserRequest[];
+};
+
+export interface Parsed {
+  kind: "records";
+  records: Json[];
+  /** The parser returned one object, not a list. */
+  lone?: true;
+}
+
+export interface Failure {
+  kind: "failure";
+  /** `invalid`: the output is cyclic, too deep or too large. */
+  cause: "threw" | "timedOut" | "crashed" | "invalid";
+  /** Holds no path of the build's own, so the same fault reads the same in two builds. */
+  message: string;
+  /** The user's own line, as `file:line`. It is shown, never compared. */
+  at?: string;
+}
+
+/** The adapter returned `build.unsupported`. */
+export interface Unsupported {
+  kind: "unsupported";
+}
+
+export interface ParserRequest {
+  method: string;
+  url: string;
+}
+
+/** A timeout or a crash may be the machine's doing, so it is never cached. */
+export function isCacheable(outcome: Outcome): boolean {
+  return outcome.kind !== "failure" || (outcome.cause !== "timedOut" && outcome.cause !== "crashed");
+}

@@ -1,0 +1,61 @@
+import type { JsonObject } from "./json.ts";
+import type { Instant } from "./time.ts";
+
+/** One listing to watch. `url`, `headers` and `body` still hold their `${NAME}`: only a capture fills them in. */
+export interface Source {
+  id: string;
+  /** Left out for a source that is only imported or read from `files`. */
+  url?: string;
+  timezone: string;
+  schedule?: string;
+  method: string;
+  /** Names in lower case. */
+  headers: Record<string, string>;
+  body?: string;
+  encoding?: string;
+  next?: string;
+  mustMatch?: string;
+  render?: Render;
+  delayMs: number;
+  maxPages: number;
+  /** For one page, from the request to the last byte. */
+  timeoutMs: number;
+  /** For one page, after decompression. */
+  maxBytes: number;
+  retries: number;
+  robots: boolean;
+  params: JsonObject;
+  files: SourceFiles[];
+  responses: DeclaredResponse[];
+  record: boolean;
+  allowEmpty: boolean;
+  /** The reason. */
+  retired?: string;
+}
+
+export interface Render {
+  waitFor?: string;
+  /** How many times to scroll to the bottom, at most. */
+  scroll: number;
+  /** A selector whose click leads to the next page. */
+  click?: string;
+}
+
+/** Fixtures that are read in place. `path` is a glob that starts at the config's folder. */
+export interface SourceFiles {
+  path: string;
+  url?: string;
+  at?: Instant;
+  params: JsonObject;
+}
+
+/** An answer, written by hand, to a request that the parser makes. `url` is a glob; `file` is absolute. */
+export interface DeclaredResponse {
+  url: string;
+  method?: string;
+  status: number;
+  headers: Record<string, string>;
+  file?: string;
+  body?: string;
+  refuse: boolean;
+}

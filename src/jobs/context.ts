@@ -1,0 +1,15 @@
+import { type Config, loadConfig } from "../config/config.ts";
+import type { Environment } from "../core/environment.ts";
+import { openStore, type Store } from "../store/store.ts";
+
+/** What every job works with. */
+export interface Context {
+  config: Config;
+  store: Store;
+  environment: Environment;
+}
+
+export async function openContext(configFile: string, environment: Environment): Promise<Context> {
+  const config = await loadConfig(configFile, environment);
+  return { config, store: openStore(config.store), environment };
+}

@@ -1,0 +1,68 @@
+import { DatabaseSync, type DatabaseSyncInstance } from "@photostructure/sqlite";
+import { UserError } from "../core/errors.ts";
+
+type Parameter = string | number | null | Uint8Array;
+type Statement = ReturnType<DatabaseSyncInstance["prepare"]>;
+
+/** One SQLite file that several processes may use at once. Text is cut at a NUL, so scraped text goes in as JSON. */
+export class Database {
+  readonly connection: DatabaseSyncInstance;
+  readonly #statements = new Map<string, Statement>();
+
+  constructor(path: string) {
+    this.connection = new DatabaseSync(path, { timeout: 30_000 });
+  }
+
+  run(sql: string, ...parameters: Parameter[]): { changes: number; id: number } {
+    const { changes, lastInsertRowid } = this.#prepare(sql).run(...parameters);
+    return { changes: Number(changes), id: Number(lastInsertRowid) };
+  }
+
+  get<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
+    return this.#prepare(sql).get(...parameters) as Row | undefined;
+  }
+
+  all<Row>(sql: string, ...parameters: Parameter[]): Row[] {
+    return this.#prepare(sql).all(...parameters) as Row[];
+  }
+
+  /** All or nothing. It takes the write lock first, since a read that turns into a write fails under contention. */
+  transaction<T>(work: () => T): T {
+    if (this.connection.isTransaction) return work();
+    this.connection.exec("BEGIN IMMEDIATE");
+    try {
+      const result = work();
+      this.connection.exec("COMMIT");
+      return result;
+    } catch (error) {
+      if (this.connection.isTransaction) this.connection.exec("ROLLBACK");
+      throw error;
+    }
+  }
+
+  /** Brings the file up to the last of `migrations`, whose first entry makes format 1 from nothing. */
+  migrate(migrations: readonly string[]): void {
+    const format = () => this.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
+    if (format() === migrations.length) return;
+    this.transaction(() => {
+      if (format() > migrations.length) {
+        throw new UserError(
+          `The store has format ${format()}, and this Sweepgate reads up to ${migrations.length}. ` +
+            "Nothing was changed. Upgrade Sweepgate.",
+        );
+      }
+      for (const migration of migrations.slice(format())) this.connection.exec(migration);
+      this.connection.exec(`PRAGMA user_version = ${migrations.length}`);
+    });
+  }
+
+  close(): void {
+    this.connection.close();
+  }
+
+  #prepare(sql: string): Statement {
+    const statement = this.#statements.get(sql) ?? this.connection.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+}

@@ -1,0 +1,6 @@
+import { captureTables } from "./captures.ts";
+import { serviceTables } from "./service.ts";
+import { sweepTables } from "./sweeps.ts";
+
+/** The store's format is the length of this list. Never edit a released entry: add one. */
+export const migrations = [captureTables + sweepTables + serviceTables];
