@@ -1,0 +1,4 @@
+export { createHistory, writeVersion } from "./history.mjs";
+export { serveShops } from "./server.mjs";
+export { simulateShops, sourcesFor } from "./shops.mjs";
+export { expectedChanges, expectedRecords, versions } from "./truth.mjs";

@@ -1,0 +1,122 @@
+import { boilerplate } from "./boilerplate.mjs";
+import { dayMs } from "./calendar.mjs";
+import { itemAt } from "./items.mjs";
+import { shopIds } from "./names.mjs";
+import { platforms } from "./platforms/index.mjs";
+import { randomFor } from "./random.mjs";
+
+const sizes = {
+  cafe24: { shops: 28, pages: 620 },
+  makeshop: { shops: 14, pages: 290 },
+  godomall: { shops: 6, pages: 112 },
+  yes24: { shops: 4, pages: 100 },
+  aladin: { shops: 4, pages: 100 },
+  shopify: { shops: 8, pages: 125 },
+};
+
+/** The first four shops tell the parser's whole history, and the first seven cover every platform. */
+const firstShops = [
+  { platform: "cafe24", habit: "openRange" },
+  { platform: "makeshop", habit: "soldOutSuffix" },
+  { platform: "godomall", habit: "releaseDate" },
+  { platform: "cafe24", habit: "dashRange" },
+  { platform: "yes24", habit: "releaseDate" },
+  { platform: "aladin", habit: "soldOutSuffix" },
+  { platform: "shopify", habit: "openRange" },
+  { platform: "makeshop" },
+];
+
+const habits = ["openRange", undefined, "soldOutSuffix", undefined, "releaseDate", undefined, undefined];
+const spellings = ["dotted", "yearless", "spaced", "iso", "dotted"];
+
+const defaults = { seed: 1, origin: "https://shops.example", pages: Infinity, itemsPerPage: 12, pageBytes: 0, day: 0 };
+
+/** Simulated shops with their listing pages. The README of this example describes the options. */
+export function simulateShops(options) {
+  const settings = { ...defaults, ...options, now: new Date(options?.now) };
+  if (Number.isNaN(settings.now.getTime())) throw new Error("simulateShops needs `now`, since item dates follow it.");
+  return select(roster(), settings.shops).map((shop) => withPages(shop, settings));
+}
+
+function roster() {
+  const rest = Object.entries(sizes).flatMap(([platform, { shops }]) => {
+    const placed = firstShops.filter((shop) => shop.platform === platform).length;
+    return Array(shops - placed).fill(platform);
+  });
+  const all = [...firstShops, ...rest.map((platform, index) => ({ platform, habit: habits[index % habits.length] }))];
+  return all.map(({ platform, habit }, number) => {
+    const rank = all.slice(0, number).filter((shop) => shop.platform === platform).length;
+    return {
+      id: shopIds[number],
+      number,
+      platform,
+      habit,
+      skin: rank % 2,
+      spelling: spellings[number % spellings.length],
+      pageCount: shareOfPages(sizes[platform], rank),
+      firstId: platforms[platform].firstId + number * 1000,
+      lacks: platforms[platform].lacks,
+    };
+  });
+}
+
+/** Neighbours trade a few pages, so that shops differ in size and the platform's total stays exact. */
+function shareOfPages({ shops, pages }, rank) {
+  const even = Math.floor(pages / shops) + (rank < pages % shops ? 1 : 0);
+  const traded = (Math.floor(rank / 2) * 5) % 12;
+  return rank % 2 === 0 ? even + traded : even - traded;
+}
+
+function select(all, wanted = all.length) {
+  if (typeof wanted === "number") return all.slice(0, wanted);
+  return wanted.map((name) => {
+    const shop = all.find(({ id, platform }) => id === name || platform === name);
+    if (!shop) throw new Error(`No simulated shop or platform is called "${name}".`);
+    return shop;
+  });
+}
+
+function withPages(entry, settings) {
+  const shop = {
+    ...entry,
+    home: `${settings.origin}/${entry.id}`,
+    pageCount: Math.min(entry.pageCount, settings.pages),
+    now: new Date(settings.now.getTime() + settings.day * dayMs),
+  };
+  const filler = boilerplate(randomFor(settings.seed, shop.id, "boilerplate"), settings.pageBytes);
+  const pages = Array.from({ length: shop.pageCount }, (_, index) => pageOf(shop, index + 1, filler, settings));
+  return { ...shop, pages };
+}
+
+function pageOf(shop, number, filler, settings) {
+  const platform = platforms[shop.platform];
+  const url = platform.pageUrl(shop, number);
+  const itemIn = (slot) => {
+    const item = itemAt(shop, slot, settings);
+    const href = platform.href(shop, item);
+    return { ...item, href, url: new URL(href, url).href };
+  };
+  const firstSlot = (number - 1) * settings.itemsPerPage;
+  const items = Array.from({ length: settings.itemsPerPage }, (_, index) => itemIn(firstSlot + index));
+  return {
+    number,
+    url,
+    contentType: platform.contentType(shop),
+    items,
+    // Made on demand: all pages at their full size would hold 200 MB.
+    bytes() {
+      const nonce = randomFor(settings.seed, shop.id, number, settings.day).hex(32);
+      const hidden = { ...itemIn(90_000 + number), title: "비공개 상품 결제 테스트", marked: false };
+      return platform.render({ shop, number, items, hidden, nonce, filler });
+    },
+  };
+}
+
+/** The `sources` of a sweepgate.yaml that captures exactly these shops' pages. */
+export function sourcesFor(shops) {
+  return shops.map((shop) => ({
+    id: shop.id,
+    ...platforms[shop.platform].source(shop),
+    params: { platform: shop.platform },
+  }));
+}
