@@ -1,4 +1,5 @@
-import type { Json, JsonObject } from "./json.ts";
+import { isTagged, type Json, type JsonObject } from "./json.ts";
+import { clip, visible } from "./words.ts";
 
 export const changeKinds = ["changed", "added", "removed", "failed", "recovered", "reordered"] as const;
 export type ChangeKind = (typeof changeKinds)[number];
@@ -12,6 +13,8 @@ export interface Change {
   path?: (string | number)[];
   before?: Json;
   after?: Json;
+  /** For `failed`: the parser's own line, as `file:line`. */
+  at?: string;
   /** The record's place in each outcome. */
   baselineIndex?: number;
   candidateIndex?: number;
@@ -40,4 +43,21 @@ export interface CompareRules {
 /** Whether a field that a user named, such as `variants`, covers a change's field, such as `variants[].price`. */
 export function fieldCovers(named: string, field: string): boolean {
   return field === named || field.startsWith(`${named}.`) || field.startsWith(`${named}[]`);
+}
+
+/** A value as reports show it: JSON, with what a reader could not see spelled out. */
+export function showValue(value: Json | undefined, most = 120): string {
+  if (value === undefined) return "(absent)";
+  const text = isTagged(value) ? `${value.$type}(${JSON.stringify(value.value) ?? ""})` : JSON.stringify(value);
+  return visible(clip(text, most));
+}
+
+/** Two values for showing side by side. Long ones are cut around their first difference, so that it stays in view. */
+export function showPair(before: Json | undefined, after: Json | undefined, most = 120): [string, string] {
+  const [a, b] = [showValue(before, Number.POSITIVE_INFINITY), showValue(after, Number.POSITIVE_INFINITY)];
+  let shared = 0;
+  while (shared < a.length && a[shared] === b[shared]) shared++;
+  const start = Math.max(a.length, b.length) > most && shared > most / 2 ? shared - Math.floor(most / 4) : 0;
+  const cut = (text: string) => clip(start > 0 ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, "")}` : text, most);
+  return [cut(a), cut(b)];
 }

@@ -1,4 +1,5 @@
 import type { ChangeKind } from "./change.ts";
+import type { Shape } from "./compare/shape.ts";
 import type { Json } from "./json.ts";
 import type { Instant } from "./time.ts";
 
@@ -16,6 +17,7 @@ export interface Intent {
   from?: Matcher;
   to?: Matcher;
   by?: Shift;
+  shape?: Shape;
   count: { min: number; max?: number };
   asOf?: Instant;
 }

@@ -1,4 +1,5 @@
 import type { ChangeKind, ChangeLine, Standing } from "./change.ts";
+import type { Shape } from "./compare/shape.ts";
 import type { Side } from "./coverage.ts";
 import type { Json } from "./json.ts";
 import type { ParserRequest } from "./outcome.ts";
@@ -32,6 +33,8 @@ export interface Report {
   /** Side effects first, and among them the changes that hide a record. */
   groups: Group[];
   gaps: Gap[];
+  /** The first few snapshots that were not compared. */
+  notCompared: { snapshot: string; source: string; url: string; why: string }[];
   /** Sources that only the candidate supports. */
   newSources: string[];
   /** The `compare` rules in force, in words. */
@@ -67,9 +70,12 @@ export interface Group {
   id: string;
   standing: Standing;
   intent: string | null;
+  /** The candidate gives another result from run to run, which no intent can excuse. */
+  erratic: boolean;
   kind: ChangeKind;
   /** One field, or two for a rename or a swap. None unless the kind is `changed`. */
   fields: string[];
+  shape?: Shape;
   /** "status changed", "price shifted by +100", "name renamed to title". */
   title: string;
   hidesRecords: boolean;

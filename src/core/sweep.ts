@@ -2,6 +2,8 @@ import type { BuildRef } from "./build.ts";
 import type { Report } from "./report.ts";
 import type { Instant } from "./time.ts";
 
+export const sides = ["baseline", "candidate"] as const;
+
 export type SweepState = "queued" | "running" | "done" | "error" | "cancelled";
 
 /** What a user or a schedule asked for. */

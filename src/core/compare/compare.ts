@@ -1,0 +1,96 @@
+import type { Change, CompareRules } from "../change.ts";
+import type { Json } from "../json.ts";
+import type { Outcome, Parsed } from "../outcome.ts";
+import { plural } from "../words.ts";
+import { diffFields } from "./fields.ts";
+import { keyOf, keyText } from "./key.ts";
+import { type Partners, pairRecords } from "./pairing.ts";
+import { loosen } from "./rules.ts";
+import { type Shape, withShapes } from "./shape.ts";
+
+export interface CompareSettings {
+  key: readonly string[];
+  rules: CompareRules;
+}
+
+/** A change, with what intents and groups need to know about it. */
+export interface Difference extends Change {
+  /** The baseline record, or the new one if it was added. For a change to a whole page, all its records. */
+  records: readonly Json[];
+  shape?: Shape;
+  fields?: [string, string];
+}
+
+export type NotCompared = "sameFailure" | "unanswered" | "unsupported" | "newSource";
+
+export type Comparison = { differences: Difference[]; notCompared?: NotCompared };
+
+export function compareOutcomes(baseline: Outcome, candidate: Outcome, settings: CompareSettings): Comparison {
+  const skip = (notCompared: NotCompared) => ({ differences: [], notCompared });
+  if (baseline.unanswered?.length || candidate.unanswered?.length) return skip("unanswered");
+  if (baseline.kind === "records" && candidate.kind === "records") {
+    return { differences: baseline === candidate ? [] : compareRecords(baseline, candidate, settings) };
+  }
+  if (baseline.kind === "unsupported" && candidate.kind !== "failure") {
+    return skip(candidate.kind === "records" ? "newSource" : "unsupported");
+  }
+  const [before, after] = [describeOutcome(baseline), describeOutcome(candidate)];
+  if (before === after) return skip("sameFailure");
+
+  // A failure that turns into no records is not mended: the error was only hidden.
+  const kind = recordsOf(candidate).length > 0 ? "recovered" : "failed";
+  const records = recordsOf(kind === "recovered" ? candidate : baseline);
+  const at = candidate.kind === "failure" ? candidate.at : undefined;
+  return { differences: [{ kind, key: {}, before, after, at, records }] };
+}
+
+export function recordsOf(outcome: Outcome): Json[] {
+  return outcome.kind === "records" ? outcome.records : [];
+}
+
+const causes = { threw: "threw", timedOut: "timed out", crashed: "crashed", invalid: "invalid output" };
+
+export function describeOutcome(outcome: Outcome): string {
+  if (outcome.kind === "unsupported") return "unsupported";
+  if (outcome.kind === "records") return plural(outcome.records.length, "record");
+  return `${causes[outcome.cause]}: ${outcome.message}`;
+}
+
+function compareRecords(baseline: Parsed, candidate: Parsed, { key, rules }: CompareSettings): Difference[] {
+  const loosened = ({ records }: Parsed) => records.map((record) => loosen(record, rules));
+  const partners = areLone(baseline, candidate, key) ? [0] : pairRecords(loosened(baseline), loosened(candidate), key);
+
+  const changedOrRemoved = baseline.records.flatMap((record, baselineIndex): Difference[] => {
+    const candidateIndex = partners[baselineIndex];
+    const about = { key: keyOf(record, key), records: [record], baselineIndex };
+    if (candidateIndex === undefined) return [{ kind: "removed", before: record, ...about }];
+    const changes = withShapes(diffFields(record, candidate.records[candidateIndex] as Json, rules));
+    return changes.map((change) => ({ kind: "changed", ...change, ...about, candidateIndex }));
+  });
+  const paired = new Set(partners);
+  const added = candidate.records.flatMap((record, candidateIndex): Difference[] =>
+    paired.has(candidateIndex)
+      ? []
+      : [{ kind: "added", key: keyOf(record, key), after: record, records: [record], candidateIndex }],
+  );
+  return [...changedOrRemoved, ...added, ...(rules.order ? reordering(baseline.records, partners, key) : [])];
+}
+
+/** A list of one counts as a lone object unless a key says that it is another record. */
+function areLone(baseline: Parsed, candidate: Parsed, key: readonly string[]): boolean {
+  const isLone = ({ records, lone }: Parsed) =>
+    records.length === 1 && (lone || keyText(records[0] as Json, key) === undefined);
+  return isLone(baseline) && isLone(candidate);
+}
+
+/** Shows both orders of the paired records, each by its key or else by its index in the baseline. */
+function reordering(records: readonly Json[], partners: Partners, key: readonly string[]): Difference[] {
+  const before = [...partners.keys()].filter((index) => partners[index] !== undefined);
+  const after = before.toSorted((a, b) => (partners[a] as number) - (partners[b] as number));
+  if (after.every((index, place) => index === before[place])) return [];
+  const label = (index: number): Json => {
+    const values = Object.values(keyOf(records[index], key));
+    return values.length > 1 ? values : (values[0] ?? index);
+  };
+  return [{ kind: "reordered", key: {}, before: before.map(label), after: after.map(label), records }];
+}

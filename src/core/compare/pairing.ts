@@ -1,0 +1,129 @@
+import { diffArrays } from "diff";
+import { groupBy } from "../collections.ts";
+import { canonical, isObject, type Json } from "../json.ts";
+import { keyText } from "./key.ts";
+import { dateValue } from "./shift.ts";
+import { type Entry, type Pair, Similarity } from "./similarity.ts";
+
+/** For each baseline record, the index of its partner among the candidate's, or undefined if it was removed. */
+export type Partners = (number | undefined)[];
+
+interface Unpaired {
+  baseline: Entry[];
+  candidate: Entry[];
+}
+
+/** Equal records cancel one for one, the rest pair by key, and what is left pairs by close similarity. */
+export function pairRecords(baseline: readonly Json[], candidate: readonly Json[], key: readonly string[]): Partners {
+  const all = { baseline: baseline.map(toEntry), candidate: candidate.map(toEntry) };
+  const texts = { baseline: baseline.map(canonical), candidate: candidate.map(canonical) };
+  const equal = pairEqual(all, texts);
+  const pairs = [...equal, ...pairChanged(without(all, equal), all, key)];
+
+  const partners: Partners = baseline.map(() => undefined);
+  for (const [before, after] of pairs) partners[before.index] = after.index;
+  return untangle(partners, texts.baseline);
+}
+
+function pairEqual(all: Unpaired, texts: Record<keyof Unpaired, string[]>): Pair[] {
+  // Where a record repeats, which copy cancels which decides whether the rest seem to have moved.
+  const repeats = [texts.baseline, texts.candidate].some((side) => new Set(side).size < side.length);
+  const inOrder = repeats ? pairInOrder(all, texts) : [];
+  return [...inOrder, ...pairBy(without(all, inOrder), ({ index }, side) => texts[side][index])];
+}
+
+function pairInOrder(all: Unpaired, texts: Record<keyof Unpaired, string[]>): Pair[] {
+  const pairs: Pair[][] = [];
+  let [from, to] = [0, 0];
+  for (const { added, removed, count } of diffArrays(texts.baseline, texts.candidate, { maxEditLength: 500 }) ?? []) {
+    if (!added && !removed)
+      pairs.push(zip(all.baseline.slice(from, from + count), all.candidate.slice(to, to + count)));
+    if (!added) from += count;
+    if (!removed) to += count;
+  }
+  return pairs.flat();
+}
+
+function pairChanged(left: Unpaired, all: Unpaired, key: readonly string[]): Pair[] {
+  if (left.baseline.length === 0 || left.candidate.length === 0) return [];
+  let built: Similarity | undefined;
+  const similarity = () => (built ??= new Similarity(all.baseline, all.candidate));
+
+  const keyed = pairByKey(left, key, similarity);
+  const rest = without(left, keyed);
+  if (rest.baseline.length === 0 || rest.candidate.length === 0) return keyed;
+
+  const similar = similarity().closest(rest.baseline, rest.candidate);
+  const pairs = [...keyed, ...similar, ...pairInPlace(without(rest, similar), key, similarity())];
+
+  // When dates are the key and all move by an hour, each record takes its neighbour's key. Then the keys mislead.
+  if (!left.baseline.some(({ record }) => isDated(record, key))) return pairs;
+  const shifted = pairBy(left, ({ record }) => withoutDates(record));
+  return shifted.length > pairs.length ? shifted : pairs;
+}
+
+function pairByKey(left: Unpaired, key: readonly string[], similarity: () => Similarity): Pair[] {
+  const textOf = ({ record }: Entry) => keyText(record, key);
+  const candidates = groupBy(left.candidate, textOf);
+  return [...groupBy(left.baseline, textOf)].flatMap(([text, baseline]) => {
+    const candidate = text === undefined ? [] : (candidates.get(text) ?? []);
+    if (baseline.length * candidate.length <= 1) return zip(baseline, candidate);
+    const best = similarity().closest(baseline, candidate, true);
+    const rest = without({ baseline, candidate }, best);
+    return [...best, ...zip(rest.baseline, rest.candidate)];
+  });
+}
+
+/** Keyless records whose values are all common ones can still be known by their place. */
+function pairInPlace(left: Unpaired, key: readonly string[], similarity: Similarity): Pair[] {
+  return pairBy(left, ({ index, record }) => (keyText(record, key) === undefined ? String(index) : undefined)).filter(
+    ([before, after]) => similarity.plainShare(before, after) >= 0.5,
+  );
+}
+
+function isDated(record: Json, key: readonly string[]): boolean {
+  return isObject(record) && key.some((field) => isDate(record[field]));
+}
+
+/** An ISO date, or a number the size of a Unix time. */
+function isDate(value: Json | undefined): boolean {
+  return typeof value === "number" ? value >= 1e9 : dateValue(value) !== undefined;
+}
+
+function withoutDates(record: Json): string | undefined {
+  const rest = isObject(record) ? Object.entries(record).filter(([, value]) => !isDate(value)) : [];
+  return rest.length > 0 ? canonical(Object.fromEntries(rest)) : undefined;
+}
+
+/** Pairs records of the same label, in their order. Those without a label stay unpaired. */
+function pairBy(left: Unpaired, labelOf: (entry: Entry, side: keyof Unpaired) => string | undefined): Pair[] {
+  const candidates = groupBy(left.candidate, (entry) => labelOf(entry, "candidate"));
+  return [...groupBy(left.baseline, (entry) => labelOf(entry, "baseline"))].flatMap(([label, baseline]) =>
+    label === undefined ? [] : zip(baseline, candidates.get(label) ?? []),
+  );
+}
+
+/** Identical baseline records can trade partners freely, so they take theirs in order and show no false move. */
+function untangle(partners: Partners, texts: readonly string[]): Partners {
+  const paired = [...partners.keys()].filter((index) => partners[index] !== undefined);
+  const untangled = [...partners];
+  for (const twins of groupBy(paired, (index) => texts[index]).values()) {
+    const theirs = twins.map((index) => partners[index] as number).sort((a, b) => a - b);
+    for (const [place, index] of twins.entries()) untangled[index] = theirs[place];
+  }
+  return untangled;
+}
+
+function without(left: Unpaired, pairs: readonly Pair[]): Unpaired {
+  const taken = new Set(pairs.flat());
+  const free = (entry: Entry) => !taken.has(entry);
+  return { baseline: left.baseline.filter(free), candidate: left.candidate.filter(free) };
+}
+
+function zip(baseline: readonly Entry[], candidate: readonly Entry[]): Pair[] {
+  return baseline.slice(0, candidate.length).map((entry, place) => [entry, candidate[place] as Entry]);
+}
+
+function toEntry(record: Json, index: number): Entry {
+  return { index, record };
+}

@@ -1,0 +1,27 @@
+import type { Shift } from "../intent.ts";
+import type { Json } from "../json.ts";
+import { formatDuration } from "../time.ts";
+
+const isoDate = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
+
+/** The instant that an ISO date names. One without an offset is read as UTC, which keeps differences right. */
+export function dateValue(value: Json | undefined): number | undefined {
+  const parts = typeof value === "string" ? isoDate.exec(value) : null;
+  const instant = parts ? Date.parse(`${parts[1]}T${parts[2] ?? "00:00"}${parts[3] ?? "Z"}`) : Number.NaN;
+  return Number.isNaN(instant) ? undefined : instant;
+}
+
+/** The step from one number to another, or from one date to another. */
+export function shiftBetween(before: Json | undefined, after: Json | undefined): Shift | undefined {
+  if (typeof before === "number" && typeof after === "number") {
+    // Rounded, so that 1.1 -> 1.2 and 4.1 -> 4.2 are the same step.
+    return { amount: Number.isInteger(after - before) ? after - before : Number((after - before).toPrecision(9)) };
+  }
+  const [from, to] = [dateValue(before), dateValue(after)];
+  return from === undefined || to === undefined ? undefined : { ms: to - from };
+}
+
+export function formatShift(shift: Shift): string {
+  const text = "ms" in shift ? formatDuration(shift.ms) : String(shift.amount);
+  return text.startsWith("-") ? text : `+${text}`;
+}

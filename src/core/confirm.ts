@@ -1,0 +1,53 @@
+import type { Change } from "./change.ts";
+import { spread } from "./collections.ts";
+import { type CompareSettings, compareOutcomes, type Difference } from "./compare/compare.ts";
+import type { Side } from "./coverage.ts";
+import type { GroupTally } from "./groups/tally.ts";
+import type { Outcome } from "./outcome.ts";
+
+const pagesPerGroup = 2;
+const controlPages = 6;
+/** Past this many, a sample costs more than it tells. Every group still gets one page. */
+const mostPages = 48;
+
+/** For each source, the aspects on which a build disagrees with itself. */
+export type Instability = Record<Side, [source: string, aspect: string][]>;
+
+/** A place in the plan where the candidate disagreed with itself, and how. */
+export interface SelfDifference {
+  position: number;
+  difference: Difference;
+}
+
+/** What can be unstable: a field, or for changes without one, the records, their order or the failure. */
+export function aspectOf({ kind, field }: Pick<Change, "kind" | "field">): string {
+  if (field !== undefined) return field;
+  if (kind === "reordered") return "(order)";
+  return kind === "added" || kind === "removed" ? "(records)" : "(failure)";
+}
+
+/** The places in the plan to run again: some of every group, and a control sample of pages with no change. */
+export function confirmSample(tallies: readonly GroupTally[], quiet: QuietPages): number[] {
+  const each = tallies.length * pagesPerGroup > mostPages ? 1 : pagesPerGroup;
+  const changed = tallies.flatMap(({ pages }) => spread([...pages.values()].flat(), each));
+  return [...new Set([...changed, ...spread(quiet.unchanged, controlPages), ...spread(quiet.bothThrew, 2)])];
+}
+
+export interface QuietPages {
+  /** Those with records. */
+  unchanged: number[];
+  bothThrew: number[];
+}
+
+/** Instability is known source by source, so once some is found, each source of the groups it touches is sampled. */
+export function widerSample(tallies: readonly GroupTally[], found: Instability): number[] {
+  const aspects = new Set([...found.baseline, ...found.candidate].map(([, aspect]) => aspect));
+  return tallies
+    .filter(({ likeness: { kind, fields } }) => aspects.has(aspectOf({ kind, field: fields[0] })))
+    .flatMap(({ pages }) => [...pages.values()].flatMap((positions) => spread(positions, pagesPerGroup)));
+}
+
+/** How two runs of one build on one page disagree. */
+export function selfDifferences(first: Outcome, second: Outcome, settings: CompareSettings): Difference[] {
+  return compareOutcomes(first, second, settings).differences;
+}

@@ -1,0 +1,119 @@
+import type { ChangeLine } from "../change.ts";
+import { entryOf } from "../collections.ts";
+import { formatShift, shiftBetween } from "../compare/shift.ts";
+import type { Intent, Matcher } from "../intent.ts";
+import { canonical, type Json } from "../json.ts";
+import type { Group } from "../report.ts";
+import type { Instant } from "../time.ts";
+
+/** More values than this make an intent that no one reviews. The exact count still bounds it. */
+const mostValues = 12;
+const longestValue = 400;
+
+/** The few distinct values among many, or the knowledge that they are not few. */
+class Few {
+  readonly #values = new Map<string, Json | undefined>();
+  #tooMany = false;
+
+  add(value: Json | undefined): void {
+    if (this.#tooMany) return;
+    const text = canonical(value);
+    this.#values.set(text, value);
+    this.#tooMany = this.#values.size > mostValues || text.length > longestValue;
+  }
+
+  matcher(): Matcher | undefined {
+    const present = [...this.#values.values()].filter((value) => value !== undefined);
+    if (this.#tooMany || this.#values.size === 0) return undefined;
+    if (present.length < this.#values.size) return present.length === 0 ? { absent: true } : undefined;
+    return present.length === 1 ? { equals: present[0] as Json } : { oneOf: present };
+  }
+}
+
+interface Observed {
+  from: Few;
+  to: Few;
+  steps: Few;
+  keys: Map<string, Few>;
+  first: ChangeLine;
+}
+
+export interface Acceptance {
+  reason: string;
+  keyFields: readonly string[];
+  takenIds: readonly string[];
+  /** The newest snapshot's instant. */
+  asOf: Instant;
+}
+
+/**
+ * Intents that cover a group's changes and as little else as the language can say: one, or two for a rename or a swap.
+ * Their counts are still open, since only a judgement can count distinct records.
+ */
+export function narrowestIntents(group: Group, changes: Iterable<ChangeLine>, acceptance: Acceptance): Intent[] {
+  const taken = new Set(acceptance.takenIds);
+  return [...observe(changes, acceptance.keyFields)].map(([field, observed]) => {
+    const id = freeId([field?.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60), group.kind, group.id], taken);
+    return {
+      id,
+      reason: acceptance.reason,
+      sources: group.sources.map(({ source }) => source).sort(),
+      where: whereOf(observed),
+      kind: group.kind,
+      fields: field === undefined ? undefined : [field],
+      ...conditionsOn(group, field, observed),
+      count: { min: 1 },
+      asOf: acceptance.asOf,
+    };
+  });
+}
+
+function observe(changes: Iterable<ChangeLine>, keyFields: readonly string[]): Map<string | undefined, Observed> {
+  const byField = new Map<string | undefined, Observed>();
+  for (const change of changes) {
+    const { from, to, steps, keys } = entryOf(byField, change.field, () => ({
+      from: new Few(),
+      to: new Few(),
+      steps: new Few(),
+      keys: new Map(keyFields.map((field) => [field, new Few()])),
+      first: change,
+    }));
+    const step = shiftBetween(change.before, change.after);
+    from.add(change.before);
+    to.add(change.after);
+    steps.add(step && formatShift(step));
+    for (const [field, values] of keys) values.add(change.key[field]);
+  }
+  return byField;
+}
+
+function whereOf({ keys }: Observed): Intent["where"] {
+  const conditions = [...keys].flatMap(([field, values]) => {
+    const matcher = values.matcher();
+    return matcher && !("absent" in matcher) ? [[field, matcher] as const] : [];
+  });
+  return conditions.length > 0 ? Object.fromEntries(conditions) : undefined;
+}
+
+function conditionsOn(group: Group, field: string | undefined, observed: Observed): Partial<Intent> {
+  const [from, to] = [observed.from.matcher(), observed.to.matcher()];
+  if (group.kind === "reordered") return {};
+  if (group.kind === "added") return { to };
+  if (group.kind === "removed") return { from };
+  if (group.kind !== "changed") return { from, to };
+
+  const other = group.fields.find((name) => name !== field);
+  if (other !== undefined) return { from, to: to && "absent" in to ? to : { was: other }, shape: group.shape };
+  if (from && "equals" in from && to && "equals" in to) return { from, to };
+  const step = observed.steps.matcher();
+  const by = step && "equals" in step ? shiftBetween(observed.first.before, observed.first.after) : undefined;
+  return { from, to, by, shape: group.shape };
+}
+
+function freeId(parts: (string | undefined)[], taken: Set<string>): string {
+  const stem = parts.join("-").replace(/-+/g, "-").replace(/^-/, "");
+  let id = stem;
+  for (let n = 2; taken.has(id); n++) id = `${stem}-${n}`;
+  taken.add(id);
+  return id;
+}

@@ -1,0 +1,69 @@
+import type { ChangedLine, Hits, Point, Position, Side } from "../coverage.ts";
+import type { Trace } from "../run.ts";
+
+/** A changed line, with the counted points that tell whether it ran. */
+export interface TracedLine extends ChangedLine {
+  loaded: boolean;
+  /** One for each changed token. Tokens at the top level that no point covers have none. */
+  points: number[];
+  /** The point that counts entries into its function. */
+  entry: number | undefined;
+}
+
+export type SideHits = Record<Side, Hits>;
+
+export function traceLines(lines: readonly ChangedLine[], traces: Record<Side, Trace>): TracedLine[] {
+  return lines.map((line) => {
+    const points = traces[line.side].loaded[line.file];
+    const around = (points ?? [])
+      .map((point, index) => ({ ...point, index }))
+      .filter(({ start, end }) => start[0] <= line.line && line.line <= end[0]);
+    const indexes = line.columns.map((column) => pointAt([line.line, column], around)?.index);
+    return {
+      ...line,
+      loaded: points !== undefined,
+      points: [...new Set(indexes.filter((index) => index !== undefined))],
+      entry: line.function && points ? entryPoint(line.function, points) : undefined,
+    };
+  });
+}
+
+/** Whether any of the line's changed code ran. */
+export function touches(line: TracedLine, hits: SideHits): boolean {
+  return line.points.some((point) => ran(line, point, hits));
+}
+
+export function enters(line: TracedLine, hits: SideHits): boolean {
+  return line.entry !== undefined && ran(line, line.entry, hits);
+}
+
+export function ran({ side, file }: ChangedLine, point: number, hits: SideHits): boolean {
+  return hits[side][file]?.includes(point) ?? false;
+}
+
+/** The innermost point around a token. */
+function pointAt<P extends Point>(token: Position, points: readonly P[]): P | undefined {
+  const innermost = points
+    .filter(({ start, end }) => order(start, token) <= 0 && order(token, end) < 0)
+    .sort((a, b) => order(b.start, a.start) || order(a.end, b.end))[0];
+  if (innermost?.start[0] === token[0]) return innermost;
+  // In `const name = value` only the value is counted, and it speaks for the name too.
+  const beside = points.find(({ kind, start }) => kind === "statement" && start[0] === token[0] && start[1] > token[1]);
+  return beside ?? innermost;
+}
+
+/** The function point nearest to a function's span. The two differ by a keyword or name, or through a source map. */
+function entryPoint(span: { start: Position; end: Position }, points: readonly Point[]): number | undefined {
+  const apart = (a: Position, b: Position) => Math.abs(a[0] - b[0]) * 10_000 + Math.abs(a[1] - b[1]);
+  let best: { index: number; distance: number } | undefined;
+  for (const [index, { kind, start, end }] of points.entries()) {
+    if (kind !== "function" || order(start, span.end) >= 0 || order(span.start, end) >= 0) continue;
+    const distance = apart(start, span.start) + apart(end, span.end);
+    if (!best || distance < best.distance) best = { index, distance };
+  }
+  return best?.index;
+}
+
+function order(a: Position, b: Position): number {
+  return a[0] - b[0] || a[1] - b[1];
+}

@@ -1,0 +1,21 @@
+import type { Check, Report } from "../report.ts";
+import { formatCount, plural } from "../words.ts";
+
+/** Is every planned snapshot accounted for, and was there anything to compare? */
+export function proveComplete(snapshots: Report["snapshots"], recordsCompared: number, example?: string): Check {
+  const { planned, compared, notCompared } = snapshots;
+  const missing = planned - compared - notCompared;
+  if (missing !== 0) {
+    const detail = `${formatCount(missing)} of ${plural(planned, "planned snapshot")} have no stored outcome. Sweep again.`;
+    return { ok: false, detail };
+  }
+  if (recordsCompared === 0) {
+    const why = example ? ` (${example})` : "";
+    return {
+      ok: false,
+      detail: `No record was compared${why}. See what the parser gives with \`sweepgate try SOURCE\`.`,
+    };
+  }
+  const detail = `${formatCount(planned)} planned = ${formatCount(compared)} compared + ${formatCount(notCompared)} not compared.`;
+  return { ok: true, detail };
+}

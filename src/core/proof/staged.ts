@@ -1,0 +1,44 @@
+import type { Side } from "../coverage.ts";
+import type { Check } from "../report.ts";
+import type { Page, PageResult, Trace } from "../run.ts";
+import { formatInstant } from "../time.ts";
+import { listSome } from "../words.ts";
+
+/** How the clock or zone that a process really had differs from the page's, if it does. */
+export function stagingFault(page: Pick<Page, "now" | "timezone">, staged: PageResult["staged"]): string | undefined {
+  if (!staged || (staged.now === page.now && sameZone(staged.timezone, page.timezone))) return undefined;
+  const had = Number.isFinite(staged.now) ? formatInstant(staged.now) : "no valid time";
+  return `${had} in ${staged.timezone}, not ${formatInstant(page.now)} in ${page.timezone}`;
+}
+
+/** Did each side run its own code, at the snapshot's instant and in its zone? */
+export function proveStaged(traces: Record<Side, Trace>, stagingFault: string | undefined): Check {
+  const foreign = [...new Set([...traces.baseline.foreign, ...traces.candidate.foreign])];
+  if (foreign.length > 0) {
+    const detail =
+      `Parser code was loaded from outside its build (${listSome(foreign)}), so both sides may have run the same ` +
+      "code. Load it with build.import, or leave it out of `parser.include` if it is the adapter's own.";
+    return { ok: false, detail };
+  }
+  if (stagingFault) {
+    const detail = `A parser ran at ${stagingFault}. Remove what replaces Date or sets TZ in the parser or the adapter.`;
+    return { ok: false, detail };
+  }
+  const loose = notPinned(traces);
+  if (loose.length > 0) return { ok: true, detail: `Not pinned: ${loose.join(", ")}.` };
+  return { ok: true, detail: "Each build ran its own code, at the snapshot's time and in its zone." };
+}
+
+export function notPinned(traces: Record<Side, Trace>): string[] {
+  return [...new Set([...traces.baseline.notPinned, ...traces.candidate.notPinned])];
+}
+
+/** A zone can have two names, as Asia/Kolkata and Asia/Calcutta do. */
+function sameZone(a: string, b: string): boolean {
+  const known = (timeZone: string) => new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+  try {
+    return a === b || known(a) === known(b);
+  } catch {
+    return false;
+  }
+}
