@@ -1,26 +1,9 @@
-import { symlinkSync } from "node:fs";
-import { fileURLToPath } from "node:url";
-import { beforeAll, describe, expect, test } from "vitest";
-import {
-  expectedChanges,
-  expectedRecords,
-  simulateShops,
-  versions,
-  writeVersion,
-} from "../../examples/kpop-shops/simulator/index.mjs";
+import { describe, expect, test } from "vitest";
+import { expectedChanges, expectedRecords, simulateShops } from "../../examples/kpop-shops/simulator/index.mjs";
 import { pageText } from "../../src/core/page-text.ts";
-import { Folder } from "../support/folder.ts";
+import { loadVersions } from "./versions.ts";
 
-const parsers = {};
-
-beforeAll(async () => {
-  const folder = new Folder();
-  symlinkSync(fileURLToPath(new URL("../../node_modules", import.meta.url)), folder.at("node_modules"));
-  for (const version of versions) {
-    writeVersion(folder.at(version), version);
-    parsers[version] = (await import(folder.at(`${version}/src/parse.ts`))).parseListing;
-  }
-});
+const parsers = await loadVersions();
 
 function parse(version, shop, page, now = shop.now) {
   const text = pageText(page.bytes(), { "content-type": page.contentType });

@@ -4,7 +4,7 @@ import iconv from "iconv-lite";
 const baseStyle = `body { margin: 0 auto; max-width: 1200px; font: 16px/1.5 "Noto Sans CJK KR", sans-serif; color: #111; background: #fff; word-break: keep-all }
 a { color: inherit; text-decoration: none } ul, ol, dl, dd { margin: 0; padding: 0; list-style: none }
 header, footer { padding: 16px 0 } header { border-bottom: 2px solid } h1 { margin: 0 } h2 { font-size: 20px }
-.pager { margin: 24px; text-align: center } .pager * { display: inline-block } .pager a { padding: 0 6px }`;
+img[srcset] { margin: 12px 16px 0 0 } .pager { margin: 24px; text-align: center } .pager * { display: inline-block } .pager a { padding: 0 6px }`;
 
 export const grid = "display: grid; grid-template-columns: repeat(4, 1fr); gap: 32px 24px";
 
@@ -31,8 +31,8 @@ export function thumbnail(item, width = 280) {
 
 /** An icon with its platform's file name in `src`. A browser draws the `srcset` instead, and asks for no file. */
 export function icon(file, text, attributes) {
-  const label = `<text x='28' y='20' font-size='18' font-weight='bold' font-family='Noto Sans CJK KR,sans-serif' text-anchor='middle' fill='firebrick'>${text}</text>`;
-  const image = svg(56, 28, `<rect width='56' height='28' fill='mistyrose'/>${label}`);
+  const label = `<text x='28' y='20' font-size='18' font-weight='bold' font-family='Noto Sans CJK KR,sans-serif' text-anchor='middle' fill='maroon'>${text}</text>`;
+  const image = svg(56, 28, `<rect width='56' height='28' fill='snow'/>${label}`);
   return `<img src="${file}" srcset="${image.replace(/[^!-~]/g, encodeURIComponent)}" ${attributes}>`;
 }
 
