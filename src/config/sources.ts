@@ -1,7 +1,11 @@
+import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { z } from "zod";
+import { messageOf } from "../core/errors.ts";
+import { encodingHelp, isEncoding } from "../core/page-text.ts";
+import { isNumbered, strayPlaceholder } from "../core/placeholders.ts";
 import type { Source } from "../core/source.ts";
-import { mapping } from "./check.ts";
+import { mapping, shown } from "./check.ts";
 import {
   choice,
   duration,
@@ -19,7 +23,17 @@ import {
 } from "./values.ts";
 
 const headers = z
-  .record(z.string(), z.string())
+  .record(
+    z.string(),
+    z
+      .string()
+      .trim()
+      .regex(/^\P{Cc}*$/u, "must be on one line."),
+  )
+  .refine(
+    (all) => Object.keys(all).every((key) => /^[\w!#$%&'*+.^`|~-]+$/.test(key)),
+    "has a name that no header can have. Write each as `Name: value`.",
+  )
   .transform((all) => Object.fromEntries(Object.entries(all).map(([key, value]) => [key.toLowerCase(), value])));
 
 const method = choice(["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"]);
@@ -27,7 +41,32 @@ const method = choice(["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"]);
 const urlTemplate = parsed((url) => {
   const filled = url.replace(/^\$\{\w+\}/, "https://host").replace(/\$?\{[^}]*\}/g, "1");
   return /^https?:\/\//i.test(filled) && URL.canParse(filled) ? url : undefined;
-}, "Give a full URL that starts with http:// or https://");
+}, "Give a full URL that starts with http:// or https://").refine((url) => strayPlaceholder(url) === undefined, {
+  error: ({ input }) =>
+    `has the unknown placeholder ${shown(strayPlaceholder(String(input)))}. Use {page}, {offset:40}, {date}, {date-1d:YYYYMMDD} or \${NAME}.`,
+});
+
+/** Why cheerio refuses a selector. It is loaded only for a config that has one. */
+function selectorFault(selector: string): string | undefined {
+  const { load }: typeof import("cheerio/slim") = createRequire(import.meta.url)("cheerio/slim");
+  try {
+    load("<p></p>").root().find(selector);
+    return /[>+~]$/.test(selector) ? "It ends too early" : undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+const selectorOrPath = parsed(
+  (input) => (/^\$(\.[^.[\]]+|\[\d+\])*$/.test(input) || (input && !selectorFault(input)) ? input : undefined),
+  'Give a CSS selector, such as "ul.items > li", or for JSON a path, such as $.products',
+);
+
+/** The browser knows more pseudo-classes than cheerio does, such as `:visible` and `:has-text()`. */
+const browserSelector = parsed(
+  (input) => (input && /^(unknown pseudo|$)/i.test(selectorFault(input) ?? "") ? input : undefined),
+  'Give a CSS selector, such as "ul.items > li"',
+);
 
 /** What `capture` sets for all sources, and each source for itself. */
 const captureKeys = {
@@ -36,6 +75,7 @@ const captureKeys = {
   maxPages: z.number().int().min(1).optional(),
   timeout: timeLimit.optional(),
   maxSize: size.optional(),
+  minFree: size.optional(),
   retries: z.number().int().min(0).max(10).optional(),
   robots: z.boolean().optional(),
   headers: headers.optional(),
@@ -44,9 +84,9 @@ const captureKeys = {
 export const captureSchema = mapping(captureKeys);
 
 const render = mapping({
-  waitFor: text.optional(),
+  waitFor: browserSelector.optional(),
   scroll: z.preprocess((value) => (value === true ? 20 : value || 0), z.number().int().min(0)).default(0),
-  click: text.optional(),
+  click: browserSelector.optional(),
 });
 
 const response = mapping({
@@ -77,9 +117,9 @@ export function sourcesSchema(zone: string) {
     ...captureKeys,
     method: method.optional(),
     body: z.json().optional(),
-    encoding: text.optional(),
-    next: text.optional(),
-    mustMatch: text.optional(),
+    encoding: parsed((label) => (isEncoding(label) ? label : undefined), encodingHelp).optional(),
+    next: selectorOrPath.optional(),
+    mustMatch: selectorOrPath.optional(),
     render: z.preprocess((value) => (value === true ? {} : value || undefined), render.optional()).optional(),
     params: jsonObject.default({}),
     files: listOf(z.preprocess((value) => (typeof value === "string" ? { path: value } : value), files)).default([]),
@@ -87,7 +127,10 @@ export function sourcesSchema(zone: string) {
     record: z.boolean().default(false),
     allowEmpty: z.boolean().default(false),
     retired: text.optional(),
-  });
+  }).refine(
+    ({ url, body, next, render }) => !render?.click || !(next || isNumbered({ url, body: JSON.stringify(body) })),
+    "has two ways to its next page. Keep render.click, or keep next or {page}.",
+  );
   return uniqueBy("id", source);
 }
 
@@ -101,7 +144,7 @@ export interface SourceDefaults {
 
 /** Fills in what a source leaves to the defaults. */
 export function toSource(written: WrittenSource, defaults: SourceDefaults): Source {
-  const { delay, timeout, maxSize, ...rest } = { ...defaults.capture, ...written };
+  const { delay, timeout, maxSize, minFree, ...rest } = { ...defaults.capture, ...written };
   const zone = written.timezone ?? defaults.timezone;
   return {
     ...rest,
@@ -112,6 +155,7 @@ export function toSource(written: WrittenSource, defaults: SourceDefaults): Sour
     maxPages: rest.maxPages ?? 20,
     timeoutMs: timeout ?? 30_000,
     maxBytes: maxSize ?? 20 * 1024 * 1024,
+    minFreeBytes: minFree ?? 256 * 1024 * 1024,
     retries: rest.retries ?? 2,
     robots: rest.robots ?? true,
     files: written.files.map((files) => ({ ...files, at: instant(zone).optional().parse(files.at) })),

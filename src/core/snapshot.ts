@@ -1,3 +1,5 @@
+import { conceal, type Variables } from "./environment.ts";
+import { idOf } from "./hash.ts";
 import type { Instant } from "./time.ts";
 
 /** One page of a source at one time. Only `quarantined` ever changes. */
@@ -41,5 +43,42 @@ export interface Capture {
   /** Why it failed, or stopped part-way. */
   error: string | null;
   reachedMaxPages: boolean;
+  imported: boolean;
   snapshots: string[];
+}
+
+/** The same in every store, so that importing a page again adds nothing. */
+export function withId(page: Omit<Snapshot, "id">): Snapshot {
+  return { id: idOf(page.source, page.url, page.capturedAt, contentOf(page)), ...page };
+}
+
+/** Equal when the site gave the same answers. Headers are left out: they hold the date. */
+export function contentOf({ status, blob, encoding, responses }: Omit<Snapshot, "id">): string {
+  const answers = responses.map((each) => idOf(each.method, each.url, each.requestBody, each.status, each.blob));
+  return idOf(status, blob, encoding, answers.sort());
+}
+
+/** Every blob that a snapshot needs. */
+export function blobsOf({ blob, screenshot, responses }: Snapshot): string[] {
+  return [blob, ...(screenshot ? [screenshot] : []), ...responses.map((response) => response.blob)];
+}
+
+const credentials = /cookie|authorization|authentication-info/;
+/** These describe the transfer. A stored body is whole and unpacked, so they would be false of it. */
+const framing = /^(:.*|content-encoding|content-length|transfer-encoding|connection|keep-alive)$/;
+
+/** Response headers as they are stored. */
+export function storedHeaders(headers: Record<string, string>, variables: Variables): Record<string, string> {
+  const kept = Object.entries(headers)
+    .map(([name, value]) => [name.toLowerCase(), value] as const)
+    .filter(([name]) => !credentials.test(name) && !framing.test(name));
+  return Object.fromEntries(
+    // The type says how to read the body, and must survive a variable whose value is "json".
+    kept.map(([name, value]) => [name, name === "content-type" ? value : conceal(value, variables)]),
+  );
+}
+
+/** A URL as it is stored: with no password, and no value from the environment. */
+export function storedUrl(url: string, variables: Variables): string {
+  return conceal(url.replace(/^(https?:\/\/)[^/?#]*@/i, "$1"), variables);
 }

@@ -13,6 +13,7 @@ export interface Source {
   headers: Record<string, string>;
   body?: string;
   encoding?: string;
+  /** These two are CSS selectors or, for JSON, paths such as `$.links.next`. */
   next?: string;
   mustMatch?: string;
   render?: Render;
@@ -22,6 +23,8 @@ export interface Source {
   timeoutMs: number;
   /** For one page, after decompression. */
   maxBytes: number;
+  /** A capture stops when the store's disk has less room than this. */
+  minFreeBytes: number;
   retries: number;
   robots: boolean;
   params: JsonObject;

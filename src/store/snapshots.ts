@@ -3,7 +3,12 @@ import type { Capture, Snapshot } from "../core/snapshot.ts";
 import type { Store } from "./store.ts";
 
 type SnapshotRow = Omit<Snapshot, "headers" | "responses"> & { headers: string; responses: string };
-type CaptureRow = Omit<Capture, "reachedMaxPages" | "snapshots"> & { reachedMaxPages: number; snapshots: string };
+type CaptureRow = Pick<Capture, "id" | "source" | "at" | "error"> & {
+  reachedMaxPages: number;
+  imported: number;
+  snapshots: string;
+};
+export type NewCapture = Omit<Capture, "id" | "imported"> & { imported?: boolean };
 
 const selectSnapshots = `
   SELECT id, source, url, status, headers, captured_at AS capturedAt, blob, bytes, encoding, screenshot, responses,
@@ -11,16 +16,16 @@ const selectSnapshots = `
   FROM snapshots`;
 
 const selectCaptures = `
-  SELECT id, source, at, error, reached_max_pages AS reachedMaxPages,
+  SELECT id, source, at, error, reached_max_pages AS reachedMaxPages, imported,
     (SELECT json_group_array(snapshot ORDER BY position) FROM sightings WHERE capture = captures.id) AS snapshots
   FROM captures`;
 
 /** Saves a capture with the snapshots that are new in it, all or nothing. Their blobs must be written already. */
-export function saveCapture({ db }: Store, capture: Omit<Capture, "id">, fresh: readonly Snapshot[]): number {
+export function saveCapture({ db }: Store, capture: NewCapture, fresh: readonly Snapshot[]): number {
   return db.transaction(() => {
     for (const snapshot of fresh) {
       db.run(
-        "INSERT OR IGNORE INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR IGNORE INTO snapshots VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
         snapshot.id,
         snapshot.source,
         snapshot.url,
@@ -36,11 +41,12 @@ export function saveCapture({ db }: Store, capture: Omit<Capture, "id">, fresh: 
       );
     }
     const { id } = db.run(
-      "INSERT INTO captures (source, at, error, reached_max_pages) VALUES (?, ?, ?, ?)",
+      "INSERT INTO captures (source, at, error, reached_max_pages, imported) VALUES (?, ?, ?, ?, ?)",
       capture.source,
       capture.at,
       capture.error,
       Number(capture.reachedMaxPages),
+      Number(capture.imported ?? false),
     );
     capture.snapshots.forEach((snapshot, position) => {
       db.run("INSERT INTO sightings VALUES (?, ?, ?)", id, position, snapshot);
@@ -72,10 +78,60 @@ export function newestCaptures({ db }: Store): Capture[] {
   return db.all<CaptureRow>(sql).map(toCapture);
 }
 
+/** All captures, or one source's, by source, then oldest first. */
+export function listCaptures({ db }: Store, source?: string): Capture[] {
+  const rows =
+    source === undefined
+      ? db.all<CaptureRow>(`${selectCaptures} ORDER BY source, at, id`)
+      : db.all<CaptureRow>(`${selectCaptures} WHERE source = ? ORDER BY at, id`, source);
+  return rows.map(toCapture);
+}
+
+/** A capture's pages, in order. */
+export function snapshotsOf({ db }: Store, capture: number): Snapshot[] {
+  const sql = `${selectSnapshots} JOIN sightings ON snapshot = id WHERE capture = ? ORDER BY position`;
+  return db.all<SnapshotRow>(sql, capture).map(toSnapshot);
+}
+
+/** Every snapshot of one URL, oldest first. */
+export function snapshotsAt({ db }: Store, source: string, url: string): Snapshot[] {
+  const sql = `${selectSnapshots} WHERE source = ? AND url = ? ORDER BY captured_at`;
+  return db.all<SnapshotRow>(sql, source, url).map(toSnapshot);
+}
+
+/** What the last capture that met a URL saw there. Paging by click or by POST gives one URL several pages. */
+export function lastSeenAt({ db }: Store, source: string, url: string): Snapshot[] {
+  const sql = `${selectSnapshots} JOIN sightings ON snapshot = id WHERE url = ? AND capture = (
+    SELECT captures.id FROM captures
+    WHERE captures.source = ? AND EXISTS (
+      SELECT 1 FROM sightings CROSS JOIN snapshots ON snapshot = snapshots.id WHERE capture = captures.id AND url = ?
+    ) ORDER BY at DESC, captures.id DESC LIMIT 1
+  ) ORDER BY position`;
+  const isKnown = db.get("SELECT 1 FROM snapshots WHERE source = ? AND url = ?", source, url);
+  return isKnown ? db.all<SnapshotRow>(sql, url, source, url).map(toSnapshot) : [];
+}
+
+/** Quarantines a snapshot, or with null releases it. */
+export function setQuarantine({ db }: Store, id: string, reason: string | null, byHand: boolean): void {
+  db.run("UPDATE snapshots SET quarantined = ?, by_hand = ? WHERE id = ?", reason, Number(byHand), id);
+}
+
+/** What a person decided about this snapshot, or else about the same bytes from the same source. */
+export function rulingOn({ db }: Store, snapshot: Snapshot): Pick<Snapshot, "quarantined"> | undefined {
+  const sql = `SELECT quarantined FROM snapshots WHERE by_hand AND source = ? AND blob = ? AND status = ?
+    ORDER BY id = ? DESC, captured_at DESC LIMIT 1`;
+  return db.get(sql, snapshot.source, snapshot.blob, snapshot.status, snapshot.id);
+}
+
 function toSnapshot(row: SnapshotRow): Snapshot {
   return { ...row, headers: JSON.parse(row.headers), responses: JSON.parse(row.responses) };
 }
 
 function toCapture(row: CaptureRow): Capture {
-  return { ...row, reachedMaxPages: row.reachedMaxPages === 1, snapshots: JSON.parse(row.snapshots) };
+  return {
+    ...row,
+    reachedMaxPages: row.reachedMaxPages === 1,
+    imported: row.imported === 1,
+    snapshots: JSON.parse(row.snapshots),
+  };
 }

@@ -1,0 +1,63 @@
+import type { Instant } from "../core/time.ts";
+import type { PageBytes } from "./content.ts";
+
+/** What reading a file or an archive yields. */
+export type Found = FoundPage | FoundCapture | Skipped;
+
+export interface FoundPage extends PageBytes {
+  kind: "page";
+  url: string;
+  at: Instant;
+  /** The instant is only a file's modification time, which a copy or a checkout changes. */
+  atIsLoose?: boolean;
+  /** Set for a page that Sweepgate exported. */
+  exported?: Exported;
+}
+
+export interface Exported {
+  id: string;
+  source: string;
+  quarantined: string | null;
+  screenshot?: Uint8Array;
+  responses: ExportedResponse[];
+}
+
+export interface ExportedResponse {
+  method: string;
+  url: string;
+  requestBody: string | null;
+  status: number;
+  headers: Record<string, string>;
+  body: Uint8Array;
+}
+
+/** A capture that Sweepgate exported. `snapshots` are the `id`s of pages before it. */
+export interface FoundCapture {
+  kind: "capture";
+  source: string;
+  at: Instant;
+  error: string | null;
+  reachedMaxPages: boolean;
+  imported: boolean;
+  snapshots: string[];
+}
+
+export type SkipReason = "notDocument" | "notSuccessful" | "noBody" | "revisit" | "damaged" | "tooLarge";
+
+export interface Skipped {
+  kind: "skipped";
+  reason: SkipReason;
+  name: string;
+}
+
+export function skipped(reason: SkipReason, name: string): Skipped {
+  return { kind: "skipped", reason, name };
+}
+
+/** HTML, XML, JSON and plain text are documents. Scripts, styles, images and fonts are not. */
+export function isDocument(contentType: string): boolean {
+  const type = contentType.split(";")[0]?.trim().toLowerCase() ?? "";
+  return /^(text\/(html|plain|csv|tab-separated-values)|(text|application)\/([\w.-]+[+-])?(xml|json|ndjson))$/.test(
+    type,
+  );
+}

@@ -1,0 +1,56 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
+import { formatInstant, type Instant } from "../core/time.ts";
+import { FetchError, type HttpResponse } from "./http.ts";
+
+/** A longer Retry-After is honoured by not asking again in this capture. */
+export const longestWaitMs = 60_000;
+const dayMs = 86_400_000;
+
+/** One host's queue: a request at a time, with a pause between them. */
+class Host {
+  readonly #oneAtATime = pLimit(1);
+  #lastEnded = Number.NEGATIVE_INFINITY;
+  #lastDelayMs = 0;
+  #closedUntil: Instant = 0;
+
+  inTurn<T>(delayMs: number, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+    return this.#oneAtATime(async () => {
+      if (this.isClosed()) {
+        throw new FetchError(
+          `the host asked, by Retry-After, for no request until ${formatInstant(this.#closedUntil)}`,
+        );
+      }
+      const pauseMs = this.#lastEnded + Math.max(delayMs, this.#lastDelayMs) - performance.now();
+      const waitMs = Math.max(pauseMs, this.#closedUntil - Date.now());
+      if (waitMs > 0) await sleep(Math.ceil(waitMs) + 1, undefined, { signal });
+      try {
+        return await work();
+      } finally {
+        this.#lastEnded = performance.now();
+        this.#lastDelayMs = delayMs;
+      }
+    });
+  }
+
+  /** Holds back every source on this host for as long as a response's Retry-After asks, up to a day. */
+  heed({ status, headers }: HttpResponse): void {
+    const asked = headers["retry-after"]?.trim();
+    if (status < 400 || !asked) return;
+    const waitMs = /^\d+(\.\d+)?$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
+    if (waitMs > 0) this.#closedUntil = Date.now() + Math.min(waitMs, dayMs);
+  }
+
+  isClosed(): boolean {
+    return this.#closedUntil - Date.now() > longestWaitMs;
+  }
+}
+
+/** Kept for the whole process, since a daemon's captures and audits overlap and a host feels them all. */
+const hosts = new Map<string, Host>();
+
+export function hostOf(url: URL): Host {
+  const host = hosts.get(url.host) ?? new Host();
+  hosts.set(url.host, host);
+  return host;
+}

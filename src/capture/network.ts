@@ -1,0 +1,131 @@
+import type { LookupAddress } from "node:dns";
+import { lookup } from "node:dns/promises";
+import type { LookupFunction } from "node:net";
+import { EnvHttpProxyAgent } from "undici";
+import { mayLead, type Reach, reachOf } from "../core/address.ts";
+import type { Environment } from "../core/environment.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import { formatDuration } from "../core/time.ts";
+import { FetchError, type HttpRequest, type HttpResponse, readAtMost, unpack } from "./http.ts";
+
+export interface Limits {
+  timeoutMs: number;
+  maxBytes: number;
+}
+
+export interface NetworkOptions {
+  environment: Environment;
+  signal?: AbortSignal;
+  /** Which addresses are public. */
+  reachOf?: (address: string) => Reach;
+}
+
+/** undici manages these itself, and refuses some of them. */
+const connectionHeaders = /^(host|connection|keep-alive|content-length|transfer-encoding|upgrade|expect|proxy-.*)$/;
+
+/** Single HTTP exchanges within limits, under the address rule. It follows no redirect and keeps no cookie. */
+export class Network {
+  readonly #agent: EnvHttpProxyAgent;
+  readonly #options: NetworkOptions;
+  /** A name is resolved once, so that the addresses we check are the ones we connect to. */
+  readonly #addresses = new Map<string, Promise<LookupAddress[]>>();
+
+  constructor(options: NetworkOptions) {
+    const { environment } = options;
+    this.#options = options;
+    this.#agent = new EnvHttpProxyAgent({
+      httpProxy: proxyIn(environment, "HTTP_PROXY"),
+      httpsProxy: proxyIn(environment, "HTTPS_PROXY"),
+      noProxy: environment.no_proxy ?? environment.NO_PROXY ?? "",
+      proxyTunnel: false,
+      headersTimeout: 0,
+      bodyTimeout: 0,
+      connect: { lookup: this.#lookUpChecked },
+    });
+  }
+
+  /** Throws unless the request may go where it is going. */
+  async checkAddress({ url, from }: HttpRequest): Promise<void> {
+    if (!/^https?:$/.test(url.protocol)) throw new FetchError("it is not an http or https URL");
+    const to = await this.#reachesOf(url);
+    if (!from || from.origin === url.origin || mayLead(await this.#reachesOf(from), to)) return;
+    throw new FetchError(
+      `${from.host} may not lead to a private or loopback address. If you trust it, make it the url of a source`,
+    );
+  }
+
+  async exchange(request: HttpRequest, { timeoutMs, maxBytes }: Limits): Promise<HttpResponse> {
+    await this.checkAddress(request);
+    const { url, method, body } = request;
+    const timeout = AbortSignal.timeout(timeoutMs);
+    try {
+      const response = await this.#agent.request({
+        origin: url.origin,
+        path: url.pathname + url.search,
+        method,
+        headers: wireHeaders(request.headers),
+        body,
+        signal: AbortSignal.any([timeout, ...(this.#options.signal ? [this.#options.signal] : [])]),
+      });
+      const { "set-cookie": cookies = [], ...others } = response.headers;
+      const headers = Object.fromEntries(Object.entries(others).map(([name, value]) => [name, joined(name, value)]));
+      const unpacked = await unpack(await readAtMost(response.body, maxBytes), headers["content-encoding"], maxBytes);
+      return { url, status: response.statusCode, headers, cookies: [cookies].flat(), body: unpacked };
+    } catch (error) {
+      this.#options.signal?.throwIfAborted();
+      if (error instanceof FetchError) throw error;
+      if (timeout.aborted) {
+        throw new FetchError(`no whole answer came within ${formatDuration(timeoutMs)}. Raise timeout if it is slow`);
+      }
+      const cause = error instanceof AggregateError ? error.errors[0] : error;
+      throw new FetchError(messageOf(cause).trim(), { worthRetrying: true });
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#agent.destroy();
+  }
+
+  async #reachesOf(url: URL): Promise<Reach[]> {
+    const name = url.hostname.replace(/^\[|\]$/g, "");
+    // Every name under .localhost is loopback, whether or not the machine's resolver knows (RFC 6761).
+    const found = this.#addresses.get(name) ?? lookup(/\.localhost$/.test(name) ? "localhost" : name, { all: true });
+    this.#addresses.set(name, found);
+    return (await found.catch(() => [])).map(({ address }) => (this.#options.reachOf ?? reachOf)(address));
+  }
+
+  readonly #lookUpChecked: LookupFunction = (name, { all }, done) => {
+    const found = this.#addresses.get(name) ?? Promise.reject(new Error(`${name} cannot be resolved`));
+    found.then(
+      (addresses) => done(null, all ? addresses : (addresses[0]?.address ?? ""), addresses[0]?.family),
+      (error) => {
+        this.#addresses.delete(name);
+        done(error, "");
+      },
+    );
+  };
+}
+
+function proxyIn(environment: Environment, name: string): string {
+  const value = environment[name.toLowerCase()] ?? environment[name];
+  if (!value) return "";
+  const url = value.includes("://") ? value : `http://${value}`;
+  if (URL.canParse(url) && /^(https?|socks5?):/i.test(url)) return url;
+  throw new UserError(`${name} is not a proxy's URL. Write it as http://host:port, or unset it.`);
+}
+
+/** Header values travel as bytes, so text outside ASCII goes as UTF-8. */
+function wireHeaders(headers: Record<string, string>): Record<string, string> {
+  const sent = Object.entries(headers).filter(([name]) => !connectionHeaders.test(name));
+  return {
+    ...Object.fromEntries(sent.map(([name, value]) => [name, Buffer.from(value).toString("latin1")])),
+    "accept-encoding": "gzip, br",
+  };
+}
+
+/** A browser percent-encodes the raw bytes of a Location, which serves UTF-8 and EUC-KR alike. */
+function joined(name: string, value: string | string[] = ""): string {
+  if (name !== "location") return [value].flat().join(", ");
+  const [location = ""] = [value].flat();
+  return location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+}

@@ -1,0 +1,58 @@
+import type { Command } from "commander";
+import { UserError } from "../../core/errors.ts";
+import { formatCount, plural, shortId, visible } from "../../core/words.ts";
+import type { CaptureResult } from "../../jobs/capture.ts";
+import { withContext } from "../context.ts";
+import { print, printJson, progressBar } from "../output.ts";
+
+export default function addCapture(program: Command): void {
+  program
+    .command("capture")
+    .description("snapshot sources now; exit 2 if any failed or was quarantined")
+    .argument("[source...]", "source ids (default: all that have a url and are not retired)")
+    .option("--json", "print a result for each source")
+    .action((ids: string[], flags: { json?: boolean }, command: Command) =>
+      withContext(command, async (context) => {
+        const { captureSources } = await import("../../jobs/capture.ts");
+        const bar = progressBar();
+        const results = await captureSources(context, ids.length > 0 ? ids : undefined, {
+          onProgress: ({ done, total }) => bar.update("Capturing", done, total),
+        }).finally(bar.stop);
+        if (results.length === 0) {
+          throw new UserError("No source has a url to capture. Add one under `sources`, or use `sweepgate import`.");
+        }
+        if (flags.json) printJson(results);
+        else print(describe(results));
+        if (results.some((result) => !result.ok)) process.exitCode = 2;
+      }),
+    );
+}
+
+function describe(results: CaptureResult[]): string {
+  const width = Math.max(...results.map(({ source }) => source.length));
+  const worstLast = results.toSorted((a, b) => Number(b.ok) - Number(a.ok));
+  const lines = worstLast.map((result) => `${result.source.padEnd(width)}  ${visible(stateOf(result))}`);
+  const pages = results.flatMap((result) => result.pages);
+  const quarantined = pages.filter((page) => page.quarantined !== null);
+  const failed = results.filter((result) => result.error !== null);
+  const good = results.filter((result) => result.ok);
+  const summary = [
+    `Captured ${formatCount(good.length)} of ${plural(results.length, "source")}: ${countsOf(pages)}.`,
+    ...(failed.length > 0 ? [`${plural(failed.length, "source")} failed.`] : []),
+    ...(quarantined.length > 0 ? [`${plural(quarantined.length, "page")} quarantined.`] : []),
+  ];
+  const next = quarantined[0] ? [`Inspect one: sweepgate snapshots show ${shortId(quarantined[0].id)}`] : [];
+  return [...lines, "", summary.join(" "), ...next].join("\n");
+}
+
+function stateOf({ pages, error, reachedMaxPages }: CaptureResult): string {
+  const bad = pages.find((page) => page.quarantined !== null);
+  if (error !== null) return `failed${pages.length > 0 ? ` after ${plural(pages.length, "page")}` : ""}: ${error}`;
+  if (bad) return `quarantined ${shortId(bad.id)} ${bad.url}: ${bad.quarantined}`;
+  return countsOf(pages) + (reachedMaxPages ? ". Stopped at maxPages; raise it to go further" : "");
+}
+
+function countsOf(pages: CaptureResult["pages"]): string {
+  const fresh = pages.filter((page) => page.isNew).length;
+  return `${plural(pages.length, "page")}, ${formatCount(fresh)} new, ${formatCount(pages.length - fresh)} seen again`;
+}

@@ -1,0 +1,140 @@
+import { Content } from "../capture/content.ts";
+import { type FileToImport, listFiles, readPageFile } from "../capture/files.ts";
+import type { Found, FoundCapture, FoundPage, Skipped } from "../capture/found.ts";
+import { sourceOf } from "../config/config.ts";
+import { UserError } from "../core/errors.ts";
+import { blobsOf, contentOf, type Snapshot, storedHeaders, storedUrl, withId } from "../core/snapshot.ts";
+import type { Source } from "../core/source.ts";
+import type { Instant } from "../core/time.ts";
+import { requireRoom } from "../store/disk.ts";
+import { listCaptures, type NewCapture, saveCapture, snapshotsAt } from "../store/snapshots.ts";
+import type { Store } from "../store/store.ts";
+import type { Context } from "./context.ts";
+
+export interface ImportRequest {
+  paths: string[];
+  /** May be left out for a WARC that `snapshots export` wrote. */
+  source?: string;
+  at?: Instant;
+  baseUrl?: string;
+  encoding?: string;
+}
+
+export interface ImportResult {
+  added: Snapshot[];
+  /** Pages that the store held already. */
+  known: number;
+  skipped: Skipped[];
+}
+
+interface Candidate {
+  snapshot: Snapshot;
+  atIsLoose: boolean;
+  exportedId?: string;
+}
+
+/** Imports files, folders and archives, all or nothing, as one capture. An export brings its own captures. */
+export async function importPaths(context: Context, request: ImportRequest): Promise<ImportResult> {
+  const { store } = context;
+  const candidates: Candidate[] = [];
+  const captures: FoundCapture[] = [];
+  const skipped: Skipped[] = [];
+  for (const file of await listFiles(request.paths, store.folder)) {
+    for await (const found of read(context, file, request)) {
+      if (found.kind === "skipped") skipped.push(found);
+      else if (found.kind === "capture") captures.push({ ...found, source: request.source ?? found.source });
+      else candidates.push(await storePage(context, found, request, file));
+    }
+  }
+  return { ...store.db.transaction(() => save(store, candidates, captures)), skipped };
+}
+
+async function* read({ config }: Context, file: FileToImport, request: ImportRequest): AsyncGenerator<Found> {
+  const source = sourceOf(config, request.source ?? "");
+  const { maxBytes } = source;
+  try {
+    const encoding = request.encoding ?? source.encoding;
+    yield await readPageFile(file, { baseUrl: request.baseUrl ?? baseUrlOf(source), maxBytes, encoding });
+  } catch (error) {
+    if (!(error instanceof Error && "syscall" in error)) throw error;
+    throw new UserError(`${file.path} cannot be read: ${error.message}. Nothing was imported.`);
+  }
+}
+
+/** The folder of the source's own URL, so that a page's relative links lead where they did. */
+function baseUrlOf({ url = "" }: Source): string {
+  const folder = URL.parse(".", url)?.href;
+  return folder && !/[{}]|%7B/.test(folder) ? folder : "https://imported.invalid/";
+}
+
+async function storePage(context: Context, page: FoundPage, request: ImportRequest, file: FileToImport) {
+  const { store, config } = context;
+  const { exported } = page;
+  const id = request.source ?? exported?.source;
+  if (id === undefined) throw new UserError(`${file.path} does not say which source it is from. Add --source ID.`);
+  const source = sourceOf(config, id);
+  requireRoom(store, source.minFreeBytes);
+  const encoding = page.encoding ?? (exported ? null : (request.encoding ?? source.encoding ?? null));
+  const responses = (exported?.responses ?? []).map(async ({ body, ...response }) => ({
+    ...response,
+    headers: storedHeaders(response.headers, config.variables),
+    blob: await store.blobs.put(body),
+  }));
+  const snapshot = withId({
+    source: id,
+    url: exported ? page.url : storedUrl(page.url, config.variables),
+    status: page.status,
+    headers: storedHeaders(page.headers, config.variables),
+    capturedAt: request.at ?? page.at,
+    responses: await Promise.all(responses),
+    blob: await store.blobs.put(page.body),
+    bytes: page.body.length,
+    encoding,
+    screenshot: exported?.screenshot ? await store.blobs.put(exported.screenshot) : null,
+    quarantined: exported ? exported.quarantined : new Content({ ...page, encoding }).fault(source.mustMatch),
+  });
+  return { snapshot, atIsLoose: page.atIsLoose === true && request.at === undefined, exportedId: exported?.id };
+}
+
+function save(store: Store, candidates: Candidate[], exported: FoundCapture[]): Omit<ImportResult, "skipped"> {
+  const added = new Map<string, Snapshot>();
+  const pages = candidates.map(({ snapshot, atIsLoose, exportedId }) => {
+    const known = snapshotsAt(store, snapshot.source, snapshot.url).findLast((other) =>
+      atIsLoose ? contentOf(other) === contentOf(snapshot) : other.id === snapshot.id,
+    );
+    if (!known) added.set(snapshot.id, snapshot);
+    return { ...snapshot, id: (known ?? snapshot).id, exportedId };
+  });
+
+  const idsNow = new Map(pages.map(({ exportedId, id }) => [exportedId, id]));
+  const restored = exported.map((capture) => ({
+    ...capture,
+    snapshots: capture.snapshots.flatMap((id) => idsNow.get(id) ?? []),
+  }));
+  const placed = new Set(restored.flatMap((capture) => capture.snapshots));
+  const others = capturesOf(pages.filter(({ id }) => !placed.has(id)));
+  const keyOf = ({ source, at, snapshots }: NewCapture) => JSON.stringify([source, at, snapshots]);
+  const held = new Set(restored.length > 0 ? listCaptures(store).map(keyOf) : []);
+  const fresh = [
+    ...restored.filter((capture) => !held.has(keyOf(capture))),
+    ...others.filter((capture) => capture.snapshots.some((id) => added.has(id))),
+  ];
+  for (const capture of fresh)
+    saveCapture(
+      store,
+      capture,
+      capture.snapshots.flatMap((id) => added.get(id) ?? []),
+    );
+  store.blobs.release(candidates.flatMap(({ snapshot }) => blobsOf(snapshot)));
+  return { added: [...added.values()], known: pages.length - added.size };
+}
+
+/** One capture for each source, at the instant of its newest page. */
+function capturesOf(pages: Snapshot[]): NewCapture[] {
+  return [...new Set(pages.map(({ source }) => source))].map((source) => {
+    const own = pages.filter((page) => page.source === source);
+    const at = own.reduce((newest, page) => Math.max(newest, page.capturedAt), Number.NEGATIVE_INFINITY);
+    const snapshots = [...new Set(own.map(({ id }) => id))];
+    return { source, at, error: null, reachedMaxPages: false, imported: true, snapshots };
+  });
+}
