@@ -28,8 +28,10 @@ export interface BuildRef {
 
 /** `subfolder` leads from the top of the files to the parser's own folder; it is "" when they are the same. */
 export type BuildOrigin =
-  | { kind: "git"; commit: string; subfolder: string }
-  | { kind: "dir"; path: string; subfolder: string }
+  /** `leftOut` names our own folders, such as the store, where the commit has files in them. */
+  | { kind: "git"; commit: string; subfolder: string; leftOut?: string[] }
+  /** `path` is the top. `modules` stamps the folder's own `node_modules`, which serve only while it holds. */
+  | { kind: "dir"; path: string; subfolder: string; modules?: string }
   | { kind: "npm"; name: string; version: string };
 
 /** A build that is ready to run on this machine. */
@@ -43,4 +45,6 @@ export interface Build {
   files: Record<string, string>;
   /** The paths in `files` that are parser code (`parser.include`). Empty for an `npm:` build. */
   code: string[];
+  /** The other paths in `files` that a parser might read or depend on: not docs, tests, intents or our own files. */
+  data: string[];
 }

@@ -1,0 +1,150 @@
+import fs from "node:fs";
+import { rm } from "node:fs/promises";
+import { homedir, hostname } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { messageOf, UserError } from "../core/errors.ts";
+import type { BuildContext } from "./context.ts";
+import { realPath } from "./paths.ts";
+
+/**
+ * An entry is made in a folder of its own, `SHELF/KEY.RANDOM`, and published by one link, `SHELF/KEY`. So there is no
+ * lock to go stale, half an entry is never seen, and nothing moves after its install, which a virtualenv would mind.
+ */
+export type Shelf = "checkouts" | "prepared" | "installs" | "repositories";
+
+/** A process that used an entry may go on reading it. A daemon never ends, so its claim has to. */
+const claimMs = 24 * 3_600_000;
+const host = Buffer.from(hostname()).toString("hex");
+const beingMade = new Map<string, Promise<string>>();
+
+export function cacheFolder({ environment }: BuildContext): string {
+  if (environment.SWEEPGATE_CACHE) return realPath(resolve(environment.SWEEPGATE_CACHE));
+  const byPlatform: Record<string, string | undefined> = {
+    darwin: join(homedir(), "Library", "Caches"),
+    win32: environment.LOCALAPPDATA,
+  };
+  const caches = environment.XDG_CACHE_HOME || byPlatform[process.platform] || join(homedir(), ".cache");
+  return realPath(resolve(caches, "sweepgate"));
+}
+
+export function shelfFolder(shelf: Shelf | "folders", context: BuildContext): string {
+  return join(cacheFolder(context), "builds-1", shelf);
+}
+
+/** The folder of a finished entry, which is now claimed against pruning. */
+export function findEntry(shelf: Shelf, key: string, context: BuildContext): string | undefined {
+  const link = join(shelfFolder(shelf, context), key);
+  try {
+    const folder = resolve(dirname(link), fs.readlinkSync(link));
+    claim(folder);
+    // Pruning takes the link away before it looks for claims, so one of the two sees the other.
+    return resolve(dirname(link), fs.readlinkSync(link)) === folder ? folder : undefined;
+  } catch (error) {
+    if (codeOf(error) === "ENOENT") return undefined;
+    throw asCacheError(error, context);
+  }
+}
+
+/** Finds an entry or has `fill` make it. A failure leaves nothing behind. */
+export async function ensureEntry(
+  shelf: Shelf,
+  key: string,
+  context: BuildContext,
+  fill: (folder: string) => Promise<unknown>,
+): Promise<string> {
+  const name = join(shelfFolder(shelf, context), key);
+  const known = beingMade.get(name) ?? findEntry(shelf, key, context);
+  if (known) return known;
+  const making = makeEntry(shelf, key, context, (folder) => fill(folder).then(() => key));
+  beingMade.set(name, making);
+  return making.finally(() => beingMade.delete(name));
+}
+
+/** `fill` returns the key, for content that is known only once it is written. Of two makers the first wins. */
+export async function makeEntry(
+  shelf: Shelf,
+  likelyKey: string,
+  context: BuildContext,
+  fill: (folder: string) => Promise<string>,
+): Promise<string> {
+  const parent = shelfFolder(shelf, context);
+  let folder: string | undefined;
+  let winner: string | undefined;
+  try {
+    fs.mkdirSync(parent, { recursive: true, mode: 0o700 });
+    folder = fs.mkdtempSync(join(parent, `${likelyKey}.`));
+    fs.mkdirSync(join(folder, "claims"));
+    claim(folder);
+    const key = await fill(folder);
+    const link = join(parent, key);
+    while (!winner) {
+      winner = publish(folder, link) ? folder : findEntry(shelf, key, context);
+      // Somebody deleted the folder and left its link.
+      if (!winner && !fs.existsSync(join(link, "claims"))) fs.rmSync(link, { force: true, recursive: true });
+    }
+    return winner;
+  } catch (error) {
+    throw asCacheError(error, context);
+  } finally {
+    if (folder && folder !== winner) await rm(folder, { recursive: true, force: true });
+  }
+}
+
+/** False if the key is taken. */
+export function publish(folder: string, link: string): boolean {
+  try {
+    fs.symlinkSync(basename(folder), link, "junction");
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "EEXIST") return false;
+    throw error;
+  }
+}
+
+function claim(folder: string): void {
+  fs.writeFileSync(join(folder, "claims", `${host}-${process.pid}`), "claimed");
+}
+
+/** When an entry was last used, and whether a process may still be using it. */
+export function usageOf(folder: string): { usedAt: number; claimed: boolean } {
+  const changedAt = (path: string) => fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const names = namesInFolder(join(folder, "claims"));
+  // Its maker is about to claim it, or its remover is at work.
+  if (names.length === 0) return { usedAt: changedAt(folder), claimed: Date.now() - changedAt(folder) < 60_000 };
+  const claims = names.map((name) => ({ name, at: changedAt(join(folder, "claims", name)) }));
+  return {
+    usedAt: claims.reduce((latest, { at }) => Math.max(latest, at), 0),
+    claimed: claims.some(({ name, at }) => Date.now() - at < claimMs && mayBeRunning(name)),
+  };
+}
+
+function mayBeRunning(claimant: string): boolean {
+  const [machine, pid] = claimant.split("-");
+  try {
+    return machine !== host || process.kill(Number(pid), 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}
+
+/** None if there is no such folder. */
+export function namesInFolder(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder).sort();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return [];
+    throw error;
+  }
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+export function asCacheError(error: unknown, context: BuildContext): unknown {
+  if (!/^(ENOSPC|EDQUOT|EACCES|EPERM|EROFS|ENOTDIR|EEXIST|EIO)$/.test(codeOf(error) ?? "")) return error;
+  return new UserError(
+    `Cannot write to the build cache at ${cacheFolder(context)}: ${messageOf(error)}\n` +
+      "Make room there or mend its permissions, or set SWEEPGATE_CACHE to another folder.",
+  );
+}

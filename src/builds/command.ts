@@ -1,0 +1,121 @@
+import { spawn } from "node:child_process";
+import { delimiter, join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import type { Environment } from "../core/environment.ts";
+import { BuildError, UserError } from "../core/errors.ts";
+import { clip } from "../core/words.ts";
+import type { BuildContext } from "./context.ts";
+import { commandEnvironment, withoutCredentials } from "./environment.ts";
+import { foldersUpFrom } from "./paths.ts";
+
+const limitMinutes = 30;
+const keptCharacters = 1_000_000;
+const shownLines = 30;
+
+/** Failures that say nothing about the build, each with its way out. */
+const machineFaults: [RegExp, string][] = [
+  [/\b(ENOSPC|EDQUOT)\b|No space left on device|Disk quota exceeded/, "Make room on the disk, or move SWEEPGATE_CACHE"],
+  [/\b(ENOMEM|EMFILE|ENFILE)\b|Cannot allocate memory|^Killed$/m, "The machine ran out of memory or files. Free some"],
+  [/\bEROFS\b|code EACCES|Read-only file system/, "Mend the permissions of the folder that it names"],
+  [
+    /\b(npm|npx|pnpm|yarn|bun|corepack|node|git|python[\d.]*|pip3?|uv|poetry|pipenv|bundle|composer|cargo|go|make)'?(: (command )?not found|: No such file| is not recognized)|ensurepip is not|global version of Yarn is/,
+    "Install the program that it names (`corepack enable` gives pnpm and Yarn), or set parser.install",
+  ],
+];
+
+/** Looked for only in an install: a compiler may well quote such words from the parser's own code. */
+const networkFaults: [RegExp, string][] = [
+  [
+    /\b(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ECONNRESET|E(SOCKET)?TIMEDOUT|ERR_SOCKET_TIMEOUT|E(NET|HOST)UNREACH|ENOTCACHED|E429|E5\d\d|ERR_PNPM_META_FETCH_FAIL|ERR_PNPM_FETCH_(429|5\d\d)|SELF_SIGNED_CERT\w*|UNABLE_TO_(GET_ISSUER|VERIFY)\w+|CERT_HAS_EXPIRED)\b|(Response Code: |Request failed \\?")(429|5\d\d)|socket hang up|Could not resolve host|Failed to (connect|establish a new connection)|Temporary failure in name resolution|trouble with your network|Error when performing the request/,
+    "The registry could not be reached. Check the network",
+  ],
+  [
+    /\b(E40[13]|ENEEDAUTH|ERR_PNPM_FETCH_40[13]|YN0041)\b|(Response Code: |Request failed \\?")40[13]|Permission denied \(publickey|terminal prompts disabled/,
+    "This machine has no access to a package. Log in to its registry",
+  ],
+];
+
+export interface Ending {
+  code: number | null;
+  signal: string | null;
+  stdout: string;
+  /** Both streams, in the order they came. */
+  output: string;
+}
+
+/** Runs a shell line, or a program with its words. */
+export function run(command: string | string[], cwd: string, env: Environment): Promise<Ending> {
+  const [program = "", ...words] = [command].flat();
+  const child = spawn(program, words, {
+    cwd,
+    env,
+    shell: typeof command === "string",
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  const text = { stdout: "", output: "" };
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.setEncoding("utf8").on("data", (chunk) => {
+      text.output += chunk;
+      if (stream === child.stdout && text.stdout.length < keptCharacters) text.stdout += chunk;
+      if (text.output.length > 2 * keptCharacters) text.output = text.output.slice(-keptCharacters);
+    });
+  }
+  const timer = setTimeout(() => child.kill("SIGKILL"), limitMinutes * 60_000).unref();
+  // A helper that the command left running would hold the pipes open for ever.
+  child.on("exit", () => setTimeout(() => [child.stdout, child.stderr].map((pipe) => pipe.destroy()), 2000).unref());
+  return new Promise<Ending>((resolve, reject) => {
+    child.on("error", (error) =>
+      reject(new UserError(`Cannot run ${program} (${error.message}). Install it and rerun.`)),
+    );
+    child.on("close", (code, signal) => resolve({ code, signal, ...text }));
+  }).finally(() => clearTimeout(timer));
+}
+
+export interface Step {
+  name: "install" | "build";
+  command: string | string[];
+  /** The build's name in messages. */
+  spec: string;
+  top: string;
+  /** Where it runs, from the top. */
+  folder: string;
+  environment?: Environment;
+}
+
+export async function runStep(step: Step, context: BuildContext): Promise<void> {
+  const environment = { ...commandEnvironment(context), ...step.environment };
+  const programs = foldersUpFrom(step.folder).map((folder) => join(step.top, folder, "node_modules", ".bin"));
+  environment.PATH = [...programs, environment.PATH].join(delimiter);
+  const ending = await run(step.command, join(step.top, step.folder), environment);
+  if (ending.code === 0) return;
+
+  const how = ending.signal ? `was ended by ${ending.signal}` : `exited with ${ending.code}`;
+  const command = withoutCredentials([step.command].flat().join(" "), context);
+  const failure = `\`${command}\` ${how}.\n${tailOf(ending.output.replaceAll(`${step.top}/`, ""), context)}`;
+  const wayOut = machineFault(ending, step.name);
+  if (wayOut) throw new UserError(`This machine could not ${step.name} ${step.spec}: ${failure}${wayOut}, then rerun.`);
+  throw new BuildError(
+    `The ${step.name} step of ${step.spec} failed: ${failure}Mend the build, or set parser.${step.name}.`,
+  );
+}
+
+/** The way out of a failure that is plainly the machine's or the network's. */
+export function machineFault({ code, signal, output }: Ending, step: Step["name"]): string | undefined {
+  // A shell reports a signal as 128 plus its number.
+  if (/^SIG(KILL|TERM|INT|HUP)$/.test(signal ?? "") || [129, 130, 137, 143].includes(code ?? 0)) {
+    return `It was stopped from outside, for lack of memory or after ${limitMinutes} minutes. Remove the cause`;
+  }
+  const faults = step === "install" ? [...machineFaults, ...networkFaults] : machineFaults;
+  const plain = stripVTControlCharacters(output);
+  return faults.find(([pattern]) => pattern.test(plain))?.[1];
+}
+
+/** The last lines of a command's output, indented and fit to show. */
+export function tailOf(output: string, context: BuildContext): string {
+  const lines = withoutCredentials(stripVTControlCharacters(output), context).split(/[\r\n]+/);
+  return lines
+    .filter((line) => line.trim())
+    .slice(-shownLines)
+    .map((line) => `  ${clip(line, 300)}\n`)
+    .join("");
+}

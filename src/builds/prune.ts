@@ -1,0 +1,94 @@
+import fs from "node:fs";
+import { rm } from "node:fs/promises";
+import { basename, join } from "node:path";
+import type { BuildRef } from "../core/build.ts";
+import type { Instant } from "../core/time.ts";
+import { codeOf, namesInFolder, publish, type Shelf, shelfFolder, usageOf } from "./cache.ts";
+import { checkoutKey } from "./checkout.ts";
+import type { BuildContext } from "./context.ts";
+
+const abandonedMs = 30 * 86_400_000;
+
+export interface PrunedBuilds {
+  checkouts: number;
+  /** Installed copies of builds, and the installs that they share. */
+  installs: number;
+}
+
+interface Entry {
+  folder: string;
+  /** Undefined for what a killed process left behind, or a running one is still making. */
+  link?: string;
+  /** The start of the id of the build that it belongs to. */
+  owner: string;
+}
+
+/** Removes what is neither kept nor used since then. What a running process has used stays, whatever the date. */
+export async function pruneBuilds(
+  keep: BuildRef[],
+  unusedSince: Instant,
+  context: BuildContext,
+  { dryRun = false }: { dryRun?: boolean } = {},
+): Promise<PrunedBuilds> {
+  const kept = new Set(keep.map(({ id }) => checkoutKey(id)));
+  async function pruneShelf(shelf: Shelf): Promise<number> {
+    let count = 0;
+    for (const entry of entriesOn(shelf, context)) {
+      const { usedAt, claimed } = usageOf(entry.folder);
+      if (claimed || (entry.link && (kept.has(entry.owner) || usedAt >= unusedSince))) continue;
+      if (dryRun || (await remove(entry, shelf, context))) count++;
+    }
+    return count;
+  }
+  return {
+    checkouts: await pruneShelf("checkouts"),
+    installs: (await pruneShelf("prepared")) + (await pruneShelf("installs")),
+  };
+}
+
+/** Removes earlier copies of a working tree, and all that has lain unused for a month. Returns the ids still in use. */
+export async function dropOldCopies(ids: string[], context: BuildContext): Promise<string[]> {
+  const unwanted = new Set(ids.map(checkoutKey));
+  const inUse = new Set<string>();
+  for (const shelf of ["checkouts", "prepared"] as const) {
+    for (const entry of entriesOn(shelf, context).filter(({ owner }) => unwanted.has(owner))) {
+      if (usageOf(entry.folder).claimed || !(await remove(entry, shelf, context))) inUse.add(entry.owner);
+    }
+  }
+  await pruneBuilds([], Date.now() - abandonedMs, context);
+  return ids.filter((id) => inUse.has(checkoutKey(id)));
+}
+
+function entriesOn(shelf: Shelf, context: BuildContext): Entry[] {
+  const parent = shelfFolder(shelf, context);
+  const names = namesInFolder(parent);
+  const keys = new Map(names.filter((name) => !name.includes(".")).map((key) => [targetOf(join(parent, key)), key]));
+  return names
+    .filter((name) => /^[\w-]+\.\w{6}$/.test(name))
+    .map((name) => {
+      const key = keys.get(name);
+      return { folder: join(parent, name), link: key && join(parent, key), owner: checkoutKey(key ?? name) };
+    });
+}
+
+function targetOf(link: string): string | undefined {
+  try {
+    return basename(fs.readlinkSync(link));
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "EINVAL") return undefined;
+    throw error;
+  }
+}
+
+/** False if somebody began to use it just now. */
+async function remove({ folder, link }: Entry, shelf: Shelf, context: BuildContext): Promise<boolean> {
+  // Its maker may have published it, and ended, since the shelf was listed.
+  if (!link && entriesOn(shelf, context).some((entry) => entry.folder === folder && entry.link)) return false;
+  if (link && targetOf(link) === basename(folder)) fs.rmSync(link, { force: true, recursive: true });
+  if (usageOf(folder).claimed) {
+    if (link) publish(folder, link);
+    return false;
+  }
+  await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  return true;
+}

@@ -1,0 +1,118 @@
+import { existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { BuildOrigin, BuildRef } from "../core/build.ts";
+import { UserError } from "../core/errors.ts";
+import { idOf } from "../core/hash.ts";
+import { isIntentsFile } from "../core/intent.ts";
+import { filesOfCommit } from "./commit-files.ts";
+import type { BuildContext } from "./context.ts";
+import { copyFolder } from "./folder-copy.ts";
+import { listFolder } from "./folder-files.ts";
+import { type Worktree, worktreeOf } from "./git.ts";
+import { idOfManifest, type Manifest, ownFoldersIn } from "./manifest.ts";
+import { fetchMirror } from "./mirror.ts";
+import { stampOfModules } from "./node-modules.ts";
+import { resolveNpm } from "./npm.ts";
+import { Packages } from "./packages.ts";
+import { isUnder, pathFrom, realPath } from "./paths.ts";
+import { deepenHelp, findCommit, isLocal, isShallow, openRepository } from "./repository.ts";
+
+/** Pins a git revision, `dir:PATH` or `npm:NAME@VERSION` to content. A folder is copied now, as it is. */
+export async function resolveBuild(spec: string, context: BuildContext): Promise<BuildRef> {
+  if (spec.startsWith("npm:")) return resolveNpm(spec, context);
+  if (spec.startsWith("dir:")) return resolveFolder(spec, context);
+  return resolveRevision(spec, context);
+}
+
+async function resolveRevision(spec: string, context: BuildContext): Promise<BuildRef> {
+  const repository = await openRepository(context);
+  const { subfolder } = repository;
+  const commit = await findCommit(repository, spec);
+  const all = await filesOfCommit(repository, commit);
+  const leftOut = ownFoldersIn(repository.git.folder, subfolder, context).filter((folder) =>
+    all.some(({ path }) => isUnder(path, folder)),
+  );
+  const files = all.filter(({ path }) => !leftOut.some((folder) => isUnder(path, folder)));
+  const origin: BuildOrigin = { kind: "git", commit, subfolder, ...(leftOut.length > 0 && { leftOut }) };
+  return refOf(spec, { subfolder, files }, origin, context);
+}
+
+async function resolveFolder(spec: string, context: BuildContext): Promise<BuildRef> {
+  // No shell expands a ~ that follows "dir:".
+  const folder = realPath(resolve(spec.slice("dir:".length).replace(/^~(?=\/|$)/, homedir)));
+  if (!existsSync(folder) || !statSync(folder).isDirectory()) {
+    throw new UserError(`There is no folder at ${folder}. The path in "${spec}" starts at the current folder.`);
+  }
+  const listing = await listFolder(folder, await parserWorktree(folder, context), context);
+  const checkout = await copyFolder(listing, context);
+  const modules = await stampOfModules(new Packages(checkout), listing.top);
+  const origin: BuildOrigin = {
+    kind: "dir",
+    path: listing.top,
+    subfolder: listing.subfolder,
+    ...(modules && { modules }),
+  };
+  return refOf(spec, checkout, origin, context);
+}
+
+/** The top of a clone stands for the parser in it, as a revision does. */
+async function parserWorktree(folder: string, context: BuildContext): Promise<Worktree | undefined> {
+  const worktree = await worktreeOf(folder, context);
+  const { repo } = context.parser;
+  if (worktree?.subfolder !== "" || realPath(repo) === folder) return worktree;
+  const local = isLocal(context) && existsSync(repo) ? await worktreeOf(repo, context) : undefined;
+  const subfolder = (isLocal(context) ? local : await openRepository(context))?.subfolder ?? "";
+  return existsSync(join(folder, subfolder)) ? { ...worktree, subfolder } : worktree;
+}
+
+function refOf(spec: string, manifest: Manifest, origin: BuildOrigin, { parser }: BuildContext): BuildRef {
+  const withoutIntents = idOfManifest({
+    ...manifest,
+    files: manifest.files.filter(({ path }) => !isIntentsFile(path)),
+  });
+  const modules = origin.kind === "dir" && origin.modules ? [origin.path, origin.modules] : null;
+  return {
+    spec,
+    id: idOfManifest(manifest),
+    codeId: idOf(withoutIntents, modules, parser.install, parser.build),
+    origin,
+  };
+}
+
+/** The commit at which the current branch left the default one. */
+export async function defaultBaseline(context: BuildContext): Promise<string> {
+  const repository = await openRepository(context);
+  const { git, url } = repository;
+  if (url) await fetchMirror(git, url);
+  const target = context.environment.GITHUB_BASE_REF;
+  const remoteHead = await git.attempt(["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"]);
+  const usual = remoteHead.ok ? [remoteHead.stdout.trim().replace(/^origin\//, "")] : [];
+  const branches = target && !url ? [target] : [...usual, "main", "master"];
+  const head = await git.commitOf("HEAD");
+  if (head && url) return head;
+  if (!head && !url) throw new UserError(`${git.folder} has no commits yet. Commit the parser, or pass --baseline.`);
+
+  for (const branch of branches) {
+    const names = [`refs/remotes/origin/${branch}`, `refs/heads/${branch}`];
+    const [remote, local] = await Promise.all(names.map((name) => git.commitOf(name)));
+    const tips = [remote ?? [], (target && remote ? undefined : local) ?? []].flat();
+    if (tips[0] === undefined) continue;
+    // Given both tips, git finds the later of the two merge bases, so a stale branch on either side does no harm.
+    const { ok, stdout } = await git.attempt(["merge-base", head ?? tips[0], ...tips]);
+    if (ok) return stdout.trim();
+    const wayOut = (await isShallow(git)) ? deepenHelp : "Name the baseline with --baseline.";
+    throw new UserError(`HEAD shares no commit with ${branch}, so there is no default baseline.\n${wayOut}`);
+  }
+  const wayOut = (await isShallow(git)) ? deepenHelp : "Name the baseline with --baseline, as in --baseline HEAD";
+  throw new UserError(
+    `There is no branch ${[...new Set(branches)].join(" or ")} to take the baseline from.\n${wayOut}`,
+  );
+}
+
+/** The working tree, as a spec. */
+export function defaultCandidate(context: BuildContext): string {
+  if (!isLocal(context)) throw new UserError("parser.repo is a URL, which has no working tree. Name the build to use.");
+  const near = pathFrom(process.cwd(), context.parser.repo) || ".";
+  return `dir:${near.length <= context.parser.repo.length ? near : context.parser.repo}`;
+}

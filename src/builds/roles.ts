@@ -1,0 +1,60 @@
+import { posix } from "node:path";
+import { isIntentsFile } from "../core/intent.ts";
+import type { BuildContext } from "./context.ts";
+import { globMatcher } from "./globs.ts";
+import { folderOf, isInNodeModules, isUnder, pathFrom } from "./paths.ts";
+import { isLocal } from "./repository.ts";
+
+const script = /\.([cm]?[jt]s|[jt]sx)$/i;
+const otherLanguage = /\.(py|rb|php|go|rs|java|kt|scala|cs|swift|pl|pm|lua|exs?|r|c|cc|cpp|h|sh)$/i;
+const declarations = /\.d\.([cm]?ts|\w+\.ts)$|\.pyi$/i;
+const testFile =
+  /[._-](test|spec)\.\w+$|\.(test-d|bench|stories|cy)\.\w+$|(^|\/)(tests?\.\w+|test_[^/]*\.py|conftest\.py)$|(^|\/)__(tests|mocks|snapshots|fixtures|data)__\/|\.snap$/i;
+const testFolder = /(^|\/)(tests?|spec|e2e|fixtures?|testdata|cypress)\//i;
+/** By name, since `shop.config.js` is how many scrapers name a site's parser. */
+const toolFile =
+  /(^|\/)((vite|vitest|jest|eslint|prettier|playwright|cypress|stryker|commitlint|lint-staged|stylelint|tailwind|postcss|ava|karma|knip)\.(config|conf|setup|workspace)\.[^/]+|(biome|renovate|nodemon|typedoc|knip)\.jsonc?|(docker-)?compose[^/]*\.ya?ml|Dockerfile[^/]*|Jenkinsfile|Procfile|(azure|bitbucket)-pipelines\.yml|(gulp|grunt|nox)file\.\w+|sweepgate(\.[\w.-]+)?\.(ya?ml|py)|report\.json|junit\.xml)$/i;
+/** Not code of the parser, but they decide what a build step makes of it. */
+const compilerConfig =
+  /(^|\/)((babel|webpack|rollup|rolldown|tsup|tsdown|esbuild)\.config\.[^/]+|\.babelrc[^/]*|\.swcrc|setup\.py)$/;
+const hidden = /(^|\/)\.(?!\.\/|env$|npmrc$|yarn\/patches\/)/;
+const forPeople =
+  /\.(md|mdx|markdown|rst|adoc|pdf|png|jpe?g|gif|webp|svg|ico|s?css|x?html?|har|warc(\.gz)?|log|map)$|^(\.\.\/)*docs?\/|(^|\/)(README|LICEN[CS]E|CHANGELOG|NOTICE|AUTHORS|CODEOWNERS|COPYING)(\.txt)?$/i;
+
+/** Sorts a build's files, by their paths from its root, into parser code, its data, and the rest. */
+export function rolesOf(paths: string[], context: BuildContext): { code: string[]; data: string[] } {
+  const { include, command } = context.parser;
+  const isIncluded = include && globMatcher(include);
+  const isOurs = ownFileMatcher(paths, context);
+
+  function roleOf(path: string): "code" | "data" | undefined {
+    if (isInNodeModules(path)) return "data";
+    if (isOurs(path) || declarations.test(path) || testFile.test(path)) return undefined;
+    const isSource = script.test(path) || otherLanguage.test(path);
+    if (isIncluded?.(path) && isSource) return "code";
+    if (compilerConfig.test(path)) return "data";
+    if (toolFile.test(path) || hidden.test(path) || (testFolder.test(path) && !isIncluded?.(path))) return undefined;
+    if (!isSource) return forPeople.test(path) ? undefined : "data";
+    return !include && (command || script.test(path)) ? "code" : undefined;
+  }
+
+  const roles = paths.map(roleOf);
+  return {
+    code: paths.filter((_, index) => roles[index] === "code"),
+    data: paths.filter((_, index) => roles[index] === "data"),
+  };
+}
+
+function ownFileMatcher(paths: string[], context: BuildContext): (path: string) => boolean {
+  const absolute = isLocal(context) ? [context.parser.adapter ?? [], context.notParser ?? []].flat() : [];
+  // One that holds the parser itself, as when golden.yaml lies beside it, would hide all its code.
+  const holdsParser = (folder: string) => /^(\.\.\/?)*$/.test(folder);
+  const named = absolute.map((path) => pathFrom(context.parser.repo, path)).filter((path) => !holdsParser(path));
+  const golden = paths.filter((path) => /(^|\/)golden\/golden\.ya?ml$/.test(path)).map(folderOf);
+  const isNamed = globMatcher(named);
+  return (path) =>
+    isIntentsFile(path) ||
+    posix.basename(path) === "golden.yaml" ||
+    isNamed(path) ||
+    golden.some((folder) => isUnder(path, folder));
+}
