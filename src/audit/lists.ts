@@ -1,0 +1,108 @@
+import { fold } from "../core/audit/shown.ts";
+import type { Line, Tree } from "./lines.ts";
+
+export interface Card {
+  index: number;
+  lines: Line[];
+}
+
+export interface List {
+  cards: Card[];
+  /** Most of its cards have no picture, price or date. */
+  plain: boolean;
+}
+
+/** An element with more descendants than this is a section of the page, not a card. */
+const maxCardSize = 1500;
+const stateClass = /\d|^(odd|even|first|last|on|active|selected|current)$|[-_](odd|even|first|last|active)$/i;
+const priceOrDate = /[$€£¥₩￦￥] ?\d|\d ?(원|円|元|won|krw|usd|eur|jpy|€)|\d{2,4}[-./년年] ?\d\d?[-./월月] ?\d/i;
+
+/** The page's lists of cards, the one that most looks like its subject first. No card is in two lists. */
+export function findLists(tree: Tree): List[] {
+  const ranked = lookalikes(tree)
+    .map((indexes) => weigh(tree, indexes))
+    .filter(({ weight }) => weight > 0)
+    .sort((a, b) => b.weight - a.weight || (a.cards[0]?.index ?? 0) - (b.cards[0]?.index ?? 0));
+  const taken = new Uint8Array(tree.elements.length);
+  const lists: List[] = [];
+  for (const { cards, plain } of ranked) {
+    if (cards.some(({ index }) => taken.subarray(index, tree.end(index)).includes(1))) continue;
+    for (const { index } of cards) taken.fill(1, index, tree.end(index));
+    lists.push({ cards, plain });
+  }
+  return lists;
+}
+
+/** Elements that sit in the same kind of place and are built alike. Cousins count, so a grid's rows make one list. */
+function lookalikes(tree: Tree): number[][] {
+  const placeIds = new Map<string, number>();
+  const places: number[] = [];
+  const peers = new Map<string, { shape: Set<string>; indexes: number[] }[]>();
+  for (const [index, { parent, tag, classes }] of tree.elements.entries()) {
+    const slot = `${places[parent]} ${tag}`;
+    const place = [slot, ...classes.filter((name) => !stateClass.test(name))].join(".");
+    if (!placeIds.has(place)) placeIds.set(place, placeIds.size);
+    places.push(placeIds.get(place) ?? 0);
+    const size = tree.end(index) - index;
+    if (size < 2 || size > maxCardSize || parent < 0) continue;
+
+    const shape = shapeOf(tree, index);
+    const groups = peers.get(slot) ?? [];
+    peers.set(slot, groups);
+    const group = groups.find((other) => resemblance(other.shape, shape) >= 0.5);
+    if (group) group.indexes.push(index);
+    else groups.push({ shape, indexes: [index] });
+  }
+  return [...peers.values()].flat().map(({ indexes }) => indexes);
+}
+
+function shapeOf(tree: Tree, index: number): Set<string> {
+  const parts = tree.within(index).filter(({ tag }) => tag !== "#text");
+  return new Set(parts.flatMap(({ tag, classes }) => [tag, ...classes.filter((name) => !stateClass.test(name))]));
+}
+
+function resemblance(a: Set<string>, b: Set<string>): number {
+  return (2 * [...a].filter((part) => b.has(part)).length) / (a.size + b.size);
+}
+
+/** A card has words of its own, and tends to have a link, a picture, and a price or a date. A menu has only the link. */
+function weigh(tree: Tree, indexes: number[]): List & { weight: number } {
+  const cards = indexes
+    .map((index) => ({ index, lines: tree.linesOf(index) }))
+    .filter(({ lines }) => lines.some(({ text }) => /\p{L}.*[\p{L}\p{N}]/u.test(text) && !isOnlyFigures(text)));
+  const usual = usualTexts(cards);
+  let [weight, richCards] = [0, 0];
+  for (const { index, lines } of cards) {
+    const own = lines.filter(({ text }) => !usual.has(text) && !isOnlyFigures(text));
+    const words = own.reduce((most, { text }) => Math.max(most, fold(text).length), 0);
+    const linked = tree.isLinked(index) || tree.within(index).some(({ link }) => link !== undefined);
+    const pictured = lines.some(({ picture }) => picture);
+    const priced = lines.some(({ text }) => priceOrDate.test(text));
+    richCards += Number(pictured || priced);
+    weight += (0.1 + Math.min(words, 16) / 16) * (linked ? 1 : 0.2) * (pictured ? 2 : 1) * (priced ? 10 : 1);
+  }
+  const rich = richCards * 2 > cards.length;
+  const tooPlain = !rich && (cards.length < 2 || weight / cards.length < 0.4);
+  const aside = cards[0] !== undefined && isAside(tree, cards[0].index);
+  return { cards, plain: !rich, weight: tooPlain || (aside && !rich) ? 0 : weight * (aside ? 0.1 : 1) };
+}
+
+/** What most of a list's cards say alike, such as "Add to cart". */
+export function usualTexts(cards: Card[]): Set<string> {
+  const counts = new Map<string, number>();
+  for (const text of cards.flatMap(({ lines }) => [...new Set(lines.map((line) => line.text))])) {
+    counts.set(text, (counts.get(text) ?? 0) + 1);
+  }
+  return new Set([...counts].filter(([, count]) => count > Math.max(1, cards.length / 2)).map(([text]) => text));
+}
+
+/** A price, a date or a count, with no more than a label. */
+export function isOnlyFigures(text: string): boolean {
+  const letters = text.match(/\p{L}/gu)?.length ?? 0;
+  return letters === 0 || (priceOrDate.test(text) && letters <= (text.match(/\d/g)?.length ?? 0));
+}
+
+function isAside(tree: Tree, index: number): boolean {
+  const element = tree.elements[index];
+  return element !== undefined && (element.aside === true || isAside(tree, element.parent));
+}

@@ -1,0 +1,86 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { execa } from "execa";
+import { type Box, type Reader, ReadingError, type Region, type SeenItem } from "../core/audit/reading.ts";
+import { periodIn, saysSoldOut } from "../core/audit/shown.ts";
+import { UserError } from "../core/errors.ts";
+import { Picture } from "./picture.ts";
+
+export interface OcrSettings {
+  /** Tesseract's names, such as `kor`. */
+  languages: string[];
+  soldOutWords: readonly string[];
+}
+
+/** Tesseract's page segmentation modes. */
+const oneBlock = "6";
+const scattered = "11";
+
+/** Reads the screenshot's pixels with Tesseract: the regions that it is shown and, on request, the whole page. */
+export async function ocrReader({ languages, soldOutWords }: OcrSettings): Promise<Reader> {
+  await checkTesseract(languages);
+  return {
+    name: "ocr",
+    exact: false,
+    byModel: false,
+    async read({ screenshot }, { regions, wholePage } = { regions: [], wholePage: true }) {
+      const picture = new Picture(screenshot);
+      const parts = regions.flatMap((region) => region.parts);
+      const texts = await recognize(picture, parts, languages, oneBlock);
+      const textOf = new Map(parts.map((part, index) => [part, texts[index] ?? ""]));
+      const items = regions.map((region) => toItem(region, textOf, soldOutWords));
+      const bands = wholePage ? await recognize(picture, picture.tiles(3000, 100), languages, scattered) : undefined;
+      return { items, passages: bands?.flatMap((band) => band.split("\n")).filter(Boolean) };
+    },
+  };
+}
+
+function toItem(region: Region, textOf: Map<Box, string>, soldOutWords: readonly string[]): SeenItem {
+  const parts = region.parts.map((part) => textOf.get(part)?.trim() ?? "").filter(Boolean);
+  const lines = parts.map((text) => text.replace(/\s+/g, " "));
+  return {
+    title: lines.reduce((longest, line) => (line.length > longest.length ? line : longest), ""),
+    soldOut: [...lines, ...parts.flatMap((text) => text.split("\n"))].some((line) => saysSoldOut(line, soldOutWords)),
+    period: lines.map((line) => periodIn(line)?.text).find(Boolean),
+    lines,
+    region,
+  };
+}
+
+/** The text in each box. One process reads them all, since loading a language takes longer than reading a line. */
+async function recognize(picture: Picture, boxes: Box[], languages: string[], mode: string): Promise<string[]> {
+  const folder = await mkdtemp(join(tmpdir(), "sweepgate-ocr-"));
+  try {
+    const files = new Map<Box, string>();
+    for (const [index, box] of boxes.entries()) {
+      const image = picture.forOcr(box);
+      if (!image) continue;
+      files.set(box, `${index}.pgm`);
+      await writeFile(join(folder, `${index}.pgm`), image);
+    }
+    if (files.size === 0) return [];
+    await writeFile(join(folder, "list"), [...files.values()].join("\n"));
+    const words = ["list", "-", "-l", languages.join("+"), "--psm", mode, "--dpi", "200", "-c", "tessedit_do_invert=0"];
+    // Tesseract's threads spin while they wait, which makes it slower on a small or busy machine.
+    const options = { cwd: folder, env: { OMP_THREAD_LIMIT: "1" }, timeout: 600_000, reject: false };
+    const { stdout, failed, shortMessage } = await execa("tesseract", words, options);
+    if (failed) throw new ReadingError(`Tesseract failed: ${shortMessage}. Rerun, or choose another \`audit.second\`.`);
+    const pages = stdout.split("\f");
+    const textOf = new Map([...files.keys()].map((box, index) => [box, pages[index]]));
+    return boxes.map((box) => textOf.get(box) ?? "");
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function checkTesseract(languages: string[]): Promise<void> {
+  const { stdout, failed } = await execa("tesseract", ["--list-langs"], { reject: false });
+  const missing = languages.filter((language) => failed || !stdout.split(/\r?\n/).includes(language));
+  if (missing.length === 0) return;
+  const packages = missing.map((language) => `tesseract-ocr-${language.replaceAll("_", "-")}`).join(" ");
+  throw new UserError(
+    `The OCR reader needs Tesseract with ${missing.join(" and ")}, which is not installed. On Debian or Ubuntu, run ` +
+      `\`apt-get install tesseract-ocr ${packages}\`. Or set \`audit.languages\`, or another \`audit.second\`.`,
+  );
+}

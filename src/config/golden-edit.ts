@@ -1,0 +1,110 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { isMap, isSeq, visit, type YAMLMap } from "yaml";
+import { UserError } from "../core/errors.ts";
+import { type GoldenCase, type GoldenSet, labelId } from "../core/golden/case.ts";
+import type { JsonObject } from "../core/json.ts";
+import { suggest } from "./check.ts";
+import { checkGolden } from "./golden.ts";
+import { displayName, openYaml, parseYaml, type YamlFile, yamlText } from "./yaml-file.ts";
+
+export interface Repin {
+  /** Fields to label. Others keep their labels. */
+  set?: JsonObject;
+  absent?: boolean;
+  reason: string;
+}
+
+const header = `# The golden set. A label states what is true of the page, not what the parser returns today.
+# Label a case with \`expect: { FIELD: VALUE }\` or \`absent: true\`, here or with \`sweepgate golden repin\`.
+`;
+
+/** Adds cases, as they are to be written, to the end of the file. `evalNow` is for a file that does not exist yet. */
+export function appendCases(file: string, zone: string, evalNow: string, cases: object[]): void {
+  const yaml = existsSync(file) ? openYaml(file) : parseYaml(`${header}evalNow: ${evalNow}\n`, displayName(file));
+  const { document } = yaml;
+  if (!isSeq(document.get("cases"))) document.set("cases", document.createNode([]));
+  const list = document.get("cases");
+  if (!isSeq(list)) return;
+  if (list.items.length === 0) list.flow = false;
+  for (const written of cases) list.add(inlineFields(document.createNode(written, { aliasDuplicateObjects: false })));
+  const text = textOf(yaml);
+  checkGolden(parseYaml(text, yaml.name), file, zone);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileAtomic.sync(file, text);
+}
+
+/** Sets a label and keeps the reason beside it. Returns the case as it was and as it is. */
+export function repinCase(file: string, zone: string, id: string, repin: Repin): { was: GoldenCase; is: GoldenCase } {
+  const before = checkGolden(openYaml(file), file, zone);
+  const index = before.cases.findIndex((golden) => golden.id === id);
+  const was = before.cases[index];
+  const yaml = openYaml(file);
+  const node = yaml.document.getIn(["cases", index]);
+  if (!was || !isMap(node)) throw unknownCase(before, id);
+
+  writeLabel(yaml, node, was, repin);
+  const text = textOf(yaml);
+  const after = checkGolden(parseYaml(text, yaml.name), file, zone).cases;
+  const shared = before.cases.find((golden, at) => at !== index && labelId(golden) !== labelId(after[at] ?? golden));
+  if (shared) {
+    throw new UserError(
+      `The case ${shared.id} shares this label through a YAML anchor, and would change too. Nothing was changed. ` +
+        `Give it a label of its own in ${yaml.name} first.`,
+    );
+  }
+  writeFileAtomic.sync(file, text);
+  return { was, is: after[index] ?? was };
+}
+
+function writeLabel({ document }: YamlFile, node: YAMLMap, was: GoldenCase, { set = {}, absent, reason }: Repin): void {
+  const inline = (value: unknown) => document.createNode(value, { flow: true, aliasDuplicateObjects: false });
+  const replaced = Object.entries(was.expect).filter(([field]) => absent || Object.hasOwn(set, field));
+  if (absent) {
+    node.delete("expect");
+    node.set("absent", true);
+  } else {
+    node.delete("absent");
+    if (was.absent || !isMap(node.get("expect"))) node.set("expect", inline(was.expect));
+    for (const [field, value] of Object.entries(set)) {
+      // Setting a plain value keeps the comment on its line.
+      node.setIn(["expect", field], typeof value === "object" && value !== null ? inline(value) : value);
+    }
+  }
+  // Once its user has stated every part of a label, it is no longer a model's.
+  if (replaced.length === Object.keys(was.expect).length) node.delete("labelledBy");
+
+  const former = was.absent ? { absent: true } : replaced.length > 0 ? Object.fromEntries(replaced) : undefined;
+  if (!isSeq(node.get("repins"))) node.set("repins", document.createNode(was.repins));
+  node.addIn(["repins"], inlineFields(document.createNode({ reason, was: former })));
+}
+
+function inlineFields<T>(node: T): T {
+  for (const { value } of isMap(node) ? node.items : []) if (isMap(value)) value.flow = true;
+  return node;
+}
+
+/** The library would write `007` back as 7 and round a long id, so numbers keep the spelling that they were read in. */
+function textOf(yaml: YamlFile): string {
+  yaml.document.schema.tags.push({
+    tag: "!spelling",
+    default: true,
+    identify: (value) => typeof value === "symbol",
+    resolve: (text: string) => text,
+    stringify: ({ value }) => (value as symbol).description ?? "",
+  });
+  visit(yaml.document, {
+    Scalar(_, node) {
+      if (typeof node.value === "number" && Number(node.source) === node.value) node.value = Symbol(node.source);
+    },
+  });
+  return yamlText(yaml);
+}
+
+function unknownCase({ file, cases }: GoldenSet, id: string): UserError {
+  const ids = cases.map((golden) => golden.id);
+  const hint = ids.length > 0 ? suggest(id, ids) : "";
+  const wayOut = hint.startsWith("Did you") ? hint : "Take an id from that file.";
+  return new UserError(`There is no case ${id} in ${displayName(file)}. ${wayOut}`);
+}

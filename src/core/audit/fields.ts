@@ -1,0 +1,111 @@
+import { UserError } from "../errors.ts";
+import { isObject, type Json, valueAt } from "../json.ts";
+import { listSome } from "../words.ts";
+import { fold, soldOutWords } from "./shown.ts";
+
+/** `audit.fields`: where a record keeps what a person sees. `false` leaves a thing unchecked. */
+export interface FieldSettings {
+  title?: string;
+  soldOut?: false | { field: string; is?: Json[] };
+  start?: false | string;
+  end?: false | string;
+}
+
+/** The fields in use for one source. One that is left out is not checked. */
+export interface Fields {
+  title: string;
+  soldOut?: { field: string; is?: Json[] };
+  start?: string;
+  end?: string;
+}
+
+/** What a record says, in a reader's terms. */
+export interface Claim {
+  record: Json;
+  title: string;
+  link?: string;
+  /** Left out when the record does not say, as with a status of "expired". */
+  soldOut?: boolean;
+}
+
+/** Usual names, folded, the likeliest first. */
+const usualNames = {
+  title: [
+    "title",
+    "name",
+    "productname",
+    "producttitle",
+    "itemname",
+    "goodsname",
+    "eventname",
+    "eventtitle",
+    "subject",
+  ],
+  soldOut: ["soldout", "issoldout", "outofstock", "isoutofstock"],
+  inStock: ["available", "isavailable", "instock", "isinstock"],
+  status: ["availability", "stockstatus", "status", "state"],
+  start: ["startsat", "startat", "startdate", "start", "starttime", "opensat"],
+  end: ["endsat", "endat", "enddate", "end", "endtime", "closesat", "deadline"],
+};
+const onSale = ["active", "available", "instock", "onsale", "open", "ongoing", "selling", "판매중", "진행중"];
+
+/** Finds the fields in a source's records, by the config or else by their usual names. Undefined with no records. */
+export function findFields(records: readonly Json[], settings: FieldSettings, source: string): Fields | undefined {
+  if (records.length === 0) return undefined;
+  const paths = [...new Set(records.flatMap((record) => pathsIn(record)))];
+  const named = (names: string[], among = paths) =>
+    names.map((name) => among.find((path) => fold(path.split(".").at(-1) ?? "") === name)).find(Boolean);
+  // `seller.name` is no title, and `seller.status` says nothing of stock.
+  const top = paths.filter((path) => !path.includes("."));
+  const title = settings.title ?? named(usualNames.title, top);
+  if (title === undefined || !records.some((record) => typeof valueAt(record, title) === "string")) {
+    throw new UserError(
+      `The audit needs each record's title, and the records of ${source} have no text in ` +
+        `${title === undefined ? "a field of a usual name" : `"${title}"`}. Their fields: ${listSome(paths, 12) || "none"}.\n` +
+        "Name the title's field in the config: `audit: { fields: { title: FIELD } }`.",
+    );
+  }
+  const state = named([...usualNames.soldOut, ...usualNames.inStock]) ?? named(usualNames.status, top);
+  return {
+    title,
+    soldOut: (settings.soldOut ?? (state && { field: state })) || undefined,
+    start: (settings.start ?? named(usualNames.start)) || undefined,
+    end: (settings.end ?? named(usualNames.end)) || undefined,
+  };
+}
+
+export function claimOf(record: Json, fields: Fields): Claim {
+  const title = valueAt(record, fields.title);
+  const link = valueAt(record, "url") ?? valueAt(record, "link");
+  return {
+    record,
+    title: typeof title === "string" ? title : "",
+    link: typeof link === "string" ? link : undefined,
+    soldOut: fields.soldOut && soldOutBy(valueAt(record, fields.soldOut.field), fields.soldOut),
+  };
+}
+
+/** What a value of the sold-out field means. */
+export function soldOutBy(value: Json | undefined, { field, is }: NonNullable<Fields["soldOut"]>): boolean | undefined {
+  if (is) return is.some((wanted) => String(wanted) === String(value));
+  const name = fold(field.split(".").at(-1) ?? "");
+  if (typeof value === "string" && !/^(true|false|y|n|yes|no)$/i.test(value)) {
+    // Also schema.org's https://schema.org/OutOfStock.
+    const word = fold(value.split("/").at(-1) ?? "");
+    return soldOutWords.some((known) => fold(known) === word) ? true : onSale.includes(word) ? false : undefined;
+  }
+  const holds = typeof value === "string" ? /^[ty]/i.test(value) : Boolean(value);
+  // A flag that is only ever set to true is absent from the records on sale.
+  if (usualNames.soldOut.includes(name)) return holds;
+  if (value === undefined || value === null) return undefined;
+  if ([...usualNames.inStock, "availability", "stock"].includes(name)) return !holds;
+  return usualNames.status.includes(name) ? undefined : holds;
+}
+
+/** Two levels deep, which reaches `period.endsAt`. */
+function pathsIn(record: Json | undefined, prefix = ""): string[] {
+  if (!isObject(record)) return [];
+  return Object.entries(record).flatMap(([name, value]) =>
+    isObject(value) && prefix === "" ? pathsIn(value, `${name}.`) : [prefix + name],
+  );
+}

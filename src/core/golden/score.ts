@@ -1,0 +1,82 @@
+import { equal, type Json, valueAt } from "../json.ts";
+import type { Outcome } from "../outcome.ts";
+import { parseInstant } from "../time.ts";
+import { clip, plural } from "../words.ts";
+import type { Label } from "./case.ts";
+import { selects } from "./selector.ts";
+
+export interface Score {
+  passed: boolean;
+  /** Why no record could be held against the label. */
+  problem?: string;
+  fields: FieldScore[];
+}
+
+export interface FieldScore {
+  field: string;
+  passed: boolean;
+  expected: Json;
+  /** Left out when the field is absent. */
+  actual?: Json;
+}
+
+/** The label of a field that the record must not have. */
+const absentField = { absent: true };
+
+export function score(label: Label, outcome: Outcome): Score {
+  const { record, problem } = pickRecord(label, outcome);
+  const fields = Object.entries(label.expect).map(([field, expected]) => {
+    const actual = valueAt(record, field);
+    return { field, passed: problem === undefined && agrees(expected, actual), expected, actual };
+  });
+  return { passed: problem === undefined && fields.every(({ passed }) => passed), problem, fields };
+}
+
+/** What is wrong, a line for each fault. */
+export function faultsOf({ problem, fields }: Score): string[] {
+  if (problem !== undefined) return [problem];
+  return fields
+    .filter(({ passed }) => !passed)
+    .map(({ field, expected, actual }) => `${field}: expected ${spell(expected)}, got ${spell(actual)}`);
+}
+
+function pickRecord({ record: selector, absent }: Label, outcome: Outcome): { record?: Json; problem?: string } {
+  const [request] = outcome.unanswered ?? [];
+  if (request)
+    return { problem: `the parser asked for ${request.url}, which has no response. Add it to \`responses\`` };
+  if (outcome.kind === "unsupported") return { problem: "the build has no parser for this source" };
+  if (outcome.kind === "failure") return { problem: `the parser failed: ${outcome.message}` };
+
+  const { records } = outcome;
+  const found = selector ? records.filter((record) => selects(selector, record)) : records;
+  // A misspelt or renamed field would pick nothing for ever, and so pass every `absent` label.
+  const unknown = Object.keys(selector ?? {}).find((field) => records.every((r) => valueAt(r, field) === undefined));
+  if (unknown !== undefined && records.length > 0) {
+    return { problem: `record ${spell(selector)} matches no record: none has a field "${unknown}"` };
+  }
+  if (found.length === (absent ? 0 : 1)) return { record: found[0] };
+
+  const count = found.length === 0 ? "no record" : plural(found.length, "record");
+  if (absent) return { problem: `expected no record${selector ? ` ${spell(selector)}` : ""}, got ${count}` };
+  if (!selector) return { problem: `the page gives ${count}${found.length > 1 ? ". Pick one with `record`" : ""}` };
+  const hint = found.length > 1 ? ". If they are meant to be there, add a field to `record`" : "";
+  return { problem: `record ${spell(selector)} matches ${count} of the page's ${records.length}${hint}` };
+}
+
+function agrees(expected: Json, actual: Json | undefined): boolean {
+  if (equal(expected, absentField)) return actual === undefined;
+  if (equal(expected, actual)) return true;
+  // A Date leaves the parser in UTC, while people label in the shop's time.
+  const instant = instantIn(expected);
+  return instant !== undefined && instant === instantIn(actual);
+}
+
+function instantIn(value: Json | undefined): number | undefined {
+  return typeof value === "string" && /:\d\d(\.\d+)? ?(Z|[+-]\d\d:?\d\d)$/i.test(value)
+    ? parseInstant(value, "UTC")
+    : undefined;
+}
+
+function spell(value: Json | undefined): string {
+  return value === undefined || equal(value, absentField) ? "no such field" : clip(JSON.stringify(value), 300);
+}
