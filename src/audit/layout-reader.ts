@@ -1,7 +1,7 @@
 import type { Layout, Reader, Reading, SeenItem } from "../core/audit/reading.ts";
 import { fold, periodIn, saysSoldOut } from "../core/audit/shown.ts";
 import { around, type Line, Tree } from "./lines.ts";
-import { type Card, findLists, isOnlyFigures, usualTexts } from "./lists.ts";
+import { findLists, isOnlyFigures, usualTexts } from "./lists.ts";
 
 /** Finds the repeated cards in what the browser drew, and reads their visible text and alternative text. */
 export function layoutReader(soldOutWords: readonly string[]): Reader {
@@ -12,51 +12,62 @@ export function readLayout({ elements, outOfView }: Layout, soldOutWords: readon
   const tree = new Tree(elements);
   const items = findLists(tree).flatMap(({ cards, plain }, list) => {
     const usual = usualTexts(cards);
-    return cards.map((card) => ({ ...readCard(tree, card, usual, soldOutWords), list, plain }));
+    return cards.map(({ lines }) => ({ ...readCard(lines, usual, soldOutWords), list, plain }));
   });
   return { items, passages: [...tree.linesOf(0).map(({ text }) => text), ...outOfView].filter(Boolean) };
 }
 
-function readCard(tree: Tree, { index, lines }: Card, usual: Set<string>, soldOutWords: readonly string[]): SeenItem {
+function readCard(lines: Line[], usual: Set<string>, soldOutWords: readonly string[]): SeenItem {
   const isMark = (text: string) => saysSoldOut(text, soldOutWords);
-  const texts = lines.flatMap((line) => [line.text, linkedText(line), ...line.runs.map(({ text }) => text)]);
-  const title = lines.reduce((best, line) => (prominence(line) > prominence(best) ? line : best));
-  const soldOut = texts.some(isMark);
-  const badges = lines
-    .filter(({ runs }) => runs.length > 1)
-    .flatMap(({ runs }) => runs.filter((run) => isMark(run.text)));
+  const phrases = lines.flatMap(phrasesOf);
+  const texts = [...new Set([...lines, ...phrases, ...lines.flatMap(({ runs }) => runs)].map(({ text }) => text))];
+  const title = titleAmong(phrases, usual, soldOutWords);
+  // A mark that shares a line with other text is shown to the second reader by itself too.
+  const badges = lines.flatMap(({ runs }) => (runs.length > 1 ? runs.filter(({ text }) => isMark(text)) : []));
   // An icon with no alternative text may say anything.
   const hasMuteIcon = lines.some(({ picture, text, box }) => picture && text === "" && box.height <= 60);
-
-  function prominence(line: Line): number {
-    const words = linkedText(line) || line.text;
-    if (isOnlyFigures(line.text) || soldOutWords.some((word) => fold(word) === fold(words))) return 0;
-    const echoed = lines.some(
-      (other) => other.picture !== line.picture && other.text && fold(other.text) === fold(words),
-    );
-    const look = (line.picture ? 4 : line.emphasis) ** 2 * Math.sqrt(Math.min(fold(words).length, 24));
-    return look * (linkedText(line) ? 3 : 1) * (echoed ? 3 : 1) * (usual.has(line.text) && !echoed ? 0.01 : 1);
-  }
-
   return {
-    title: linkedText(title) || title.text,
-    soldOut: soldOut || (hasMuteIcon ? undefined : false),
-    period: lines.map((line) => periodIn(line.text)?.text).find(Boolean),
-    lines: [...new Set(texts)].filter((text) => !usual.has(text) && !isOnlyFigures(text) && text !== ""),
-    link: tree.within(index).find(({ link }) => /^https?:[^#]*$/.test(link ?? ""))?.link,
+    title: title?.text ?? "",
+    soldOut: texts.some(isMark) || (hasMuteIcon ? undefined : false),
+    period: lines.map(({ text }) => periodIn(text)?.text).find(Boolean),
+    lines: texts.filter((text) => text !== "" && !usual.has(text) && !isOnlyFigures(text)),
+    link: title?.link ?? phrases.find(({ link }) => link)?.link,
     region: { box: around(lines.map(({ box }) => box)), parts: [...lines, ...badges].map(({ box }) => box) },
-    undrawn: title.picture,
+    undrawn: title?.line.picture,
   };
 }
 
-/** The part of a line that is a link, from its first linked run to the last of that stretch. */
-function linkedText({ text, runs }: Line): string {
-  const first = runs.findIndex(({ linked }) => linked);
-  if (first < 0) return "";
-  const stop = runs.findIndex(({ linked }, at) => at > first && !linked);
-  if (first === 0 && stop < 0) return text;
-  return runs
-    .slice(first, stop < 0 ? undefined : stop)
-    .map((run) => run.text)
-    .join(" ");
+/** A stretch of a line that is one link, or none. */
+interface Phrase {
+  text: string;
+  link?: string;
+  line: Line;
+}
+
+function phrasesOf(line: Line): Phrase[] {
+  const phrases: Phrase[] = [];
+  for (const { text, link } of line.runs) {
+    const last = phrases.at(-1);
+    if (last && last.link === link) last.text += ` ${text}`;
+    else phrases.push({ text, link, line });
+  }
+  return phrases.map((phrase) => ({
+    text: phrases.length === 1 ? line.text : phrase.text,
+    // A link that runs a script leads every card to the same address.
+    link: /^https?:[^#]*$/.test(phrase.link ?? "") ? phrase.link : undefined,
+    line,
+  }));
+}
+
+/** A title is large, is a link, leads where the card's picture does, and is often the picture's alternative text. */
+function titleAmong(phrases: Phrase[], usual: Set<string>, soldOutWords: readonly string[]): Phrase | undefined {
+  const pictures = phrases.filter(({ line }) => line.picture);
+  const prominence = ({ text, link, line }: Phrase) => {
+    if (isOnlyFigures(text) || soldOutWords.some((word) => fold(word) === fold(text))) return 0;
+    const size = (line.picture ? 3 : line.emphasis) ** 2 * Math.sqrt(Math.min(fold(text).length, 24));
+    const echoed = pictures.some((picture) => fold(picture.text) === fold(text));
+    const leads = link === undefined ? 1 : pictures.some((picture) => picture.link === link) ? 8 : 2;
+    return size * leads * (echoed ? 3 : 1) * (usual.has(line.text) && (line.picture || !echoed) ? 0.001 : 1);
+  };
+  return phrases.map((phrase) => ({ phrase, rank: prominence(phrase) })).sort((a, b) => b.rank - a.rank)[0]?.phrase;
 }

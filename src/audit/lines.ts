@@ -4,7 +4,7 @@ import type { Box, Drawn } from "../core/audit/reading.ts";
 export interface Line {
   text: string;
   /** The text of each element on it. A badge is often an element of its own on the title's line. */
-  runs: { text: string; box: Box; linked: boolean }[];
+  runs: { text: string; box: Box; link?: string }[];
   box: Box;
   picture: boolean;
   emphasis: number;
@@ -15,7 +15,7 @@ export class Tree {
   readonly elements: Drawn[];
   readonly #ends: number[];
   readonly #blocks: number[] = [];
-  readonly #linked: boolean[] = [];
+  readonly #links: (string | undefined)[] = [];
 
   constructor(elements: Drawn[]) {
     this.elements = elements;
@@ -25,7 +25,7 @@ export class Tree {
     }
     for (const [index, { parent, inline, link }] of elements.entries()) {
       this.#blocks.push(inline ? (this.#blocks[parent] ?? 0) : index);
-      this.#linked.push(link !== undefined || (this.#linked[parent] ?? false));
+      this.#links.push(link ?? this.#links[parent]);
     }
   }
 
@@ -39,10 +39,6 @@ export class Tree {
     return this.elements.slice(index, this.end(index));
   }
 
-  isLinked(index: number): boolean {
-    return this.#linked[index] ?? false;
-  }
-
   linesOf(index: number): Line[] {
     const lines: Line[] = [];
     let open: { line: Line; block?: number } | undefined;
@@ -50,7 +46,7 @@ export class Tree {
       const block = this.#blocks[index + offset];
       if (!inline || open?.block !== block) open = undefined;
       if (text === undefined) continue;
-      const run = { text: text.trim(), box, linked: this.isLinked(index + offset) };
+      const run = { text: text.trim(), box, link: this.#links[index + offset] };
       if (picture) {
         lines.push({ text: run.text, runs: [run], box, picture, emphasis });
       } else if (run.text === "") {

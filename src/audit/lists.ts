@@ -8,7 +8,7 @@ export interface Card {
 
 export interface List {
   cards: Card[];
-  /** Most of its cards have no picture, price or date. */
+  /** Most of its cards have no picture, price or date, or there is only one. */
   plain: boolean;
 }
 
@@ -72,10 +72,10 @@ function weigh(tree: Tree, indexes: number[]): List & { weight: number } {
     .filter(({ lines }) => lines.some(({ text }) => /\p{L}.*[\p{L}\p{N}]/u.test(text) && !isOnlyFigures(text)));
   const usual = usualTexts(cards);
   let [weight, richCards] = [0, 0];
-  for (const { index, lines } of cards) {
+  for (const { lines } of cards) {
     const own = lines.filter(({ text }) => !usual.has(text) && !isOnlyFigures(text));
     const words = own.reduce((most, { text }) => Math.max(most, fold(text).length), 0);
-    const linked = tree.isLinked(index) || tree.within(index).some(({ link }) => link !== undefined);
+    const linked = lines.some(({ runs }) => runs.some(({ link }) => link !== undefined));
     const pictured = lines.some(({ picture }) => picture);
     const priced = lines.some(({ text }) => priceOrDate.test(text));
     richCards += Number(pictured || priced);
@@ -84,7 +84,7 @@ function weigh(tree: Tree, indexes: number[]): List & { weight: number } {
   const rich = richCards * 2 > cards.length;
   const tooPlain = !rich && (cards.length < 2 || weight / cards.length < 0.4);
   const aside = cards[0] !== undefined && isAside(tree, cards[0].index);
-  return { cards, plain: !rich, weight: tooPlain || (aside && !rich) ? 0 : weight * (aside ? 0.1 : 1) };
+  return { cards, plain: !rich || cards.length === 1, weight: tooPlain || (aside && !rich) ? 0 : weight * (aside ? 0.1 : 1) };
 }
 
 /** What most of a list's cards say alike, such as "Add to cart". */

@@ -65,7 +65,7 @@ export interface SeenItem {
   region?: Region;
   /** 0, or left out, for the page's main list. Other lists, such as recommendations, count from 1. */
   list?: number;
-  /** Its list has no pictures, prices or dates, so it may be a menu. */
+  /** It may be no item at all: one of some bare links, as in a menu, or a lone card, as a footer can seem. */
   plain?: boolean;
   /** The title is a picture's alternative text, which no screenshot shows. */
   undrawn?: boolean;
@@ -102,3 +102,11 @@ export interface Reader {
 
 /** A reader could not read a page. The page is unverifiable, and the audit goes on. */
 export class ReadingError extends Error {}
+
+/** A file of readings that were made elsewhere. */
+export interface Readings {
+  /** The name to show. */
+  file: string;
+  by: "model" | "person";
+  pages: { source: string; page: number; items: SeenItem[] }[];
+}
