@@ -71,7 +71,12 @@ export function emptyTrace(): Trace {
 
 export function mergeTraces(a: Trace, b: Trace): Trace {
   return {
-    loaded: { ...a.loaded, ...b.loaded },
+    // A run without instruments lists a file with no points.
+    loaded: {
+      ...b.loaded,
+      ...a.loaded,
+      ...Object.fromEntries(Object.entries(b.loaded).filter(([, points]) => points.length > 0)),
+    },
     atImport: mergeHits(a.atImport, b.atImport),
     foreign: union(a.foreign, b.foreign).sort(),
     inputs: { ...a.inputs, ...b.inputs },

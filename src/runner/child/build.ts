@@ -1,0 +1,69 @@
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { createRequire } from "node:module";
+import { basename, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { NodeSetup } from "../protocol.ts";
+import { importerUrl } from "./hooks.ts";
+import { observe } from "./observations.ts";
+
+export const unsupported = Symbol("build.unsupported");
+
+export type Parse = (page: object) => unknown;
+type Exports = Record<string, unknown>;
+
+const shape = "Write: export default async function (build) { ...; return (page) => records; }";
+
+/** Imports the adapter, hands it the build, and returns its function for pages. */
+export async function setUpAdapter(setup: NodeSetup): Promise<Parse> {
+  const name = basename(setup.adapter);
+  const { default: setUp } = withCommonJsExports(await import(pathToFileURL(setup.adapter).href));
+  if (typeof setUp !== "function") throw `${name} has no default export that is a function. ${shape}`;
+  const parse = await setUp(await buildFor(setup));
+  if (typeof parse !== "function") throw `The default export of ${name} returned no function. ${shape}`;
+  return parse;
+}
+
+/** The `build` of types/adapter.d.ts. */
+async function buildFor({ root, packageName }: NodeSetup) {
+  const importer = importerUrl(root);
+  const { default: importInBuild } = await import(importer);
+  // Paths lead into an npm build's package, so that one adapter serves a package and its repository.
+  const folder = packageName ? realpathSync(join(root, "node_modules", packageName)) : root;
+  const manifestPath = join(folder, "package.json");
+  const manifest = existsSync(manifestPath) ? JSON.parse(readFileSync(manifestPath, "utf8").trim()) : {};
+
+  const locate = (specifier: string): string => {
+    const isMain = [".", "./", manifest.name].includes(specifier);
+    if (isMain && (packageName || manifest.exports)) return packageName ?? manifest.name;
+    if (!isMain && !/^\.\.?\//.test(specifier)) return specifier;
+    return pathToFileURL(resolve(folder, isMain ? (manifest.main ?? "index") : specifier)).href;
+  };
+  return {
+    root,
+    unsupported,
+    has(path: string): boolean {
+      observe({ files: [resolve(folder, path)] });
+      return existsSync(resolve(folder, path));
+    },
+    async import(specifier: string): Promise<Exports> {
+      try {
+        return withCommonJsExports(await importInBuild(locate(specifier)));
+      } catch (error) {
+        // Some packages are exported only to `require`.
+        if ((error as NodeJS.ErrnoException)?.code !== "ERR_PACKAGE_PATH_NOT_EXPORTED") throw error;
+        return withCommonJsExports({ default: createRequire(importer)(locate(specifier)) });
+      }
+    },
+  };
+}
+
+/** Node finds a CommonJS module's names by reading its text, and misses those that are computed. */
+function withCommonJsExports(namespace: Exports): Exports {
+  const exported = namespace.default as Exports | undefined;
+  const { cache } = createRequire(import.meta.url);
+  if (!exported || !Object.values(cache).some((module) => module?.exports === exported)) return namespace;
+  const merged: Exports = { ...namespace, ...exported, default: exported.__esModule ? exported.default : exported };
+  // A `then` would make it a promise.
+  delete merged.then;
+  return merged;
+}

@@ -1,0 +1,82 @@
+import type { Instant } from "../../core/time.ts";
+import type { ClockReads } from "../protocol.ts";
+import { userStack } from "./callers.ts";
+
+/** Deep enough to reach from inside a date library to the user's own calls. */
+const stackDepth = 12;
+/** Naming a stack takes microseconds. Past this many reads on a page, the rest are counted together. */
+const mostNamedReads = 2000;
+
+const RealDate = Date;
+let instant: Instant = 0;
+let reads: ClockReads = {};
+let namedReads = 0;
+
+export function setClock(now: Instant): void {
+  instant = now;
+}
+
+export function takeClockReads(): ClockReads {
+  const taken = reads;
+  reads = {};
+  namedReads = 0;
+  return taken;
+}
+
+/** Replaces each way to read the time, once and before any import, so that a captured `Date.now` is ours too. */
+export function freezeClock(): void {
+  function now(): Instant {
+    return read(now);
+  }
+  function apply(): string {
+    return new RealDate(read(apply)).toString();
+  }
+  function construct(target: DateConstructor, values: unknown[], subclass: NewableFunction): object {
+    return Reflect.construct(target, values.length > 0 ? values : [read(construct)], subclass);
+  }
+  const FrozenDate = new Proxy(RealDate, { apply, construct });
+  RealDate.now = now;
+  RealDate.prototype.constructor = FrozenDate;
+  globalThis.Date = FrozenDate;
+  freezeFormatters();
+}
+
+function freezeFormatters(): void {
+  const { prototype } = Intl.DateTimeFormat;
+  const realFormatOf = Object.getOwnPropertyDescriptor(prototype, "format")?.get;
+  const realFormatToParts = prototype.formatToParts;
+  Object.defineProperty(prototype, "format", {
+    get() {
+      const realFormat = realFormatOf?.call(this);
+      const format = (date?: Date): string => realFormat(date === undefined ? read(format) : date);
+      return format;
+    },
+  });
+  prototype.formatToParts = function formatToParts(date) {
+    return realFormatToParts.call(this, date === undefined ? read(formatToParts) : date);
+  };
+}
+
+function read(callee: (...values: never[]) => unknown): Instant {
+  const stack =
+    ++namedReads > mostNamedReads
+      ? "many"
+      : userStack(callee, stackDepth)
+          ?.map((frame) => frame.getPosition())
+          .join();
+  if (stack !== undefined) reads[stack] = (reads[stack] ?? 0) + 1;
+  return instant;
+}
+
+const zones = new Map<string, string>();
+
+/** The clock and zone that a parser would find. A zone with two names goes by the one that was asked for. */
+export function readStage(expectedZone: string): { now: Instant; timezone: string } {
+  const setting = `${process.env.TZ}`;
+  if (!zones.has(setting)) {
+    const nameOf = (timeZone?: string) => new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+    const found = nameOf();
+    zones.set(setting, found === expectedZone || found === nameOf(expectedZone) ? expectedZone : `${found}`);
+  }
+  return { now: Date.now(), timezone: zones.get(setting) ?? setting };
+}

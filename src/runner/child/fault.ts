@@ -1,0 +1,38 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
+import { inspect } from "node:util";
+import { isInPackage } from "../paths.ts";
+import type { Conclusion, Fault, Observations } from "../protocol.ts";
+import { isTool } from "./callers.ts";
+import { InvalidOutput } from "./encode.ts";
+
+/** A line of a stack, or the head of a syntax error, that ends in or starts with `file:line`. */
+const place = /^(?:\s+at (?:async )?(?:.*? \()?)?((?:file:\/\/)?(?:[A-Z]:)?[/\\].*?):(\d+)(?::\d+)?(?:\)?$|: ERROR)/gm;
+
+export function faultOf(thrown: unknown): Conclusion {
+  if (thrown instanceof InvalidOutput) return { type: "error", invalid: true, message: thrown.message };
+  if (typeof thrown === "string") return { type: "error", message: thrown };
+  const { name, message, stack } = Object(thrown) as Partial<Error>;
+  if (typeof message !== "string") return { type: "error", message: inspect(thrown, { breakLength: 200 }) };
+  return { type: "error", message: `${name ?? "Error"}: ${message}`, frames: framesIn(`${stack}`) };
+}
+
+/** Node does not say where an ES module's syntax is wrong, so we look through the user's files that it just loaded. */
+export function withSyntaxErrorLine(conclusion: Conclusion, { imports = [] }: Observations): Conclusion {
+  const isUnplaced = conclusion.type === "error" && !conclusion.frames?.length;
+  if (!isUnplaced || !conclusion.message.startsWith("SyntaxError")) return conclusion;
+  const { parseSync } = createRequire(import.meta.url)("oxc-parser") as typeof import("oxc-parser");
+  for (const [, path] of imports.filter(([, path]) => /\.m?js$/.test(path) && !isInPackage(path))) {
+    const source = readFileSync(path, "utf8");
+    const offset = parseSync(path, source).errors[0]?.labels[0]?.start;
+    if (offset !== undefined) return { ...conclusion, frames: [[path, source.slice(0, offset).split("\n").length]] };
+  }
+  return conclusion;
+}
+
+function framesIn(stack: string): Fault["frames"] {
+  return [...stack.matchAll(place)]
+    .filter(([, file = ""]) => !isTool(file) && !file.includes("build.import"))
+    .map(([, file = "", line]) => [file.startsWith("file:") ? fileURLToPath(file) : file, Number(line)]);
+}

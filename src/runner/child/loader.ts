@@ -1,0 +1,66 @@
+import Module, { type LoadFnOutput, type ResolveFnOutput } from "node:module";
+import { isAbsolute } from "node:path";
+import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
+import { register as registerCommonJs } from "tsx/cjs/api";
+import { register as registerModules } from "tsx/esm/api";
+import type { NodeSetup } from "../protocol.ts";
+import { ModuleHooks } from "./hooks.ts";
+import { observe } from "./observations.ts";
+import { watchFiles } from "./reads.ts";
+import { Sources } from "./sources.ts";
+
+type Hook<Output> = (
+  name: string,
+  context: { parentURL?: string },
+  next: (name: string, context: object) => Output,
+) => Output;
+
+const internals = Module as unknown as {
+  register: typeof Module.register;
+  registerHooks?: (hooks: { resolve: Hook<ResolveFnOutput>; load: Hook<LoadFnOutput> }) => unknown;
+  _resolveFilename: (request: string, parent?: { filename?: string }, ...rest: unknown[]) => string;
+};
+
+const { port1: fromHookThread, port2: port } = new MessageChannel();
+
+/** Teaches this process TypeScript and path aliases, with our own hooks beneath, where they see each file as written. */
+export function installLoader(setup: NodeSetup): void {
+  const sources = new Sources(setup, observe);
+  watchFiles((path) => sources.textOf(path));
+  watchRequire();
+  registerCommonJs();
+
+  // tsx picks one of Node's two kinds of hooks. Ours must be of the same kind, and be registered just before.
+  const { register, registerHooks } = internals;
+  internals.register = ((...values: Parameters<typeof register>) => {
+    register(new URL("./hooks.js", import.meta.url), { data: { setup, port }, transferList: [port] });
+    register(...values);
+  }) as typeof register;
+  internals.registerHooks &&= (theirs) => {
+    const hooks = new ModuleHooks(setup.root, sources, observe);
+    registerHooks?.({
+      resolve: (name, context, next) =>
+        hooks.resolveOwn(name) ?? hooks.resolved(next(name, context), context.parentURL),
+      load: (url, context, next) => hooks.loadOwn(url) ?? hooks.loaded(next(url, context), url),
+    });
+    return registerHooks?.(theirs);
+  };
+  registerModules();
+  Object.assign(internals, { register, registerHooks });
+}
+
+/** Takes in what the hooks' thread has seen so far. */
+export function hearHooks(): void {
+  for (let next = receiveMessageOnPort(fromHookThread); next; next = receiveMessageOnPort(fromHookThread)) {
+    observe(next.message);
+  }
+}
+
+function watchRequire(): void {
+  const resolveFilename = internals._resolveFilename;
+  internals._resolveFilename = (request, parent, ...rest) => {
+    const path = resolveFilename.call(Module, request, parent, ...rest);
+    if (isAbsolute(path)) observe({ imports: [[parent?.filename ?? null, path]] });
+    return path;
+  };
+}

@@ -1,0 +1,96 @@
+import { Socket } from "node:net";
+import { pageText } from "../../core/page-text.ts";
+import { mergeHits } from "../../core/run.ts";
+import { readLines } from "../lines.ts";
+import type { Answer, Conclusion, FromChild, NodeSetup, PageMessage, Reply, Start, ToChild } from "../protocol.ts";
+import { type Parse, setUpAdapter } from "./build.ts";
+import { freezeClock, readStage, setClock, takeClockReads } from "./clock.ts";
+import { Counters } from "./counters.ts";
+import { withSyntaxErrorLine } from "./fault.ts";
+import { hearHooks, installLoader } from "./loader.ts";
+import { closeNetwork } from "./network.ts";
+import { takeObservations } from "./observations.ts";
+import { pinRandom, seedRandom } from "./random.ts";
+import { watchVariables } from "./reads.ts";
+import { conclusionOf } from "./records.ts";
+import { catchStrayErrors, runTask } from "./task.ts";
+
+// The process in which a build runs. It talks to its parent on a descriptor of its own, which no print can reach.
+
+const parent = new Socket({ fd: 3 });
+const { stringify, parse: parseJson } = JSON;
+const awaitedAnswers = new Map<number, (answer: Answer) => void>();
+let requestCount = 0;
+let parse: Parse;
+let counters: Counters | undefined;
+
+const takeBlocked = closeNetwork(
+  (request) =>
+    new Promise((resolve) => {
+      awaitedAnswers.set(++requestCount, resolve);
+      send({ type: "request", id: requestCount, ...request });
+    }),
+);
+
+parent.on("close", () => process.exit());
+readLines(parent, Number.POSITIVE_INFINITY, (line) => {
+  const message: ToChild = parseJson(line);
+  if (message.type === "response") {
+    awaitedAnswers.get(message.id)?.(message);
+    awaitedAnswers.delete(message.id);
+  } else {
+    void (message.type === "start" ? start(message) : parsePage(message)).then(send);
+  }
+});
+
+function send(message: FromChild): void {
+  parent.write(`${stringify(message)}\n`);
+}
+
+async function start({ now, node }: Start): Promise<Reply> {
+  const setup = node as NodeSetup;
+  send({ type: "booted" });
+  // The user's own line may lie beneath many frames of a library's.
+  Error.stackTraceLimit = 50;
+  catchStrayErrors();
+  const conclusion = await runTask(async () => {
+    // This reads the build's tsconfig.json, and so may fail through the build's own fault.
+    installLoader(setup);
+    counters = setup.instrument ? new Counters(setup.code) : undefined;
+    watchVariables();
+    setClock(now);
+    freezeClock();
+    pinRandom();
+    parse = await setUpAdapter(setup);
+    return { type: "ready", pinned: ["clock", "zone", "randomness", "network"] };
+  });
+  const { hits = {}, observed, ...reply } = withFacts(conclusion);
+  return { ...reply, observed: { ...observed, atImport: mergeHits(observed?.atImport ?? {}, hits) } };
+}
+
+async function parsePage(message: PageMessage): Promise<Reply> {
+  setClock(message.now);
+  seedRandom(message.seed);
+  const staged = readStage(message.timezone);
+  const page = pageFor(message);
+  return { ...withFacts(await runTask(async () => conclusionOf(await parse(page)))), staged };
+}
+
+/** The `page` of types/adapter.d.ts. */
+function pageFor({ source, url, status, headers, params, now, encoding, bytes: base64 }: PageMessage): object {
+  const bytes = Buffer.from(base64, "base64");
+  return { text: pageText(bytes, headers, encoding), bytes, url, status, headers, source, params, now: new Date(now) };
+}
+
+function withFacts(conclusion: Conclusion): Reply {
+  hearHooks();
+  const { hits, atImport } = counters?.take() ?? {};
+  const observed = { ...takeObservations(), atImport };
+  return {
+    ...withSyntaxErrorLine(conclusion, observed),
+    hits,
+    observed,
+    clockReads: takeClockReads(),
+    blocked: takeBlocked(),
+  };
+}

@@ -1,0 +1,99 @@
+import fs from "node:fs";
+import { pathToFileURL } from "node:url";
+import type { Point } from "../../core/coverage.ts";
+import { isInPackage, isInside, pathFrom } from "../paths.ts";
+import type { NodeSetup, Observations } from "../protocol.ts";
+import { count, withMarks } from "./instrument.ts";
+import { originsOf, pointAt } from "./source-map.ts";
+
+// Taken before it is watched.
+const { readFileSync } = fs;
+const read = (path: string) => readFileSync(path, "utf8");
+const isScript = (path: string) => /\.([cm]?[jt]s|[jt]sx)$/.test(path);
+
+/** Hears of each file that a module loader reads. Reports the parser code among them, and instruments it. */
+export class Sources {
+  #setup: NodeSetup;
+  #report: (news: Observations) => void;
+  #files: Set<string>;
+  #texts = new Map<string, string | undefined>();
+
+  constructor(setup: NodeSetup, report: (news: Observations) => void) {
+    this.#setup = setup;
+    this.#report = report;
+    this.#files = new Set(setup.files);
+  }
+
+  /** The text to load in place of the file's own, if any. */
+  textOf(path: string): string | undefined {
+    const { root, top, adapter, packageName } = this.#setup;
+    if (packageName || path === adapter || !isInside(top, path) || isInPackage(pathFrom(top, path))) return undefined;
+    if (!this.#texts.has(path)) {
+      this.#texts.set(path, undefined);
+      const name = pathFrom(root, path);
+      try {
+        this.#texts.set(path, this.#setup.code.includes(name) ? this.#source(path, name) : this.#compiled(path, name));
+      } catch {
+        this.#cannotMeasure(`${name} cannot be instrumented`);
+      }
+    }
+    return this.#texts.get(path);
+  }
+
+  #source(path: string, name: string): string | undefined {
+    this.#report({ points: { [name]: [] } });
+    if (!this.#setup.instrument || !isScript(path)) return undefined;
+    const { code, sourceMap, points } = count(path, read(path));
+    this.#report({ points: { [name]: [...points.values()] } });
+    const file = this.#setup.code.indexOf(name);
+    const indexes = new Map([...points.keys()].map((counter, index) => [counter, index]));
+    const marked = withMarks(code, (counter) => {
+      const index = indexes.get(counter);
+      return index === undefined ? undefined : [file, index];
+    });
+    return withSourceMap(marked, {
+      ...JSON.parse(sourceMap),
+      sources: [pathToFileURL(path).href],
+      sourcesContent: undefined,
+    });
+  }
+
+  /** Counts a compiled file's runs on the points of the source files that it was made from. */
+  #compiled(path: string, name: string): string | undefined {
+    if (!isScript(path)) return undefined;
+    const { root, code: codeNames, instrument } = this.#setup;
+    const text = read(path);
+    const origins = originsOf(path, text, read);
+    const sources = origins?.paths.filter((source) => codeNames.includes(pathFrom(root, source))) ?? [];
+    if (!origins || sources.length === 0) {
+      // A file of the build's own that `parser.include` leaves out is not meant to be measured.
+      if (!this.#files.has(name)) this.#cannotMeasure(`${name} has no source map that leads to parser code`);
+      return undefined;
+    }
+    const pointsOf = new Map<string, Point[]>();
+    for (const source of sources) {
+      pointsOf.set(source, instrument && isScript(source) ? [...count(source, read(source)).points.values()] : []);
+      this.#report({ points: { [pathFrom(root, source)]: pointsOf.get(source) ?? [] } });
+    }
+    if (!instrument) return undefined;
+
+    const { code, sourceMap, points } = count(path, text);
+    const marked = withMarks(code, (counter) => {
+      const point = points.get(counter);
+      const origin = point && origins.at(point.start);
+      const index = origin ? pointAt(pointsOf.get(origin.path) ?? [], point.kind, origin.position) : -1;
+      return origin && index !== -1 ? [codeNames.indexOf(pathFrom(root, origin.path)), index] : undefined;
+    });
+    return withSourceMap(marked, origins.behind(sourceMap));
+  }
+
+  #cannotMeasure(notMeasured: string): void {
+    if (this.#setup.instrument) this.#report({ notMeasured });
+  }
+}
+
+/** With this, stacks name the lines that the user wrote. */
+function withSourceMap(code: string, map: object): string {
+  const encoded = Buffer.from(JSON.stringify(map)).toString("base64");
+  return `${code}//# sourceMappingURL=data:application/json;base64,${encoded}\n`;
+}

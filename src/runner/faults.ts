@@ -1,0 +1,50 @@
+import { dirname, isAbsolute, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { Failure } from "../core/outcome.ts";
+import { clip } from "../core/words.ts";
+import { isInPackage, isInside, pathFrom } from "./paths.ts";
+import type { Fault } from "./protocol.ts";
+import { type RunSetup, realPath } from "./setup.ts";
+
+const longestMessage = 2000;
+
+export function failureOf(fault: Fault & { invalid?: boolean }, setup: RunSetup): Failure {
+  const at = ownLine(fault, setup);
+  const message = clip(withoutBuildPaths(fault.message, setup), longestMessage);
+  return { kind: "failure", cause: fault.invalid ? "invalid" : "threw", message, ...(at && { at }) };
+}
+
+/** Two builds lie in different folders, and the same fault must read the same in both. */
+export function withoutBuildPaths(text: string, { build }: RunSetup): string {
+  const names: [folder: string, name: string][] = [
+    [realPath(join(build.root, "node_modules")), "node_modules"],
+    [realPath(join(build.top, "node_modules")), "node_modules"],
+    [build.root, "."],
+    [build.top, pathFrom(build.root, build.top) || "."],
+  ];
+  let plain = text;
+  for (const [folder, name] of names) {
+    for (const spelling of [pathToFileURL(folder).href, folder]) {
+      plain = plain.replaceAll(`${spelling}/`, name === "." ? "" : `${name}/`).replaceAll(spelling, name);
+    }
+  }
+  return plain;
+}
+
+/** The innermost frame in the user's own code, as `file:line`. For an `npm:` build the package is that code. */
+function ownLine({ frames = [] }: Fault, { build, parser }: RunSetup): string | undefined {
+  const { origin } = build.ref;
+  const packagePath = origin.kind === "npm" ? `/node_modules/${origin.name}/` : undefined;
+  for (const [file, line] of frames) {
+    if (!isAbsolute(file)) return `${file}:${line}`;
+    if (packagePath && file.includes(packagePath)) return `${file.split(packagePath).at(-1)}:${line}`;
+    if (isInPackage(file)) continue;
+    const base = isInside(build.top, file)
+      ? build.root
+      : parser.adapter
+        ? dirname(parser.adapter)
+        : (parser.configFolder ?? parser.repo);
+    return `${pathFrom(base, file)}:${line}`;
+  }
+  return undefined;
+}

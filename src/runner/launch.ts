@@ -1,0 +1,73 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import type { Duplex, Readable, Writable } from "node:stream";
+import { fileURLToPath } from "node:url";
+import { type Environment, withoutSecrets } from "../core/environment.ts";
+import type { RunSetup } from "./setup.ts";
+
+const childEntry = fileURLToPath(new URL("../../dist/runner/child/main.js", import.meta.url));
+const pythonFolder = fileURLToPath(new URL("../../python", import.meta.url));
+
+/** These would make outcomes depend on the machine, or lead requests and imports past our hooks. */
+const unwanted = /^(NODE_(OPTIONS|PATH|USE_ENV_PROXY)|TSX_\w+|LC_\w+|LANG|LANGUAGE|TZ|(npm_config_)?(\w+_)?proxy)$/i;
+
+/** In its own process group, a child is spared the terminal's Ctrl-C and can be ended with all that it started. */
+const detached = process.platform !== "win32";
+
+export interface Launched {
+  child: ChildProcess;
+  input: Writable;
+  output: Readable;
+  /** What starts each line of `output` that is meant for us. */
+  marker: string;
+  /** The resident memory at which it is stopped. */
+  maxResidentMb: number;
+}
+
+/** The part of our own environment that a parser sees. */
+export function inheritedBy({ parser }: RunSetup, environment: Environment): Environment {
+  const visible = Object.entries(withoutSecrets(environment, parser.hiddenVariables));
+  return Object.fromEntries(visible.filter(([name]) => !unwanted.test(name)));
+}
+
+export function launch(setup: RunSetup, timezone: string, environment: Environment): Launched {
+  const env = { ...inheritedBy(setup, environment), TZ: timezone };
+  const { command } = setup.parser;
+  return command ? launchCommand(command, setup, env) : launchNode(setup, env);
+}
+
+function launchNode({ build, parser }: RunSetup, env: Environment): Launched {
+  // A large young generation saves about a tenth of a parser's time on Node 20.
+  const semiSpaceMb = Math.min(64, Math.ceil(parser.memoryMb / 8));
+  const flags = [`--max-old-space-size=${Math.ceil(parser.memoryMb)}`, `--max-semi-space-size=${semiSpaceMb}`];
+  const aliases = ["tsconfig.json", "jsconfig.json"].map((name) => join(build.root, name)).find(existsSync);
+  const child = spawn(process.execPath, [...flags, childEntry], {
+    cwd: build.root,
+    env: { ...env, LC_ALL: "en_US.UTF-8", TSX_TSCONFIG_PATH: aliases },
+    stdio: ["ignore", "ignore", "pipe", "pipe"],
+    detached,
+  });
+  const channel = child.stdio[3] as Duplex;
+  // The heap's cap does not count Buffers. This one does, and leaves room for Node itself.
+  return { child, input: channel, output: channel, marker: "", maxResidentMb: parser.memoryMb + 3 * semiSpaceMb + 256 };
+}
+
+function launchCommand(command: string, { build, parser }: RunSetup, env: Environment): Launched {
+  const marker = `sweepgate-${crypto.randomUUID()}:`;
+  const child = spawn(command, {
+    shell: true,
+    cwd: build.root,
+    env: {
+      ...env,
+      LC_ALL: "C.UTF-8",
+      SWEEPGATE_REPLY: marker,
+      SWEEPGATE_CONFIG_DIR: parser.configFolder ?? parser.repo,
+      PYTHONPATH: [pythonFolder, env.PYTHONPATH].filter(Boolean).join(delimiter),
+      PYTHONHASHSEED: "0",
+      PYTHONDONTWRITEBYTECODE: "1",
+    },
+    detached,
+  });
+  return { child, input: child.stdin, output: child.stdout, marker, maxResidentMb: parser.memoryMb };
+}

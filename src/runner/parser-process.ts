@@ -1,0 +1,137 @@
+import type { Environment } from "../core/environment.ts";
+import { BuildError } from "../core/errors.ts";
+import { idOf } from "../core/hash.ts";
+import type { Failure, Outcome, ParserRequest } from "../core/outcome.ts";
+import type { Page, PageResult, ReadBlob, Trace } from "../core/run.ts";
+import { Channel, lineOf } from "./channel.ts";
+import { ClockLedger } from "./clock-ledger.ts";
+import { failureOf, withoutBuildPaths } from "./faults.ts";
+import { launch } from "./launch.ts";
+import { pageLine, startMessage } from "./messages.ts";
+import type { Reply } from "./protocol.ts";
+import { type AnswerLive, Responder } from "./responses.ts";
+import type { RunSetup } from "./setup.ts";
+import { Tracer } from "./tracer.ts";
+
+const pins = ["clock", "network", "randomness", "zone"];
+
+export interface Surroundings {
+  environment: Environment;
+  readBlob: ReadBlob;
+}
+
+/** One process with one build loaded, in one zone. Without a page, it only shows that the build loads. */
+export class ParserProcess {
+  readonly channel: Channel;
+  /** Set when it may finish its page but must not get another. */
+  retired = false;
+  #setup: RunSetup;
+  #readBlob: ReadBlob;
+  #firstPage: Page | undefined;
+  #stage: Pick<Page, "now" | "timezone">;
+  #tracer: Tracer;
+  #clock: ClockLedger;
+  /** What it was told while it loaded may shape every outcome. */
+  #loadRequests: Responder | undefined;
+
+  constructor(setup: RunSetup, page: Page | undefined, { environment, readBlob }: Surroundings) {
+    this.#setup = setup;
+    this.#readBlob = readBlob;
+    this.#firstPage = page;
+    this.#stage = page ?? { now: Date.now(), timezone: "UTC" };
+    this.#tracer = new Tracer(setup, environment);
+    this.#clock = new ClockLedger(this.#stage.now);
+    this.channel = new Channel(launch(setup, this.#stage.timezone, environment), setup.parser);
+  }
+
+  get trace(): Trace {
+    return this.#tracer.trace;
+  }
+
+  async load(live?: AnswerLive): Promise<void> {
+    const responder = new Responder(this.#firstPage, this.#readBlob, live);
+    const limitMs = Math.max(5000, 3 * this.#setup.parser.timeoutMs);
+    const reply = await this.#ask(lineOf(startMessage(this.#setup, this.#stage)), limitMs, responder);
+    if ("kind" in reply || reply.type !== "ready") throw this.#loadError(reply);
+    this.#loadRequests = responder;
+    this.trace.notPinned = pins.filter((pin) => !reply.pinned?.includes(pin));
+    this.trace.readsClockAtImport = Object.keys(reply.clockReads ?? {}).length > 0;
+    if (this.trace.readsClockAtImport) this.#clock.bind();
+  }
+
+  /** A zone can be read in too many ways to watch, so a process never changes its zone. */
+  mightServe(page: Page): boolean {
+    if (page.timezone !== this.#stage.timezone || !this.#clock.mightServe(page.now)) return false;
+    return !this.#loadRequests?.asked || responsesOf(page) === responsesOf(this.#firstPage);
+  }
+
+  isAt(page: Page): boolean {
+    return this.#clock.isAt(page.now);
+  }
+
+  /** False when only a new process can give this page its own clock. */
+  async moveTo(page: Page): Promise<boolean> {
+    return this.#clock.moveTo(page.now, async (earlier) => {
+      const line = await pageLine(this.#setup, earlier, this.#readBlob);
+      const reply = await this.#ask(line, this.#setup.parser.timeoutMs, new Responder(earlier, this.#readBlob));
+      return "kind" in reply ? undefined : reply.clockReads;
+    });
+  }
+
+  async parse(page: Page, line: string, live?: AnswerLive): Promise<PageResult> {
+    const responder = new Responder(page, this.#readBlob, live);
+    const reply = await this.#ask(line, this.#setup.parser.timeoutMs, responder);
+    // A parser that remembers an answer would not ask again, and the next page would be stored without it.
+    if (live && (responder.asked || this.#loadRequests?.asked)) this.retired = true;
+    for (const request of this.#loadRequests?.unanswered ?? []) responder.noteUnanswered(request);
+    if ("kind" in reply) {
+      const failure = reply.cause === "timedOut" ? { ...reply, message: `${reply.message} (parser.timeout)` } : reply;
+      return { outcome: withRequests(failure, responder.unanswered), hits: null, staged: null };
+    }
+    this.#clock.note(page, reply.clockReads);
+    const outcome = withRequests(outcomeOf(reply, this.#setup), responder.unanswered);
+    return { outcome, hits: reply.hits ?? null, staged: reply.staged ?? null };
+  }
+
+  async #ask(line: string, limitMs: number, responder: Responder): Promise<Reply | Failure> {
+    const reply = await this.channel.ask(line, limitMs, (request) => responder.answer(request));
+    if ("kind" in reply) return reply;
+    this.#tracer.note(reply.observed);
+    for (const url of reply.blocked ?? []) responder.noteUnanswered({ method: "CONNECT", url });
+    return reply;
+  }
+
+  #loadError(reply: Reply | Failure): BuildError {
+    const heading = `${this.#setup.build.ref.spec} cannot be loaded`;
+    if ("kind" in reply) {
+      const prints = withoutBuildPaths(this.channel.prints, this.#setup).trim().split("\n").slice(-12).join("\n");
+      const hint = reply.cause === "timedOut" ? " If it is only slow, raise parser.timeout." : "";
+      const what = reply.cause === "invalid" ? reply.message : `it ${reply.message} before it was ready.${hint}`;
+      return new BuildError(`${heading}: ${what}${prints && `\n${prints}`}`);
+    }
+    if (reply.type !== "error") return new BuildError(`${heading}: its first reply must be {"type":"ready"}.`);
+    const { message, at } = failureOf(reply, this.#setup);
+    return new BuildError(`${heading}: ${message}${at ? `\n  at ${at}` : ""}`);
+  }
+}
+
+function outcomeOf(reply: Reply, setup: RunSetup): Outcome {
+  switch (reply.type) {
+    case "records":
+      return { kind: "records", records: reply.records, ...(reply.lone && { lone: true }) };
+    case "unsupported":
+      return { kind: "unsupported" };
+    case "error":
+      return failureOf(reply, setup);
+    case "ready":
+      return { kind: "failure", cause: "invalid", message: 'The command answered a page with "ready".' };
+  }
+}
+
+function withRequests(outcome: Outcome, unanswered: ParserRequest[]): Outcome {
+  return unanswered.length > 0 ? { ...outcome, unanswered } : outcome;
+}
+
+function responsesOf(page: Page | undefined): string {
+  return idOf(page?.declared, page?.recorded);
+}

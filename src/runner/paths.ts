@@ -1,0 +1,14 @@
+import { relative, sep } from "node:path";
+
+export function isInside(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder + sep);
+}
+
+export function isInPackage(path: string): boolean {
+  return path.split(/[/\\]/).includes("node_modules");
+}
+
+/** A path as `Build.files` spells it. */
+export function pathFrom(root: string, path: string): string {
+  return relative(root, path).replaceAll(sep, "/");
+}

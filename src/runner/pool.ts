@@ -1,0 +1,79 @@
+import type { Page } from "../core/run.ts";
+import { inputsUnchanged } from "./inputs.ts";
+import { ParserProcess, type Surroundings } from "./parser-process.ts";
+import type { RunSetup } from "./setup.ts";
+
+const idleMs = 60_000;
+
+/** Keeps processes between pages. Those with one key are interchangeable. */
+export class Pool {
+  #surroundings: Surroundings;
+  #maxIdle: number;
+  #keys = new Map<ParserProcess, string>();
+  /** The longest idle first, each with the timer that will end it. */
+  #idle = new Map<ParserProcess, NodeJS.Timeout>();
+
+  constructor(surroundings: Surroundings, maxIdle: number) {
+    this.#surroundings = surroundings;
+    this.#maxIdle = maxIdle;
+  }
+
+  start(key: string, setup: RunSetup, page: Page | undefined): ParserProcess {
+    const started = new ParserProcess(setup, page, this.#surroundings);
+    this.#keys.set(started, key);
+    void started.channel.closed.then(() => {
+      this.#keys.delete(started);
+      this.#wake(started);
+    });
+    return started;
+  }
+
+  /** Prefers a process that is at the page's instant, then the one used last. */
+  take(key: string, page: Page | undefined): ParserProcess | undefined {
+    const fitting = [...this.#idle.keys()].filter(
+      (idle) => this.#keys.get(idle) === key && (!page || idle.mightServe(page)),
+    );
+    const taken = fitting.findLast((idle) => page && idle.isAt(page)) ?? fitting.at(-1);
+    if (taken) this.#wake(taken);
+    return taken;
+  }
+
+  giveBack(used: ParserProcess): void {
+    if (used.retired || !used.channel.isOpen) {
+      this.#end(used);
+      return;
+    }
+    this.#idle.set(used, setTimeout(() => this.#end(used), idleMs).unref());
+    const [longestIdle] = this.#idle.keys();
+    if (longestIdle && this.#idle.size > this.#maxIdle) this.#end(longestIdle);
+  }
+
+  retireOutdated(key: string): void {
+    this.retire(key, ({ trace }) => !inputsUnchanged(trace.inputs, this.#surroundings.environment));
+  }
+
+  /** Idle processes end now, and busy ones after their page. */
+  retire(key: string, isDue: (member: ParserProcess) => boolean = () => true): void {
+    for (const [member, itsKey] of this.#keys) {
+      if (itsKey !== key || !isDue(member)) continue;
+      member.retired = true;
+      if (this.#idle.has(member)) this.#end(member);
+    }
+  }
+
+  async close(): Promise<void> {
+    const members = [...this.#keys.keys()];
+    for (const member of members) this.#end(member);
+    await Promise.all(members.map(({ channel }) => channel.exited()));
+  }
+
+  #wake(member: ParserProcess): void {
+    clearTimeout(this.#idle.get(member));
+    this.#idle.delete(member);
+  }
+
+  #end(member: ParserProcess): void {
+    this.#wake(member);
+    member.channel.abort(new Error("The parser's process was closed."));
+  }
+}

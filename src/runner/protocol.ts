@@ -1,0 +1,101 @@
+import type { Hits, Point } from "../core/coverage.ts";
+import type { Json, JsonObject } from "../core/json.ts";
+import type { Instant } from "../core/time.ts";
+
+// The JSON Lines that we speak with a parser's process, be it our own child or a `parser.command`.
+// docs/other-languages.md describes them. Bodies are in base64.
+
+export const limits = { depth: 200, records: 1_000_000, values: 5_000_000, megabytes: 64 };
+
+/** The global through which instrumented code counts. Short, since each use must fit where a longer counter stood. */
+export const countersName = "_$g";
+
+export interface Start {
+  type: "start";
+  now: Instant;
+  timezone: string;
+  root: string;
+  /** Only for our own child. */
+  node?: NodeSetup;
+}
+
+export interface NodeSetup {
+  adapter: string;
+  root: string;
+  top: string;
+  /** The package that an `npm:` build stands for. */
+  packageName: string | null;
+  files: string[];
+  code: string[];
+  instrument: boolean;
+}
+
+export interface PageMessage {
+  type: "page";
+  source: string;
+  url: string;
+  status: number;
+  headers: Record<string, string>;
+  params: JsonObject;
+  now: Instant;
+  timezone: string;
+  seed: number;
+  encoding: string | null;
+  /** Only for a command. Our own child decodes for itself. */
+  text?: string;
+  bytes: string;
+}
+
+export type Answer = { status: number; headers: Record<string, string>; body: string } | { error: string };
+
+export type ToChild = Start | PageMessage | ({ type: "response"; id: number } & Answer);
+
+/** What a process has newly learnt about itself. Paths are absolute. */
+export interface Observations {
+  /** Who imported what. The importer is null when it is not known. */
+  imports?: [from: string | null, to: string][];
+  /** Files that were read or looked for. A folder that was listed ends in a slash. */
+  files?: string[];
+  variables?: string[];
+  /** By the path in `Build.files`. */
+  points?: Record<string, Point[]>;
+  atImport?: Hits;
+  notMeasured?: string;
+}
+
+/** How often the clock was read, by a name for the call stack that read it. */
+export type ClockReads = Record<string, number>;
+
+export interface Fault {
+  message: string;
+  /** Innermost first. */
+  frames?: [file: string, line: number][];
+}
+
+export type Conclusion =
+  | { type: "ready"; pinned?: string[] }
+  | { type: "records"; records: Json[]; lone?: boolean }
+  | { type: "unsupported" }
+  | ({ type: "error"; invalid?: boolean } & Fault);
+
+/** The one reply to a `start` or a `page`. */
+export type Reply = Conclusion & {
+  observed?: Observations;
+  clockReads?: ClockReads;
+  staged?: { now: Instant; timezone: string };
+  hits?: Hits;
+  /** Connections that were tried and that carried no HTTP request, as URLs. */
+  blocked?: string[];
+};
+
+export interface RequestMessage {
+  type: "request";
+  id: number;
+  method: string;
+  url: string;
+  headers: Record<string, string>;
+  body: string | null;
+}
+
+/** `booted`: our own child has come up, so that whatever goes wrong from here on is the build's doing. */
+export type FromChild = Reply | RequestMessage | { type: "booted" };

@@ -1,0 +1,127 @@
+import { sha256 } from "../core/hash.ts";
+import type { ParserRequest } from "../core/outcome.ts";
+import type { Page, ReadBlob } from "../core/run.ts";
+import type { Answer, RequestMessage } from "./protocol.ts";
+
+export interface LiveRequest extends ParserRequest {
+  headers: Record<string, string>;
+  body: Uint8Array | null;
+}
+
+/** `body` is already decompressed. A redirect may be passed on as it is: the parser's own client follows it. */
+export interface LiveResponse {
+  status: number;
+  headers: Record<string, string>;
+  body: Uint8Array;
+}
+
+/** Fetches for a parser while its requests are recorded. If it rejects, the request fails and counts as unanswered. */
+export type AnswerLive = (request: LiveRequest, page: Page) => Promise<LiveResponse>;
+
+/** These describe how a body once travelled. We hold it whole and decompressed. */
+const transportHeaders = /^(content-(encoding|length)|transfer-encoding|connection|keep-alive)$/i;
+
+/** Answers the requests that a parser makes during one run on one page. */
+export class Responder {
+  asked = false;
+  #page: Page | undefined;
+  #readBlob: ReadBlob;
+  #live: AnswerLive | undefined;
+  #unanswered = new Map<string, ParserRequest>();
+  #replayed = new Set<object>();
+
+  constructor(page: Page | undefined, readBlob: ReadBlob, live?: AnswerLive) {
+    this.#page = page;
+    this.#readBlob = readBlob;
+    this.#live = live;
+  }
+
+  /** Each request once, in an order that does not depend on timing. */
+  get unanswered(): ParserRequest[] {
+    return [...this.#unanswered].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, request]) => request);
+  }
+
+  noteUnanswered({ method, url }: ParserRequest): void {
+    this.#unanswered.set(`${url} ${method}`, { method, url });
+  }
+
+  async answer(message: RequestMessage): Promise<Answer> {
+    this.asked = true;
+    const request = requestOf(message);
+    const response = this.#page && (await this.#find(request, this.#page));
+    if (response === "refused") return { error: `${request.url} is refused by the source's responses` };
+    if (!response) {
+      this.noteUnanswered(request);
+      return { error: `the network is closed, and ${request.method} ${request.url} has no response` };
+    }
+    const headers = Object.entries(response.headers).filter(([name]) => !transportHeaders.test(name));
+    return { status: response.status, headers: Object.fromEntries(headers), body: base64Of(response.body) };
+  }
+
+  async #find(request: LiveRequest, page: Page): Promise<LiveResponse | "refused" | undefined> {
+    const declared = page.declared.find(
+      ({ method, url }) => (!method || method.toUpperCase() === request.method) && matchesUrl(url, request.url),
+    );
+    const isPageItself = request.method === "GET" && normalUrl(page.url) === request.url;
+    const stored = declared ?? this.#recorded(request, page) ?? (isPageItself ? page : undefined);
+    if (!stored) return this.#live?.(request, page).catch(() => undefined);
+    if (stored.blob === null) return "refused";
+    return { status: stored.status, headers: stored.headers, body: await this.#readBlob(stored.blob) };
+  }
+
+  /** A request that was made twice gets its answers in the order recorded, and then the last one again. */
+  #recorded({ method, url, body }: LiveRequest, page: Page) {
+    const bodyHash = body && sha256(body);
+    const matches = page.recorded.filter(
+      (recorded) => recorded.method === method && normalUrl(recorded.url) === url && recorded.requestBody === bodyHash,
+    );
+    const next = matches.find((match) => !this.#replayed.has(match)) ?? matches.at(-1);
+    if (next) this.#replayed.add(next);
+    return next;
+  }
+}
+
+export function base64Of(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength).toString("base64");
+}
+
+function requestOf(message: RequestMessage): LiveRequest {
+  const headers = { ...message.headers };
+  let body = message.body ? Buffer.from(message.body, "base64") : null;
+  // A form's boundary is random, so that no two requests would ever match.
+  const boundary = /^multipart\/.*boundary="?([^";]+)/i.exec(headers["content-type"] ?? "")?.[1];
+  if (body && boundary) {
+    const fixed = "sweepgate-boundary-".padEnd(boundary.length, "0");
+    body = Buffer.from(body.toString("latin1").replaceAll(`--${boundary}`, `--${fixed}`), "latin1");
+    headers["content-type"] = headers["content-type"]?.replace(boundary, fixed) ?? "";
+  }
+  const ofTheRequest = Object.entries(headers).filter(
+    ([name]) => !/^(host|connection|content-length|transfer-encoding)$/.test(name),
+  );
+  return {
+    method: message.method.toUpperCase(),
+    url: normalUrl(message.url),
+    headers: Object.fromEntries(ofTheRequest),
+    body,
+  };
+}
+
+function normalUrl(url: string): string {
+  return (URL.canParse(url) ? new URL(url).href : url).replace(/#.*/, "");
+}
+
+/** `*` stands for any run of characters, slashes included. All else, `?` too, stands for itself. */
+function matchesUrl(glob: string, url: string): boolean {
+  const encoded = glob.replace(/[^!-~]+/g, encodeURI);
+  const [first = "", ...rest] = encoded.split("*");
+  const last = rest.pop();
+  if (last === undefined) return normalUrl(glob) === url;
+  if (!url.startsWith(first)) return false;
+  let position = first.length;
+  for (const part of rest) {
+    const found = url.indexOf(part, position);
+    if (found === -1) return false;
+    position = found + part.length;
+  }
+  return url.slice(position).endsWith(last);
+}

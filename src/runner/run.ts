@@ -1,0 +1,101 @@
+import { BuildError } from "../core/errors.ts";
+import { isCacheable } from "../core/outcome.ts";
+import { emptyTrace, mergeTraces, type Page, type PageResult, type Trace } from "../core/run.ts";
+import type { ParserProcess } from "./parser-process.ts";
+import type { Pool } from "./pool.ts";
+import { countersName } from "./protocol.ts";
+import type { AnswerLive } from "./responses.ts";
+import { keyOf, type RunSetup } from "./setup.ts";
+import type { Turns } from "./turns.ts";
+
+export interface RunContext {
+  pool: Pool;
+  turns: Turns;
+  signal: AbortSignal;
+  /** Added to the pool's keys. A run with a scope of its own shares no process. */
+  scope: string;
+  answer: AnswerLive | undefined;
+}
+
+/** One call of `Runner.run`: finds a process for each page, tries again where that is due, and gathers the trace. */
+export class Run {
+  #setup: RunSetup;
+  #context: RunContext;
+  #traces = new Set<Trace>();
+  #busy = new Set<ParserProcess>();
+  #keys = new Map<RunSetup, string>();
+  #plain: RunSetup;
+
+  constructor(setup: RunSetup, context: RunContext) {
+    this.#setup = setup;
+    this.#context = context;
+    this.#plain = setup.instrument ? { ...setup, instrument: false } : setup;
+    for (const each of [setup, this.#plain]) this.#keys.set(each, keyOf(each) + context.scope);
+    context.signal.addEventListener("abort", () => {
+      for (const { channel } of this.#busy) channel.abort(context.signal.reason);
+    });
+  }
+
+  get keys(): string[] {
+    return [...this.#keys.values()];
+  }
+
+  get trace(): Trace {
+    return [...this.#traces].reduce(mergeTraces, emptyTrace());
+  }
+
+  async load(): Promise<void> {
+    await this.#context.turns.shared(() => this.#withProcess(this.#setup, undefined, false, async () => {}));
+  }
+
+  async parse(page: Page, line: string): Promise<PageResult> {
+    const { turns, answer } = this.#context;
+    const attempt = (setup: RunSetup, isNew: boolean) =>
+      this.#withProcess(setup, page, isNew, (parser) => parser.parse(page, line, answer));
+    let result = await turns.shared(() => attempt(this.#setup, false));
+    // A busy machine, or an earlier page, may be to blame.
+    if (!isCacheable(result.outcome)) result = await turns.alone(() => attempt(this.#setup, true));
+    if (this.#setup.instrument && mayQuoteCounters(result)) {
+      result = { ...result, outcome: (await turns.shared(() => attempt(this.#plain, false))).outcome };
+    }
+    return result;
+  }
+
+  async #withProcess<T>(
+    setup: RunSetup,
+    page: Page | undefined,
+    isNew: boolean,
+    use: (parser: ParserProcess) => Promise<T>,
+  ): Promise<T> {
+    const { pool, signal, answer } = this.#context;
+    signal.throwIfAborted();
+    const idle = isNew ? undefined : pool.take(this.#keys.get(setup) ?? "", page);
+    const parser = idle ?? pool.start(this.#keys.get(setup) ?? "", setup, page);
+    this.#busy.add(parser);
+    try {
+      if (!idle) await parser.load(answer);
+      if (!idle || !page || (await parser.moveTo(page))) {
+        this.#traces.add(parser.trace);
+        return await use(parser);
+      }
+    } catch (error) {
+      parser.retired = true;
+      if (!(error instanceof BuildError && setup.instrument && setup.parser.adapter)) throw error;
+      // Only the plain build can say truly what is wrong and where. If it loads, our counters were in the way.
+      const result = await this.#withProcess(this.#plain, page, false, use);
+      this.#traces.add({ ...emptyTrace(), notMeasured: "the build does not load with counters in its code" });
+      return result;
+    } finally {
+      this.#busy.delete(parser);
+      pool.giveBack(parser);
+    }
+    return this.#withProcess(setup, page, false, use);
+  }
+}
+
+/** V8 quotes the failing expression in some messages, and would quote our counters with it. */
+function mayQuoteCounters({ outcome }: PageResult): boolean {
+  return (
+    outcome.kind === "failure" && [countersName, "(intermediate value)"].some((part) => outcome.message.includes(part))
+  );
+}

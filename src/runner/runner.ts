@@ -1,0 +1,92 @@
+import { availableParallelism } from "node:os";
+import type { Environment } from "../core/environment.ts";
+import type { Page, PageResult, ReadBlob, RunResult } from "../core/run.ts";
+import { pageLine } from "./messages.ts";
+import { Pool } from "./pool.ts";
+import type { AnswerLive } from "./responses.ts";
+import { Run } from "./run.ts";
+import { type RunSetup, withRealPaths } from "./setup.ts";
+import { Turns } from "./turns.ts";
+
+export type { AnswerLive, LiveRequest, LiveResponse } from "./responses.ts";
+export type { RunSetup } from "./setup.ts";
+
+export interface RunOptions {
+  signal?: AbortSignal;
+  /** Runs the pages in order, in a process that serves no other call. */
+  fresh?: boolean;
+  onPage?: () => void;
+  /** Records: is asked for each request of the parser's that the page has no response to. */
+  answer?: AnswerLive;
+}
+
+/** Runs builds over pages, in child processes that it keeps between calls. */
+export class Runner {
+  #readBlob: ReadBlob;
+  #pool: Pool;
+  #parsing: Turns;
+  /** Pages whose bodies are in memory: those being parsed, and the next for each process. */
+  #inHand: Turns;
+  #calls = new Set<AbortController>();
+  #scopes = 0;
+
+  constructor(options: { processes?: number; environment: Environment; readBlob: ReadBlob }) {
+    const { processes = availableParallelism(), environment, readBlob } = options;
+    this.#readBlob = readBlob;
+    // Enough for both builds of a sweep to stay loaded.
+    this.#pool = new Pool({ environment, readBlob }, 2 * processes + 1);
+    this.#parsing = new Turns(processes);
+    this.#inHand = new Turns(2 * processes);
+  }
+
+  /** A parser's failure is an outcome. A build that cannot be loaded rejects with a `BuildError`. */
+  async run(setup: RunSetup, pages: readonly Page[], options: RunOptions = {}): Promise<RunResult> {
+    const { fresh, answer, onPage } = options;
+    options.signal?.throwIfAborted();
+    const call = new AbortController();
+    const scope = fresh || answer ? `#${++this.#scopes}` : "";
+    const run = new Run(withRealPaths(setup), {
+      pool: this.#pool,
+      turns: this.#parsing,
+      signal: call.signal,
+      scope,
+      answer,
+    });
+    const parse = (page: Page) =>
+      this.#inHand.shared(async () => {
+        call.signal.throwIfAborted();
+        const result = await run.parse(page, await pageLine(setup, page, this.#readBlob));
+        onPage?.();
+        return result;
+      });
+
+    const cancel = () => call.abort(options.signal?.reason);
+    options.signal?.addEventListener("abort", cancel);
+    this.#calls.add(call);
+    try {
+      for (const key of run.keys) this.#pool.retireOutdated(key);
+      if (pages.length === 0) await run.load();
+      const results = fresh ? await inOrder(pages, parse) : await Promise.all(pages.map(parse));
+      return { results, trace: run.trace };
+    } catch (error) {
+      call.abort(error);
+      throw error;
+    } finally {
+      options.signal?.removeEventListener("abort", cancel);
+      this.#calls.delete(call);
+      if (scope) for (const key of run.keys) this.#pool.retire(key);
+    }
+  }
+
+  /** Ends every process. Calls that are still running reject. */
+  async close(): Promise<void> {
+    for (const call of this.#calls) call.abort(new Error("The runner was closed."));
+    await this.#pool.close();
+  }
+}
+
+async function inOrder(pages: readonly Page[], parse: (page: Page) => Promise<PageResult>): Promise<PageResult[]> {
+  const results: PageResult[] = [];
+  for (const page of pages) results.push(await parse(page));
+  return results;
+}

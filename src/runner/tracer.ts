@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { isAbsolute, join, resolve } from "node:path";
+import { type Environment, withoutSecrets } from "../core/environment.ts";
+import { emptyTrace, mergeHits, type Trace } from "../core/run.ts";
+import { stampOf } from "./inputs.ts";
+import { isInPackage, isInside, pathFrom } from "./paths.ts";
+import type { Observations } from "./protocol.ts";
+import { packageFolder, type RunSetup, realPath } from "./setup.ts";
+
+/** Turns what one process observes into its trace. */
+export class Tracer {
+  readonly trace: Trace = emptyTrace();
+  #setup: RunSetup;
+  #environment: Environment;
+  #code: Set<string>;
+  // File times are finer than this clock.
+  #startedAt = Date.now() + 1;
+
+  constructor(setup: RunSetup, environment: Environment) {
+    this.#setup = setup;
+    this.#environment = environment;
+    this.#code = new Set(setup.build.code);
+    const { command, repo, configFolder = repo } = setup.parser;
+    if (setup.build.ref.origin.kind === "npm") this.trace.notMeasured = "the build is an npm package";
+    if (!command) return;
+    this.trace.notMeasured = "the parser runs as a command";
+    // Even a command that reports nothing depends on the scripts that it names, and on the program that PATH finds.
+    const scripts = command.replace(/["']/g, "").matchAll(/\$\{?SWEEPGATE_CONFIG_DIR\}?([^\s;&|]+)/g);
+    this.note({ files: [...scripts].map(([, path = ""]) => join(configFolder, path)), variables: ["PATH"] });
+  }
+
+  note({ imports = [], files = [], variables = [], points, atImport, notMeasured }: Observations = {}): void {
+    const { trace } = this;
+    Object.assign(trace.loaded, points);
+    if (atImport) trace.atImport = mergeHits(trace.atImport, atImport);
+    trace.notMeasured ??= notMeasured ?? null;
+    for (const [from, to] of imports) this.#noteImport(from, to);
+    for (const file of files) this.#noteFile(file);
+    for (const name of variables) this.#noteVariable(name);
+  }
+
+  #noteImport(from: string | null, to: string): void {
+    this.#noteFile(to);
+    if (!this.trace.foreign.includes(to) && this.#isForeign(from, to)) this.trace.foreign.push(to);
+    if (!this.#setup.parser.command) return;
+    const name = pathFrom(this.#setup.build.root, to);
+    if (this.#code.has(name)) this.trace.loaded[name] = [];
+  }
+
+  #noteFile(reported: string): void {
+    const { root, top, files, ref } = this.#setup.build;
+    const path = isAbsolute(reported) ? reported : join(root, reported);
+    if (path in this.trace.inputs) return;
+    if (isInside(top, path)) {
+      if (Object.hasOwn(files, pathFrom(root, path))) return;
+      // What we installed or compiled into a checkout follows from its files.
+      if (ref.origin.kind !== "dir" && isInside(top, realPath(path))) return;
+    }
+    this.trace.inputs[path] = stampOf(path, this.#environment, this.#startedAt);
+  }
+
+  #noteVariable(name: string): void {
+    const isVisible = name in withoutSecrets({ [name]: "" }, this.#setup.parser.hiddenVariables);
+    if (isVisible) this.trace.inputs[`env:${name}`] = stampOf(`env:${name}`, this.#environment);
+  }
+
+  #isForeign(from: string | null, to: string): boolean {
+    const { build, parser } = this.#setup;
+    if (isInside(build.top, to) || to === parser.adapter) return false;
+    const { origin } = build.ref;
+    if (origin.kind === "npm" && to.replaceAll("\\", "/").includes(`/node_modules/${origin.name}/`)) {
+      const isAnotherCopy = !isInside(packageFolder(build) ?? "", to);
+      return isAnotherCopy && from !== null && !isInPackage(from);
+    }
+    const byTheBuild = from !== null && isInside(build.top, from) && !isInPackage(from);
+    if (isInPackage(to)) return byTheBuild && this.#isFoundAbove(to);
+    return byTheBuild || this.#isCopyOfCode(to);
+  }
+
+  /** Node looks in every folder above the build for a package that the build lacks. */
+  #isFoundAbove(path: string): boolean {
+    const { root, top } = this.#setup.build;
+    const [, owner = "", name = ""] = /^(.*?)[/\\]node_modules[/\\]((?:@[^/\\]+[/\\])?[^/\\]+)/.exec(path) ?? [];
+    return isInside(owner, top) && ![root, top].some((folder) => existsSync(join(folder, "node_modules", name)));
+  }
+
+  /** Whether a file outside the build is one of its own parser files, as another checkout has it. */
+  #isCopyOfCode(path: string): boolean {
+    const { build, parser } = this.#setup;
+    const { origin } = build.ref;
+    if (!isAbsolute(parser.repo)) {
+      // A repository that is given by URL may be cloned anywhere.
+      return build.code.some((name) => name.includes("/") && path.endsWith(resolve("/", name)));
+    }
+    const roots = origin.kind === "dir" ? [parser.repo, realPath(origin.path)] : [parser.repo];
+    return roots.some((root) => this.#code.has(pathFrom(root, path)));
+  }
+}
