@@ -13,7 +13,7 @@ export function takeObservations(): Observations {
     imports: taken.flatMap((news) => news.imports ?? []),
     files: taken.flatMap((news) => news.files ?? []),
     variables: taken.flatMap((news) => news.variables ?? []),
-    points: Object.assign({}, ...taken.flatMap((news) => news.points ?? [])),
+    points: Object.assign({}, ...taken.map((news) => news.points)),
     notMeasured: taken.find((news) => news.notMeasured)?.notMeasured,
   };
 }
