@@ -38,6 +38,7 @@ export class Network {
       httpsProxy: proxyIn(environment, "HTTPS_PROXY"),
       noProxy: environment.no_proxy ?? environment.NO_PROXY ?? "",
       proxyTunnel: false,
+      connections: 6,
       headersTimeout: 0,
       bodyTimeout: 0,
       connect: { lookup: this.#lookUpChecked },

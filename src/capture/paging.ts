@@ -26,13 +26,17 @@ export interface Walk {
   take(page: LoadedPage, fault: string | null): Promise<boolean>;
 }
 
+export interface WalkEnd {
+  reachedMaxPages: boolean;
+}
+
 interface Step {
   url: URL;
   load(): Promise<LoadedPage>;
 }
 
 /** Walks a source's pages until they end, loop, repeat or go bad. Throws a FetchError that names the URL. */
-export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promise<{ reachedMaxPages: boolean }> {
+export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promise<WalkEnd> {
   const { source } = visit;
   const byNumber = isNumbered(source);
   const urls = new Set<string>();

@@ -1,8 +1,13 @@
+import { setMaxListeners } from "node:events";
+import pLimit, { type LimitFunction } from "p-limit";
+import type { Browser, Page } from "playwright-core";
 import type { Variables } from "../core/environment.ts";
 import type { Source } from "../core/source.ts";
 import type { Instant } from "../core/time.ts";
+import { launchChromium } from "./chromium.ts";
 import { Network, type NetworkOptions } from "./network.ts";
-import { type Walk, walkPages } from "./paging.ts";
+import { type LoadedPage, type Walk, type WalkEnd, walkPages } from "./paging.ts";
+import { Tab, type TabOptions } from "./tab.ts";
 import { type Recall, type Run, Visit } from "./visit.ts";
 
 export interface WebOptions extends NetworkOptions {
@@ -11,12 +16,28 @@ export interface WebOptions extends NetworkOptions {
   variables: Variables;
 }
 
+export interface BrowseOptions extends TabOptions {
+  usualPages: number;
+  /** As in a walk, with the live page at hand. */
+  take(loaded: LoadedPage, fault: string | null, page: Page): Promise<boolean>;
+}
+
+const mostTabs = 6;
+
 /** The way to the sites for one run. Close it after. */
 export class Web {
+  readonly #options: WebOptions;
   readonly #run: Run;
+  readonly #tabs = pLimit(mostTabs);
+  readonly #tabOfHost = new Map<string, LimitFunction>();
+  #browser?: Promise<Browser>;
 
   constructor(options: WebOptions) {
-    this.#run = { ...options, network: new Network(options), robots: new Map() };
+    // Every source waits on the signal at once, so it is one of our own, with no cap on its listeners.
+    const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+    setMaxListeners(0, signal);
+    this.#options = { ...options, signal };
+    this.#run = { ...this.#options, network: new Network(this.#options), robots: new Map() };
   }
 
   /** Throws a UserError when the source reads a variable that is not set. It sends nothing yet. */
@@ -24,12 +45,42 @@ export class Web {
     return new Visit(this.#run, source);
   }
 
-  walk(visit: Visit, walk: Walk, recall: Recall): Promise<{ reachedMaxPages: boolean }> {
+  /** Walks a source's pages as a capture does: in Chromium only if it has `render`. */
+  walk(visit: Visit, walk: Walk, recall?: Recall): Promise<WalkEnd> {
+    if (visit.source.render) return this.browse(visit, walk);
     const encoding = visit.source.encoding ?? null;
     return walkPages(visit, { load: async (request) => ({ ...(await visit.fetch(request, recall)), encoding }) }, walk);
   }
 
+  /** Walks any source's pages in Chromium. A host holds one tab at a time, so that a slow one cannot take them all. */
+  browse(visit: Visit, options: BrowseOptions): Promise<WalkEnd> {
+    const { host } = visit.requestFor(1).url;
+    const oneAtATime = this.#tabOfHost.get(host) ?? pLimit(1);
+    this.#tabOfHost.set(host, oneAtATime);
+    return oneAtATime(() => this.#tabs(() => this.#walkInTab(visit, options)));
+  }
+
   async close(): Promise<void> {
-    await this.#run.network.close();
+    const browser = await this.#browser?.catch(() => undefined);
+    await Promise.all([browser?.close(), this.#run.network.close()]);
+  }
+
+  async #walkInTab(visit: Visit, { usualPages, take, deviceScaleFactor }: BrowseOptions): Promise<WalkEnd> {
+    const { environment, signal } = this.#options;
+    signal?.throwIfAborted();
+    this.#browser ??= launchChromium(environment);
+    const tab = await Tab.open(await this.#browser, visit, { deviceScaleFactor });
+    // A browser that has crashed has no tab left to close.
+    const close = () => tab.close().catch(() => {});
+    signal?.addEventListener("abort", close);
+    try {
+      return await walkPages(visit, tab, { usualPages, take: (loaded, fault) => take(loaded, fault, tab.page) });
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw error;
+    } finally {
+      signal?.removeEventListener("abort", close);
+      await close();
+    }
   }
 }

@@ -1,3 +1,4 @@
+import { ChromiumError } from "../capture/chromium.ts";
 import { FetchError } from "../capture/http.ts";
 import type { LoadedPage } from "../capture/paging.ts";
 import type { Recall, Visit } from "../capture/visit.ts";
@@ -95,7 +96,7 @@ async function captureSource(context: Context, web: Web, visit: Visit, at: Insta
   const ending = await web.walk(visit, walk, recallFor(context, source)).then(
     ({ reachedMaxPages }) => ({ reachedMaxPages, error: null }),
     (error) => {
-      if (!(error instanceof FetchError)) throw error;
+      if (!(error instanceof FetchError || error instanceof ChromiumError)) throw error;
       return { reachedMaxPages: false, error: conceal(error.message, config.variables) };
     },
   );

@@ -1,0 +1,139 @@
+import type { Browser, Page } from "playwright-core";
+import { messageOf } from "../core/errors.ts";
+import { formatDuration } from "../core/time.ts";
+import { FetchError, type HttpRequest, type HttpResponse, tooLarge } from "./http.ts";
+import type { LoadedPage, Loader } from "./paging.ts";
+import { Traffic } from "./traffic.ts";
+import { userAgent, type Visit } from "./visit.ts";
+
+const viewport = { width: 1280, height: 900 };
+/** An endless list would otherwise make an image too large to open. */
+const tallestScreenshot = 16_000;
+const pageHeight = "document.documentElement?.scrollHeight ?? 0";
+
+export interface TabOptions {
+  deviceScaleFactor?: number;
+}
+
+/** One source's tab, with cookies of its own. */
+export class Tab implements Loader {
+  readonly page: Page;
+  readonly #visit: Visit;
+  readonly #traffic: Traffic;
+
+  private constructor(page: Page, visit: Visit, traffic: Traffic) {
+    this.page = page;
+    this.#visit = visit;
+    this.#traffic = traffic;
+  }
+
+  static async open(browser: Browser, visit: Visit, options: TabOptions): Promise<Tab> {
+    const { timezone: timezoneId, timeoutMs } = visit.source;
+    const settings = { userAgent, viewport, timezoneId, serviceWorkers: "block", acceptDownloads: false } as const;
+    const context = await browser.newContext({ ...settings, ...options });
+    context.setDefaultTimeout(timeoutMs);
+    const page = await context.newPage();
+    page.on("popup", (popup) => popup.close().catch(() => {}));
+    return new Tab(page, visit, await Traffic.of(page, visit));
+  }
+
+  async load(request: HttpRequest): Promise<LoadedPage> {
+    this.#traffic.expected = request;
+    const url = Object.assign(new URL(request.url), { username: "", password: "" });
+    try {
+      // The visit limits this request. Its wait for the host's turn must not count against the page.
+      await this.page.goto(url.href, { waitUntil: "commit", timeout: 0 });
+    } catch (error) {
+      // Chromium shows no page for an empty error or a 204, but they are answers all the same.
+      const document = this.#document(error);
+      if (document.body.length === 0 && !document.headers.location) return { ...document, encoding: null };
+      throw browserFault(error);
+    } finally {
+      this.#traffic.expected = undefined;
+    }
+    return this.#inTime(() => this.#read());
+  }
+
+  async nextByClick(): Promise<(() => Promise<LoadedPage>) | undefined> {
+    const target = this.page.locator(`css=${this.#visit.source.render?.click}`).filter({ visible: true }).first();
+    if (!(await this.#inTime(async () => (await target.count()) > 0 && target.isEnabled()))) return undefined;
+    return async () => {
+      await this.#visit.pause(new URL(this.page.url()));
+      return this.#inTime(async () => {
+        // A real click would fail under a cookie banner.
+        await target.dispatchEvent("click");
+        await this.#traffic.quiet(this.#visit.source.timeoutMs);
+        return this.#read();
+      });
+    };
+  }
+
+  close(): Promise<void> {
+    return this.page.context().close();
+  }
+
+  /** A source with `render` gives its DOM and a screenshot. Any other gives the bytes that were served. */
+  async #read(): Promise<LoadedPage> {
+    const { render, encoding = null, maxBytes } = this.#visit.source;
+    const fault = await this.#settle();
+    const document = this.#document();
+    if (!render) return { ...document, encoding };
+    const body = Buffer.from(document.body.length > 0 ? await this.page.content() : "");
+    if (body.length > maxBytes) throw tooLarge(maxBytes);
+    const clip = { x: 0, y: 0, width: viewport.width, height: tallestScreenshot };
+    const screenshot = await this.page.screenshot({ fullPage: true, clip });
+    return { ...document, url: new URL(this.page.url()), body, encoding: "utf-8", screenshot, fault };
+  }
+
+  /** Lets the page's scripts finish. Returns a reason to quarantine it, if there is one. */
+  async #settle(): Promise<string | undefined> {
+    const { render: { waitFor, scroll = 0 } = {}, timeoutMs } = this.#visit.source;
+    await this.page.waitForLoadState("domcontentloaded");
+    if (waitFor !== undefined && this.#document().status < 400) {
+      const appeared = await this.page.waitForSelector(`css=${waitFor}`, { state: "attached" }).catch((error) => {
+        if (error.name !== "TimeoutError") throw error;
+      });
+      if (!appeared) return `nothing matched render.waitFor (${waitFor}) within ${formatDuration(timeoutMs)}`;
+    }
+    await this.#traffic.quiet(timeoutMs / 2);
+    for (let step = 0; step < scroll; step++) {
+      const height = await this.page.evaluate<number>(pageHeight);
+      await this.page.evaluate(`scrollTo({ top: ${height}, behavior: "instant" })`);
+      await this.#traffic.quiet(timeoutMs / 2);
+      if ((await this.page.evaluate<number>(pageHeight)) <= height) break;
+    }
+    return undefined;
+  }
+
+  #document(otherwise?: unknown): HttpResponse {
+    const { document = browserFault(otherwise) } = this.#traffic;
+    if (document instanceof Error) throw document;
+    return document;
+  }
+
+  /** A script that never yields would stall calls that have no time limit of their own. */
+  async #inTime<T>(work: () => Promise<T>): Promise<T> {
+    const { timeoutMs, render } = this.#visit.source;
+    const limitMs = Math.min(3 * timeoutMs + 2000 * (render?.scroll ?? 0), 2 ** 31 - 1);
+    const stalled = new FetchError(
+      `rendering did not end within ${formatDuration(limitMs)}. Raise timeout if it is slow`,
+    );
+    let timer: NodeJS.Timeout | undefined;
+    try {
+      return await Promise.race([
+        work(),
+        new Promise<never>((_, reject) => {
+          timer = setTimeout(reject, limitMs, stalled);
+        }),
+      ]);
+    } catch (error) {
+      throw error instanceof FetchError ? error : browserFault(error);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+}
+
+function browserFault(error: unknown): FetchError {
+  return new FetchError(`the browser gave up: ${messageOf(error).split("\n")[0]}`);
+}

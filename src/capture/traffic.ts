@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { CDPSession, Page } from "playwright-core";
+import { pageEncoding } from "../core/page-text.ts";
+import { type HttpRequest, type HttpResponse, redirectOf } from "./http.ts";
+import type { Visit } from "./visit.ts";
+
+/** What we read of the DevTools protocol's `Fetch.requestPaused`. */
+interface Paused {
+  requestId: string;
+  redirectedRequestId?: string;
+  frameId: string;
+  resourceType: string;
+  request: { url: string; method: string; headers: Record<string, string>; postDataEntries?: { bytes?: string }[] };
+}
+
+const quietMs = 400;
+/** These never end, or are large, and put nothing in the DOM. */
+const needless = ["Media", "EventSource", "Ping", "CSPViolationReport"];
+
+/**
+ * Answers every request of a tab through a visit. It uses the DevTools protocol, since Playwright's own routes do not
+ * see the hops of a redirect.
+ */
+export class Traffic {
+  /** The last answer to the main frame, or why there was none. */
+  document?: HttpResponse | Error;
+  /** The request that the main frame is about to make, whose method and body a browser cannot be told. */
+  expected?: HttpRequest;
+  readonly #visit: Visit;
+  readonly #session: CDPSession;
+  readonly #mainFrame: string;
+  /** For each frame its document, and for each redirected request its URL: what leads to the next request. */
+  readonly #leads = new Map<string, URL>();
+  readonly #pending = new Set<string>();
+  #lastActive = 0;
+
+  private constructor(visit: Visit, session: CDPSession, mainFrame: string) {
+    this.#visit = visit;
+    this.#session = session;
+    this.#mainFrame = mainFrame;
+  }
+
+  static async of(page: Page, visit: Visit): Promise<Traffic> {
+    const session = await page.context().newCDPSession(page);
+    const { frameTree } = await session.send("Page.getFrameTree");
+    const traffic = new Traffic(visit, session, frameTree.frame.id);
+    // An answer cannot be delivered when the page has dropped its request, or has closed.
+    session.on("Fetch.requestPaused", (paused) => traffic.#answer(paused).catch(() => {}));
+    await session.send("Fetch.enable");
+    return traffic;
+  }
+
+  /** Waits until nothing has loaded for a moment. Requests that outlast `mostMs` are not waited for again. */
+  async quiet(mostMs: number): Promise<void> {
+    this.#lastActive = performance.now();
+    const end = this.#lastActive + mostMs;
+    while (performance.now() < end && (this.#pending.size > 0 || performance.now() - this.#lastActive < quietMs)) {
+      await sleep(50);
+    }
+    this.#pending.clear();
+  }
+
+  async #answer(paused: Paused): Promise<void> {
+    const { requestId, resourceType, frameId } = paused;
+    const isMain = resourceType === "Document" && frameId === this.#mainFrame;
+    this.#pending.add(requestId);
+    const response = needless.includes(resourceType)
+      ? new Error("not needed")
+      : await this.#fetch(paused, isMain).catch((error: Error) => error);
+    if (this.#pending.delete(requestId)) this.#lastActive = performance.now();
+    if (isMain) this.document = response;
+    if (response instanceof Error) {
+      await this.#session.send("Fetch.failRequest", { requestId, errorReason: "Failed" });
+      return;
+    }
+    await this.#session.send("Fetch.fulfillRequest", {
+      requestId,
+      responseCode: response.status,
+      responsePhrase: "OK",
+      responseHeaders: headersFor(response, isMain ? this.#visit.source.encoding : undefined),
+      body: response.body.toString("base64"),
+    });
+  }
+
+  async #fetch(paused: Paused, isMain: boolean): Promise<HttpResponse> {
+    const { requestId, redirectedRequestId = "", frameId, resourceType } = paused;
+    const { url, method, headers, postDataEntries } = paused.request;
+    const request: HttpRequest = {
+      url: new URL(url),
+      method,
+      headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
+      body: postDataEntries && Buffer.concat(postDataEntries.map(({ bytes = "" }) => Buffer.from(bytes, "base64"))),
+      from: this.#leads.get(redirectedRequestId) ?? this.#leads.get(frameId) ?? this.#leads.get(this.#mainFrame),
+    };
+    if (isMain && this.expected) {
+      const { method, body, from, headers } = this.expected;
+      Object.assign(request, { method, body, from, headers: { ...request.headers, ...headers } });
+      this.expected = undefined;
+    }
+    const response = await (isMain ? this.#visit.send(request) : this.#visit.sendAtOnce(request));
+    const next = isMain ? redirectOf(request, response) : undefined;
+    if (next?.body) this.expected = { ...next, headers: { "content-type": request.headers["content-type"] ?? "" } };
+    if (response.headers.location) this.#leads.set(requestId, request.url);
+    if (resourceType === "Document") this.#leads.set(frameId, request.url);
+    return response;
+  }
+}
+
+function headersFor({ headers, cookies }: HttpResponse, encoding: string | undefined) {
+  const type = headers["content-type"]?.split(";")[0] ?? "text/html";
+  const all = {
+    ...headers,
+    ...(encoding && { "content-type": `${type}; charset=${pageEncoding(new Uint8Array(), {}, encoding)}` }),
+  };
+  return [
+    ...Object.entries(all)
+      .filter(([name]) => !/^(content-encoding|content-length|transfer-encoding)$/.test(name))
+      .map(([name, value]) => ({ name, value })),
+    ...cookies.map((value) => ({ name: "set-cookie", value })),
+  ];
+}
