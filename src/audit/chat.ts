@@ -68,7 +68,9 @@ export class Chat {
     const { key, maxCalls } = this.#settings;
     if (this.#stopped) throw this.#stopped;
     if (this.#calls++ >= maxCalls) {
-      throw new ReadingError(`The cap of ${plural(maxCalls, "model call")} is reached. Raise \`audit.model.maxCalls\`.`);
+      throw new ReadingError(
+        `The cap of ${plural(maxCalls, "model call")} is reached. Raise \`audit.model.maxCalls\`.`,
+      );
     }
     const { status, retryAfter, text } = await this.#send(body).catch((error) => {
       throw new PassingFault(`The model's endpoint did not answer: ${messageOf(error)}. Check \`audit.model.url\`.`);
@@ -81,7 +83,8 @@ export class Chat {
     const said = error?.message ?? text;
     const fault = `The model's endpoint answered ${status}: "${clip(key ? said.replaceAll(key, "…") : said, 300)}".`;
     const outOfCredit = status === 402 || error?.type === "insufficient_quota";
-    if (!outOfCredit && (status === 408 || status === 429 || status >= 500)) throw new PassingFault(fault, waitOf(retryAfter));
+    if (!outOfCredit && (status === 408 || status === 429 || status >= 500))
+      throw new PassingFault(fault, waitOf(retryAfter));
     const wayOut = outOfCredit ? "Add credit to the account." : "Check SWEEPGATE_MODEL_KEY and `audit.model`.";
     const refusal = new ReadingError(`${fault} ${wayOut}`);
     // These two may be about this one image.
@@ -114,7 +117,9 @@ function answerIn<T>(reply: unknown, schema: z.ZodType<T>): T {
   const { finish_reason: finish, message } = completion.safeParse(reply).data?.choices[0] ?? {};
   const wayOut = "Try another model in `audit.model.name`.";
   if (message?.refusal || finish === "content_filter") {
-    throw new ReadingError(`The model refused to read the page: "${clip(message?.refusal ?? "filtered", 200)}". ${wayOut}`);
+    throw new ReadingError(
+      `The model refused to read the page: "${clip(message?.refusal ?? "filtered", 200)}". ${wayOut}`,
+    );
   }
   if (finish === "length") throw new ReadingError(`The model's reply was cut off at its limit. ${wayOut}`);
   // Endpoints that ignore `response_format` tend to fence the JSON as Markdown.

@@ -11,17 +11,23 @@ export function layoutReader(soldOutWords: readonly string[]): Reader {
 export function readLayout({ elements, outOfView }: Layout, soldOutWords: readonly string[]): Reading {
   const tree = new Tree(elements);
   const items = findLists(tree).flatMap(({ cards, plain }, list) => {
-    const usual = usualTexts(cards);
-    return cards.map(({ lines }) => ({ ...readCard(lines, usual, soldOutWords), list, plain }));
+    const shared = { usual: usualTexts(cards), repeated: usualTexts(cards, 1) };
+    return cards.map(({ lines }) => ({ ...readCard(lines, shared, soldOutWords), list, plain }));
   });
   return { items, passages: [...tree.linesOf(0).map(({ text }) => text), ...outOfView].filter(Boolean) };
 }
 
-function readCard(lines: Line[], usual: Set<string>, soldOutWords: readonly string[]): SeenItem {
+/** Texts that most cards of a list have, and that at least two have. */
+interface Shared {
+  usual: Set<string>;
+  repeated: Set<string>;
+}
+
+function readCard(lines: Line[], shared: Shared, soldOutWords: readonly string[]): SeenItem {
   const isMark = (text: string) => saysSoldOut(text, soldOutWords);
   const phrases = lines.flatMap(phrasesOf);
   const texts = [...new Set([...lines, ...phrases, ...lines.flatMap(({ runs }) => runs)].map(({ text }) => text))];
-  const title = titleAmong(phrases, usual, soldOutWords);
+  const title = titleAmong(phrases, shared, soldOutWords);
   // A mark that shares a line with other text is shown to the second reader by itself too.
   const badges = lines.flatMap(({ runs }) => (runs.length > 1 ? runs.filter(({ text }) => isMark(text)) : []));
   // An icon with no alternative text may say anything.
@@ -30,7 +36,7 @@ function readCard(lines: Line[], usual: Set<string>, soldOutWords: readonly stri
     title: title?.text ?? "",
     soldOut: texts.some(isMark) || (hasMuteIcon ? undefined : false),
     period: lines.map(({ text }) => periodIn(text)?.text).find(Boolean),
-    lines: texts.filter((text) => text !== "" && !usual.has(text) && !isOnlyFigures(text)),
+    lines: texts.filter((text) => text !== "" && !shared.usual.has(text) && !isOnlyFigures(text)),
     link: title?.link ?? phrases.find(({ link }) => link)?.link,
     region: { box: around(lines.map(({ box }) => box)), parts: [...lines, ...badges].map(({ box }) => box) },
     undrawn: title?.line.picture,
@@ -45,29 +51,34 @@ interface Phrase {
 }
 
 function phrasesOf(line: Line): Phrase[] {
-  const phrases: Phrase[] = [];
-  for (const { text, link } of line.runs) {
-    const last = phrases.at(-1);
-    if (last && last.link === link) last.text += ` ${text}`;
-    else phrases.push({ text, link, line });
+  const stretches: Line["runs"] = [];
+  for (const run of line.runs) {
+    const last = stretches.at(-1);
+    if (last && last.anchor === run.anchor) last.text += ` ${run.text}`;
+    else stretches.push({ ...run });
   }
-  return phrases.map((phrase) => ({
-    text: phrases.length === 1 ? line.text : phrase.text,
+  return stretches.map(({ text, anchor }) => ({
+    text: stretches.length === 1 ? line.text : text,
     // A link that runs a script leads every card to the same address.
-    link: /^https?:[^#]*$/.test(phrase.link ?? "") ? phrase.link : undefined,
+    link: /^https?:[^#]*$/.test(anchor?.link ?? "") ? anchor?.link : undefined,
     line,
   }));
 }
 
 /** A title is large, is a link, leads where the card's picture does, and is often the picture's alternative text. */
-function titleAmong(phrases: Phrase[], usual: Set<string>, soldOutWords: readonly string[]): Phrase | undefined {
+function titleAmong(
+  phrases: Phrase[],
+  { usual, repeated }: Shared,
+  soldOutWords: readonly string[],
+): Phrase | undefined {
   const pictures = phrases.filter(({ line }) => line.picture);
   const prominence = ({ text, link, line }: Phrase) => {
     if (isOnlyFigures(text) || soldOutWords.some((word) => fold(word) === fold(text))) return 0;
-    const size = (line.picture ? 3 : line.emphasis) ** 2 * Math.sqrt(Math.min(fold(text).length, 24));
+    const size = (line.picture ? 3 : line.emphasis) ** 2 * Math.min(fold(text).length, 16);
     const echoed = pictures.some((picture) => fold(picture.text) === fold(text));
     const leads = link === undefined ? 1 : pictures.some((picture) => picture.link === link) ? 8 : 2;
-    return size * leads * (echoed ? 3 : 1) * (usual.has(line.text) && (line.picture || !echoed) ? 0.001 : 1);
+    const rarity = usual.has(line.text) ? 0.001 : repeated.has(line.text) ? 0.2 : 1;
+    return size * leads * (echoed && !line.picture ? 3 : rarity);
   };
   return phrases.map((phrase) => ({ phrase, rank: prominence(phrase) })).sort((a, b) => b.rank - a.rank)[0]?.phrase;
 }

@@ -4,7 +4,7 @@ import type { Box, Drawn } from "../core/audit/reading.ts";
 export interface Line {
   text: string;
   /** The text of each element on it. A badge is often an element of its own on the title's line. */
-  runs: { text: string; box: Box; link?: string }[];
+  runs: { text: string; box: Box; anchor?: Drawn }[];
   box: Box;
   picture: boolean;
   emphasis: number;
@@ -15,7 +15,7 @@ export class Tree {
   readonly elements: Drawn[];
   readonly #ends: number[];
   readonly #blocks: number[] = [];
-  readonly #links: (string | undefined)[] = [];
+  readonly #anchors: (Drawn | undefined)[] = [];
 
   constructor(elements: Drawn[]) {
     this.elements = elements;
@@ -25,7 +25,7 @@ export class Tree {
     }
     for (const [index, { parent, inline, link }] of elements.entries()) {
       this.#blocks.push(inline ? (this.#blocks[parent] ?? 0) : index);
-      this.#links.push(link ?? this.#links[parent]);
+      this.#anchors.push(link === undefined ? this.#anchors[parent] : elements[index]);
     }
   }
 
@@ -46,7 +46,7 @@ export class Tree {
       const block = this.#blocks[index + offset];
       if (!inline || open?.block !== block) open = undefined;
       if (text === undefined) continue;
-      const run = { text: text.trim(), box, link: this.#links[index + offset] };
+      const run = { text: text.trim(), box, anchor: this.#anchors[index + offset] };
       if (picture) {
         lines.push({ text: run.text, runs: [run], box, picture, emphasis });
       } else if (run.text === "") {

@@ -1,4 +1,5 @@
 import { fold } from "../core/audit/shown.ts";
+import { increment } from "../core/collections.ts";
 import type { Line, Tree } from "./lines.ts";
 
 export interface Card {
@@ -75,7 +76,7 @@ function weigh(tree: Tree, indexes: number[]): List & { weight: number } {
   for (const { lines } of cards) {
     const own = lines.filter(({ text }) => !usual.has(text) && !isOnlyFigures(text));
     const words = own.reduce((most, { text }) => Math.max(most, fold(text).length), 0);
-    const linked = lines.some(({ runs }) => runs.some(({ link }) => link !== undefined));
+    const linked = lines.some(({ runs }) => runs.some(({ anchor }) => anchor));
     const pictured = lines.some(({ picture }) => picture);
     const priced = lines.some(({ text }) => priceOrDate.test(text));
     richCards += Number(pictured || priced);
@@ -84,16 +85,20 @@ function weigh(tree: Tree, indexes: number[]): List & { weight: number } {
   const rich = richCards * 2 > cards.length;
   const tooPlain = !rich && (cards.length < 2 || weight / cards.length < 0.4);
   const aside = cards[0] !== undefined && isAside(tree, cards[0].index);
-  return { cards, plain: !rich || cards.length === 1, weight: tooPlain || (aside && !rich) ? 0 : weight * (aside ? 0.1 : 1) };
+  return {
+    cards,
+    plain: !rich || cards.length === 1,
+    weight: tooPlain || (aside && !rich) ? 0 : weight * (aside ? 0.1 : 1),
+  };
 }
 
-/** What most of a list's cards say alike, such as "Add to cart". */
-export function usualTexts(cards: Card[]): Set<string> {
+/** What more than `most` of a list's cards say alike, such as "Add to cart". */
+export function usualTexts(cards: Card[], most = cards.length / 2): Set<string> {
   const counts = new Map<string, number>();
   for (const text of cards.flatMap(({ lines }) => [...new Set(lines.map((line) => line.text))])) {
-    counts.set(text, (counts.get(text) ?? 0) + 1);
+    increment(counts, text);
   }
-  return new Set([...counts].filter(([, count]) => count > Math.max(1, cards.length / 2)).map(([text]) => text));
+  return new Set([...counts].filter(([, count]) => count > Math.max(1, most)).map(([text]) => text));
 }
 
 /** A price, a date or a count, with no more than a label. */

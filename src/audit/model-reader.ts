@@ -41,7 +41,12 @@ export function modelReader(settings: ChatSettings & { name: string }, cache: Re
     if (reply.page === "blocked") throw new ReadingError("The model sees a block page. Look at the screenshot.");
     return reply.items
       .filter(({ title }) => title.trim() !== "")
-      .map(({ title, soldOut, period, mainList }) => ({ title, soldOut, period: period ?? undefined, list: mainList ? 0 : 1 }));
+      .map(({ title, soldOut, period, mainList }) => ({
+        title,
+        soldOut,
+        period: period ?? undefined,
+        list: mainList ? 0 : 1,
+      }));
   }
 
   return {

@@ -26,6 +26,8 @@ export interface Ruling {
   detail: string;
   /** For `mismatched`: where the record and the page differ. */
   aspects?: Aspect[];
+  /** For `ghost`: the item is on the page, but fewer times than it is reported. */
+  repeats?: boolean;
   first?: Sighting;
   second?: Sighting;
   record?: Json;
@@ -39,6 +41,8 @@ export interface Finding extends Ruling {
   page: number | null;
   /** It rests on a model's reading. */
   modelLabelled: boolean;
+  /** The command that makes it a golden case. Left out for what is unverifiable. */
+  command?: string;
 }
 
 /** What a page's rulings rest on. */

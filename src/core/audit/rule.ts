@@ -130,7 +130,7 @@ function ruleUnseen({ title, record }: Claim, first: Reading, read: string[] | u
   const detail = isRepeat
     ? "More records have this title than items on the page do."
     : "Neither reader sees this record.";
-  return { kind: "ghost", title, record, detail };
+  return { kind: "ghost", title, record, detail, repeats: isRepeat };
 }
 
 /** Undefined for a match. */
