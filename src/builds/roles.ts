@@ -1,11 +1,11 @@
 import { posix } from "node:path";
+import { isScript } from "../core/build.ts";
 import { isIntentsFile } from "../core/intent.ts";
 import type { BuildContext } from "./context.ts";
 import { globMatcher } from "./globs.ts";
 import { folderOf, isInNodeModules, isUnder, pathFrom } from "./paths.ts";
 import { isLocal } from "./repository.ts";
 
-const script = /\.([cm]?[jt]s|[jt]sx)$/i;
 const otherLanguage = /\.(py|rb|php|go|rs|java|kt|scala|cs|swift|pl|pm|lua|exs?|r|c|cc|cpp|h|sh)$/i;
 const declarations = /\.d\.([cm]?ts|\w+\.ts)$|\.pyi$/i;
 const testFile =
@@ -30,12 +30,12 @@ export function rolesOf(paths: string[], context: BuildContext): { code: string[
   function roleOf(path: string): "code" | "data" | undefined {
     if (isInNodeModules(path)) return "data";
     if (isOurs(path) || declarations.test(path) || testFile.test(path)) return undefined;
-    const isSource = script.test(path) || otherLanguage.test(path);
+    const isSource = isScript(path) || otherLanguage.test(path);
     if (isIncluded?.(path) && isSource) return "code";
     if (compilerConfig.test(path)) return "data";
     if (toolFile.test(path) || hidden.test(path) || (testFolder.test(path) && !isIncluded?.(path))) return undefined;
     if (!isSource) return forPeople.test(path) ? undefined : "data";
-    return !include && (command || script.test(path)) ? "code" : undefined;
+    return !include && (command || isScript(path)) ? "code" : undefined;
   }
 
   const roles = paths.map(roleOf);

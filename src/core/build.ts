@@ -48,3 +48,8 @@ export interface Build {
   /** The other paths in `files` that a parser might read or depend on: not docs, tests, intents or our own files. */
   data: string[];
 }
+
+/** JavaScript or TypeScript, the languages in which changed lines are traced. */
+export function isScript(path: string): boolean {
+  return /\.([cm]?[jt]s|[jt]sx)$/i.test(path);
+}

@@ -1,0 +1,80 @@
+import { posix } from "node:path";
+import type { ChangedLine } from "../core/coverage.ts";
+import type { ChangedFile } from "./changed-files.ts";
+import { changedLines, Script } from "./lines.ts";
+import type { Numbering } from "./tree.ts";
+
+/** A file's syntax tree takes some hundred times its size in memory. Only generated bundles come near. */
+const mostBytes = 4 * 2 ** 20;
+
+interface Versions {
+  before?: Script;
+  after?: Script;
+}
+
+/** The changed lines of JavaScript and TypeScript files, and the files in which they cannot be told. */
+export function traceScripts(files: ChangedFile[]): { lines: ChangedLine[]; untraced: string[] } {
+  const traced: ChangedLine[][] = [];
+  const untraced: string[] = [];
+  function orUntraced(path: string, work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      // A RangeError is code nested deeper than the stack.
+      if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
+      untraced.push(path);
+    }
+  }
+
+  const oneSided: Versions[] = [];
+  const sharedNumbering: Numbering = new Map();
+  for (const { path, before, after } of files) {
+    orUntraced(path, () => {
+      const numbering = before && after ? new Map() : sharedNumbering;
+      const versions = {
+        before: before && read(path, before, numbering),
+        after: after && read(path, after, numbering),
+      };
+      if (before && after) traced.push(changedLines(versions.before, versions.after));
+      else oneSided.push(versions);
+    });
+  }
+  for (const { before, after } of pairRenames(oneSided)) {
+    orUntraced((after ?? before)?.file ?? "", () => traced.push(changedLines(before, after)));
+  }
+  return { lines: traced.flat(), untraced };
+}
+
+function read(path: string, content: Buffer, numbering: Numbering): Script {
+  const script = content.length <= mostBytes ? Script.read(path, content.toString(), numbering) : undefined;
+  if (!script) throw new SyntaxError(`${path} cannot be read as code`);
+  return script;
+}
+
+/** A file that went and one that came are one file if their code is equal, or their name and much of their code. */
+function pairRenames(files: Versions[]): Versions[] {
+  const byCode = ({ code }: Script) => code.map(({ id }) => id).join();
+  const byPath = ({ file }: Script) => file.replace(/\.\w+$/, "");
+  const byName = ({ file }: Script) => posix.parse(file).name;
+  let unpaired = files;
+  const pairs: Versions[] = [];
+  for (const keyOf of [byCode, byPath, byName]) {
+    const gone = new Map<string, Script[]>();
+    for (const { before } of unpaired)
+      if (before) gone.set(keyOf(before), [...(gone.get(keyOf(before)) ?? []), before]);
+    const paired = new Set<Script | undefined>();
+    for (const { after } of unpaired) {
+      const before = after && gone.get(keyOf(after))?.pop();
+      if (!before || (keyOf === byName && !sharesMuch(before, after))) continue;
+      pairs.push({ before, after });
+      paired.add(before).add(after);
+    }
+    unpaired = unpaired.filter(({ before, after }) => !paired.has(before ?? after));
+  }
+  return [...pairs, ...unpaired];
+}
+
+function sharesMuch(before: Script, after: Script): boolean {
+  const old = new Set(before.code.map(({ id }) => id));
+  return after.code.filter(({ id }) => old.has(id)).length * 2 >= after.code.length;
+}

@@ -1,0 +1,117 @@
+import { parseSync } from "oxc-parser";
+
+/** A node of oxc's ESTree output. The walkers here treat all kinds alike, so its fields are not spelled out. */
+export interface Syntax {
+  type: string;
+  start: number;
+  end: number;
+  [field: string]: unknown;
+}
+
+const typeWrappers = /^TS(As|Satisfies|NonNull|Instantiation)Expression$|^TSTypeAssertion$/;
+const typeDeclarations =
+  /^TS(InterfaceDeclaration|TypeAliasDeclaration|DeclareFunction|IndexSignature|Abstract\w+|NamespaceExportDeclaration)$/;
+
+export function isTypeScript(file: string): boolean {
+  return /\.[cm]?tsx?$/i.test(file);
+}
+
+/** The top-level statements. Undefined for bad syntax. */
+export function parse(file: string, text: string): Syntax[] | undefined {
+  const typed = /x$/i.test(file) ? "tsx" : "ts";
+  const lang = isTypeScript(file) ? typed : "jsx";
+  // Only CommonJS may `return` at the top level.
+  for (const sourceType of ["unambiguous", "commonjs"] as const) {
+    const result = parseSync(file, text, { lang, sourceType, preserveParens: false });
+    if (result.errors.length === 0) return result.program.body as unknown as Syntax[];
+  }
+  return undefined;
+}
+
+export function isSyntax(value: unknown): value is Syntax {
+  return typeof value === "object" && value !== null && "type" in value;
+}
+
+export function child(node: Syntax | undefined, field: string): Syntax | undefined {
+  const value = node?.[field];
+  return isSyntax(value) ? value : undefined;
+}
+
+export function children(node: Syntax | undefined, field: string): Syntax[] {
+  return [node?.[field]].flat().filter(isSyntax);
+}
+
+/** The value inside `as`, `satisfies` and `!`. */
+export function withoutTypes(node: Syntax): Syntax {
+  return typeWrappers.test(node.type) ? withoutTypes(node.expression as Syntax) : node;
+}
+
+/** Whether a node leaves nothing behind to run. */
+export function isInert(node: Syntax): boolean {
+  if (typeDeclarations.test(node.type) || node.declare || node.importKind === "type" || node.exportKind === "type") {
+    return true;
+  }
+  const specifiers = children(node, "specifiers");
+  switch (node.type) {
+    case "EmptyStatement":
+    case "JSXClosingElement":
+    case "JSXClosingFragment":
+      return true;
+    case "JSXExpressionContainer":
+      return child(node, "expression")?.type === "JSXEmptyExpression";
+    case "JSXText":
+      return jsxText(node) === "";
+    case "Identifier":
+      return node.name === "this" && Boolean(node.typeAnnotation);
+    case "MethodDefinition":
+      return child(node, "value")?.type === "TSEmptyBodyFunctionExpression";
+    case "TSModuleDeclaration":
+    case "TSModuleBlock":
+      return children(node, "body").every(isInert);
+    case "ImportDeclaration":
+      return specifiers.length > 0 && specifiers.every(isInert);
+    case "ExportNamedDeclaration":
+    case "ExportDefaultDeclaration":
+      if (node.source && specifiers.length === 0) return false;
+      return [...children(node, "declaration"), ...specifiers].every(isInert);
+    default:
+      return false;
+  }
+}
+
+/** JSX drops the spaces around a line break. */
+export function jsxText(node: Syntax): string {
+  return String(node.value)
+    .split(/\r\n?|\n/)
+    .map((line, index) => (index > 0 ? line.trimStart() : line))
+    .map((line, index, all) => (index < all.length - 1 ? line.trimEnd() : line))
+    .filter(Boolean)
+    .join(" ");
+}
+
+export function isFunction({ type }: { type: string }): boolean {
+  return type === "FunctionDeclaration" || type === "FunctionExpression" || type === "ArrowFunctionExpression";
+}
+
+/** The last word of `name`, `"name"`, `#name`, `a.name` or `a.name()`. */
+export function nameOf(node: Syntax | undefined): string | undefined {
+  const value = node && withoutTypes(node);
+  switch (value?.type) {
+    case "Identifier":
+    case "JSXIdentifier":
+      return String(value.name);
+    case "PrivateIdentifier":
+      return `#${value.name}`;
+    case "Literal":
+      return String(value.value);
+    case "CallExpression":
+    case "NewExpression":
+      return nameOf(child(value, "callee"));
+    case "MemberExpression": {
+      const name = nameOf(child(value, "property"));
+      return name === "exports" && nameOf(child(value, "object")) === "module" ? "module.exports" : name;
+    }
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,98 @@
+import { anonymousFunction, functionDefinedBy, type NamedFunction, titleOf } from "./functions.ts";
+import { labelOf, ownToken, partsOf, plainValue } from "./spelling.ts";
+import { child, children, isFunction, isInert, isTypeScript, parse, type Syntax } from "./syntax.ts";
+
+/** A file's code with all else taken out: comments, types, layout, and the choice among equal spellings. */
+export interface Code {
+  type: string;
+  label: string;
+  title: string | undefined;
+  /** Equal exactly when the code is. */
+  id: number;
+  /** The offset of its own token. */
+  at: number;
+  parts: Map<string, Code[]>;
+  function: NamedFunction | undefined;
+  /** The top-level statement that it stands in. */
+  statement: Syntax;
+}
+
+/** Numbers each distinct piece of code. Trees that are to be compared share one. */
+export type Numbering = Map<string, number>;
+
+interface Around {
+  function: NamedFunction | undefined;
+  title: string | undefined;
+  statement: Syntax;
+}
+
+const noParts: Code["parts"] = new Map();
+
+/** The top-level statements of a file. Undefined for bad syntax. */
+export function readCode(file: string, text: string, numbering: Numbering): Code[] | undefined {
+  function convert(written: Syntax, around: Around): Code {
+    // `export` is one more word of its declaration.
+    const exported = written.type === "ExportNamedDeclaration" ? child(written, "declaration") : undefined;
+    const node = exported ?? plainValue(written);
+    const title = titleOf(node);
+    const unnamed = !around.function && isFunction(node) ? anonymousFunction(node, around.title) : undefined;
+    const inside = {
+      ...around,
+      title: title ?? around.title,
+      function: functionDefinedBy(node) ?? around.function ?? unnamed,
+    };
+    const label = labelOf(node) + (exported ? "export" : "");
+    const converted = partsOf(node, text).map(
+      ([field, parts]) => [field, parts.map((part) => convert(part, inside))] as const,
+    );
+    const shape = converted.map(([field, parts]) => `${field}:${parts.map(({ id }) => id)}`).sort();
+    const key = `${node.type} ${shape.join(" ")}|${label}`;
+    const id = numbering.get(key) ?? numbering.size;
+    numbering.set(key, id);
+    const at = exported ? written.start : ownToken(node, text);
+    const parts = converted.length > 0 ? new Map(converted) : noParts;
+    return { type: node.type, label, title, id, at, parts, function: inside.function, statement: around.statement };
+  }
+  const topLevel = (statement: Syntax) => convert(statement, { function: undefined, title: undefined, statement });
+
+  const written = parse(file, text);
+  if (!written) return undefined;
+  const code = written.filter((statement) => !isInert(statement)).map(topLevel);
+  if (!isTypeScript(file)) return code;
+  const isType = typeNameTest(written, code);
+  return code.flatMap((statement) => {
+    const { specifiers, source, type } = statement.statement;
+    if (!Array.isArray(specifiers) || specifiers.length === 0 || (source && type !== "ImportDeclaration"))
+      return statement;
+    const values = { ...statement.statement, specifiers: specifiers.filter(({ local }) => !isType(local.name, type)) };
+    return values.specifiers.every(isInert) ? [] : topLevel(values);
+  });
+}
+
+/** TypeScript also drops an import that is never used as a value, and the export of a type, with no `type` written. */
+function typeNameTest(written: Syntax[], code: Code[]): (name: string, statementType: string) => boolean {
+  const used = new Set<string | undefined>();
+  const declared = new Set(code.map(({ title }) => title));
+  let hasJsx = false;
+  for (const node of everyPart(code.filter(({ type }) => type !== "ImportDeclaration"))) {
+    if (node.type === "Identifier") used.add(node.title);
+    hasJsx ||= node.type.startsWith("JSX");
+  }
+  const declarations = written.flatMap((statement) => [statement, ...children(statement, "declaration")]);
+  const types = new Set(declarations.filter(({ type }) => /^TS(Interface|TypeAlias)/.test(type)).map(titleOf));
+  // JSX uses its factory without naming it.
+  return (name, statementType) =>
+    statementType === "ImportDeclaration" ? !hasJsx && !used.has(name) : types.has(name) && !declared.has(name);
+}
+
+/** These nodes and all below them, nearest first, but for what lies inside those that `enter` turns down. */
+export function everyPart(nodes: Code[], enter: (node: Code) => boolean = () => true, most = Infinity): Code[] {
+  const found = [...nodes];
+  for (const node of found) {
+    if (!enter(node)) continue;
+    for (const parts of node.parts.values()) {
+      for (const part of parts) if (found.push(part) >= most) return found;
+    }
+  }
+  return found;
+}
