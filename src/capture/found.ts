@@ -61,3 +61,11 @@ export function isDocument(contentType: string): boolean {
     type,
   );
 }
+
+/** A 206 holds only part of a page. */
+export function isSuccess(status: number): boolean {
+  return status >= 200 && status < 300 && status !== 206;
+}
+
+/** An archive cannot be trusted as a whole. The message says why, as a clause. */
+export class DamagedArchiveError extends Error {}

@@ -56,8 +56,10 @@ export function conditionsOf(earlier: Record<string, string> = {}): Record<strin
   return Date.parse(modified) < Date.parse(date) ? { "if-modified-since": modified } : {};
 }
 
-export function tooLarge(maxBytes: number): FetchError {
-  return new FetchError(`the body is over the limit of ${formatSize(maxBytes)}. Raise maxSize if that is expected`);
+export class TooLargeError extends FetchError {
+  constructor(maxBytes: number) {
+    super(`the body is over the limit of ${formatSize(maxBytes)}. Raise maxSize if that is expected`);
+  }
 }
 
 export async function readAtMost(stream: AsyncIterable<Uint8Array>, maxBytes: number): Promise<Buffer> {
@@ -65,7 +67,7 @@ export async function readAtMost(stream: AsyncIterable<Uint8Array>, maxBytes: nu
   let size = 0;
   for await (const chunk of stream) {
     size += chunk.length;
-    if (size > maxBytes) throw tooLarge(maxBytes);
+    if (size > maxBytes) throw new TooLargeError(maxBytes);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -79,7 +81,7 @@ export async function unpack(body: Buffer, contentEncoding: string | undefined, 
   for (const coding of body.length > 0 ? codings : []) {
     const options = { maxOutputLength: maxBytes };
     bytes = await promisify(decoderOf(coding, bytes))(bytes, options).catch((error: NodeJS.ErrnoException) => {
-      if (error.code === "ERR_BUFFER_TOO_LARGE") throw tooLarge(maxBytes);
+      if (error.code === "ERR_BUFFER_TOO_LARGE") throw new TooLargeError(maxBytes);
       throw new FetchError(`the ${coding} body is damaged or cut short (${error.message})`, { worthRetrying: true });
     });
   }

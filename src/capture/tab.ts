@@ -1,7 +1,7 @@
 import type { Browser, Page } from "playwright-core";
 import { messageOf } from "../core/errors.ts";
 import { formatDuration } from "../core/time.ts";
-import { FetchError, type HttpRequest, type HttpResponse, tooLarge } from "./http.ts";
+import { FetchError, type HttpRequest, type HttpResponse, TooLargeError } from "./http.ts";
 import type { LoadedPage, Loader } from "./paging.ts";
 import { Traffic } from "./traffic.ts";
 import { userAgent, type Visit } from "./visit.ts";
@@ -79,7 +79,7 @@ export class Tab implements Loader {
     const document = this.#document();
     if (!render) return { ...document, encoding };
     const body = Buffer.from(document.body.length > 0 ? await this.page.content() : "");
-    if (body.length > maxBytes) throw tooLarge(maxBytes);
+    if (body.length > maxBytes) throw new TooLargeError(maxBytes);
     const clip = { x: 0, y: 0, width: viewport.width, height: tallestScreenshot };
     const screenshot = await this.page.screenshot({ fullPage: true, clip });
     return { ...document, url: new URL(this.page.url()), body, encoding: "utf-8", screenshot, fault };

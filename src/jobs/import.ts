@@ -1,6 +1,7 @@
+import { openArchive } from "../capture/archives.ts";
 import { Content } from "../capture/content.ts";
 import { type FileToImport, listFiles, readPageFile } from "../capture/files.ts";
-import type { Found, FoundCapture, FoundPage, Skipped } from "../capture/found.ts";
+import { DamagedArchiveError, type Found, type FoundCapture, type FoundPage, type Skipped } from "../capture/found.ts";
 import { sourceOf } from "../config/config.ts";
 import { UserError } from "../core/errors.ts";
 import { blobsOf, contentOf, type Snapshot, storedHeaders, storedUrl, withId } from "../core/snapshot.ts";
@@ -54,10 +55,12 @@ async function* read({ config }: Context, file: FileToImport, request: ImportReq
   const { maxBytes } = source;
   try {
     const encoding = request.encoding ?? source.encoding;
-    yield await readPageFile(file, { baseUrl: request.baseUrl ?? baseUrlOf(source), maxBytes, encoding });
+    const archive = await openArchive(file.path, maxBytes);
+    if (archive) yield* archive;
+    else yield await readPageFile(file, { baseUrl: request.baseUrl ?? baseUrlOf(source), maxBytes, encoding });
   } catch (error) {
-    if (!(error instanceof Error && "syscall" in error)) throw error;
-    throw new UserError(`${file.path} cannot be read: ${error.message}. Nothing was imported.`);
+    if (!(error instanceof DamagedArchiveError || (error instanceof Error && "syscall" in error))) throw error;
+    throw new UserError(`${file.path} cannot be read: ${error.message}. Nothing was imported. Save or copy it again.`);
   }
 }
 

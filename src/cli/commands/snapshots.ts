@@ -55,6 +55,11 @@ export default function addSnapshots(program: Command): void {
     .description("let quarantined snapshots into sweeps")
     .argument("<id...>")
     .action(action((context, _, ids) => rule(context, ids, null)));
+  snapshots
+    .command("export")
+    .description("write snapshots as WARC; takes --source, --since and --latest")
+    .argument("<file>", "such as pages.warc.gz")
+    .action(action(exportTo));
 }
 
 /** The list's flags belong to the parent command, so a subcommand reads them with its own. */
@@ -152,4 +157,10 @@ function rule({ store }: Context, ids: string[], reason: string | null): void {
     setQuarantine(store, id, reason, true);
     print(visible(`${reason === null ? "Released" : "Quarantined"} ${shortId(id)}  ${url}`));
   }
+}
+
+async function exportTo(context: Context, flags: Flags, [file = ""]: string[]): Promise<void> {
+  const { exportSnapshots } = await import("../../jobs/export.ts");
+  const count = await exportSnapshots(context, selectionOf(context, flags), file);
+  print(`Exported ${plural(count, "snapshot")} to ${file}.`);
 }

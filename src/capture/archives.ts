@@ -1,0 +1,27 @@
+import { createReadStream } from "node:fs";
+import { pipeline, type Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { createGunzip } from "node:zlib";
+import { DamagedArchiveError, type Found } from "./found.ts";
+
+/** What an archive holds, or undefined for a file that is none. One is known by its first bytes or by its name. */
+export async function openArchive(path: string, maxBytes: number): Promise<AsyncIterable<Found> | undefined> {
+  const isPacked = (await buffer(createReadStream(path, { end: 1 }))).equals(Buffer.of(0x1f, 0x8b));
+  const open = (): Readable =>
+    isPacked ? pipeline(createReadStream(path), createGunzip(), () => {}) : createReadStream(path);
+  const start = await startOf(open());
+  if (start.startsWith("WARC/")) return (await import("./warc-reader.ts")).readWarc(open(), path, maxBytes);
+  if (/\.warc(\.gz)?$/i.test(path)) throw new DamagedArchiveError("it does not start as a WARC file does");
+  if (!/\.har(\.gz)?$/i.test(path) && !/^\s*\{\s*"log"\s*:\s*\{\s*"(version|creator|entries|pages)"/.test(start))
+    return undefined;
+  return (await import("./har-reader.ts")).readHar(open(), path, maxBytes);
+}
+
+async function startOf(bytes: Readable): Promise<string> {
+  try {
+    for await (const chunk of bytes) return chunk.toString("utf8", 0, 200);
+  } catch {
+    // A damaged gzip file has no start to know it by.
+  }
+  return "";
+}
