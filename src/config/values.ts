@@ -13,8 +13,8 @@ export const name = text.max(100).regex(/^[\p{L}\p{N}_][\p{L}\p{N}._-]*$/u, {
 export const jsonObject = z.record(z.string(), z.json()) as z.ZodType<JsonObject>;
 
 /** A list, or its one item without the brackets. */
-export function listOf<T extends z.ZodType>(item: T) {
-  return z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
+export function listOf<T extends z.ZodType>(item: T, least = 0) {
+  return z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item).min(least));
 }
 
 /** One of some words, in any letter case. */

@@ -1,9 +1,8 @@
 import type { Change } from "./change.ts";
 import { spread } from "./collections.ts";
-import { type CompareSettings, compareOutcomes, type Difference } from "./compare/compare.ts";
+import type { Difference } from "./compare/compare.ts";
 import type { Side } from "./coverage.ts";
 import type { GroupTally } from "./groups/tally.ts";
-import type { Outcome } from "./outcome.ts";
 
 const pagesPerGroup = 2;
 const controlPages = 6;
@@ -45,9 +44,4 @@ export function widerSample(tallies: readonly GroupTally[], found: Instability):
   return tallies
     .filter(({ likeness: { kind, fields } }) => aspects.has(aspectOf({ kind, field: fields[0] })))
     .flatMap(({ pages }) => [...pages.values()].flatMap((positions) => spread(positions, pagesPerGroup)));
-}
-
-/** How two runs of one build on one page disagree. */
-export function selfDifferences(first: Outcome, second: Outcome, settings: CompareSettings): Difference[] {
-  return compareOutcomes(first, second, settings).differences;
 }

@@ -89,8 +89,8 @@ export interface Group {
   examples: ChangeLine[];
   /** The changed functions that ran on its snapshots, the likeliest cause first. */
   causes: { file: string; function: string }[];
-  /** Set by `--bisect`. */
-  firstCommit?: { commit: string; subject: string };
+  /** Set by `--bisect`. `commit` is null for uncommitted edits. */
+  firstCommit?: { commit: string | null; subject: string };
 }
 
 export interface Gap {

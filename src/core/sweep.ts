@@ -1,5 +1,11 @@
 import type { BuildRef } from "./build.ts";
-import type { Report } from "./report.ts";
+import type { CompareSettings } from "./compare/compare.ts";
+import type { CodeChanges, Side } from "./coverage.ts";
+import type { PlannedSource } from "./gaps.ts";
+import type { Intents } from "./intent.ts";
+import type { Confirmation } from "./judgement.ts";
+import type { GoldenComparison, Report, Verdict } from "./report.ts";
+import type { Trace } from "./run.ts";
 import type { Instant } from "./time.ts";
 
 export const sides = ["baseline", "candidate"] as const;
@@ -40,6 +46,31 @@ export interface Sweep {
   /** Set when it is `error`. */
   error: string | null;
 }
+
+/** What is fixed at a sweep's start, besides its pages. A sweep that goes on after a restart keeps to it. */
+export interface Plan extends Intents {
+  settings: CompareSettings;
+  /** The ids of the baseline's intents. */
+  spent: string[];
+  sources: PlannedSource[];
+  limitedBy: string[];
+  snapshots: { planned: number; quarantined: number; retired: number };
+  /** The newest planned snapshot's instant. */
+  asOf: Instant;
+}
+
+/** All that running found out, besides the outcomes. With it a sweep is judged again without parsing. */
+export interface Evidence {
+  traces: Record<Side, Trace>;
+  code: CodeChanges;
+  /** Those of `code.untraced` that are parser code. */
+  untracedCode: string[];
+  confirmation: Confirmation;
+  golden: GoldenComparison | null;
+}
+
+/** A line of the history. */
+export type SweepSummary = Omit<Sweep, "report"> & { verdict: Verdict | null; headline: string | null };
 
 export interface Progress {
   step: "plan" | "build" | "run" | "compare" | "confirm" | "prove";

@@ -98,8 +98,9 @@ function whereOf({ keys }: Observed): Intent["where"] {
 function conditionsOn(group: Group, field: string | undefined, observed: Observed): Partial<Intent> {
   const [from, to] = [observed.from.matcher(), observed.to.matcher()];
   if (group.kind === "reordered") return {};
-  if (group.kind === "added") return { to };
-  if (group.kind === "removed") return { from };
+  // A whole record is long to read, so it stands in only where no key names it.
+  if (group.kind === "added") return whereOf(observed) ? {} : { to };
+  if (group.kind === "removed") return whereOf(observed) ? {} : { from };
   if (group.kind !== "changed") return { from, to };
 
   const other = group.fields.find((name) => name !== field);

@@ -43,7 +43,8 @@ export const sweepTables = `
     sweep TEXT NOT NULL REFERENCES sweeps ON DELETE CASCADE,
     position INTEGER NOT NULL,
     snapshot TEXT NOT NULL,
-    page TEXT NOT NULL,
+    page_key TEXT NOT NULL,
+    planned TEXT NOT NULL,
     baseline INTEGER REFERENCES outcomes,
     candidate INTEGER REFERENCES outcomes,
     PRIMARY KEY (sweep, position)

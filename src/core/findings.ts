@@ -1,0 +1,121 @@
+import type { BuildRef } from "./build.ts";
+import { spread } from "./collections.ts";
+import { describeRules } from "./compare/rules.ts";
+import type { Side } from "./coverage.ts";
+import { gapsOf } from "./gaps.ts";
+import type { Causes } from "./groups/causes.ts";
+import { inReviewOrder } from "./groups/grouping.ts";
+import type { Judgement } from "./judgement.ts";
+import { proveCanary } from "./proof/canary.ts";
+import { type TracedLine, traceLines } from "./proof/changed-code.ts";
+import { proveComplete } from "./proof/complete.ts";
+import { proveExercised } from "./proof/exercised.ts";
+import { notPinned, proveStaged } from "./proof/staged.ts";
+import type { Proof, Report, ReportedBuild } from "./report.ts";
+import type { Survey } from "./survey.ts";
+import type { Evidence, Plan } from "./sweep.ts";
+import { decide, type Findings, type Stop } from "./verdict.ts";
+
+const canarySources = 16;
+
+export interface Subject {
+  id: string;
+  builds: Record<Side, BuildRef>;
+  plan: Plan;
+}
+
+/** The report of a sweep that compared its pages. */
+export function reportOf(subject: Subject, evidence: Evidence, judgement: Judgement, causes: Causes): Report {
+  const { plan } = subject;
+  const { survey } = judgement;
+  const lines = traceLines(evidence.code.lines, evidence.traces);
+  const snapshots = { ...plan.snapshots, compared: survey.compared, notCompared: survey.notCompared };
+  const unstable = evidence.confirmation.instability.baseline;
+  const gapFacts = { code: evidence.code, lines, anywhere: survey.anywhere, unstable };
+  const groups = judgement.grouping.tallies().map((tally) => tally.group(causes.of([...tally.pages.values()].flat())));
+  return withVerdict({
+    ...nothingFound(subject),
+    snapshots,
+    counts: judgement.counts(),
+    intents: judgement.ledger.results(plan.limitedBy.length > 0),
+    groups: inReviewOrder(groups),
+    gaps: plan.sources.flatMap((source) => gapsOf(source, survey.sources.get(source.source), gapFacts)),
+    notCompared: survey.skipped,
+    newSources: [...survey.newSources],
+    proof: prove(plan, evidence, survey, lines, snapshots),
+    golden: evidence.golden,
+  });
+}
+
+/** The report of a sweep that could not compare. */
+export function stoppedReport(subject: Subject, stop: Stop): Report {
+  return withVerdict(nothingFound(subject), stop);
+}
+
+function prove(plan: Plan, evidence: Evidence, survey: Survey, lines: TracedLine[], snapshots: Report["snapshots"]): Proof {
+  const { baseline, candidate } = evidence.traces;
+  const notMeasured = baseline.notMeasured ?? candidate.notMeasured;
+  const isLoaded = (file: string) => file in baseline.loaded || file in candidate.loaded;
+  const live = plan.intents.filter(({ id }) => !plan.spent.includes(id));
+  return {
+    complete: proveComplete(snapshots, survey.recordsCompared, survey.skipped[0]?.why),
+    staged: proveStaged(evidence.traces, survey.stagingFault),
+    ...proveExercised({
+      lines,
+      untracedCode: evidence.untracedCode.map((file) => ({ file, loaded: isLoaded(file) })),
+      onPages: survey.onCompared,
+      atImport: { baseline: baseline.atImport, candidate: candidate.atImport },
+      unexercised: plan.unexercised,
+      notMeasured,
+      knowsLoaded: notMeasured === null || Object.keys(candidate.loaded).length > 0,
+    }),
+    canary: proveCanary(spread([...survey.canarySubjects.values()], canarySources), plan.settings, live),
+    confirmed: evidence.confirmation.pages,
+    notPinned: notPinned(evidence.traces),
+  };
+}
+
+function withVerdict(findings: Findings, stop?: Stop): Report {
+  const { format, id, ...rest } = findings;
+  return { format, id, ...decide(findings, stop), ...rest };
+}
+
+function nothingFound({ id, builds, plan }: Subject): Findings {
+  const notRun = { ok: false, detail: "Not run." };
+  return {
+    format: 1,
+    id,
+    baseline: reported(builds.baseline),
+    candidate: reported(builds.candidate),
+    partial: plan.limitedBy.length > 0,
+    limitedBy: plan.limitedBy,
+    snapshots: { ...plan.snapshots, compared: 0, notCompared: plan.snapshots.planned },
+    counts: {
+      records: 0,
+      intended: 0,
+      sideEffects: 0,
+      unstable: 0,
+      distinct: { records: 0, changed: 0, intended: 0, sideEffects: 0 },
+    },
+    intents: [],
+    groups: [],
+    gaps: [],
+    notCompared: [],
+    newSources: [],
+    compare: describeRules(plan.settings.rules),
+    proof: {
+      complete: notRun,
+      staged: notRun,
+      exercised: notRun,
+      canary: { ...notRun, planted: 0, blindSpots: [] },
+      changedLines: null,
+      confirmed: 0,
+      notPinned: [],
+    },
+    golden: null,
+  };
+}
+
+function reported({ spec, id, origin }: BuildRef): ReportedBuild {
+  return { spec, id, commit: origin.kind === "git" ? origin.commit : undefined };
+}

@@ -1,0 +1,101 @@
+import { commitsBetween } from "../builds/history.ts";
+import type { BuildRef } from "../core/build.ts";
+import type { ChangeLine } from "../core/change.ts";
+import { spread } from "../core/collections.ts";
+import { compareOutcomes } from "../core/compare/compare.ts";
+import { BuildError, UserError } from "../core/errors.ts";
+import { equal } from "../core/json.ts";
+import type { SweptPage } from "../core/judgement.ts";
+import type { Group, Report } from "../core/report.ts";
+import type { PageResult } from "../core/run.ts";
+import { listChanges } from "../store/changes.ts";
+import { positionsOf, sweptPage } from "../store/sweep-pages.ts";
+import { saveReport } from "../store/sweeps.ts";
+import { buildContext, resolveSpec } from "./builds.ts";
+import type { Context } from "./context.ts";
+import type { Executor } from "./executor.ts";
+import { parsePages } from "./parse.ts";
+import type { FinishedSweep } from "./sweep/finished.ts";
+
+const mostPages = 12;
+const mostChanges = 5000;
+
+type Commit = NonNullable<Group["firstCommit"]>;
+
+/** A group's snapshots, with the changes that it has on each. */
+type Witness = { swept: SweptPage; changes: ChangeLine[] };
+
+/** Names the first commit behind each group of side effects, running only snapshots of that group. */
+export async function bisect(context: Context, executor: Executor, sweep: FinishedSweep): Promise<Report> {
+  const { report, builds } = sweep;
+  const groups = report.groups.filter(({ standing, erratic }) => standing === "sideEffect" && !erratic);
+  if (groups.length === 0) return report;
+  const commits = await commitsOf(context, builds.baseline, builds.candidate);
+  for (const group of groups) {
+    const witnesses = witnessesOf(context, sweep, group);
+    group.firstCommit = await firstShowing(commits, (commit) => shows(context, executor, sweep, witnesses, commit));
+  }
+  saveReport(context.store, report);
+  return report;
+}
+
+/** Oldest first. The last stands for the candidate, which is known to show every group. */
+async function commitsOf(context: Context, baseline: BuildRef, candidate: BuildRef): Promise<Commit[]> {
+  if (baseline.origin.kind !== "git" || candidate.origin.kind === "npm") {
+    throw new UserError("--bisect needs a git revision as the baseline, and a revision or the working tree as the candidate.");
+  }
+  const head = candidate.origin.kind === "git" ? candidate : await resolveSpec(context, "HEAD");
+  const last = head.origin.kind === "git" ? head.origin.commit : "HEAD";
+  const between = await commitsBetween(baseline.origin.commit, last, buildContext(context));
+  const commits = between.map(({ commit, subject }) => ({ commit, subject }));
+  return head.id === candidate.id ? commits : [...commits, { commit: null, subject: "uncommitted edits" }];
+}
+
+/** A commit that cannot be built says nothing either way, so the search steps over it. */
+async function firstShowing(all: Commit[], shows: (commit: string) => Promise<boolean | undefined>) {
+  const commits = [...all];
+  const skipped: Commit[] = [];
+  let [low, high] = [0, commits.length - 1];
+  while (low < high) {
+    const middle = Math.floor((low + high) / 2);
+    const result = await shows(commits[middle]?.commit as string);
+    if (result === undefined) skipped.push(...commits.splice(middle, 1));
+    if (result === false) low = middle + 1;
+    else high = result ? middle : high - 1;
+  }
+  const first = commits[high];
+  const isUnsure = first && skipped.includes(all[all.indexOf(first) - 1] as Commit);
+  return isUnsure ? { ...first, subject: `${first.subject} (or the commit before it, which does not load)` } : first;
+}
+
+async function shows(context: Context, executor: Executor, sweep: FinishedSweep, witnesses: Witness[], commit: string) {
+  const pages = witnesses.map(({ swept }) => swept.page);
+  try {
+    const build = await resolveSpec(context, commit);
+    const { results } = await parsePages(context, executor, build, pages, { instrument: false });
+    return witnesses.some(({ swept, changes }, index) => {
+      const { outcome } = results[index] as PageResult;
+      return compareOutcomes(swept.baseline.outcome, outcome, sweep.plan.settings).differences.some((found) =>
+        changes.some(
+          ({ kind, field, before, after, baselineIndex }) =>
+            found.kind === kind &&
+            found.field === field &&
+            found.baselineIndex === baselineIndex &&
+            equal(found.before, before) &&
+            (kind !== "changed" || equal(found.after, after)),
+        ),
+      );
+    });
+  } catch (error) {
+    if (error instanceof BuildError) return undefined;
+    throw error;
+  }
+}
+
+function witnessesOf({ store }: Context, { id }: FinishedSweep, group: Group): Witness[] {
+  const lines: ChangeLine[] = listChanges(store, id, { group: group.id }, mostChanges).map(({ line }) => JSON.parse(line));
+  return spread([...new Set(lines.map(({ snapshot }) => snapshot))], mostPages).flatMap((snapshot) => {
+    const swept = sweptPage(store, id, positionsOf(store, id, snapshot)[0] ?? -1);
+    return swept ? [{ swept, changes: lines.filter((line) => line.snapshot === snapshot) }] : [];
+  });
+}

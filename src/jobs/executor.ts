@@ -1,0 +1,71 @@
+import { existsSync } from "node:fs";
+import type { Build, BuildRef } from "../core/build.ts";
+import { entryOf } from "../core/collections.ts";
+import { UserError } from "../core/errors.ts";
+import type { Page, RunResult } from "../core/run.ts";
+import type { Runner } from "../runner/runner.ts";
+import { readyBuild } from "./builds.ts";
+import type { Context } from "./context.ts";
+
+/** One build over some pages. Plain JSON, so that it can be done anywhere, and twice without harm. */
+export interface Batch {
+  build: BuildRef;
+  instrument: boolean;
+  /** In a process of its own, in this order. */
+  fresh: boolean;
+  /** With none, the build is only loaded. */
+  pages: Page[];
+}
+
+export interface BatchOptions {
+  signal?: AbortSignal;
+  /** May be called as each page ends, for progress. */
+  onPage?: () => void;
+}
+
+/** Where batches are parsed: on this machine, or by workers. Rejects with BuildError for a broken build. */
+export interface Executor {
+  /** How many batches to have under way at once. */
+  readonly width: number;
+  run(batch: Batch, options: BatchOptions): Promise<RunResult>;
+}
+
+/** Parses on this machine. It loads and starts nothing until a page is not in the cache. */
+export class LocalExecutor implements Executor {
+  readonly width = 3;
+  readonly #context: Context;
+  readonly #builds = new Map<string, Promise<Build>>();
+  #runner: Promise<Runner> | undefined;
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  async run({ build: ref, instrument, fresh, pages }: Batch, options: BatchOptions): Promise<RunResult> {
+    const { config, store, environment } = this.#context;
+    this.#runner ??= import("../runner/runner.ts").then(
+      ({ Runner }) => new Runner({ environment, readBlob: (hash) => store.blobs.get(hash) }),
+    );
+    const build = await entryOf(this.#builds, ref.id + ref.codeId, () => readyBuild(this.#context, ref));
+    return (await this.#runner).run({ build, parser: config.parser, instrument }, pages, { ...options, fresh });
+  }
+
+  async close(): Promise<void> {
+    await (await this.#runner)?.close();
+  }
+}
+
+export async function withLocalExecutor<T>(context: Context, work: (executor: Executor) => Promise<T>): Promise<T> {
+  const executor = new LocalExecutor(context);
+  try {
+    return await work(executor);
+  } finally {
+    await executor.close();
+  }
+}
+
+export function requireAdapter({ config }: Context): void {
+  const { adapter } = config.parser;
+  if (adapter === undefined || existsSync(adapter)) return;
+  throw new UserError(`There is no adapter at ${adapter}. Correct \`parser.adapter\`, or write one with \`sweepgate init\`.`);
+}

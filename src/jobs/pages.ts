@@ -1,0 +1,69 @@
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { sourceOf } from "../config/config.ts";
+import { entryOf } from "../core/collections.ts";
+import { reveal, type Variables } from "../core/environment.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import { sha256 } from "../core/hash.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Page } from "../core/run.ts";
+import type { Snapshot } from "../core/snapshot.ts";
+import type { Source } from "../core/source.ts";
+import type { Instant } from "../core/time.ts";
+import type { Context } from "./context.ts";
+
+/** A stored snapshot, or a file that is read in place and may have params of its own. */
+export type Parsable = Omit<Snapshot, "id" | "bytes" | "screenshot" | "quarantined"> & { params?: JsonObject };
+
+/** The snapshots as a parser gets them. `now` replaces each one's own instant. */
+export async function pagesOf(context: Context, snapshots: readonly Parsable[], now?: Instant): Promise<Page[]> {
+  const known = new Map<string, Promise<{ source: Source; declared: Page["declared"] }>>();
+  const learn = async (source: Source) => ({ source, declared: await declaredResponses(context, source) });
+  const pages: Page[] = [];
+  for (const snapshot of snapshots) {
+    const id = snapshot.source;
+    const { source, declared } = await entryOf(known, id, () => learn(sourceOf(context.config, id)));
+    pages.push({
+      source: id,
+      url: withOrigin(snapshot.url, context.config.variables),
+      status: snapshot.status,
+      headers: snapshot.headers,
+      blob: snapshot.blob,
+      encoding: snapshot.encoding ?? source.encoding ?? null,
+      params: { ...source.params, ...snapshot.params },
+      now: now ?? snapshot.capturedAt,
+      timezone: source.timezone,
+      recorded: snapshot.responses,
+      declared,
+    });
+  }
+  return pages;
+}
+
+/** Makes bytes that come from a user's file readable by hash, for this machine's parsers and for workers. */
+export async function keepBytes({ store }: Context, bytes: Uint8Array): Promise<string> {
+  const hash = sha256(bytes);
+  return existsSync(store.blobs.pathOf(hash)) ? hash : store.blobs.put(bytes);
+}
+
+/** A parser resolves links against the URL, so it needs the true host. A key in the path or query stays concealed. */
+function withOrigin(url: string, variables: Variables): string {
+  return url.replace(/^(?:\$\{\w+\}|([a-z]+:\/\/(?:[^/@]*@)?)([^/?#]*))/i, (whole, start?: string, host?: string) =>
+    host === undefined ? reveal(whole, variables).replace(/\/\/[^/@]*@/, "//") : start + reveal(host, variables),
+  );
+}
+
+async function declaredResponses(context: Context, source: Source): Promise<Page["declared"]> {
+  const declared: Page["declared"] = [];
+  for (const { file, body, refuse, ...response } of source.responses) {
+    const bytes = file === undefined ? Buffer.from(body ?? "") : await readResponse(source, file);
+    declared.push({ ...response, blob: refuse ? null : await keepBytes(context, bytes) });
+  }
+  return declared;
+}
+
+function readResponse(source: Source, file: string): Promise<Buffer> {
+  return readFile(file).catch((error) => {
+    throw new UserError(`A response of ${source.id} cannot be read (${messageOf(error)}). Correct its \`file\`.`);
+  });
+}

@@ -1,0 +1,74 @@
+import { compareOutcomes } from "../../core/compare/compare.ts";
+import { aspectOf, confirmSample, widerSample } from "../../core/confirm.ts";
+import type { Side } from "../../core/coverage.ts";
+import type { Confirmation, Judgement, SweptPage } from "../../core/judgement.ts";
+import type { PageResult } from "../../core/run.ts";
+import { sweptPage } from "../../store/sweep-pages.ts";
+import { parsePages } from "../parse.ts";
+import { onBothSides, type Sweeping } from "./sweeping.ts";
+
+/** The counters in the parser changed what it returns, as they do in a function that is turned into text. */
+export const spoiledByInstruments = Symbol("spoiled by instruments");
+
+/** Runs a sample again, in fresh processes and without instruments, to find what a build disagrees with itself on. */
+export async function confirm(
+  sweeping: Sweeping,
+  judgement: Judgement,
+  instrumented: boolean,
+): Promise<Confirmation | typeof spoiledByInstruments> {
+  sweeping.onProgress?.({ step: "confirm", done: 0, total: 0 });
+  const tallies = judgement.grouping.tallies();
+  const confirmation: Confirmation = { pages: 0, instability: { baseline: [], candidate: [] }, selfDifferences: [] };
+
+  const sample = confirmSample(tallies, judgement.survey.quiet);
+  const pages = pagesAt(sweeping, sample);
+  const disputed = await confirmPages(sweeping, pages, confirmation);
+  if (instrumented) {
+    const blamed = await onBothSides(async (side) => disputed[side] && repeatsWithInstruments(sweeping, side, pages));
+    if (blamed.baseline || blamed.candidate) return spoiledByInstruments;
+  }
+  const wider = widerSample(tallies, confirmation.instability).filter((position) => !sample.includes(position));
+  await confirmPages(sweeping, pagesAt(sweeping, wider), confirmation);
+  return confirmation;
+}
+
+/** Last first: state that a parser keeps between pages then shows, even where the sample is the whole plan. */
+function pagesAt({ context, id }: Sweeping, positions: readonly number[]): SweptPage[] {
+  const lastFirst = [...new Set(positions)].sort((a, b) => b - a);
+  return lastFirst.flatMap((position) => sweptPage(context.store, id, position) ?? []);
+}
+
+/** Adds what it finds to `confirmation`, and says for each side whether it found anything. */
+async function confirmPages(sweeping: Sweeping, pages: SweptPage[], confirmation: Confirmation) {
+  confirmation.pages += pages.length;
+  return onBothSides(async (side) => {
+    const found = await disagreements(sweeping, side, pages, false);
+    const aspects = new Map(confirmation.instability[side].map((entry) => [String(entry), entry]));
+    for (const { swept, difference } of found) {
+      const entry: [string, string] = [swept.page.source, aspectOf(difference)];
+      const isFirst = !aspects.has(String(entry));
+      if (isFirst && side === "candidate") confirmation.selfDifferences.push({ position: swept.position, difference });
+      aspects.set(String(entry), entry);
+    }
+    confirmation.instability[side] = [...aspects.values()];
+    return found.length > 0;
+  });
+}
+
+/** Whether a fresh process gives the first outcomes again once it has instruments, as the plain one did not. */
+async function repeatsWithInstruments(sweeping: Sweeping, side: Side, pages: SweptPage[]): Promise<boolean> {
+  return (await disagreements(sweeping, side, pages, true)).length === 0;
+}
+
+async function disagreements(sweeping: Sweeping, side: Side, pages: SweptPage[], instrument: boolean) {
+  const { context, executor, builds, request, plan, signal } = sweeping;
+  // These outcomes are kept for this pair of builds alone, so a sweep that is repeated is not confirmed again.
+  const salt = `confirm ${side} ${request.noCache ? sweeping.id : builds.baseline.codeId + builds.candidate.codeId}`;
+  const options = { instrument, salt, fresh: true, signal };
+  const { results } = await parsePages(context, executor, builds[side], pages.map(({ page }) => page), options);
+  return pages.flatMap((swept, index) => {
+    const again = (results[index] as PageResult).outcome;
+    const { differences } = compareOutcomes(swept[side].outcome, again, plan.settings);
+    return differences.map((difference) => ({ swept, difference }));
+  });
+}

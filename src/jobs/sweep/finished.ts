@@ -1,0 +1,24 @@
+import { UserError } from "../../core/errors.ts";
+import type { Group, Report } from "../../core/report.ts";
+import { findSweep } from "../../store/sweeps.ts";
+import type { Context } from "../context.ts";
+import { type PlannedSweep, plannedSweep } from "./plan.ts";
+
+export type FinishedSweep = PlannedSweep & { report: Report };
+
+/** The sweep with this id, or start of one, provided that it has a verdict. */
+export function finishedSweep(context: Context, name: string): FinishedSweep {
+  const sweep = findSweep(context.store, name);
+  const planned = plannedSweep(context, sweep);
+  if (planned && sweep.report) return { ...planned, report: sweep.report };
+  const isUnderWay = sweep.state === "queued" || sweep.state === "running";
+  const why = sweep.error ? `it ended in an error: ${sweep.error}\n` : `it is ${sweep.state}. `;
+  throw new UserError(`The sweep ${sweep.id} has no verdict: ${why}${isUnderWay ? "Wait for it." : "Sweep again."}`);
+}
+
+export function findGroup(report: Report, name: string): Group {
+  const [group, other] = report.groups.filter(({ id }) => id.startsWith(name.toLowerCase()));
+  if (group && !other) return group;
+  const fault = other ? `several groups that start with "${name}"` : `no group "${name}"`;
+  throw new UserError(`The sweep ${report.id} has ${fault}. See its groups with \`sweepgate show ${report.id}\`.`);
+}

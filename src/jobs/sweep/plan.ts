@@ -1,0 +1,121 @@
+import { join } from "node:path";
+import { defaultBaseline } from "../../builds/resolve.ts";
+import { sourceOf } from "../../config/config.ts";
+import { readIntentIds, readIntents } from "../../config/intents.ts";
+import type { Build, BuildRef } from "../../core/build.ts";
+import { groupBy } from "../../core/collections.ts";
+import type { Side } from "../../core/coverage.ts";
+import { UserError } from "../../core/errors.ts";
+import { type Intents, isIntentsFile } from "../../core/intent.ts";
+import type { PlannedPage } from "../../core/judgement.ts";
+import { globMatches } from "../../core/pattern.ts";
+import type { Page } from "../../core/run.ts";
+import { type Holdings, limitsOf, selectSnapshots } from "../../core/selection.ts";
+import type { Snapshot } from "../../core/snapshot.ts";
+import type { Plan, Sweep, SweepRequest } from "../../core/sweep.ts";
+import { listSome } from "../../core/words.ts";
+import { listAcceptances, listPromotions } from "../../store/decisions.ts";
+import { listSnapshots, newestCaptures } from "../../store/snapshots.ts";
+import { savePlannedPages } from "../../store/sweep-pages.ts";
+import { readPlan, saveBuilds, savePlan } from "../../store/sweeps.ts";
+import { buildContext, buildFiles, resolveSpec } from "../builds.ts";
+import type { Context } from "../context.ts";
+import { fixturesOf } from "../fixtures.ts";
+import { pagesOf } from "../pages.ts";
+
+export type Pair<T> = Record<Side, T>;
+
+/** A sweep whose builds and pages are fixed. */
+export interface PlannedSweep {
+  id: string;
+  request: SweepRequest;
+  builds: Pair<BuildRef>;
+  plan: Plan;
+}
+
+export function pairId({ baseline, candidate }: Pair<BuildRef>): string {
+  return `${baseline.id} ${candidate.id}`;
+}
+
+/** The sweep as it was planned, if it has been. */
+export function plannedSweep({ store }: Context, { id, request, baseline, candidate }: Sweep): PlannedSweep | undefined {
+  const plan = readPlan(store, id);
+  return plan && baseline && candidate ? { id, request, builds: { baseline, candidate }, plan } : undefined;
+}
+
+/** Pins the builds, reads the intents and fixes the list of pages. */
+export async function planSweep(context: Context, sweep: Sweep): Promise<PlannedSweep> {
+  const { config, store } = context;
+  const { id, request } = sweep;
+  const baseline =
+    sweep.baseline ?? (await resolveSpec(context, request.baseline ?? (await defaultBaseline(buildContext(context)))));
+  const builds = { baseline, candidate: sweep.candidate ?? (await resolveSpec(context, request.candidate)) };
+  const intents = await intentsOf(context, sweep, builds);
+
+  const { chosen, sources, left } = selectSnapshots(await holdingsOf(context, request), request);
+  const pages = await pagesOf(context, chosen.map(({ snapshot }) => snapshot), request.now);
+  const planned = chosen.map(({ snapshot, newest }, position): PlannedPage => {
+    const { url, capturedAt } = snapshot;
+    return { position, snapshot: snapshot.id, url, capturedAt, newest, page: pages[position] as Page };
+  });
+
+  const plan: Plan = {
+    ...intents,
+    settings: { key: config.parser.key, rules: config.compare },
+    sources,
+    limitedBy: limitsOf(request),
+    snapshots: { planned: planned.length, ...left },
+    asOf: planned.reduce((latest, { capturedAt }) => Math.max(latest, capturedAt), 0),
+  };
+  store.db.transaction(() => {
+    saveBuilds(store, id, builds.baseline, builds.candidate);
+    savePlannedPages(store, id, planned);
+    savePlan(store, id, plan);
+  });
+  return { id, request, builds, plan };
+}
+
+export function intentsFilesOf(build: Build): string[] {
+  return Object.keys(build.files).filter((file) => isIntentsFile(file) && !file.startsWith("../")).sort();
+}
+
+async function intentsOf(context: Context, sweep: Sweep, builds: Pair<BuildRef>): Promise<Intents & { spent: string[] }> {
+  const baseline = await buildFiles(context, builds.baseline);
+  const candidate = await buildFiles(context, builds.candidate);
+  const files = sweep.request.intents
+    ? [{ path: sweep.request.intents }]
+    : intentsFilesOf(candidate).map((name) => ({ path: join(candidate.root, name), name }));
+  const { intents, unexercised } = readIntents(files, context.config.timezone);
+
+  const accepted = listAcceptances(context.store, sweep.id, pairId(builds)).flatMap(({ intents }) => intents);
+  const promoted = listPromotions(context.store).find(({ build }) => build.id === builds.baseline.id);
+  return {
+    intents: [...intents, ...accepted.filter(({ id }) => !intents.some((intent) => intent.id === id))],
+    unexercised,
+    spent: [
+      ...readIntentIds(intentsFilesOf(baseline).map((name) => join(baseline.root, name))),
+      ...(promoted?.spentIntents ?? []),
+    ],
+  };
+}
+
+async function holdingsOf(context: Context, request: SweepRequest): Promise<Holdings<Snapshot>[]> {
+  const { config, store } = context;
+  const { stored, captures } = store.db.transaction(() => ({
+    stored: groupBy(listSnapshots(store), ({ source }) => source),
+    captures: new Map(newestCaptures(store).map((capture) => [capture.source, capture])),
+  }));
+  const ids = [...new Set([...config.sources.map(({ id }) => id), ...stored.keys()])].sort();
+  for (const glob of [...(request.sources ?? []), ...(request.quarantined ?? [])]) {
+    if (ids.some((id) => globMatches(glob, id))) continue;
+    throw new UserError(`There is no source "${glob}". Name one of: ${listSome(ids, 8) || "(there are none)"}.`);
+  }
+
+  const holdings: Holdings<Snapshot>[] = [];
+  for (const id of ids.filter((id) => request.sources?.some((glob) => globMatches(glob, id)) ?? true)) {
+    const source = sourceOf(config, id);
+    const fixtures = source.retired === undefined ? await fixturesOf(context, source) : [];
+    holdings.push({ source, stored: stored.get(id) ?? [], fixtures, newest: captures.get(id) });
+  }
+  return holdings;
+}

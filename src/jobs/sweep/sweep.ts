@@ -1,0 +1,92 @@
+import { codeChanges } from "../../code/changes.ts";
+import { messageOf, UserError } from "../../core/errors.ts";
+import { reportOf, stoppedReport } from "../../core/findings.ts";
+import { unconfirmed } from "../../core/judgement.ts";
+import type { Report } from "../../core/report.ts";
+import type { Evidence, SweepRequest } from "../../core/sweep.ts";
+import type { Stop } from "../../core/verdict.ts";
+import {
+  abandonSweep,
+  type Conclusion,
+  concludeSweep,
+  createSweep,
+  deleteSweep,
+  findSweep,
+  readPlan,
+  startSweep,
+} from "../../store/sweeps.ts";
+import { buildFiles } from "../builds.ts";
+import type { Context } from "../context.ts";
+import { type Executor, requireAdapter } from "../executor.ts";
+import { confirm, spoiledByInstruments } from "./confirm.ts";
+import { judge } from "./judge.ts";
+import { plannedSweep, planSweep } from "./plan.ts";
+import { runBuilds } from "./run-builds.ts";
+import { BrokenBuild, onBothSides, type Sweeping, type SweepOptions } from "./sweeping.ts";
+
+/**
+ * Takes a stored sweep to its verdict. After a fault it can be called again, and goes on from the finished batches.
+ * Whether to do that, or to abandon the sweep, is the caller's choice.
+ */
+export async function runSweep(context: Context, executor: Executor, id: string, options: SweepOptions = {}): Promise<Report> {
+  const sweep = findSweep(context.store, id);
+  if (sweep.report) return sweep.report;
+  if (!startSweep(context.store, id)) throw new UserError(`The sweep ${id} has ended (${sweep.state}). Start another.`);
+  requireAdapter(context);
+
+  options.onProgress?.({ step: "plan", done: 0, total: 0 });
+  const planned = plannedSweep(context, sweep) ?? (await planSweep(context, sweep));
+  const conclusion = await conclude({ ...planned, ...options, context, executor });
+  if (!concludeSweep(context.store, conclusion)) throw new UserError(`The sweep ${id} was cancelled. Start another.`);
+  return conclusion.report;
+}
+
+/** A sweep from start to end in this process, with no second try. */
+export async function sweepNow(context: Context, executor: Executor, request: SweepRequest, options: SweepOptions = {}) {
+  const { store } = context;
+  const id = createSweep(store, request);
+  try {
+    return await runSweep(context, executor, id, options);
+  } catch (error) {
+    // A request that could not even be planned, such as one with a mistyped revision, is no part of the history.
+    if (!readPlan(store, id)) deleteSweep(store, id);
+    else if (options.signal?.aborted) abandonSweep(store, id, "cancelled");
+    else abandonSweep(store, id, "error", messageOf(error));
+    throw error;
+  }
+}
+
+async function conclude(sweeping: Sweeping): Promise<Conclusion> {
+  const stopped = (stop: Stop) => ({ report: stoppedReport(sweeping, stop), judgement: null, evidence: null });
+  if (sweeping.plan.snapshots.planned === 0) return stopped({ kind: "noSnapshots" });
+  if (sweeping.builds.baseline.id === sweeping.builds.candidate.id) return stopped({ kind: "sameFiles" });
+  try {
+    return await compareBuilds(sweeping, true);
+  } catch (error) {
+    if (error instanceof BrokenBuild) return stopped({ kind: `${error.side}Broken`, detail: error.message });
+    throw error;
+  }
+}
+
+async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<Conclusion> {
+  const traces = await runBuilds(sweeping, instrument);
+  if (!instrument) traces.candidate.notMeasured = "counting statements changes what this parser returns";
+  const evidence: Evidence = { traces, ...(await changedCode(sweeping)), confirmation: unconfirmed, golden: null };
+  let judged = await judge(sweeping, evidence);
+
+  const confirmation = await confirm(sweeping, judged.judgement, instrument);
+  if (confirmation === spoiledByInstruments) return compareBuilds(sweeping, false);
+  evidence.confirmation = confirmation;
+  const { baseline, candidate } = confirmation.instability;
+  if (baseline.length + candidate.length > 0) judged = await judge(sweeping, evidence);
+
+  sweeping.onProgress?.({ step: "prove", done: 0, total: 0 });
+  return { report: reportOf(sweeping, evidence, judged.judgement, judged.causes), judgement: judged.id, evidence };
+}
+
+async function changedCode({ context, builds }: Sweeping): Promise<Pick<Evidence, "code" | "untracedCode">> {
+  const { baseline, candidate } = await onBothSides((side) => buildFiles(context, builds[side]));
+  const code = await codeChanges(baseline, candidate);
+  const isCode = (file: string) => baseline.code.includes(file) || candidate.code.includes(file);
+  return { code, untracedCode: code.untraced.filter(isCode) };
+}

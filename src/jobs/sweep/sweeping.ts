@@ -1,0 +1,41 @@
+import type { Side } from "../../core/coverage.ts";
+import { BuildError } from "../../core/errors.ts";
+import type { Progress } from "../../core/sweep.ts";
+import type { Context } from "../context.ts";
+import type { Executor } from "../executor.ts";
+import type { PlannedSweep } from "./plan.ts";
+
+export interface SweepOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+/** What the steps of one sweep share. */
+export interface Sweeping extends PlannedSweep, SweepOptions {
+  context: Context;
+  executor: Executor;
+}
+
+/** One side cannot be built or loaded, which is a verdict and no fault of ours. */
+export class BrokenBuild extends Error {
+  readonly side: Side;
+
+  constructor(side: Side, cause: BuildError) {
+    super(cause.message);
+    this.side = side;
+  }
+}
+
+/** Does something for both builds at once. When both are broken, the baseline is the one that counts. */
+export async function onBothSides<T>(work: (side: Side) => Promise<T>): Promise<Record<Side, T>> {
+  const [baseline, candidate] = await Promise.allSettled([onSide("baseline", work), onSide("candidate", work)]);
+  if (baseline.status === "rejected") throw baseline.reason;
+  if (candidate.status === "rejected") throw candidate.reason;
+  return { baseline: baseline.value, candidate: candidate.value };
+}
+
+export function onSide<T>(side: Side, work: (side: Side) => Promise<T>): Promise<T> {
+  return work(side).catch((error) => {
+    throw error instanceof BuildError ? new BrokenBuild(side, error) : error;
+  });
+}

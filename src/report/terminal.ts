@@ -1,0 +1,104 @@
+import picocolors from "picocolors";
+import type { ChangeLine } from "../core/change.ts";
+import type { Group, Report, Verdict } from "../core/report.ts";
+import { clip, plural, shortId, visible } from "../core/words.ts";
+import * as say from "./phrases.ts";
+
+const mostGroups = 10;
+const mostRows = 10;
+
+export type Colors = ReturnType<typeof picocolors.createColors>;
+
+/** Side effects get the detail and the rest a count. The verdict stands last but for the next command. */
+export function renderTerminal(report: Report, colors: Colors, { everything = false } = {}): string {
+  const some = (rows: string[], most = mostRows) => (everything ? rows : firstRows(rows, most, report.id));
+  const section = (title: string, rows: string[]) => (rows.length > 0 ? [colors.bold(title), ...indent(rows)] : []);
+  const groups = (standing: Group["standing"]) => report.groups.filter((group) => group.standing === standing);
+
+  const sections = [
+    [visible(say.sweepTitle(report))],
+    section("Side effects", some(groups("sideEffect").map((group) => `${groupLines(group, colors).join("\n")}\n`), mostGroups)),
+    section("Unstable, so neither excused nor blamed", some(groups("unstable").map((group) => groupRow(group, colors)))),
+    section("Intents", some(intentRows(report, colors, everything))),
+    section("Gaps", some(report.gaps.map((gap) => lines(say.gapState(gap), ...indent(say.answerLines(gap)))))),
+    section("Not compared", some(report.notCompared.map((page) => lines(`${shortId(page.snapshot)}  ${page.url}  ${clip(page.why, 160)}`)), 3)),
+    section("Changed lines that never ran", some(notRunRows(report))),
+    section("Proof", say.hasCompared(report) ? proofRows(report, colors) : []),
+    [verdictLine(report, colors), ...indent(some(reasonRows(report)))],
+    say.nextSteps(report).map(([purpose, command]) => `${colors.dim(`${purpose}:`)} ${visible(command)}`),
+  ];
+  return sections
+    .filter((rows) => rows.length > 0)
+    .map((rows) => rows.join("\n").trimEnd())
+    .join("\n\n");
+}
+
+export function verdictWord(verdict: Verdict, colors: Colors): string {
+  const paint = { pass: colors.green, fail: colors.red, inconclusive: colors.yellow }[verdict];
+  return colors.bold(paint(verdict.toUpperCase()));
+}
+
+export function groupLines(group: Group, colors: Colors, examples = group.examples.slice(0, 2)): string[] {
+  const facts = [...say.valueCounts(group), ...say.groupCause(group)].map(visible);
+  return [groupRow(group, colors), ...indent([...facts, ...examples.flatMap((line) => changeLines(line, colors))], 10)];
+}
+
+export function changeLines(change: ChangeLine, colors: Colors): string[] {
+  const diff = say.changeDiff(change).map((line) => (line.startsWith("-") ? colors.red : colors.green)(visible(line)));
+  return [colors.dim(visible(say.changePlace(change))), ...indent(diff)];
+}
+
+function groupRow(group: Group, colors: Colors): string {
+  const where = `${say.groupSize(group)} in ${say.groupSources(group)}`;
+  return `${colors.cyan(group.id)}  ${colors.bold(visible(group.title))}: ${visible(where)}`;
+}
+
+function verdictLine({ verdict, headline }: Report, colors: Colors): string {
+  return `${verdictWord(verdict, colors)}  ${visible(headline)}`;
+}
+
+/** A stopped sweep's reason starts with its headline, which stands just above. */
+function reasonRows({ reasons, headline }: Report): string[] {
+  return reasons.map((reason) => lines(...reason.replace(headline, "").trim().split(/\r?\n/)));
+}
+
+function intentRows({ intents, groups }: Report, colors: Colors, everything: boolean): string[] {
+  const shown = intents.filter(({ spent, nearMisses }) => everything || !spent || nearMisses.length > 0);
+  const width = Math.max(0, ...shown.map(({ id }) => id.length));
+  const rows = shown
+    .toSorted((a, b) => Number(a.met) - Number(b.met))
+    .map((intent) => {
+      const own = groups.filter((group) => group.intent === intent.id);
+      const state = (intent.met ? String : colors.red)(say.intentState(intent));
+      const details = [...intent.nearMisses.map(visible), ...(everything ? own.map((group) => groupRow(group, colors)) : [])];
+      return [`${intent.id.padEnd(width)}  ${state}`, ...indent(details)].join("\n");
+    });
+  const spent = intents.length - shown.length;
+  return spent > 0 ? [...rows, colors.dim(`${plural(spent, "spent intent")}, held by the baseline too`)] : rows;
+}
+
+function notRunRows({ proof }: Report): string[] {
+  return (proof.changedLines?.notRun ?? []).map((line) => lines(`${say.linePlace(line)}  ${clip(line.text.trim(), 100)}`));
+}
+
+function proofRows(report: Report, colors: Colors): string[] {
+  const row = (name: string, text: string) => `${name.padEnd(11)} ${text}`;
+  return [
+    // A failed proof's detail is among the verdict's reasons.
+    ...say.proofChecks(report).map(({ name, ok, detail }) => row(name, ok ? visible(detail) : colors.red("FAILED, see below"))),
+    ...say.proofNotes(report).map(([name, text]) => row(name, visible(text))),
+  ];
+}
+
+function firstRows(rows: string[], most: number, sweep: string): string[] {
+  if (rows.length <= most) return rows;
+  return [...rows.slice(0, most), `and ${rows.length - most} more: sweepgate show ${sweep}`];
+}
+
+function lines(...texts: string[]): string {
+  return texts.map(visible).join("\n");
+}
+
+export function indent(rows: string[], depth = 2): string[] {
+  return rows.map((row) => row.replace(/^(?=.)/gm, " ".repeat(depth)));
+}

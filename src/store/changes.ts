@@ -1,0 +1,81 @@
+import type { ChangeKind, Standing } from "../core/change.ts";
+import { UserError } from "../core/errors.ts";
+import type { JudgedChange } from "../core/judgement.ts";
+import type { Store } from "./store.ts";
+
+const pageSize = 2000;
+
+export interface ChangeFilter {
+  standing?: Standing;
+  group?: string;
+  snapshot?: string;
+  source?: string;
+  kind?: ChangeKind;
+  field?: string;
+}
+
+export interface StoredChange {
+  position: number;
+  standing: Standing;
+  /** A `ChangeLine` as JSON. */
+  line: string;
+}
+
+export function createJudgement({ db }: Store, sweep: string): number {
+  return db.run("INSERT INTO judgements (sweep) VALUES (?)", sweep).id;
+}
+
+export function saveChanges({ db }: Store, judgement: number, start: number, changes: readonly JudgedChange[]): void {
+  db.transaction(() => {
+    for (const [index, { standing, line }] of changes.entries()) {
+      db.run(
+        "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        judgement,
+        start + index,
+        standing,
+        line.group,
+        line.snapshot,
+        line.source,
+        line.kind,
+        line.field ?? null,
+        JSON.stringify(line),
+      );
+    }
+  });
+}
+
+/** Up to `limit` of a sweep's changes that come after the position `after`, in their stable order. */
+export function listChanges(store: Store, sweep: string, filter: ChangeFilter, limit: number, after = -1) {
+  return changesOf(store, judgementOf(store, sweep), filter, limit, after);
+}
+
+/** All of a sweep's changes that fit, a batch at a time. */
+export function* changeBatches(store: Store, sweep: string, filter: ChangeFilter): Generator<StoredChange[]> {
+  const judgement = judgementOf(store, sweep);
+  let batch = changesOf(store, judgement, filter, pageSize, -1);
+  for (; batch.length > 0; batch = changesOf(store, judgement, filter, pageSize, batch.at(-1)?.position ?? -1)) {
+    yield batch;
+  }
+  // Its rows went when the new judgement came, so what was read may be cut short.
+  if (judgementOf(store, sweep) !== judgement) throw new UserError("The sweep was judged again meanwhile. Rerun this.");
+}
+
+function judgementOf({ db }: Store, sweep: string): number | null {
+  return db.get<{ judgement: number | null }>("SELECT judgement FROM sweeps WHERE id = ?", sweep)?.judgement ?? null;
+}
+
+function changesOf({ db }: Store, judgement: number | null, filter: ChangeFilter, limit: number, after: number) {
+  const { standing, group, snapshot, source, kind, field } = filter;
+  const given = Object.entries({ standing, group_id: group, snapshot, source, kind, field }).filter(
+    (entry): entry is [string, string] => entry[1] !== undefined,
+  );
+  const conditions = given.map(([column]) => `AND ${column} = ?`).join(" ");
+  return db.all<StoredChange>(
+    `SELECT position, standing, line FROM changes WHERE judgement = ? AND position > ? ${conditions}
+     ORDER BY position LIMIT ?`,
+    judgement,
+    after,
+    ...given.map(([, value]) => value),
+    limit,
+  );
+}

@@ -1,0 +1,74 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { isCacheable, type Outcome } from "../core/outcome.ts";
+import { emptyTrace, type PageResult, type Trace } from "../core/run.ts";
+import type { Store } from "./store.ts";
+
+export interface Run {
+  id: number;
+  trace: Trace;
+}
+
+export interface OutcomeRow {
+  outcome: Uint8Array;
+  hits: string;
+  staged: string;
+}
+
+/** The latest runs with this key. Several exist when the adapter, or another input, has changed between them. */
+export function recentRuns({ db }: Store, key: string): Run[] {
+  return db
+    .all<{ id: number; trace: string }>("SELECT id, trace FROM runs WHERE key = ? ORDER BY used_at DESC LIMIT 4", key)
+    .map(({ id, trace }) => ({ id, trace: JSON.parse(trace) }));
+}
+
+export function createRun({ db }: Store, key: string, codeId: string): Run {
+  const trace = emptyTrace();
+  const sql = "INSERT INTO runs (key, code_id, trace, used_at) VALUES (?, ?, ?, ?)";
+  return { id: db.run(sql, key, codeId, JSON.stringify(trace), Date.now()).id, trace };
+}
+
+export function touchRun({ db }: Store, run: number): void {
+  db.run("UPDATE runs SET used_at = ? WHERE id = ?", Date.now(), run);
+}
+
+export function readTrace({ db }: Store, run: number): Trace {
+  const row = db.get<{ trace: string }>("SELECT trace FROM runs WHERE id = ?", run);
+  return row ? JSON.parse(row.trace) : emptyTrace();
+}
+
+export function saveTrace({ db }: Store, run: number, trace: Trace): void {
+  db.run("UPDATE runs SET trace = ? WHERE id = ?", JSON.stringify(trace), run);
+}
+
+export function cachedOutcome({ db }: Store, run: number, pageKey: string): number | undefined {
+  const sql = "SELECT id FROM outcomes WHERE run = ? AND page_key = ? AND cacheable = 1 ORDER BY id LIMIT 1";
+  return db.get<{ id: number }>(sql, run, pageKey)?.id;
+}
+
+export function saveOutcome({ db }: Store, run: number, page: { key: string; blob: string }, result: PageResult): number {
+  return db.run(
+    "INSERT INTO outcomes (run, page_key, blob, cacheable, staged, hits, outcome) VALUES (?, ?, ?, ?, ?, ?, ?)",
+    run,
+    page.key,
+    page.blob,
+    Number(isCacheable(result.outcome)),
+    JSON.stringify(result.staged),
+    JSON.stringify(result.hits),
+    deflateRawSync(JSON.stringify(result.outcome), { level: 1 }),
+  ).id;
+}
+
+export function outcomeRow({ db }: Store, id: number): OutcomeRow {
+  const row = db.get<OutcomeRow>("SELECT outcome, hits, staged FROM outcomes WHERE id = ?", id);
+  if (!row) throw new Error(`The outcome ${id} is no longer stored.`);
+  return row;
+}
+
+/** `outcome` spares unpacking it again where an equal one is at hand. */
+export function toResult(row: OutcomeRow, outcome?: Outcome): PageResult {
+  return {
+    outcome: outcome ?? JSON.parse(inflateRawSync(row.outcome).toString()),
+    hits: JSON.parse(row.hits),
+    staged: JSON.parse(row.staged),
+  };
+}

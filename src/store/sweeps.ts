@@ -1,0 +1,118 @@
+import { randomBytes } from "node:crypto";
+import type { BuildRef } from "../core/build.ts";
+import { UserError } from "../core/errors.ts";
+import type { Report } from "../core/report.ts";
+import type { Evidence, Plan, Sweep, SweepRequest, SweepState, SweepSummary } from "../core/sweep.ts";
+import type { Store } from "./store.ts";
+
+type Stored<T, Json extends keyof T> = Omit<T, Json> & Record<Json, string | null>;
+type Common = "request" | "baseline" | "candidate";
+
+const columns = "id, state, request, created_at AS createdAt, finished_at AS finishedAt, baseline, candidate, error";
+
+export function createSweep({ db }: Store, request: SweepRequest): string {
+  const id = randomBytes(6).toString("hex");
+  const sql = "INSERT INTO sweeps (id, state, request, created_at) VALUES (?, 'queued', ?, ?)";
+  db.run(sql, id, JSON.stringify(request), Date.now());
+  return id;
+}
+
+export function deleteSweep({ db }: Store, id: string): void {
+  db.run("DELETE FROM sweeps WHERE id = ?", id);
+}
+
+export function getSweep({ db }: Store, id: string): Sweep | undefined {
+  const row = db.get<Stored<Sweep, Common | "report">>(`SELECT ${columns}, report FROM sweeps WHERE id = ?`, id);
+  return row && { ...row, ...parseCommon(row), report: parse(row.report) };
+}
+
+/** The sweep whose id starts with `name`, or the newest for "latest". */
+export function findSweep(store: Store, name: string): Sweep {
+  const start = name.toLowerCase();
+  const [row, other] =
+    start === "latest"
+      ? listSweeps(store, 1)
+      : store.db.all<{ id: string }>("SELECT id FROM sweeps WHERE id >= ? AND id < ? LIMIT 2", start, `${start}~`);
+  const sweep = row && getSweep(store, row.id);
+  if (!sweep) throw new UserError(`There is no sweep "${name}". List them with \`sweepgate sweeps\`.`);
+  if (other) throw new UserError(`Several sweeps start with "${name}". Give more of the id.`);
+  return sweep;
+}
+
+/** Newest first. */
+export function listSweeps({ db }: Store, limit: number): SweepSummary[] {
+  const sql = `SELECT ${columns}, verdict, headline FROM sweeps ORDER BY rowid DESC LIMIT ?`;
+  return db.all<Stored<SweepSummary, Common | "headline">>(sql, limit).map((row) => ({
+    ...row,
+    ...parseCommon(row),
+    headline: parse(row.headline),
+  }));
+}
+
+/** False if the sweep has ended already, for example because it was cancelled. */
+export function startSweep({ db }: Store, id: string): boolean {
+  return db.run("UPDATE sweeps SET state = 'running' WHERE id = ? AND state IN ('queued', 'running')", id).changes > 0;
+}
+
+/** Ends a sweep without a verdict. False if it had ended already. */
+export function abandonSweep({ db }: Store, id: string, state: Extract<SweepState, "error" | "cancelled">, error?: string) {
+  const sql = "UPDATE sweeps SET state = ?, error = ?, finished_at = ? WHERE id = ? AND state IN ('queued', 'running')";
+  return db.run(sql, state, error ?? null, Date.now(), id).changes > 0;
+}
+
+export function saveBuilds({ db }: Store, id: string, baseline: BuildRef, candidate: BuildRef): void {
+  const sql = "UPDATE sweeps SET baseline = ?, candidate = ? WHERE id = ?";
+  db.run(sql, JSON.stringify(baseline), JSON.stringify(candidate), id);
+}
+
+export function savePlan({ db }: Store, id: string, plan: Plan): void {
+  db.run("UPDATE sweeps SET plan = ? WHERE id = ?", JSON.stringify(plan), id);
+}
+
+export function readPlan({ db }: Store, id: string): Plan | null {
+  return parse(db.get<{ plan: string | null }>("SELECT plan FROM sweeps WHERE id = ?", id)?.plan);
+}
+
+export function readEvidence({ db }: Store, id: string): Evidence | null {
+  return parse(db.get<{ evidence: string | null }>("SELECT evidence FROM sweeps WHERE id = ?", id)?.evidence);
+}
+
+export interface Conclusion {
+  report: Report;
+  /** Both are null for a sweep that stopped before it compared. */
+  judgement: number | null;
+  evidence: Evidence | null;
+}
+
+/** Publishes a verdict, or replaces it after an accept. False if the sweep was cancelled meanwhile. */
+export function concludeSweep({ db }: Store, { report, judgement, evidence }: Conclusion): boolean {
+  return db.transaction(() => {
+    const { changes } = db.run(
+      `UPDATE sweeps SET state = 'done', finished_at = coalesce(finished_at, ?), verdict = ?, headline = ?, report = ?,
+         judgement = ?, evidence = ?
+       WHERE id = ? AND state IN ('running', 'done')`,
+      Date.now(),
+      report.verdict,
+      JSON.stringify(report.headline),
+      JSON.stringify(report),
+      judgement,
+      JSON.stringify(evidence),
+      report.id,
+    );
+    db.run("DELETE FROM judgements WHERE sweep = ? AND id < ?", report.id, judgement);
+    return changes > 0;
+  });
+}
+
+/** For what adds to a report and leaves its verdict be. */
+export function saveReport({ db }: Store, report: Report): void {
+  db.run("UPDATE sweeps SET report = ? WHERE id = ?", JSON.stringify(report), report.id);
+}
+
+function parseCommon(row: Record<Common, string | null>): Pick<Sweep, Common> {
+  return { request: parse(row.request), baseline: parse(row.baseline), candidate: parse(row.candidate) };
+}
+
+function parse(json: string | null | undefined) {
+  return JSON.parse(json ?? "null");
+}
