@@ -4,7 +4,9 @@ import { UserError } from "../core/errors.ts";
 export function interruptSignal(): AbortSignal {
   const controller = new AbortController();
   for (const name of ["SIGINT", "SIGTERM"]) {
-    process.once(name, () => controller.abort(new UserError("Interrupted. What was finished is kept: rerun to go on.")));
+    process.once(name, () =>
+      controller.abort(new UserError("Interrupted. What was finished is kept: rerun to go on.")),
+    );
   }
   return controller.signal;
 }

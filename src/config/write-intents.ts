@@ -11,7 +11,10 @@ import { displayName, openYaml, parseYaml, yamlText } from "./yaml-file.ts";
 /** The intents as a user would write them, ready to paste. */
 export function intentsYaml(intents: readonly Intent[]): string {
   const document = new Document();
-  document.set("intents", intents.map((intent) => nodeOf(document, intent)));
+  document.set(
+    "intents",
+    intents.map((intent) => nodeOf(document, intent)),
+  );
   return document.toString({ lineWidth: 0 });
 }
 

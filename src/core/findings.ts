@@ -52,7 +52,13 @@ export function stoppedReport(subject: Subject, stop: Stop): Report {
   return withVerdict(nothingFound(subject), stop);
 }
 
-function prove(plan: Plan, evidence: Evidence, survey: Survey, lines: TracedLine[], snapshots: Report["snapshots"]): Proof {
+function prove(
+  plan: Plan,
+  evidence: Evidence,
+  survey: Survey,
+  lines: TracedLine[],
+  snapshots: Report["snapshots"],
+): Proof {
   const { baseline, candidate } = evidence.traces;
   const notMeasured = baseline.notMeasured ?? candidate.notMeasured;
   const isLoaded = (file: string) => file in baseline.loaded || file in candidate.loaded;

@@ -4,7 +4,11 @@ import type { Promotion } from "./sweep.ts";
 import { shortId } from "./words.ts";
 
 /** Why a sweep cannot be promoted without an override, with the way out. Undefined when it can. */
-export function promotionRefusal(report: Report, baseline: BuildRef, current: Promotion | undefined): string | undefined {
+export function promotionRefusal(
+  report: Report,
+  baseline: BuildRef,
+  current: Promotion | undefined,
+): string | undefined {
   const override = `To promote it anyway: sweepgate promote ${report.id} --override "REASON"`;
   if (current?.sweep === report.id) return `The sweep ${report.id} is promoted already. There is nothing to do.`;
   if (report.verdict !== "pass") {

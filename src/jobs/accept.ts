@@ -88,5 +88,10 @@ function draftIntents(context: Context, { id, plan }: FinishedSweep, group: Grou
   }
   const inFile = file && existsSync(file) ? readIntents([{ path: file }], context.config.timezone).intents : [];
   const takenIds = [...plan.spent, ...[...plan.intents, ...inFile].map((intent) => intent.id)];
-  return narrowestIntents(group, lines(), { reason: reason.trim(), keyFields: plan.settings.key, takenIds, asOf: plan.asOf });
+  return narrowestIntents(group, lines(), {
+    reason: reason.trim(),
+    keyFields: plan.settings.key,
+    takenIds,
+    asOf: plan.asOf,
+  });
 }

@@ -42,7 +42,9 @@ export async function bisect(context: Context, executor: Executor, sweep: Finish
 /** Oldest first. The last stands for the candidate, which is known to show every group. */
 async function commitsOf(context: Context, baseline: BuildRef, candidate: BuildRef): Promise<Commit[]> {
   if (baseline.origin.kind !== "git" || candidate.origin.kind === "npm") {
-    throw new UserError("--bisect needs a git revision as the baseline, and a revision or the working tree as the candidate.");
+    throw new UserError(
+      "--bisect needs a git revision as the baseline, and a revision or the working tree as the candidate.",
+    );
   }
   const head = candidate.origin.kind === "git" ? candidate : await resolveSpec(context, "HEAD");
   const last = head.origin.kind === "git" ? head.origin.commit : "HEAD";
@@ -93,7 +95,9 @@ async function shows(context: Context, executor: Executor, sweep: FinishedSweep,
 }
 
 function witnessesOf({ store }: Context, { id }: FinishedSweep, group: Group): Witness[] {
-  const lines: ChangeLine[] = listChanges(store, id, { group: group.id }, mostChanges).map(({ line }) => JSON.parse(line));
+  const lines: ChangeLine[] = listChanges(store, id, { group: group.id }, mostChanges).map(({ line }) =>
+    JSON.parse(line),
+  );
   return spread([...new Set(lines.map(({ snapshot }) => snapshot))], mostPages).flatMap((snapshot) => {
     const swept = sweptPage(store, id, positionsOf(store, id, snapshot)[0] ?? -1);
     return swept ? [{ swept, changes: lines.filter((line) => line.snapshot === snapshot) }] : [];

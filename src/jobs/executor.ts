@@ -67,5 +67,7 @@ export async function withLocalExecutor<T>(context: Context, work: (executor: Ex
 export function requireAdapter({ config }: Context): void {
   const { adapter } = config.parser;
   if (adapter === undefined || existsSync(adapter)) return;
-  throw new UserError(`There is no adapter at ${adapter}. Correct \`parser.adapter\`, or write one with \`sweepgate init\`.`);
+  throw new UserError(
+    `There is no adapter at ${adapter}. Correct \`parser.adapter\`, or write one with \`sweepgate init\`.`,
+  );
 }

@@ -22,7 +22,8 @@ export async function fixturesOf(context: Context, source: Source): Promise<Fixt
       const bytes = await readFile(resolve(context.config.folder, path));
       const page = {
         source: source.id,
-        url: url?.replaceAll("{name}", encodeURIComponent(basename(path, extname(path)))) ?? `file:///${encodeURI(path)}`,
+        url:
+          url?.replaceAll("{name}", encodeURIComponent(basename(path, extname(path)))) ?? `file:///${encodeURI(path)}`,
         capturedAt: at ?? (parseInstant(defaultAt, source.timezone) as number),
         blob: await keepBytes(context, bytes),
         params,
@@ -39,5 +40,7 @@ async function filesMatching({ config }: Context, source: Source, pattern: strin
   const { glob } = await import("tinyglobby");
   const paths = await glob(pattern.replaceAll("\\", "/"), { cwd: config.folder, ignore: ["**/node_modules/**"] });
   if (paths.length > 0) return paths.sort();
-  throw new UserError(`No file matches "${pattern}" in ${config.folder}. Correct \`files\` of the source ${source.id}.`);
+  throw new UserError(
+    `No file matches "${pattern}" in ${config.folder}. Correct \`files\` of the source ${source.id}.`,
+  );
 }

@@ -47,7 +47,18 @@ export interface ParseOptions {
 export function openRun({ config, store, environment }: Context, build: BuildRef, options: RunOptions = {}): OpenRun {
   const { instrument = true, salt = "" } = options;
   const { adapter, command, include, timeoutMs, memoryMb, hiddenVariables } = config.parser;
-  const key = idOf(engine, build.codeId, adapter, command, include, timeoutMs, memoryMb, hiddenVariables, instrument, salt);
+  const key = idOf(
+    engine,
+    build.codeId,
+    adapter,
+    command,
+    include,
+    timeoutMs,
+    memoryMb,
+    hiddenVariables,
+    instrument,
+    salt,
+  );
   const valid = recentRuns(store, key).find(({ trace }) => inputsUnchanged(trace.inputs, environment));
   const { id } = valid ?? createRun(store, key, build.codeId);
   touchRun(store, id);
@@ -76,7 +87,10 @@ export async function parseInto<Item extends { page: Page }>(
     let counted = 0;
     const onPage = () => counted++ < batch.length && options.onProgress?.(1);
     const { build, instrument } = run;
-    const result = await executor.run({ build, instrument, fresh, pages: batch.map(({ page }) => page) }, { signal, onPage });
+    const result = await executor.run(
+      { build, instrument, fresh, pages: batch.map(({ page }) => page) },
+      { signal, onPage },
+    );
     saveBatch(context, run, batch, result, take);
     options.onProgress?.(Math.max(0, batch.length - counted));
   };

@@ -31,30 +31,38 @@ function casesOf(report: Report): TestCase[] {
     { name: "verdict", result: verdict, message: report.headline, details: report.reasons },
     ...report.groups
       .filter(({ standing }) => standing === "sideEffect")
-      .map((group): TestCase => ({
-        name: `side effect: ${group.title}`,
-        result: "failure",
-        message: `${say.groupSize(group)} in ${say.groupSources(group)}`,
-        details: group.examples.flatMap((change) => [say.changePlace(change), ...say.changeDiff(change)]),
-      })),
+      .map(
+        (group): TestCase => ({
+          name: `side effect: ${group.title}`,
+          result: "failure",
+          message: `${say.groupSize(group)} in ${say.groupSources(group)}`,
+          details: group.examples.flatMap((change) => [say.changePlace(change), ...say.changeDiff(change)]),
+        }),
+      ),
     ...report.intents
       .filter(({ spent }) => !spent)
-      .map((intent): TestCase => ({
-        name: `intent: ${intent.id}`,
-        result: intent.met ? undefined : "failure",
-        message: say.intentState(intent),
-        details: intent.nearMisses,
-      })),
-    ...report.gaps.map((gap): TestCase => ({
-      name: `gap: ${gap.source} (${gap.kind})`,
-      result: gap.matters ? "error" : "skipped",
-      message: say.gapState(gap),
-    })),
-    ...(say.hasCompared(report) ? say.proofChecks(report) : []).map(({ name, ok, detail }): TestCase => ({
-      name: `proof: ${name}`,
-      result: ok ? undefined : "error",
-      message: detail,
-    })),
+      .map(
+        (intent): TestCase => ({
+          name: `intent: ${intent.id}`,
+          result: intent.met ? undefined : "failure",
+          message: say.intentState(intent),
+          details: intent.nearMisses,
+        }),
+      ),
+    ...report.gaps.map(
+      (gap): TestCase => ({
+        name: `gap: ${gap.source} (${gap.kind})`,
+        result: gap.matters ? "error" : "skipped",
+        message: say.gapState(gap),
+      }),
+    ),
+    ...(say.hasCompared(report) ? say.proofChecks(report) : []).map(
+      ({ name, ok, detail }): TestCase => ({
+        name: `proof: ${name}`,
+        result: ok ? undefined : "error",
+        message: detail,
+      }),
+    ),
   ];
 }
 

@@ -17,13 +17,30 @@ export function renderMarkdown(report: Report): string {
     escapeMarkdown(say.sweepTitle(report)),
     ...firstOf(report.reasons, reasonBlock),
     ...section("Side effects", firstOf(groups("sideEffect"), groupBlock)),
-    ...section("Unstable", firstOf(groups("unstable"), (group) => `- ${groupTitle(group)}`)),
+    ...section(
+      "Unstable",
+      firstOf(groups("unstable"), (group) => `- ${groupTitle(group)}`),
+    ),
     ...section("Intents", intentBlocks(report)),
-    ...section("Gaps", firstOf(report.gaps, (gap) => `- ${escapeMarkdown(say.gapState(gap))}`)),
-    ...section("Not compared", firstOf(report.notCompared, ({ url, why }) => `- ${escapeMarkdown(`${url}: ${why}`)}`)),
-    ...section("Changed lines that never ran", firstOf(notRun, (line) => `- ${escapeMarkdown(`${say.linePlace(line)}  ${clip(line.text.trim(), 120)}`)}`)),
+    ...section(
+      "Gaps",
+      firstOf(report.gaps, (gap) => `- ${escapeMarkdown(say.gapState(gap))}`),
+    ),
+    ...section(
+      "Not compared",
+      firstOf(report.notCompared, ({ url, why }) => `- ${escapeMarkdown(`${url}: ${why}`)}`),
+    ),
+    ...section(
+      "Changed lines that never ran",
+      firstOf(notRun, (line) => `- ${escapeMarkdown(`${say.linePlace(line)}  ${clip(line.text.trim(), 120)}`)}`),
+    ),
     ...section("Proof", say.hasCompared(report) ? [proofTable(report)] : []),
-    ...section("Next", [codeBlock(say.nextSteps(report).map(([purpose, command]) => `${command}  # ${purpose}`), "sh")]),
+    ...section("Next", [
+      codeBlock(
+        say.nextSteps(report).map(([purpose, command]) => `${command}  # ${purpose}`),
+        "sh",
+      ),
+    ]),
   ];
   return `${withinLimit(blocks).join("\n\n")}\n`;
 }
@@ -38,7 +55,10 @@ function groupTitle(group: Group): string {
 }
 
 function groupBlock(group: Group): string {
-  const examples = group.examples.flatMap((change) => [`# ${clip(say.changePlace(change), 300)}`, ...say.changeDiff(change)]);
+  const examples = group.examples.flatMap((change) => [
+    `# ${clip(say.changePlace(change), 300)}`,
+    ...say.changeDiff(change),
+  ]);
   const facts = [...say.valueCounts(group), ...say.groupCause(group)].map((fact) => `# ${fact}`);
   return `${groupTitle(group)}\n\n${codeBlock([...facts, ...examples], "diff")}`;
 }
@@ -46,7 +66,10 @@ function groupBlock(group: Group): string {
 function intentBlocks({ intents }: Report): string[] {
   const live = intents.filter(({ spent }) => !spent).toSorted((a, b) => Number(a.met) - Number(b.met));
   const rows = live.slice(0, 50).map((intent) => [intent.id, say.intentState(intent), clip(intent.reason, 300)]);
-  const nearMisses = firstOf(intents.flatMap(({ nearMisses }) => nearMisses), (miss) => `- ${escapeMarkdown(miss)}`);
+  const nearMisses = firstOf(
+    intents.flatMap(({ nearMisses }) => nearMisses),
+    (miss) => `- ${escapeMarkdown(miss)}`,
+  );
   return [...(rows.length > 0 ? [markdownTable(["Intent", "Matched", "Reason"], rows)] : []), ...nearMisses];
 }
 

@@ -2,7 +2,11 @@ import { visible } from "../core/words.ts";
 
 /** Text for an XML or HTML document, inside an element or an attribute. */
 export function escapeXml(text: string): string {
-  return text.split("\n").map(visible).join("\n").replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return text
+    .split("\n")
+    .map(visible)
+    .join("\n")
+    .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 /** Text for a line of Markdown or a table's cell: no markup, no link, no mention. */

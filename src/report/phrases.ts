@@ -31,14 +31,17 @@ export function groupSources({ sources }: Group): string {
 /** Old -> new counts. They say something only where a pair repeats; otherwise the examples show the same. */
 export function valueCounts({ values, otherValues }: Group): string[] {
   if (values.every(({ changes }) => changes === 1)) return [];
-  const counted = values.map(({ before, after, changes }) => `${formatCount(changes)} x ${showPair(before, after, 50).join(" -> ")}`);
+  const counted = values.map(
+    ({ before, after, changes }) => `${formatCount(changes)} x ${showPair(before, after, 50).join(" -> ")}`,
+  );
   return otherValues > 0 ? [...counted, `and ${plural(otherValues, "other")}`] : counted;
 }
 
 export function groupCause({ causes, firstCommit }: Group): string[] {
   return [
     firstCommit && `first in ${firstCommit.commit ? `${shortId(firstCommit.commit)} ` : ""}${firstCommit.subject}`,
-    causes.length > 0 && `changed code that ran here: ${listSome(causes.map((one) => `${one.function} (${one.file})`))}`,
+    causes.length > 0 &&
+      `changed code that ran here: ${listSome(causes.map((one) => `${one.function} (${one.file})`))}`,
   ].filter((line) => typeof line === "string");
 }
 
@@ -87,7 +90,11 @@ export function proofChecks({ proof }: Report) {
 export function proofNotes({ proof, golden, compare, newSources }: Report): [name: string, text: string][] {
   const notes: [string, string | false | null][] = [
     ["confirmed", `${plural(proof.confirmed, "snapshot")} ran again in fresh processes.`],
-    ["golden", golden && `${golden.passed.candidate} of ${plural(golden.total, "case")} pass (baseline: ${golden.passed.baseline}).`],
+    [
+      "golden",
+      golden &&
+        `${golden.passed.candidate} of ${plural(golden.total, "case")} pass (baseline: ${golden.passed.baseline}).`,
+    ],
     ["loosened", compare.length > 0 && `${compare.join("; ")}.`],
     ["blind to", proof.canary.blindSpots.length > 0 && `${listSome(proof.canary.blindSpots, 5)}.`],
     ["new sources", newSources.length > 0 && `${listSome(newSources, 10)}.`],
@@ -110,5 +117,7 @@ export function nextSteps(report: Report): [purpose: string, command: string][] 
     return group.erratic ? [look] : [["If they are wanted", `sweepgate accept ${id} ${group.id} --reason "WHY"`], look];
   }
   if (verdict !== "pass") return [["Once that is mended", `sweepgate sweep ${builds}`]];
-  return partial ? [["Sweep everything", `sweepgate sweep ${builds}`]] : [["Make it the baseline", `sweepgate promote ${id}`]];
+  return partial
+    ? [["Sweep everything", `sweepgate sweep ${builds}`]]
+    : [["Make it the baseline", `sweepgate promote ${id}`]];
 }

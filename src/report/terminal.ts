@@ -1,4 +1,4 @@
-import picocolors from "picocolors";
+import type picocolors from "picocolors";
 import type { ChangeLine } from "../core/change.ts";
 import type { Group, Report, Verdict } from "../core/report.ts";
 import { clip, plural, shortId, visible } from "../core/words.ts";
@@ -17,11 +17,26 @@ export function renderTerminal(report: Report, colors: Colors, { everything = fa
 
   const sections = [
     [visible(say.sweepTitle(report))],
-    section("Side effects", some(groups("sideEffect").map((group) => `${groupLines(group, colors).join("\n")}\n`), mostGroups)),
-    section("Unstable, so neither excused nor blamed", some(groups("unstable").map((group) => groupRow(group, colors)))),
+    section(
+      "Side effects",
+      some(
+        groups("sideEffect").map((group) => `${groupLines(group, colors).join("\n")}\n`),
+        mostGroups,
+      ),
+    ),
+    section(
+      "Unstable, so neither excused nor blamed",
+      some(groups("unstable").map((group) => groupRow(group, colors))),
+    ),
     section("Intents", some(intentRows(report, colors, everything))),
     section("Gaps", some(report.gaps.map((gap) => lines(say.gapState(gap), ...indent(say.answerLines(gap)))))),
-    section("Not compared", some(report.notCompared.map((page) => lines(`${shortId(page.snapshot)}  ${page.url}  ${clip(page.why, 160)}`)), 3)),
+    section(
+      "Not compared",
+      some(
+        report.notCompared.map((page) => lines(`${shortId(page.snapshot)}  ${page.url}  ${clip(page.why, 160)}`)),
+        3,
+      ),
+    ),
     section("Changed lines that never ran", some(notRunRows(report))),
     section("Proof", say.hasCompared(report) ? proofRows(report, colors) : []),
     [verdictLine(report, colors), ...indent(some(reasonRows(report)))],
@@ -70,7 +85,10 @@ function intentRows({ intents, groups }: Report, colors: Colors, everything: boo
     .map((intent) => {
       const own = groups.filter((group) => group.intent === intent.id);
       const state = (intent.met ? String : colors.red)(say.intentState(intent));
-      const details = [...intent.nearMisses.map(visible), ...(everything ? own.map((group) => groupRow(group, colors)) : [])];
+      const details = [
+        ...intent.nearMisses.map(visible),
+        ...(everything ? own.map((group) => groupRow(group, colors)) : []),
+      ];
       return [`${intent.id.padEnd(width)}  ${state}`, ...indent(details)].join("\n");
     });
   const spent = intents.length - shown.length;
@@ -78,14 +96,18 @@ function intentRows({ intents, groups }: Report, colors: Colors, everything: boo
 }
 
 function notRunRows({ proof }: Report): string[] {
-  return (proof.changedLines?.notRun ?? []).map((line) => lines(`${say.linePlace(line)}  ${clip(line.text.trim(), 100)}`));
+  return (proof.changedLines?.notRun ?? []).map((line) =>
+    lines(`${say.linePlace(line)}  ${clip(line.text.trim(), 100)}`),
+  );
 }
 
 function proofRows(report: Report, colors: Colors): string[] {
   const row = (name: string, text: string) => `${name.padEnd(11)} ${text}`;
   return [
     // A failed proof's detail is among the verdict's reasons.
-    ...say.proofChecks(report).map(({ name, ok, detail }) => row(name, ok ? visible(detail) : colors.red("FAILED, see below"))),
+    ...say
+      .proofChecks(report)
+      .map(({ name, ok, detail }) => row(name, ok ? visible(detail) : colors.red("FAILED, see below"))),
     ...say.proofNotes(report).map(([name, text]) => row(name, visible(text))),
   ];
 }

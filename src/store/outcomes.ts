@@ -45,7 +45,12 @@ export function cachedOutcome({ db }: Store, run: number, pageKey: string): numb
   return db.get<{ id: number }>(sql, run, pageKey)?.id;
 }
 
-export function saveOutcome({ db }: Store, run: number, page: { key: string; blob: string }, result: PageResult): number {
+export function saveOutcome(
+  { db }: Store,
+  run: number,
+  page: { key: string; blob: string },
+  result: PageResult,
+): number {
   return db.run(
     "INSERT INTO outcomes (run, page_key, blob, cacheable, staged, hits, outcome) VALUES (?, ?, ?, ?, ?, ?, ?)",
     run,

@@ -55,7 +55,12 @@ export function startSweep({ db }: Store, id: string): boolean {
 }
 
 /** Ends a sweep without a verdict. False if it had ended already. */
-export function abandonSweep({ db }: Store, id: string, state: Extract<SweepState, "error" | "cancelled">, error?: string) {
+export function abandonSweep(
+  { db }: Store,
+  id: string,
+  state: Extract<SweepState, "error" | "cancelled">,
+  error?: string,
+) {
   const sql = "UPDATE sweeps SET state = ?, error = ?, finished_at = ? WHERE id = ? AND state IN ('queued', 'running')";
   return db.run(sql, state, error ?? null, Date.now(), id).changes > 0;
 }

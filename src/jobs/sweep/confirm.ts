@@ -65,7 +65,13 @@ async function disagreements(sweeping: Sweeping, side: Side, pages: SweptPage[],
   // These outcomes are kept for this pair of builds alone, so a sweep that is repeated is not confirmed again.
   const salt = `confirm ${side} ${request.noCache ? sweeping.id : builds.baseline.codeId + builds.candidate.codeId}`;
   const options = { instrument, salt, fresh: true, signal };
-  const { results } = await parsePages(context, executor, builds[side], pages.map(({ page }) => page), options);
+  const { results } = await parsePages(
+    context,
+    executor,
+    builds[side],
+    pages.map(({ page }) => page),
+    options,
+  );
   return pages.flatMap((swept, index) => {
     const again = (results[index] as PageResult).outcome;
     const { differences } = compareOutcomes(swept[side].outcome, again, plan.settings);

@@ -22,3 +22,12 @@ export function findGroup(report: Report, name: string): Group {
   const fault = other ? `several groups that start with "${name}"` : `no group "${name}"`;
   throw new UserError(`The sweep ${report.id} has ${fault}. See its groups with \`sweepgate show ${report.id}\`.`);
 }
+
+/** One of a sweep's snapshots with both its outcomes, by the start of its id. */
+export function findPage({ store }: Context, sweep: string, prefix: string): SweptPage {
+  const [position, other] = positionsOf(store, sweep, prefix.toLowerCase());
+  if (other !== undefined) throw new UserError(`Several snapshots start with ${prefix}. Give more of the id.`);
+  const swept = sweptPage(store, sweep, position ?? -1);
+  if (swept) return swept;
+  throw new UserError(`The sweep ${sweep} has no outcomes for a snapshot ${prefix}. Take an id from \`sweepgate show ${sweep}\`.`);
+}

@@ -38,7 +38,10 @@ export function pairId({ baseline, candidate }: Pair<BuildRef>): string {
 }
 
 /** The sweep as it was planned, if it has been. */
-export function plannedSweep({ store }: Context, { id, request, baseline, candidate }: Sweep): PlannedSweep | undefined {
+export function plannedSweep(
+  { store }: Context,
+  { id, request, baseline, candidate }: Sweep,
+): PlannedSweep | undefined {
   const plan = readPlan(store, id);
   return plan && baseline && candidate ? { id, request, builds: { baseline, candidate }, plan } : undefined;
 }
@@ -53,7 +56,11 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
   const intents = await intentsOf(context, sweep, builds);
 
   const { chosen, sources, left } = selectSnapshots(await holdingsOf(context, request), request);
-  const pages = await pagesOf(context, chosen.map(({ snapshot }) => snapshot), request.now);
+  const pages = await pagesOf(
+    context,
+    chosen.map(({ snapshot }) => snapshot),
+    request.now,
+  );
   const planned = chosen.map(({ snapshot, newest }, position): PlannedPage => {
     const { url, capturedAt } = snapshot;
     return { position, snapshot: snapshot.id, url, capturedAt, newest, page: pages[position] as Page };
@@ -76,10 +83,16 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
 }
 
 export function intentsFilesOf(build: Build): string[] {
-  return Object.keys(build.files).filter((file) => isIntentsFile(file) && !file.startsWith("../")).sort();
+  return Object.keys(build.files)
+    .filter((file) => isIntentsFile(file) && !file.startsWith("../"))
+    .sort();
 }
 
-async function intentsOf(context: Context, sweep: Sweep, builds: Pair<BuildRef>): Promise<Intents & { spent: string[] }> {
+async function intentsOf(
+  context: Context,
+  sweep: Sweep,
+  builds: Pair<BuildRef>,
+): Promise<Intents & { spent: string[] }> {
   const baseline = await buildFiles(context, builds.baseline);
   const candidate = await buildFiles(context, builds.candidate);
   const files = sweep.request.intents

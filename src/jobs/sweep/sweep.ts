@@ -28,7 +28,12 @@ import { BrokenBuild, onBothSides, type Sweeping, type SweepOptions } from "./sw
  * Takes a stored sweep to its verdict. After a fault it can be called again, and goes on from the finished batches.
  * Whether to do that, or to abandon the sweep, is the caller's choice.
  */
-export async function runSweep(context: Context, executor: Executor, id: string, options: SweepOptions = {}): Promise<Report> {
+export async function runSweep(
+  context: Context,
+  executor: Executor,
+  id: string,
+  options: SweepOptions = {},
+): Promise<Report> {
   const sweep = findSweep(context.store, id);
   if (sweep.report) return sweep.report;
   if (!startSweep(context.store, id)) throw new UserError(`The sweep ${id} has ended (${sweep.state}). Start another.`);
@@ -42,7 +47,12 @@ export async function runSweep(context: Context, executor: Executor, id: string,
 }
 
 /** A sweep from start to end in this process, with no second try. */
-export async function sweepNow(context: Context, executor: Executor, request: SweepRequest, options: SweepOptions = {}) {
+export async function sweepNow(
+  context: Context,
+  executor: Executor,
+  request: SweepRequest,
+  options: SweepOptions = {},
+) {
   const { store } = context;
   const id = createSweep(store, request);
   try {

@@ -1,0 +1,83 @@
+import type { Command } from "commander";
+import type { ChangeLine } from "../../core/change.ts";
+import { describeOutcome, recordsOf } from "../../core/compare/compare.ts";
+import { formatInstant } from "../../core/time.ts";
+import { plural, shortId, visible } from "../../core/words.ts";
+import type { Context } from "../../jobs/context.ts";
+import { makeOutFolder, writeReportFiles } from "../../jobs/report-files.ts";
+import { type FinishedSweep, findGroup, findPage, finishedSweep } from "../../jobs/sweep/finished.ts";
+import { changeDiff } from "../../report/phrases.ts";
+import { groupLines, indent, renderTerminal } from "../../report/terminal.ts";
+import { changeBatches, listChanges } from "../../store/changes.ts";
+import { wholeNumber } from "../arguments.ts";
+import { withContext } from "../context.ts";
+import { print, printJson } from "../output.ts";
+import { colors } from "../sweep-output.ts";
+
+interface Flags {
+  snapshot?: string;
+  limit: number;
+  out?: string;
+  json?: boolean;
+}
+
+export default function addShow(program: Command): void {
+  program
+    .command("show")
+    .description("show a sweep, one group of its changes, or both outcomes of one snapshot")
+    .argument("[sweep]", "its id, or the start of it", "latest")
+    .argument("[group]", "a group's id")
+    .option("--snapshot <id>", "show this snapshot's changes, with the whole records")
+    .option("--limit <count>", "how many changes to show", wholeNumber, 20)
+    .option("--out <dir>", "write the sweep's report files here")
+    .option("--json", "print JSON; for a group, all its changes as JSON Lines")
+    .action((name: string, group: string | undefined, flags: Flags, command: Command) =>
+      withContext(command, async (context) => {
+        const sweep = finishedSweep(context, name);
+        if (flags.out) {
+          await makeOutFolder(flags.out);
+          await writeReportFiles(context, sweep.report, flags.out);
+        }
+        if (flags.snapshot) showSnapshot(context, sweep, flags.snapshot, flags);
+        else if (group) showGroup(context, sweep, group, flags);
+        else if (flags.json) printJson(sweep.report);
+        else print(renderTerminal(sweep.report, colors, { everything: true }));
+      }),
+    );
+}
+
+function showGroup({ store }: Context, { id, report }: FinishedSweep, name: string, flags: Flags): void {
+  const group = findGroup(report, name);
+  if (flags.json) {
+    for (const batch of changeBatches(store, id, { group: group.id })) print(batch.map(({ line }) => line).join("\n"));
+    return;
+  }
+  const changes: ChangeLine[] = listChanges(store, id, { group: group.id }, flags.limit).map(({ line }) => JSON.parse(line));
+  print(groupLines(group, colors, changes).join("\n"));
+  if (group.changes > changes.length) print(`and ${plural(group.changes - changes.length, "other")}: add --limit or --json`);
+  if (changes[0]) print(`\nSee whole records: sweepgate show ${id} --snapshot ${shortId(changes[0].snapshot)}`);
+  if (group.standing === "sideEffect" && !group.erratic) {
+    print(`If they are wanted: sweepgate accept ${id} ${group.id} --reason "WHY"`);
+  }
+}
+
+function showSnapshot(context: Context, { id }: FinishedSweep, prefix: string, flags: Flags): void {
+  const { snapshot, url, page, baseline, candidate } = findPage(context, id, prefix);
+  const stored = listChanges(context.store, id, { snapshot }, flags.json ? -1 : flags.limit);
+  const changes = stored.map(({ standing, line }) => ({ standing, ...(JSON.parse(line) as ChangeLine) }));
+  if (flags.json) {
+    printJson({ snapshot, url, baseline: baseline.outcome, candidate: candidate.outcome, changes });
+    return;
+  }
+  print(visible(`${shortId(snapshot)}  ${page.source}  ${url}  parsed at ${formatInstant(page.now)} (${page.timezone})`));
+  print(`baseline:  ${visible(describeOutcome(baseline.outcome))}`);
+  print(`candidate: ${visible(describeOutcome(candidate.outcome))}`);
+  for (const change of changes) {
+    const standing = { intended: `intended by ${change.intent}`, sideEffect: "side effect", unstable: "unstable" };
+    const record = change.kind === "changed" ? recordsOf(candidate.outcome)[change.candidateIndex ?? -1] : undefined;
+    const whole = record === undefined ? [] : [`in ${JSON.stringify(record)}`];
+    print(`\n${colors.bold(`${change.kind}, ${standing[change.standing]}`)}`);
+    print(indent([...changeDiff(change), ...whole].map(visible)).join("\n"));
+  }
+  print(`\nSee the page: sweepgate snapshots show ${shortId(snapshot)}`);
+}

@@ -1,0 +1,53 @@
+import type { Command } from "commander";
+import type { SweepSummary } from "../../core/sweep.ts";
+import { formatInstant } from "../../core/time.ts";
+import { clip, visible } from "../../core/words.ts";
+import { verdictWord } from "../../report/terminal.ts";
+import { listPromotions } from "../../store/decisions.ts";
+import { listSweeps } from "../../store/sweeps.ts";
+import { wholeNumber } from "../arguments.ts";
+import { withContext } from "../context.ts";
+import { print, remark } from "../output.ts";
+import { colors } from "../sweep-output.ts";
+
+type Row = SweepSummary & { promoted: boolean; override: string | null };
+
+export default function addSweeps(program: Command): void {
+  program
+    .command("sweeps")
+    .description("list past sweeps, newest first")
+    .option("--limit <count>", "how many", wholeNumber, 20)
+    .option("--json", "print JSON Lines")
+    .action((flags: { limit: number; json?: boolean }, command: Command) =>
+      withContext(command, ({ store }) => {
+        const sweeps = listSweeps(store, flags.limit);
+        const promotions = listPromotions(store);
+        if (sweeps.length === 0) remark("There are no sweeps yet. Run `sweepgate sweep`.");
+        for (const sweep of sweeps) {
+          const promotion = promotions.find((one) => one.sweep === sweep.id);
+          const row = { ...sweep, promoted: promotion !== undefined, override: promotion?.override ?? null };
+          print(flags.json ? JSON.stringify(toJson(row)) : toText(row));
+        }
+      }),
+    );
+}
+
+function toJson({ createdAt, finishedAt, request, baseline, candidate, ...rest }: Row) {
+  return {
+    ...rest,
+    name: request.name ?? null,
+    createdAt: formatInstant(createdAt),
+    finishedAt: finishedAt && formatInstant(finishedAt),
+    baseline: baseline && { spec: baseline.spec, id: baseline.id },
+    candidate: candidate && { spec: candidate.spec, id: candidate.id },
+  };
+}
+
+function toText(row: Row): string {
+  const { id, state, verdict, headline, error, createdAt, request, baseline, candidate, promoted, override } = row;
+  const builds = `${baseline?.spec ?? request.baseline} -> ${candidate?.spec ?? request.candidate}`;
+  const mark = promoted ? `  (promoted${override ? ` by override: ${override}` : ""})` : "";
+  const when = `${formatInstant(createdAt).slice(0, 16)}Z`;
+  const result = `${verdict ? verdictWord(verdict, colors) : state}  ${visible(clip(headline ?? error ?? "", 300))}`;
+  return `${colors.cyan(id)}  ${when}  ${visible(builds + mark)}\n  ${result}`;
+}
