@@ -48,7 +48,8 @@ export async function loadConfig(file: string, environment: Environment): Promis
   const yaml = openYaml(file);
   const raw = yamlValue(yaml) as Record<string, unknown>;
   const zone = timezone.safeParse(raw.timezone).data ?? "UTC";
-  if (typeof raw.sources === "string") raw.sources = await importSources(resolve(folder, raw.sources), zone);
+  const sourcesModule = typeof raw.sources === "string" ? resolve(folder, raw.sources) : undefined;
+  if (sourcesModule) raw.sources = await importSources(sourcesModule, zone);
 
   const { value, variables, hidden, faults } = expandVariables(raw, environment);
   const written = checkYaml(yaml, configSchema(zone), value, faults);
@@ -65,6 +66,7 @@ export async function loadConfig(file: string, environment: Environment): Promis
       timeoutMs: timeout,
       memoryMb: Math.round(memory / 1024 / 1024),
       hiddenVariables: hidden,
+      configFolder: folder,
     },
     sources: written.sources.map((source) => toSource(source, { ...written, folder })),
     golden: {

@@ -7,7 +7,7 @@ const requestKeys = /^(sources\.\d+\.(url|headers|body)|capture\.headers)(\.|$)/
 export interface Expansion {
   value: unknown;
   variables: Variables;
-  /** The names that requests read. */
+  /** The names that requests and the repository's URL read. */
   hidden: string[];
   faults: Fault[];
 }
@@ -28,6 +28,7 @@ export function expandVariables(root: unknown, environment: Environment): Expans
       for (const name of names) hidden.add(name);
       return text;
     }
+    if (path.join(".") === "parser.repo") for (const name of names) hidden.add(name);
     const missing = names.find((name) => environment[name] === undefined);
     if (missing === undefined) return reveal(text, variables);
     faults.push({ path, message: `${pathName(path)} reads \${${missing}}, which is not set. Export it.` });

@@ -54,7 +54,9 @@ function nodeOf(document: Document, intent: Intent): Node {
     { aliasDuplicateObjects: false },
   );
   visit(node, {
-    Collection: (_, collection) => void (collection.flow = collection !== node),
+    Collection: (_, collection) => {
+      collection.flow = collection !== node;
+    },
     // Quotes let escapes show what would be invisible.
     Scalar: (_, scalar) => {
       if (typeof scalar.value === "string" && visible(scalar.value) !== scalar.value) scalar.type = "QUOTE_DOUBLE";

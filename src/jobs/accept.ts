@@ -62,7 +62,8 @@ export async function intentsFileFor(context: Context, { request, builds }: Fini
   if (request.intents) return { file: request.intents, isFound: false };
   const { origin } = builds.candidate;
   const { repo } = context.config.parser;
-  const folder = origin.kind === "dir" ? origin.path : origin.kind === "git" && isAbsolute(repo) ? repo : undefined;
+  const localRepo = origin.kind === "git" && isAbsolute(repo) ? repo : undefined;
+  const folder = origin.kind === "dir" ? join(origin.path, origin.subfolder) : localRepo;
   if (!folder) return { file: join(context.config.folder, defaultIntentsFile), isFound: false };
   const [only, other] = intentsFilesOf(await buildFiles(context, builds.candidate));
   const isThere = only && !other && existsSync(join(folder, only));

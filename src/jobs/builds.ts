@@ -1,3 +1,4 @@
+import { dirname, join, resolve } from "node:path";
 import { hasBuild, unpackBuild } from "../builds/archive.ts";
 import type { BuildContext } from "../builds/context.ts";
 import { checkoutBuild, prepareBuild } from "../builds/prepare.ts";
@@ -8,7 +9,12 @@ import { currentPromotion, listPromotions } from "../store/decisions.ts";
 import type { Context } from "./context.ts";
 
 export function buildContext({ config, environment }: Context): BuildContext {
-  return { parser: config.parser, store: config.store, environment, variables: config.variables };
+  const pages = config.sources.flatMap(({ files, responses }) => [
+    ...files.map(({ path }) => resolve(config.folder, path)),
+    ...responses.flatMap(({ file }) => file ?? []),
+  ]);
+  const notParser = [config.file, config.golden.file, join(dirname(config.golden.file), "pages"), ...pages];
+  return { parser: config.parser, store: config.store, environment, variables: config.variables, notParser };
 }
 
 /** Pins a build spec to content. Without one, the working tree. */

@@ -19,13 +19,14 @@ export type Parsable = Omit<Snapshot, "id" | "bytes" | "screenshot" | "quarantin
 export async function pagesOf(context: Context, snapshots: readonly Parsable[], now?: Instant): Promise<Page[]> {
   const known = new Map<string, Promise<{ source: Source; declared: Page["declared"] }>>();
   const learn = async (source: Source) => ({ source, declared: await declaredResponses(context, source) });
+  const { variables } = context.config;
   const pages: Page[] = [];
   for (const snapshot of snapshots) {
     const id = snapshot.source;
     const { source, declared } = await entryOf(known, id, () => learn(sourceOf(context.config, id)));
     pages.push({
       source: id,
-      url: withOrigin(snapshot.url, context.config.variables),
+      url: withOrigin(snapshot.url, variables),
       status: snapshot.status,
       headers: snapshot.headers,
       blob: snapshot.blob,
@@ -33,7 +34,7 @@ export async function pagesOf(context: Context, snapshots: readonly Parsable[], 
       params: { ...source.params, ...snapshot.params },
       now: now ?? snapshot.capturedAt,
       timezone: source.timezone,
-      recorded: snapshot.responses,
+      recorded: snapshot.responses.map((response) => ({ ...response, url: withOrigin(response.url, variables) })),
       declared,
     });
   }

@@ -21,7 +21,7 @@ export function openStore(folder: string): Store {
     const db = new Database(join(folder, databaseName));
     db.connection.exec("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     db.migrate(migrations);
-    return { folder, db, blobs: new Blobs(join(folder, "blobs")) };
+    return { folder, db, blobs: new Blobs(join(folder, "blobs"), db) };
   } catch (error) {
     if (error instanceof UserError) throw error;
     throw new UserError(

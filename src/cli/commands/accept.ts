@@ -21,7 +21,9 @@ export default function addAccept(program: Command): void {
   program
     .command("accept")
     .summary("declare a group of side effects as wanted")
-    .description("Write the narrowest intent for a group, and judge the sweep again without parsing. It exits as a sweep does.")
+    .description(
+      "Write the narrowest intent for a group, and judge the sweep again without parsing. It exits as a sweep does.",
+    )
     .argument("<sweep>", 'its id, the start of it, or "latest"')
     .argument("<group>", "the group's id")
     .requiredOption("--reason <text>", "why these changes are wanted")

@@ -18,7 +18,11 @@ export default function addPromote(program: Command): void {
         const sweep = finishedSweep(context, name);
         const { candidate, counts, verdict } = sweep.report;
         const { override } = await promote(context, sweep, flags.override);
-        print(visible(`Promoted ${buildName(candidate)}${override ? ` by override (verdict: ${verdict}): ${override}` : "."}`));
+        print(
+          visible(
+            `Promoted ${buildName(candidate)}${override ? ` by override (verdict: ${verdict}): ${override}` : "."}`,
+          ),
+        );
         print(`Released ${plural(counts.intended, "change")}: ${displayName(changeSetPath(context, sweep.id))}`);
         if (counts.sideEffects > 0) print(`Not in it: ${plural(counts.sideEffects, "side effect")}.`);
         print("Next time: sweepgate sweep --baseline promoted");

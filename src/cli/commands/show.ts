@@ -52,9 +52,12 @@ function showGroup({ store }: Context, { id, report }: FinishedSweep, name: stri
     for (const batch of changeBatches(store, id, { group: group.id })) print(batch.map(({ line }) => line).join("\n"));
     return;
   }
-  const changes: ChangeLine[] = listChanges(store, id, { group: group.id }, flags.limit).map(({ line }) => JSON.parse(line));
+  const changes: ChangeLine[] = listChanges(store, id, { group: group.id }, flags.limit).map(({ line }) =>
+    JSON.parse(line),
+  );
   print(groupLines(group, colors, changes).join("\n"));
-  if (group.changes > changes.length) print(`and ${plural(group.changes - changes.length, "other")}: add --limit or --json`);
+  if (group.changes > changes.length)
+    print(`and ${plural(group.changes - changes.length, "other")}: add --limit or --json`);
   if (changes[0]) print(`\nSee whole records: sweepgate show ${id} --snapshot ${shortId(changes[0].snapshot)}`);
   if (group.standing === "sideEffect" && !group.erratic) {
     print(`If they are wanted: sweepgate accept ${id} ${group.id} --reason "WHY"`);
@@ -69,7 +72,9 @@ function showSnapshot(context: Context, { id }: FinishedSweep, prefix: string, f
     printJson({ snapshot, url, baseline: baseline.outcome, candidate: candidate.outcome, changes });
     return;
   }
-  print(visible(`${shortId(snapshot)}  ${page.source}  ${url}  parsed at ${formatInstant(page.now)} (${page.timezone})`));
+  print(
+    visible(`${shortId(snapshot)}  ${page.source}  ${url}  parsed at ${formatInstant(page.now)} (${page.timezone})`),
+  );
   print(`baseline:  ${visible(describeOutcome(baseline.outcome))}`);
   print(`candidate: ${visible(describeOutcome(candidate.outcome))}`);
   for (const change of changes) {

@@ -1,5 +1,7 @@
 import { UserError } from "../../core/errors.ts";
+import type { SweptPage } from "../../core/judgement.ts";
 import type { Group, Report } from "../../core/report.ts";
+import { positionsOf, sweptPage } from "../../store/sweep-pages.ts";
 import { findSweep } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { type PlannedSweep, plannedSweep } from "./plan.ts";
@@ -29,5 +31,7 @@ export function findPage({ store }: Context, sweep: string, prefix: string): Swe
   if (other !== undefined) throw new UserError(`Several snapshots start with ${prefix}. Give more of the id.`);
   const swept = sweptPage(store, sweep, position ?? -1);
   if (swept) return swept;
-  throw new UserError(`The sweep ${sweep} has no outcomes for a snapshot ${prefix}. Take an id from \`sweepgate show ${sweep}\`.`);
+  throw new UserError(
+    `The sweep ${sweep} has no outcomes for a snapshot ${prefix}. Take an id from \`sweepgate show ${sweep}\`.`,
+  );
 }
