@@ -8,6 +8,7 @@ import { messageOf, UserError } from "../core/errors.ts";
 import type { Source } from "../core/source.ts";
 import type { ScheduledSweep } from "../core/sweep.ts";
 import { plural } from "../core/words.ts";
+import type { AuditSettings } from "./audit.ts";
 import { check, mapping } from "./check.ts";
 import { configSchema } from "./schema.ts";
 import { sourcesSchema, toSource } from "./sources.ts";
@@ -29,6 +30,7 @@ export interface Config {
   server: { host: string; port: number; publicUrl?: string };
   /** `declared` is false when the config does not name the file, which then need not exist. */
   golden: { file: string; declared: boolean; schedule?: string };
+  audit: AuditSettings;
   variables: Variables;
 }
 

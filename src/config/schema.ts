@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { auditSchema } from "./audit.ts";
 import { mapping } from "./check.ts";
 import { captureSchema, sourcesSchema } from "./sources.ts";
 import { choice, listOf, name, parsed, schedule, size, text, timeLimit, timezone, uniqueBy } from "./values.ts";
@@ -69,5 +70,6 @@ export function configSchema(zone: string) {
     sweeps: uniqueBy("name", sweep).default([]),
     server: server.prefault({}),
     golden: golden.prefault({}),
+    audit: auditSchema.prefault({}),
   });
 }

@@ -141,4 +141,8 @@ export interface GoldenComparison {
   /** Ids of cases that pass on the baseline and fail on the candidate, and the reverse. */
   broken: string[];
   fixed: string[];
+  /** A sentence for each broken case, with its way out. */
+  reasons: string[];
+  /** How the set itself changed: relabelled, deleted and retired cases. They decide nothing. */
+  notes: string[];
 }

@@ -62,14 +62,7 @@ function failuresOf({ counts, intents, golden }: Findings): string[] {
       `${count} covered by no intent. Mend the parser, or declare what is wanted with \`sweepgate accept\`.`,
     );
   }
-  if (golden && golden.broken.length > 0) {
-    const count = plural(golden.broken.length, "golden case passes", "golden cases pass");
-    failures.push(
-      `${count} on the baseline but not on the candidate: ${listSome(golden.broken)}. ` +
-        "Mend the parser, or correct the label with `sweepgate golden repin`.",
-    );
-  }
-  return failures;
+  return [...failures, ...(golden?.reasons.slice(0, 20) ?? [])];
 }
 
 function unmetReason({ id, matched, expected }: IntentResult): string {
@@ -99,6 +92,7 @@ function headlineOf(findings: Findings): string {
     plural(counts.sideEffects, "side effect") + (harmed < counts.sideEffects ? ` on ${plural(harmed, "record")}` : ""),
     unmet > 0 && `${plural(unmet, "intent")} unmet`,
     golden?.broken.length && `${plural(golden.broken.length, "golden case")} broken`,
+    golden?.notes.length && "Golden set changed",
     describeLines(proof.changedLines),
     counts.unstable > 0 && `${plural(counts.unstable, "unstable change")}`,
     snapshots.notCompared > 0 &&

@@ -95,6 +95,7 @@ export function proofNotes({ proof, golden, compare, newSources }: Report): [nam
       golden &&
         `${golden.passed.candidate} of ${plural(golden.total, "case")} pass (baseline: ${golden.passed.baseline}).`,
     ],
+    ...(golden?.notes ?? []).map((note): [string, string] => ["golden", note]),
     ["loosened", compare.length > 0 && `${compare.join("; ")}.`],
     ["blind to", proof.canary.blindSpots.length > 0 && `${listSome(proof.canary.blindSpots, 5)}.`],
     ["new sources", newSources.length > 0 && `${listSome(newSources, 10)}.`],

@@ -1,6 +1,7 @@
 import { captureTables } from "./captures.ts";
 import { serviceTables } from "./service.ts";
 import { sweepTables } from "./sweeps.ts";
+import { truthTables } from "./truth.ts";
 
 /** The store's format is the length of this list. Never edit a released entry: add one. */
-export const migrations = [captureTables + sweepTables + serviceTables];
+export const migrations = [captureTables + sweepTables + serviceTables + truthTables];
