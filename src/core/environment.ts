@@ -25,29 +25,24 @@ export function reveal(text: string, variables: Variables): string {
 /** Puts `${NAME}` back in text that is to be stored or shown. Values under four characters would match by chance. */
 export function conceal(text: string, variables: Variables): string {
   const secrets = Object.entries(variables).filter(([, value]) => value.length >= 4);
-  const names = new Map(secrets.flatMap(([name, value]) => spellingsOf(value).map((spelling) => [spelling, name])));
-  if (names.size === 0) return text;
-  const longestFirst = [...names.keys()].sort((a, b) => b.length - a.length);
-  const anySpelling = longestFirst.map((spelling) => spelling.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|");
-  // References are matched first and left alone, so that concealing twice changes nothing.
-  return text.replace(new RegExp(`\\$\\{\\w+\\}|${anySpelling}`, "g"), (found) =>
-    names.has(found) ? `\${${names.get(found)}}` : found,
-  );
+  const longestFirst = secrets.sort(([, a], [, b]) => b.length - a.length);
+  // References are matched too and left alone, so that concealing twice changes nothing.
+  const pattern = [...longestFirst.map(([, value]) => `(${anySpelling(value)})`), reference.source].join("|");
+  return text.replace(new RegExp(pattern, "gu"), (found, ...groups) => {
+    const [name] = longestFirst.find((_, index) => groups[index] !== undefined) ?? [];
+    return name === undefined ? found : `\${${name}}`;
+  });
 }
 
-/** A value as it is, and as each part of a URL or a form would write it. */
-function spellingsOf(value: string): string[] {
-  const url = Object.assign(new URL("http://host"), { pathname: `/${value}`, search: `?${value}` });
-  const formEncoded = new URLSearchParams({ v: value }).toString().slice(2);
-  const encoded = [
-    encodeURI(value),
-    encodeURIComponent(value),
-    formEncoded,
-    url.pathname.slice(1),
-    url.search.slice(1),
-  ];
-  const lowered = encoded.map((spelling) => spelling.replace(/%[0-9A-F]{2}/g, (escaped) => escaped.toLowerCase()));
-  return [value, ...encoded, ...lowered].filter((spelling) => spelling.length >= value.length);
+/** Matches a value with any of its characters percent-encoded, once or more, as URLs and forms do. */
+function anySpelling(value: string): string {
+  const eitherCase = (hex: string) => hex.replace(/[a-f]/g, (digit) => `[${digit}${digit.toUpperCase()}]`);
+  const spellings = [...value].map((character) => {
+    const bytes = [...new TextEncoder().encode(character)].map((byte) => byte.toString(16).padStart(2, "0"));
+    const escaped = bytes.map((hex) => `%(?:25)*${eitherCase(hex)}`).join("");
+    return `(?:${escaped}|\\u{${character.codePointAt(0)?.toString(16)}}${character === " " ? "|\\+" : ""})`;
+  });
+  return spellings.join("");
 }
 
 /** The environment for a parser, an install or a build command: without our secrets and those in `hidden`. */

@@ -11,7 +11,7 @@ import type { Source } from "../core/source.ts";
 import type { Instant } from "../core/time.ts";
 import { requireRoom } from "../store/disk.ts";
 import { usualPageCount } from "../store/readings.ts";
-import { lastSeenAt, rulingOn, saveCapture, setQuarantine } from "../store/snapshots.ts";
+import { lastSeenAt, newestBlobAt, rulingOn, saveCapture, setQuarantine } from "../store/snapshots.ts";
 import type { Context } from "./context.ts";
 import { requireKnownSources } from "./snapshots.ts";
 
@@ -118,7 +118,7 @@ async function storePage(
     status: page.status,
     headers: storedHeaders(page.headers, config.variables),
     capturedAt: at,
-    blob: await store.blobs.put(page.body),
+    blob: await store.blobs.put(page.body, newestBlobAt(store, source.id, url)),
     bytes: page.body.length,
     encoding: page.encoding,
     screenshot: page.screenshot ? await store.blobs.put(page.screenshot) : null,

@@ -8,7 +8,7 @@ import { blobsOf, contentOf, type Snapshot, storedHeaders, storedUrl, withId } f
 import type { Source } from "../core/source.ts";
 import type { Instant } from "../core/time.ts";
 import { requireRoom } from "../store/disk.ts";
-import { listCaptures, type NewCapture, saveCapture, snapshotsAt } from "../store/snapshots.ts";
+import { listCaptures, type NewCapture, newestBlobAt, saveCapture, snapshotsLike } from "../store/snapshots.ts";
 import type { Store } from "../store/store.ts";
 import type { Context } from "./context.ts";
 
@@ -83,14 +83,15 @@ async function storePage(context: Context, page: FoundPage, request: ImportReque
     headers: storedHeaders(response.headers, config.variables),
     blob: await store.blobs.put(body),
   }));
+  const url = exported ? page.url : storedUrl(page.url, config.variables);
   const snapshot = withId({
     source: id,
-    url: exported ? page.url : storedUrl(page.url, config.variables),
+    url,
     status: page.status,
     headers: storedHeaders(page.headers, config.variables),
     capturedAt: request.at ?? page.at,
     responses: await Promise.all(responses),
-    blob: await store.blobs.put(page.body),
+    blob: await store.blobs.put(page.body, newestBlobAt(store, id, url)),
     bytes: page.body.length,
     encoding,
     screenshot: exported?.screenshot ? await store.blobs.put(exported.screenshot) : null,
@@ -102,7 +103,7 @@ async function storePage(context: Context, page: FoundPage, request: ImportReque
 function save(store: Store, candidates: Candidate[], exported: FoundCapture[]): Omit<ImportResult, "skipped"> {
   const added = new Map<string, Snapshot>();
   const pages = candidates.map(({ snapshot, atIsLoose, exportedId }) => {
-    const known = snapshotsAt(store, snapshot.source, snapshot.url).findLast((other) =>
+    const known = snapshotsLike(store, snapshot).findLast((other) =>
       atIsLoose ? contentOf(other) === contentOf(snapshot) : other.id === snapshot.id,
     );
     if (!known) added.set(snapshot.id, snapshot);

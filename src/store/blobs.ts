@@ -1,4 +1,6 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { closeSync, openSync, readSync } from "node:fs";
+import { link, mkdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { brotliCompress, brotliDecompressSync, constants } from "node:zlib";
@@ -6,9 +8,14 @@ import writeFileAtomic from "write-file-atomic";
 import { CorruptBlobError } from "../core/errors.ts";
 import { sha256 } from "../core/hash.ts";
 import type { Database } from "./database.ts";
+import { applyDelta, deltaOf, largestDeltaBytes } from "./deltas.ts";
 
-/** A blob's first byte names its codec. */
+/** A blob's first byte names its codec. A delta's is followed by the hash of its base, which is never a delta. */
 const brotliTag = 1;
+const deltaTag = 2;
+const deltaHeaderBytes = 33;
+/** Once a page has moved this far from its base, it is cheaper to store it whole and make it the next base. */
+const largestDeltaShare = 1 / 4;
 const compress = promisify(brotliCompress);
 
 /** Compressed bytes in files named by the SHA-256 of the bytes, written atomically and verified on every read. */
@@ -22,46 +29,105 @@ export class Blobs {
     this.#db = db;
   }
 
-  /** Writing again is harmless, and mends a damaged copy. */
-  async put(bytes: Uint8Array): Promise<string> {
+  /** `like` is a blob that may be much the same. Writing again is harmless, and mends a damaged copy. */
+  async put(bytes: Uint8Array, like?: string): Promise<string> {
     const hash = sha256(bytes);
-    this.#db?.run("INSERT INTO blob_claims VALUES (?, ?)", hash, Date.now());
-    const packed = await compress(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: 5 } });
+    const base = like && (this.baseOf(like) ?? like);
+    this.#db?.run("INSERT INTO blob_claims VALUES (?, ?, ?)", hash, base ?? null, Date.now());
+    const stored = await this.#read(hash);
+    if (stored && (await this.#unpack(hash, stored))) return hash;
+    // A damaged copy may be the base of others, so it is written whole again.
+    const delta = base && !stored ? await this.#packAsDelta(bytes, base) : undefined;
     await mkdir(dirname(this.pathOf(hash)), { recursive: true });
-    await writeFileAtomic(this.pathOf(hash), Buffer.concat([Buffer.of(brotliTag), packed]));
+    if (delta && (await createOnly(this.pathOf(hash), delta))) return hash;
+    await writeFileAtomic(this.pathOf(hash), await packWhole(bytes));
     return hash;
   }
 
   /** Ends the claim of one `put` of each blob. A claim that no one ends lasts a day. */
   release(hashes: readonly string[]): void {
-    const sql = "DELETE FROM blob_claims WHERE rowid = (SELECT min(rowid) FROM blob_claims WHERE hash = ?)";
+    const sql = "DELETE FROM blob_claims WHERE rowid = (SELECT max(rowid) FROM blob_claims WHERE hash = ?)";
     for (const hash of hashes) this.#db?.run(sql, hash);
   }
 
   async get(hash: string): Promise<Buffer> {
-    const stored = await readFile(this.pathOf(hash)).catch((error: NodeJS.ErrnoException) => {
-      throw error.code === "ENOENT" ? this.#corrupt(hash, "is missing") : error;
-    });
-    const bytes = unpack(stored);
-    if (!bytes || sha256(bytes) !== hash) throw this.#corrupt(hash, "is corrupt");
-    return bytes;
+    const stored = await this.#read(hash);
+    const bytes = stored && (await this.#unpack(hash, stored));
+    if (bytes) return bytes;
+    const base = stored && baseIn(stored);
+    const state = !stored ? "is missing" : base ? `or its base ${this.pathOf(base)} is corrupt` : "is corrupt";
+    throw new CorruptBlobError(
+      `The blob ${this.pathOf(hash)} ${state}. Restore it from a backup, or run \`sweepgate snapshots verify\` to see what it held.`,
+    );
+  }
+
+  /** The blob that this one cannot be read without, if it is a delta. */
+  baseOf(hash: string): string | undefined {
+    const header = Buffer.alloc(deltaHeaderBytes);
+    let file: number | undefined;
+    try {
+      file = openSync(this.pathOf(hash), "r");
+      readSync(file, header);
+      return baseIn(header);
+    } catch (error) {
+      return unlessMissing(error);
+    } finally {
+      if (file !== undefined) closeSync(file);
+    }
   }
 
   pathOf(hash: string): string {
     return join(this.folder, hash.slice(0, 2), hash);
   }
 
-  #corrupt(hash: string, state: string): CorruptBlobError {
-    return new CorruptBlobError(
-      `The blob ${this.pathOf(hash)} ${state}. Restore it from a backup, or run \`sweepgate snapshots verify\` to see what it held.`,
-    );
+  #read(hash: string): Promise<Buffer | undefined> {
+    return readFile(this.pathOf(hash)).catch(unlessMissing);
+  }
+
+  async #packAsDelta(bytes: Uint8Array, base: string): Promise<Buffer | undefined> {
+    const stored = await this.#read(base);
+    const original = stored?.[0] === brotliTag && (await this.#unpack(base, stored));
+    if (!original || Math.max(bytes.length, original.length) > largestDeltaBytes) return undefined;
+    const packed = Buffer.concat([Buffer.of(deltaTag), Buffer.from(base, "hex"), await deltaOf(bytes, original)]);
+    return packed.length <= stored.length * largestDeltaShare ? packed : undefined;
+  }
+
+  /** The bytes, if they match their hash. */
+  async #unpack(hash: string, stored: Buffer): Promise<Buffer | undefined> {
+    const base = baseIn(stored);
+    const whole = base ? await this.#read(base) : stored;
+    if (whole?.[0] !== brotliTag) return undefined;
+    try {
+      const original = brotliDecompressSync(whole.subarray(1), { chunkSize: 256 * 1024 });
+      const bytes = base ? await applyDelta(stored.subarray(deltaHeaderBytes), original) : original;
+      return sha256(bytes) === hash ? bytes : undefined;
+    } catch {
+      return undefined;
+    }
   }
 }
 
-function unpack(stored: Buffer): Buffer | undefined {
-  try {
-    return stored[0] === brotliTag ? brotliDecompressSync(stored.subarray(1), { chunkSize: 256 * 1024 }) : undefined;
-  } catch {
-    return undefined;
-  }
+/** A delta never replaces a file: another process may have just written that blob whole, and made it a base. */
+async function createOnly(path: string, content: Buffer): Promise<boolean> {
+  const draft = `${path}.${randomUUID()}`;
+  await writeFileAtomic(draft, content);
+  return link(draft, path)
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => rm(draft));
+}
+
+async function packWhole(bytes: Uint8Array): Promise<Buffer> {
+  const packed = await compress(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: 5 } });
+  return Buffer.concat([Buffer.of(brotliTag), packed]);
+}
+
+function baseIn(stored: Buffer): string | undefined {
+  return stored[0] === deltaTag ? stored.toString("hex", 1, deltaHeaderBytes) : undefined;
+}
+
+function unlessMissing(error: unknown): undefined {
+  if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
 }

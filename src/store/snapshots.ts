@@ -93,10 +93,17 @@ export function snapshotsOf({ db }: Store, capture: number): Snapshot[] {
   return db.all<SnapshotRow>(sql, capture).map(toSnapshot);
 }
 
-/** Every snapshot of one URL, oldest first. */
-export function snapshotsAt({ db }: Store, source: string, url: string): Snapshot[] {
-  const sql = `${selectSnapshots} WHERE source = ? AND url = ? ORDER BY captured_at`;
-  return db.all<SnapshotRow>(sql, source, url).map(toSnapshot);
+/** The body of a URL's newest snapshot, which its next one will be much like. */
+export function newestBlobAt({ db }: Store, source: string, url: string): string | undefined {
+  const sql =
+    "SELECT blob FROM snapshots WHERE source = ? AND url = ? AND quarantined IS NULL ORDER BY captured_at DESC LIMIT 1";
+  return db.get<{ blob: string }>(sql, source, url)?.blob;
+}
+
+/** The snapshots of one URL that have this body, oldest first. */
+export function snapshotsLike({ db }: Store, { source, url, blob }: Snapshot): Snapshot[] {
+  const sql = `${selectSnapshots} WHERE source = ? AND url = ? AND blob = ? ORDER BY captured_at`;
+  return db.all<SnapshotRow>(sql, source, url, blob).map(toSnapshot);
 }
 
 /** What the last capture that met a URL saw there. Paging by click or by POST gives one URL several pages. */

@@ -51,6 +51,7 @@ export const captureTables = `
   -- Blobs that are written, or about to be, and that no row names yet. Pruning leaves them alone.
   CREATE TABLE blob_claims (
     hash TEXT NOT NULL,
+    base TEXT,
     at INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX blob_claims_by_hash ON blob_claims (hash);

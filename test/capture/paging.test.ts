@@ -1,0 +1,134 @@
+import iconv from "iconv-lite";
+import { describe, expect, test } from "vitest";
+import { listSnapshots, setQuarantine } from "../../src/store/snapshots.ts";
+import { listing, projectOf, redirect, serve } from "./support.ts";
+
+const linking = (content, href) => `${listing(content)}<div class="next"><a href="${href}">next</a></div>`;
+const waitingRoom = "<title>Please wait</title><p>You are number 412 in line.</p>";
+const statesOf = ({ pages }) => pages.map(({ quarantined }) => quarantined ?? "good");
+
+describe("by a next link", () => {
+  test.each(["#none", "", "javascript:void(0)", "/2", "/2#top", "/", "/?page=1", "/home"])(
+    "a last link to %j ends it",
+    async (href) => {
+      const site = await serve({ "/": linking(1, "2"), "/2": linking(2, href), "/home": redirect("/") });
+      const result = await projectOf({ url: site.url, next: ".next" }).capture();
+      expect(result).toMatchObject({ ok: true, reachedMaxPages: false });
+      expect(result.pages.map(({ url }) => url)).toEqual([`${site.url}/`, `${site.url}/2`]);
+      expect(new Set(result.pages.map(({ capturedAt }) => capturedAt)).size).toBe(1);
+    },
+  );
+
+  test("links on an EUC-KR page are followed as a browser would", async () => {
+    const page = (href) => iconv.encode(`<meta charset="euc-kr"><base href="/shop/">${linking(href, href)}`, "euc-kr");
+    const site = await serve({ "/": page("a?q=%B8%DE%C0%CE&amp;n=2"), "/shop/a": page("메인?q=메인"), "*": "end" });
+    await projectOf({ url: site.url, next: ".next a" }).capture();
+    expect(site.paths()).toEqual(["/", "/shop/a?q=%B8%DE%C0%CE&n=2", "/shop/%EB%A9%94%EC%9D%B8?q=%B8%DE%C0%CE"]);
+  });
+
+  test("maxPages is reported only when there is more", async () => {
+    const site = await serve({ "/": linking(1, "/2"), "/2": linking(2, "/3"), "/3": listing(3) });
+    const upTo = (maxPages) => projectOf({ url: site.url, next: ".next a", maxPages }).capture();
+    expect(await upTo(2)).toMatchObject({ ok: true, reachedMaxPages: true, pages: { length: 2 } });
+    expect(await upTo(3)).toMatchObject({ ok: true, reachedMaxPages: false, pages: { length: 3 } });
+  });
+
+  test("a linked page that is missing is quarantined, and one that fails keeps the pages before it", async () => {
+    const site = await serve({ "/": linking(1, "/2") });
+    const project = projectOf({ url: site.url, next: ".next a" });
+    expect(statesOf(await project.capture())).toEqual(["good", "status 404"]);
+    site.routes["/2"] = (_, response) => void response.destroy();
+    expect(await project.capture()).toMatchObject({ error: expect.stringContaining("/2: "), pages: { length: 1 } });
+  });
+
+  test("in JSON, next and mustMatch are paths", async () => {
+    const site = await serve({
+      "/": '{"items":[1],"links":[{"next":"/2"}]}',
+      "/2": '{"items":[],"links":[{"next":null}]}',
+    });
+    const project = projectOf({ url: site.url, next: "$.links[0].next", mustMatch: "$.items" });
+    expect(statesOf(await project.capture())).toEqual(["good", "good"]);
+    site.routes["/2"] = waitingRoom;
+    expect(statesOf(await project.capture())).toEqual(["good", "nothing matches mustMatch ($.items)"]);
+  });
+});
+
+describe("by number", () => {
+  test.each([
+    ["a 404", { status: 404 }],
+    ["an empty body", " \n"],
+    ["a page with no list", "<title>No results</title>"],
+    ["the last page again", listing(2)],
+    ["a redirect to the first", redirect("/1")],
+  ])("%s after the last page is the end", async (_, past) => {
+    const site = await serve({ "/1": listing(1), "/2": listing(2), "*": past });
+    const project = projectOf({ url: `${site.url}/{page}`, mustMatch: ".items" });
+    expect(statesOf(await project.capture())).toEqual(["good", "good"]);
+    expect(statesOf(await project.capture())).toEqual(["good", "good"]);
+  });
+
+  test("JSON with no items is the end, and the number may be in the body", async () => {
+    const products = ({ body }) => JSON.stringify({ data: { products: body === "from=80" ? [] : [body] }, total: 2 });
+    const site = await serve({ "/": products });
+    const project = projectOf({ url: site.url, body: "from={offset:40}" });
+    expect((await project.capture()).pages).toHaveLength(2);
+    expect((await project.capture()).pages.map(({ isNew }) => isNew)).toEqual([false, false]);
+  });
+
+  test("a block page in the middle is not taken for the end, but a listing may shrink", async () => {
+    const site = await serve({ "/1": listing(1), "/2": listing(2) });
+    const project = projectOf({ url: `${site.url}/{page}`, mustMatch: ".items" });
+    await project.capture();
+    for (const blocked of [waitingRoom, waitingRoom, { status: 403, body: "no" }]) {
+      site.routes["/2"] = blocked;
+      expect((await project.capture()).ok).toBe(false);
+    }
+    site.routes["/2"] = "<title>Shop</title><p>No items.</p>";
+    expect(statesOf(await project.capture())).toEqual(["good"]);
+  });
+
+  test("with next as well, the link says only whether there is another page", async () => {
+    const site = await serve({ "/1": linking(1, "javascript:go(2)"), "*": ({ url }) => listing(url) });
+    await projectOf({ url: `${site.url}/{page}`, next: ".next a" }).capture();
+    expect(site.paths()).toEqual(["/1", "/2"]);
+  });
+});
+
+describe("quarantine", () => {
+  test.each([
+    [waitingRoom, "nothing matches mustMatch (ul.items)"],
+    [{ status: 500, body: listing(1) }, "status 500"],
+    ["", "the body is empty"],
+  ])("%j is kept apart, and the last good snapshot stays", async (answer, reason) => {
+    const site = await serve({ "/1": listing(1) });
+    const project = projectOf({ url: `${site.url}/{page}`, mustMatch: "ul.items" });
+    await project.capture({ now: 1 });
+    site.routes["/1"] = answer;
+    expect((await project.capture({ now: 2 })).ok).toBe(false);
+    expect(statesOf({ pages: await project.run(({ store }) => listSnapshots(store)) })).toEqual(["good", reason]);
+  });
+
+  test("mending mustMatch releases a page that is seen again", async () => {
+    const site = await serve({ "/": listing(1) });
+    const project = projectOf({ url: site.url, mustMatch: ".itmes" });
+    await project.capture();
+    project.configure({ sources: [{ id: "shop", url: site.url, mustMatch: ".items" }] });
+    expect((await project.capture()).pages).toMatchObject([{ isNew: false, quarantined: null }]);
+    expect(await project.run(({ store }) => listSnapshots(store))).toMatchObject([{ quarantined: null }]);
+  });
+
+  test.each([
+    [waitingRoom, null],
+    [listing("Come back later"), "a soft block"],
+  ])("a ruling by hand holds whenever the same bytes come again", async (body, ruling) => {
+    const site = await serve({ "/": body });
+    const project = projectOf({ url: site.url, mustMatch: ".items" });
+    const { pages } = await project.capture();
+    await project.run(({ store }) => setQuarantine(store, pages[0].id, ruling, true));
+    expect((await project.capture()).pages).toMatchObject([{ isNew: false, quarantined: ruling }]);
+    site.routes["/"] = listing(2);
+    expect((await project.capture()).ok).toBe(true);
+    site.routes["/"] = body;
+    expect((await project.capture()).pages).toMatchObject([{ isNew: true, quarantined: ruling }]);
+  });
+});
