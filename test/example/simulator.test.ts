@@ -70,6 +70,7 @@ async function walk(source) {
   let url = source.url.replace("{page}", "1");
   while (url && visited.length < source.maxPages) {
     const response = await fetch(url);
+    if (response.status === 404 && !source.next) break;
     const bytes = Buffer.from(await response.arrayBuffer());
     visited.push({ url, hash: hashOf(bytes) });
     const $ = load(pageText(bytes, Object.fromEntries(response.headers)));

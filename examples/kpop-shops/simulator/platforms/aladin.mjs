@@ -1,4 +1,4 @@
-import { htmlPage, listPrice, pagerNumbers, thumbnail, won } from "./layout.mjs";
+import { htmlPage, listPrice, maxPages, pagerNumbers, thumbnail, won } from "./layout.mjs";
 
 const style =
   ".ss_book_box { padding: 12px 0; border-top: 1px solid #ddd } td { vertical-align: top } .bo3 { font-weight: bold } .ss_p2 em { font-style: normal; color: firebrick }";
@@ -29,5 +29,5 @@ export const aladin = {
   href: (shop, item) => `${shop.home}/shop/wproduct.aspx?ItemId=${item.id}`,
   render,
   contentType: () => "text/html; charset=utf-8",
-  source: (shop) => ({ url: pageUrl(shop, "{page}"), maxPages: shop.pageCount, mustMatch: ".ss_book_box" }),
+  source: (shop) => ({ url: pageUrl(shop, "{page}"), maxPages, mustMatch: ".ss_book_box" }),
 };

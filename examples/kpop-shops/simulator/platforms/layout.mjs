@@ -51,7 +51,7 @@ export function pagerNumbers({ shop, number }) {
   return Array.from({ length: Math.min(5, shop.pageCount - first + 1) }, (_, index) => first + index);
 }
 
-/** For sources that follow a `next` link. No shop has this many pages. */
+/** More than any shop has. A listing ends where its `next` link does, or at the 404 after its last page. */
 export const maxPages = 50;
 
 export const pageParameter = (number) => (number === 1 ? "" : `&page=${number}`);

@@ -1,4 +1,5 @@
 import { koreanDay } from "../calendar.mjs";
+import { maxPages } from "./layout.mjs";
 
 const pageUrl = (shop, number) => `${shop.home}/products.json?page=${number}`;
 const handleOf = (item) => `item-${item.id}`;
@@ -38,5 +39,5 @@ export const shopify = {
   href: (_shop, item) => `products/${handleOf(item)}`,
   render,
   contentType: () => "application/json; charset=utf-8",
-  source: (shop) => ({ url: pageUrl(shop, "{page}"), maxPages: shop.pageCount }),
+  source: (shop) => ({ url: pageUrl(shop, "{page}"), maxPages }),
 };

@@ -1,4 +1,4 @@
-import { htmlPage, listPrice, local, pagerNumbers, thumbnail, won } from "./layout.mjs";
+import { htmlPage, listPrice, local, maxPages, pagerNumbers, thumbnail, won } from "./layout.mjs";
 
 const style =
   ".itemUnit { display: flex; gap: 24px; padding: 12px 0; border-top: 1px solid #ddd } .gd_name { font-weight: bold } em { font-style: normal } .dash { text-decoration: line-through }";
@@ -31,5 +31,5 @@ export const yes24 = {
   render,
   contentType: () => "text/html; charset=utf-8",
   // The pager's links are scripts, so there is none to follow.
-  source: (shop) => ({ url: pageUrl(shop, "{page}"), maxPages: shop.pageCount, mustMatch: "#yesNewList" }),
+  source: (shop) => ({ url: pageUrl(shop, "{page}"), maxPages, mustMatch: "#yesNewList" }),
 };
