@@ -5,7 +5,7 @@ export function isInside(folder: string, path: string): boolean {
 }
 
 export function isInPackage(path: string): boolean {
-  return path.split(/[/\\]/).includes("node_modules");
+  return /(^|[/\\])(node_modules|site-packages|dist-packages)[/\\]/.test(path);
 }
 
 /** A path as `Build.files` spells it. */

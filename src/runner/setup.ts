@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Build, ParserSettings } from "../core/build.ts";
 import { UserError } from "../core/errors.ts";
 
@@ -11,16 +11,27 @@ export interface RunSetup {
 
 /** Loaders report paths with every link followed, so ours must be spelt that way too. */
 export function withRealPaths({ build, parser, instrument }: RunSetup): RunSetup {
-  if (parser.adapter && !existsSync(parser.adapter)) {
-    throw new UserError(
-      `The adapter ${parser.adapter} does not exist. Correct parser.adapter, or run \`sweepgate init\` to write one.`,
-    );
+  const missing = adapterFiles(parser).find((path) => !existsSync(path));
+  if (missing) {
+    const wayOut = parser.command ? "parser.command" : "parser.adapter, or run `sweepgate init` to write one";
+    throw new UserError(`The adapter ${missing} does not exist. Correct ${wayOut}.`);
   }
   return {
     build: { ...build, root: realpathSync(build.root), top: realpathSync(build.top) },
     parser: { ...parser, repo: realPath(parser.repo), adapter: parser.adapter && realPath(parser.adapter) },
     instrument,
   };
+}
+
+/** The adapter, or the files beside the config that a command names. */
+export function adapterFiles({ adapter, command = "", repo, configFolder = repo }: RunSetup["parser"]): string[] {
+  if (adapter) return [adapter];
+  const words = (command.match(/(?:"[^"]*"|'[^']*'|[^\s;&|"'])+/g) ?? []).map((word) => word.replace(/["']/g, ""));
+  return words.flatMap((word, index) => {
+    const inConfigFolder = /^\$\{?SWEEPGATE_CONFIG_DIR\}?\/([^$*]+)$/.exec(word)?.[1];
+    const isPythonAdapter = words[index - 2] === "-m" && words[index - 1] === "sweepgate" && !word.includes("$");
+    return inConfigFolder || isPythonAdapter ? [resolve(configFolder, inConfigFolder ?? word)] : [];
+  });
 }
 
 /** Two setups with one key can share processes. */

@@ -5,7 +5,7 @@ import { emptyTrace, mergeHits, type Trace } from "../core/run.ts";
 import { stampOf } from "./inputs.ts";
 import { isInPackage, isInside, pathFrom } from "./paths.ts";
 import type { Observations } from "./protocol.ts";
-import { packageFolder, type RunSetup, realPath } from "./setup.ts";
+import { adapterFiles, packageFolder, type RunSetup, realPath } from "./setup.ts";
 
 /** Turns what one process observes into its trace. */
 export class Tracer {
@@ -20,13 +20,11 @@ export class Tracer {
     this.#setup = setup;
     this.#environment = environment;
     this.#code = new Set(setup.build.code);
-    const { command, repo, configFolder = repo } = setup.parser;
     if (setup.build.ref.origin.kind === "npm") this.trace.notMeasured = "the build is an npm package";
-    if (!command) return;
+    if (!setup.parser.command) return;
     this.trace.notMeasured = "the parser runs as a command";
     // Even a command that reports nothing depends on the scripts that it names, and on the program that PATH finds.
-    const scripts = command.replace(/["']/g, "").matchAll(/\$\{?SWEEPGATE_CONFIG_DIR\}?([^\s;&|]+)/g);
-    this.note({ files: [...scripts].map(([, path = ""]) => join(configFolder, path)), variables: ["PATH"] });
+    this.note({ files: adapterFiles(setup.parser), variables: ["PATH"] });
   }
 
   note({ imports = [], files = [], variables = [], points, atImport, notMeasured }: Observations = {}): void {
@@ -72,6 +70,9 @@ export class Tracer {
       const isAnotherCopy = !isInside(packageFolder(build) ?? "", to);
       return isAnotherCopy && from !== null && !isInPackage(from);
     }
+    // A Python project that was installed from the working tree.
+    const installedAs = /[/\\](?:site|dist)-packages[/\\](.+[/\\].+)/.exec(to)?.[1]?.replaceAll("\\", "/");
+    if (installedAs) return this.#code.has(installedAs) || this.#code.has(`src/${installedAs}`);
     const byTheBuild = from !== null && isInside(build.top, from) && !isInPackage(from);
     if (isInPackage(to)) return byTheBuild && this.#isFoundAbove(to);
     return byTheBuild || this.#isCopyOfCode(to);

@@ -16,9 +16,10 @@ const shape = "Write: export default async function (build) { ...; return (page)
 /** Imports the adapter, hands it the build, and returns its function for pages. */
 export async function setUpAdapter(setup: NodeSetup): Promise<Parse> {
   const name = basename(setup.adapter);
-  const { default: setUp } = withCommonJsExports(await import(pathToFileURL(setup.adapter).href));
+  const build = await buildFor(setup);
+  const { default: setUp } = await build.import(pathToFileURL(setup.adapter).href);
   if (typeof setUp !== "function") throw `${name} has no default export that is a function. ${shape}`;
-  const parse = await setUp(await buildFor(setup));
+  const parse = await setUp(build);
   if (typeof parse !== "function") throw `The default export of ${name} returned no function. ${shape}`;
   return parse;
 }
@@ -50,7 +51,8 @@ async function buildFor({ root, packageName }: NodeSetup) {
         return withCommonJsExports(await importInBuild(locate(specifier)));
       } catch (error) {
         // Some packages are exported only to `require`.
-        if ((error as NodeJS.ErrnoException)?.code !== "ERR_PACKAGE_PATH_NOT_EXPORTED") throw error;
+        const isUnexported = (error as NodeJS.ErrnoException)?.code === "ERR_PACKAGE_PATH_NOT_EXPORTED";
+        if (!isUnexported || locate(specifier).startsWith("file:")) throw error;
         return withCommonJsExports({ default: createRequire(importer)(locate(specifier)) });
       }
     },

@@ -33,6 +33,6 @@ export function withSyntaxErrorLine(conclusion: Conclusion, { imports = [] }: Ob
 
 function framesIn(stack: string): Fault["frames"] {
   return [...stack.matchAll(place)]
-    .filter(([, file = ""]) => !isTool(file) && !file.includes("build.import"))
+    .filter(([, file = ""]) => !isTool(file) && !/build\.import|<anonymous>/.test(file))
     .map(([, file = "", line]) => [file.startsWith("file:") ? fileURLToPath(file) : file, Number(line)]);
 }

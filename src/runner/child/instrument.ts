@@ -37,9 +37,9 @@ export function count(path: string, written: string): Counted {
 
   const points = new Map<string, Point>();
   const add = (counter: string, kind: Point["kind"], span: Span, better?: Map<string, Extent>) => {
-    // An `else` that is not written has no place.
-    if (!span.start.line) return;
     const extent = { start: positionOf(span.start), end: positionOf(span.end) };
+    // An `else` that is not written has no width.
+    if (`${extent.start}` === `${extent.end}`) return;
     points.set(counter, { kind, ...(better?.get(keyOf(extent)) ?? extent) });
   };
   for (const [id, span] of Object.entries(statementMap)) add(`s[${id}]`, "statement", span);

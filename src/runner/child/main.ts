@@ -52,6 +52,8 @@ async function start({ now, node }: Start): Promise<Reply> {
   send({ type: "booted" });
   // The user's own line may lie beneath many frames of a library's.
   Error.stackTraceLimit = 50;
+  // The decoder loads its tables at first use, which must not pass for the build's doing.
+  pageText(Buffer.from("-"), {});
   catchStrayErrors();
   const conclusion = await runTask(async () => {
     // This reads the build's tsconfig.json, and so may fail through the build's own fault.

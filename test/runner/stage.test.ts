@@ -1,0 +1,72 @@
+import { describe, expect, test } from "vitest";
+import { adapterFor, evaluating, firstRecords, newRunner, newYear, page, setupOf } from "./support.ts";
+
+const runner = newRunner({
+  environment: { LANG: "de_DE.UTF-8", TZ: "America/Lima", SHOP_KEY: "k", SLACK_WEBHOOK_URL: "s", REGION: "kr" },
+});
+const june = Date.parse("2025-06-01T00:00:00Z");
+
+describe("what a parser finds", () => {
+  const setup = setupOf({}, evaluating, { parser: { hiddenVariables: ["SHOP_KEY"] } });
+
+  test("every way to read the clock gives the page's instant, while timers run", async () => {
+    const code = `
+      await new Promise((done) => setTimeout(done, 50));
+      class Later extends Date {}
+      const year = new Intl.DateTimeFormat("en", { year: "numeric" });
+      return [[Date.now(), +new Date(), +new Later(), Date(), year.format(), year.formatToParts()[0].value,
+        new Date().constructor === Date && new Date(0) instanceof Date, (1234.5).toLocaleString()]]`;
+    const { results } = await runner.run(setup, [page(code)]);
+    const text = "Thu Jan 01 2026 00:30:00 GMT+0900 (Korean Standard Time)";
+    expect(results[0].outcome.records).toEqual([[newYear, newYear, newYear, text, "2026", "2026", true, "1,234.5"]]);
+    expect(results[0].staged).toEqual({ now: newYear, timezone: "Asia/Seoul" });
+  });
+
+  test("random numbers depend on the page alone", async () => {
+    const [a, b] = ["a", "b"].map((name) => page(`return [[Math.random(), Math.random()]] // ${name}`));
+    const [first, other, again] = await firstRecords(runner, setup, [a, b, a]);
+    expect(again).toEqual(first);
+    expect(new Set([...first, ...other]).size).toBe(4);
+    expect([...first, ...other].every((number) => number >= 0 && number < 1)).toBe(true);
+  });
+
+  test("secrets are gone from its environment", async () => {
+    const [env] = await firstRecords(runner, setup, [page("return { ...process.env }")]);
+    expect(env).toEqual({ REGION: "kr", TZ: "Asia/Seoul", LC_ALL: "en_US.UTF-8" });
+  });
+});
+
+describe("each page gets the year that a new process would give it", () => {
+  const year = "new Date().getFullYear()";
+  const files = {
+    "import.mjs": `const year = ${year}; export const parse = () => ({ year });`,
+    "memo.mjs": `
+      const thisYear = () => ${year}, years = {};
+      export const parse = (page) => ({ year: (years[page.source] ??= thisYear()), other: thisYear() });`,
+    "lazy.mjs": `export const parse = async () => (await import("./import.mjs")).parse();`,
+    "plain.mjs": `export const parse = (page) => ({ year: ${year}, pid: process.pid });`,
+    "zone.mjs": `const { format } = new Intl.DateTimeFormat("en", { year: "numeric" });
+      export const parse = () => ({ year: Number(format()) });`,
+  };
+
+  test.each(["import.mjs", "memo.mjs", "lazy.mjs"])("%s", async (file) => {
+    const pages = [page(), page("", { source: "other" }), page("", { now: june })];
+    const { results, trace } = await runner.run(setupOf(files, adapterFor(file)), pages);
+    expect(results.map(({ outcome }) => outcome.records[0].year)).toEqual([2026, 2026, 2025]);
+    expect(trace.readsClockAtImport).toBe(file === "import.mjs");
+  });
+
+  test("a formatter that was made at import has the page's zone", async () => {
+    const pages = [page(), page("", { timezone: "Asia/Kolkata" }), page()];
+    const { results } = await runner.run(setupOf(files, adapterFor("zone.mjs")), pages);
+    expect(results.map(({ outcome }) => outcome.records[0].year)).toEqual([2026, 2025, 2026]);
+    expect(results[1].staged.timezone).toBe("Asia/Kolkata");
+  });
+
+  test("and a parser that reads the clock anew for each page needs only one process", async () => {
+    const pages = [newYear, june, newYear + 1, june + 1].map((now) => page("", { now }));
+    const records = await firstRecords(runner, setupOf(files, adapterFor("plain.mjs")), pages);
+    expect(records.map((record) => record.year)).toEqual([2026, 2025, 2026, 2025]);
+    expect(new Set(records.map((record) => record.pid)).size).toBe(1);
+  });
+});
