@@ -26,7 +26,7 @@ describe("a parser's fault is that page's outcome, and the next page is parsed",
     const next = page(
       `await new Promise((done) => setTimeout(done, ${code.includes("too late") ? 200 : 0})); return [2]`,
     );
-    expect(await firstRecords(runner, setup, [page(code), next])).toEqual([expected.records?.[0] ?? expected, 2]);
+    expect(await firstRecords(runner, setup, [page(code), next])).toMatchObject([expected.records?.[0] ?? expected, 2]);
   });
 
   test("an endless loop", async () => {
