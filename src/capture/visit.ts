@@ -73,16 +73,24 @@ export class Visit {
     let request = first;
     for (let hop = 0; hop <= maxRedirects; hop++) {
       const earlier = request.method === "GET" ? await recall?.(request.url) : undefined;
-      const cookie = await this.#jar.getCookieString(request.url.href);
-      const headers = { ...(cookie && { cookie }), ...conditionsOf(earlier?.headers), ...request.headers };
-      const response = await this.send({ ...request, headers });
-      for (const each of response.cookies) await this.#jar.setCookie(each, request.url.href, { ignoreError: true });
+      const response = await this.sendWithCookies({
+        ...request,
+        headers: { ...conditionsOf(earlier?.headers), ...request.headers },
+      });
       if (response.status === 304 && earlier) return { ...response, status: 200, ...earlier };
       const next = redirectOf(request, response);
       if (!next) return response;
       request = next;
     }
     throw new FetchError(`it redirects more than ${maxRedirects} times`);
+  }
+
+  async sendWithCookies(request: HttpRequest): Promise<HttpResponse> {
+    const { href } = request.url;
+    const cookie = [request.headers.cookie, await this.#jar.getCookieString(href)].filter(Boolean).join("; ");
+    const response = await this.send({ ...request, headers: { ...request.headers, ...(cookie && { cookie }) } });
+    for (const each of response.cookies) await this.#jar.setCookie(each, href, { ignoreError: true });
+    return response;
   }
 
   /** One polite exchange: allowed by robots.txt, in the host's turn, and tried again while the fault may pass. */

@@ -49,7 +49,7 @@ export interface Capture {
 
 /** The same in every store, so that importing a page again adds nothing. */
 export function withId(page: Omit<Snapshot, "id">): Snapshot {
-  return { id: idOf(page.source, page.url, page.capturedAt, contentOf(page)), ...page };
+  return { ...page, id: idOf(page.source, page.url, page.capturedAt, contentOf(page)) };
 }
 
 /** Equal when the site gave the same answers. Headers are left out: they hold the date. */

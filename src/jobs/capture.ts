@@ -13,6 +13,7 @@ import { requireRoom } from "../store/disk.ts";
 import { usualPageCount } from "../store/readings.ts";
 import { lastSeenAt, newestBlobAt, rulingOn, saveCapture, setQuarantine } from "../store/snapshots.ts";
 import type { Context } from "./context.ts";
+import { Recorder } from "./record.ts";
 import { requireKnownSources } from "./snapshots.ts";
 
 export interface CaptureResult {
@@ -25,6 +26,8 @@ export interface CaptureResult {
   /** Why it failed, or stopped part-way. */
   error: string | null;
   reachedMaxPages: boolean;
+  /** The spec of the build whose requests were recorded. */
+  recordedWith?: string;
   /** It did not fail, and no page is quarantined. */
   ok: boolean;
 }
@@ -49,19 +52,20 @@ export async function captureSources(
   const { config, environment } = context;
   const sources = chooseSources(context, sourceIds);
   const web = new Web({ at: now, variables: config.variables, environment, signal });
+  const recorder = new Recorder(context, signal);
   try {
     const visits = sources.map((source) => web.visit(source));
     let done = 0;
     onProgress?.({ done, total: visits.length });
     const captures = visits.map(async (visit) => {
-      const result = await captureSource(context, web, visit, now);
+      const result = await captureSource(context, { web, recorder }, visit, now);
       onProgress?.({ done: ++done, total: visits.length });
       return result;
     });
     await Promise.allSettled(captures);
     return await Promise.all(captures);
   } finally {
-    await web.close();
+    await Promise.all([web.close(), recorder.close()]);
   }
 }
 
@@ -79,16 +83,23 @@ function chooseSources(context: Context, ids: string[] | undefined): Source[] {
   });
 }
 
-async function captureSource(context: Context, web: Web, visit: Visit, at: Instant): Promise<CaptureResult> {
+async function captureSource(
+  context: Context,
+  { web, recorder }: { web: Web; recorder: Recorder },
+  visit: Visit,
+  at: Instant,
+): Promise<CaptureResult> {
   const { store, config } = context;
   const { source } = visit;
   const taken: Snapshot[] = [];
+  const good = new Map<Snapshot, URL>();
 
   async function take(page: LoadedPage, fault: string | null): Promise<boolean> {
     requireRoom(store, source.minFreeBytes);
     const snapshot = await storePage(context, source, page, at, fault);
     taken.push(snapshot);
-    return (rulingOn(store, snapshot) ?? snapshot).quarantined === null;
+    if ((rulingOn(store, snapshot) ?? snapshot).quarantined === null) good.set(snapshot, page.url);
+    return good.has(snapshot);
   }
 
   requireRoom(store, source.minFreeBytes);
@@ -100,7 +111,12 @@ async function captureSource(context: Context, web: Web, visit: Visit, at: Insta
       return { reachedMaxPages: false, error: conceal(error.message, config.variables) };
     },
   );
-  return saveVisit(context, { source: source.id, at, ...ending }, taken);
+  if (!source.record || good.size === 0) return saveVisit(context, { source: source.id, at, ...ending }, taken);
+
+  const { responses, error, spec } = await recorder.record(visit, good);
+  const recorded = taken.map((page) => withId({ ...page, responses: responses.get(page) ?? [] }));
+  const result = saveVisit(context, { source: source.id, at, ...ending, error: ending.error ?? error }, recorded);
+  return { ...result, recordedWith: spec };
 }
 
 /** Writes a page's blobs, and returns the snapshot that it would be. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, openSync, readSync } from "node:fs";
+import { closeSync, existsSync, openSync, readSync } from "node:fs";
 import { link, mkdir, readFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -33,7 +33,7 @@ export class Blobs {
   async put(bytes: Uint8Array, like?: string): Promise<string> {
     const hash = sha256(bytes);
     const base = like && (this.baseOf(like) ?? like);
-    this.#db?.run("INSERT INTO blob_claims VALUES (?, ?, ?)", hash, base ?? null, Date.now());
+    this.#claim(hash, base, false);
     const stored = await this.#read(hash);
     if (stored && (await this.#unpack(hash, stored))) return hash;
     // A damaged copy may be the base of others, so it is written whole again.
@@ -44,9 +44,18 @@ export class Blobs {
     return hash;
   }
 
+  /** As `put`, for bytes that come again and again: a file that exists is trusted, and one claim is renewed. */
+  async ensure(bytes: Uint8Array): Promise<string> {
+    const hash = sha256(bytes);
+    const renew = "UPDATE blob_claims SET at = ? WHERE hash = ? AND standing";
+    if (this.#db?.run(renew, Date.now(), hash).changes === 0) this.#claim(hash, undefined, true);
+    return existsSync(this.pathOf(hash)) ? hash : this.put(bytes);
+  }
+
   /** Ends the claim of one `put` of each blob. A claim that no one ends lasts a day. */
   release(hashes: readonly string[]): void {
-    const sql = "DELETE FROM blob_claims WHERE rowid = (SELECT max(rowid) FROM blob_claims WHERE hash = ?)";
+    const sql =
+      "DELETE FROM blob_claims WHERE rowid = (SELECT max(rowid) FROM blob_claims WHERE hash = ? AND NOT standing)";
     for (const hash of hashes) this.#db?.run(sql, hash);
   }
 
@@ -78,6 +87,10 @@ export class Blobs {
 
   pathOf(hash: string): string {
     return join(this.folder, hash.slice(0, 2), hash);
+  }
+
+  #claim(hash: string, base: string | undefined, standing: boolean): void {
+    this.#db?.run("INSERT INTO blob_claims VALUES (?, ?, ?, ?)", hash, base ?? null, Number(standing), Date.now());
   }
 
   #read(hash: string): Promise<Buffer | undefined> {

@@ -1,16 +1,64 @@
+import type { Reading } from "../core/reading.ts";
+import type { CaptureState } from "../core/retention.ts";
+import type { Instant } from "../core/time.ts";
 import type { Store } from "./store.ts";
 
-const hasNoQuarantine = `NOT EXISTS (
-  SELECT 1 FROM sightings JOIN snapshots ON snapshot = snapshots.id WHERE capture = captures.id AND quarantined IS NOT NULL
+/** A point of a source's chart. */
+export interface StoredReading extends Pick<Reading, "records" | "fillRates"> {
+  capture: number;
+  at: Instant;
+  /** The id of the build that read it. */
+  build: string;
+  drifted: boolean;
+}
+
+type Flag = "imported" | "accepted" | "whole";
+type StateRow = Omit<CaptureState, Flag | "drifted"> & Record<Flag, number> & { drifted: number | null };
+
+const countPages = (condition: string) => `(
+  SELECT count(*) FROM sightings JOIN snapshots ON snapshot = snapshots.id WHERE sightings.capture = captures.id AND ${condition}
 )`;
+const isWhole = `(error IS NULL AND ${countPages("quarantined IS NOT NULL")} = 0)`;
+
+/** A source's captures, newest first. */
+export function captureStates({ db }: Store, source: string): CaptureState[] {
+  const sql = `SELECT id, at, error, imported, accepted, ${isWhole} AS whole, drifted
+    FROM captures LEFT JOIN readings ON readings.capture = id WHERE source = ? ORDER BY at DESC, id DESC`;
+  return db.all<StateRow>(sql, source).map((row) => ({
+    ...row,
+    imported: row.imported === 1,
+    accepted: row.accepted === 1,
+    whole: row.whole === 1,
+    drifted: row.drifted === null ? null : row.drifted === 1,
+  }));
+}
 
 /** How many good pages a source had when it was last captured whole, or accepted as it was. */
 export function usualPageCount({ db }: Store, source: string): number {
-  const sql = `SELECT (
-      SELECT count(*) FROM sightings JOIN snapshots ON snapshot = snapshots.id
-      WHERE capture = captures.id AND quarantined IS NULL
-    ) AS pages
-    FROM captures WHERE source = ? AND NOT imported AND error IS NULL AND (accepted OR ${hasNoQuarantine})
-    ORDER BY at DESC, id DESC LIMIT 1`;
+  const sql = `SELECT ${countPages("quarantined IS NULL")} AS pages FROM captures
+    WHERE source = ? AND NOT imported AND (accepted OR ${isWhole}) ORDER BY at DESC, id DESC LIMIT 1`;
   return db.get<{ pages: number }>(sql, source)?.pages ?? 0;
+}
+
+/** Does nothing for a capture that has been pruned meanwhile. */
+export function saveReading(
+  { db }: Store,
+  { capture, build, records, fillRates, drifted }: Omit<StoredReading, "at">,
+): void {
+  const sql = "INSERT OR REPLACE INTO readings SELECT id, ?, ?, ?, ? FROM captures WHERE id = ?";
+  db.run(sql, build, records, JSON.stringify(fillRates), Number(drifted), capture);
+}
+
+/** A source's latest readings, oldest first. */
+export function listReadings({ db }: Store, source: string, limit: number): StoredReading[] {
+  const sql = `SELECT capture, at, build, records, fill_rates AS fillRates, drifted
+    FROM readings JOIN captures ON capture = id WHERE source = ? ORDER BY at DESC, id DESC LIMIT ?`;
+  return db
+    .all<Omit<StoredReading, "fillRates" | "drifted"> & { fillRates: string; drifted: number }>(sql, source, limit)
+    .map((row) => ({ ...row, fillRates: JSON.parse(row.fillRates), drifted: row.drifted === 1 }))
+    .reverse();
+}
+
+export function acceptCapture({ db }: Store, capture: number): void {
+  db.run("UPDATE captures SET accepted = 1 WHERE id = ?", capture);
 }

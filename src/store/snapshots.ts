@@ -69,6 +69,10 @@ export function findSnapshot({ db }: Store, prefix: string): Snapshot {
   return toSnapshot(row);
 }
 
+export function hasSnapshot({ db }: Store, id: string): boolean {
+  return db.get("SELECT 1 FROM snapshots WHERE id = ?", id) !== undefined;
+}
+
 /** Each source's newest capture. */
 export function newestCaptures({ db }: Store): Capture[] {
   const sql = `${selectCaptures} WHERE id IN (

@@ -3,7 +3,7 @@ import { UserError } from "../../core/errors.ts";
 import { formatCount, plural, shortId, visible } from "../../core/words.ts";
 import type { CaptureResult } from "../../jobs/capture.ts";
 import { withContext } from "../context.ts";
-import { print, printJson, progressBar } from "../output.ts";
+import { print, printJson, progressBar, remark } from "../output.ts";
 
 export default function addCapture(program: Command): void {
   program
@@ -21,6 +21,8 @@ export default function addCapture(program: Command): void {
         if (results.length === 0) {
           throw new UserError("No source has a url to capture. Add one under `sources`, or use `sweepgate import`.");
         }
+        const recorder = results.find(({ recordedWith }) => recordedWith && recordedWith !== "promoted")?.recordedWith;
+        if (recorder) remark(`No build is promoted yet, so the requests of ${recorder} were recorded.`);
         if (flags.json) printJson(results);
         else print(describe(results));
         if (results.some((result) => !result.ok)) process.exitCode = 2;

@@ -12,7 +12,7 @@ import { chooseSnapshots, type Selection } from "../../jobs/snapshots.ts";
 import { findSnapshot, setQuarantine } from "../../store/snapshots.ts";
 import { collect, instantFlag } from "../arguments.ts";
 import { withContext } from "../context.ts";
-import { print, printJson, remark } from "../output.ts";
+import { print, printJson, progressBar, remark } from "../output.ts";
 
 interface Flags {
   json?: boolean;
@@ -60,6 +60,15 @@ export default function addSnapshots(program: Command): void {
     .description("write snapshots as WARC; takes --source, --since and --latest")
     .argument("<file>", "such as pages.warc.gz")
     .action(action(exportTo));
+  snapshots
+    .command("prune")
+    .description("delete what `keep` does not hold, with old sweeps, builds and cached outcomes")
+    .option("--dry-run", "only say what would be deleted")
+    .action(action(prune));
+  snapshots
+    .command("verify")
+    .description("check the database and every snapshot's bytes; exit 2 on damage")
+    .action(action(verify));
 }
 
 /** The list's flags belong to the parent command, so a subcommand reads them with its own. */
@@ -160,7 +169,50 @@ function rule({ store }: Context, ids: string[], reason: string | null): void {
 }
 
 async function exportTo(context: Context, flags: Flags, [file = ""]: string[]): Promise<void> {
+  if (flags.quarantined) throw new UserError("An export holds whole captures. Leave out --quarantined.");
   const { exportSnapshots } = await import("../../jobs/export.ts");
   const count = await exportSnapshots(context, selectionOf(context, flags), file);
   print(`Exported ${plural(count, "snapshot")} to ${file}.`);
+}
+
+async function prune(context: Context, flags: Flags & { dryRun?: boolean }): Promise<void> {
+  refuseSelection(flags, "prune");
+  const { pruneStore } = await import("../../jobs/prune.ts");
+  const pruned = await pruneStore(context, { dryRun: flags.dryRun });
+  if (flags.json) return printJson(pruned);
+  const { snapshots, captures, sweeps, outcomes, builds, bytes } = pruned;
+  const counts = [
+    plural(snapshots, "snapshot"),
+    plural(captures, "capture"),
+    plural(sweeps, "sweep"),
+    plural(outcomes, "cached outcome"),
+  ];
+  const verb = flags.dryRun ? "Would delete" : "Deleted";
+  print(`${verb} ${counts.join(", ")} and ${plural(builds, "cached build")}. Their pages took ${formatSize(bytes)}.`);
+  if (!context.config.keep) print("The config has no `keep`, so every snapshot and sweep stays.");
+  if (pruned.postponed)
+    print("A sweep is choosing its pages, so every snapshot stays for now. Prune again when it has begun.");
+}
+
+async function verify(context: Context, flags: Flags): Promise<void> {
+  refuseSelection(flags, "verify");
+  const { verifyStore } = await import("../../jobs/verify.ts");
+  const bar = progressBar();
+  const result = await verifyStore(context, (done, total) => bar.update("Verifying", done, total)).finally(bar.stop);
+  if (result.problems.length > 0) process.exitCode = 2;
+  if (flags.json) return printJson(result);
+  for (const problem of result.problems) print(visible(problem));
+  const found = result.problems.length === 0 ? "no damage" : plural(result.problems.length, "problem");
+  print(`Verified ${plural(result.snapshots, "snapshot")}: ${found}.`);
+  if (result.damaged.length === 0) return;
+  print("Restore those files from a backup, or import or capture the same pages again. To sweep without them:");
+  print(`sweepgate snapshots quarantine --reason damaged ${result.damaged.map(shortId).join(" ")}`);
+}
+
+/** Pruning the whole store when one source was named would be a bad surprise. */
+function refuseSelection({ source, since, latest, quarantined }: Flags, command: string): void {
+  if (!(source || since || latest || quarantined)) return;
+  throw new UserError(
+    `\`snapshots ${command}\` works on the whole store. Leave out --source, --since, --latest and --quarantined.`,
+  );
 }

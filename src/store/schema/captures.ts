@@ -52,6 +52,8 @@ export const captureTables = `
   CREATE TABLE blob_claims (
     hash TEXT NOT NULL,
     base TEXT,
+    -- Renewed at each use, and never released.
+    standing INTEGER NOT NULL,
     at INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX blob_claims_by_hash ON blob_claims (hash);
