@@ -53,11 +53,15 @@ export async function ensureEntry(
   fill: (folder: string) => Promise<unknown>,
 ): Promise<string> {
   const name = join(shelfFolder(shelf, context), key);
-  const known = beingMade.get(name) ?? findEntry(shelf, key, context);
-  if (known) return known;
-  const making = makeEntry(shelf, key, context, (folder) => fill(folder).then(() => key));
+  // Its maker's failure is not ours to report: the message names that one's build.
+  while (beingMade.has(name)) await beingMade.get(name)?.catch(() => {});
+  const found = findEntry(shelf, key, context);
+  if (found) return found;
+  const making = makeEntry(shelf, key, context, (folder) => fill(folder).then(() => key)).finally(() =>
+    beingMade.delete(name),
+  );
   beingMade.set(name, making);
-  return making.finally(() => beingMade.delete(name));
+  return making;
 }
 
 /** `fill` returns the key, for content that is known only once it is written. Of two makers the first wins. */

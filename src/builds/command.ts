@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Environment } from "../core/environment.ts";
 import { BuildError, UserError } from "../core/errors.ts";
@@ -16,6 +16,10 @@ const shownLines = 30;
 const machineFaults: [RegExp, string][] = [
   [/\b(ENOSPC|EDQUOT)\b|No space left on device|Disk quota exceeded/, "Make room on the disk, or move SWEEPGATE_CACHE"],
   [/\b(ENOMEM|EMFILE|ENFILE)\b|Cannot allocate memory|^Killed$/m, "The machine ran out of memory or files. Free some"],
+  [
+    /ERR_PNPM_(UNSUPPORTED_ENGINE|LOCKFILE_BREAKING_CHANGE|BAD_PM_VERSION)|code EBAD(DEV)?ENGINE|engine "node" is incompatible/,
+    "Use the versions of Node and of the package manager that it asks for",
+  ],
   [/\bEROFS\b|code EACCES|Read-only file system/, "Mend the permissions of the folder that it names"],
   [
     /\b(npm|npx|pnpm|yarn|bun|corepack|node|git|python[\d.]*|pip3?|uv|poetry|pipenv|bundle|composer|cargo|go|make)'?(: (command )?not found|: No such file| is not recognized)|ensurepip is not|global version of Yarn is/,
@@ -85,6 +89,8 @@ export interface Step {
 export async function runStep(step: Step, context: BuildContext): Promise<void> {
   const environment = { ...commandEnvironment(context), ...step.environment };
   const programs = foldersUpFrom(step.folder).map((folder) => join(step.top, folder, "node_modules", ".bin"));
+  // A script that calls git, as husky does, must not find some repository above the cache.
+  environment.GIT_CEILING_DIRECTORIES = dirname(step.top);
   environment.PATH = [...programs, environment.PATH].join(delimiter);
   const ending = await run(step.command, join(step.top, step.folder), environment);
   if (ending.code === 0) return;

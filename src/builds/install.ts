@@ -1,10 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import { UserError } from "../core/errors.ts";
 import { idOf } from "../core/hash.ts";
 import { dependenciesOf } from "../core/package-json.ts";
 import { ensureEntry } from "./cache.ts";
-import { runStep, type Step } from "./command.ts";
+import { run, runStep, type Step } from "./command.ts";
 import type { BuildContext } from "./context.ts";
+import { commandEnvironment } from "./environment.ts";
 import { cloneModules, modulesFolders } from "./node-modules.ts";
 import type { Manager, Packages, Project } from "./packages.ts";
 import { isUnder } from "./paths.ts";
@@ -43,24 +45,40 @@ export async function install(packages: Packages, top: string, spec: string, con
   const chosen = chooseCommand(packages, project, context);
   if (!chosen) return;
   const step: Step = { name: "install", ...chosen, spec, top, environment: managerSettings };
-  if (!project || !onlyInstalls(chosen.command, packages)) return runStep(step, context);
+  async function installHere(): Promise<void> {
+    if (project && context.parser.install === undefined) await checkYarn(project, top, spec, context);
+    await runStep(step, context);
+  }
+  if (!project || !onlyInstalls(chosen.command, packages)) return installHere();
 
   const files = context.parser.build ? "copy" : "link";
-  let installedHere = false;
+  let ranHere = false;
   const entry = await ensureEntry("installs", installKey(packages, project, chosen), context, async (entry) => {
-    await runStep(step, context);
-    installedHere = true;
+    ranHere = true;
+    await installHere();
     const folders = modulesFolders(packages, top);
     await cloneModules(folders, { from: top, to: join(entry, "files"), files });
     writeFileSync(join(entry, "folders.json"), JSON.stringify(folders));
-  }).catch((error) => {
-    // The install that we waited for failed, and its message names another build.
-    if (!String(error?.message).includes(` ${spec}`)) return runStep(step, context);
-    throw error;
   });
-  if (installedHere || !entry) return;
+  if (ranHere) return;
   const folders = JSON.parse(readFileSync(join(entry, "folders.json"), "utf8"));
   await cloneModules(folders, { from: join(entry, "files"), to: top, files });
+}
+
+/** Yarn 1 accepts a later Yarn's options and lockfile, ignores both, and runs the install scripts. */
+async function checkYarn(
+  { manager, folder }: Project,
+  top: string,
+  spec: string,
+  context: BuildContext,
+): Promise<void> {
+  if (manager !== "yarn" && manager !== "berry") return;
+  const { code, stdout } = await run("yarn --version", join(top, folder), commandEnvironment(context));
+  if (code !== 0 || stdout.startsWith("1.") === (manager === "yarn")) return;
+  throw new UserError(
+    `${spec} needs Yarn ${manager === "yarn" ? "1" : "2 or later"}, and this machine has ${stdout.trim()}.\n` +
+      "Install that Yarn, or run `corepack enable` and name it under packageManager in package.json.",
+  );
 }
 
 function chooseCommand(packages: Packages, project: Project | undefined, { parser }: BuildContext) {

@@ -94,12 +94,10 @@ export async function defaultBaseline(context: BuildContext): Promise<string> {
   if (!head && !url) throw new UserError(`${git.folder} has no commits yet. Commit the parser, or pass --baseline.`);
 
   for (const branch of branches) {
-    const names = [`refs/remotes/origin/${branch}`, `refs/heads/${branch}`];
-    const [remote, local] = await Promise.all(names.map((name) => git.commitOf(name)));
-    const tips = [remote ?? [], (target && remote ? undefined : local) ?? []].flat();
-    if (tips[0] === undefined) continue;
-    // Given both tips, git finds the later of the two merge bases, so a stale branch on either side does no harm.
-    const { ok, stdout } = await git.attempt(["merge-base", head ?? tips[0], ...tips]);
+    // The remote's comes first: commits that were not pushed yet are part of the change.
+    const tip = (await git.commitOf(`refs/remotes/origin/${branch}`)) ?? (await git.commitOf(`refs/heads/${branch}`));
+    if (!tip) continue;
+    const { ok, stdout } = await git.attempt(["merge-base", head ?? tip, tip]);
     if (ok) return stdout.trim();
     const wayOut = (await isShallow(git)) ? deepenHelp : "Name the baseline with --baseline.";
     throw new UserError(`HEAD shares no commit with ${branch}, so there is no default baseline.\n${wayOut}`);

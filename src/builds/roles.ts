@@ -9,7 +9,7 @@ import { isLocal } from "./repository.ts";
 const otherLanguage = /\.(py|rb|php|go|rs|java|kt|scala|cs|swift|pl|pm|lua|exs?|r|c|cc|cpp|h|sh)$/i;
 const declarations = /\.d\.([cm]?ts|\w+\.ts)$|\.pyi$/i;
 const testFile =
-  /[._-](test|spec)\.\w+$|\.(test-d|bench|stories|cy)\.\w+$|(^|\/)(tests?\.\w+|test_[^/]*\.py|conftest\.py)$|(^|\/)__(tests|mocks|snapshots|fixtures|data)__\/|\.snap$/i;
+  /\.(test|spec|test-d|bench|stories)\.\w+$|_(test|spec)\.(py|go|rb|exs)$|(^|\/)(tests?\.\w+|test_[^/]*\.py|conftest\.py)$|(^|\/)__(tests|mocks|snapshots|fixtures|data)__\/|\.snap$/i;
 const testFolder = /(^|\/)(tests?|spec|e2e|fixtures?|testdata|cypress)\//i;
 /** By name, since `shop.config.js` is how many scrapers name a site's parser. */
 const toolFile =

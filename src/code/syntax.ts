@@ -1,3 +1,6 @@
+import { spawnSync } from "node:child_process";
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
 import { parseSync } from "oxc-parser";
 
 /** A node of oxc's ESTree output. The walkers here treat all kinds alike, so its fields are not spelled out. */
@@ -20,6 +23,7 @@ export function isTypeScript(file: string): boolean {
 export function parse(file: string, text: string): Syntax[] | undefined {
   const typed = /x$/i.test(file) ? "tsx" : "ts";
   const lang = isTypeScript(file) ? typed : "jsx";
+  if (mayNestDeeply(text) && !survivesParsing(text, lang)) return undefined;
   // Only CommonJS may `return` at the top level.
   for (const sourceType of ["unambiguous", "commonjs"] as const) {
     const result = parseSync(file, text, { lang, sourceType, preserveParens: false });
@@ -28,7 +32,18 @@ export function parse(file: string, text: string): Syntax[] | undefined {
   return undefined;
 }
 
-export function isSyntax(value: unknown): value is Syntax {
+function mayNestDeeply(text: string): boolean {
+  return text.length > 40_000 || text.replace(/[^([{]/g, "").length > 2000;
+}
+
+/** oxc is native code, and ends its whole process when it runs out of stack. */
+function survivesParsing(text: string, lang: string): boolean {
+  const parser = pathToFileURL(createRequire(import.meta.url).resolve("oxc-parser")).href;
+  const trial = `import(process.argv[1]).then((oxc) => oxc.parseSync("", fs.readFileSync(0, "utf8"), { lang: "${lang}" }))`;
+  return spawnSync(process.execPath, ["--eval", trial, parser], { input: text, env: {} }).status === 0;
+}
+
+function isSyntax(value: unknown): value is Syntax {
   return typeof value === "object" && value !== null && "type" in value;
 }
 

@@ -5,6 +5,8 @@ export interface ParserSettings {
   /** Exactly one of `adapter` and `command` is set. */
   adapter?: string;
   command?: string;
+  /** The folder of sweepgate.yaml, where a command finds its adapter script. */
+  configFolder?: string;
   key: string[];
   install?: string;
   build?: string;

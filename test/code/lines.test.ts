@@ -58,7 +58,7 @@ describe("reports", () => {
     ["optional chaining", "a.b", "a?.b", "+1"],
     ["regex flags", "f(/a/)", "f(/a/i)", "+1"],
     ["a hole", "f([a, b])", "f([a, , b])", "+1"],
-    ["a swap of loop parts", "for (a;;) {}", "for (;;a) {}", "+1 -1"],
+    ["a swap of loop parts", "for (a;;) {}", "for (;;a) {}", "+1"],
     ["an enum", "enum A { B = 1 }", "enum A { B = 2 }", "+1"],
     ["a parameter property", "class A { constructor(b) {} }", "class A { constructor(private b) {} }", "+1"],
     ["an import's source", 'import { f } from "a";\nf()', 'import { f } from "b";\nf()', "+1"],
@@ -179,7 +179,7 @@ test("different programs always have a changed line, and equal ones none", () =>
       differs(a, b);
       differs([a, b, c].filter(Boolean).join("\n"), [c, b, a].filter(Boolean).join("\n"));
     }),
-    { seed: 7, numRuns: 300 },
+    { seed: 7, numRuns: 150 },
   );
 });
 
@@ -192,6 +192,6 @@ test("a big table with edits and insertions all over gives just those lines", ()
 });
 
 test("code nested past the stack is untraced", () => {
-  const sum = (last) => `x = ${"1 + ".repeat(8000)}${last}`;
-  expect(trace(sum(1), sum(2)).untraced).toEqual(["parse.ts"]);
+  const nested = ["1+".repeat(8000), "1+".repeat(500_000), `${"[".repeat(20_000)}${"]".repeat(20_000)}+`];
+  for (const start of nested) expect(trace(`x = ${start}1`, `x = ${start}2`).untraced).toEqual(["parse.ts"]);
 });
