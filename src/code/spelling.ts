@@ -87,9 +87,12 @@ function templateLines(element: Syntax, text: string): Syntax[] {
   const from = element.start + (delimited && /[`}]/.test(text[element.start] ?? "") ? 1 : 0);
   const lineEnd = /\r\n?|\n/g;
   lineEnd.lastIndex = from;
-  return raw.split(/\r\n?|\n/).map((line, index) => {
-    if (index > 0) lineEnd.test(text);
-    const start = index > 0 ? lineEnd.lastIndex : from;
-    return { type: "TemplateLine", start, end: start, line, first: index === 0 };
-  });
+  return raw
+    .replace(/\r\n?/g, "\n")
+    .split(/(?<=\n)/)
+    .map((line, index) => {
+      if (index > 0) lineEnd.test(text);
+      const start = index > 0 ? lineEnd.lastIndex : from;
+      return { type: "TemplateLine", start, end: start, line, first: index === 0 };
+    });
 }

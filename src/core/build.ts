@@ -6,7 +6,7 @@ export interface ParserSettings {
   adapter?: string;
   command?: string;
   /** The folder of sweepgate.yaml, where a command finds its adapter script. */
-  configFolder?: string;
+  configFolder: string;
   key: string[];
   install?: string;
   build?: string;

@@ -65,6 +65,7 @@ describe("reports", () => {
     ["an import for its effect", "f()", 'import "a";\nf()', "+1"],
     ["a new export", "const a = {\n b: 1 }", "export const a = {\n b: 1 }", "+1"],
     ["a line of a template", "f(`a\nb\nc${d}\ne`)", "f(`a\nB\nc${d}\nE`)", "+2 +4"],
+    ["a template that grows, less its closing line", "f(`a`)", "f(`a\nb\n`)", "+1 +2"],
     ["text moved across a placeholder", "f(`a${b}`)", "f(`${b}a`)", "+1"],
     ["an added block, less its closing line", "a();\nc();", "a();\nif (b) {\n  d({\n  });\n}\nc();", "+2 +3"],
     ["a deletion on the baseline", "a();\nif (b) c();\nd();", "a();\nd();", "-2"],
