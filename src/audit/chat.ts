@@ -10,6 +10,7 @@ export interface ChatSettings {
   key?: string;
   maxCalls: number;
   timeoutMs: number;
+  signal?: AbortSignal;
 }
 
 const attempts = 4;
@@ -59,7 +60,7 @@ export class Chat {
         if (attempt === attempts || waitMs > longestWaitMs) {
           throw new ReadingError(`${error.message} Gave up after ${plural(attempt, "try", "tries")}. Rerun later.`);
         }
-        await sleep(waitMs);
+        await sleep(waitMs, undefined, { signal: this.#settings.signal });
       }
     }
   }
@@ -94,8 +95,9 @@ export class Chat {
 
   /** Redirects are not followed, so the key and the screenshot go only where the config says. */
   async #send(body: string) {
-    const { url, key, timeoutMs } = this.#settings;
+    const { url, key, timeoutMs, signal } = this.#settings;
     const { Agent, request } = await import("undici");
+    const deadline = AbortSignal.timeout(timeoutMs);
     const dispatcher = new Agent({ maxResponseSize: maxReplyBytes, headersTimeout: 0 });
     try {
       const response = await request(`${url}/chat/completions`, {
@@ -103,10 +105,13 @@ export class Chat {
         headers: { "content-type": "application/json", authorization: key && `Bearer ${key}` },
         body,
         dispatcher,
-        signal: AbortSignal.timeout(timeoutMs),
+        signal: AbortSignal.any([deadline, ...(signal ? [signal] : [])]),
       });
       const retryAfter = response.headers["retry-after"];
       return { status: response.statusCode, retryAfter: String(retryAfter ?? ""), text: await response.body.text() };
+    } catch (error) {
+      // This use also keeps the deadline from being collected, which on Node 20 would cancel it.
+      throw deadline.aborted ? deadline.reason : error;
     } finally {
       await dispatcher.destroy();
     }

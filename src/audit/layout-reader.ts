@@ -1,20 +1,26 @@
-import type { Layout, Reader, Reading, SeenItem } from "../core/audit/reading.ts";
-import { fold, periodIn, saysSoldOut } from "../core/audit/shown.ts";
+import type { Layout, Reader, Reading, Region, SeenItem } from "../core/audit/reading.ts";
+import { fold, periodIn, saysSoldOut, soldOutWords } from "../core/audit/shown.ts";
 import { around, type Line, Tree } from "./lines.ts";
 import { findLists, isOnlyFigures, usualTexts } from "./lists.ts";
 
 /** Finds the repeated cards in what the browser drew, and reads their visible text and alternative text. */
-export function layoutReader(soldOutWords: readonly string[]): Reader {
-  return { name: "layout", exact: true, byModel: false, read: async ({ layout }) => readLayout(layout, soldOutWords) };
+export function layoutReader(words: readonly string[]): Reader {
+  return { name: "layout", exact: true, byModel: false, read: async ({ layout }) => readLayout(layout, words) };
 }
 
-export function readLayout({ elements, outOfView }: Layout, soldOutWords: readonly string[]): Reading {
+export function readLayout({ elements, outOfView }: Layout, words: readonly string[]): Reading {
   const tree = new Tree(elements);
   const items = findLists(tree).flatMap(({ cards, plain }, list) => {
     const shared = { usual: usualTexts(cards), repeated: usualTexts(cards, 1) };
-    return cards.map(({ lines }) => ({ ...readCard(lines, shared, soldOutWords), list, plain }));
+    return cards.map(({ lines }) => ({ ...readCard(lines, shared, words), list, plain }));
   });
   return { items, passages: [...tree.linesOf(0).map(({ text }) => text), ...outOfView].filter(Boolean) };
+}
+
+/** Where the page's cards are, for a second reader whose first gives no places. */
+export function cardRegions(layout: Layout): Region[] {
+  const { items } = readLayout(layout, soldOutWords);
+  return items.flatMap(({ region, plain, list }) => (region && (!plain || list === 0) ? [region] : []));
 }
 
 /** Texts that most cards of a list have, and that at least two have. */
@@ -23,11 +29,11 @@ interface Shared {
   repeated: Set<string>;
 }
 
-function readCard(lines: Line[], shared: Shared, soldOutWords: readonly string[]): SeenItem {
-  const isMark = (text: string) => saysSoldOut(text, soldOutWords);
+function readCard(lines: Line[], shared: Shared, words: readonly string[]): SeenItem {
+  const isMark = (text: string) => saysSoldOut(text, words);
   const phrases = lines.flatMap(phrasesOf);
   const texts = [...new Set([...lines, ...phrases, ...lines.flatMap(({ runs }) => runs)].map(({ text }) => text))];
-  const title = titleAmong(phrases, shared, soldOutWords);
+  const title = titleAmong(phrases, shared, words);
   // A mark that shares a line with other text is shown to the second reader by itself too.
   const badges = lines.flatMap(({ runs }) => (runs.length > 1 ? runs.filter(({ text }) => isMark(text)) : []));
   // An icon with no alternative text may say anything.
@@ -66,14 +72,10 @@ function phrasesOf(line: Line): Phrase[] {
 }
 
 /** A title is large, is a link, leads where the card's picture does, and is often the picture's alternative text. */
-function titleAmong(
-  phrases: Phrase[],
-  { usual, repeated }: Shared,
-  soldOutWords: readonly string[],
-): Phrase | undefined {
+function titleAmong(phrases: Phrase[], { usual, repeated }: Shared, words: readonly string[]): Phrase | undefined {
   const pictures = phrases.filter(({ line }) => line.picture);
   const prominence = ({ text, link, line }: Phrase) => {
-    if (isOnlyFigures(text) || soldOutWords.some((word) => fold(word) === fold(text))) return 0;
+    if (isOnlyFigures(text) || words.some((word) => fold(word) === fold(text))) return 0;
     const size = (line.picture ? 3 : line.emphasis) ** 2 * Math.min(fold(text).length, 16);
     const echoed = pictures.some((picture) => fold(picture.text) === fold(text));
     const leads = link === undefined ? 1 : pictures.some((picture) => picture.link === link) ? 8 : 2;

@@ -16,6 +16,7 @@ export interface List {
 /** An element with more descendants than this is a section of the page, not a card. */
 const maxCardSize = 1500;
 const stateClass = /\d|^(odd|even|first|last|on|active|selected|current)$|[-_](odd|even|first|last|active)$/i;
+const sideline = /recommend|recently|related/i;
 const priceOrDate = /[$€£¥₩￦￥] ?\d|\d ?(원|円|元|won|krw|usd|eur|jpy|€)|\d{2,4}[-./년年] ?\d\d?[-./월月] ?\d/i;
 
 /** The page's lists of cards, the one that most looks like its subject first. No card is in two lists. */
@@ -109,5 +110,8 @@ export function isOnlyFigures(text: string): boolean {
 
 function isAside(tree: Tree, index: number): boolean {
   const element = tree.elements[index];
-  return element !== undefined && (element.aside === true || isAside(tree, element.parent));
+  return (
+    element !== undefined &&
+    (element.aside || element.classes.some((name) => sideline.test(name)) || isAside(tree, element.parent))
+  );
 }

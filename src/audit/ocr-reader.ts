@@ -11,6 +11,7 @@ export interface OcrSettings {
   /** Tesseract's names, such as `kor`. */
   languages: string[];
   soldOutWords: readonly string[];
+  signal?: AbortSignal;
 }
 
 /** Tesseract's page segmentation modes. */
@@ -18,8 +19,8 @@ const oneBlock = "6";
 const scattered = "11";
 
 /** Reads the screenshot's pixels with Tesseract: the regions that it is shown and, on request, the whole page. */
-export async function ocrReader({ languages, soldOutWords }: OcrSettings): Promise<Reader> {
-  await checkTesseract(languages);
+export async function ocrReader(settings: OcrSettings): Promise<Reader> {
+  await checkTesseract(settings.languages);
   return {
     name: "ocr",
     exact: false,
@@ -27,10 +28,10 @@ export async function ocrReader({ languages, soldOutWords }: OcrSettings): Promi
     async read({ screenshot }, { regions, wholePage } = { regions: [], wholePage: true }) {
       const picture = new Picture(screenshot);
       const parts = regions.flatMap((region) => region.parts);
-      const texts = await recognize(picture, parts, languages, oneBlock);
+      const texts = await recognize(picture, parts, settings, oneBlock);
       const textOf = new Map(parts.map((part, index) => [part, texts[index] ?? ""]));
-      const items = regions.map((region) => toItem(region, textOf, soldOutWords));
-      const bands = wholePage ? await recognize(picture, picture.tiles(3000, 100), languages, scattered) : undefined;
+      const items = regions.map((region) => toItem(region, textOf, settings.soldOutWords));
+      const bands = wholePage ? await recognize(picture, picture.tiles(3000, 100), settings, scattered) : undefined;
       return { items, passages: bands?.flatMap((band) => band.split("\n")).filter(Boolean) };
     },
   };
@@ -49,7 +50,12 @@ function toItem(region: Region, textOf: Map<Box, string>, soldOutWords: readonly
 }
 
 /** The text in each box. One process reads them all, since loading a language takes longer than reading a line. */
-async function recognize(picture: Picture, boxes: Box[], languages: string[], mode: string): Promise<string[]> {
+async function recognize(
+  picture: Picture,
+  boxes: Box[],
+  { languages, signal }: OcrSettings,
+  mode: string,
+): Promise<string[]> {
   const folder = await mkdtemp(join(tmpdir(), "sweepgate-ocr-"));
   try {
     const files = new Map<Box, string>();
@@ -63,7 +69,13 @@ async function recognize(picture: Picture, boxes: Box[], languages: string[], mo
     await writeFile(join(folder, "list"), [...files.values()].join("\n"));
     const words = ["list", "-", "-l", languages.join("+"), "--psm", mode, "--dpi", "200", "-c", "tessedit_do_invert=0"];
     // Tesseract's threads spin while they wait, which makes it slower on a small or busy machine.
-    const options = { cwd: folder, env: { OMP_THREAD_LIMIT: "1" }, timeout: 600_000, reject: false };
+    const options = {
+      cwd: folder,
+      env: { OMP_THREAD_LIMIT: "1" },
+      timeout: 600_000,
+      reject: false,
+      cancelSignal: signal,
+    };
     const { stdout, failed, shortMessage } = await execa("tesseract", words, options);
     if (failed) throw new ReadingError(`Tesseract failed: ${shortMessage}. Rerun, or choose another \`audit.second\`.`);
     const pages = stdout.split("\f");

@@ -1,12 +1,25 @@
 /// <reference lib="dom" />
 import type { Page } from "playwright-core";
-import type { Box, Drawn, Layout, Screenshot } from "../core/audit/reading.ts";
+import { type Box, type Drawn, type Layout, ReadingError, type Screenshot, type View } from "../core/audit/reading.ts";
+import { messageOf } from "../core/errors.ts";
 
 /** In CSS pixels. What lies beyond is in the layout but not in the screenshot, so it cannot be confirmed. */
 const maxScreenshot = { width: 2000, height: 20_000 };
 
 /** Looks at a loaded page: its pixels, and what the browser drew where. */
-export async function lookAt(page: Page): Promise<{ screenshot: Screenshot; layout: Layout }> {
+export async function lookAt(page: Page, timeoutMs: number): Promise<Pick<View, "screenshot" | "layout">> {
+  // A script that never yields would stall the calls into the page, which have no time limit of their own.
+  const timer = setTimeout(() => page.close({ reason: "it stopped answering" }).catch(() => {}), timeoutMs);
+  try {
+    return await look(page);
+  } catch (error) {
+    throw new ReadingError(`the page could not be looked at (${messageOf(error).split("\n")[0]})`);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function look(page: Page) {
   await page.evaluate(settle, maxScreenshot.height);
   const { width, height, scale, ...layout } = await page.evaluate(measure);
   const size = { width: Math.min(width, maxScreenshot.width), height: Math.min(height, maxScreenshot.height) };

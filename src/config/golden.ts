@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { isMap, isScalar, visit } from "yaml";
 import { z } from "zod";
@@ -16,11 +16,18 @@ const headers = z
 const status = z.number().int().min(100).max(599).default(200);
 
 function goldenSchema(folder: string, zone: string) {
+  const pathOf = (written: string) => resolve(folder, written.replaceAll("\\", "/"));
   const file = text
-    .transform((path) => resolve(folder, path.replaceAll("\\", "/")))
-    .refine((path) => statSync(path, { throwIfNoEntry: false })?.isFile(), {
-      error: ({ input }) => `names no file: ${input}. Paths start at the golden file's folder.`,
-    });
+    .refine((written) => existsSync(pathOf(written)) && statSync(pathOf(written)).isFile(), {
+      error: ({ input }) => `names no file: ${shown(input)}. Paths start at the golden file's folder.`,
+    })
+    .transform(pathOf);
+  const url = text.refine(
+    (written) => URL.canParse(written.replace(/^\$\{\w+\}/, "https://host").replace(/\$\{\w+\}/g, "1")),
+    {
+      error: ({ input }) => `must be a full URL, not ${shown(input)}.`,
+    },
+  );
   const response = mapping({
     url: text,
     method: text.default("GET"),
@@ -33,7 +40,7 @@ function goldenSchema(folder: string, zone: string) {
     id: name,
     page: file.optional(),
     text: z.string().optional(),
-    url: text.refine(URL.canParse, { error: ({ input }) => `must be a full URL, not ${shown(input)}.` }).optional(),
+    url: url.optional(),
     source: name.optional(),
     params: jsonObject.optional(),
     now: instant(zone).optional(),
@@ -65,7 +72,8 @@ export function readGolden(file: string, zone: string, shownAs?: string): Golden
 
 export function checkGolden(yaml: YamlFile, file: string, zone: string): GoldenSet {
   keepSpelling(yaml);
-  return { file, ...checkYaml(yaml, goldenSchema(dirname(file), zone)) };
+  const { evalNow, cases } = checkYaml(yaml, goldenSchema(dirname(file), zone));
+  return { file, evalNow, cases: cases.map((golden) => ({ ...golden, now: golden.now ?? evalNow })) };
 }
 
 /** YAML reads `id: 007` as 7 and rounds a long id. In a selector, that would pick another record, or none. */

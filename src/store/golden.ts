@@ -1,20 +1,20 @@
+import type { BuildRef } from "../core/build.ts";
 import type { GoldenReport } from "../core/golden/evaluation.ts";
-import type { ReportedBuild } from "../core/report.ts";
 import type { Instant } from "../core/time.ts";
 import type { Store } from "./store.ts";
 
 export interface GoldenRun extends Pick<GoldenReport, "verdict" | "total" | "passed"> {
   at: Instant;
-  build: ReportedBuild;
+  build: Pick<BuildRef, "spec" | "id">;
 }
 
-export function saveGoldenRun({ db }: Store, report: GoldenReport, at: Instant): void {
+export function saveGoldenRun({ db }: Store, report: GoldenReport, { spec, id }: BuildRef, at: Instant): void {
   db.transaction(() => {
     db.run("UPDATE golden_runs SET report = NULL WHERE report IS NOT NULL");
     db.run(
       "INSERT INTO golden_runs (at, build, verdict, total, passed, report) VALUES (?, ?, ?, ?, ?, ?)",
       at,
-      JSON.stringify(report.build),
+      JSON.stringify({ spec, id }),
       report.verdict,
       report.total,
       report.passed,

@@ -95,10 +95,9 @@ export function soldOutBy(value: Json | undefined, { field, is }: NonNullable<Fi
     return soldOutWords.some((known) => fold(known) === word) ? true : onSale.includes(word) ? false : undefined;
   }
   const holds = typeof value === "string" ? /^[ty]/i.test(value) : Boolean(value);
+  const meansInStock = [...usualNames.inStock, "availability", "stock"].includes(name);
+  if (meansInStock) return value === undefined || value === null ? undefined : !holds;
   // A flag that is only ever set to true is absent from the records on sale.
-  if (usualNames.soldOut.includes(name)) return holds;
-  if (value === undefined || value === null) return undefined;
-  if ([...usualNames.inStock, "availability", "stock"].includes(name)) return !holds;
   return usualNames.status.includes(name) ? undefined : holds;
 }
 

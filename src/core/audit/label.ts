@@ -3,16 +3,24 @@ import type { Label } from "../golden/case.ts";
 import { selectorsOn, selects } from "../golden/selector.ts";
 import { type Json, type JsonObject, valueAt } from "../json.ts";
 import { type Fields, soldOutBy } from "./fields.ts";
-import type { Aspect, Finding } from "./report.ts";
+import type { Aspect, AuditedPage, AuditedSource, Finding } from "./report.ts";
 import { fold, periodIn } from "./shown.ts";
 
-export interface Surroundings {
+interface Surroundings {
   /** Null when the build gave no record. */
   fields: Fields | null;
   key: readonly string[];
   /** The records of the finding's page, and of its whole source. */
   records: Json[];
   allRecords: Json[];
+}
+
+export function surroundingsOf(
+  { fields, pages }: AuditedSource,
+  page: AuditedPage,
+  key: readonly string[],
+): Surroundings {
+  return { fields, key, records: page.records, allRecords: pages.flatMap(({ records }) => records) };
 }
 
 /** The fields that a finding's label needs and that the readers' words do not settle. */
@@ -22,12 +30,7 @@ export function fieldsToAskFor(finding: Finding, around: Surroundings): string[]
 
 /** A confirmed finding as a label. Its values are what the readers saw, or `set`; the record only says which is meant. */
 export function labelOf(finding: Finding, around: Surroundings, set: JsonObject): Label {
-  const { kind, id, title = "", record = null } = finding;
-  if (kind === "unverifiable") {
-    throw new UserError(
-      `The finding ${id} is unverifiable, so it gives no label. Look at its screenshot, and write the case in the golden file.`,
-    );
-  }
+  const { kind, title = "", record = null } = finding;
   const unsettled = fieldsToAskFor(finding, around).filter((field) => !Object.hasOwn(set, field));
   if (unsettled.length > 0) {
     const flags = unsettled.map((field) => `--set ${field}=VALUE`).join(" ");

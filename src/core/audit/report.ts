@@ -1,6 +1,6 @@
 import type { Json } from "../json.ts";
-import type { ReportedBuild } from "../report.ts";
-import type { Page } from "../run.ts";
+import type { ReportedBuild, Verdict } from "../report.ts";
+import type { Snapshot } from "../snapshot.ts";
 import { formatCount, plural } from "../words.ts";
 import type { Fields } from "./fields.ts";
 import type { Box, ReaderName } from "./reading.ts";
@@ -71,8 +71,8 @@ export interface AuditedPage {
   height: number;
   /** The exact bytes that the build parsed. */
   html: string;
-  /** All that the build was told of the page. */
-  input: Page;
+  /** The page as a capture would have stored it. */
+  input: Omit<Snapshot, "id" | "bytes" | "screenshot" | "quarantined">;
   counts: Counts;
   records: Json[];
   matches: { title: string; box?: Box }[];
@@ -91,7 +91,7 @@ export interface AuditReport {
   format: 1;
   id: string;
   at: string;
-  verdict: "pass" | "fail" | "inconclusive";
+  verdict: Verdict;
   headline: string;
   build: ReportedBuild;
   readers: { first: ReaderName; second: ReaderName };
@@ -129,7 +129,7 @@ export function countAll(sources: readonly AuditedSource[], findings: readonly F
 export function summarize(sources: readonly AuditedSource[], found: readonly Finding[]) {
   const counts = countAll(sources, found);
   const confirmed = counts.missing + counts.ghost + counts.mismatched;
-  const verdict: AuditReport["verdict"] = confirmed > 0 ? "fail" : counts.unverifiable > 0 ? "inconclusive" : "pass";
+  const verdict: Verdict = confirmed > 0 ? "fail" : counts.unverifiable > 0 ? "inconclusive" : "pass";
   const kinds = findingKinds.filter((kind) => counts[kind] > 0).map((kind) => `${formatCount(counts[kind])} ${kind}`);
   const matched = `${formatCount(counts.matched)} of ${plural(counts.items, "item")} matched`;
   return {

@@ -19,11 +19,11 @@ const enoughAnywhere = 0.8;
 const lookYourself = "Look at the screenshot, or try another second reader.";
 
 /** Where the second reader is to look: places only. `cards` stands in when the first reader gives no places. */
-export function focusOf({ paired, unreported, unseen }: Questions, cards: Region[]): Focus {
+export function focusOf({ paired, unreported, unseen }: Questions, cards: () => Region[]): Focus {
   const items = [...paired.filter(({ checked }) => checked).map(({ item }) => item), ...unreported];
   const regions = items.flatMap(({ region }) => region ?? []);
   const placed = regions.length === items.length;
-  return { regions: placed ? regions : cards, wholePage: unseen.length > 0 };
+  return { regions: placed ? regions : cards(), wholePage: unseen.length > 0 };
 }
 
 /** Decides a page. Nothing is a finding unless both readers bear it out, and nothing that they dispute is a match. */

@@ -26,7 +26,8 @@ export interface GoldenCase extends Label {
   url?: string;
   source?: string;
   params?: JsonObject;
-  now?: Instant;
+  /** The case's own, or else its file's `evalNow`. */
+  now: Instant;
   status: number;
   headers: Record<string, string>;
   encoding?: string;
@@ -39,6 +40,9 @@ export interface GoldenCase extends Label {
   /** Oldest first. */
   repins: { reason: string; was?: Json }[];
 }
+
+/** The source of a case that names none. */
+export const defaultSource = "golden";
 
 /** Whether it is scored. */
 export function isActive(golden: GoldenCase): boolean {

@@ -12,18 +12,11 @@ export interface Trial {
   candidate: Score;
 }
 
-export interface GoldenSweep extends GoldenComparison {
-  /** A sentence for each of `broken`, with its way out. */
-  reasons: string[];
-  /** Sentences on what the candidate did to the set itself. They decide nothing, and every report shows them. */
-  notes: string[];
-}
-
 /**
  * `current` holds the candidate's cases, `former` the baseline's, and `retired` the ids that the candidate retires.
  * The candidate may change a label, in the open. It may not fail both labels, or delete a case that it breaks.
  */
-export function compareTrials(current: Trial[], former: Trial[], retired: GoldenCase[]): GoldenSweep {
+export function compareTrials(current: Trial[], former: Trial[], retired: GoldenCase[]): GoldenComparison {
   const currentById = new Map(current.map((trial) => [trial.golden.id, trial]));
   const retiredById = new Map(retired.map((golden) => [golden.id, golden]));
   const breaks = (trial: Trial) => trial.baseline.passed && !trial.candidate.passed;
@@ -34,7 +27,10 @@ export function compareTrials(current: Trial[], former: Trial[], retired: Golden
   const reasons = new Map<string, string>();
   for (const trial of current.filter(decides)) {
     const repin = `sweepgate golden repin ${trial.golden.id} --set FIELD=VALUE --reason TEXT`;
-    reasons.set(trial.golden.id, `${failure(trial)} Mend the parser or, if the label is wrong, commit \`${repin}\`.`);
+    reasons.set(
+      trial.golden.id,
+      `${failure(trial)} Mend the parser or, if the label is wrong, run \`${repin}\` and commit that.`,
+    );
   }
 
   const notes: string[] = [];

@@ -1,15 +1,16 @@
-import type { ReportedBuild } from "../report.ts";
+import type { Verdict } from "../report.ts";
 import { formatInstant } from "../time.ts";
 import { formatCount, plural } from "../words.ts";
-import { type GoldenCase, type GoldenSet, isActive, labelId } from "./case.ts";
+import { defaultSource, type GoldenCase, type GoldenSet, isActive, labelId } from "./case.ts";
 import { faultsOf, type Score } from "./score.ts";
 
 /** `report.json` of `golden eval`. It holds no time of its own, so the same input gives the same report. */
 export interface GoldenReport {
   format: 1;
-  verdict: "pass" | "fail" | "inconclusive";
+  verdict: Verdict;
   headline: string;
-  build: ReportedBuild;
+  /** The spec. */
+  build: string;
   evalNow: string;
   /** Labelled cases. */
   total: number;
@@ -49,13 +50,10 @@ export interface CaseResult extends Score {
   knownFailure?: string;
 }
 
-/** The source of a case that names none. */
-export const defaultSource = "golden";
-
 export function evaluate(
   set: GoldenSet,
   scored: readonly { golden: GoldenCase; score: Score }[],
-  build: ReportedBuild,
+  build: string,
   previous: readonly Pick<CaseResult, "id" | "label" | "passed">[],
 ): GoldenReport {
   const rank = (result: CaseResult) => (result.passed ? 2 : Number(result.knownFailure !== undefined));

@@ -1,0 +1,143 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { displayName } from "../../config/yaml-file.ts";
+import { UserError } from "../../core/errors.ts";
+import type { GoldenCase } from "../../core/golden/case.ts";
+import { percent } from "../../core/golden/evaluation.ts";
+import type { Json, JsonObject } from "../../core/json.ts";
+import { formatInstant } from "../../core/time.ts";
+import { exitCodes } from "../../core/verdict.ts";
+import { formatCount, plural, shortId, visible } from "../../core/words.ts";
+import type { Context } from "../../jobs/context.ts";
+import { withLocalExecutor } from "../../jobs/executor.ts";
+import { evalGolden } from "../../jobs/golden/eval.ts";
+import { addFinding, repinGolden } from "../../jobs/golden/label.ts";
+import { sampleGolden } from "../../jobs/golden/sample.ts";
+import { goldenTerminal } from "../../report/golden.ts";
+import { goldenHistory } from "../../store/golden.ts";
+import { collect, wholeNumber } from "../arguments.ts";
+import { withContext } from "../context.ts";
+import { interruptSignal } from "../interrupt.ts";
+import { print, printJson, progressBar, remark } from "../output.ts";
+import { colors } from "../sweep-output.ts";
+
+const setHelp = "a field's true value: JSON such as null, 9900 or '\"9900\"', else text; may be repeated";
+
+export default function addGolden(program: Command): void {
+  const golden = program.command("golden").description("hold the parser against labelled cases");
+  golden
+    .command("eval")
+    .summary("score a build against the labels")
+    .description("Score a build against the labels. Exit 2 while a case fails, and 3 when nothing is labelled.")
+    .option("--build <spec>", "the build (default: the working tree)")
+    .option("--out <dir>", "write REPORT.md and report.json here (default: reports/eval/TIME)")
+    .option("--json", "print the report as JSON")
+    .action((flags, command) => withContext(command, (context) => evaluate(context, flags)));
+  golden
+    .command("sample")
+    .description("draw new, unlabelled cases from the snapshots")
+    .option("--size <count>", "how many cases to add", wholeNumber, 100)
+    .option("--by <fields>", "the strata: source, and fields of the records (default: source)", collect)
+    .option("--seed <text>", "the same seed draws the same cases", "1")
+    .option("--build <spec>", "the build whose records are drawn (default: the working tree)")
+    .action((flags, command) => withContext(command, (context) => sample(context, flags)));
+  golden
+    .command("repin <case>")
+    .description("set a case's label, and keep the reason")
+    .option("--set <field=value>", setHelp, assignment)
+    .addOption(new Option("--absent", "the page must give no such record").conflicts("set"))
+    .requiredOption("--reason <text>", "why this is the truth")
+    .action((id, flags, command) => withContext(command, (context) => repin(context, id, flags)));
+  golden
+    .command("add <finding>")
+    .description("make a golden case of an audit's confirmed finding")
+    .option("--set <field=value>", setHelp, assignment)
+    .option("--known-failure <text>", "mark it, so that golden eval passes until the parser is mended")
+    .action((id, flags, command) => withContext(command, (context) => add(context, id, flags)));
+  golden
+    .command("history")
+    .description("list the accuracy of earlier runs, newest first")
+    .option("--limit <count>", "how many runs", wholeNumber, 20)
+    .option("--json", "print them as JSON Lines")
+    .action((flags, command) => withContext(command, (context) => history(context, flags)));
+}
+
+async function evaluate(context: Context, flags: { build?: string; out?: string; json?: boolean }): Promise<void> {
+  const options = { ...flags, signal: interruptSignal() };
+  const { report, folder } = await withLocalExecutor(context, (executor) => evalGolden(context, executor, options));
+  if (flags.json) printJson(report);
+  else print(goldenTerminal(report, colors));
+  remark(`Report: ${visible(displayName(`${folder}/REPORT.md`))}`);
+  process.exitCode = exitCodes[report.verdict];
+}
+
+async function sample(context: Context, flags: { size: number; by?: string[]; seed: string; build?: string }) {
+  const bar = progressBar();
+  const onProgress = (done: number, total: number) => bar.update("Parsing", done, total);
+  const options = { ...flags, by: flags.by ?? ["source"], signal: interruptSignal(), onProgress };
+  const { ids, strata, ambiguous } = await withLocalExecutor(context, (executor) =>
+    sampleGolden(context, executor, options),
+  ).finally(bar.stop);
+
+  const file = displayName(context.config.golden.file);
+  if (ids.length === 0)
+    return print(`Nothing was added: ${file} has all that the snapshots offer. Capture more first.`);
+  const covered = strata.filter(({ drawn }) => drawn > 0);
+  for (const { name, drawn, size } of covered)
+    print(`${`${drawn} of ${formatCount(size)}`.padStart(12)}  ${visible(name)}`);
+  print(
+    `\nAdded ${plural(ids.length, "unlabelled case")} to ${file}, from ${covered.length} of ${plural(strata.length, "stratum", "strata")}.`,
+  );
+  if (covered.length < strata.length) print(`To cover them all, --size must be at least ${strata.length}.`);
+  if (ids.length < flags.size) print("The snapshots offer no more.");
+  if (ambiguous > 0)
+    print(`Left out: ${plural(ambiguous, "record")} that no field tells from another on the same page.`);
+  print(`Read each page and say what is true: sweepgate golden repin ${ids[0]} --set FIELD=VALUE --reason TEXT`);
+}
+
+function repin(context: Context, id: string, flags: { set?: JsonObject; absent?: boolean; reason: string }): void {
+  if (!flags.set && !flags.absent) throw new UserError("Give the new label with --set FIELD=VALUE, or --absent.");
+  const { was, is } = repinGolden(context, id, flags);
+  print(
+    `Repinned ${id} in ${displayName(context.config.golden.file)}.\n  was  ${labelText(was)}\n  is   ${labelText(is)}`,
+  );
+  print("Check it: sweepgate golden eval");
+}
+
+async function add(context: Context, finding: string, flags: { set?: JsonObject; knownFailure?: string }) {
+  const added = await addFinding(context, finding, flags);
+  print(`Added the case ${added.id} to ${displayName(context.config.golden.file)}.`);
+  print(`  record  ${visible(JSON.stringify(added.record))}\n  label   ${labelText(added)}`);
+  if (added.labelledBy) print("It is model-labelled, so it decides no sweep until you confirm it with `golden repin`.");
+  print("Check it: sweepgate golden eval");
+}
+
+function history({ store }: Context, flags: { limit: number; json?: boolean }): void {
+  const runs = goldenHistory(store, flags.limit);
+  if (runs.length === 0) remark("The golden set has not run here yet. Run `sweepgate golden eval`.");
+  for (const run of runs) {
+    const { at, build, total, passed } = run;
+    const accuracy = `${(total > 0 ? percent(run) : "-").padStart(5)}  ${passed}/${total}`;
+    if (flags.json) print(JSON.stringify({ ...run, at: formatInstant(at) }));
+    else print(`${formatInstant(at)}  ${accuracy}  ${visible(build.spec)} (${shortId(build.id)})`);
+  }
+}
+
+function labelText({ absent, expect }: GoldenCase): string {
+  if (absent) return "absent";
+  return Object.keys(expect).length > 0 ? visible(JSON.stringify(expect)) : "unlabelled";
+}
+
+function assignment(text: string, earlier: JsonObject = {}): JsonObject {
+  const [, field, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!field || value === undefined) throw new InvalidArgumentError("Write it as FIELD=VALUE, such as status=active.");
+  return { ...earlier, [field.trim()]: typed(value) };
+}
+
+/** An id too long for a number to hold stays text. */
+function typed(text: string): Json {
+  try {
+    return /^\d{16,}$/.test(text) ? text : JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

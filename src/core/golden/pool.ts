@@ -1,0 +1,77 @@
+import { keyText } from "../compare/key.ts";
+import { canonical, isObject, type Json, type JsonObject, valueAt } from "../json.ts";
+import type { Outcome } from "../outcome.ts";
+import { clip } from "../words.ts";
+import type { GoldenCase } from "./case.ts";
+import type { Drawable } from "./sample.ts";
+import { selectorsOn, selects } from "./selector.ts";
+
+export interface Candidate<Page> extends Drawable {
+  page: Page;
+  /** Left out for a page that gives one record, or none. */
+  record?: JsonObject;
+}
+
+/** What a sample is drawn from: each distinct record once for each stratum that it was ever in, on its newest page. */
+export class Pool<Page extends { source: string; url: string }> {
+  /** The records' own fields. */
+  readonly fields = new Set<string>();
+  readonly #by: readonly string[];
+  readonly #key: readonly string[];
+  readonly #candidates = new Map<string, Candidate<Page>>();
+  readonly #ambiguous = new Set<string>();
+  readonly #filled = new Set(["source"]);
+
+  constructor(by: readonly string[], key: readonly string[]) {
+    this.#by = by;
+    this.#key = key;
+  }
+
+  /** Pages come oldest first. `known` holds the cases that the page's source has already. */
+  add(page: Page, outcome: Outcome, known: readonly GoldenCase[]): void {
+    if (outcome.kind === "unsupported") return;
+    const records = outcome.kind === "records" ? outcome.records : [];
+    const pageIsKnown = known.some(({ record, url }) => !record && url === page.url);
+    // A page that yields nothing is where a parser is likeliest to be wrong.
+    if (records.length === 0 && !pageIsKnown) {
+      this.#put({ page, identity: `${page.source} ${page.url}`, stratum: `${page.source}, no records` });
+    }
+    const selectorOf = selectorsOn(records, this.#key);
+    for (const record of records) {
+      const stratum = this.#stratumOf(page.source, record);
+      const identity = `${page.source} ${keyText(record, this.#key) ?? canonical(record)}`;
+      const selector = selectorOf(record);
+      if (known.some((golden) => golden.record && selects(golden.record, record))) continue;
+      if (selector || (records.length === 1 && !pageIsKnown)) this.#put({ page, record: selector, identity, stratum });
+      else if (records.length > 1) this.#ambiguous.add(identity);
+    }
+  }
+
+  candidates(): Candidate<Page>[] {
+    return [...this.#candidates.values()];
+  }
+
+  /** How many records no field tells from another on their page, so that no case could pick them. */
+  ambiguous(): number {
+    return this.#ambiguous.size;
+  }
+
+  /** The strata's fields that no record has. */
+  unknownFields(): string[] {
+    return this.fields.size === 0 ? [] : this.#by.filter((field) => !this.#filled.has(field));
+  }
+
+  #put(candidate: Candidate<Page>): void {
+    this.#candidates.set(`${candidate.identity}\n${candidate.stratum}`, candidate);
+  }
+
+  #stratumOf(source: string, record: Json): string {
+    for (const field of isObject(record) ? Object.keys(record) : []) this.fields.add(field);
+    const parts = this.#by.map((field) => {
+      const value = valueAt(record, field);
+      if (value !== undefined) this.#filled.add(field);
+      return field === "source" ? source : `${field}=${clip(canonical(value) || "absent", 60)}`;
+    });
+    return parts.join(", ");
+  }
+}

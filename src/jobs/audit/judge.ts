@@ -1,0 +1,74 @@
+import { cardRegions } from "../../audit/layout-reader.ts";
+import { claimOf, type Fields } from "../../core/audit/fields.ts";
+import { loadFault, readingFault } from "../../core/audit/page.ts";
+import { raiseQuestions, type Terms } from "../../core/audit/questions.ts";
+import { ReadingError } from "../../core/audit/reading.ts";
+import { type AuditedPage, noCounts, type Ruling } from "../../core/audit/report.ts";
+import { decide, focusOf } from "../../core/audit/rule.ts";
+import type { Outcome } from "../../core/outcome.ts";
+import { globMatches } from "../../core/pattern.ts";
+import type { Source } from "../../core/source.ts";
+import { formatCount } from "../../core/words.ts";
+import type { Context } from "../context.ts";
+import type { Load } from "./load.ts";
+import type { Readers } from "./readers.ts";
+
+export type Judged = Pick<AuditedPage, "counts" | "matches" | "elsewhere"> & { rulings: Ruling[] };
+
+/** Titles that fit no other exactly are compared each with each. */
+const mostItems = 1000;
+
+/** Has both readers read one page, and holds the build's records against what they saw. */
+export async function judgePage(
+  { config }: Context,
+  readers: Readers,
+  { source, fields }: { source: Source; fields?: Fields },
+  { view, input, fault }: Load,
+  outcome: Outcome,
+): Promise<Judged> {
+  const records = outcome.kind === "records" ? outcome.records : [];
+  const counts = { ...noCounts(), records: records.length };
+  const unverifiable = (detail: string): Judged => ({
+    counts,
+    matches: [],
+    elsewhere: [],
+    rulings: [{ kind: "unverifiable", detail }],
+  });
+  const terms: Terms = {
+    fields,
+    timezone: source.timezone,
+    exact: readers.first.exact,
+    sample: config.audit.sample,
+    seed: input.blob,
+    ignores: (title) => config.audit.ignore.some((glob) => globMatches(glob, title)),
+  };
+
+  const unloaded = loadFault(fault, input.headers["content-type"], outcome);
+  if (unloaded) return unverifiable(unloaded);
+  try {
+    const first = await readers.first.read(view);
+    if (Math.max(records.length, first.items.filter(({ plain }) => !plain).length) > mostItems) {
+      return unverifiable(
+        `The page has over ${formatCount(mostItems)} items, the audit's limit. Ask the site for smaller pages.`,
+      );
+    }
+    const questions = raiseQuestions(first, fields ? records.map((record) => claimOf(record, fields)) : [], terms);
+    const unread = readingFault(questions, first, source);
+    if (unread) return unverifiable(unread);
+
+    const second = await readers.second.read(
+      view,
+      focusOf(questions, () => cardRegions(view.layout)),
+    );
+    const decided = decide(questions, first, second, terms);
+    return {
+      rulings: decided.rulings,
+      counts: { ...counts, ...decided.counts },
+      matches: decided.matches.map(({ title, region }) => ({ title, box: region?.box })),
+      elsewhere: questions.elsewhere.map(({ title }) => title),
+    };
+  } catch (error) {
+    if (error instanceof ReadingError) return unverifiable(error.message);
+    throw error;
+  }
+}

@@ -1,0 +1,66 @@
+import type { Page as BrowserPage } from "playwright-core";
+import { lookAt } from "../../audit/view.ts";
+import { FetchError } from "../../capture/http.ts";
+import type { LoadedPage } from "../../capture/paging.ts";
+import type { Visit } from "../../capture/visit.ts";
+import type { Web } from "../../capture/web.ts";
+import { ReadingError, type View } from "../../core/audit/reading.ts";
+import type { AuditedPage } from "../../core/audit/report.ts";
+import { conceal } from "../../core/environment.ts";
+import { storedHeaders, storedUrl } from "../../core/snapshot.ts";
+import type { Instant } from "../../core/time.ts";
+import { usualPageCount } from "../../store/readings.ts";
+import type { Context } from "../context.ts";
+import { keepBytes } from "../pages.ts";
+
+/** One page load: what a reader gets of it, and what the build gets. */
+export interface Load {
+  view: View;
+  input: AuditedPage["input"];
+  body: Uint8Array;
+  /** Why a capture would quarantine it. */
+  fault: string | null;
+}
+
+export interface Loads {
+  loads: Load[];
+  /** Why the walk failed, or stopped part-way. */
+  error?: string;
+  reachedMaxPages: boolean;
+}
+
+/** Small Hangul is lost to OCR at one pixel to a CSS pixel. */
+const deviceScaleFactor = 2;
+
+/** Walks a source's pages in Chromium, as a capture would, and stores no snapshot. */
+export async function loadPages(context: Context, web: Web, visit: Visit, at: Instant): Promise<Loads> {
+  const { variables } = context.config;
+  const { source } = visit;
+  const loads: Load[] = [];
+
+  async function take({ url, status, headers, body, encoding }: LoadedPage, fault: string | null, page: BrowserPage) {
+    const seen = await lookAt(page, 2 * source.timeoutMs);
+    const input = {
+      source: source.id,
+      url: storedUrl(source.render ? url.href : url.href.replace(/#.*/, ""), variables),
+      status,
+      headers: storedHeaders(headers, variables),
+      capturedAt: at,
+      blob: await keepBytes(context, body),
+      encoding,
+      responses: [],
+    };
+    const view = { source: source.id, page: loads.length + 1, ...seen };
+    loads.push({ view, input, body, fault: fault && conceal(fault, variables) });
+    return fault === null;
+  }
+
+  try {
+    const usualPages = usualPageCount(context.store, source.id);
+    const { reachedMaxPages } = await web.browse(visit, { usualPages, deviceScaleFactor, take });
+    return { loads, reachedMaxPages };
+  } catch (error) {
+    if (!(error instanceof FetchError || error instanceof ReadingError)) throw error;
+    return { loads, reachedMaxPages: false, error: conceal(error.message, variables) };
+  }
+}

@@ -1,0 +1,49 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { DateTime } from "luxon";
+import type { BuildRef } from "../core/build.ts";
+import { messageOf, UserError } from "../core/errors.ts";
+import type { Verdict } from "../core/report.ts";
+import type { Instant } from "../core/time.ts";
+import { currentPromotion } from "../store/decisions.ts";
+import { resolveSpec } from "./builds.ts";
+import type { Context } from "./context.ts";
+import { makeOutFolder } from "./report-files.ts";
+
+/** What a scheduled run of the golden set or the audit found, fit for an alert. Its text is plain, and not escaped. */
+export interface CheckSummary {
+  verdict: Verdict;
+  headline: string;
+  /** One for each problem, the worst first. */
+  lines: string[];
+  /** Equal while the problems are the same. */
+  fingerprint: string;
+  /** Holds the report. */
+  folder: string;
+}
+
+/** The build in service: the promoted one or, until there is one, the head of the parser's repository. */
+export function scheduledBuild(context: Context): Promise<BuildRef> {
+  const withoutPromotion = existsSync(context.config.parser.repo) ? undefined : "HEAD";
+  return resolveSpec(context, currentPromotion(context.store) ? "promoted" : withoutPromotion);
+}
+
+/** Makes `out`, or else a new folder under `reports` that is named by `prefix` and the local time. */
+export async function reportFolder({ config }: Context, prefix: string, at: Instant, out?: string): Promise<string> {
+  if (out !== undefined) return makeOutFolder(out).then(() => resolve(out));
+  const reports = join(config.folder, "reports");
+  const name = join(
+    reports,
+    prefix + DateTime.fromMillis(at, { zone: config.timezone }).toFormat("yyyy-MM-dd_HH-mm-ss"),
+  );
+  try {
+    // A folder that we make ignores itself, so that no report becomes part of the next build.
+    if (mkdirSync(reports, { recursive: true })) writeFileSync(join(reports, ".gitignore"), "*\n");
+    for (let number = 1; ; number++) {
+      const folder = number === 1 ? name : `${name}-${number}`;
+      if (mkdirSync(folder, { recursive: true })) return folder;
+    }
+  } catch (error) {
+    throw new UserError(`No report can be written under ${reports} (${messageOf(error)}). Name a folder with --out.`);
+  }
+}

@@ -1,0 +1,50 @@
+import { type AuditReport, type Finding, findingKinds } from "../../core/audit/report.ts";
+import { clip, formatCount, listSome, visible } from "../../core/words.ts";
+import { type Colors, indent, verdictWord } from "../terminal.ts";
+import { coverageOf, kindMeanings } from "./words.ts";
+
+const mostOfAKind = 8;
+
+export function auditTerminal(report: AuditReport, colors: Colors): string {
+  const { verdict, headline, findings, counts, skipped } = report;
+  const sections = findingKinds.map((kind) => {
+    const all = findings.filter((finding) => finding.kind === kind);
+    const rows = all.slice(0, mostOfAKind).flatMap((finding) => {
+      const line = `${colors.dim(finding.id)}  ${visible(placeAndTitle(finding))}`;
+      const saysMore = kind === "mismatched" || kind === "unverifiable" || finding.repeats;
+      return saysMore ? [line, ...indent([visible(finding.detail)], 10)] : [line];
+    });
+    if (all.length > mostOfAKind) rows.push(`and ${formatCount(all.length - mostOfAKind)} more, in the report`);
+    return all.length > 0 ? [`${colors.bold(kind)}  ${colors.dim(kindMeanings[kind])}`, ...indent(rows)] : [];
+  });
+  const notes = [
+    coverageOf(counts).join(" "),
+    ...(skipped.length > 0
+      ? [
+          `Not audited, or not to the last page: ${listSome(
+            skipped.map(({ source }) => source),
+            5,
+          )}.`,
+        ]
+      : []),
+    ...(findings.some(({ modelLabelled }) => modelLabelled) ? ["These findings are model-labelled."] : []),
+  ];
+  const command = findings.find((finding) => finding.command)?.command;
+  return [
+    ...sections,
+    [`${verdictWord(verdict, colors)}  ${headline}`, ...indent(notes)],
+    command ? [`${colors.dim("Keep a finding as a golden case:")} ${visible(command)}`] : [],
+  ]
+    .filter((rows) => rows.length > 0)
+    .map((rows) => rows.join("\n"))
+    .join("\n\n");
+}
+
+/** A finding in one line of plain text, for an alert. */
+export function findingLine(finding: Finding): string {
+  return `${finding.kind}: ${placeAndTitle(finding)}. ${finding.detail}`;
+}
+
+function placeAndTitle({ source, page, title }: Finding): string {
+  return `${source}${page === null ? "" : `, page ${page}`}${title === undefined ? "" : `: ${clip(title, 100)}`}`;
+}
