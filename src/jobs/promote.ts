@@ -7,9 +7,11 @@ import { UserError } from "../core/errors.ts";
 import { promotionRefusal } from "../core/promotion.ts";
 import type { Promotion } from "../core/sweep.ts";
 import { currentPromotion, listAcceptances, savePromotion } from "../store/decisions.ts";
+import { postAlert } from "../store/outbox.ts";
 import { buildContext } from "./builds.ts";
 import type { Context } from "./context.ts";
 import { writeChanges } from "./report-files.ts";
+import { overrideAlert } from "./service/sweep-alerts.ts";
 import type { FinishedSweep } from "./sweep/finished.ts";
 import { pairId } from "./sweep/plan.ts";
 
@@ -43,6 +45,7 @@ export async function promote(context: Context, sweep: FinishedSweep, override?:
     store.db.transaction(() => {
       check();
       savePromotion(store, promotion);
+      if (promotion.override) postAlert(store, overrideAlert(sweep.report, promotion.override));
       renameSync(draft, released);
     });
   } finally {

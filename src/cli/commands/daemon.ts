@@ -1,0 +1,29 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { DaemonOptions } from "../../daemon/daemon.ts";
+import { withContext } from "../context.ts";
+import { print } from "../output.ts";
+import { serveUntilStopped } from "../serve.ts";
+
+export default function addDaemon(program: Command): void {
+  program
+    .command("daemon")
+    .description("run the schedules, the HTTP API and the Slack alerts until stopped")
+    .option("--host <host>", "listen here (default: server.host)")
+    .option("--port <port>", "listen on this port; 0 takes a free one (default: server.port)", portNumber)
+    .option("--no-worker", "with REDIS_URL, leave the batches to `sweepgate worker`")
+    .action((flags: DaemonOptions, command: Command) =>
+      withContext(command, (context) =>
+        serveUntilStopped(async () => {
+          const { startDaemon } = await import("../../daemon/daemon.ts");
+          const daemon = await startDaemon(context, flags);
+          print(daemon.url);
+          return daemon;
+        }),
+      ),
+    );
+}
+
+function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a port from 0 to 65535.");
+  return Number(text);
+}

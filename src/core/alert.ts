@@ -1,0 +1,20 @@
+/** A message for people. All of it is plain text, and any of it may quote a page. */
+export interface Alert {
+  title: string;
+  summary: string;
+  /** The most important first: those that do not fit are only counted. */
+  details?: { heading: string; lines: string[] }[];
+  commands?: [purpose: string, command: string][];
+  /** Where the review page shows it, such as /sweeps/ID. */
+  path?: string;
+}
+
+/** What became of one try to deliver an alert. */
+export type Delivery =
+  | { kind: "sent" }
+  /** Slack is busy, down or out of reach. */
+  | { kind: "later"; error: string; afterMs?: number }
+  /** The address takes no message any more. */
+  | { kind: "gone"; error: string }
+  /** Slack will never take this message, but may take others. */
+  | { kind: "refused"; error: string };

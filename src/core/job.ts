@@ -1,0 +1,35 @@
+import type { Instant } from "./time.ts";
+
+/** The subject of `sweep` is a sweep's id, of `scheduledSweep` a name in the config, and of `capture` a source. */
+export type JobKind = "sweep" | "scheduledSweep" | "capture" | "prune";
+
+export interface Work {
+  kind: JobKind;
+  subject: string;
+}
+
+/** Work that the daemon owes. */
+export interface Job extends Work {
+  id: number;
+  /** A scheduled sweep has none until it is known that there is something to sweep. */
+  sweep: string | null;
+  /** Where a slash command takes its answer. */
+  replyTo: string | null;
+  /** How often it was started, less the times that we stopped it ourselves. */
+  attempts: number;
+}
+
+export interface Schedule extends Work {
+  expression: string;
+  timezone: string;
+}
+
+export interface ScheduleState extends Schedule {
+  nextAt: Instant;
+  lastSuccessAt: Instant | null;
+}
+
+/** "capture north-shop", "sweep nightly", "prune". */
+export function workName({ kind, subject }: Work): string {
+  return `${kind === "scheduledSweep" ? "sweep" : kind} ${subject}`.trim();
+}

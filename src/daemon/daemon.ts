@@ -1,0 +1,95 @@
+import { messageOf } from "../core/errors.ts";
+import type { Context } from "../jobs/context.ts";
+import { LocalExecutor, requireAdapter } from "../jobs/executor.ts";
+import { pinBaseline } from "../jobs/service/baseline.ts";
+import { deliverAlerts } from "../jobs/service/deliver.ts";
+import { JobQueue } from "../jobs/service/queue.ts";
+import type { Service } from "../jobs/service/service.ts";
+import { readSettings } from "../jobs/service/settings.ts";
+import { lockStore, saveAddress } from "../store/daemon-files.ts";
+import { unblockLetters } from "../store/outbox.ts";
+import { tokenOf } from "./auth.ts";
+import { createLog } from "./log.ts";
+import { repeat } from "./repeat.ts";
+import { requestRoutes } from "./routes/requests.ts";
+import { slackRoutes } from "./routes/slack.ts";
+import { statusRoutes } from "./routes/status.ts";
+import { sweepRoutes } from "./routes/sweeps.ts";
+import { Scheduler } from "./schedules.ts";
+import { createServer, listen } from "./server.ts";
+import { statusOf } from "./status.ts";
+
+const pollMs = 250;
+
+export interface DaemonOptions {
+  host?: string;
+  port?: number;
+}
+
+export interface Daemon {
+  url: string;
+  /** What is unfinished stays owed. */
+  stop(): Promise<void>;
+}
+
+export function serviceOf(context: Context): Service {
+  const settings = readSettings(context.environment);
+  const log = createLog(settings.logLevel, context.environment, context.config.parser.hiddenVariables);
+  return { ...context, settings, log };
+}
+
+export async function startDaemon(context: Context, options: DaemonOptions): Promise<Daemon> {
+  const service = serviceOf(context);
+  const { config, store, settings, log } = service;
+  requireAdapter(context);
+  const undo: (() => unknown)[] = [lockStore(store.folder)];
+  const stop = async () => {
+    for (const step of undo.splice(0).reverse()) await step();
+  };
+
+  try {
+    const executor = new LocalExecutor(context);
+    undo.push(() => executor.close());
+    const queue = new JobQueue(service, executor);
+    undo.push(() => queue.close());
+    await pinFirstBaseline(service);
+
+    const status = () => statusOf(service, queue);
+    const site = () => config.server.publicUrl ?? url;
+    const app = await createServer(service, tokenOf(service), [
+      sweepRoutes(service, (sweep) => queue.progressOf(sweep)),
+      requestRoutes(service, queue),
+      statusRoutes(service, status),
+      slackRoutes({ service, queue, status, site }),
+    ]);
+    undo.push(() => app.close());
+    const url: string = await listen(app, {
+      host: options.host ?? config.server.host,
+      port: options.port ?? config.server.port,
+    });
+
+    unblockLetters(store);
+    undo.push(repeat(pollMs, log, (signal) => deliverAlerts(service, site(), signal)));
+    const scheduler = new Scheduler(service, () => queue.wake());
+    undo.push(() => scheduler.stop());
+    scheduler.start();
+    undo.push(repeat(pollMs, log, () => scheduler.oweWhatIsDue()));
+
+    saveAddress(store.folder, url);
+    if (!settings.webhook) log.warn("SLACK_WEBHOOK_URL is not set, so alerts are only logged");
+    log.info({ url }, `Listening on ${url}`);
+    return { url, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** Done at the start, so that what is committed before the first tick is judged, and drift has a build to read with. */
+async function pinFirstBaseline(service: Service): Promise<void> {
+  const entry = service.config.sweeps.find(({ baseline }) => baseline !== "promoted");
+  if (!entry) return;
+  await pinBaseline(service, entry).catch((error) => {
+    service.log.warn(`The baseline of "${entry.name}" cannot be pinned yet: ${messageOf(error)}`);
+  });
+}

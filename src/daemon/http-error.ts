@@ -1,0 +1,22 @@
+import { UserError } from "../core/errors.ts";
+
+/** A refusal with a status of its own. Any other UserError is a 400. */
+export class HttpError extends UserError {
+  readonly statusCode: number;
+  readonly headers: Record<string, string>;
+
+  constructor(statusCode: number, message: string, headers: Record<string, string> = {}) {
+    super(message);
+    this.statusCode = statusCode;
+    this.headers = headers;
+  }
+}
+
+/** Runs `work`, and gives a UserError from it this status. */
+export function withStatus<T>(status: number, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof UserError ? new HttpError(status, error.message) : error;
+  }
+}

@@ -1,0 +1,27 @@
+import { destination, type Logger, pino, stdSerializers, stdTimeFunctions } from "pino";
+import { conceal, type Environment, type Variables, withoutSecrets } from "../core/environment.ts";
+
+/** JSON Lines on stderr. Our secrets, and the variables in `hidden`, stand in them as `${NAME}`. */
+export function createLog(level: string, environment: Environment, hidden: readonly string[] = []): Logger {
+  const open = withoutSecrets(environment, hidden);
+  const secrets = Object.fromEntries(
+    Object.entries(environment).flatMap(([name, value]) => (value && !(name in open) ? [[name, value.trim()]] : [])),
+  );
+  return pino(
+    {
+      level,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      // An error from a client may carry its request along, password and all.
+      serializers: { err: (error) => ({ message: stdSerializers.err(error).message, stack: error?.stack }) },
+      hooks: { streamWrite: (line) => concealed(line, secrets) },
+    },
+    destination({ dest: 2, sync: true }),
+  );
+}
+
+/** Only the strings are touched: a secret of digits must not break a number. */
+function concealed(line: string, secrets: Variables): string {
+  const entry = JSON.parse(line, (_, value) => (typeof value === "string" ? conceal(value, secrets) : value));
+  return `${JSON.stringify(entry)}\n`;
+}

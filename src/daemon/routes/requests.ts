@@ -1,0 +1,52 @@
+import { z } from "zod";
+import type { SweepRequest } from "../../core/sweep.ts";
+import type { JobQueue } from "../../jobs/service/queue.ts";
+import { checkRequest, pinRequest, requestSweep, requireRoomInQueue } from "../../jobs/service/requests.ts";
+import type { Service } from "../../jobs/service/service.ts";
+import { withStatus } from "../http-error.ts";
+import type { Routes } from "../server.ts";
+import { sweepAt, sweepParams } from "./sweeps.ts";
+
+const word = z
+  .string()
+  .trim()
+  .min(1)
+  .max(250)
+  .regex(/^\P{Cc}*$/u, "must be on one line");
+const sources = z.array(word).min(1).max(1000);
+
+export const sweepBody = z.strictObject({
+  name: word.optional().describe("An entry of `sweeps` in the config, in place of the two builds"),
+  baseline: word.optional().describe("A revision of parser.repo, or promoted, which is the default"),
+  candidate: word.optional().describe("A revision of parser.repo, or promoted"),
+  sources: sources.optional().describe("Only these sources, as globs (partial)"),
+  since: z.number().int().optional().describe("Only snapshots seen since then, in ms since 1970 (partial)"),
+  latest: z.boolean().optional().describe("Only each source's newest capture (partial)"),
+  affected: z.boolean().optional().describe("Only the snapshots that changed code runs on (partial)"),
+  noCache: z.boolean().optional().describe("Parse every page again"),
+});
+
+/** Starts and cancels sweeps. */
+export function requestRoutes(service: Service, queue: JobQueue): Routes {
+  return async (app) => {
+    const answer = z.object({ id: z.string() });
+    const start = { summary: "Start a sweep", body: sweepBody, response: { 202: answer } };
+    app.post("/api/sweeps", { schema: start }, async ({ body }, reply) => {
+      const request: SweepRequest = { ...body, trigger: "api" };
+      checkRequest(service, request);
+      requireRoomInQueue(service);
+      // Pinned now, so that a wrong revision is refused, and a branch that moves on does not change the question.
+      const builds = request.name === undefined ? await pinRequest(service, request) : undefined;
+      const id = requestSweep(service, request, { builds });
+      queue.wake();
+      return reply.code(202).header("location", `/api/sweeps/${id}`).send({ id });
+    });
+
+    const cancel = { summary: "Cancel a sweep", params: sweepParams, response: { 200: answer } };
+    app.post("/api/sweeps/:id/cancel", { schema: cancel }, async ({ params }) => {
+      const sweep = sweepAt(service, params.id);
+      withStatus(409, () => queue.cancel(sweep));
+      return { id: sweep.id };
+    });
+  };
+}

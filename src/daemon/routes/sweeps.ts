@@ -1,0 +1,93 @@
+import { Readable } from "node:stream";
+import { z } from "zod";
+import type { Report } from "../../core/report.ts";
+import type { Progress, Sweep, SweepSummary } from "../../core/sweep.ts";
+import { formatInstant } from "../../core/time.ts";
+import type { Context } from "../../jobs/context.ts";
+import { changeLines } from "../../jobs/report-files.ts";
+import { finishedSweep } from "../../jobs/sweep/finished.ts";
+import { listPromotions } from "../../store/decisions.ts";
+import { findSweep, listSweeps } from "../../store/sweeps.ts";
+import { withStatus } from "../http-error.ts";
+import type { Routes } from "../server.ts";
+import { progressSchema } from "../status.ts";
+
+const build = z.object({ spec: z.string(), id: z.string() }).nullable();
+
+const summary = z.object({
+  id: z.string(),
+  state: z.enum(["queued", "running", "done", "error", "cancelled"]),
+  name: z.string().nullable(),
+  trigger: z.string(),
+  createdAt: z.string(),
+  finishedAt: z.string().nullable(),
+  baseline: build,
+  candidate: build,
+  verdict: z.enum(["pass", "fail", "inconclusive"]).nullable(),
+  headline: z.string().nullable(),
+  error: z.string().nullable(),
+  promoted: z.boolean(),
+  progress: progressSchema,
+});
+
+/** What `GET /api/sweeps/:id` answers. */
+export type SweepView = Omit<z.output<typeof summary>, "progress"> & { progress: Progress | null; report?: Report };
+
+export const sweepParams = z.object({ id: z.string().describe('Its id, the start of it, or "latest"') });
+
+export function sweepAt({ store }: Context, id: string): Sweep {
+  return withStatus(404, () => findSweep(store, id));
+}
+
+/** Reads sweeps. It needs only a store. */
+export function sweepRoutes(context: Context, progressOf: (sweep: string) => Progress | null = () => null): Routes {
+  const { store } = context;
+  function viewsOf(sweeps: SweepSummary[]): SweepView[] {
+    const promoted = new Set(listPromotions(store).map(({ sweep }) => sweep));
+    return sweeps.map(({ request, createdAt, finishedAt, ...sweep }) => ({
+      ...sweep,
+      name: request.name ?? null,
+      trigger: request.trigger,
+      createdAt: formatInstant(createdAt),
+      finishedAt: finishedAt === null ? null : formatInstant(finishedAt),
+      promoted: promoted.has(sweep.id),
+      progress: sweep.state === "running" ? progressOf(sweep.id) : null,
+    }));
+  }
+
+  return async (app) => {
+    const list = {
+      summary: "List sweeps, newest first",
+      querystring: z.object({ limit: z.coerce.number().int().min(1).max(1000).default(100) }),
+      response: { 200: z.object({ sweeps: z.array(summary) }) },
+    };
+    app.get("/api/sweeps", { schema: list }, async ({ query }) => ({
+      sweeps: viewsOf(listSweeps(store, query.limit)),
+    }));
+
+    const one = {
+      summary: "One sweep, with its report once it is done",
+      params: sweepParams,
+      response: { 200: summary.extend({ report: z.unknown().optional().describe("As in report.json") }) },
+    };
+    app.get("/api/sweeps/:id", { schema: one }, async ({ params }) => {
+      const { report, ...sweep } = sweepAt(context, params.id);
+      const [view] = viewsOf([{ ...sweep, verdict: report?.verdict ?? null, headline: report?.headline ?? null }]);
+      return { ...(view as SweepView), report: report ?? undefined };
+    });
+
+    for (const [file, standing] of changeFiles) {
+      const schema = { summary: `A sweep's ${file}, a change a line`, params: sweepParams };
+      app.get(`/api/sweeps/:id/${file}`, { schema }, async ({ params }, reply) => {
+        const { id } = sweepAt(context, params.id);
+        withStatus(409, () => finishedSweep(context, id));
+        return reply.type("application/jsonl; charset=utf-8").send(Readable.from(changeLines(context, id, standing)));
+      });
+    }
+  };
+}
+
+const changeFiles = [
+  ["changeset.jsonl", "intended"],
+  ["side-effects.jsonl", "sideEffect"],
+] as const;

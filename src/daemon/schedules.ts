@@ -1,0 +1,93 @@
+import { createTask, type ScheduledTask } from "node-cron";
+import type { Config } from "../config/config.ts";
+import { entryOf } from "../core/collections.ts";
+import { type Schedule, workName } from "../core/job.ts";
+import { oweScheduled } from "../jobs/service/requests.ts";
+import type { Service } from "../jobs/service/service.ts";
+import { deleteSchedule, listSchedules, saveSchedule } from "../store/schedules.ts";
+
+/** Clear of the hours that a change of the clocks skips or repeats. */
+const pruneSchedule = "41 4 * * *";
+
+/**
+ * The store knows when each schedule is next due, and node-cron only says when to look. So a tick that came late, or
+ * while the daemon was down, is owed like any other, and once.
+ */
+export class Scheduler {
+  readonly #service: Service;
+  readonly #tasks = new Map<string, ScheduledTask>();
+  readonly #onOwed: () => void;
+
+  constructor(service: Service, onOwed: () => void) {
+    this.#service = service;
+    this.#onOwed = onOwed;
+  }
+
+  start(): void {
+    const { config, store } = this.#service;
+    const stored = new Map(listSchedules(store).map((state) => [workName(state), state]));
+    store.db.transaction(() => {
+      for (const schedule of schedulesOf(config)) {
+        const before = stored.get(workName(schedule));
+        stored.delete(workName(schedule));
+        const next = this.#nextRun(schedule);
+        const wasMissed = before !== undefined && before.nextAt <= Date.now();
+        saveSchedule(store, schedule, wasMissed ? before.nextAt : next);
+      }
+      for (const dropped of stored.values()) deleteSchedule(store, dropped);
+    });
+    for (const task of this.#tasks.values()) task.start();
+    this.oweWhatIsDue();
+  }
+
+  oweWhatIsDue(): void {
+    const { store } = this.#service;
+    const now = Date.now();
+    const due = listSchedules(store).filter(({ nextAt }) => nextAt <= now);
+    // Captures first, so that a sweep of the same tick waits for their pages.
+    due.sort((a, b) => Number(b.kind === "capture") - Number(a.kind === "capture"));
+    for (const schedule of due) {
+      store.db.transaction(() => {
+        oweScheduled(this.#service, schedule);
+        saveSchedule(store, schedule, this.#nextRun(schedule));
+      });
+    }
+    this.#onOwed();
+  }
+
+  async stop(): Promise<void> {
+    for (const task of this.#tasks.values()) await task.destroy();
+  }
+
+  #nextRun({ expression, timezone }: Schedule): number {
+    const options = { timezone, suppressMissedWarning: true };
+    const task = entryOf(this.#tasks, `${timezone} ${expression}`, () =>
+      createTask(expression, () => this.#tick(), options),
+    );
+    return Number(task.getNextRuns(1)[0]);
+  }
+
+  #tick(): void {
+    try {
+      this.oweWhatIsDue();
+    } catch (error) {
+      this.#service.log.error({ err: error }, "A tick cannot be recorded. It stays due.");
+    }
+  }
+}
+
+export function schedulesOf({ sources, sweeps, timezone }: Config): Schedule[] {
+  const all: (Omit<Schedule, "expression"> & { expression?: string })[] = [
+    ...sources
+      .filter(({ url, retired }) => url && !retired)
+      .map(({ id, schedule, timezone }) => ({ kind: "capture" as const, subject: id, expression: schedule, timezone })),
+    ...sweeps.map(({ name, schedule }) => ({
+      kind: "scheduledSweep" as const,
+      subject: name,
+      expression: schedule,
+      timezone,
+    })),
+    { kind: "prune", subject: "", expression: pruneSchedule, timezone },
+  ];
+  return all.filter((schedule): schedule is Schedule => schedule.expression !== undefined);
+}

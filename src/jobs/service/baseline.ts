@@ -1,0 +1,34 @@
+import { resolve } from "node:path";
+import type { BuildRef } from "../../core/build.ts";
+import { UserError } from "../../core/errors.ts";
+import type { ScheduledSweep } from "../../core/sweep.ts";
+import { currentPromotion, savePromotion } from "../../store/decisions.ts";
+import { resolveSpec } from "../builds.ts";
+import type { Context } from "../context.ts";
+import { archiveOf } from "../promote.ts";
+import type { Service } from "./service.ts";
+
+/** The promoted build. Until there is one, the entry's `baseline` is resolved and made that. */
+export async function pinBaseline(service: Service, { name, baseline }: ScheduledSweep): Promise<BuildRef> {
+  const { store, log } = service;
+  if (!currentPromotion(store)) {
+    if (baseline === "promoted") {
+      throw new UserError(`No build is promoted yet. Give the sweep "${name}" a \`baseline\` to start from.`);
+    }
+    const build = await resolveConfigured(service, baseline);
+    const archive = await archiveOf(service, build);
+    store.db.transaction(() => {
+      if (currentPromotion(store)) return;
+      savePromotion(store, { build, archive, sweep: null, override: null, spentIntents: [], at: Date.now() });
+      log.info({ build: build.id }, `Pinned ${baseline} as the baseline`);
+    });
+  }
+  return resolveSpec(service, "promoted");
+}
+
+/** A git URL is fetched first. Like every path in the config, a folder's starts at the config's own. */
+export async function resolveConfigured(context: Context, spec: string): Promise<BuildRef> {
+  const folder = /^dir:(?!~)(.*)$/s.exec(spec)?.[1];
+  const absolute = folder === undefined ? spec : `dir:${resolve(context.config.folder, folder)}`;
+  return { ...(await resolveSpec(context, absolute)), spec };
+}

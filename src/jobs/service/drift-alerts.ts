@@ -1,0 +1,66 @@
+import type { Alert } from "../../core/alert.ts";
+import { groupBy } from "../../core/collections.ts";
+import type { CaptureSummary, Drift, DriftKind } from "../../core/drift.ts";
+import type { Fault } from "../../core/incident.ts";
+import { formatSize } from "../../core/size.ts";
+import { formatInstant } from "../../core/time.ts";
+import { clip, listSome, plural, shortId } from "../../core/words.ts";
+import type { Wording } from "./incidents.ts";
+
+/** Up to this many drifts of a kind are each shown. Of more, one stands for all. */
+const mostShown = 3;
+
+const kindWords: Record<DriftKind, string> = {
+  captureFailed: "cannot be captured",
+  quarantined: "gave a page that is quarantined",
+  threw: "made the parser fail",
+  recordsFell: "gave far fewer records",
+  fieldEmptied: "left a field empty",
+};
+
+export const driftWording: Wording<Drift & Fault> = { faulty: driftAlert, recovered: recoveryAlert };
+
+function driftAlert(drifts: Drift[]): Alert {
+  const kinds = [...groupBy(drifts, ({ kind }) => kind)];
+  const lines = kinds.map(([kind, like]) => {
+    const sources = sourcesOf(like);
+    return `${plural(sources.length, "source")} ${kindWords[kind]}: ${listSome(sources, 10)}.`;
+  });
+  return {
+    title: `Drift: ${nameOf(sourcesOf(drifts))}`,
+    summary: lines.join("\n"),
+    details: kinds.flatMap(([, like]) => (like.length > mostShown ? like.slice(0, 1) : like)).map(driftDetail),
+    commands: [["See every drift", "sweepgate drift"]],
+    path: "/sources",
+  };
+}
+
+function recoveryAlert(sources: string[]): Alert {
+  return { title: `Recovered: ${nameOf(sources)}`, summary: `No more drift in ${listSome(sources, 10)}.` };
+}
+
+function driftDetail({ source, sentence, wayOut, lastGood, latest }: Drift) {
+  return {
+    heading: `${source}: ${sentence}`,
+    lines: [...captureLines("last good", lastGood), ...captureLines("now", latest), wayOut.replaceAll("`", "")],
+  };
+}
+
+function captureLines(label: string, capture: CaptureSummary | null): string[] {
+  if (!capture) return [`${label.padEnd(10)} never`];
+  const { at, pages, records, page } = capture;
+  const counts = plural(pages, "page") + (records === null ? "" : `, ${plural(records, "record")}`);
+  const place = page && `${shortId(page.snapshot)}  ${page.status}  ${formatSize(page.bytes)}  ${clip(page.url, 150)}`;
+  return [
+    `${label.padEnd(10)} ${formatInstant(at).slice(0, 16)}Z  ${counts}`,
+    ...(place ? [" ".repeat(11) + place] : []),
+  ];
+}
+
+function sourcesOf(drifts: Drift[]): string[] {
+  return [...new Set(drifts.map(({ source }) => source))];
+}
+
+function nameOf(sources: string[]): string {
+  return sources.length === 1 ? String(sources[0]) : plural(sources.length, "source");
+}

@@ -1,0 +1,47 @@
+import type { Alert } from "../../core/alert.ts";
+import { idOf } from "../../core/hash.ts";
+import { type Check, type Fault, newsOf } from "../../core/incident.ts";
+import { formatInstant } from "../../core/time.ts";
+import { listIncidents, replaceIncidents } from "../../store/incidents.ts";
+import { postAlert } from "../../store/outbox.ts";
+import type { Service } from "./service.ts";
+
+export interface Wording<F> {
+  faulty(faults: F[]): Alert;
+  recovered(subjects: string[]): Alert;
+}
+
+/** Records a check, and posts what is news in it. Recording the same check again posts nothing. */
+export function tellNews<F extends Fault>(service: Service, topic: string, check: Check<F>, words: Wording<F>): void {
+  const { store, settings } = service;
+  store.db.transaction(() => {
+    const news = newsOf(listIncidents(store, topic), check, Date.now(), settings.remindAfterMs);
+    replaceIncidents(store, topic, news.open);
+    if (news.fresh.length > 0) postAlert(store, words.faulty(news.fresh));
+    if (news.reminders.length > 0) {
+      const { title, summary, ...rest } = words.faulty(news.reminders);
+      const since = formatInstant(Math.min(...news.reminders.map(({ since }) => since))).slice(0, 16);
+      postAlert(store, { ...rest, title: `Reminder: ${title}`, summary: `${summary}\nFirst seen ${since}Z.` });
+    }
+    if (news.recovered.length > 0) postAlert(store, words.recovered(news.recovered));
+  });
+}
+
+/** Tells that one thing is wrong, unless that is known. */
+export function tellFault(service: Service, subject: string, fingerprint: string, alert: Alert): void {
+  tellOne(service, { subjects: [subject], faults: [{ subject, fingerprint }] }, alert);
+}
+
+/** Tells that one thing is well, if it was not. */
+export function tellRecovery(service: Service, subject: string, summary: string, path?: string): void {
+  tellOne(service, { subjects: [subject], faults: [] }, { title: `Recovered: ${subject}`, summary, path });
+}
+
+function tellOne(service: Service, check: Check<Fault>, alert: Alert): void {
+  tellNews(service, "single", check, { faulty: () => alert, recovered: () => alert });
+}
+
+/** Numbers and ids in a message change from one try to the next, while the fault stays. */
+export function errorFingerprint(message: string): string {
+  return idOf(message.split("\n")[0]?.replace(/\w*\d\w*/g, ""));
+}

@@ -1,0 +1,84 @@
+import { defaultBaseline } from "../../builds/resolve.ts";
+import { suggest } from "../../config/check.ts";
+import type { Config } from "../../config/config.ts";
+import type { BuildRef } from "../../core/build.ts";
+import { UserError } from "../../core/errors.ts";
+import type { Work } from "../../core/job.ts";
+import { limitsOf } from "../../core/selection.ts";
+import type { ScheduledSweep, SweepRequest } from "../../core/sweep.ts";
+import { currentPromotion } from "../../store/decisions.ts";
+import { listJobs, type NewJob, oweJob } from "../../store/jobs.ts";
+import { createSweep, saveBuilds } from "../../store/sweeps.ts";
+import { buildContext, resolveSpec } from "../builds.ts";
+import type { Context } from "../context.ts";
+import type { Pair } from "../sweep/plan.ts";
+import type { Service } from "./service.ts";
+
+export class QueueFullError extends UserError {}
+
+export function namedSweep({ sweeps }: Config, name: string): ScheduledSweep {
+  const entry = sweeps.find((sweep) => sweep.name === name);
+  if (entry) return entry;
+  const names = sweeps.map((sweep) => sweep.name);
+  const wayOut = names.length > 0 ? suggest(name, names) : "Add it to `sweeps`, or give a baseline and a candidate.";
+  throw new UserError(`The config has no sweep named "${name}". ${wayOut}`);
+}
+
+/** A folder or a package would let whoever can ask for a sweep choose any code for us to run. */
+export function checkRequest({ config }: Context, request: SweepRequest): void {
+  const { name, baseline, candidate } = request;
+  if (name !== undefined && ((baseline ?? candidate) !== undefined || limitsOf(request).length > 0)) {
+    throw new UserError(
+      "A named sweep is whole, and takes its builds from the config. Give the name alone, or builds.",
+    );
+  }
+  if (name !== undefined) namedSweep(config, name);
+  else if (candidate === undefined) throw new UserError("Give a candidate, or the name of a sweep in the config.");
+  const foreign = [baseline, candidate].find((spec) => spec !== undefined && /^-|:/.test(spec));
+  if (foreign === undefined) return;
+  throw new UserError(`A daemon cannot be asked for "${foreign}". Name a revision of parser.repo, or promoted.`);
+}
+
+/** Without a baseline: the promoted build or, until there is one, the merge base with the default branch. */
+export async function pinRequest(context: Context, { baseline, candidate }: SweepRequest): Promise<Pair<BuildRef>> {
+  const spec =
+    baseline ?? (currentPromotion(context.store) ? "promoted" : await defaultBaseline(buildContext(context)));
+  return { baseline: await resolveSpec(context, spec), candidate: await resolveSpec(context, candidate) };
+}
+
+export function requireRoomInQueue({ store, settings }: Service): void {
+  if (listJobs(store).filter(({ kind }) => kind === "sweep").length < settings.maxQueued) return;
+  throw new QueueFullError(
+    `${settings.maxQueued} sweeps are queued already. Wait for some, cancel some, or raise SWEEPGATE_MAX_QUEUED.`,
+  );
+}
+
+/** Owes a sweep that someone asked for, and returns its id. */
+export function requestSweep(
+  service: Service,
+  request: SweepRequest,
+  { builds, replyTo }: { builds?: Pair<BuildRef>; replyTo?: string } = {},
+): string {
+  const { store } = service;
+  return store.db.transaction(() => {
+    requireRoomInQueue(service);
+    const id = createSweep(store, request);
+    if (builds) saveBuilds(store, id, builds.baseline, builds.candidate);
+    oweSweep(service, { kind: "sweep", subject: id, sweep: id, replyTo }, request.name);
+    return id;
+  });
+}
+
+/** Owes the work of a schedule's tick. */
+export function oweScheduled(context: Context, work: Work): void {
+  if (work.kind === "scheduledSweep") oweSweep(context, work, work.subject);
+  else oweJob(context.store, work);
+}
+
+function oweSweep({ config, store }: Context, job: NewJob, name: string | undefined): void {
+  if (listJobs(store).some(({ kind, subject }) => kind === job.kind && subject === job.subject)) return;
+  const capturesFirst = name !== undefined && namedSweep(config, name).capture;
+  const sources = capturesFirst ? config.sources.filter(({ url, retired }) => url && !retired) : [];
+  for (const { id } of sources) oweJob(store, { kind: "capture", subject: id });
+  oweJob(store, { ...job, waitsForCaptures: capturesFirst || job.kind === "scheduledSweep" });
+}

@@ -1,0 +1,27 @@
+import type { Logger } from "pino";
+import type { Job } from "../../core/job.ts";
+import type { Progress } from "../../core/sweep.ts";
+import type { Context } from "../context.ts";
+import type { Executor } from "../executor.ts";
+import type { Settings } from "./settings.ts";
+
+/** What the daemon's jobs work with. */
+export interface Service extends Context {
+  settings: Settings;
+  log: Logger;
+}
+
+/** One try at some jobs of one kind. Only captures come several at once. */
+export interface Attempt extends Service {
+  jobs: [Job, ...Job[]];
+  executor: Executor;
+  signal: AbortSignal;
+  onProgress: (sweep: string, progress: Progress) => void;
+}
+
+export interface Handler {
+  /** May be called again after a fault at any point. */
+  run(attempt: Attempt): Promise<void>;
+  /** Tells of a job that will not be tried again. */
+  giveUp(attempt: Attempt, why: string): void;
+}

@@ -1,0 +1,78 @@
+import { type Work, workName } from "../../core/job.ts";
+import { dayMs } from "../../core/retention.ts";
+import { plural } from "../../core/words.ts";
+import { DiskFullError, requireRoom } from "../../store/disk.ts";
+import { deleteIncidents } from "../../store/incidents.ts";
+import { deleteLetters } from "../../store/outbox.ts";
+import { saveSuccess } from "../../store/schedules.ts";
+import { captureSources } from "../capture.ts";
+import { checkDrift, watchedSources } from "../drift.ts";
+import { pruneStore } from "../prune.ts";
+import { driftWording } from "./drift-alerts.ts";
+import { errorFingerprint, tellFault, tellNews, tellRecovery } from "./incidents.ts";
+import type { Attempt, Handler, Service } from "./service.ts";
+
+const memoryMs = 45 * dayMs;
+
+export const captureJob = upkeep(async (attempt) => {
+  const { store, jobs, signal, log } = attempt;
+  // The config may have changed since these were owed.
+  const watched = watchedSources(attempt, undefined).map(({ id }) => id);
+  const sources = jobs.map(({ subject }) => subject).filter((id) => watched.includes(id));
+  const results = await captureSources(attempt, sources, { signal }).catch((error) => {
+    if (!(error instanceof DiskFullError)) throw error;
+    tellDiskFull(attempt, error);
+  });
+  if (!results) return;
+  const good = results.filter(({ ok }) => ok);
+  log.info(
+    { pages: results.flatMap(({ pages }) => pages).length },
+    `Captured ${good.length} of ${plural(results.length, "source")}`,
+  );
+  for (const { source } of good) saveSuccess(store, { kind: "capture", subject: source });
+
+  const drifts = await checkDrift(attempt, sources, { signal });
+  const faults = drifts.map((drift) => ({ ...drift, subject: drift.source }));
+  tellNews(attempt, "drift", { subjects: sources, faults }, driftWording);
+  checkDisk(attempt);
+});
+
+export const pruneJob = upkeep(async (attempt) => {
+  const { store, log } = attempt;
+  log.info(await pruneStore(attempt), "Pruned the store");
+  deleteLetters(store, Date.now() - memoryMs);
+  deleteIncidents(store, Date.now() - memoryMs);
+  checkDisk(attempt);
+});
+
+/** A job that has no sweep to record its fate. It alerts when it cannot run, and once more when it can again. */
+export function upkeep(work: (attempt: Attempt) => Promise<void>): Handler {
+  const subjectOf = ({ kind }: Work) => `the scheduled ${workName({ kind, subject: "" })}`;
+  return {
+    async run(attempt) {
+      const [job] = attempt.jobs;
+      await work(attempt);
+      if (job.kind !== "capture") saveSuccess(attempt.store, job);
+      tellRecovery(attempt, subjectOf(job), "It runs again.");
+    },
+    giveUp(attempt, why) {
+      const subject = subjectOf(attempt.jobs[0]);
+      tellFault(attempt, subject, errorFingerprint(why), { title: `ERROR: ${subject}`, summary: why });
+    },
+  };
+}
+
+function checkDisk(service: Service): void {
+  try {
+    requireRoom(service.store, Math.max(0, ...service.config.sources.map(({ minFreeBytes }) => minFreeBytes)));
+    tellRecovery(service, "the disk", "There is room again, and captures go on.");
+  } catch (error) {
+    if (!(error instanceof DiskFullError)) throw error;
+    tellDiskFull(service, error);
+  }
+}
+
+function tellDiskFull(service: Service, { message }: DiskFullError): void {
+  service.log.error(message);
+  tellFault(service, "the disk", "full", { title: "The disk is nearly full", summary: message });
+}

@@ -1,0 +1,65 @@
+import { randomBytes } from "node:crypto";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "@photostructure/sqlite";
+import writeFileAtomic from "write-file-atomic";
+import { UserError } from "../core/errors.ts";
+
+const sqliteBusy = 5;
+
+export interface DaemonAddress {
+  url: string;
+  pid: number;
+}
+
+/**
+ * Makes this process the store's one daemon, until the returned function is called. The lock is SQLite's on an empty
+ * file, so the system frees it however the process ends, and it holds between containers.
+ */
+export function lockStore(folder: string): () => void {
+  const lock = new DatabaseSync(join(folder, "daemon.lock"), { timeout: 500 });
+  try {
+    lock.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+  } catch (error) {
+    lock.close();
+    if ((error as { errcode?: number }).errcode !== sqliteBusy) throw error;
+    const other = readAddress(folder);
+    throw new UserError(
+      `Another daemon is already running on the store ${folder}${other ? ` (process ${other.pid}, at ${other.url})` : ""}. ` +
+        "Stop it first. For more speed, add a `sweepgate worker`.",
+    );
+  }
+  rmSync(addressPath(folder), { force: true });
+  return () => {
+    rmSync(addressPath(folder), { force: true });
+    lock.close();
+  };
+}
+
+export function saveAddress(folder: string, url: string): void {
+  writeFileAtomic.sync(addressPath(folder), `${JSON.stringify({ url, pid: process.pid })}\n`);
+}
+
+/** A daemon that was killed leaves its address behind. */
+export function readAddress(folder: string): DaemonAddress | undefined {
+  return existsSync(addressPath(folder)) ? JSON.parse(readFileSync(addressPath(folder), "utf8")) : undefined;
+}
+
+export function tokenPath(folder: string): string {
+  return join(folder, "token");
+}
+
+export function readToken(folder: string): string | undefined {
+  return (existsSync(tokenPath(folder)) && readFileSync(tokenPath(folder), "utf8").trim()) || undefined;
+}
+
+/** Only the file's owner can read it. */
+export function createToken(folder: string): string {
+  const token = randomBytes(32).toString("base64url");
+  writeFileAtomic.sync(tokenPath(folder), `${token}\n`, { mode: 0o600 });
+  return token;
+}
+
+function addressPath(folder: string): string {
+  return join(folder, "daemon.json");
+}

@@ -1,0 +1,58 @@
+import type { Job, JobKind, Work } from "../core/job.ts";
+import type { Instant } from "../core/time.ts";
+import type { Store } from "./store.ts";
+
+export interface NewJob extends Work {
+  sweep?: string;
+  replyTo?: string;
+  /** It starts only once the captures that are owed now are over. */
+  waitsForCaptures?: boolean;
+}
+
+const selectJobs = "SELECT id, kind, subject, sweep, reply_to AS replyTo, attempts FROM jobs";
+
+/** Does nothing if the same work is owed already, so ticks never pile up. */
+export function oweJob({ db }: Store, { kind, subject, sweep, replyTo, waitsForCaptures = false }: NewJob): void {
+  const sql = "INSERT OR IGNORE INTO jobs (kind, subject, sweep, reply_to, waits_for_captures) VALUES (?, ?, ?, ?, ?)";
+  db.run(sql, kind, subject, sweep ?? null, replyTo ?? null, Number(waitsForCaptures));
+}
+
+/** Oldest first. */
+export function listJobs({ db }: Store): Job[] {
+  return db.all<Job>(`${selectJobs} ORDER BY id`);
+}
+
+/** The jobs of one kind that may start now, oldest first. */
+export function readyJobs({ db }: Store, kind: JobKind, now: Instant): Job[] {
+  const sql = `${selectJobs} WHERE kind = ? AND not_before <= ? AND NOT (
+    waits_for_captures AND EXISTS (SELECT 1 FROM jobs AS other WHERE other.kind = 'capture' AND other.id < jobs.id)
+  ) ORDER BY id`;
+  return db.all<Job>(sql, kind, now);
+}
+
+export function saveAttempts({ db }: Store, job: number, attempts: number, notBefore: Instant = 0): void {
+  db.run("UPDATE jobs SET attempts = ?, not_before = ? WHERE id = ?", attempts, notBefore, job);
+}
+
+export function saveJobSweep({ db }: Store, job: number, sweep: string): void {
+  db.run("UPDATE jobs SET sweep = ? WHERE id = ?", sweep, job);
+}
+
+export function deleteJob({ db }: Store, job: number): void {
+  db.run("DELETE FROM jobs WHERE id = ?", job);
+}
+
+/** For a sweep that had to make way, or waits to be tried again. */
+export function requeueSweep({ db }: Store, id: string): void {
+  db.run("UPDATE sweeps SET state = 'queued' WHERE id = ? AND state = 'running'", id);
+}
+
+/** Drops the step that a sweep was in when it stopped. What that step parsed stays cached. */
+export function deleteUnfinishedSteps({ db }: Store, sweep: string): void {
+  db.run("DELETE FROM sweeps WHERE state IN ('queued', 'running') AND request ->> 'stepOf' = ?", sweep);
+}
+
+/** How many sweeps there are of each verdict, and of each state that has none. */
+export function countSweeps({ db }: Store): { result: string; count: number }[] {
+  return db.all("SELECT coalesce(verdict, state) AS result, count(*) AS count FROM sweeps GROUP BY result");
+}

@@ -1,0 +1,74 @@
+import type { Alert } from "../core/alert.ts";
+import type { Instant } from "../core/time.ts";
+import type { Store } from "./store.ts";
+
+/** `blocked` still waits, but for another webhook. `logged` had no webhook to go to. `refused` will never be sent. */
+export type LetterState = "waiting" | "blocked" | "sent" | "logged" | "refused";
+
+/** An alert in the outbox. */
+export interface Letter {
+  id: number;
+  alert: Alert;
+  replyTo: string | null;
+  createdAt: Instant;
+  /** Counts the one that it is taken for. */
+  attempts: number;
+}
+
+export interface OutboxState {
+  undelivered: number;
+  refused: number;
+  webhookGone: boolean;
+  /** Why the last try failed, unless one has succeeded since. */
+  error: string | null;
+}
+
+const isOpen = "state IN ('waiting', 'blocked')";
+
+export function postAlert({ db }: Store, alert: Alert, replyTo: string | null = null): void {
+  const sql = "INSERT INTO outbox (alert, reply_to, created_at) VALUES (?, ?, ?)";
+  db.run(sql, JSON.stringify(alert), replyTo, Date.now());
+}
+
+/**
+ * Takes a letter that is due, and keeps other processes off it until `heldUntil`. Only the oldest for each address can
+ * be taken, so that a recovery never overtakes its alert.
+ */
+export function takeLetter({ db }: Store, now: Instant, heldUntil: Instant): Letter | undefined {
+  const due = `SELECT id FROM outbox WHERE not_before <= ?
+    AND id IN (SELECT min(id) FROM outbox WHERE ${isOpen} GROUP BY reply_to) ORDER BY id LIMIT 1`;
+  if (!db.get(due, now)) return undefined;
+  const sql = `UPDATE outbox SET not_before = ?, attempts = attempts + 1 WHERE id = (${due})
+    RETURNING id, alert, reply_to AS replyTo, created_at AS createdAt, attempts`;
+  const [row] = db.all<Omit<Letter, "alert"> & { alert: string }>(sql, heldUntil, now);
+  return row && { ...row, alert: JSON.parse(row.alert) };
+}
+
+export function settleLetter({ db }: Store, id: number, state: LetterState, error?: string, notBefore = 0): void {
+  db.run("UPDATE outbox SET state = ?, error = ?, not_before = ? WHERE id = ?", state, error ?? null, notBefore, id);
+}
+
+export function redirectToWebhook({ db }: Store, id: number): void {
+  db.run("UPDATE outbox SET reply_to = NULL, attempts = 0, not_before = 0 WHERE id = ?", id);
+}
+
+/** A daemon that starts may have been given another webhook. */
+export function unblockLetters({ db }: Store): void {
+  db.run("UPDATE outbox SET not_before = 0 WHERE state = 'blocked'");
+}
+
+export function outboxState({ db }: Store): OutboxState {
+  const count = (condition: string) =>
+    db.get<{ n: number }>(`SELECT count(*) AS n FROM outbox WHERE ${condition}`)?.n ?? 0;
+  const lastTry = "SELECT error FROM outbox WHERE error IS NOT NULL OR state = 'sent' ORDER BY id DESC LIMIT 1";
+  return {
+    undelivered: count(isOpen),
+    refused: count("state = 'refused'"),
+    webhookGone: count("state = 'blocked'") > 0,
+    error: db.get<{ error: string | null }>(lastTry)?.error ?? null,
+  };
+}
+
+export function deleteLetters({ db }: Store, createdBefore: Instant): void {
+  db.run(`DELETE FROM outbox WHERE NOT ${isOpen} AND created_at < ?`, createdBefore);
+}

@@ -1,0 +1,68 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { onTestFinished } from "vitest";
+import { startSlack } from "../../scripts/slack-stand-in.mjs";
+import { Folder } from "../support/folder.ts";
+
+export const adapter = `export default async function (build) {
+  const { parse } = await build.import("./parse.mjs");
+  return (page) => parse(page.text);
+}
+`;
+
+/** A parser of one JSON list a page. `edits` are statements that may change `record`. */
+export function parser(edits = "") {
+  return `export function parse(text) {
+  return JSON.parse(text).map((item) => {
+    const record = { id: item.id, title: item.title, price: item.price };
+    ${edits}
+    return record;
+  });
+}
+`;
+}
+
+export function intents(id, field, by) {
+  return `intents:\n  - { id: ${id}, reason: wanted, field: ${field}, by: ${by} }\n`;
+}
+
+export function page(number) {
+  return JSON.stringify([1, 2].map((n) => ({ id: `${number}-${n}`, title: `Item ${number}-${n}`, price: n * 100 })));
+}
+
+/** A parser's repository with the tag v1, and beside it a deployment whose one source is `pages` fixtures. */
+export function project({ pages = 3, config = "", files = {}, sources = undefined } = {}) {
+  const repo = new Folder();
+  repo.commit("First", { "parse.mjs": parser() });
+  repo.git("tag", "v1");
+  const home = new Folder({
+    "adapter.mjs": adapter,
+    "sweepgate.yaml": `timezone: UTC
+parser: { repo: ${repo.path}, adapter: adapter.mjs, key: [id] }
+sources: ${JSON.stringify(sources ?? [{ id: "shop", files: ["pages/*.json"] }])}
+${config}
+`,
+    ...Object.fromEntries(
+      Array.from({ length: pages }, (_, n) => [`pages/${String(n).padStart(3, "0")}.json`, page(n)]),
+    ),
+    ...files,
+  });
+  return { repo, home };
+}
+
+export async function slackStandIn() {
+  const slack = await startSlack();
+  onTestFinished(() => slack.close());
+  return Object.assign(slack, { titles: () => slack.messages.map(({ text }) => text.split("\n")[0]) });
+}
+
+/** `answer(request)` gives `[status, body]`, or a promise of it. */
+export async function serve(answer) {
+  const server = createServer(async (request, response) => {
+    const [status, body] = request.url === "/robots.txt" ? [404, ""] : await answer(request);
+    response.writeHead(status, { "content-type": "application/json" }).end(body);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${server.address().port}`;
+}
