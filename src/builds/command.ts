@@ -3,7 +3,7 @@ import { delimiter, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Environment } from "../core/environment.ts";
 import { BuildError, UserError } from "../core/errors.ts";
-import { clip } from "../core/words.ts";
+import { clip, shortId } from "../core/words.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment, withoutCredentials } from "./environment.ts";
 import { foldersUpFrom } from "./paths.ts";
@@ -23,7 +23,7 @@ const machineFaults: [RegExp, string][] = [
   [/\bEROFS\b|code EACCES|Read-only file system/, "Mend the permissions of the folder that it names"],
   [
     /\b(npm|npx|pnpm|yarn|bun|corepack|node|git|python[\d.]*|pip3?|uv|poetry|pipenv|bundle|composer|cargo|go|make)'?(: (command )?not found|: No such file| is not recognized)|ensurepip is not|global version of Yarn is/,
-    "Install the program that it names (`corepack enable` gives pnpm and Yarn), or set parser.install",
+    "Install the program that it names (`corepack enable` gives pnpm and Yarn), or change the command in the config",
   ],
 ];
 
@@ -98,10 +98,11 @@ export async function runStep(step: Step, context: BuildContext): Promise<void> 
   const how = ending.signal ? `was ended by ${ending.signal}` : `exited with ${ending.code}`;
   const command = withoutCredentials([step.command].flat().join(" "), context);
   const failure = `\`${command}\` ${how}.\n${tailOf(ending.output.replaceAll(`${step.top}/`, ""), context)}`;
+  const build = /^[0-9a-f]{40}$/.test(step.spec) ? shortId(step.spec) : step.spec;
   const wayOut = machineFault(ending, step.name);
-  if (wayOut) throw new UserError(`This machine could not ${step.name} ${step.spec}: ${failure}${wayOut}, then rerun.`);
+  if (wayOut) throw new UserError(`This machine could not ${step.name} ${build}: ${failure}${wayOut}, then rerun.`);
   throw new BuildError(
-    `The ${step.name} step of ${step.spec} failed: ${failure}Mend the build, or set parser.${step.name}.`,
+    `The ${step.name} step of ${build} failed: ${failure}Mend the build, or set parser.${step.name}.`,
   );
 }
 
