@@ -5,15 +5,17 @@ import { formatDuration } from "../core/time.ts";
 import { readCommandMessage } from "./command-message.ts";
 import type { Launched } from "./launch.ts";
 import { readLines } from "./lines.ts";
+import { type Parcel, parcelOf } from "./messages.ts";
 import { killGroup, residentMb, tieToThisProcess } from "./process-group.ts";
-import { type Answer, type FromChild, limits, type Reply, type RequestMessage, type ToChild } from "./protocol.ts";
+import { type Answer, type FromChild, limits, type Reply, type RequestMessage } from "./protocol.ts";
 
 const tickMs = 100;
 const keptPrintsLength = 4000;
 /** A character takes up to three bytes. */
 const longestLineBytes = 3 * limits.megabytes * 1024 * 1024;
 
-export type OnRequest = (request: RequestMessage) => Promise<Answer>;
+export type OnPrint = (text: string) => void;
+type OnRequest = (request: RequestMessage) => Promise<Answer>;
 
 interface Waiter {
   resolve: (reply: Reply | Failure) => void;
@@ -28,26 +30,30 @@ export class Channel {
   readonly closed: Promise<void>;
   #launched: Launched;
   #parser: ParserSettings;
+  #onPrint: OnPrint | undefined;
   #booted: boolean;
   #waiter: Waiter | undefined;
   #end: Failure | undefined;
   #requestsOpen = 0;
 
-  constructor(launched: Launched, parser: ParserSettings) {
+  constructor(launched: Launched, parser: ParserSettings, onPrint?: OnPrint) {
+    this.#onPrint = onPrint;
     this.#launched = launched;
     this.#parser = parser;
     this.#booted = parser.command !== undefined;
-    const { child, input, output } = launched;
+    const { child, output } = launched;
     this.closed = new Promise((resolve) => child.once("exit", () => resolve()).once("error", () => resolve()));
     child.on("error", (error) => this.abort(error));
     // Something that it started may hold its pipes open, so `close` may never come.
     child.once("exit", () => setTimeout(() => this.#died(), 500).unref()).once("close", () => this.#died());
     child.stderr?.setEncoding("utf8").on("data", (text: string) => {
       this.prints = (this.prints + text).slice(-keptPrintsLength);
+      onPrint?.(text);
     });
+    if (child.stdout !== output) child.stdout?.setEncoding("utf8").on("data", (text: string) => onPrint?.(text));
     readLines(output, longestLineBytes, (line, whole) => this.#read(line, whole));
     // A broken pipe is reported as the exit that caused it. Only a pending question keeps our own process alive.
-    for (const stream of new Set([input, output, child.stderr])) (stream as Socket).on("error", () => {}).unref();
+    for (const stream of child.stdio) (stream as Socket | null)?.on("error", () => {}).unref();
     child.unref();
     tieToThisProcess(child);
   }
@@ -57,7 +63,7 @@ export class Channel {
   }
 
   /** A failure means that the process is gone. Time spent on its requests is not counted. */
-  async ask(line: string, limitMs: number, onRequest: OnRequest): Promise<Reply | Failure> {
+  async ask({ line, body }: Parcel, limitMs: number, onRequest: OnRequest): Promise<Reply | Failure> {
     if (this.#end) return this.#end;
     // Time is counted in ticks, so that a stall of our own, or a laptop's sleep, is not held against the parser.
     let spentMs = 0;
@@ -69,6 +75,7 @@ export class Channel {
     try {
       return await new Promise((resolve, reject) => {
         this.#waiter = { resolve, reject, onRequest };
+        if (body) this.#launched.bodies?.write(body);
         this.#launched.input.write(line);
       });
     } finally {
@@ -92,6 +99,7 @@ export class Channel {
   #read(line: string, whole: boolean): void {
     const { marker } = this.#launched;
     const start = line.indexOf(marker);
+    if (start !== 0) this.#onPrint?.(start === -1 ? `${line}\n` : line.slice(0, start));
     if (start === -1 || this.#end) return;
     if (!whole) {
       this.#stop("invalid", `The output is larger than the limit of ${limits.megabytes} MB.`);
@@ -112,7 +120,7 @@ export class Channel {
     this.#requestsOpen++;
     try {
       const answer = (await this.#waiter?.onRequest(request)) ?? { error: "the page is finished" };
-      this.#launched.input.write(lineOf({ type: "response", id: request.id, ...answer }));
+      this.#launched.input.write(parcelOf({ type: "response", id: request.id, ...answer }).line);
     } catch (error) {
       this.abort(error);
     } finally {
@@ -136,8 +144,4 @@ export class Channel {
     killGroup(this.#launched.child);
     this.#waiter?.resolve(this.#end);
   }
-}
-
-export function lineOf(message: ToChild): string {
-  return `${JSON.stringify(message)}\n`;
 }

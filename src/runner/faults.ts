@@ -28,7 +28,8 @@ export function withoutBuildPaths(text: string, { build }: RunSetup): string {
       plain = plain.replaceAll(`${spelling}/`, name === "." ? "" : `${name}/`).replaceAll(spelling, name);
     }
   }
-  return plain;
+  // A workspace's packages may each link to an install of their own.
+  return plain.replace(/(?<=^|[\s'"(])(?:file:\/\/)?\/[^\s'"]*?\/node_modules\//g, "node_modules/");
 }
 
 /** The innermost frame in the user's own code, as `file:line`. For an `npm:` build the package is that code. */

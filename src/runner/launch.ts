@@ -18,6 +18,8 @@ const detached = process.platform !== "win32";
 export interface Launched {
   child: ChildProcess;
   input: Writable;
+  /** Only our own child has this. */
+  bodies?: Writable;
   output: Readable;
   /** What starts each line of `output` that is meant for us. */
   marker: string;
@@ -26,7 +28,7 @@ export interface Launched {
 }
 
 /** The part of our own environment that a parser sees. */
-export function inheritedBy({ parser }: RunSetup, environment: Environment): Environment {
+function inheritedBy({ parser }: RunSetup, environment: Environment): Environment {
   const visible = Object.entries(withoutSecrets(environment, parser.hiddenVariables));
   return Object.fromEntries(visible.filter(([name]) => !unwanted.test(name)));
 }
@@ -45,12 +47,19 @@ function launchNode({ build, parser }: RunSetup, env: Environment): Launched {
   const child = spawn(process.execPath, [...flags, childEntry], {
     cwd: build.root,
     env: { ...env, LC_ALL: "en_US.UTF-8", TSX_TSCONFIG_PATH: aliases },
-    stdio: ["ignore", "ignore", "pipe", "pipe"],
+    stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
     detached,
   });
   const channel = child.stdio[3] as Duplex;
   // The heap's cap does not count Buffers. This one does, and leaves room for Node itself.
-  return { child, input: channel, output: channel, marker: "", maxResidentMb: parser.memoryMb + 3 * semiSpaceMb + 256 };
+  return {
+    child,
+    input: channel,
+    bodies: child.stdio[4] as Writable,
+    output: channel,
+    marker: "",
+    maxResidentMb: parser.memoryMb + 3 * semiSpaceMb + 256,
+  };
 }
 
 function launchCommand(command: string, { build, parser }: RunSetup, env: Environment): Launched {

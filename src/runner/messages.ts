@@ -1,6 +1,6 @@
 import { idOf } from "../core/hash.ts";
 import type { Page, ReadBlob } from "../core/run.ts";
-import type { PageMessage, Start } from "./protocol.ts";
+import type { Start, ToChild } from "./protocol.ts";
 import { base64Of } from "./responses.ts";
 import type { RunSetup } from "./setup.ts";
 
@@ -13,24 +13,24 @@ export function startMessage(setup: RunSetup, { now, timezone }: Pick<Page, "now
   return { type: "start", now, timezone, root, node };
 }
 
-export async function pageLine({ parser }: RunSetup, page: Page, readBlob: ReadBlob): Promise<string> {
+/** A message as it is sent. */
+export interface Parcel {
+  line: string;
+  /** A page's body, where it travels beside the line. */
+  body?: Uint8Array;
+}
+
+export function parcelOf(message: ToChild, body?: Uint8Array): Parcel {
+  return { line: `${JSON.stringify(message)}\n`, body };
+}
+
+export async function pageParcel({ parser }: RunSetup, page: Page, readBlob: ReadBlob): Promise<Parcel> {
   const { source, url, status, headers, params, now, timezone, encoding } = page;
-  const bytes = await readBlob(page.blob);
+  const body = await readBlob(page.blob);
   const seed = Number.parseInt(idOf(source, url, page.blob).slice(0, 8), 16);
-  const text = parser.command ? (await import("../core/page-text.ts")).pageText(bytes, headers, encoding) : undefined;
-  const message: Omit<PageMessage, "bytes"> = {
-    type: "page",
-    source,
-    url,
-    status,
-    headers,
-    params,
-    now,
-    timezone,
-    seed,
-    encoding,
-    text,
-  };
-  // Base64 needs no escaping, and JSON.stringify would take longer to find that out than all the rest.
-  return `${JSON.stringify(message).slice(0, -1)},"bytes":"${base64Of(bytes)}"}\n`;
+  const facts = { type: "page", source, url, status, headers, params, now, timezone, seed } as const;
+  // Our own child takes the bytes as they are: through JSON they would add a tenth to a parser's time.
+  if (!parser.command) return parcelOf({ ...facts, encoding, size: body.length }, body);
+  const { pageText } = await import("../core/page-text.ts");
+  return parcelOf({ ...facts, text: pageText(body, headers, encoding), bytes: base64Of(body) });
 }

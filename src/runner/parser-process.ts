@@ -3,11 +3,11 @@ import { BuildError } from "../core/errors.ts";
 import { idOf } from "../core/hash.ts";
 import type { Failure, Outcome, ParserRequest } from "../core/outcome.ts";
 import type { Page, PageResult, ReadBlob, Trace } from "../core/run.ts";
-import { Channel, lineOf } from "./channel.ts";
+import { Channel, type OnPrint } from "./channel.ts";
 import { ClockLedger } from "./clock-ledger.ts";
 import { failureOf, withoutBuildPaths } from "./faults.ts";
 import { launch } from "./launch.ts";
-import { pageLine, startMessage } from "./messages.ts";
+import { type Parcel, pageParcel, parcelOf, startMessage } from "./messages.ts";
 import type { Reply } from "./protocol.ts";
 import { type AnswerLive, Responder } from "./responses.ts";
 import type { RunSetup } from "./setup.ts";
@@ -18,6 +18,8 @@ const pins = ["clock", "network", "randomness", "zone"];
 export interface Surroundings {
   environment: Environment;
   readBlob: ReadBlob;
+  /** Hears what parsers print. Otherwise that is dropped. */
+  onPrint?: OnPrint;
 }
 
 /** One process with one build loaded, in one zone. Without a page, it only shows that the build loads. */
@@ -34,14 +36,14 @@ export class ParserProcess {
   /** What it was told while it loaded may shape every outcome. */
   #loadRequests: Responder | undefined;
 
-  constructor(setup: RunSetup, page: Page | undefined, { environment, readBlob }: Surroundings) {
+  constructor(setup: RunSetup, page: Page | undefined, { environment, readBlob, onPrint }: Surroundings) {
     this.#setup = setup;
     this.#readBlob = readBlob;
     this.#firstPage = page;
     this.#stage = page ?? { now: Date.now(), timezone: "UTC" };
     this.#tracer = new Tracer(setup, environment);
     this.#clock = new ClockLedger(this.#stage.now);
-    this.channel = new Channel(launch(setup, this.#stage.timezone, environment), setup.parser);
+    this.channel = new Channel(launch(setup, this.#stage.timezone, environment), setup.parser, onPrint);
   }
 
   get trace(): Trace {
@@ -51,7 +53,7 @@ export class ParserProcess {
   async load(live?: AnswerLive): Promise<void> {
     const responder = new Responder(this.#firstPage, this.#readBlob, live);
     const limitMs = Math.max(5000, 3 * this.#setup.parser.timeoutMs);
-    const reply = await this.#ask(lineOf(startMessage(this.#setup, this.#stage)), limitMs, responder);
+    const reply = await this.#ask(parcelOf(startMessage(this.#setup, this.#stage)), limitMs, responder);
     if ("kind" in reply || reply.type !== "ready") throw this.#loadError(reply);
     this.#loadRequests = responder;
     this.trace.notPinned = pins.filter((pin) => !reply.pinned?.includes(pin));
@@ -72,15 +74,15 @@ export class ParserProcess {
   /** False when only a new process can give this page its own clock. */
   async moveTo(page: Page): Promise<boolean> {
     return this.#clock.moveTo(page.now, async (earlier) => {
-      const line = await pageLine(this.#setup, earlier, this.#readBlob);
-      const reply = await this.#ask(line, this.#setup.parser.timeoutMs, new Responder(earlier, this.#readBlob));
+      const parcel = await pageParcel(this.#setup, earlier, this.#readBlob);
+      const reply = await this.#ask(parcel, this.#setup.parser.timeoutMs, new Responder(earlier, this.#readBlob));
       return "kind" in reply ? undefined : reply.clockReads;
     });
   }
 
-  async parse(page: Page, line: string, live?: AnswerLive): Promise<PageResult> {
+  async parse(page: Page, parcel: Parcel, live?: AnswerLive): Promise<PageResult> {
     const responder = new Responder(page, this.#readBlob, live);
-    const reply = await this.#ask(line, this.#setup.parser.timeoutMs, responder);
+    const reply = await this.#ask(parcel, this.#setup.parser.timeoutMs, responder);
     // A parser that remembers an answer would not ask again, and the next page would be stored without it.
     if (live && (responder.asked || this.#loadRequests?.asked)) this.retired = true;
     for (const request of this.#loadRequests?.unanswered ?? []) responder.noteUnanswered(request);
@@ -93,8 +95,8 @@ export class ParserProcess {
     return { outcome, hits: reply.hits ?? null, staged: reply.staged ?? null };
   }
 
-  async #ask(line: string, limitMs: number, responder: Responder): Promise<Reply | Failure> {
-    const reply = await this.channel.ask(line, limitMs, (request) => responder.answer(request));
+  async #ask(parcel: Parcel, limitMs: number, responder: Responder): Promise<Reply | Failure> {
+    const reply = await this.channel.ask(parcel, limitMs, (request) => responder.answer(request));
     if ("kind" in reply) return reply;
     this.#tracer.note(reply.observed);
     for (const url of reply.blocked ?? []) responder.noteUnanswered({ method: "CONNECT", url });

@@ -3,7 +3,7 @@ import type { Json, JsonObject } from "../core/json.ts";
 import type { Instant } from "../core/time.ts";
 
 // The JSON Lines that we speak with a parser's process, be it our own child or a `parser.command`.
-// docs/other-languages.md describes them. Bodies are in base64.
+// docs/other-languages.md describes them. Bodies in them are in base64.
 
 export const limits = { depth: 200, records: 1_000_000, values: 5_000_000, megabytes: 64 };
 
@@ -30,7 +30,7 @@ export interface NodeSetup {
   instrument: boolean;
 }
 
-export interface PageMessage {
+interface PageFacts {
   type: "page";
   source: string;
   url: string;
@@ -40,15 +40,16 @@ export interface PageMessage {
   now: Instant;
   timezone: string;
   seed: number;
-  encoding: string | null;
-  /** Only for a command. Our own child decodes for itself. */
-  text?: string;
-  bytes: string;
 }
+
+/** For our own child, which reads `size` bytes from a pipe of their own. */
+export type NodePage = PageFacts & { encoding: string | null; size: number };
+type CommandPage = PageFacts & { text: string; bytes: string };
 
 export type Answer = { status: number; headers: Record<string, string>; body: string } | { error: string };
 
-export type ToChild = Start | PageMessage | ({ type: "response"; id: number } & Answer);
+export type ToNode = Start | NodePage | ({ type: "response"; id: number } & Answer);
+export type ToChild = ToNode | CommandPage;
 
 /** What a process has newly learnt about itself. Paths are absolute. */
 export interface Observations {

@@ -1,6 +1,7 @@
 import { BuildError } from "../core/errors.ts";
 import { isCacheable } from "../core/outcome.ts";
 import { emptyTrace, mergeTraces, type Page, type PageResult, type Trace } from "../core/run.ts";
+import type { Parcel } from "./messages.ts";
 import type { ParserProcess } from "./parser-process.ts";
 import type { Pool } from "./pool.ts";
 import { countersName } from "./protocol.ts";
@@ -23,21 +24,19 @@ export class Run {
   #context: RunContext;
   #traces = new Set<Trace>();
   #busy = new Set<ParserProcess>();
-  #keys = new Map<RunSetup, string>();
   #plain: RunSetup;
 
   constructor(setup: RunSetup, context: RunContext) {
     this.#setup = setup;
     this.#context = context;
     this.#plain = setup.instrument ? { ...setup, instrument: false } : setup;
-    for (const each of [setup, this.#plain]) this.#keys.set(each, keyOf(each) + context.scope);
     context.signal.addEventListener("abort", () => {
       for (const { channel } of this.#busy) channel.abort(context.signal.reason);
     });
   }
 
   get keys(): string[] {
-    return [...this.#keys.values()];
+    return [...new Set([this.#setup, this.#plain])].map((setup) => keyOf(setup, this.#context.scope));
   }
 
   get trace(): Trace {
@@ -48,10 +47,10 @@ export class Run {
     await this.#context.turns.shared(() => this.#withProcess(this.#setup, undefined, false, async () => {}));
   }
 
-  async parse(page: Page, line: string): Promise<PageResult> {
+  async parse(page: Page, parcel: Parcel): Promise<PageResult> {
     const { turns, answer } = this.#context;
     const attempt = (setup: RunSetup, isNew: boolean) =>
-      this.#withProcess(setup, page, isNew, (parser) => parser.parse(page, line, answer));
+      this.#withProcess(setup, page, isNew, (parser) => parser.parse(page, parcel, answer));
     let result = await turns.shared(() => attempt(this.#setup, false));
     // A busy machine, or an earlier page, may be to blame.
     if (!isCacheable(result.outcome)) result = await turns.alone(() => attempt(this.#setup, true));
@@ -67,10 +66,11 @@ export class Run {
     isNew: boolean,
     use: (parser: ParserProcess) => Promise<T>,
   ): Promise<T> {
-    const { pool, signal, answer } = this.#context;
+    const { pool, signal, answer, scope } = this.#context;
     signal.throwIfAborted();
-    const idle = isNew ? undefined : pool.take(this.#keys.get(setup) ?? "", page);
-    const parser = idle ?? pool.start(this.#keys.get(setup) ?? "", setup, page);
+    const key = keyOf(setup, scope);
+    const idle = isNew ? undefined : pool.take(key, page);
+    const parser = idle ?? pool.start(key, setup, page);
     this.#busy.add(parser);
     try {
       if (!idle) await parser.load(answer);
@@ -89,6 +89,7 @@ export class Run {
       this.#busy.delete(parser);
       pool.giveBack(parser);
     }
+    // That process has kept a reading of the clock. It now says so, and another is found.
     return this.#withProcess(setup, page, false, use);
   }
 }

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
-import type { Environment } from "../core/environment.ts";
 import type { Page, PageResult, ReadBlob, RunResult } from "../core/run.ts";
-import { pageLine } from "./messages.ts";
+import { pageParcel } from "./messages.ts";
+import type { Surroundings } from "./parser-process.ts";
 import { Pool } from "./pool.ts";
 import type { AnswerLive } from "./responses.ts";
 import { Run } from "./run.ts";
@@ -30,11 +30,10 @@ export class Runner {
   #calls = new Set<AbortController>();
   #scopes = 0;
 
-  constructor(options: { processes?: number; environment: Environment; readBlob: ReadBlob }) {
-    const { processes = availableParallelism(), environment, readBlob } = options;
-    this.#readBlob = readBlob;
+  constructor({ processes = availableParallelism(), ...surroundings }: Surroundings & { processes?: number }) {
+    this.#readBlob = surroundings.readBlob;
     // Enough for both builds of a sweep to stay loaded.
-    this.#pool = new Pool({ environment, readBlob }, 2 * processes + 1);
+    this.#pool = new Pool(surroundings, 2 * processes + 1);
     this.#parsing = new Turns(processes);
     this.#inHand = new Turns(2 * processes);
   }
@@ -55,7 +54,7 @@ export class Runner {
     const parse = (page: Page) =>
       this.#inHand.shared(async () => {
         call.signal.throwIfAborted();
-        const result = await run.parse(page, await pageLine(setup, page, this.#readBlob));
+        const result = await run.parse(page, await pageParcel(setup, page, this.#readBlob));
         onPage?.();
         return result;
       });

@@ -35,8 +35,8 @@ export function adapterFiles({ adapter, command = "", repo, configFolder = repo 
 }
 
 /** Two setups with one key can share processes. */
-export function keyOf({ build, parser, instrument }: RunSetup): string {
-  return JSON.stringify([build.ref.id, build.ref.codeId, build.root, parser, instrument]);
+export function keyOf({ build, parser, instrument }: RunSetup, scope: string): string {
+  return JSON.stringify([build.ref.id, build.ref.codeId, build.root, parser, instrument, scope]);
 }
 
 /** The installed package that an `npm:` build stands for. */

@@ -24,7 +24,7 @@ export class Tracer {
     if (!setup.parser.command) return;
     this.trace.notMeasured = "the parser runs as a command";
     // Even a command that reports nothing depends on the scripts that it names, and on the program that PATH finds.
-    this.note({ files: adapterFiles(setup.parser), variables: ["PATH"] });
+    this.note({ files: adapterFiles(setup.parser), variables: ["PATH", "PYTHONPATH"] });
   }
 
   note({ imports = [], files = [], variables = [], points, atImport, notMeasured }: Observations = {}): void {

@@ -2,7 +2,8 @@ import { describe, expect, test } from "vitest";
 import { BuildError, UserError } from "../../src/core/errors.ts";
 import { adapterFor, evaluating, firstRecords, newRunner, newYear, outcomesOf, page, setupOf } from "./support.ts";
 
-const runner = newRunner();
+let printed = "";
+const runner = newRunner({ onPrint: (text) => (printed += text) });
 
 describe("build.import", () => {
   const files = (type) => ({
@@ -189,5 +190,6 @@ describe("pages and results", () => {
   test("prints cannot corrupt the records", async () => {
     const prints = `process.stdout.write('{"type":"records"'); console.error("x".repeat(1e6)); return [typeof process.send]`;
     expect(await outcomeOf(prints)).toEqual({ kind: "records", records: ["undefined"] });
+    await expect.poll(() => printed.includes('{"type":"records"')).toBe(true);
   });
 });

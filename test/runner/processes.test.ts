@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { execa } from "execa";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { Folder } from "../support/folder.ts";
 import { evaluating, firstRecords, isRunning, newRunner, outcomesOf, page, setupOf } from "./support.ts";
 
@@ -73,6 +74,25 @@ describe("the pool", () => {
     expect(fresh).toEqual([1, 2, 3].map((count) => ({ pid: fresh[0].pid, count })));
     await expect.poll(() => isRunning(fresh[0].pid)).toBe(false);
     expect(await firstRecords(runner, setup, [pid])).toEqual([kept.pid]);
+  });
+
+  test("idle processes are few, and end by themselves", async () => {
+    const command = `while read line; do
+      case $line in *'"start"'*) reply='"ready"';; *) reply='"records","records":['$$']';; esac
+      echo "$SWEEPGATE_REPLY"'{"type":'$reply'}'
+    done`;
+    const single = newRunner();
+    const pids = [];
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    for (let build = 0; build < 5; build++) {
+      pids.push(...(await firstRecords(single, setupOf({}, null, { parser: { command } }), [page()])));
+    }
+    const running = () => pids.map(isRunning);
+    while (running().slice(0, 2).includes(true)) await nextTurn();
+    expect(running()).toEqual([false, false, true, true, true]);
+    vi.advanceTimersByTime(60_000);
+    vi.useRealTimers();
+    await expect.poll(running).not.toContain(true);
   });
 
   test("our own fault rejects, and is no outcome", async () => {

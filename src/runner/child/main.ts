@@ -1,8 +1,9 @@
+import { readSync } from "node:fs";
 import { Socket } from "node:net";
 import { pageText } from "../../core/page-text.ts";
 import { mergeHits } from "../../core/run.ts";
 import { readLines } from "../lines.ts";
-import type { Answer, Conclusion, FromChild, NodeSetup, PageMessage, Reply, Start, ToChild } from "../protocol.ts";
+import type { Answer, Conclusion, FromChild, NodePage, NodeSetup, Reply, Start, ToNode } from "../protocol.ts";
 import { type Parse, setUpAdapter } from "./build.ts";
 import { freezeClock, readStage, setClock, takeClockReads } from "./clock.ts";
 import { Counters } from "./counters.ts";
@@ -15,9 +16,10 @@ import { watchVariables } from "./reads.ts";
 import { conclusionOf } from "./records.ts";
 import { catchStrayErrors, runTask } from "./task.ts";
 
-// The process in which a build runs. It talks to its parent on a descriptor of its own, which no print can reach.
+// The process in which a build runs. It talks to its parent on descriptors of their own, which no print can reach.
 
 const parent = new Socket({ fd: 3 });
+const bodiesDescriptor = 4;
 const { stringify, parse: parseJson } = JSON;
 const awaitedAnswers = new Map<number, (answer: Answer) => void>();
 let requestCount = 0;
@@ -34,7 +36,7 @@ const takeBlocked = closeNetwork(
 
 parent.on("close", () => process.exit());
 readLines(parent, Number.POSITIVE_INFINITY, (line) => {
-  const message: ToChild = parseJson(line);
+  const message: ToNode = parseJson(line);
   if (message.type === "response") {
     awaitedAnswers.get(message.id)?.(message);
     awaitedAnswers.delete(message.id);
@@ -70,7 +72,7 @@ async function start({ now, node }: Start): Promise<Reply> {
   return { ...reply, observed: { ...observed, atImport: mergeHits(observed?.atImport ?? {}, hits) } };
 }
 
-async function parsePage(message: PageMessage): Promise<Reply> {
+async function parsePage(message: NodePage): Promise<Reply> {
   setClock(message.now);
   seedRandom(message.seed);
   const staged = readStage(message.timezone);
@@ -79,8 +81,10 @@ async function parsePage(message: PageMessage): Promise<Reply> {
 }
 
 /** The `page` of types/adapter.d.ts. */
-function pageFor({ source, url, status, headers, params, now, encoding, bytes: base64 }: PageMessage): object {
-  const bytes = Buffer.from(base64, "base64");
+function pageFor({ source, url, status, headers, params, now, encoding, size }: NodePage): object {
+  const bytes = Buffer.allocUnsafeSlow(size);
+  for (let filled = 0; filled < size; )
+    filled += readSync(bodiesDescriptor, bytes, filled, size - filled, null) || process.exit();
   return { text: pageText(bytes, headers, encoding), bytes, url, status, headers, source, params, now: new Date(now) };
 }
 
