@@ -44,7 +44,7 @@ function ownLine({ frames = [] }: Fault, { build, parser }: RunSetup): string | 
       ? build.root
       : parser.adapter
         ? dirname(parser.adapter)
-        : (parser.configFolder ?? parser.repo);
+        : parser.configFolder;
     return `${pathFrom(base, file)}:${line}`;
   }
   return undefined;

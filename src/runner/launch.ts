@@ -71,7 +71,7 @@ function launchCommand(command: string, { build, parser }: RunSetup, env: Enviro
       ...env,
       LC_ALL: "C.UTF-8",
       SWEEPGATE_REPLY: marker,
-      SWEEPGATE_CONFIG_DIR: parser.configFolder ?? parser.repo,
+      SWEEPGATE_CONFIG_DIR: parser.configFolder,
       PYTHONPATH: [pythonFolder, env.PYTHONPATH].filter(Boolean).join(delimiter),
       PYTHONHASHSEED: "0",
       PYTHONDONTWRITEBYTECODE: "1",

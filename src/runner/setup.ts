@@ -5,7 +5,7 @@ import { UserError } from "../core/errors.ts";
 
 export interface RunSetup {
   build: Build;
-  parser: ParserSettings & { configFolder?: string };
+  parser: ParserSettings;
   instrument: boolean;
 }
 
@@ -24,7 +24,7 @@ export function withRealPaths({ build, parser, instrument }: RunSetup): RunSetup
 }
 
 /** The adapter, or the files beside the config that a command names. */
-export function adapterFiles({ adapter, command = "", repo, configFolder = repo }: RunSetup["parser"]): string[] {
+export function adapterFiles({ adapter, command = "", configFolder }: ParserSettings): string[] {
   if (adapter) return [adapter];
   const words = (command.match(/(?:"[^"]*"|'[^']*'|[^\s;&|"'])+/g) ?? []).map((word) => word.replace(/["']/g, ""));
   return words.flatMap((word, index) => {
