@@ -5,7 +5,7 @@ import { execaSync } from "execa";
 
 /** Tests run the built CLI and its child processes, and keep all their files in one folder that is removed after. */
 export default function setup() {
-  execaSync("npm", ["run", "build", "--silent"], { stdio: "inherit" });
+  if (!process.env.SKIP_BUILD) execaSync("npm", ["run", "build", "--silent"], { stdio: "inherit" });
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "sweepgate-test-")));
   process.env.TEST_SCRATCH = scratch;
   process.env.SWEEPGATE_CACHE = join(scratch, "cache");

@@ -34,6 +34,11 @@ export class Grouping {
     return entryOf(this.#tallies, id, () => new GroupTally(id, likeness));
   }
 
+  /** The groups that another pass should split. */
+  opposed(): string[] {
+    return this.tallies().flatMap((tally) => (tally.isOpposed() ? [tally.id] : []));
+  }
+
   tallies(): GroupTally[] {
     return [...this.#tallies.values()];
   }

@@ -25,8 +25,8 @@ export async function judge(judging: Judging, evidence: Evidence): Promise<Judge
   const { settings, intents, spent } = judging.plan;
   const terms: Terms = { settings, intents, spent, confirmation: evidence.confirmation, opposed: [] };
   const first = await pass(judging, evidence, terms);
-  const opposed = first.judgement.grouping.tallies().filter((tally) => tally.isOpposed());
-  return opposed.length === 0 ? first : pass(judging, evidence, { ...terms, opposed: opposed.map(({ id }) => id) });
+  const opposed = first.judgement.grouping.opposed();
+  return opposed.length === 0 ? first : pass(judging, evidence, { ...terms, opposed });
 }
 
 async function pass(judging: Judging, { code, traces }: Evidence, terms: Terms): Promise<Judged> {

@@ -1,0 +1,249 @@
+import { describe, expect, test } from "vitest";
+import { compareOutcomes } from "../../src/core/compare/compare.ts";
+import { promotionRefusal } from "../../src/core/promotion.ts";
+import { proveCanary } from "../../src/core/proof/canary.ts";
+import { decide } from "../../src/core/verdict.ts";
+import { judgePages, outcomeOf, settingsOf, threw } from "../support/judge.ts";
+
+const records = [{ id: 1, price: 10 }, { id: 2, price: 20 }];
+const dearer = [{ id: 1, price: 11 }, { id: 2, price: 20 }];
+const same = { before: records };
+const reportOf = (pages, options) => judgePages([pages].flat(), options).report;
+
+// a.js: 1 function north() { 2 first(); 3 if (x) rare(); 4 } 5 function south() { 6 other(); 7 } 8 const LIMIT = 5;
+const point = (kind, start, end) => ({ kind, start, end });
+const trace = {
+  loaded: {
+    "a.js": [
+      point("function", [1, 0], [4, 1]),
+      point("statement", [2, 2], [2, 10]),
+      point("statement", [3, 2], [3, 16]),
+      point("statement", [3, 9], [3, 16]),
+      point("function", [5, 0], [7, 1]),
+      point("statement", [6, 2], [6, 10]),
+      point("statement", [8, 14], [8, 15]),
+    ],
+  },
+  atImport: { "a.js": [6] },
+};
+const north = { name: "north", start: [1, 0], end: [4, 1] };
+const south = { name: "south", start: [5, 0], end: [7, 1] };
+const changed = (line, column, around, more) => ({ side: "candidate", file: "a.js", line, text: `line ${line}`, columns: [column], function: around, shared: false, ...more });
+const [firstCall, rareCall, otherCall, limit] = [changed(2, 2, north), changed(3, 9, north), changed(6, 2, south), changed(8, 6, null)];
+const ranNorth = { "a.js": [0, 1, 2] };
+const ranSouth = { "a.js": [4, 5] };
+
+describe("the verdict", () => {
+  test("a pass says what it measured", () => {
+    const report = reportOf({ before: records, after: dearer, hits: ranNorth }, { intents: "[{id: up, reason: r, field: price, by: 1}]", lines: [firstCall], trace });
+    expect(report).toMatchObject({ verdict: "pass", reasons: [], headline: "1 of 2 records changed, all intended. 0 side effects. 1 of 1 changed line ran." });
+  });
+
+  test("no change to parser code is a pass", () => {
+    expect(reportOf(same)).toMatchObject({ verdict: "pass", headline: "0 of 2 records changed. 0 side effects. No lines of parser code changed." });
+  });
+
+  test("a side effect fails, ahead of any doubt, and both are told", () => {
+    const report = reportOf({ before: records, after: dearer }, { lines: [otherCall], trace });
+    expect(report.verdict).toBe("fail");
+    expect(report.reasons).toEqual([expect.stringMatching(/^1 change is covered by no intent.*sweepgate accept/), expect.stringContaining("never entered")]);
+  });
+
+  test("the headline leads with distinct records, and leaves nothing out", () => {
+    const pages = [
+      { before: records, after: [{ id: 1, price: 11 }] },
+      { before: records, after: [{ id: 1, price: 11 }] },
+      { before: records, after: threw("E") },
+      { before: threw("E"), source: "dead" },
+      { before: { kind: "unsupported" }, after: records, source: "new" },
+    ];
+    const intents = "[{id: up, reason: r, field: price, by: 1, count: 0}]";
+    expect(reportOf(pages, { intents, limitedBy: ["--latest"] }).headline).toBe(
+      "2 of 2 records changed, 1 page failed, 1 as intended. 3 side effects on 2 records. 1 intent unmet. No lines of parser code changed. " +
+        "2 of 5 snapshots not compared. 1 new source. 1 gap (dead). Partial sweep (--latest).",
+    );
+  });
+
+  test("a golden case that the candidate breaks fails", () => {
+    const golden = { total: 2, passed: { baseline: 2, candidate: 1 }, broken: ["c"], fixed: [], reasons: ["c broke."], notes: ["d was relabelled."] };
+    const report = reportOf(same, { golden });
+    expect(report).toMatchObject({ verdict: "fail", reasons: ["c broke."] });
+    expect(report.headline).toContain("1 golden case broken. Golden set changed.");
+    expect(reportOf(same, { golden: { ...golden, broken: [], reasons: [] } }).verdict).toBe("pass");
+  });
+
+  test.each([
+    ["noSnapshots", "inconclusive", "sweepgate capture"],
+    ["sameFiles", "inconclusive", "--baseline"],
+    ["baselineBroken", "inconclusive", "another baseline"],
+    ["candidateBroken", "fail", "Mend it"],
+  ])("%s is %s, with a way out", (kind, verdict, wayOut) => {
+    expect(decide(reportOf(same), { kind, detail: "why" })).toMatchObject({ verdict, reasons: [expect.stringMatching(`\nwhy\n.*${wayOut}`)] });
+  });
+});
+
+describe("complete", () => {
+  test("fails when a planned snapshot has no outcome", () => {
+    expect(reportOf(same, { planned: 2 })).toMatchObject({ verdict: "inconclusive", proof: { complete: { ok: false } } });
+  });
+
+  test.each([[[]], [threw("Error: boom")]])("fails when no record was compared: %j", (before) => {
+    const report = reportOf({ before });
+    expect(report).toMatchObject({ verdict: "inconclusive", reasons: [expect.stringContaining("No record was compared")] });
+  });
+});
+
+describe("staged", () => {
+  test.each([
+    [{ staged: { now: 1, timezone: "UTC" } }, {}, "1970-01-01T00:00:00.001Z in UTC, not"],
+    [{ staged: { now: 0, timezone: "Asia/Seoul" } }, {}, "in Asia/Seoul, not"],
+    [{}, { trace: { foreign: ["src/parse.js"] } }, "outside its build (src/parse.js)"],
+    [{}, { baselineTrace: { foreign: ["src/parse.js"] } }, "outside its build"],
+  ])("fails on %j %j", (page, options, words) => {
+    expect(reportOf({ ...same, ...page }, options)).toMatchObject({ verdict: "inconclusive", reasons: [expect.stringContaining(words)] });
+  });
+
+  test("knows a zone by its other name", () => {
+    expect(reportOf({ ...same, timezone: "Asia/Kolkata", staged: { now: 0, timezone: "Asia/Calcutta" } }).verdict).toBe("pass");
+  });
+});
+
+describe("exercised", () => {
+  const ran = { ...same, hits: ranNorth };
+
+  test("a line that never ran stands in the report, and does not stop the pass", () => {
+    const report = reportOf(ran, { lines: [firstCall, rareCall, limit], trace });
+    expect(report.verdict).toBe("pass");
+    expect(report.headline).toContain("1 of 3 changed lines ran, 1 more at import.");
+    expect(report.proof.changedLines).toMatchObject({ total: 3, run: 1, atImport: 1, notRun: [{ file: "a.js", line: 3, text: "line 3" }] });
+  });
+
+  test("fails when a changed function was never entered, unless it is listed", () => {
+    const options = { lines: [firstCall, otherCall], trace };
+    expect(reportOf(ran, options)).toMatchObject({ verdict: "inconclusive", reasons: [expect.stringContaining("south in a.js")] });
+    expect(reportOf(ran, { ...options, unexercised: [{ file: "a.js", function: "north", reason: "r" }] }).verdict).toBe("inconclusive");
+    const excused = reportOf(ran, { ...options, unexercised: [{ file: "a.js", function: "south", reason: "live" }] });
+    expect(excused).toMatchObject({ verdict: "pass", proof: { changedLines: { notRun: [], excused: [{ line: 6, reason: "live" }] } } });
+  });
+
+  test("code that ran only where nothing was compared has not run", () => {
+    const pages = [ran, { before: threw("E"), hits: ranSouth }];
+    expect(reportOf(pages, { lines: [otherCall], trace }).proof.exercised.ok).toBe(false);
+  });
+
+  test("the code of a new source has run", () => {
+    const pages = [ran, { before: { kind: "unsupported" }, after: records, source: "new", hits: ranSouth }];
+    expect(reportOf(pages, { lines: [otherCall], trace })).toMatchObject({ verdict: "pass", newSources: ["new"], gaps: [] });
+  });
+
+  test("fails when none of the changed code was loaded, and not when some was", () => {
+    const elsewhere = { ...firstCall, file: "b.js" };
+    expect(reportOf(ran, { lines: [elsewhere], trace }).reasons).toEqual([expect.stringContaining("(b.js), and none of it was loaded")]);
+    expect(reportOf(ran, { untracedCode: ["b.py"], trace: { ...trace, notMeasured: "Python" } }).verdict).toBe("inconclusive");
+    expect(reportOf(ran, { lines: [elsewhere], trace, unexercised: [{ file: "b.*", reason: "r" }] }).verdict).toBe("pass");
+    expect(reportOf(ran, { lines: [elsewhere, firstCall], trace })).toMatchObject({ verdict: "pass", proof: { changedLines: { run: 1, total: 2 } } });
+  });
+
+  test("deletions are measured on the baseline", () => {
+    const options = { lines: [{ ...otherCall, side: "baseline" }], trace, baselineTrace: trace };
+    expect(reportOf({ ...same, hits: ranSouth }, options).verdict).toBe("inconclusive");
+    expect(reportOf({ ...same, baselineHits: ranSouth }, options).verdict).toBe("pass");
+  });
+
+  test("says so where it cannot measure", () => {
+    const report = reportOf(same, { trace: { notMeasured: "an npm build" } });
+    expect(report).toMatchObject({ verdict: "pass", proof: { changedLines: null }, headline: expect.stringContaining("not measured") });
+  });
+
+  test("a group names the changed function that ran on its pages", () => {
+    const pages = [ran, { before: records, after: dearer, hits: { "a.js": [0, 1, 4, 5] } }];
+    expect(reportOf(pages, { lines: [firstCall, otherCall], trace }).groups[0].causes.map((cause) => cause.function)).toEqual(["south", "north"]);
+  });
+});
+
+describe("canary", () => {
+  const subjects = [{ source: "shop", outcome: outcomeOf(records) }];
+
+  test("fails when the diff loses a field", () => {
+    const blindToPrice = (...pair) => ({ differences: compareOutcomes(...pair).differences.filter(({ field }) => field !== "price") });
+    const canary = proveCanary(subjects, settingsOf(), [], blindToPrice);
+    expect(canary).toMatchObject({ ok: false, detail: expect.stringContaining("a wrong price") });
+    const report = reportOf(same);
+    expect(decide({ ...report, proof: { ...report.proof, canary } }).verdict).toBe("inconclusive");
+  });
+
+  test("lists what intents and rules let through as blind spots", () => {
+    const intents = "[{id: any-removal, reason: r, kind: removed, count: {min: 0, max: 9}}]";
+    expect(reportOf(same, { intents, rules: { ignore: ["price"], order: false } }).proof.canary).toMatchObject({
+      ok: true,
+      planted: 6,
+      blindSpots: ["a new order (compare.order)", "a removed record (intent `any-removal`)", "a wrong price (compare.ignore)"],
+    });
+  });
+});
+
+describe("gaps", () => {
+  const live = { ...same, source: "north", hits: ranNorth };
+  const dead = { before: [], source: "south", hits: { "a.js": [4] } };
+  const sourcesWith = (fields) => [{ source: "south", allowEmpty: false, newest: { error: null, quarantined: null }, ...fields }];
+  const gaps = (pages, options) => reportOf([live, ...pages], { trace, lines: [firstCall], ...options });
+
+  test("a dead shop stands in the headline, and does not block a fix to another", () => {
+    const report = gaps([dead]);
+    expect(report).toMatchObject({ verdict: "pass", gaps: [{ source: "south", kind: "empty", matters: false }] });
+    expect(report.headline).toContain("1 gap (south)");
+  });
+
+  test.each([
+    ["its own function changed, on a line that now runs for no one", [dead], { lines: [firstCall, otherCall] }, "changed code ran for it (a.js:6)"],
+    ["changed code ran on its older pages", [dead, { ...same, source: "south", newest: false, hits: ranNorth }], {}, "a.js:2"],
+    ["a value in a file that it runs changed", [dead], { lines: [limit] }, "a.js:8"],
+    ["an exported value changed", [{ ...dead, hits: {} }], { lines: [{ ...limit, shared: true }] }, "cannot tell"],
+    ["dependencies changed", [dead], { code: { dependenciesChanged: true } }, "dependencies changed"],
+    ["a data file changed", [dead], { code: { untraced: ["shops.json"] } }, "shops.json"],
+    ["its run was not measured", [{ ...dead, hits: null }], {}, "cannot tell"],
+    ["it has no page to run", [], { sources: sourcesWith({ newest: { error: "503", quarantined: null } }) }, "cannot tell"],
+  ])("it matters when %s", (_, pages, options, because) => {
+    const report = gaps(pages, options);
+    expect(report).toMatchObject({ verdict: "inconclusive", gaps: [{ matters: true, because: expect.stringContaining(because) }] });
+    expect(report.reasons.at(-1)).toMatch(/^south has a gap.*retired: REASON/);
+  });
+
+  test("a changed line that ran for another shop only does not count, though the function is shared", () => {
+    expect(gaps([{ ...dead, hits: { "a.js": [0] } }]).verdict).toBe("pass");
+  });
+
+  test("a request that only the candidate makes is a new gap", () => {
+    const asking = { ...outcomeOf(records), unanswered: [{ method: "GET", url: "https://shop.example/1" }] };
+    expect(gaps([{ ...dead, before: records, after: asking }]).gaps).toMatchObject([{ kind: "unanswered", because: "it is new in the candidate" }]);
+    expect(gaps([{ ...dead, before: asking }]).gaps).toMatchObject([{ kind: "unanswered", matters: false }]);
+  });
+
+  test("allowEmpty excuses an empty listing, and not a failing one", () => {
+    const sources = sourcesWith({ allowEmpty: true });
+    expect(gaps([dead], { sources }).gaps).toEqual([]);
+    expect(gaps([{ ...dead, before: threw("E") }], { sources }).gaps).toMatchObject([{ kind: "empty" }]);
+  });
+
+  test("a quarantined capture is a gap, and a source that was never captured is shown", () => {
+    expect(gaps([dead], { sources: sourcesWith({ newest: { error: null, quarantined: "403" } }) }).gaps).toMatchObject([{ kind: "quarantined" }]);
+    expect(gaps([], { sources: sourcesWith({ newest: null }) })).toMatchObject({ verdict: "pass", gaps: [{ kind: "neverCaptured" }] });
+  });
+});
+
+describe("promotion", () => {
+  const build = (id, codeId = id) => ({ id, codeId });
+  const passed = reportOf(same);
+
+  test.each([
+    [passed, undefined, undefined],
+    [passed, { build: build("a") }, undefined],
+    [passed, { build: build("a2", "a") }, undefined],
+    [passed, { build: build("z") }, /not the promoted build.*--baseline promoted/],
+    [passed, { build: build("b"), sweep: passed.id }, /promoted already/],
+    [{ ...passed, verdict: "inconclusive" }, undefined, /is inconclusive.*--override/],
+    [reportOf(same, { limitedBy: ["--latest"] }), undefined, /without --latest/],
+  ])("%#", (report, current, refusal) => {
+    expect(promotionRefusal(report, build("a"), current)).toEqual(refusal && expect.stringMatching(refusal));
+  });
+});
