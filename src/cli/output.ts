@@ -20,31 +20,46 @@ export interface ProgressBar {
   stop(): void;
 }
 
+const secondsPerLine = 5;
+
 /** A bar on a terminal. Elsewhere, such as in CI, a line every five seconds. */
 export function progressBar(): ProgressBar {
-  const bar = new cliProgress.SingleBar(
-    {
-      stream: process.stderr,
-      clearOnComplete: true,
-      noTTYOutput: true,
-      notTTYSchedule: 5000,
-      format: (options, { value, total, progress }, { label }) => {
-        if (total === 0) return `${label}…`;
-        const drawn = process.stderr.isTTY ? ` ${cliProgress.Format.BarFormat(progress, options)}` : "";
-        return `${label}${drawn} ${formatCount(value)}/${formatCount(total)}`;
-      },
-      barsize: 24,
-    },
-    cliProgress.Presets.shades_classic,
-  );
-  let started = false;
+  return process.stderr.isTTY ? drawnBar() : progressLines();
+}
+
+function drawnBar(): ProgressBar {
+  const format: cliProgress.GenericFormatter = (options, { value, total, progress }, { label }) =>
+    describe(total === 0 ? label : `${label} ${cliProgress.Format.BarFormat(progress, options)}`, value, total);
+  const options = {
+    stream: process.stderr,
+    clearOnComplete: true,
+    gracefulExit: false,
+    linewrap: true,
+    barsize: 24,
+    format,
+  };
+  const bar = new cliProgress.SingleBar(options, cliProgress.Presets.shades_classic);
   return {
     update(label, done, total) {
-      if (!started) bar.start(total, done, { label });
-      started = true;
+      if (!bar.isActive) bar.start(total, done, { label });
       bar.setTotal(total);
       bar.update(done, { label });
     },
     stop: () => bar.stop(),
   };
+}
+
+function progressLines(): ProgressBar {
+  let line = "";
+  const timer = setInterval(() => line && remark(line), secondsPerLine * 1000).unref();
+  return {
+    update(label, done, total) {
+      line = describe(label, done, total);
+    },
+    stop: () => clearInterval(timer),
+  };
+}
+
+function describe(label: string, done: number, total: number): string {
+  return total === 0 ? `${label}…` : `${label} ${formatCount(done)}/${formatCount(total)}`;
 }

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { messageOf, UserError } from "../core/errors.ts";
 import { pageText } from "../core/page-text.ts";
@@ -60,8 +60,21 @@ export function faultsError(title: string, problems: string[]): UserError {
   return new UserError([`${title}:`, ...problems.map((line) => `  ${line}`), "Correct it and rerun."].join("\n"));
 }
 
-/** The document as text again, with the line endings that the file had. */
+/** The document as text again, with the line endings that the file had. It is the document's last use. */
 export function yamlText({ document, text }: YamlFile): string {
+  // The library would write `007` back as 7 and round a long id, so numbers keep the spelling that they were read in.
+  document.schema.tags.push({
+    tag: "!spelling",
+    default: true,
+    identify: (value) => typeof value === "symbol",
+    resolve: (spelling: string) => spelling,
+    stringify: ({ value }) => (value as symbol).description ?? "",
+  });
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === "number" && Number(node.source) === node.value) node.value = Symbol(node.source);
+    },
+  });
   const written = document.toString({ lineWidth: 0 });
   return text.includes("\r\n") ? written.replace(/\r?\n/g, "\r\n") : written;
 }

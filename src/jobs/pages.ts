@@ -1,10 +1,8 @@
-import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { sourceOf } from "../config/config.ts";
 import { entryOf } from "../core/collections.ts";
 import { reveal, type Variables } from "../core/environment.ts";
 import { messageOf, UserError } from "../core/errors.ts";
-import { sha256 } from "../core/hash.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Page } from "../core/run.ts";
 import type { Snapshot } from "../core/snapshot.ts";
@@ -42,9 +40,8 @@ export async function pagesOf(context: Context, snapshots: readonly Parsable[], 
 }
 
 /** Makes bytes that come from a user's file readable by hash, for this machine's parsers and for workers. */
-export async function keepBytes({ store }: Context, bytes: Uint8Array): Promise<string> {
-  const hash = sha256(bytes);
-  return existsSync(store.blobs.pathOf(hash)) ? hash : store.blobs.put(bytes);
+export function keepBytes({ store }: Context, bytes: Uint8Array): Promise<string> {
+  return store.blobs.ensure(bytes);
 }
 
 /** A parser resolves links against the URL, so it needs the true host. A key in the path or query stays concealed. */

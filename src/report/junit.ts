@@ -1,6 +1,6 @@
+import * as say from "../core/phrases.ts";
 import type { Report } from "../core/report.ts";
 import { escapeXml } from "./markup.ts";
-import * as say from "./phrases.ts";
 
 interface TestCase {
   name: string;

@@ -1,7 +1,7 @@
+import * as say from "../core/phrases.ts";
 import type { Group, Report } from "../core/report.ts";
 import { clip, plural } from "../core/words.ts";
 import { codeBlock, escapeMarkdown, markdownTable } from "./markup.ts";
-import * as say from "./phrases.ts";
 
 const mostRows = 20;
 /** GitHub refuses a comment over 65,536 characters. */

@@ -1,8 +1,8 @@
 import type picocolors from "picocolors";
 import type { ChangeLine } from "../core/change.ts";
+import * as say from "../core/phrases.ts";
 import type { Group, Report, Verdict } from "../core/report.ts";
 import { clip, plural, shortId, visible } from "../core/words.ts";
-import * as say from "./phrases.ts";
 
 const mostGroups = 10;
 const mostRows = 10;

@@ -41,7 +41,9 @@ describe("values", () => {
 
   test("a tagged value changes as a whole", () => {
     const map = (count) => ({ $type: "Map", value: [["S", count]] });
-    expect(changes([{ id: 1, stock: map(1) }], [{ id: 1, stock: map(0) }])).toMatchObject([{ field: "stock", after: map(0) }]);
+    expect(changes([{ id: 1, stock: map(1) }], [{ id: 1, stock: map(0) }])).toMatchObject([
+      { field: "stock", after: map(0) },
+    ]);
   });
 
   test("records that are no objects compare too", () => {
@@ -59,7 +61,11 @@ describe("values", () => {
   });
 
   test("long values are shown around their difference", () => {
-    const [before, after] = showPair(`${"x".repeat(500)}OLD${"y".repeat(500)}`, `${"x".repeat(500)}NEW${"y".repeat(500)}`, 40);
+    const [before, after] = showPair(
+      `${"x".repeat(500)}OLD${"y".repeat(500)}`,
+      `${"x".repeat(500)}NEW${"y".repeat(500)}`,
+      40,
+    );
     expect(before).toMatch(/^…x+OLDy+…$/);
     expect(after).toMatch(/^…x+NEWy+…$/);
   });
@@ -97,7 +103,9 @@ describe("compare rules", () => {
   });
 
   test("order can be ignored", () => {
-    expect(changes([item(1), item(2)], [item(2), item(1)])).toMatchObject([{ kind: "reordered", before: [1, 2], after: [2, 1] }]);
+    expect(changes([item(1), item(2)], [item(2), item(1)])).toMatchObject([
+      { kind: "reordered", before: [1, 2], after: [2, 1] },
+    ]);
     expect(brief([item(1), item(2)], [item(2), item(1)], { rules: { order: false } })).toEqual([]);
   });
 });
@@ -114,16 +122,48 @@ describe("pairing", () => {
     ["copies can move", [a, b, a], [a, a, b], ["reordered"]],
     ["another item in the same place is no change of this one", [a, b], [a, c], ["removed", "added"]],
     ["so too in a list of one", [a], [b], ["removed", "added"]],
-    ["a key that changes type still pairs", [a, b], [{ ...a, id: "1" }, { ...b, id: "2" }], ["changed id", "changed id"]],
-    ["a new kind of key still pairs", [a, b], [{ ...a, id: "x" }, { ...b, id: "y" }], ["changed id", "changed id"]],
-    ["the key pairs records that share nothing else", [a, b], [a, { id: 2, z: 1 }], ["changed currency", "changed price", "changed title", "changed z"]],
+    [
+      "a key that changes type still pairs",
+      [a, b],
+      [
+        { ...a, id: "1" },
+        { ...b, id: "2" },
+      ],
+      ["changed id", "changed id"],
+    ],
+    [
+      "a new kind of key still pairs",
+      [a, b],
+      [
+        { ...a, id: "x" },
+        { ...b, id: "y" },
+      ],
+      ["changed id", "changed id"],
+    ],
+    [
+      "the key pairs records that share nothing else",
+      [a, b],
+      [a, { id: 2, z: 1 }],
+      ["changed currency", "changed price", "changed title", "changed z"],
+    ],
   ])("%s", (_, before, after, expected) => {
     expect(brief(before, after)).toEqual(expected);
   });
 
   test("rows that share a key are each compared with their own", () => {
-    const [x, y] = [{ id: 1, title: "Main list", price: 1 }, { id: 1, title: "Recommended", price: 2 }];
-    expect(changes([x, y], [{ ...y, price: 4 }, { ...x, price: 3 }])).toMatchObject([
+    const [x, y] = [
+      { id: 1, title: "Main list", price: 1 },
+      { id: 1, title: "Recommended", price: 2 },
+    ];
+    expect(
+      changes(
+        [x, y],
+        [
+          { ...y, price: 4 },
+          { ...x, price: 3 },
+        ],
+      ),
+    ).toMatchObject([
       { field: "price", before: 1, after: 3 },
       { field: "price", before: 2, after: 4 },
       { kind: "reordered" },
@@ -145,20 +185,42 @@ describe("pairing", () => {
     ["ISO dates", (hour) => `2026-01-01T${hour}:00:00+09:00`],
     ["Unix times", (hour) => 1_767_000_000 + hour * 3600],
   ])("keys that all move by an hour, onto their neighbours', are changed records: %s", (_, at) => {
-    const guide = (shift) => ["News", "Film", "Quiz", "News"].map((title, n) => ({ start: at(10 + n + shift), stop: at(11 + n + shift), title }));
-    expect(brief(guide(0), guide(1), { key: ["start"] })).toEqual(Array(4).fill(["changed start", "changed stop"]).flat());
+    const guide = (shift) =>
+      ["News", "Film", "Quiz", "News"].map((title, n) => ({
+        start: at(10 + n + shift),
+        stop: at(11 + n + shift),
+        title,
+      }));
+    expect(brief(guide(0), guide(1), { key: ["start"] })).toEqual(
+      Array(4).fill(["changed start", "changed stop"]).flat(),
+    );
   });
 
   test("a guide that only gains and loses a programme keeps its keys", () => {
     const show = (hour, title, rank) => ({ start: `2026-01-01T${hour}:00Z`, title, rank });
     const after = [show(11, "Film", 0), show(12, "Quiz", 1)];
-    expect(brief([show(10, "News", 0), show(11, "Film", 1)], after, { key: ["start"] })).toEqual(["removed", "changed rank", "added"]);
+    expect(brief([show(10, "News", 0), show(11, "Film", 1)], after, { key: ["start"] })).toEqual([
+      "removed",
+      "changed rank",
+      "added",
+    ]);
   });
 
   test("keyless records pair through a change of spacing and type", () => {
-    const before = [{ name: " Red  Album ", price: "9,900" }, { name: "Blue Album ", price: "5,000" }];
-    const after = [{ name: "Red Album", price: 9900 }, { name: "Blue Album", price: 5000 }];
-    expect(brief(before, after, { key: [] })).toEqual(["changed name", "changed price", "changed name", "changed price"]);
+    const before = [
+      { name: " Red  Album ", price: "9,900" },
+      { name: "Blue Album ", price: "5,000" },
+    ];
+    const after = [
+      { name: "Red Album", price: 9900 },
+      { name: "Blue Album", price: 5000 },
+    ];
+    expect(brief(before, after, { key: [] })).toEqual([
+      "changed name",
+      "changed price",
+      "changed name",
+      "changed price",
+    ]);
   });
 
   test.each([
@@ -183,7 +245,11 @@ describe("failures", () => {
   const asked = { kind: "records", records: [{ id: 1 }], unanswered: [{ method: "GET", url: "https://shop.example" }] };
 
   test.each([
-    [[item(1)], { ...threw("E"), at: "a.js:3" }, { kind: "failed", before: "1 record", after: "threw: E", at: "a.js:3" }],
+    [
+      [item(1)],
+      { ...threw("E"), at: "a.js:3" },
+      { kind: "failed", before: "1 record", after: "threw: E", at: "a.js:3" },
+    ],
     [threw("E"), [item(1)], { kind: "recovered", before: "threw: E", after: "1 record" }],
     [threw("E"), [], { kind: "failed", after: "0 records" }],
     [timedOut, threw("E"), { kind: "failed", before: "timed out: over 10s", after: "threw: E" }],

@@ -6,9 +6,18 @@ const twice = (make) => [1, 2].map((id) => ({ id, ...make(id) }));
 
 test("5,000 changes from three causes are three groups", () => {
   const pages = Array.from({ length: 50 }, (_, page) => {
-    const before = Array.from({ length: 100 }, (_, n) => ({ id: page * 100 + n, title: `T${page} ${n} `, price: n, status: "expired" }));
+    const before = Array.from({ length: 100 }, (_, n) => ({
+      id: page * 100 + n,
+      title: `T${page} ${n} `,
+      price: n,
+      status: "expired",
+    }));
     const fix = [(r) => ({ price: r.price + 100 }), (r) => ({ title: r.title.trim() }), () => ({ status: "active" })];
-    return { source: `shop${page % 5}`, before, after: before.map((record) => ({ ...record, ...fix[record.id % 3](record) })) };
+    return {
+      source: `shop${page % 5}`,
+      before,
+      after: before.map((record) => ({ ...record, ...fix[record.id % 3](record) })),
+    };
   });
   const groups = groupsOf(pages);
   expect(groups.map(({ title, records }) => [title, records]).sort()).toEqual([
@@ -44,13 +53,28 @@ test.each([
 test("changes that hide a record come first, and intended ones last", () => {
   const before = [1, 2, 3, 4].map((id) => ({ id, a: "x", b: "x", c: "x" }));
   const after = before.slice(0, 3).map((record) => ({ ...record, a: "y", c: "z", b: record.id < 3 ? null : "x" }));
-  const groups = groupsOf([{ before, after }, { before, after: threw("E") }], { intents: "[{id: c, reason: r, field: c, to: z}]" });
-  expect(groups.map(({ title, hidesRecords }) => hidesRecords && title).slice(0, 3).sort()).toEqual(["b went empty", "parser failed", "records removed"]);
+  const groups = groupsOf(
+    [
+      { before, after },
+      { before, after: threw("E") },
+    ],
+    { intents: "[{id: c, reason: r, field: c, to: z}]" },
+  );
+  expect(
+    groups
+      .map(({ title, hidesRecords }) => hidesRecords && title)
+      .slice(0, 3)
+      .sort(),
+  ).toEqual(["b went empty", "parser failed", "records removed"]);
   expect(groups.slice(3).map(({ title }) => title)).toEqual(["a changed", "c changed"]);
 });
 
 test("a fix and a side effect that move one field in opposite ways are two groups", () => {
-  const move = (source, from, to) => ({ source, before: twice(() => ({ status: from })), after: twice(() => ({ status: to })) });
+  const move = (source, from, to) => ({
+    source,
+    before: twice(() => ({ status: from })),
+    after: twice(() => ({ status: to })),
+  });
   expect(groupsOf([move("north", "expired", "active"), move("south", "active", "expired")])).toHaveLength(2);
   expect(groupsOf([move("north", "expired", "sold out"), move("south", "active", "sold out")])).toHaveLength(1);
 });
@@ -63,7 +87,9 @@ test("a group counts distinct records, then occurrences, and keeps its id when o
 });
 
 test("fields that are data do not make a group each", () => {
-  const stock = (count) => [{ id: 1, stock: Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`sku${n}`, count])) }];
+  const stock = (count) => [
+    { id: 1, stock: Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`sku${n}`, count])) },
+  ];
   const groups = groupsOf({ before: stock(1), after: stock(2) });
   expect(groups).toHaveLength(201);
   expect(groups.find(({ changes }) => changes === 800).fields).toEqual(["stock"]);

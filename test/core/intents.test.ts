@@ -3,16 +3,35 @@ import { intentsYaml } from "../../src/config/write-intents.ts";
 import { narrowestIntents } from "../../src/core/intents/narrowest.ts";
 import { judgePages, threw } from "../support/judge.ts";
 
-const event = { id: 1, title: "Fan sign 06.02~", status: "expired", price: { amount: 100 }, end: "2026-06-02T10:00:00+09:00" };
-const edit = (fields, more = {}) => ({ before: [event], after: [JSON.parse(JSON.stringify({ ...event, ...fields }))], ...more });
-const judge = (pages, intent, options) => judgePages([pages].flat(), { intents: `[{id: it, reason: r, ${intent}}]`, ...options });
+const event = {
+  id: 1,
+  title: "Fan sign 06.02~",
+  status: "expired",
+  price: { amount: 100 },
+  end: "2026-06-02T10:00:00+09:00",
+};
+const edit = (fields, more = {}) => ({
+  before: [event],
+  after: [JSON.parse(JSON.stringify({ ...event, ...fields }))],
+  ...more,
+});
+const judge = (pages, intent, options) =>
+  judgePages([pages].flat(), { intents: `[{id: it, reason: r, ${intent}}]`, ...options });
 const covers = (page, intent) => judge(page, intent).changes.every(({ standing }) => standing === "intended");
 
 describe("what an intent covers", () => {
   const active = edit({ status: "active" });
   const dearer = edit({ price: { amount: 100.1 } });
   const later = edit({ end: "2026-06-02T11:00:00+09:00" });
-  const variants = (price) => [{ id: 1, variants: [{ sku: "a", price: 1 }, { sku: "b", price }] }];
+  const variants = (price) => [
+    {
+      id: 1,
+      variants: [
+        { sku: "a", price: 1 },
+        { sku: "b", price },
+      ],
+    },
+  ];
   const variant = { before: variants(2), after: variants(1) };
 
   test.each([
@@ -85,13 +104,22 @@ describe("an intent is checked both ways", () => {
     ["count: {min: 0, max: 1}", false, "0 to 1"],
     ["", true, "at least 1"],
   ])("two records against %j", (count, met, expected) => {
-    expect(result([fix(1), fix(2)], count)).toMatchObject({ id: "it", reason: "r", matched: 2, met, expected, later: 0 });
+    expect(result([fix(1), fix(2)], count)).toMatchObject({
+      id: "it",
+      reason: "r",
+      matched: 2,
+      met,
+      expected,
+      later: 0,
+    });
   });
 
   test("one that matches nothing fails the sweep", () => {
     const { report } = judge({ before: [event] }, intent);
     expect(report.verdict).toBe("fail");
-    expect(report.reasons).toEqual([expect.stringMatching(/`it` is unmet: it matched 0 records and expects at least 1\. Check that the fix/)]);
+    expect(report.reasons).toEqual([
+      expect.stringMatching(/`it` is unmet: it matched 0 records and expects at least 1\. Check that the fix/),
+    ]);
   });
 
   test("capturing a listing again does not move the count; another source does", () => {
@@ -106,7 +134,10 @@ describe("an intent is checked both ways", () => {
   });
 
   test("records with a null key are not all one record", () => {
-    const page = (title) => ({ before: [{ id: null, title, status: "expired" }], after: [{ id: null, title, status: "active" }] });
+    const page = (title) => ({
+      before: [{ id: null, title, status: "expired" }],
+      after: [{ id: null, title, status: "active" }],
+    });
     expect(result([page("a"), page("b")], "").matched).toBe(2);
   });
 
@@ -130,7 +161,9 @@ describe("an intent is checked both ways", () => {
   });
 
   test("intents that overlap both count the change, and the first names it", () => {
-    const { report, changes } = judgePages([fix(1)], { intents: `[{id: a, reason: r, ${intent}}, {id: b, reason: r, ${intent}}]` });
+    const { report, changes } = judgePages([fix(1)], {
+      intents: `[{id: a, reason: r, ${intent}}, {id: b, reason: r, ${intent}}]`,
+    });
     expect(report.intents.map(({ met }) => met)).toEqual([true, true]);
     expect(changes).toMatchObject([{ intent: "a" }]);
   });
@@ -167,7 +200,12 @@ describe("the narrowest intent", () => {
   function narrowest(page, takenIds = []) {
     const { report, changes } = judgePages([page]);
     const [group] = report.groups;
-    const intents = narrowestIntents(group, changes, { reason: "why", keyFields: ["id"], takenIds: takenIds.map((id) => `${id}-${group.id}`), asOf: 0 });
+    const intents = narrowestIntents(group, changes, {
+      reason: "why",
+      keyFields: ["id"],
+      takenIds: takenIds.map((id) => `${id}-${group.id}`),
+      asOf: 0,
+    });
     return intentsYaml(intents).replaceAll(group.id, "G");
   }
 

@@ -10,18 +10,25 @@ import { intentsFrom, judgePages, outcomeOf, settingsOf } from "../support/judge
 const runs = { seed: 20_260_805, numRuns: 400 };
 
 // Few names and values, so that records repeat, share keys and resemble each other.
-const leaf = fc.constantFrom(null, true, 0, 1, 2, "", "a", "A", "a ", "b", "1", "2026-01-01", "2026-01-02", { $type: "NaN", value: null });
+const leaf = fc.constantFrom(null, true, 0, 1, 2, "", "a", "A", "a ", "b", "1", "2026-01-01", "2026-01-02", {
+  $type: "NaN",
+  value: null,
+});
 const name = fc.constantFrom("id", "a", "b", "c");
 const objectOf = (value) => fc.dictionary(name, value, { noNullPrototype: true });
 const value = fc.oneof({ arbitrary: leaf, weight: 4 }, fc.array(leaf, { maxLength: 2 }), objectOf(leaf));
 const records = fc.array(fc.oneof({ arbitrary: objectOf(value), weight: 9 }, leaf), { maxLength: 6 });
 const pair = fc.tuple(records, records).chain(([before, fresh]) => {
   const edited = before.map((record, n) => (record?.id === undefined ? record : { ...record, b: fresh[n] ?? 0 }));
-  return fc.tuple(fc.constant(before), fc.oneof(fc.shuffledSubarray([...before, ...edited, ...fresh]), fc.constant(edited)));
+  return fc.tuple(
+    fc.constant(before),
+    fc.oneof(fc.shuffledSubarray([...before, ...edited, ...fresh]), fc.constant(edited)),
+  );
 });
 const key = fc.constantFrom([], ["id"], ["id", "a"]);
 
-const differences = (before, after, key) => compareOutcomes(outcomeOf(before), outcomeOf(after), settingsOf({ key })).differences;
+const differences = (before, after, key) =>
+  compareOutcomes(outcomeOf(before), outcomeOf(after), settingsOf({ key })).differences;
 
 function apply(baseline, changes) {
   const records = JSON.parse(JSON.stringify(baseline));
@@ -34,7 +41,8 @@ function apply(baseline, changes) {
   const removed = changes.filter(({ kind }) => kind === "removed").map(({ baselineIndex }) => baselineIndex);
   const kept = [...records.keys()].filter((index) => !removed.includes(index));
   const result = (changes.find(({ kind }) => kind === "reordered")?.after ?? kept).map((index) => records[index]);
-  for (const { after, candidateIndex } of changes.filter(({ kind }) => kind === "added")) result.splice(candidateIndex, 0, after);
+  for (const { after, candidateIndex } of changes.filter(({ kind }) => kind === "added"))
+    result.splice(candidateIndex, 0, after);
   return result;
 }
 
@@ -60,16 +68,27 @@ test("equal outcomes give no change, and unequal ones at least one", () => {
 });
 
 test("every change is intended, a side effect or unstable, and in exactly one group", () => {
-  const intents = "[{id: one, reason: r, field: b, to: {oneOf: [0, 1, a]}}, {id: two, reason: r, kind: removed, count: {max: 9}}]";
-  const confirmation = { pages: 1, instability: { baseline: [["shop", "a"]], candidate: [["shop", "c"]] }, selfDifferences: [] };
+  const intents =
+    "[{id: one, reason: r, field: b, to: {oneOf: [0, 1, a]}}, {id: two, reason: r, kind: removed, count: {max: 9}}]";
+  const confirmation = {
+    pages: 1,
+    instability: { baseline: [["shop", "a"]], candidate: [["shop", "c"]] },
+    selfDifferences: [],
+  };
   const holds = (pairs, key) => {
-    const { report, changes } = judgePages(pairs.map(([before, after]) => ({ before, after })), { key, intents, confirmation });
+    const { report, changes } = judgePages(
+      pairs.map(([before, after]) => ({ before, after })),
+      { key, intents, confirmation },
+    );
     const count = (standing) => changes.filter((change) => change.standing === standing).length;
     const { intended, sideEffects, unstable } = report.counts;
     expect([intended, sideEffects, unstable]).toEqual([count("intended"), count("sideEffect"), count("unstable")]);
-    expect(intended + sideEffects + unstable).toBe(pairs.flatMap(([before, after]) => differences(before, after, key)).length);
+    expect(intended + sideEffects + unstable).toBe(
+      pairs.flatMap(([before, after]) => differences(before, after, key)).length,
+    );
     expect(changes.every(({ standing, intent }) => (standing === "intended") === (intent !== null))).toBe(true);
-    for (const group of report.groups) expect(changes.filter((change) => change.group === group.id)).toHaveLength(group.changes);
+    for (const group of report.groups)
+      expect(changes.filter((change) => change.group === group.id)).toHaveLength(group.changes);
     expect(report.proof.canary.ok).toBe(true);
   };
   fc.assert(fc.property(fc.array(pair, { minLength: 1, maxLength: 3 }), key, holds), { ...runs, numRuns: 200 });
@@ -85,11 +104,16 @@ test("the narrowest intents, written and read back, cover their group and no oth
     const drafted = narrowestIntents(group, own, { reason: "r", keyFields: key, takenIds: [], asOf: 0 });
     const bounded = drafted.map((intent) => ({ ...intent, count: { min: 1, max: 99 } }));
     const judged = judgePages(pages, { key, intents: intentsFrom(intentsYaml(bounded)).intents });
-    expect(judged.changes.map(({ standing }) => standing === "intended")).toEqual(changes.map((change) => change.group === group.id));
+    expect(judged.changes.map(({ standing }) => standing === "intended")).toEqual(
+      changes.map((change) => change.group === group.id),
+    );
   };
   fc.assert(fc.property(fc.array(pair, { minLength: 1, maxLength: 3 }), key, fc.nat(), holds), runs);
 });
 
 test("a duration reads back as it was written", () => {
-  fc.assert(fc.property(fc.integer({ min: -1e11, max: 1e11 }), (ms) => parseDuration(formatDuration(ms)) === ms), runs);
+  fc.assert(
+    fc.property(fc.integer({ min: -1e11, max: 1e11 }), (ms) => parseDuration(formatDuration(ms)) === ms),
+    runs,
+  );
 });

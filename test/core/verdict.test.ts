@@ -5,8 +5,14 @@ import { proveCanary } from "../../src/core/proof/canary.ts";
 import { decide } from "../../src/core/verdict.ts";
 import { judgePages, outcomeOf, settingsOf, threw } from "../support/judge.ts";
 
-const records = [{ id: 1, price: 10 }, { id: 2, price: 20 }];
-const dearer = [{ id: 1, price: 11 }, { id: 2, price: 20 }];
+const records = [
+  { id: 1, price: 10 },
+  { id: 2, price: 20 },
+];
+const dearer = [
+  { id: 1, price: 11 },
+  { id: 2, price: 20 },
+];
 const same = { before: records };
 const reportOf = (pages, options) => judgePages([pages].flat(), options).report;
 
@@ -28,25 +34,52 @@ const trace = {
 };
 const north = { name: "north", start: [1, 0], end: [4, 1] };
 const south = { name: "south", start: [5, 0], end: [7, 1] };
-const changed = (line, column, around, more) => ({ side: "candidate", file: "a.js", line, text: `line ${line}`, columns: [column], function: around, shared: false, ...more });
-const [firstCall, rareCall, otherCall, limit] = [changed(2, 2, north), changed(3, 9, north), changed(6, 2, south), changed(8, 6, null)];
+const changed = (line, column, around, more) => ({
+  side: "candidate",
+  file: "a.js",
+  line,
+  text: `line ${line}`,
+  columns: [column],
+  function: around,
+  shared: false,
+  ...more,
+});
+const [firstCall, rareCall, otherCall, limit] = [
+  changed(2, 2, north),
+  changed(3, 9, north),
+  changed(6, 2, south),
+  changed(8, 6, null),
+];
 const ranNorth = { "a.js": [0, 1, 2] };
 const ranSouth = { "a.js": [4, 5] };
 
 describe("the verdict", () => {
   test("a pass says what it measured", () => {
-    const report = reportOf({ before: records, after: dearer, hits: ranNorth }, { intents: "[{id: up, reason: r, field: price, by: 1}]", lines: [firstCall], trace });
-    expect(report).toMatchObject({ verdict: "pass", reasons: [], headline: "1 of 2 records changed, all intended. 0 side effects. 1 of 1 changed line ran." });
+    const report = reportOf(
+      { before: records, after: dearer, hits: ranNorth },
+      { intents: "[{id: up, reason: r, field: price, by: 1}]", lines: [firstCall], trace },
+    );
+    expect(report).toMatchObject({
+      verdict: "pass",
+      reasons: [],
+      headline: "1 of 2 records changed, all intended. 0 side effects. 1 of 1 changed line ran.",
+    });
   });
 
   test("no change to parser code is a pass", () => {
-    expect(reportOf(same)).toMatchObject({ verdict: "pass", headline: "0 of 2 records changed. 0 side effects. No lines of parser code changed." });
+    expect(reportOf(same)).toMatchObject({
+      verdict: "pass",
+      headline: "0 of 2 records changed. 0 side effects. No lines of parser code changed.",
+    });
   });
 
   test("a side effect fails, ahead of any doubt, and both are told", () => {
     const report = reportOf({ before: records, after: dearer }, { lines: [otherCall], trace });
     expect(report.verdict).toBe("fail");
-    expect(report.reasons).toEqual([expect.stringMatching(/^1 change is covered by no intent.*sweepgate accept/), expect.stringContaining("never entered")]);
+    expect(report.reasons).toEqual([
+      expect.stringMatching(/^1 change is covered by no intent.*sweepgate accept/),
+      expect.stringContaining("never entered"),
+    ]);
   });
 
   test("the headline leads with distinct records, and leaves nothing out", () => {
@@ -65,7 +98,14 @@ describe("the verdict", () => {
   });
 
   test("a golden case that the candidate breaks fails", () => {
-    const golden = { total: 2, passed: { baseline: 2, candidate: 1 }, broken: ["c"], fixed: [], reasons: ["c broke."], notes: ["d was relabelled."] };
+    const golden = {
+      total: 2,
+      passed: { baseline: 2, candidate: 1 },
+      broken: ["c"],
+      fixed: [],
+      reasons: ["c broke."],
+      notes: ["d was relabelled."],
+    };
     const report = reportOf(same, { golden });
     expect(report).toMatchObject({ verdict: "fail", reasons: ["c broke."] });
     expect(report.headline).toContain("1 golden case broken. Golden set changed.");
@@ -78,18 +118,27 @@ describe("the verdict", () => {
     ["baselineBroken", "inconclusive", "another baseline"],
     ["candidateBroken", "fail", "Mend it"],
   ])("%s is %s, with a way out", (kind, verdict, wayOut) => {
-    expect(decide(reportOf(same), { kind, detail: "why" })).toMatchObject({ verdict, reasons: [expect.stringMatching(`\nwhy\n.*${wayOut}`)] });
+    expect(decide(reportOf(same), { kind, detail: "why" })).toMatchObject({
+      verdict,
+      reasons: [expect.stringMatching(`\nwhy\n.*${wayOut}`)],
+    });
   });
 });
 
 describe("complete", () => {
   test("fails when a planned snapshot has no outcome", () => {
-    expect(reportOf(same, { planned: 2 })).toMatchObject({ verdict: "inconclusive", proof: { complete: { ok: false } } });
+    expect(reportOf(same, { planned: 2 })).toMatchObject({
+      verdict: "inconclusive",
+      proof: { complete: { ok: false } },
+    });
   });
 
   test.each([[[]], [threw("Error: boom")]])("fails when no record was compared: %j", (before) => {
     const report = reportOf({ before });
-    expect(report).toMatchObject({ verdict: "inconclusive", reasons: [expect.stringContaining("No record was compared")] });
+    expect(report).toMatchObject({
+      verdict: "inconclusive",
+      reasons: [expect.stringContaining("No record was compared")],
+    });
   });
 });
 
@@ -100,11 +149,16 @@ describe("staged", () => {
     [{}, { trace: { foreign: ["src/parse.js"] } }, "outside its build (src/parse.js)"],
     [{}, { baselineTrace: { foreign: ["src/parse.js"] } }, "outside its build"],
   ])("fails on %j %j", (page, options, words) => {
-    expect(reportOf({ ...same, ...page }, options)).toMatchObject({ verdict: "inconclusive", reasons: [expect.stringContaining(words)] });
+    expect(reportOf({ ...same, ...page }, options)).toMatchObject({
+      verdict: "inconclusive",
+      reasons: [expect.stringContaining(words)],
+    });
   });
 
   test("knows a zone by its other name", () => {
-    expect(reportOf({ ...same, timezone: "Asia/Kolkata", staged: { now: 0, timezone: "Asia/Calcutta" } }).verdict).toBe("pass");
+    expect(reportOf({ ...same, timezone: "Asia/Kolkata", staged: { now: 0, timezone: "Asia/Calcutta" } }).verdict).toBe(
+      "pass",
+    );
   });
 });
 
@@ -115,15 +169,28 @@ describe("exercised", () => {
     const report = reportOf(ran, { lines: [firstCall, rareCall, limit], trace });
     expect(report.verdict).toBe("pass");
     expect(report.headline).toContain("1 of 3 changed lines ran, 1 more at import.");
-    expect(report.proof.changedLines).toMatchObject({ total: 3, run: 1, atImport: 1, notRun: [{ file: "a.js", line: 3, text: "line 3" }] });
+    expect(report.proof.changedLines).toMatchObject({
+      total: 3,
+      run: 1,
+      atImport: 1,
+      notRun: [{ file: "a.js", line: 3, text: "line 3" }],
+    });
   });
 
   test("fails when a changed function was never entered, unless it is listed", () => {
     const options = { lines: [firstCall, otherCall], trace };
-    expect(reportOf(ran, options)).toMatchObject({ verdict: "inconclusive", reasons: [expect.stringContaining("south in a.js")] });
-    expect(reportOf(ran, { ...options, unexercised: [{ file: "a.js", function: "north", reason: "r" }] }).verdict).toBe("inconclusive");
+    expect(reportOf(ran, options)).toMatchObject({
+      verdict: "inconclusive",
+      reasons: [expect.stringContaining("south in a.js")],
+    });
+    expect(reportOf(ran, { ...options, unexercised: [{ file: "a.js", function: "north", reason: "r" }] }).verdict).toBe(
+      "inconclusive",
+    );
     const excused = reportOf(ran, { ...options, unexercised: [{ file: "a.js", function: "south", reason: "live" }] });
-    expect(excused).toMatchObject({ verdict: "pass", proof: { changedLines: { notRun: [], excused: [{ line: 6, reason: "live" }] } } });
+    expect(excused).toMatchObject({
+      verdict: "pass",
+      proof: { changedLines: { notRun: [], excused: [{ line: 6, reason: "live" }] } },
+    });
   });
 
   test("code that ran only where nothing was compared has not run", () => {
@@ -133,15 +200,28 @@ describe("exercised", () => {
 
   test("the code of a new source has run", () => {
     const pages = [ran, { before: { kind: "unsupported" }, after: records, source: "new", hits: ranSouth }];
-    expect(reportOf(pages, { lines: [otherCall], trace })).toMatchObject({ verdict: "pass", newSources: ["new"], gaps: [] });
+    expect(reportOf(pages, { lines: [otherCall], trace })).toMatchObject({
+      verdict: "pass",
+      newSources: ["new"],
+      gaps: [],
+    });
   });
 
   test("fails when none of the changed code was loaded, and not when some was", () => {
     const elsewhere = { ...firstCall, file: "b.js" };
-    expect(reportOf(ran, { lines: [elsewhere], trace }).reasons).toEqual([expect.stringContaining("(b.js), and none of it was loaded")]);
-    expect(reportOf(ran, { untracedCode: ["b.py"], trace: { ...trace, notMeasured: "Python" } }).verdict).toBe("inconclusive");
-    expect(reportOf(ran, { lines: [elsewhere], trace, unexercised: [{ file: "b.*", reason: "r" }] }).verdict).toBe("pass");
-    expect(reportOf(ran, { lines: [elsewhere, firstCall], trace })).toMatchObject({ verdict: "pass", proof: { changedLines: { run: 1, total: 2 } } });
+    expect(reportOf(ran, { lines: [elsewhere], trace }).reasons).toEqual([
+      expect.stringContaining("(b.js), and none of it was loaded"),
+    ]);
+    expect(reportOf(ran, { untracedCode: ["b.py"], trace: { ...trace, notMeasured: "Python" } }).verdict).toBe(
+      "inconclusive",
+    );
+    expect(reportOf(ran, { lines: [elsewhere], trace, unexercised: [{ file: "b.*", reason: "r" }] }).verdict).toBe(
+      "pass",
+    );
+    expect(reportOf(ran, { lines: [elsewhere, firstCall], trace })).toMatchObject({
+      verdict: "pass",
+      proof: { changedLines: { run: 1, total: 2 } },
+    });
   });
 
   test("deletions are measured on the baseline", () => {
@@ -152,12 +232,18 @@ describe("exercised", () => {
 
   test("says so where it cannot measure", () => {
     const report = reportOf(same, { trace: { notMeasured: "an npm build" } });
-    expect(report).toMatchObject({ verdict: "pass", proof: { changedLines: null }, headline: expect.stringContaining("not measured") });
+    expect(report).toMatchObject({
+      verdict: "pass",
+      proof: { changedLines: null },
+      headline: expect.stringContaining("not measured"),
+    });
   });
 
   test("a group names the changed function that ran on its pages", () => {
     const pages = [ran, { before: records, after: dearer, hits: { "a.js": [0, 1, 4, 5] } }];
-    expect(reportOf(pages, { lines: [firstCall, otherCall], trace }).groups[0].causes.map((cause) => cause.function)).toEqual(["south", "north"]);
+    expect(
+      reportOf(pages, { lines: [firstCall, otherCall], trace }).groups[0].causes.map((cause) => cause.function),
+    ).toEqual(["south", "north"]);
   });
 });
 
@@ -165,7 +251,9 @@ describe("canary", () => {
   const subjects = [{ source: "shop", outcome: outcomeOf(records) }];
 
   test("fails when the diff loses a field", () => {
-    const blindToPrice = (...pair) => ({ differences: compareOutcomes(...pair).differences.filter(({ field }) => field !== "price") });
+    const blindToPrice = (...pair) => ({
+      differences: compareOutcomes(...pair).differences.filter(({ field }) => field !== "price"),
+    });
     const canary = proveCanary(subjects, settingsOf(), [], blindToPrice);
     expect(canary).toMatchObject({ ok: false, detail: expect.stringContaining("a wrong price") });
     const report = reportOf(same);
@@ -177,7 +265,11 @@ describe("canary", () => {
     expect(reportOf(same, { intents, rules: { ignore: ["price"], order: false } }).proof.canary).toMatchObject({
       ok: true,
       planted: 6,
-      blindSpots: ["a new order (compare.order)", "a removed record (intent `any-removal`)", "a wrong price (compare.ignore)"],
+      blindSpots: [
+        "a new order (compare.order)",
+        "a removed record (intent `any-removal`)",
+        "a wrong price (compare.ignore)",
+      ],
     });
   });
 });
@@ -185,7 +277,9 @@ describe("canary", () => {
 describe("gaps", () => {
   const live = { ...same, source: "north", hits: ranNorth };
   const dead = { before: [], source: "south", hits: { "a.js": [4] } };
-  const sourcesWith = (fields) => [{ source: "south", allowEmpty: false, newest: { error: null, quarantined: null }, ...fields }];
+  const sourcesWith = (fields) => [
+    { source: "south", allowEmpty: false, newest: { error: null, quarantined: null }, ...fields },
+  ];
   const gaps = (pages, options) => reportOf([live, ...pages], { trace, lines: [firstCall], ...options });
 
   test("a dead shop stands in the headline, and does not block a fix to another", () => {
@@ -195,17 +289,35 @@ describe("gaps", () => {
   });
 
   test.each([
-    ["its own function changed, on a line that now runs for no one", [dead], { lines: [firstCall, otherCall] }, "changed code ran for it (a.js:6)"],
-    ["changed code ran on its older pages", [dead, { ...same, source: "south", newest: false, hits: ranNorth }], {}, "a.js:2"],
+    [
+      "its own function changed, on a line that now runs for no one",
+      [dead],
+      { lines: [firstCall, otherCall] },
+      "changed code ran for it (a.js:6)",
+    ],
+    [
+      "changed code ran on its older pages",
+      [dead, { ...same, source: "south", newest: false, hits: ranNorth }],
+      {},
+      "a.js:2",
+    ],
     ["a value in a file that it runs changed", [dead], { lines: [limit] }, "a.js:8"],
     ["an exported value changed", [{ ...dead, hits: {} }], { lines: [{ ...limit, shared: true }] }, "cannot tell"],
     ["dependencies changed", [dead], { code: { dependenciesChanged: true } }, "dependencies changed"],
     ["a data file changed", [dead], { code: { untraced: ["shops.json"] } }, "shops.json"],
     ["its run was not measured", [{ ...dead, hits: null }], {}, "cannot tell"],
-    ["it has no page to run", [], { sources: sourcesWith({ newest: { error: "503", quarantined: null } }) }, "cannot tell"],
+    [
+      "it has no page to run",
+      [],
+      { sources: sourcesWith({ newest: { error: "503", quarantined: null } }) },
+      "cannot tell",
+    ],
   ])("it matters when %s", (_, pages, options, because) => {
     const report = gaps(pages, options);
-    expect(report).toMatchObject({ verdict: "inconclusive", gaps: [{ matters: true, because: expect.stringContaining(because) }] });
+    expect(report).toMatchObject({
+      verdict: "inconclusive",
+      gaps: [{ matters: true, because: expect.stringContaining(because) }],
+    });
     expect(report.reasons.at(-1)).toMatch(/^south has a gap.*retired: REASON/);
   });
 
@@ -215,7 +327,9 @@ describe("gaps", () => {
 
   test("a request that only the candidate makes is a new gap", () => {
     const asking = { ...outcomeOf(records), unanswered: [{ method: "GET", url: "https://shop.example/1" }] };
-    expect(gaps([{ ...dead, before: records, after: asking }]).gaps).toMatchObject([{ kind: "unanswered", because: "it is new in the candidate" }]);
+    expect(gaps([{ ...dead, before: records, after: asking }]).gaps).toMatchObject([
+      { kind: "unanswered", because: "it is new in the candidate" },
+    ]);
     expect(gaps([{ ...dead, before: asking }]).gaps).toMatchObject([{ kind: "unanswered", matters: false }]);
   });
 
@@ -226,8 +340,13 @@ describe("gaps", () => {
   });
 
   test("a quarantined capture is a gap, and a source that was never captured is shown", () => {
-    expect(gaps([dead], { sources: sourcesWith({ newest: { error: null, quarantined: "403" } }) }).gaps).toMatchObject([{ kind: "quarantined" }]);
-    expect(gaps([], { sources: sourcesWith({ newest: null }) })).toMatchObject({ verdict: "pass", gaps: [{ kind: "neverCaptured" }] });
+    expect(gaps([dead], { sources: sourcesWith({ newest: { error: null, quarantined: "403" } }) }).gaps).toMatchObject([
+      { kind: "quarantined" },
+    ]);
+    expect(gaps([], { sources: sourcesWith({ newest: null }) })).toMatchObject({
+      verdict: "pass",
+      gaps: [{ kind: "neverCaptured" }],
+    });
   });
 });
 

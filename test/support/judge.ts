@@ -20,21 +20,39 @@ export const intentsFrom = (yaml) => checkYaml(parseYaml(yaml, "test.intents.yam
  * optional `source`, `at`, `newest`, `hits` and `staged`. `intents` is a list in YAML.
  */
 export function judgePages(pages, options = {}) {
-  const { intents = "[]", unexercised = [], spent = [], limitedBy = [], lines = [], confirmation = unconfirmed } = options;
+  const {
+    intents = "[]",
+    unexercised = [],
+    spent = [],
+    limitedBy = [],
+    lines = [],
+    confirmation = unconfirmed,
+  } = options;
   const sourceIds = [...new Set(pages.map(({ source = "shop" }) => source))];
   const plan = {
     intents: typeof intents === "string" ? intentsFrom(`intents: ${intents}`).intents : intents,
     unexercised,
     spent,
     settings: settingsOf(options),
-    sources: options.sources ?? sourceIds.map((source) => ({ source, allowEmpty: false, newest: { error: null, quarantined: null } })),
+    sources:
+      options.sources ??
+      sourceIds.map((source) => ({ source, allowEmpty: false, newest: { error: null, quarantined: null } })),
     limitedBy,
     snapshots: { planned: options.planned ?? pages.length, quarantined: 0, retired: 0 },
     asOf: 0,
   };
-  const traces = { baseline: { ...emptyTrace(), ...options.baselineTrace }, candidate: { ...emptyTrace(), ...options.trace } };
+  const traces = {
+    baseline: { ...emptyTrace(), ...options.baselineTrace },
+    candidate: { ...emptyTrace(), ...options.trace },
+  };
   const code = { lines, untraced: [], dependenciesChanged: false, ...options.code };
-  const evidence = { traces, code, untracedCode: options.untracedCode ?? [], confirmation, golden: options.golden ?? null };
+  const evidence = {
+    traces,
+    code,
+    untracedCode: options.untracedCode ?? [],
+    confirmation,
+    golden: options.golden ?? null,
+  };
 
   const pass = (opposed) => {
     const judgement = new Judgement({ ...plan, confirmation, opposed });
@@ -47,7 +65,12 @@ export function judgePages(pages, options = {}) {
   };
   const opposed = pass([]).judgement.grouping.opposed();
   const { judgement, causes, changes } = pass(opposed);
-  const build = (spec) => ({ spec, id: spec.repeat(8), codeId: spec, origin: { kind: "dir", path: "/", subfolder: "" } });
+  const build = (spec) => ({
+    spec,
+    id: spec.repeat(8),
+    codeId: spec,
+    origin: { kind: "dir", path: "/", subfolder: "" },
+  });
   const subject = { id: "5eed", builds: { baseline: build("a"), candidate: build("b") }, plan };
   return { report: reportOf(subject, evidence, judgement, causes), changes, judgement };
 }

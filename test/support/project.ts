@@ -1,4 +1,4 @@
-import { parseJsonLines, Folder } from "./folder.ts";
+import { Folder, parseJsonLines } from "./folder.ts";
 
 export const adapter = `export default async function (build) {
   const { parse } = await build.import("./parse.mjs");
@@ -22,7 +22,11 @@ export class Project extends Folder {
 
   constructor(files) {
     super();
-    const defaults = { "sweepgate.yaml": configWith(), "adapter.mjs": adapter, "parse.mjs": parserWith("return rows;") };
+    const defaults = {
+      "sweepgate.yaml": configWith(),
+      "adapter.mjs": adapter,
+      "parse.mjs": parserWith("return rows;"),
+    };
     this.commit("Baseline", { ...defaults, ...files });
   }
 
@@ -33,7 +37,16 @@ export class Project extends Folder {
       this.#files.write({ [`${folder}/${index + 1}.json`]: typeof page === "string" ? page : JSON.stringify(page) });
     }
     const url = `https://${source}.example/`;
-    const result = await this.sweepgate(["import", this.#files.at(folder), "--source", source, "--at", at, "--base-url", url]);
+    const result = await this.sweepgate([
+      "import",
+      this.#files.at(folder),
+      "--source",
+      source,
+      "--at",
+      at,
+      "--base-url",
+      url,
+    ]);
     if (result.exitCode !== 0) throw new Error(result.stderr);
     return this;
   }

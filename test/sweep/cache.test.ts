@@ -11,7 +11,8 @@ import { configWith, Project, parserWith, rows } from "../support/project.ts";
 
 test("whatever can affect an outcome, changed alone, is not hidden by the cache", async () => {
   const outside = new Folder({ "note.txt": "0" });
-  const top = 'import { readFileSync } from "node:fs";\nimport { shared } from "./shared.mjs";\nimport { dependency } from "dep";';
+  const top =
+    'import { readFileSync } from "node:fs";\nimport { shared } from "./shared.mjs";\nimport { dependency } from "dep";';
   const seen = [
     "shared",
     'JSON.parse(readFileSync(new URL("data.json", import.meta.url), "utf8"))',
@@ -23,7 +24,10 @@ test("whatever can affect an outcome, changed alone, is not hidden by the cache"
     "process.env.MODE",
   ];
   const dependency = (n) => ({
-    "package-lock.json": JSON.stringify({ lockfileVersion: 3, packages: { "node_modules/dep": { version: `1.0.${n}` } } }),
+    "package-lock.json": JSON.stringify({
+      lockfileVersion: 3,
+      packages: { "node_modules/dep": { version: `1.0.${n}` } },
+    }),
     "node_modules/dep/package.json": '{"name": "dep", "type": "module", "main": "index.js"}',
     "node_modules/dep/index.js": `export const dependency = ${n};`,
   });
@@ -47,7 +51,8 @@ test("whatever can affect an outcome, changed alone, is not hidden by the cache"
     ...dependency(0),
   });
   project.write({ "helper.mjs": "export const n = 0;" });
-  const sweep = async (MODE = "0") => (await project.sweep(["--candidate", `dir:${candidate.path}`], { MODE })).sideEffects[0].after;
+  const sweep = async (MODE = "0") =>
+    (await project.sweep(["--candidate", `dir:${candidate.path}`], { MODE })).sideEffects[0].after;
 
   expect(await sweep()).toBe("0,0,0,0,3,0,0,0");
   candidate.write({ "shared.mjs": "export const shared = 1;" });
@@ -75,7 +80,16 @@ test("cached outcomes equal cold ones, whatever the batching", async () => {
   for (let n = 0; n < 40; n++) {
     const blob = await keepBytes(context, Buffer.from(String(n)));
     const url = `https://shop.example/${n}`;
-    snapshots.push({ source: "shop", url, status: 200, headers: {}, capturedAt: (n % 3) * 1e9, blob, encoding: null, responses: [] });
+    snapshots.push({
+      source: "shop",
+      url,
+      status: 200,
+      headers: {},
+      capturedAt: (n % 3) * 1e9,
+      blob,
+      encoding: null,
+      responses: [],
+    });
   }
   const pages = await pagesOf(context, snapshots);
   const build = await resolveSpec(context, "HEAD");
@@ -89,14 +103,21 @@ test("cached outcomes equal cold ones, whatever the batching", async () => {
       for (const batch of batches) await parse(batch, salt);
       expect(await parse(pages, salt)).toEqual(cold);
     };
-    await fc.assert(fc.asyncProperty(fc.array(fc.shuffledSubarray(pages), { maxLength: 3 }), holds), { seed: 5, numRuns: 12 });
+    await fc.assert(fc.asyncProperty(fc.array(fc.shuffledSubarray(pages), { maxLength: 3 }), holds), {
+      seed: 5,
+      numRuns: 12,
+    });
   });
   context.store.db.close();
 });
 
 test("--no-cache parses again, and gives the same files", async () => {
   const marks = new Folder({ log: "" });
-  const marking = (result) => parserWith(`appendFileSync(${JSON.stringify(marks.at("log"))}, ".");\n  return ${result};`, 'import { appendFileSync } from "node:fs";');
+  const marking = (result) =>
+    parserWith(
+      `appendFileSync(${JSON.stringify(marks.at("log"))}, ".");\n  return ${result};`,
+      'import { appendFileSync } from "node:fs";',
+    );
   const project = await new Project({ "parse.mjs": marking("rows") }).addPages([rows(1, 2), rows(3)]);
   const cold = await project.write({ "parse.mjs": marking("rows.slice(1)") }).sweep();
   const parsed = marks.read("log");

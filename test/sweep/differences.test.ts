@@ -22,7 +22,12 @@ test("sleeping, stamping, random numbers, printing and line endings change nothi
   const body = `await new Promise((done) => setTimeout(done, 50));
   return rows.map((row) => (process.stdout.write('{"noise":'), { ...row, at: new Date(), luck: Math.random() }));`;
   const { report } = await sweepOf(parserWith(body), parserWith(body).replaceAll("\n", "\r\n"));
-  expect(report).toMatchObject({ verdict: "pass", counts: { records: 3 }, gaps: [], proof: { changedLines: { total: 0 } } });
+  expect(report).toMatchObject({
+    verdict: "pass",
+    counts: { records: 3 },
+    gaps: [],
+    proof: { changedLines: { total: 0 } },
+  });
 });
 
 test("values that JSON would blur are five readable changes", async () => {
@@ -57,57 +62,87 @@ test("the same error on both sides is not compared, though it names each build's
 test("a process id is unstable in every source, and the price beside it is a side effect", async () => {
   const project = new Project({ "parse.mjs": each("pid: process.pid") });
   for (const source of ["a", "b", "c"]) await project.addPages([rows(1)], { source });
-  const { report, sideEffects } = await project.write({ "parse.mjs": each("pid: process.pid, price: row.price + 1") }).sweep();
+  const { report, sideEffects } = await project
+    .write({ "parse.mjs": each("pid: process.pid, price: row.price + 1") })
+    .sweep();
   expect(report).toMatchObject({ verdict: "fail", counts: { sideEffects: 3, unstable: 3 } });
   expect(sideEffects.map(({ field }) => field)).toEqual(["price", "price", "price"]);
-  expect(report.gaps.map(({ source, kind }) => `${source} ${kind}`)).toEqual(["a unstable", "b unstable", "c unstable"]);
+  expect(report.gaps.map(({ source, kind }) => `${source} ${kind}`)).toEqual([
+    "a unstable",
+    "b unstable",
+    "c unstable",
+  ]);
 });
 
 test("state that is kept between pages is found, even where both builds agree", async () => {
   const counting = each("n: seen++", "let seen = 0;");
   const { report } = await sweepOf(counting, counting.replace("...row,", "...row, id: row.id,"));
-  expect(report).toMatchObject({ verdict: "inconclusive", counts: { sideEffects: 0 }, gaps: [{ kind: "unstable", matters: true }] });
+  expect(report).toMatchObject({
+    verdict: "inconclusive",
+    counts: { sideEffects: 0 },
+    gaps: [{ kind: "unstable", matters: true }],
+  });
 });
 
 test("what only the candidate varies is a side effect, whatever the intents say", async () => {
   const project = await new Project({ "parse.mjs": each("n: 0") }).addPages([rows(1)]);
-  project.write({ "parse.mjs": each("n: process.pid"), "a.intents.yaml": "intents: [{ id: n, reason: r, field: n, from: 0 }]" });
+  project.write({
+    "parse.mjs": each("n: process.pid"),
+    "a.intents.yaml": "intents: [{ id: n, reason: r, field: n, from: 0 }]",
+  });
   const { report, sideEffects } = await project.sweep();
   expect(sideEffects).toMatchObject([{ field: "n", intent: null }]);
   const refused = await project.sweepgate(["accept", report.id, report.groups[0].id, "--reason", "r"]);
   expect(refused).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("differs from run to run") });
 });
 
-test("a function that is turned into text is compared as its author wrote it", async () => {
-  const run = (price) => parserWith(`const vm = await import("node:vm");\n  return vm.runInNewContext(\`(\${fix})\`)(rows);`, `function fix(rows) {\n  return rows.map((row) => ({ ...row, price: ${price} }));\n}`);
-  const { report, sideEffects } = await sweepOf(run(1), run(2));
-  expect(sideEffects.map(({ field, before, after }) => [field, before, after])).toEqual(Array(3).fill(["price", 1, 2]));
-  expect(report).toMatchObject({ gaps: [], proof: { changedLines: null } });
+test("a parser that our counters disturb is compared as its author wrote it", async () => {
+  const named = (price) => each(`by: new Reader().read.name, price: ${price}`, "class Reader { read = () => 1; }");
+  const { report, sideEffects } = await sweepOf(named(1), named("new Reader().read.name.length"), [rows(1)]);
+  expect(sideEffects).toMatchObject([{ field: "price", before: 1, after: 4 }]);
+  expect(report.gaps).toEqual([]);
 });
 
 test("a parser that fetches for itself and hides the errors is not compared", async () => {
-  const body = "for (const row of rows) await fetch(`https://shop.example/item/${row.id}`).catch(() => {});\n  return rows;";
-  const { exitCode, report, stdout } = await sweepOf(parserWith(body), parserWith(body.replace("return rows", "return [...rows]")));
+  const body =
+    "for (const row of rows) await fetch(`https://shop.example/item/${row.id}`).catch(() => {});\n  return rows;";
+  const { exitCode, report, stdout } = await sweepOf(
+    parserWith(body),
+    parserWith(body.replace("return rows", "return [...rows]")),
+  );
   expect([exitCode, report.snapshots.compared]).toEqual([3, 0]);
   expect(stdout).toContain('- { url: "https://shop.example/item/1", file: PATH }');
 });
 
 test("a change that no snapshot reaches leaves its intent unmet, and its lines are named", async () => {
-  const images = (size) => parserWith("return rows.map((row) => (row.image ? withImage(row) : row));", `function withImage(row) {\n  return { ...row, image: row.image + "?w=${size}" };\n}`);
+  const images = (size) =>
+    parserWith(
+      "return rows.map((row) => (row.image ? withImage(row) : row));",
+      `function withImage(row) {\n  return { ...row, image: row.image + "?w=${size}" };\n}`,
+    );
   const project = await new Project({ "parse.mjs": images(100) }).addPages([rows(1)]);
-  project.write({ "parse.mjs": images(200), "a.intents.yaml": "intents: [{ id: big, reason: r, field: image, to: { matches: 200 } }]" });
+  project.write({
+    "parse.mjs": images(200),
+    "a.intents.yaml": "intents: [{ id: big, reason: r, field: image, to: { matches: 200 } }]",
+  });
   const { report, stdout } = await project.sweep();
   expect(report).toMatchObject({ verdict: "fail", intents: [{ met: false }], proof: { exercised: { ok: false } } });
   expect(stdout).toContain('parse.mjs:2  return { ...row, image: row.image + "?w=200" };');
 
-  project.write({ "a.intents.yaml": "unexercised: [{ file: ./parse.mjs, function: withImage, reason: no page has one }]" });
+  project.write({
+    "a.intents.yaml": "unexercised: [{ file: ./parse.mjs, function: withImage, reason: no page has one }]",
+  });
   expect((await project.sweep()).report.verdict).toBe("pass");
 });
 
 test("a dead shop blocks a change to its own parser, and not one to another's", async () => {
-  const shop = (price) => `export function read(rows) {\n  return rows.map((row) => {\n    return { ...row, price: ${price} };\n  });\n}\n`;
+  const shop = (price) =>
+    `export function read(rows) {\n  return rows.map((row) => {\n    return { ...row, price: ${price} };\n  });\n}\n`;
   const project = new Project({
-    "parse.mjs": parserWith("return { north, south }[page.source].read(rows);", 'import * as north from "./north.mjs";\nimport * as south from "./south.mjs";'),
+    "parse.mjs": parserWith(
+      "return { north, south }[page.source].read(rows);",
+      'import * as north from "./north.mjs";\nimport * as south from "./south.mjs";',
+    ),
     "north.mjs": shop("row.price"),
     "south.mjs": shop("row.price"),
   });

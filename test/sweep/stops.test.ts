@@ -22,13 +22,19 @@ test("a mistake in the command or the config is exit 1, with its way out", async
   project.write({ "adapter.mjs": null });
   expect(await refusal("sweep")).toContain("There is no adapter at");
   project.write({ "sweepgate.yaml": "timezone: Asia/Soul\nparser:\n  adaptor: a.mjs\n" });
-  expect(await refusal("sweep")).toMatch(/3 faults[\s\S]*sweepgate.yaml:1 {2}timezone[\s\S]*sweepgate.yaml:3 .*Did you mean "adapter"/);
+  expect(await refusal("sweep")).toMatch(
+    /3 faults[\s\S]*sweepgate.yaml:1 {2}timezone[\s\S]*sweepgate.yaml:3 .*Did you mean "adapter"/,
+  );
 });
 
 test("with nothing to compare the verdict is inconclusive, and every file is still written", async () => {
   const project = new Project();
   const empty = await project.sweep();
-  expect(empty).toMatchObject({ exitCode: 3, intended: [], report: { reasons: [expect.stringContaining("no snapshots")] } });
+  expect(empty).toMatchObject({
+    exitCode: 3,
+    intended: [],
+    report: { reasons: [expect.stringContaining("no snapshots")] },
+  });
   expect(empty.read("REPORT.md")).toContain("INCONCLUSIVE");
   expect(empty.read("junit.xml")).toContain('errors="1"');
   await project.addPages([rows(1)]);
@@ -38,10 +44,16 @@ test("with nothing to compare the verdict is inconclusive, and every file is sti
 test("a candidate that does not load fails; a baseline that does not is inconclusive", async () => {
   const project = await new Project().addPages([rows(1)]);
   project.write({ "parse.mjs": "\nthrow new Error('no config');" });
-  expect(await project.sweep()).toMatchObject({ exitCode: 2, stdout: expect.stringMatching(/candidate cannot be built or loaded[\s\S]*no config/) });
+  expect(await project.sweep()).toMatchObject({
+    exitCode: 2,
+    stdout: expect.stringMatching(/candidate cannot be built or loaded[\s\S]*no config/),
+  });
   project.commit("Break it");
   project.write({ "parse.mjs": "export {" });
-  expect(await project.sweep()).toMatchObject({ exitCode: 3, stdout: expect.stringMatching(/baseline cannot be built or loaded[\s\S]*no config/) });
+  expect(await project.sweep()).toMatchObject({
+    exitCode: 3,
+    stdout: expect.stringMatching(/baseline cannot be built or loaded[\s\S]*no config/),
+  });
 });
 
 test("a parser that throws, loops or exits is named page by page, and the other pages are compared", async () => {
@@ -55,7 +67,13 @@ test("a parser that throws, loops or exits is named page by page, and the other 
   const { exitCode, report, sideEffects } = await project.sweep();
   expect([exitCode, report.snapshots.compared]).toEqual([2, 5]);
   expect(sideEffects).toMatchObject([
-    { kind: "failed", url: "https://shop.example/1.json", before: "1 record", after: "threw: TypeError: no price", at: "parse.mjs:4" },
+    {
+      kind: "failed",
+      url: "https://shop.example/1.json",
+      before: "1 record",
+      after: "threw: TypeError: no price",
+      at: "parse.mjs:4",
+    },
     { kind: "failed", before: expect.stringMatching(/^timed out.*2s/), after: "threw: TypeError: no price" },
     { kind: "failed", after: expect.stringMatching(/^crashed.*7/) },
     { kind: "failed", after: expect.stringMatching(/^invalid output.*cycl/i) },

@@ -15,7 +15,10 @@ test("a fix with a side effect fails, is accepted, passes and is promoted", asyn
   const project = new Project({ "parse.mjs": parserWith(`${mark} return rows;`, top) });
   await project.addPages([rows(1, 2), rows(3)]);
   project.write({
-    "parse.mjs": parserWith(`${mark} return rows.map((r) => ({ ...r, price: r.price * 100, title: r.id === 2 ? null : r.title }));`, top),
+    "parse.mjs": parserWith(
+      `${mark} return rows.map((r) => ({ ...r, price: r.price * 100, title: r.id === 2 ? null : r.title }));`,
+      top,
+    ),
     "sweepgate.intents.yaml": `# Reviewed with the change.\r\n${priceIntent.replaceAll("\n", "\r\n")}`,
   });
   const before = project.git("status", "--porcelain");
@@ -33,9 +36,19 @@ test("a fix with a side effect fails, is accepted, passes and is promoted", asyn
     proof: { changedLines: { total: 1, run: 1, notRun: [] }, confirmed: 2 },
   });
   expect(failed.sideEffects).toMatchObject([
-    { source: "shop", url: "https://shop.example/1.json", key: { id: 2 }, kind: "changed", field: "title", before: "Album 2", after: null },
+    {
+      source: "shop",
+      url: "https://shop.example/1.json",
+      key: { id: 2 },
+      kind: "changed",
+      field: "title",
+      before: "Album 2",
+      after: null,
+    },
   ]);
-  expect(failed.intended.map(({ after, intent }) => [after, intent])).toEqual([1, 2, 3].map((n) => [n * 100_000, "cents"]));
+  expect(failed.intended.map(({ after, intent }) => [after, intent])).toEqual(
+    [1, 2, 3].map((n) => [n * 100_000, "cents"]),
+  );
   expect(failed.stdout).toContain("changed code that ran here: parse (parse.mjs)");
   expect(failed.stdout.split("\n").at(-1)).toBe(`See the changes: sweepgate show ${id} ${groups[0].id}`);
   expect(failed.read("junit.xml")).toContain('failures="2"');
@@ -44,12 +57,21 @@ test("a fix with a side effect fails, is accepted, passes and is promoted", asyn
   expect((await project.sweepgate(["show", id, groups[0].id])).stdout).toContain('- title: "Album 2"');
   const page = await project.sweepgate(["show", id, "--snapshot", failed.sideEffects[0].snapshot.slice(0, 8)]);
   expect(page.stdout).toContain('in {"id":2,"title":null,"price":200000}');
-  expect(await project.sweepgate(["promote", id])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("--override") });
+  expect(await project.sweepgate(["promote", id])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("--override"),
+  });
 
   const parsed = marks.read("log");
   const accepted = await project.reporting(["accept", id, groups[0].id, "--reason", "It has no title: yet"]);
-  expect(accepted).toMatchObject({ exitCode: 0, sideEffects: [], report: { id, verdict: "pass", counts: { intended: 4 } } });
-  expect(project.read("sweepgate.intents.yaml")).toMatch(/^# Reviewed with the change.\r\n[\s\S]*to: null\r\n {4}count: 1\r\n/);
+  expect(accepted).toMatchObject({
+    exitCode: 0,
+    sideEffects: [],
+    report: { id, verdict: "pass", counts: { intended: 4 } },
+  });
+  expect(project.read("sweepgate.intents.yaml")).toMatch(
+    /^# Reviewed with the change.\r\n[\s\S]*to: null\r\n {4}count: 1\r\n/,
+  );
   const again = await project.sweep();
   expect(again.intended).toEqual(accepted.intended);
   expect(marks.read("log")).toBe(parsed);
@@ -63,10 +85,18 @@ test("a fix with a side effect fails, is accepted, passes and is promoted", asyn
   // The promoted build was never committed. It outlives both an edit and the loss of the build cache.
   project.write({ "parse.mjs": `${project.read("parse.mjs")}// A remark.\n` });
   const next = await project.sweep(["--baseline", "promoted"], { SWEEPGATE_CACHE: new Folder().path });
-  expect(next.report).toMatchObject({ verdict: "pass", counts: { intended: 0 }, intents: [{ spent: true }, { spent: true }] });
+  expect(next.report).toMatchObject({
+    verdict: "pass",
+    counts: { intended: 0 },
+    intents: [{ spent: true }, { spent: true }],
+  });
 
   const history = parseJsonLines((await project.sweepgate(["sweeps", "--json"])).stdout);
-  expect(history.map(({ verdict, promoted }) => [verdict, promoted])).toEqual([["pass", false], ["pass", false], ["pass", true]]);
+  expect(history.map(({ verdict, promoted }) => [verdict, promoted])).toEqual([
+    ["pass", false],
+    ["pass", false],
+    ["pass", true],
+  ]);
 });
 
 test("a partial sweep says so, and only an override promotes it", async () => {
@@ -74,13 +104,16 @@ test("a partial sweep says so, and only an override promotes it", async () => {
   await project.addPages([rows(1)], { at: "2026-08-01" });
   await project.addPages([rows(1, 2), rows(3)]);
   await project.addPages([rows(4)], { source: "gone" });
-  const intents = new Folder({ "mine.yaml": priceIntent.replace("3", "{ min: 9 }") }).at("mine.yaml");
+  const intents = new Folder({ "mine.yaml": priceIntent.replace("3", "{ min: 9, max: 9 }") }).at("mine.yaml");
   project.write({ "parse.mjs": parserWith(inCents), "sweepgate.intents.yaml": "not: even read" });
 
   const { report, stdout } = await project.sweep(["--latest", "--intents", intents]);
   expect(report).toMatchObject({ verdict: "pass", partial: true, snapshots: { planned: 2, retired: 1 } });
   expect(stdout).toContain("Partial sweep (--latest)");
-  expect(await project.sweepgate(["promote", report.id])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("is partial") });
+  expect(await project.sweepgate(["promote", report.id])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining("is partial"),
+  });
   expect((await project.sweepgate(["promote", report.id, "--override", "The shop is waiting"])).exitCode).toBe(0);
   expect((await project.sweepgate(["sweeps"])).stdout).toContain("promoted by override: The shop is waiting");
 });
@@ -111,14 +144,25 @@ test("fixtures are read in place, at an instant that no checkout moves", async (
       - { path: "fixtures/*.json", url: "https://shop.example/{name}", params: { b: 2 } }
       - { path: old.json, at: 2020-02-29 }
 `;
-  const project = new Project({ "sweepgate.yaml": configWith(sources), "fixtures/one.json": '[{"id":1}]', "old.json": '[{"id":2}]' });
-  project.write({ "parse.mjs": parserWith("return rows.map((row) => ({ ...row, saw: [new Date(), page.params].map((x) => JSON.stringify(x)).join() }));") });
+  const project = new Project({
+    "sweepgate.yaml": configWith(sources),
+    "fixtures/one.json": '[{"id":1}]',
+    "old.json": '[{"id":2}]',
+  });
+  project.write({
+    "parse.mjs": parserWith(
+      "return rows.map((row) => ({ ...row, saw: [new Date(), page.params].map((x) => JSON.stringify(x)).join() }));",
+    ),
+  });
   expect((await project.sweep()).sideEffects.map(({ url, after }) => [url, after])).toEqual([
     ["https://shop.example/one", '"2026-01-01T03:00:00.000Z",{"a":1,"b":2}'],
     ["file:///old.json", '"2020-02-28T15:00:00.000Z",{"a":1}'],
   ]);
   project.write({ "old.json": null });
-  expect(await project.sweepgate(["sweep"])).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('No file matches "old.json"') });
+  expect(await project.sweepgate(["sweep"])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('No file matches "old.json"'),
+  });
 });
 
 test("a corrupt blob is an error that names it, never a verdict", async () => {
@@ -126,6 +170,10 @@ test("a corrupt blob is an error that names it, never a verdict", async () => {
   project.write({ "parse.mjs": parserWith(inCents) });
   const [path] = globSync("snapshots/blobs/*/*", { cwd: project.path });
   project.write({ [path]: readFileSync(project.at(path)).subarray(0, 9) });
-  expect(await project.sweepgate(["sweep"])).toMatchObject({ exitCode: 1, stdout: "", stderr: expect.stringContaining(`${path} is corrupt`) });
+  expect(await project.sweepgate(["sweep"])).toMatchObject({
+    exitCode: 1,
+    stdout: "",
+    stderr: expect.stringContaining(`${path} is corrupt`),
+  });
   expect((await project.sweepgate(["sweeps"])).stdout).toContain("error");
 });

@@ -6,7 +6,7 @@ import { changeSetPath, promote } from "../../jobs/promote.ts";
 import { deliverAlerts } from "../../jobs/service/deliver.ts";
 import { readSettings, type Settings } from "../../jobs/service/settings.ts";
 import { finishedSweep } from "../../jobs/sweep/finished.ts";
-import { buildName } from "../../report/phrases.ts";
+import { buildName } from "../../core/phrases.ts";
 import { outboxState } from "../../store/outbox.ts";
 import { withContext } from "../context.ts";
 import { print, remark } from "../output.ts";

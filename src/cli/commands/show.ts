@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import type { ChangeLine } from "../../core/change.ts";
 import { describeOutcome, recordsOf } from "../../core/compare/compare.ts";
+import { changeDiff } from "../../core/phrases.ts";
 import { formatInstant } from "../../core/time.ts";
 import { plural, shortId, visible } from "../../core/words.ts";
 import type { Context } from "../../jobs/context.ts";
 import { makeOutFolder, writeReportFiles } from "../../jobs/report-files.ts";
 import { type FinishedSweep, findGroup, findPage, finishedSweep } from "../../jobs/sweep/finished.ts";
-import { changeDiff } from "../../report/phrases.ts";
 import { groupLines, indent, renderTerminal } from "../../report/terminal.ts";
 import { changeBatches, listChanges } from "../../store/changes.ts";
 import { wholeNumber } from "../arguments.ts";

@@ -13,7 +13,7 @@ import {
   nextSteps,
   proofChecks,
   sweepTitle,
-} from "../../report/phrases.ts";
+} from "../../core/phrases.ts";
 
 const mostGroups = 5;
 

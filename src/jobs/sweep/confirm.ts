@@ -5,7 +5,7 @@ import type { Confirmation, Judgement, SweptPage } from "../../core/judgement.ts
 import type { PageResult } from "../../core/run.ts";
 import { sweptPage } from "../../store/sweep-pages.ts";
 import { parsePages } from "../parse.ts";
-import { onBothSides, type Sweeping } from "./sweeping.ts";
+import { cacheSalt, onBothSides, type Sweeping } from "./sweeping.ts";
 
 /** The counters in the parser changed what it returns, as they do in a function that is turned into text. */
 export const spoiledByInstruments = Symbol("spoiled by instruments");
@@ -61,9 +61,9 @@ async function repeatsWithInstruments(sweeping: Sweeping, side: Side, pages: Swe
 }
 
 async function disagreements(sweeping: Sweeping, side: Side, pages: SweptPage[], instrument: boolean) {
-  const { context, executor, builds, request, plan, signal } = sweeping;
+  const { context, executor, builds, plan, signal } = sweeping;
   // These outcomes are kept for this pair of builds alone, so a sweep that is repeated is not confirmed again.
-  const salt = `confirm ${side} ${request.noCache ? sweeping.id : builds.baseline.codeId + builds.candidate.codeId}`;
+  const salt = `confirm ${side} ${cacheSalt(sweeping) ?? builds.baseline.codeId + builds.candidate.codeId}`;
   const options = { instrument, salt, fresh: true, signal };
   const { results } = await parsePages(
     context,

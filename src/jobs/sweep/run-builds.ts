@@ -6,17 +6,17 @@ import { readTrace } from "../../store/outcomes.ts";
 import { owedPages, setOutcome } from "../../store/sweep-pages.ts";
 import { openRun, parseInto, refuseChangedInputs, takeCached } from "../parse.ts";
 import type { Pair } from "./plan.ts";
-import { onBothSides, onSide, type Sweeping } from "./sweeping.ts";
+import { cacheSalt, onBothSides, onSide, type Sweeping } from "./sweeping.ts";
 
 /** Gives every planned page an outcome from each build. What an earlier attempt finished is not done again. */
 export async function runBuilds(sweeping: Sweeping, instrument: boolean): Promise<Pair<Trace>> {
-  const { context, executor, id, builds, request, signal, onProgress } = sweeping;
+  const { context, executor, id, builds, signal, onProgress } = sweeping;
   const take = (side: Side) => (page: PlannedPage, outcome: number) =>
     setOutcome(context.store, id, side, page.position, outcome);
 
   onProgress?.({ step: "build", done: 0, total: 0 });
   const work = await onBothSides(async (side) => {
-    const run = openRun(context, builds[side], { instrument, salt: request.noCache ? id : undefined });
+    const run = openRun(context, builds[side], { instrument, salt: cacheSalt(sweeping) });
     const owed = takeCached(context, run, owedPages(context.store, id, side, run.id), take(side));
     // Loading comes first, so that a broken candidate is known before the baseline has parsed everything.
     if (owed.length > 0) await executor.run({ build: run.build, instrument, fresh: false, pages: [] }, { signal });

@@ -18,11 +18,12 @@ import {
 import { buildFiles } from "../builds.ts";
 import type { Context } from "../context.ts";
 import { type Executor, requireAdapter } from "../executor.ts";
+import { compareGolden } from "../golden/compare.ts";
 import { confirm, spoiledByInstruments } from "./confirm.ts";
 import { judge } from "./judge.ts";
 import { plannedSweep, planSweep } from "./plan.ts";
 import { runBuilds } from "./run-builds.ts";
-import { BrokenBuild, onBothSides, type Sweeping, type SweepOptions } from "./sweeping.ts";
+import { BrokenBuild, cacheSalt, onBothSides, type Sweeping, type SweepOptions } from "./sweeping.ts";
 
 /**
  * Takes a stored sweep to its verdict. After a fault it can be called again, and goes on from the finished batches.
@@ -81,7 +82,9 @@ async function conclude(sweeping: Sweeping): Promise<Conclusion> {
 async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<Conclusion> {
   const traces = await runBuilds(sweeping, instrument);
   if (!instrument) traces.candidate.notMeasured = "counting statements changes what this parser returns";
-  const evidence: Evidence = { traces, ...(await changedCode(sweeping)), confirmation: unconfirmed, golden: null };
+  const { context, executor, builds, signal } = sweeping;
+  const golden = await compareGolden(context, executor, builds, { signal, salt: cacheSalt(sweeping) });
+  const evidence: Evidence = { traces, ...(await changedCode(sweeping)), confirmation: unconfirmed, golden };
   let judged = await judge(sweeping, evidence);
 
   const confirmation = await confirm(sweeping, judged.judgement, instrument);

@@ -16,6 +16,11 @@ export interface Sweeping extends PlannedSweep, SweepOptions {
   executor: Executor;
 }
 
+/** With `--no-cache` a sweep has a shelf of its own, which it can still go on from after a restart. */
+export function cacheSalt({ id, request }: PlannedSweep): string | undefined {
+  return request.noCache ? id : undefined;
+}
+
 /** One side cannot be built or loaded, which is a verdict and no fault of ours. */
 export class BrokenBuild extends Error {
   readonly side: Side;

@@ -1,6 +1,6 @@
-import { type ChangeLine, showPair, showValue } from "../core/change.ts";
-import type { Gap, Group, IntentResult, Report, ReportedBuild, ReportedLine } from "../core/report.ts";
-import { formatCount, listSome, plural, shellWord, shortId } from "../core/words.ts";
+import { type ChangeLine, showPair, showValue } from "./change.ts";
+import type { Gap, Group, IntentResult, Report, ReportedBuild, ReportedLine } from "./report.ts";
+import { formatCount, listSome, plural, shellWord, shortId } from "./words.ts";
 
 /** The wording that all renderings of a report share. It is plain text, which each rendering escapes for itself. */
 
