@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { UserError } from "../core/errors.ts";
-import { visible } from "../core/words.ts";
+import { errorText, remark } from "./output.ts";
 
 const commandsFolder = new URL("commands/", import.meta.url);
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
@@ -20,7 +20,7 @@ async function addCommands(program: Command, words: string[]): Promise<void> {
 function reportFailure(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode;
   if (error instanceof UserError) {
-    process.stderr.write(`error: ${error.message.split(/\r?\n/).map(visible).join("\n")}\n`);
+    remark(errorText(error));
     return 1;
   }
   console.error("Sweepgate hit a fault of its own. Please report it with these lines:\n", error);

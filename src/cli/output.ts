@@ -1,5 +1,5 @@
 import cliProgress from "cli-progress";
-import { formatCount } from "../core/words.ts";
+import { formatCount, visible } from "../core/words.ts";
 
 /** Results go to stdout. */
 export function print(text: string): void {
@@ -13,6 +13,10 @@ export function printJson(value: unknown): void {
 /** Progress and remarks go to stderr. */
 export function remark(text: string): void {
   process.stderr.write(`${text}\n`);
+}
+
+export function errorText({ message }: Error): string {
+  return `error: ${message.split(/\r?\n/).map(visible).join("\n")}`;
 }
 
 export interface ProgressBar {

@@ -23,11 +23,14 @@ export interface Change {
 /** Where a change ends up: the change set, `side-effects.jsonl`, or neither. */
 export type Standing = "intended" | "sideEffect" | "unstable";
 
-/** A line of `changeset.jsonl` or `side-effects.jsonl`. */
-export interface ChangeLine extends Change {
+export interface PlacedChange extends Change {
   snapshot: string;
-  source: string;
   url: string;
+}
+
+/** A line of `changeset.jsonl` or `side-effects.jsonl`. */
+export interface ChangeLine extends PlacedChange {
+  source: string;
   intent: string | null;
   group: string;
 }

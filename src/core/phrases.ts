@@ -1,4 +1,4 @@
-import { type ChangeLine, showPair, showValue } from "./change.ts";
+import { type Change, type PlacedChange, showPair, showValue } from "./change.ts";
 import type { Gap, Group, IntentResult, Report, ReportedBuild, ReportedLine } from "./report.ts";
 import { formatCount, listSome, plural, shellWord, shortId } from "./words.ts";
 
@@ -45,13 +45,13 @@ export function groupCause({ causes, firstCommit }: Group): string[] {
   ].filter((line) => typeof line === "string");
 }
 
-export function changePlace({ snapshot, url, key }: ChangeLine): string {
+export function changePlace({ snapshot, url, key }: PlacedChange): string {
   const record = Object.entries(key).map(([field, value]) => `${field}=${showValue(value, 40)}`);
   return [shortId(snapshot), url, ...record].join("  ");
 }
 
 /** The lines of a small diff, each starting with - or +. */
-export function changeDiff({ field, before, after, at }: ChangeLine): string[] {
+export function changeDiff({ field, before, after, at }: Change): string[] {
   const [old, now] = showPair(before, after, 200);
   const label = field === undefined ? "" : `${field}: `;
   return [

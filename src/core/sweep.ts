@@ -19,6 +19,8 @@ export interface SweepRequest {
   candidate?: string;
   /** The entry of `sweeps` in the config that it came from. */
   name?: string;
+  /** The sweep of a whole span, of which this is a step. */
+  stepOf?: string;
   trigger: "cli" | "api" | "slack" | "schedule";
   /** An absolute path that replaces the candidate's intents. */
   intents?: string;

@@ -5,7 +5,7 @@ import { formatCount, listSome, plural } from "./words.ts";
 
 /** Why a sweep ended before it compared anything. */
 export interface Stop {
-  kind: "noSnapshots" | "sameFiles" | "baselineBroken" | "candidateBroken";
+  kind: "noSnapshots" | "noneAffected" | "sameFiles" | "baselineBroken" | "candidateBroken";
   detail?: string;
 }
 
@@ -18,7 +18,12 @@ const stops: Record<Stop["kind"], { verdict: Verdict; headline: string; wayOut: 
   noSnapshots: {
     verdict: "inconclusive",
     headline: "There are no snapshots to sweep.",
-    wayOut: "Take some with `sweepgate capture` or `sweepgate import`.",
+    wayOut: "Take some with `sweepgate capture` or `sweepgate import`, or widen the flags that choose them.",
+  },
+  noneAffected: {
+    verdict: "inconclusive",
+    headline: "No snapshot reaches a changed function.",
+    wayOut: "Capture a page that does, or sweep without --affected.",
   },
   sameFiles: {
     verdict: "inconclusive",

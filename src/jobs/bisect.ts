@@ -1,20 +1,18 @@
 import { commitsBetween } from "../builds/history.ts";
 import type { BuildRef } from "../core/build.ts";
-import type { ChangeLine } from "../core/change.ts";
+import type { Change, ChangeLine } from "../core/change.ts";
 import { spread } from "../core/collections.ts";
-import { compareOutcomes } from "../core/compare/compare.ts";
 import { BuildError, UserError } from "../core/errors.ts";
 import { equal } from "../core/json.ts";
 import type { SweptPage } from "../core/judgement.ts";
 import type { Group, Report } from "../core/report.ts";
-import type { PageResult } from "../core/run.ts";
 import { listChanges } from "../store/changes.ts";
 import { positionsOf, sweptPage } from "../store/sweep-pages.ts";
 import { saveReport } from "../store/sweeps.ts";
 import { buildContext, resolveSpec } from "./builds.ts";
 import type { Context } from "./context.ts";
 import type { Executor } from "./executor.ts";
-import { parsePages } from "./parse.ts";
+import { recheck } from "./recheck.ts";
 import type { FinishedSweep } from "./sweep/finished.ts";
 
 const mostPages = 12;
@@ -71,27 +69,23 @@ async function firstShowing(all: Commit[], shows: (commit: string) => Promise<bo
 }
 
 async function shows(context: Context, executor: Executor, sweep: FinishedSweep, witnesses: Witness[], commit: string) {
-  const pages = witnesses.map(({ swept }) => swept.page);
   try {
     const build = await resolveSpec(context, commit);
-    const { results } = await parsePages(context, executor, build, pages, { instrument: false });
-    return witnesses.some(({ swept, changes }, index) => {
-      const { outcome } = results[index] as PageResult;
-      return compareOutcomes(swept.baseline.outcome, outcome, sweep.plan.settings).differences.some((found) =>
-        changes.some(
-          ({ kind, field, before, after, baselineIndex }) =>
-            found.kind === kind &&
-            found.field === field &&
-            found.baselineIndex === baselineIndex &&
-            equal(found.before, before) &&
-            (kind !== "changed" || equal(found.after, after)),
-        ),
-      );
-    });
+    const pages = witnesses.map(({ swept }) => swept);
+    const found = await recheck(context, executor, sweep, build, pages, { instrument: false });
+    return found.some(({ differences }, index) =>
+      differences.some((difference) => witnesses[index]?.changes.some((change) => isSameChange(change, difference))),
+    );
   } catch (error) {
     if (error instanceof BuildError) return undefined;
     throw error;
   }
+}
+
+/** A record that was added, or an error's text, may have changed again since the commit that first brought it. */
+function isSameChange(a: Change, b: Change): boolean {
+  const samePlace = a.kind === b.kind && a.field === b.field && a.baselineIndex === b.baselineIndex;
+  return samePlace && equal(a.key, b.key) && (a.kind !== "changed" || equal(a.after, b.after));
 }
 
 function witnessesOf({ store }: Context, { id }: FinishedSweep, group: Group): Witness[] {

@@ -1,5 +1,5 @@
 import type picocolors from "picocolors";
-import type { ChangeLine } from "../core/change.ts";
+import type { PlacedChange } from "../core/change.ts";
 import * as say from "../core/phrases.ts";
 import type { Group, Report, Verdict } from "../core/report.ts";
 import { clip, plural, shortId, visible } from "../core/words.ts";
@@ -58,7 +58,7 @@ export function groupLines(group: Group, colors: Colors, examples = group.exampl
   return [groupRow(group, colors), ...indent([...facts, ...examples.flatMap((line) => changeLines(line, colors))], 10)];
 }
 
-export function changeLines(change: ChangeLine, colors: Colors): string[] {
+export function changeLines(change: PlacedChange, colors: Colors): string[] {
   const diff = say.changeDiff(change).map((line) => (line.startsWith("-") ? colors.red : colors.green)(visible(line)));
   return [colors.dim(visible(say.changePlace(change))), ...indent(diff)];
 }

@@ -1,4 +1,5 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import type { Hits } from "../core/coverage.ts";
 import { isCacheable, type Outcome } from "../core/outcome.ts";
 import { emptyTrace, type PageResult, type Trace } from "../core/run.ts";
 import type { Store } from "./store.ts";
@@ -43,6 +44,12 @@ export function saveTrace({ db }: Store, run: number, trace: Trace): void {
 export function cachedOutcome({ db }: Store, run: number, pageKey: string): number | undefined {
   const sql = "SELECT id FROM outcomes WHERE run = ? AND page_key = ? AND cacheable = 1 ORDER BY id LIMIT 1";
   return db.get<{ id: number }>(sql, run, pageKey)?.id;
+}
+
+/** The code that a page ran, if its outcome is cached and that was measured. */
+export function cachedHits({ db }: Store, run: number, pageKey: string): Hits | null {
+  const sql = "SELECT hits FROM outcomes WHERE run = ? AND page_key = ? AND cacheable = 1 ORDER BY id LIMIT 1";
+  return JSON.parse(db.get<{ hits: string }>(sql, run, pageKey)?.hits ?? "null");
 }
 
 export function saveOutcome(

@@ -20,6 +20,8 @@ interface Flags {
   source?: string[];
   since?: string;
   latest?: boolean;
+  affected?: boolean;
+  watch?: boolean;
   quarantined?: string[];
   now?: string;
   cache: boolean;
@@ -42,6 +44,8 @@ export default function addSweep(program: Command): void {
     .option("--source <id>", "only this source; a glob or a list (partial)", collect)
     .option("--since <time>", "only snapshots seen since then (partial)")
     .option("--latest", "only each source's newest capture (partial)")
+    .option("--affected", "only snapshots that reach a changed function (partial)")
+    .option("--watch", "sweep the affected snapshots on every save")
     .option("--quarantined <source>", "add this source's quarantined pages", collect)
     .option("--now <time>", "freeze the clock here, not at each snapshot's instant")
     .option("--no-cache", "parse every page again")
@@ -53,6 +57,7 @@ async function sweep(context: Context, flags: Flags): Promise<void> {
   const request = requestOf(flags, context.config.timezone);
   if (flags.out) await makeOutFolder(flags.out);
   const signal = interruptSignal();
+  if (flags.watch) return (await import("../watch.ts")).watch(context, request, flags, signal);
   const report = await withLocalExecutor(context, (executor) =>
     withSweepProgress(async (onProgress) => {
       const report = await sweepNow(context, executor, request, { signal, onProgress });
@@ -74,6 +79,7 @@ function requestOf(flags: Flags, timezone: string): SweepRequest {
     sources: flags.source,
     since: instantFlag("--since", flags.since, timezone),
     latest: flags.latest,
+    affected: flags.affected,
     quarantined: flags.quarantined,
     now: instantFlag("--now", flags.now, timezone),
     noCache: !flags.cache,

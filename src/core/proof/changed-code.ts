@@ -53,7 +53,7 @@ function pointAt<P extends Point>(token: Position, points: readonly P[]): P | un
 }
 
 /** The function point nearest to a function's span. The two differ by a keyword or name, or through a source map. */
-function entryPoint(span: { start: Position; end: Position }, points: readonly Point[]): number | undefined {
+export function entryPoint(span: { start: Position; end: Position }, points: readonly Point[]): number | undefined {
   const apart = (a: Position, b: Position) => Math.abs(a[0] - b[0]) * 10_000 + Math.abs(a[1] - b[1]);
   let best: { index: number; distance: number } | undefined;
   for (const [index, { kind, start, end }] of points.entries()) {

@@ -22,6 +22,7 @@ import { buildContext, buildFiles, resolveSpec } from "../builds.ts";
 import type { Context } from "../context.ts";
 import { fixturesOf } from "../fixtures.ts";
 import { pagesOf } from "../pages.ts";
+import { findAffected } from "./affected.ts";
 
 export type Pair<T> = Record<Side, T>;
 
@@ -61,15 +62,25 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
     chosen.map(({ snapshot }) => snapshot),
     request.now,
   );
-  const planned = chosen.map(({ snapshot, newest }, position): PlannedPage => {
-    const { url, capturedAt } = snapshot;
-    return { position, snapshot: snapshot.id, url, capturedAt, newest, page: pages[position] as Page };
-  });
+  const wanted = request.affected ? await findAffected(context, builds, pages) : pages.map(() => true);
+  const planned = chosen
+    .map(({ snapshot: { id, url, capturedAt }, newest }, index) => ({
+      snapshot: id,
+      url,
+      capturedAt,
+      newest,
+      page: pages[index] as Page,
+    }))
+    .filter((_, index) => wanted[index])
+    .map((page, position): PlannedPage => ({ position, ...page }));
+  // A source whose pages were all left out as unaffected is no part of this sweep, and nor are its gaps.
+  const unaffected = new Set(pages.map(({ source }) => source));
+  for (const { page } of planned) unaffected.delete(page.source);
 
   const plan: Plan = {
     ...intents,
     settings: { key: config.parser.key, rules: config.compare },
-    sources,
+    sources: sources.filter(({ source }) => !unaffected.has(source)),
     limitedBy: limitsOf(request),
     snapshots: { planned: planned.length, ...left },
     asOf: planned.reduce((latest, { capturedAt }) => Math.max(latest, capturedAt), 0),
@@ -112,7 +123,7 @@ async function intentsOf(
   };
 }
 
-async function holdingsOf(context: Context, request: SweepRequest): Promise<Holdings<Snapshot>[]> {
+export async function holdingsOf(context: Context, request: SweepRequest): Promise<Holdings<Snapshot>[]> {
   const { config, store } = context;
   const { stored, captures } = store.db.transaction(() => ({
     stored: groupBy(listSnapshots(store), ({ source }) => source),

@@ -18,9 +18,9 @@ export async function runBuilds(sweeping: Sweeping, instrument: boolean): Promis
   const work = await onBothSides(async (side) => {
     const run = openRun(context, builds[side], { instrument, salt: cacheSalt(sweeping) });
     const owed = takeCached(context, run, owedPages(context.store, id, side, run.id), take(side));
-    // Loading comes first, so that a broken candidate is known before the baseline has parsed everything.
-    if (owed.length > 0) await executor.run({ build: run.build, instrument, fresh: false, pages: [] }, { signal });
-    return { run, owed };
+    // One page comes first, so that a broken candidate is known before the baseline has parsed everything.
+    await parseInto(context, executor, run, owed.slice(0, 1), take(side), { signal });
+    return { run, owed: owed.slice(1) };
   });
 
   let done = 0;

@@ -59,9 +59,8 @@ export async function sweepNow(
   try {
     return await runSweep(context, executor, id, options);
   } catch (error) {
-    // A request that could not even be planned, such as one with a mistyped revision, is no part of the history.
-    if (!readPlan(store, id)) deleteSweep(store, id);
-    else if (options.signal?.aborted) abandonSweep(store, id, "cancelled");
+    // One that was interrupted, or could not even be planned (a mistyped revision), is no part of the history.
+    if (options.signal?.aborted || !readPlan(store, id)) deleteSweep(store, id);
     else abandonSweep(store, id, "error", messageOf(error));
     throw error;
   }
@@ -69,8 +68,10 @@ export async function sweepNow(
 
 async function conclude(sweeping: Sweeping): Promise<Conclusion> {
   const stopped = (stop: Stop) => ({ report: stoppedReport(sweeping, stop), judgement: null, evidence: null });
-  if (sweeping.plan.snapshots.planned === 0) return stopped({ kind: "noSnapshots" });
-  if (sweeping.builds.baseline.id === sweeping.builds.candidate.id) return stopped({ kind: "sameFiles" });
+  const { plan, builds, request } = sweeping;
+  if (plan.snapshots.planned === 0 && !request.affected) return stopped({ kind: "noSnapshots" });
+  if (builds.baseline.id === builds.candidate.id) return stopped({ kind: "sameFiles" });
+  if (plan.snapshots.planned === 0) return stopped({ kind: "noneAffected" });
   try {
     return await compareBuilds(sweeping, true);
   } catch (error) {

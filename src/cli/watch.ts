@@ -1,0 +1,106 @@
+import { once } from "node:events";
+import { basename, isAbsolute, resolve } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { watch as watchFiles } from "chokidar";
+import { loadConfig } from "../config/config.ts";
+import { UserError } from "../core/errors.ts";
+import type { Report } from "../core/report.ts";
+import type { SweepRequest } from "../core/sweep.ts";
+import { formatCount, plural } from "../core/words.ts";
+import { resolveSpec } from "../jobs/builds.ts";
+import type { Context } from "../jobs/context.ts";
+import { type Executor, withLocalExecutor } from "../jobs/executor.ts";
+import { recheck } from "../jobs/recheck.ts";
+import { writeReportFiles } from "../jobs/report-files.ts";
+import { findPage, finishedSweep } from "../jobs/sweep/finished.ts";
+import { sweepNow } from "../jobs/sweep/sweep.ts";
+import { changeLines, indent, renderTerminal } from "../report/terminal.ts";
+import { deleteSweep } from "../store/sweeps.ts";
+import { errorText, print, remark } from "./output.ts";
+import { colors, withSweepProgress } from "./sweep-output.ts";
+
+/** Editors write a file in several steps. */
+const settleMs = 60;
+const mostRechecked = 8;
+const unwatched = new Set(["node_modules", ".git", "__pycache__", ".venv"]);
+
+interface Output {
+  out?: string;
+  json?: boolean;
+}
+
+/** Sweeps the affected snapshots now and after every save, until `stop`. */
+export async function watch(start: Context, request: SweepRequest, output: Output, stop: AbortSignal): Promise<void> {
+  let saved = new AbortController();
+  const watcher = watchProject(start, request, output).on("all", () => saved.abort());
+  await once(watcher, "ready");
+  let last: Report | undefined;
+  while (!stop.aborted) {
+    saved = new AbortController();
+    const signal = AbortSignal.any([saved.signal, stop]);
+    try {
+      const context = { ...start, config: await loadConfig(start.config.file, start.environment) };
+      const report = await sweepOnce(context, { ...request, affected: true }, last, output, signal);
+      // Only the newest stays in the history, for `show` and `accept`.
+      if (last) deleteSweep(context.store, last.id);
+      last = report;
+    } catch (error) {
+      if (!signal.aborted && !(error instanceof UserError)) throw error;
+      if (!signal.aborted) remark(errorText(error as UserError));
+    }
+    if (!signal.aborted) {
+      remark(colors.dim("\nWatching for changes. Ctrl-C ends it.\n"));
+      await once(signal, "abort");
+    }
+    await setTimeout(settleMs);
+  }
+  await watcher.close();
+}
+
+async function sweepOnce(
+  context: Context,
+  request: SweepRequest,
+  last: Report | undefined,
+  output: Output,
+  signal: AbortSignal,
+) {
+  const report = await withLocalExecutor(context, async (executor) => {
+    if (last && !output.json) await showLastDiffering(context, executor, request, last, signal);
+    return withSweepProgress((onProgress) => sweepNow(context, executor, request, { signal, onProgress }));
+  });
+  if (output.out) await writeReportFiles(context, report, output.out);
+  print(output.json ? JSON.stringify(report) : renderTerminal(report, colors));
+  return report;
+}
+
+/** The first answer after a save: what became of the snapshots that differed last time, side effects first. */
+async function showLastDiffering(
+  context: Context,
+  executor: Executor,
+  request: SweepRequest,
+  last: Report,
+  signal: AbortSignal,
+) {
+  const ids = new Set(last.groups.flatMap(({ examples }) => examples.map(({ snapshot }) => snapshot)));
+  const pages = [...ids].slice(0, mostRechecked).map((id) => findPage(context, last.id, id));
+  if (pages.length === 0) return;
+  const build = await resolveSpec(context, request.candidate);
+  const found = await recheck(context, executor, finishedSweep(context, last.id), build, pages, { signal });
+  const differing = found.filter(({ differences }) => differences.length > 0);
+  print(`Of ${plural(pages.length, "snapshot")} that differed last time, ${formatCount(differing.length)} still do.`);
+  for (const { swept, differences } of differing.slice(0, 3)) {
+    const examples = differences.slice(0, 1).flatMap((change) => changeLines({ ...swept, ...change }, colors));
+    print(indent(examples).join("\n"));
+  }
+  print("");
+}
+
+function watchProject({ config }: Context, { candidate, intents }: SweepRequest, { out }: Output) {
+  const folder = candidate === undefined ? config.parser.repo : /^dir:(.*)/.exec(candidate)?.[1];
+  if (folder === undefined || (candidate === undefined && !isAbsolute(folder))) {
+    throw new UserError("--watch needs a folder as the candidate. Leave --candidate out, or give dir:PATH.");
+  }
+  const ours = new Set([config.store, out && resolve(out)]);
+  const paths = [resolve(folder), config.file, config.parser.adapter ?? [], intents ?? []].flat();
+  return watchFiles(paths, { ignoreInitial: true, ignored: (path) => ours.has(path) || unwatched.has(basename(path)) });
+}
