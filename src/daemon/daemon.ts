@@ -1,6 +1,6 @@
-import { messageOf } from "../core/errors.ts";
+import { messageOf, UserError } from "../core/errors.ts";
 import type { Context } from "../jobs/context.ts";
-import { LocalExecutor, requireAdapter } from "../jobs/executor.ts";
+import { type Executor, LocalExecutor, requireAdapter } from "../jobs/executor.ts";
 import { pinBaseline } from "../jobs/service/baseline.ts";
 import { deliverAlerts } from "../jobs/service/deliver.ts";
 import { JobQueue } from "../jobs/service/queue.ts";
@@ -15,6 +15,7 @@ import { requestRoutes } from "./routes/requests.ts";
 import { slackRoutes } from "./routes/slack.ts";
 import { statusRoutes } from "./routes/status.ts";
 import { sweepRoutes } from "./routes/sweeps.ts";
+import { workerRoutes } from "./routes/workers.ts";
 import { Scheduler } from "./schedules.ts";
 import { createServer, listen } from "./server.ts";
 import { statusOf } from "./status.ts";
@@ -24,6 +25,8 @@ const pollMs = 250;
 export interface DaemonOptions {
   host?: string;
   port?: number;
+  /** Whether the daemon takes batches from BullMQ too. */
+  worker: boolean;
 }
 
 export interface Daemon {
@@ -48,17 +51,20 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
   };
 
   try {
-    const executor = new LocalExecutor(context);
-    undo.push(() => executor.close());
-    const queue = new JobQueue(service, executor);
+    const local = new LocalExecutor(context);
+    undo.push(() => local.close());
+    const workers = await openWorkers(service, local, options);
+    if (workers) undo.push(() => workers.close(), repeat(Math.min(1000, settings.workerTimeoutMs / 4), log, () => workers.tend()));
+    const queue = new JobQueue(service, workers ?? local);
     undo.push(() => queue.close());
     await pinFirstBaseline(service);
 
-    const status = () => statusOf(service, queue);
+    const status = () => statusOf(service, queue, workers?.fleet());
     const site = () => config.server.publicUrl ?? url;
     const app = await createServer(service, tokenOf(service), [
       sweepRoutes(service, (sweep) => queue.progressOf(sweep)),
       requestRoutes(service, queue),
+      workerRoutes(service, workers),
       statusRoutes(service, status),
       slackRoutes({ service, queue, status, site }),
     ]);
@@ -83,6 +89,14 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
     await stop();
     throw error;
   }
+}
+
+async function openWorkers(service: Service, local: Executor, { worker }: DaemonOptions) {
+  const url = service.settings.redisUrl;
+  if (!url && !worker) throw new UserError("--no-worker needs REDIS_URL, or nobody would parse. Set it, or drop the flag.");
+  if (!url) return undefined;
+  const { QueueExecutor } = await import("../jobs/workers/queue-executor.ts");
+  return new QueueExecutor(service, local, { url, isWorker: worker });
 }
 
 /** Done at the start, so that what is committed before the first tick is judged, and drift has a build to read with. */

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Build, BuildRef } from "../core/build.ts";
-import { entryOf } from "../core/collections.ts";
+import { Memo } from "./memo.ts";
 import { UserError } from "../core/errors.ts";
 import type { Page, RunResult } from "../core/run.ts";
 import type { Runner } from "../runner/runner.ts";
@@ -34,7 +34,7 @@ export interface Executor {
 export class LocalExecutor implements Executor {
   readonly width = 3;
   readonly #context: Context;
-  readonly #builds = new Map<string, Promise<Build>>();
+  readonly #builds = new Memo<Build>();
   #runner: Promise<Runner> | undefined;
 
   constructor(context: Context) {
@@ -46,7 +46,7 @@ export class LocalExecutor implements Executor {
     this.#runner ??= import("../runner/runner.ts").then(
       ({ Runner }) => new Runner({ environment, readBlob: (hash) => store.blobs.get(hash) }),
     );
-    const build = await entryOf(this.#builds, ref.id + ref.codeId, () => readyBuild(this.#context, ref));
+    const build = await this.#builds.get(ref.id + ref.codeId, () => readyBuild(this.#context, ref));
     return (await this.#runner).run({ build, parser: config.parser, instrument }, pages, { ...options, fresh });
   }
 

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { onTestFinished } from "vitest";
 import { startSlack } from "../../scripts/slack-stand-in.mjs";
+import { startWorker } from "../support/daemon.ts";
 import { Folder } from "../support/folder.ts";
 
 export const adapter = `export default async function (build) {
@@ -65,4 +66,10 @@ export async function serve(answer) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${server.address().port}`;
+}
+
+/** A worker as on another machine: an empty folder and a build cache of its own. */
+export function remoteWorker(daemon, redis, env = {}) {
+  const own = { REDIS_URL: redis.url, SWEEPGATE_CACHE: new Folder().path, ...env };
+  return startWorker(new Folder(), own, ["--daemon", daemon.url, "--processes", "1"]);
 }

@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { startDaemon, token } from "../support/daemon.ts";
+import { startRedis } from "../support/redis.ts";
 import { intents, page, parser, project, serve, slackStandIn } from "./project.ts";
 
-test.for(["in the daemon"])("a tick captures, sweeps %s, alerts, and promotes the mended build", async () => {
+test("a tick captures, sweeps through Redis and alerts, and a later one promotes the mended build", async () => {
+  const redis = await startRedis();
   const [slack, shop] = [await slackStandIn(), await serve(() => [200, page(7)])];
   const { repo, home } = project({
     sources: [{ id: "shop", url: `${shop}/list`, delay: "0s" }],
@@ -13,7 +15,7 @@ sweeps: [{ name: nightly, schedule: "* * * * * *", capture: true, baseline: v1, 
     "parse.mjs": parser("record.price += 5; record.title = record.title.toUpperCase();"),
     "sweepgate.intents.yaml": intents("fee", "price", 5),
   });
-  const daemon = await startDaemon(home, { SLACK_WEBHOOK_URL: slack.url });
+  const daemon = await startDaemon(home, { SLACK_WEBHOOK_URL: slack.url, REDIS_URL: redis.url });
 
   await expect.poll(slack.titles).toEqual(["FAIL: sweep nightly"]);
   const { sweeps } = await daemon.get("/api/sweeps");
@@ -38,6 +40,8 @@ sweeps: [{ name: nightly, schedule: "* * * * * *", capture: true, baseline: v1, 
     { field: "price", before: 200, after: 205, intent: "fee" },
   ]);
 
+  expect(await redis.command("xrange", await redis.command("keys", "*:events"), "-", "+")).toMatch(/completed\njobId\nbatch-/);
+
   // From now on the candidate is the baseline: ticks succeed, and leave neither a sweep nor a message.
   const lastSuccess = async () =>
     Number(/last_success\S+"sweep nightly"} (\S+)/.exec(await daemon.get("/metrics"))[1]) * 1000;
@@ -49,5 +53,5 @@ sweeps: [{ name: nightly, schedule: "* * * * * *", capture: true, baseline: v1, 
   expect(slack.messages).toHaveLength(2);
   expect(daemon.logs).toHaveLength(stderr.split("\n").length);
   expect(daemon.logs).toContainEqual(expect.objectContaining({ sweep: failed.id, job: expect.any(Number) }));
-  for (const secret of [token, slack.url]) expect(stderr + text).not.toContain(secret);
+  for (const secret of [token, slack.url, redis.url]) expect(stderr + text).not.toContain(secret);
 });

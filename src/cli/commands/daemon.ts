@@ -1,8 +1,9 @@
+import { once } from "node:events";
 import { type Command, InvalidArgumentError } from "commander";
 import type { DaemonOptions } from "../../daemon/daemon.ts";
 import { withContext } from "../context.ts";
 import { print } from "../output.ts";
-import { serveUntilStopped } from "../serve.ts";
+import { stopSignal } from "../stop.ts";
 
 export default function addDaemon(program: Command): void {
   program
@@ -12,14 +13,14 @@ export default function addDaemon(program: Command): void {
     .option("--port <port>", "listen on this port; 0 takes a free one (default: server.port)", portNumber)
     .option("--no-worker", "with REDIS_URL, leave the batches to `sweepgate worker`")
     .action((flags: DaemonOptions, command: Command) =>
-      withContext(command, (context) =>
-        serveUntilStopped(async () => {
-          const { startDaemon } = await import("../../daemon/daemon.ts");
-          const daemon = await startDaemon(context, flags);
-          print(daemon.url);
-          return daemon;
-        }),
-      ),
+      withContext(command, async (context) => {
+        const stopped = once(stopSignal(), "abort");
+        const { startDaemon } = await import("../../daemon/daemon.ts");
+        const daemon = await startDaemon(context, flags);
+        print(daemon.url);
+        await stopped;
+        await daemon.stop();
+      }),
     );
 }
 

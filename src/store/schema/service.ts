@@ -26,7 +26,6 @@ export const serviceTables = `
   -- The batches that wait for a worker. Redis holds only their ids, and is filled again from here.
   CREATE TABLE batches (
     id TEXT PRIMARY KEY,
-    deliveries INTEGER NOT NULL DEFAULT 0,
     batch TEXT NOT NULL
   ) STRICT;
 

@@ -1,0 +1,80 @@
+import { Readable } from "node:stream";
+import { z } from "zod";
+import type { BuildRef } from "../../core/build.ts";
+import type { RunResult } from "../../core/run.ts";
+import type { Batch } from "../../jobs/executor.ts";
+import type { Service } from "../../jobs/service/service.ts";
+import { engine } from "../../jobs/version.ts";
+import { blobsOfPages } from "../../jobs/workers/protocol.ts";
+import type { QueueExecutor } from "../../jobs/workers/queue-executor.ts";
+import { HttpError } from "../http-error.ts";
+import type { Routes } from "../server.ts";
+
+const mostAnswerBytes = 256 * 1024 * 1024;
+
+const caller = z.object({ worker: z.string().min(1).max(200), engine: z.string().max(200) });
+const params = z.object({ id: z.string() });
+const heartbeat = z.object({ processes: z.number().int().min(1), batches: z.array(z.string()).max(100) });
+const result = z.custom<RunResult>((value) => Array.isArray(Object(value).results) && Object(value).trace?.inputs);
+const answer = z.union([z.object({ result }), z.object({ gaveUp: z.string().max(5000) })]);
+
+/** What `sweepgate worker` calls. It changes between versions, so it is not in the OpenAPI document. */
+export function workerRoutes({ store }: Service, executor: QueueExecutor | undefined): Routes {
+  function executorFor(query: z.output<typeof caller>): QueueExecutor {
+    if (!executor) throw new HttpError(409, "The daemon has no REDIS_URL, so it uses no workers. Give it one.");
+    if (query.engine === engine) return executor;
+    throw new HttpError(
+      409,
+      `This worker is ${query.engine} and the daemon is ${engine}, so their outcomes could differ. Run the same version and Node major on both.`,
+    );
+  }
+
+  async function* framedBlobs(id: string, { pages }: Batch): AsyncGenerator<Buffer> {
+    for (const hash of blobsOfPages(pages)) {
+      const bytes = await store.blobs.get(hash).catch((error) => {
+        executor?.fail(id, error);
+        throw error;
+      });
+      yield Buffer.concat([Buffer.from(`${bytes.length}\n`), bytes]);
+    }
+  }
+
+  return async (app) => {
+    // Fastify's own parser refuses a field named __proto__, which a scraped record may have.
+    app.removeAllContentTypeParsers();
+    app.addContentTypeParser("application/json", { parseAs: "string" }, app.getDefaultJsonParser("ignore", "ignore"));
+    const any = { hide: true, querystring: caller };
+    const one = { ...any, params };
+
+    app.post("/api/workers/heartbeat", { schema: { ...any, body: heartbeat } }, async ({ query, body }) =>
+      executorFor(query).heartbeat(query.worker, body),
+    );
+
+    app.post("/api/workers/batches/:id/take", { schema: one }, async ({ query, params }) =>
+      owed(await executorFor(query).take(params.id, query.worker)),
+    );
+
+    app.get("/api/workers/batches/:id/blobs", { schema: one }, async ({ query, params: { id } }) =>
+      Readable.from(framedBlobs(id, owed(executorFor(query).batchOf(id))), { highWaterMark: 2 }),
+    );
+
+    const source = { ...any, params: params.extend({ build: z.string() }) };
+    app.get("/api/workers/batches/:id/sources/:build", { schema: source }, async ({ query, params }) => {
+      const { orders } = executorFor(query);
+      const { build, kit } = await orders.orderFor(owed(executorFor(query).batchOf(params.id)));
+      const ref: BuildRef = owed([build, kit.ref].find(({ id }) => id === params.build));
+      return Buffer.from(await orders.pack(ref));
+    });
+
+    const answering = { schema: { ...one, body: answer }, bodyLimit: mostAnswerBytes };
+    app.post("/api/workers/batches/:id/answer", answering, async ({ query, params, body }) => {
+      executorFor(query).answer(params.id, query.worker, body);
+      return {};
+    });
+  };
+}
+
+function owed<T>(value: T | undefined): T {
+  if (value === undefined) throw new HttpError(404, "Nobody waits for this any more.");
+  return value;
+}

@@ -1,0 +1,98 @@
+import { isAbsolute, join, relative, resolve } from "node:path";
+import { hasBuild, unpackBuild } from "../../builds/archive.ts";
+import { cacheFolder } from "../../builds/cache.ts";
+import type { BuildContext } from "../../builds/context.ts";
+import { pathInside } from "../../builds/paths.ts";
+import { prepareBuild } from "../../builds/prepare.ts";
+import { pruneBuilds } from "../../builds/prune.ts";
+import type { Build, BuildRef, ParserSettings } from "../../core/build.ts";
+import type { Environment } from "../../core/environment.ts";
+import { idOf } from "../../core/hash.ts";
+import { dayMs } from "../../core/retention.ts";
+import type { RunResult, Trace } from "../../core/run.ts";
+import { Runner } from "../../runner/runner.ts";
+import { Memo } from "../memo.ts";
+import type { Order } from "./protocol.ts";
+import { stampsOf } from "./stamps.ts";
+
+const cacheDays = 7;
+
+/** The bytes that an order names by hash. */
+export interface Supplies {
+  blobs: Map<string, Uint8Array>;
+  source(ref: BuildRef): Promise<Uint8Array>;
+}
+
+/** A worker's side of parsing: no config and no store, only what an order brings. */
+export class OrderParser {
+  readonly #environment: Environment;
+  readonly #runner: Runner;
+  readonly #builds = new Memo<Build>();
+  readonly #pruning = new Memo<unknown>(dayMs);
+  readonly #inHand = new Set<Supplies>();
+
+  constructor(environment: Environment, processes: number) {
+    this.#environment = environment;
+    this.#runner = new Runner({ environment, processes, readBlob: async (hash) => this.#blob(hash) });
+  }
+
+  async parse(order: Order, supplies: Supplies, signal: AbortSignal): Promise<RunResult> {
+    const { kit, roles, instrument, fresh, pages } = order;
+    // No config gives an empty build command, so the adapter never shares a folder with a build of the same files.
+    const kitSettings = { ...order.parser, install: kit.install, build: "", command: undefined };
+    const [build, { top }] = await Promise.all([
+      this.#prepare(order.build, order.parser, supplies),
+      this.#prepare(kit.ref, kitSettings, supplies),
+    ]);
+    await this.#pruning.get("", () => pruneBuilds([], Date.now() - cacheDays * dayMs, this.#contextOf(order.parser)));
+
+    const here = (path: string) => {
+      const inside = isAbsolute(path) ? pathInside(kit.top, path) : undefined;
+      return inside === undefined ? path : join(top, inside);
+    };
+    const { repo, adapter, configFolder } = order.parser;
+    const parser = { ...order.parser, repo: here(repo), adapter: adapter && here(adapter), configFolder: here(configFolder) };
+    this.#inHand.add(supplies);
+    try {
+      const setup = { build: { ...build, ...roles }, parser, instrument };
+      const { results, trace } = await this.#runner.run(setup, pages, { fresh, signal });
+      return { results, trace: this.#forDaemon(trace, order, build.top, top) };
+    } finally {
+      this.#inHand.delete(supplies);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#runner.close();
+  }
+
+  #blob(hash: string): Uint8Array {
+    const bytes = [...this.#inHand].find(({ blobs }) => blobs.has(hash))?.blobs.get(hash);
+    if (!bytes) throw new Error(`The blob ${hash} came with no batch in hand.`);
+    return bytes;
+  }
+
+  #prepare(ref: BuildRef, parser: ParserSettings, { source }: Supplies): Promise<Build> {
+    const context = this.#contextOf(parser);
+    return this.#builds.get(idOf(ref.id, ref.codeId, parser.install, parser.build), async () => {
+      if (!hasBuild(ref, context)) await unpackBuild(ref, await source(ref), context);
+      return prepareBuild(ref, context);
+    });
+  }
+
+  #contextOf(parser: ParserSettings): BuildContext {
+    return { parser, store: "", environment: this.#environment, variables: {} };
+  }
+
+  /** Names each input as the daemon knows it. Those in the build follow from its files, and are left out. */
+  #forDaemon(trace: Trace, { kit, parser }: Order, buildTop: string, kitTop: string): Trace {
+    const cache = cacheFolder(this.#contextOf(parser));
+    const isIn = (folder: string, input: string) => isAbsolute(input) && pathInside(folder, input) !== undefined;
+    const there = (input: string) =>
+      isIn(cache, input) ? resolve(kit.top, relative(kitTop, input)) + (input.endsWith("/") ? "/" : "") : input;
+    const inputs = Object.keys(trace.inputs)
+      .filter((input) => !isIn(buildTop, input))
+      .map((input) => [there(input), stampsOf(input, this.#environment).portable]);
+    return { ...trace, inputs: Object.fromEntries(inputs), foreign: trace.foreign.map(there) };
+  }
+}

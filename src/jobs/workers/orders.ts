@@ -1,0 +1,110 @@
+import { dirname, isAbsolute } from "node:path";
+import { packBuild } from "../../builds/archive.ts";
+import { cacheFolder } from "../../builds/cache.ts";
+import { pathInside, realPath } from "../../builds/paths.ts";
+import { resolveBuild } from "../../builds/resolve.ts";
+import type { BuildRef, ParserSettings } from "../../core/build.ts";
+import type { Environment } from "../../core/environment.ts";
+import { mergeTraces, type PageResult, type RunResult } from "../../core/run.ts";
+import { buildContext, buildFiles } from "../builds.ts";
+import type { Context } from "../context.ts";
+import type { Batch, BatchOptions, Executor } from "../executor.ts";
+import { Memo } from "../memo.ts";
+import type { Answer, Kit, Order } from "./protocol.ts";
+import { stampsOf } from "./stamps.ts";
+
+/** The daemon's side of parsing on another machine: what it sends, and how much of the answer it believes. */
+export class Orders {
+  readonly #context: Context;
+  readonly #local: Executor;
+  readonly #kit = new Memo<Kit>(3_600_000);
+  readonly #roles = new Memo<Order["roles"]>();
+  readonly #loads = new Memo<RunResult>();
+
+  constructor(context: Context, local: Executor) {
+    this.#context = context;
+    this.#local = local;
+  }
+
+  async orderFor(batch: Batch): Promise<Order> {
+    const roles = await this.#roles.get(batch.build.id, async () => {
+      const { code, data } = await buildFiles(this.#context, batch.build);
+      return { code, data };
+    });
+    return { ...batch, roles, parser: sentSettings(this.#context), kit: await this.#kit.get("", () => this.#pinKit()) };
+  }
+
+  pack(ref: BuildRef): Promise<Uint8Array> {
+    return packBuild(ref, buildContext(this.#context));
+  }
+
+  /** Loads a build here, in a new process, to see what it reads. `again` is for the start of a sweep. */
+  load({ build, instrument }: Batch, again = false): Promise<RunResult> {
+    if (again) this.#loads.forget(build.codeId);
+    return this.#loads.get(build.codeId, () => this.#local.run({ build, instrument, fresh: true, pages: [] }, {}));
+  }
+
+  /** A worker's result with our own stamps, or the reason why it may differ from what we would get. */
+  async review(batch: Batch, answer: Answer): Promise<RunResult | string> {
+    const reviewed = "gaveUp" in answer ? answer.gaveUp : await this.#restamp(batch, answer.result);
+    // The likeliest cause is that the adapter was edited since it was sent.
+    if (typeof reviewed === "string") this.#kit.forget("");
+    if (typeof reviewed === "string") this.#loads.forget(batch.build.codeId);
+    return reviewed;
+  }
+
+  /** A failure may come from anything that a worker lacks, so only those that happen here too count. */
+  async withOwnFailures(batch: Batch, { results, trace }: RunResult, options: BatchOptions): Promise<RunResult> {
+    const failed = results.map(({ outcome }) => outcome.kind === "failure" && outcome.cause !== "timedOut");
+    if (!failed.includes(true)) return { results, trace };
+    if (batch.fresh) return this.#local.run(batch, options);
+    const own = await this.#local.run({ ...batch, pages: batch.pages.filter((_, index) => failed[index]) }, options);
+    return {
+      results: results.map((result, index) => (failed[index] ? (own.results.shift() as PageResult) : result)),
+      trace: mergeTraces(trace, own.trace),
+    };
+  }
+
+  async #restamp(batch: Batch, { results, trace }: RunResult): Promise<RunResult | string> {
+    if (results.length !== batch.pages.length) return "it did not answer every page";
+    const inputs = ownStamps(trace.inputs, this.#context.environment);
+    if (typeof inputs === "string") return inputs;
+    const cache = cacheFolder(buildContext(this.#context));
+    const isInBuild = (input: string) => isAbsolute(input) && pathInside(cache, input) !== undefined;
+    const expected = Object.keys((await this.load(batch)).trace.inputs);
+    const missed = expected.find((input) => !(input in inputs) && !isInBuild(input));
+    return missed ? `it did not load ${missed}` : { results, trace: { ...trace, inputs } };
+  }
+
+  async #pinKit(): Promise<Kit> {
+    const { adapter, command, configFolder, repo, install } = sentSettings(this.#context);
+    const folder = adapter && pathInside(configFolder, adapter) === undefined ? dirname(adapter) : configFolder;
+    const ref = await resolveBuild(`dir:${folder}`, buildContext(this.#context));
+    if (ref.origin.kind !== "dir") throw new Error(`${ref.spec} is no folder.`);
+    // A worker installs the adapter's packages for itself. A command's are in its build.
+    const origin = { ...ref.origin, modules: undefined };
+    const ownInstall = folder === repo ? install : undefined;
+    return { ref: { ...ref, spec: "the adapter's folder", origin }, top: origin.path, install: command ? "" : ownInstall };
+  }
+}
+
+/** The reason, if an input is not here as it was there. */
+function ownStamps(theirs: Record<string, string>, environment: Environment): Record<string, string> | string {
+  const inputs: Record<string, string> = {};
+  for (const [input, stamp] of Object.entries(theirs)) {
+    const { own, portable } = stampsOf(input, environment);
+    if (portable !== stamp) return `it ${stamp === "absent" ? "lacks" : "has another"} ${input}`;
+    inputs[input] = own;
+  }
+  return inputs;
+}
+
+/** A git URL may hold a login, and a worker has no use for it. */
+function sentSettings({ config: { parser } }: Context): ParserSettings {
+  return {
+    ...parser,
+    repo: isAbsolute(parser.repo) ? realPath(parser.repo) : "a git URL",
+    adapter: parser.adapter && realPath(parser.adapter),
+    configFolder: realPath(parser.configFolder),
+  };
+}

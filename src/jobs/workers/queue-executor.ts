@@ -1,0 +1,165 @@
+import { randomUUID } from "node:crypto";
+import { availableParallelism } from "node:os";
+import { messageOf } from "../../core/errors.ts";
+import { idOf } from "../../core/hash.ts";
+import type { RunResult } from "../../core/run.ts";
+import { deleteBatch, deleteBatches, listBatchIds, readBatch, saveBatch } from "../../store/batches.ts";
+import type { Batch, BatchOptions, Executor } from "../executor.ts";
+import type { Service } from "../service/service.ts";
+import { engine } from "../version.ts";
+import { Orders } from "./orders.ts";
+import type { Answer, Directions, Heartbeat, Order } from "./protocol.ts";
+import { BatchQueue, type Consumer, consume } from "./redis.ts";
+import { Roster } from "./roster.ts";
+
+const mostDeliveries = 10;
+const ownName = "the daemon";
+
+interface Waiter {
+  /** Its signal aborts once the batch is settled, which stops any second run of it. */
+  options: BatchOptions;
+  deliveries: number;
+  settle(result: Promise<RunResult>): void;
+}
+
+/** Spreads batches over the workers, through BullMQ. The first answer to a batch counts, and others are dropped. */
+export class QueueExecutor implements Executor {
+  /** Only ids wait in Redis, so this is set for the largest fleet and not for today's. */
+  readonly width = 128;
+  readonly orders: Orders;
+  readonly #service: Service;
+  readonly #local: Executor;
+  readonly #name: string;
+  readonly #queue: BatchQueue;
+  readonly #consumer: Consumer | undefined;
+  readonly #roster: Roster;
+  readonly #waiters = new Map<string, Waiter>();
+  readonly #parsingHere = new Set<string>();
+
+  constructor(service: Service, local: Executor, { url, isWorker }: { url: string; isWorker: boolean }) {
+    const { config, store, settings, log } = service;
+    const timeoutMs = settings.workerTimeoutMs;
+    deleteBatches(store);
+    this.#service = service;
+    this.#local = local;
+    this.orders = new Orders(service, local);
+    this.#roster = new Roster(service);
+    this.#name = `sweepgate-${idOf(engine, store.folder, config.server.publicUrl).slice(0, 12)}`;
+    this.#queue = new BatchQueue(url, this.#name, timeoutMs, log);
+    if (isWorker) this.#consumer = consume({ url, queue: this.#name, timeoutMs, log }, (id) => this.#takeHere(id));
+  }
+
+  async run(batch: Batch, options: BatchOptions): Promise<RunResult> {
+    options.signal?.throwIfAborted();
+    // Whether a build loads is a verdict, so this machine decides it. A folder's own node_modules cannot travel.
+    const { origin } = batch.build;
+    if (origin.kind === "dir" && origin.modules) return this.#local.run(batch, options);
+    if (batch.pages.length === 0) return this.#consumer ? this.#local.run(batch, options) : this.orders.load(batch, true);
+
+    const id = `batch-${randomUUID()}`;
+    const settled = new AbortController();
+    const signal = AbortSignal.any([settled.signal, ...(options.signal ? [options.signal] : [])]);
+    saveBatch(this.#service.store, id, batch);
+    try {
+      return await new Promise<RunResult>((resolve, reject) => {
+        const settle = (result: Promise<RunResult>) => result.then(resolve, reject);
+        this.#waiters.set(id, { options: { ...options, signal }, deliveries: 0, settle });
+        signal.addEventListener("abort", () => reject(signal.reason), { once: true });
+        void this.#queue.offer([id]);
+      });
+    } finally {
+      if (signal.aborted) this.#queue.withdraw(id);
+      settled.abort();
+      this.#waiters.delete(id);
+      deleteBatch(this.#service.store, id);
+    }
+  }
+
+  /** Call it every few seconds. It gives Redis again whatever Redis or a worker has lost. */
+  async tend(): Promise<void> {
+    if (this.#consumer) this.#roster.hear(ownName, availableParallelism());
+    await this.#queue.offer(listBatchIds(this.#service.store));
+    this.#roster.watch({ waiting: this.#waiters.size, isRedisUp: this.#queue.isUp === true });
+    if (this.#parsingHere.size > 0) this.#roster.noteWork();
+  }
+
+  fleet() {
+    const redis = this.#queue.isUp ? ("up" as const) : ("down" as const);
+    return { redis, batches: this.#waiters.size, workers: this.#roster.list() };
+  }
+
+  heartbeat(worker: string, { processes, batches }: Heartbeat): Directions {
+    this.#roster.hear(worker, processes);
+    const unwanted = batches.filter((id) => !this.#waiters.has(id));
+    if (unwanted.length < batches.length) this.#roster.noteWork();
+    return { queue: this.#name, timeoutMs: this.#service.settings.workerTimeoutMs, unwanted };
+  }
+
+  /** Undefined once nobody waits for it. */
+  batchOf(id: string): Batch | undefined {
+    return readBatch<Batch>(this.#service.store, id);
+  }
+
+  /** Hands a batch to a worker on another machine. */
+  async take(id: string, worker: string): Promise<Order | undefined> {
+    const batch = this.#deliver(id, worker);
+    return (
+      batch &&
+      this.orders.orderFor(batch).catch((error) => {
+        this.answer(id, worker, { gaveUp: `its files cannot be sent: ${messageOf(error)}` });
+        return undefined;
+      })
+    );
+  }
+
+  /** What a worker could not do, or may have done differently, is done here. */
+  answer(id: string, worker: string, answer: Answer): void {
+    const [waiter, batch] = [this.#waiters.get(id), this.batchOf(id)];
+    if (!waiter || !batch) return;
+    deleteBatch(this.#service.store, id);
+    const result = this.orders.review(batch, answer).then((reviewed) => {
+      this.#roster.credit(worker, typeof reviewed === "string" ? reviewed : null);
+      return typeof reviewed === "string"
+        ? this.#local.run(batch, waiter.options)
+        : this.orders.withOwnFailures(batch, reviewed, waiter.options);
+    });
+    waiter.settle(this.#whileParsingHere(id, result));
+  }
+
+  /** For a fault on our side, such as a corrupt blob. */
+  fail(id: string, error: unknown): void {
+    this.#waiters.get(id)?.settle(Promise.reject(error));
+  }
+
+  async close(): Promise<void> {
+    await this.#consumer?.close();
+    this.#queue.close();
+  }
+
+  #deliver(id: string, worker: string): Batch | undefined {
+    const [waiter, batch] = [this.#waiters.get(id), this.batchOf(id)];
+    if (!waiter || !batch) return undefined;
+    this.#service.log.debug({ batch: id, worker, pages: batch.pages.length }, "Batch taken");
+    this.#roster.noteWork();
+    if (++waiter.deliveries <= mostDeliveries) return batch;
+    this.fail(id, new Error(`A batch was taken ${mostDeliveries} times and never answered. See the workers' logs.`));
+    return undefined;
+  }
+
+  async #takeHere(id: string): Promise<void> {
+    const waiter = this.#waiters.get(id);
+    const batch = this.#parsingHere.has(id) ? undefined : this.#deliver(id, ownName);
+    if (!waiter || !batch) return;
+    const result = this.#whileParsingHere(id, this.#local.run(batch, waiter.options));
+    waiter.settle(result);
+    await result.then(
+      () => this.#roster.credit(ownName, null),
+      () => {},
+    );
+  }
+
+  #whileParsingHere(id: string, work: Promise<RunResult>): Promise<RunResult> {
+    this.#parsingHere.add(id);
+    return work.finally(() => this.#parsingHere.delete(id));
+  }
+}

@@ -1,0 +1,107 @@
+import { setTimeout } from "node:timers/promises";
+import { Queue, Worker } from "bullmq";
+import { Redis, type RedisOptions } from "ioredis";
+import type { Logger } from "pino";
+
+/** One batch is parsed while the next is fetched. */
+const batchesAtOnce = 2;
+
+function connect(url: string, options: RedisOptions): Redis {
+  const redis = new Redis(url, { ...options, retryStrategy: (tries) => Math.min(100 * tries, 2000) });
+  return redis.on("error", () => {});
+}
+
+/** Puts batch ids on BullMQ. Nothing here waits for Redis or fails with it: what is lost is offered again. */
+export class BatchQueue {
+  /** Undefined until the first check. */
+  isUp: boolean | undefined;
+  readonly #redis: Redis;
+  readonly #queue: Queue;
+  readonly #log: Logger;
+  #lastError: Error | undefined;
+
+  constructor(url: string, name: string, timeoutMs: number, log: Logger) {
+    this.#log = log;
+    this.#redis = connect(url, { enableOfflineQueue: false, commandTimeout: timeoutMs / 2 });
+    this.#redis.on("error", (error) => {
+      this.#lastError = error;
+    });
+    this.#queue = new Queue(name, { connection: this.#redis, streams: { events: { maxLen: 100 } } });
+    this.#queue.on("error", () => {});
+  }
+
+  /** Offering an id that Redis holds already does nothing. */
+  async offer(ids: readonly string[]): Promise<void> {
+    try {
+      if (this.#redis.status !== "ready") throw this.#lastError;
+      const opts = { removeOnComplete: true, removeOnFail: true };
+      if (ids.length === 0) await this.#redis.ping();
+      else await this.#queue.addBulk(ids.map((id) => ({ name: "batch", data: {}, opts: { ...opts, jobId: id } })));
+      if (this.isUp !== true) this.#log.info("Redis is up");
+      this.isUp = true;
+    } catch (error) {
+      if (error === undefined) return;
+      const reason = (error as Error).message || (error as NodeJS.ErrnoException).code;
+      if (this.isUp !== false) this.#log.error(`Redis is down (${reason}). Sweeps wait for it. Check REDIS_URL.`);
+      this.isUp = false;
+    }
+  }
+
+  withdraw(id: string): void {
+    if (this.#redis.status === "ready") this.#queue.remove(id).catch(() => {});
+  }
+
+  close(): void {
+    this.#redis.disconnect();
+  }
+}
+
+export interface Consumer {
+  /** Does not wait for the batches in hand. */
+  close(): Promise<void>;
+}
+
+/** Takes batch ids from BullMQ. One whose taker dies goes to another after `timeoutMs`. */
+export function consume(
+  { url, queue, timeoutMs, log }: { url: string; queue: string; timeoutMs: number; log: Logger },
+  work: (id: string) => Promise<void>,
+): Consumer {
+  const connection = connect(url, { maxRetriesPerRequest: null });
+  const worker = new Worker(queue, (job) => work(String(job.id)), {
+    connection,
+    concurrency: batchesAtOnce,
+    lockDuration: timeoutMs,
+    stalledInterval: timeoutMs / 2,
+    runRetryDelay: 1000,
+  });
+  let isConnected: boolean | undefined;
+  connection.on("ready", () => {
+    isConnected = true;
+  });
+  connection.on("error", (error: NodeJS.ErrnoException) => {
+    if (isConnected !== false) log.warn(`Cannot take batches from Redis (${error.code ?? error.message}). Trying on.`);
+    isConnected = false;
+  });
+  worker.on("error", (error) => log.debug({ err: error }, "BullMQ reported a fault"));
+  return {
+    async close() {
+      // While Redis is away, BullMQ would wait for it to say goodbye.
+      const closing = worker.close(true).catch(() => {});
+      await Promise.race([closing, setTimeout(1000, undefined, { ref: false })]);
+      connection.disconnect();
+    },
+  };
+}
+
+/** Rejects when Redis cannot be reached. */
+export async function inspectRedis(url: string): Promise<{ version?: string; eviction?: string }> {
+  const redis = connect(url, { lazyConnect: true, connectTimeout: 3000, commandTimeout: 3000 });
+  const failed = new Promise<never>((_, reject) => redis.once("error", reject));
+  try {
+    const info = await Promise.race([failed, redis.connect().then(() => redis.info())]);
+    const field = (name: string) => new RegExp(`^${name}:(\\S+)`, "m").exec(info)?.[1];
+    return { version: field("redis_version"), eviction: field("maxmemory_policy") };
+  } finally {
+    redis.disconnect();
+  }
+}

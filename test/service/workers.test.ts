@@ -1,0 +1,81 @@
+import { cpSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { expect, test } from "vitest";
+import { startDaemon, token } from "../support/daemon.ts";
+import { cli, Folder } from "../support/folder.ts";
+import { startRedis } from "../support/redis.ts";
+import { parser, project, remoteWorker } from "./project.ts";
+
+const adapter = `import { existsSync } from "node:fs";
+import { label } from "./lib/helper.mjs";
+import { currency } from "money";
+
+export default async function (build) {
+  const { parse } = await build.import("./parse.mjs");
+  return async (page) => {
+    const extra = page.text.includes('"5-1"') && existsSync(new URL("ask-for-more", import.meta.url));
+    const more = extra ? (await import("./ignored.mjs")).more : JSON.parse('{"__proto__": 1}');
+    return parse(page.text).map((record) => ({ ...record, ...more, title: label + record.title + currency }));
+  };
+}
+`;
+
+test("a worker with no config and no shared disk parses as the daemon would, or is not believed", async () => {
+  const redis = await startRedis();
+  const { repo, home } = project({
+    pages: 6,
+    files: {
+      "adapter.mjs": adapter,
+      "lib/helper.mjs": 'export const label = "A ";',
+      "vendor/money/package.json": '{"name": "money", "version": "1.0.0", "type": "module", "main": "index.js"}',
+      "vendor/money/index.js": 'export const currency = " KRW";',
+      "package.json": '{"dependencies": {"money": "file:vendor/money"}}',
+      ".gitignore": "ignored.*\n",
+      "ignored.mjs": "export const more = { more: true };",
+    },
+  });
+  await execa("npm", ["install", "--offline", "--no-audit"], { cwd: home.path });
+  repo.commit("Mark titles", { "parse.mjs": parser('record.title += "!";') });
+  const daemon = await startDaemon(home, { REDIS_URL: redis.url }, ["--port", "0", "--no-worker"]);
+  const worker = await remoteWorker(daemon, redis);
+  const state = async () => (await daemon.get("/api/status")).workers[0];
+  const sweep = async () => {
+    const { report } = await daemon.sweep({ baseline: "v1", candidate: "main" });
+    expect(report).toMatchObject({ snapshots: { compared: 6 }, counts: { sideEffects: 12 } });
+    expect(report.proof).toMatchObject({ staged: { ok: true }, changedLines: { total: 1, run: 1 } });
+    return report.groups[0].examples[0].after;
+  };
+
+  expect(await sweep()).toBe("A Item 0-1! KRW");
+  const first = await state();
+  expect(first).toMatchObject({ problem: null, batchesDone: 4 });
+
+  // The worker's outcomes are cached under the daemon's own files: they serve while those stay, and no longer.
+  await sweep();
+  expect(await state()).toEqual(first);
+  home.write({ "lib/helper.mjs": 'export const label = "B ";' });
+  expect(await sweep()).toBe("B Item 0-1! KRW");
+  await daemon.logged(/since it has another \S+helper.mjs/);
+  expect((await state()).batchesDone).toBeGreaterThan(first.batchesDone);
+
+  // On the worker, one page throws for want of a file that git ignores.
+  home.write({ "ask-for-more": "" });
+  await sweep();
+  expect((await worker.stop()).exitCode).toBe(0);
+});
+
+test("a worker of another version is refused, and so is one with another token", async () => {
+  const redis = await startRedis();
+  const daemon = await startDaemon(project().home, { REDIS_URL: redis.url });
+  const env = { REDIS_URL: redis.url, SWEEPGATE_URL: daemon.url, SWEEPGATE_TOKEN: token };
+  const other = new Folder({ "package.json": '{"type": "module", "version": "0.0.1", "description": ""}' });
+  cpSync(join(cli, "../.."), other.at("dist"), { recursive: true });
+  symlinkSync(join(cli, "../../../node_modules"), other.at("node_modules"));
+
+  const old = await execa(process.execPath, [other.at("dist/cli/main.js"), "worker"], { env, reject: false });
+  expect(old).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/is sweepgate 0\.0\.1 .* same version/) });
+  const stranger = await other.sweepgate(["worker"], { ...env, SWEEPGATE_TOKEN: "another" });
+  expect(stranger).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("The token is wrong") });
+  expect((await daemon.get("/api/status")).workers.map(({ name }) => name)).toEqual(["the daemon"]);
+});
