@@ -54,7 +54,11 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
     const local = new LocalExecutor(context);
     undo.push(() => local.close());
     const workers = await openWorkers(service, local, options);
-    if (workers) undo.push(() => workers.close(), repeat(Math.min(1000, settings.workerTimeoutMs / 4), log, () => workers.tend()));
+    if (workers)
+      undo.push(
+        () => workers.close(),
+        repeat(Math.min(1000, settings.workerTimeoutMs / 4), log, () => workers.tend()),
+      );
     const queue = new JobQueue(service, workers ?? local);
     undo.push(() => queue.close());
     await pinFirstBaseline(service);
@@ -93,7 +97,8 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
 
 async function openWorkers(service: Service, local: Executor, { worker }: DaemonOptions) {
   const url = service.settings.redisUrl;
-  if (!url && !worker) throw new UserError("--no-worker needs REDIS_URL, or nobody would parse. Set it, or drop the flag.");
+  if (!url && !worker)
+    throw new UserError("--no-worker needs REDIS_URL, or nobody would parse. Set it, or drop the flag.");
   if (!url) return undefined;
   const { QueueExecutor } = await import("../jobs/workers/queue-executor.ts");
   return new QueueExecutor(service, local, { url, isWorker: worker });

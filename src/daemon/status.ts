@@ -29,7 +29,9 @@ export const statusSchema = z.object({
   ),
   redis: z.enum(["up", "down", "unused"]),
   batches: z.number().describe("How many wait for a worker, or are with one"),
-  workers: z.array(z.object({ name: z.string(), processes: z.number(), batchesDone: z.number(), problem: z.string().nullable() })),
+  workers: z.array(
+    z.object({ name: z.string(), processes: z.number(), batchesDone: z.number(), problem: z.string().nullable() }),
+  ),
   alerts: z.object({
     webhook: z.enum(["set", "unset", "gone"]),
     undelivered: z.number(),

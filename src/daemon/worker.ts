@@ -38,7 +38,8 @@ export class Worker {
   constructor(options: WorkerOptions, environment: Environment) {
     this.#options = options;
     this.#settings = readSettings(environment);
-    if (!this.#settings.redisUrl) throw new UserError("REDIS_URL is not set. Set it to the Redis that the daemon uses.");
+    if (!this.#settings.redisUrl)
+      throw new UserError("REDIS_URL is not set. Set it to the Redis that the daemon uses.");
     this.#redisUrl = this.#settings.redisUrl;
     this.#log = createLog(this.#settings.logLevel, environment).child({ worker: this.#query.worker });
     this.#client = new DaemonClient(options.url, options.token);
@@ -51,7 +52,8 @@ export class Worker {
     try {
       while (!signal.aborted) {
         const pauseMs = await this.#heartbeat(signal).catch((error) => {
-          const willPass = error instanceof UnreachableError || (error instanceof HttpError && error.statusCode === 429);
+          const willPass =
+            error instanceof UnreachableError || (error instanceof HttpError && error.statusCode === 429);
           if (!willPass && !signal.aborted) throw error;
           if (!isAway && !signal.aborted) this.#log.warn(`${error.message} Trying on.`);
           return undefined;
@@ -98,7 +100,8 @@ export class Worker {
       if (stop.signal.aborted || (error instanceof HttpError && error.statusCode === 404)) return;
       this.#log.warn({ batch: id }, `A batch was not done: ${messageOf(error)}`);
       const body: Answer = { gaveUp: `it gave up: ${clip(messageOf(error), 2000)}` };
-      if (!(error instanceof UnreachableError)) await this.#client.json(`${path}/answer`, { ...call, body }).catch(() => {});
+      if (!(error instanceof UnreachableError))
+        await this.#client.json(`${path}/answer`, { ...call, body }).catch(() => {});
       // A worker that fails quickly would otherwise take the batches of those that do not.
       await setTimeout(this.#settings.retryDelayMs, undefined, { ref: false });
     } finally {

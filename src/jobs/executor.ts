@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import type { Build, BuildRef } from "../core/build.ts";
-import { Memo } from "./memo.ts";
 import { UserError } from "../core/errors.ts";
 import type { Page, RunResult } from "../core/run.ts";
 import type { Runner } from "../runner/runner.ts";
 import { readyBuild } from "./builds.ts";
 import type { Context } from "./context.ts";
+import { Memo } from "./memo.ts";
 
 /** One build over some pages. Plain JSON, so that it can be done anywhere, and twice without harm. */
 export interface Batch {

@@ -40,7 +40,9 @@ sweeps: [{ name: nightly, schedule: "* * * * * *", capture: true, baseline: v1, 
     { field: "price", before: 200, after: 205, intent: "fee" },
   ]);
 
-  expect(await redis.command("xrange", await redis.command("keys", "*:events"), "-", "+")).toMatch(/completed\njobId\nbatch-/);
+  expect(await redis.command("xrange", await redis.command("keys", "*:events"), "-", "+")).toMatch(
+    /completed\njobId\nbatch-/,
+  );
 
   // From now on the candidate is the baseline: ticks succeed, and leave neither a sweep nor a message.
   const lastSuccess = async () =>

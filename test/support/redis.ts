@@ -14,7 +14,7 @@ export async function freePort() {
 /** A real Redis that saves nothing, for the length of one test. */
 export async function startRedis() {
   const port = await freePort();
-  let server;
+  let server = null;
   const redis = {
     url: `redis://127.0.0.1:${port}`,
     async start() {

@@ -24,7 +24,7 @@ export default function addDaemon(program: Command): void {
     );
 }
 
-function portNumber(text: string): number {
+export function portNumber(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a port from 0 to 65535.");
   return Number(text);
 }

@@ -56,7 +56,7 @@ export class JobQueue {
   cancel({ id, state, request }: Sweep): void {
     const { store, log } = this.#service;
     if (request.trigger === "cli") throw new UserError(`The sweep ${id} belongs to a command. Interrupt that command.`);
-    const owner = "stepOf" in request ? request.stepOf : id;
+    const owner = request.stepOf ?? id;
     const job = listJobs(store).find(({ sweep }) => sweep === owner);
     store.db.transaction(() => {
       if (!abandonSweep(store, id, "cancelled")) throw new UserError(`The sweep ${id} has ended already (${state}).`);

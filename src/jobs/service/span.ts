@@ -1,9 +1,9 @@
 import { commitsBetween } from "../../builds/history.ts";
 import type { BuildRef } from "../../core/build.ts";
+import { buildName } from "../../core/phrases.ts";
 import { promotionRefusal } from "../../core/promotion.ts";
 import type { Report } from "../../core/report.ts";
 import type { ScheduledSweep } from "../../core/sweep.ts";
-import { buildName } from "../../core/phrases.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { deleteUnfinishedSteps } from "../../store/jobs.ts";
 import { createSweep, saveBuilds } from "../../store/sweeps.ts";

@@ -1,8 +1,5 @@
 import type { Alert } from "../../core/alert.ts";
 import { idOf } from "../../core/hash.ts";
-import type { Group, Report } from "../../core/report.ts";
-import type { SweepRequest } from "../../core/sweep.ts";
-import { clip, plural } from "../../core/words.ts";
 import {
   buildName,
   changeDiff,
@@ -14,6 +11,9 @@ import {
   proofChecks,
   sweepTitle,
 } from "../../core/phrases.ts";
+import type { Group, Report } from "../../core/report.ts";
+import type { SweepRequest } from "../../core/sweep.ts";
+import { clip, plural } from "../../core/words.ts";
 
 const mostGroups = 5;
 

@@ -51,7 +51,12 @@ export class OrderParser {
       return inside === undefined ? path : join(top, inside);
     };
     const { repo, adapter, configFolder } = order.parser;
-    const parser = { ...order.parser, repo: here(repo), adapter: adapter && here(adapter), configFolder: here(configFolder) };
+    const parser = {
+      ...order.parser,
+      repo: here(repo),
+      adapter: adapter && here(adapter),
+      configFolder: here(configFolder),
+    };
     this.#inHand.add(supplies);
     try {
       const setup = { build: { ...build, ...roles }, parser, instrument };

@@ -84,7 +84,11 @@ export class Orders {
     // A worker installs the adapter's packages for itself. A command's are in its build.
     const origin = { ...ref.origin, modules: undefined };
     const ownInstall = folder === repo ? install : undefined;
-    return { ref: { ...ref, spec: "the adapter's folder", origin }, top: origin.path, install: command ? "" : ownInstall };
+    return {
+      ref: { ...ref, spec: "the adapter's folder", origin },
+      top: origin.path,
+      install: command ? "" : ownInstall,
+    };
   }
 }
 

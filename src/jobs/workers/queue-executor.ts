@@ -54,7 +54,8 @@ export class QueueExecutor implements Executor {
     // Whether a build loads is a verdict, so this machine decides it. A folder's own node_modules cannot travel.
     const { origin } = batch.build;
     if (origin.kind === "dir" && origin.modules) return this.#local.run(batch, options);
-    if (batch.pages.length === 0) return this.#consumer ? this.#local.run(batch, options) : this.orders.load(batch, true);
+    if (batch.pages.length === 0)
+      return this.#consumer ? this.#local.run(batch, options) : this.orders.load(batch, true);
 
     const id = `batch-${randomUUID()}`;
     const settled = new AbortController();

@@ -34,8 +34,12 @@ export class Roster {
   credit(name: string, problem: string | null): void {
     const worker = this.#workers.get(name);
     if (problem !== null && problem !== worker?.problem) {
-      const wayOut = "Workers get the files around the adapter that git does not ignore, and use their own environment.";
-      this.#service.log.warn({ worker: name }, `The daemon parses a worker's batch itself, since ${problem}\n${wayOut}`);
+      const wayOut =
+        "Workers get the files around the adapter that git does not ignore, and use their own environment.";
+      this.#service.log.warn(
+        { worker: name },
+        `The daemon parses a worker's batch itself, since ${problem}\n${wayOut}`,
+      );
     }
     if (worker) Object.assign(worker, { problem, batchesDone: worker.batchesDone + Number(problem === null) });
   }
