@@ -15,7 +15,7 @@ const headers = z
 
 const status = z.number().int().min(100).max(599).default(200);
 
-function goldenSchema(folder: string, zone: string) {
+export function goldenSchema(folder: string, zone: string) {
   const pathOf = (written: string) => resolve(folder, written.replaceAll("\\", "/"));
   const file = text
     .refine((written) => existsSync(pathOf(written)) && statSync(pathOf(written)).isFile(), {

@@ -14,7 +14,7 @@ const item = z.preprocess(
 
 const page = mapping({ source: name, page: z.number().int().min(1).default(1), items: z.array(item) });
 
-const readingsSchema = mapping({
+export const readingsSchema = mapping({
   // A reading of unknown origin must not come to decide a sweep.
   by: choice(["model", "person"]).default("model"),
   pages: z

@@ -1,0 +1,27 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { shellWord, visible } from "../../core/words.ts";
+import { print, remark } from "../output.ts";
+
+export default function addInit(program: Command): void {
+  program
+    .command("init")
+    .summary("write a config and an adapter")
+    .description("Write a commented config and an adapter, and have git ignore the store. It overwrites nothing.")
+    .option("--ci", "also write a GitHub Actions workflow that sweeps each pull request")
+    .action(async (flags: { ci?: boolean }, command: Command) => {
+      const { init } = await import("../../jobs/init/init.ts");
+      const { config } = command.optsWithGlobals<{ config?: string }>();
+      const named = config ?? process.env.SWEEPGATE_CONFIG;
+      const { files, newAdapter, warnings } = await init(resolve(named || "sweepgate.yaml"), flags);
+
+      for (const { did, path } of files) print(`${did.padEnd(8)}  ${visible(path)}`);
+      for (const warning of warnings) remark(`warning: ${warning}`);
+      const sweepgate = config ? `sweepgate --config ${shellWord(config)}` : "sweepgate";
+      const next =
+        flags.ci && !newAdapter
+          ? `Commit these and open a pull request. To see its verdict first: ${sweepgate} sweep`
+          : `${newAdapter ? `Point ${newAdapter} at your parser, then run` : "Run"} it on a page: ${sweepgate} try FILE_OR_URL`;
+      print(`\n${visible(next)}`);
+    });
+}

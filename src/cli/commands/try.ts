@@ -1,0 +1,44 @@
+import type { Command } from "commander";
+import { isComparable } from "../../core/trial.ts";
+import { instantFlag } from "../arguments.ts";
+import { withContext } from "../context.ts";
+import { interruptSignal } from "../interrupt.ts";
+import { print, printJson } from "../output.ts";
+import { colors } from "../sweep-output.ts";
+
+interface Flags {
+  build?: string;
+  source?: string;
+  fetch?: boolean;
+  now?: string;
+  json?: boolean;
+}
+
+const widthOfAPipe = 120;
+
+export default function addTry(program: Command): void {
+  program
+    .command("try")
+    .summary("run one build on one page and print its records")
+    .description(
+      "Run one build on one page and print its records. A source gives its newest snapshot, else a fixture, else it " +
+        "is fetched and not stored. Exit 2 if a sweep could not compare the page.",
+    )
+    .argument("<page>", "a source's id, a file or a URL")
+    .option("--build <spec>", "the build (default: the working tree)")
+    .option("--source <id>", "the source that the file or URL belongs to")
+    .option("--fetch", "fetch the source now, even if it has a snapshot")
+    .option("--now <time>", "freeze the clock here, not at the page's instant")
+    .option("--json", "print the whole outcome as JSON")
+    .action((target: string, flags: Flags, command: Command) =>
+      withContext(command, async (context) => {
+        const { tryPage } = await import("../../jobs/try/try.ts");
+        const { renderTrial } = await import("../../report/trial.ts");
+        const now = instantFlag("--now", flags.now, context.config.timezone);
+        const trial = await tryPage(context, { ...flags, target, now, signal: interruptSignal() });
+        if (flags.json) printJson(trial);
+        else print(renderTrial(trial, colors, process.stdout.columns || widthOfAPipe));
+        if (!isComparable(trial)) process.exitCode = 2;
+      }),
+    );
+}

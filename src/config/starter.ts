@@ -1,0 +1,88 @@
+/** The files that `init` writes. */
+
+export interface Project {
+  language: "node" | "python";
+  entry?: Entry;
+  /** The file that lists a Python project's packages. */
+  requirements?: string;
+  /** The top of its git repository. */
+  top?: string;
+  /** `folder` is where they are installed, and `home` that of the package.json which lists Sweepgate. */
+  packages: { manager?: "npm" | "pnpm" | "yarn"; folder: string; home?: string };
+  /** The way from the config to our JSON Schemas. */
+  schemas: string;
+}
+
+/** The function that parses a page. */
+export interface Entry {
+  file: string;
+  name: string;
+}
+
+export const adapterNames = { node: "sweepgate.adapter.mjs", python: "sweepgate.adapter.py" };
+
+export function starterConfig(project: Project, timezone: string, store: string): string {
+  return `# yaml-language-server: $schema=${project.schemas}/config.json
+timezone: ${timezone} # the zone that the parser runs in, on every machine
+store: ${store} # captured pages and past sweeps; git ignores it
+
+parser:
+${parserLines(project).join("\n")}
+  # key: [id] # what identifies a record on a page; \`sweepgate try\` suggests it
+
+sources:
+  # Saved pages, read where they are:
+  # - id: saved
+  #   files: [{ path: "test/fixtures/*.html", url: "https://shop.example/events", at: 2026-08-05 }]
+  # A live listing, for \`sweepgate capture\`:
+  # - id: north-shop
+  #   url: https://shop.example/events
+  #   next: ".paging a.next"
+  #   mustMatch: "ul.items" # a page without it is quarantined
+`;
+}
+
+function parserLines({ language, requirements }: Project): string[] {
+  if (language === "node") return [`  adapter: ${adapterNames.node} # the few lines that call your parser`];
+  if (requirements === undefined) {
+    return [
+      `  command: python3 -m sweepgate ${adapterNames.python}`,
+      '  install: "" # both builds use the packages of python3',
+    ];
+  }
+  const packages = requirements.endsWith(".txt") ? `-r ${requirements}` : ".";
+  return [
+    "  # Each build gets its own packages, so that a sweep sees what an upgrade changes.",
+    `  install: python3 -m venv .venv && .venv/bin/pip install ${packages}`,
+    `  command: .venv/bin/python -m sweepgate ${adapterNames.python}`,
+  ];
+}
+
+export function starterAdapter({ language, entry }: Project): string {
+  if (language === "python") {
+    const { file, name } = entry ?? { file: "scraper.py", name: "parse" };
+    const module = file.replace(/^src\/|(\/__init__)?\.py$/g, "").replaceAll("/", ".");
+    return `# Calls your parser for Sweepgate. This one file serves both builds of a sweep.
+
+
+def setup(build):
+    # Load parser code only through the build, so that each side runs its own.
+    scraper = build.import_module(${JSON.stringify(module)})
+
+    # A page has text, bytes, url, status, headers, source, params and now. Return its records.
+    return lambda page: scraper.${name}(page.text)
+`;
+  }
+  const { file, name } = entry ?? { file: "src/parse.js", name: "parse" };
+  return `// Calls your parser for Sweepgate. This one file serves both builds of a sweep.
+
+/** @type {import("sweepgate/adapter").Adapter} */
+export default async function (build) {
+  // Load parser code only through the build, so that each side runs its own.
+  const { ${name} } = await build.import(${JSON.stringify(`./${file}`)});
+
+  // A page has text, bytes, url, status, headers, source, params and now. Return its records.
+  return (page) => ${name}(page.text, page.url);
+}
+`;
+}

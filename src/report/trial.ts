@@ -1,0 +1,98 @@
+import { DateTime } from "luxon";
+import { showValue } from "../core/change.ts";
+import { isEmpty, type Json } from "../core/json.ts";
+import type { Parsed } from "../core/outcome.ts";
+import * as say from "../core/phrases.ts";
+import type { Gap } from "../core/report.ts";
+import { fieldsOf } from "../core/suggest/key.ts";
+import type { Trial } from "../core/trial.ts";
+import { clip, listSome, plural, shortId, visible } from "../core/words.ts";
+import { renderTable } from "./table.ts";
+import { type Colors, indent } from "./terminal.ts";
+
+const mostRows = 20;
+const longestCell = 300;
+
+/** The records as a table that fits `room` columns, then what to mend or add. */
+export function renderTrial(trial: Trial, colors: Colors, room: number): string {
+  const { quarantined } = trial.page;
+  const warnings = [...(quarantined ? [`A capture quarantines this page: ${quarantined}.`] : []), ...trial.warnings];
+  const sections = [
+    heading(trial).map(visible),
+    outcomeLines(trial, colors, room),
+    unansweredLines(trial).map(visible),
+    warnings.map((warning) => colors.yellow(visible(warning))),
+    suggestionLines(trial).map(visible),
+  ];
+  return sections
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n");
+}
+
+function heading({ build, page }: Trial): string[] {
+  const from = { snapshot: `snapshot ${shortId(page.snapshot ?? "")}`, fetch: "fetched now, not stored" };
+  const clock = DateTime.fromISO(page.now, { zone: page.timezone, locale: "en" }).toFormat("yyyy-MM-dd HH:mm");
+  return [
+    `Build  ${say.buildName(build)}`,
+    `Page   ${page.url} (${{ ...from, fixture: "fixture", file: "file" }[page.from]}; source ${page.source})`,
+    `Clock  ${clock} in ${page.timezone}`,
+  ];
+}
+
+function outcomeLines({ outcome, failedLine, page }: Trial, colors: Colors, room: number): string[] {
+  if (outcome.kind === "records") return recordLines(outcome, colors, room);
+  if (outcome.kind === "unsupported") {
+    return [visible(`This build has no parser for the source ${page.source}. Name another with --source or --build.`)];
+  }
+  const place = outcome.at ? [`at ${outcome.at}`, ...indent(failedLine ? [clip(failedLine, 200)] : [])] : [];
+  return [colors.red("The parser failed."), ...indent([...outcome.message.split(/\r?\n/), ...place].map(visible))];
+}
+
+function recordLines({ records, lone }: Parsed, colors: Colors, room: number): string[] {
+  if (records.length === 0) {
+    return ["0 records. Check that the adapter returns them, or set `allowEmpty: true` if the listing may be empty."];
+  }
+  const shown = records.slice(0, mostRows).map((record) => new Map(cellsOf(record)));
+  const fields = [...new Set(shown.flatMap((record) => [...record.keys()]))];
+  const names = fields.map((field) => visible(clip(field, longestCell)));
+  const cells = shown.map((record) => fields.map((field) => showValue(record.get(field), longestCell)));
+  const rows = lone ? [["field", "value"], ...names.map((name, n) => [name, cells[0]?.[n] ?? ""])] : [names, ...cells];
+  const table = renderTable(rows.slice(0, 200), room);
+
+  const hidden = lone ? names.slice(table.lines.length - 1) : names.slice(table.shown);
+  const filled = new Set(records.flatMap(cellsOf).flatMap(([field, value]) => (isEmpty(value) ? [] : field)));
+  const empty = lone ? [] : names.filter((_, n) => !filled.has(fields[n] ?? ""));
+  const isCut = hidden.length > 0 || records.length > mostRows;
+  const summary = [
+    plural(records.length, "record") + (records.length > mostRows ? `, the first ${mostRows} shown` : ""),
+    empty.length > 0 && `Empty in all: ${listSome(empty, 8)}`,
+    hidden.length > 0 && `No room for ${listSome(hidden, 8)}`,
+    isCut && "--json prints everything",
+  ];
+  const [head = "", ...body] = table.lines;
+  return [colors.bold(head), ...body, "", `${summary.filter(Boolean).join(". ")}.`];
+}
+
+function cellsOf(record: Json): [string, Json][] {
+  const fields = fieldsOf(record);
+  return fields.length > 0 ? fields : [["value", record]];
+}
+
+function unansweredLines({ outcome: { unanswered: requests = [] }, page }: Trial): string[] {
+  if (requests.length === 0) return [];
+  return [
+    `The parser made ${plural(requests.length, "request")} with no response, so a sweep would not compare this page.`,
+    `Set \`record: true\` on the source ${page.source} and capture it, or give it these lines (* matches any text):`,
+    ...indent(say.answerLines({ requests } as Gap)),
+  ];
+}
+
+function suggestionLines({ suggestions: { key, mustMatch } }: Trial): string[] {
+  const word = (field: string) => (/^[a-z_][\w.-]*$/i.test(field) ? field : JSON.stringify(field));
+  const lines = [
+    ...(key ? [`key: [${key.map(word).join(", ")}]  # under parser: it tells these records apart`] : []),
+    ...(mustMatch ? [`mustMatch: ${JSON.stringify(mustMatch)}  # on the source: it holds these records`] : []),
+  ];
+  return lines.length > 0 ? ["Suggested for sweepgate.yaml:", ...indent(lines)] : [];
+}
