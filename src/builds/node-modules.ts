@@ -6,6 +6,7 @@ import { namesInFolder } from "./cache.ts";
 import { linkOrCopy } from "./checkout.ts";
 import { dependencyNames, type Packages, readText } from "./packages.ts";
 import { foldersUpFrom, isInNodeModules, pathInside, realPath, takeTurns } from "./paths.ts";
+import { hasStaleModules } from "./stale-modules.ts";
 
 /** Where package managers write down what they installed. */
 const records = [".package-lock.json", ".pnpm/lock.yaml", ".yarn-integrity", ".yarn-state.yml"];
@@ -24,7 +25,7 @@ export function modulesFolders(packages: Packages, top: string): string[] {
   return [...owners].map((owner) => posix.join(owner, "node_modules")).filter((path) => fs.existsSync(join(top, path)));
 }
 
-/** Stands for what is installed in a working tree. Undefined when the parser has no `node_modules` there. */
+/** Stands for what is installed in a working tree. Undefined when the parser has no usable `node_modules` there. */
 export async function stampOfModules(packages: Packages, top: string): Promise<string | undefined> {
   const installed = modulesFolders(packages, top)
     .map((path) => ({ path, names: packageNames(join(top, path)) }))
@@ -33,6 +34,7 @@ export async function stampOfModules(packages: Packages, top: string): Promise<s
   const reachable = installed.filter(({ path }) => visible.includes(path));
   if (reachable.length === 0) return undefined;
   const project = await packages.project();
+  if (project && hasStaleModules(packages, project, top)) return undefined;
   if (project && !reachable.some(({ path }) => path.startsWith(posix.join(project.folder, "node_modules")))) {
     // Those of an outer project serve only if they have what this one asks for.
     const wanted = dependencyNames(packages.json(project.folder), ["dependencies"]);

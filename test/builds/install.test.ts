@@ -89,6 +89,27 @@ describe("a folder's own node_modules", () => {
   };
   const install = "mkdir node_modules && echo 'module.exports = \"installed\"' > node_modules/dep.js";
 
+  const npmLock = (name, version) => json({ packages: { [`node_modules/${name}`]: { version } } });
+  test.each([
+    ["own", {}],
+    ["installed", { "package.json": json({ dependencies: { dep: "^1.2.0" } }) }],
+    [
+      "own",
+      { "package-lock.json": npmLock("deep", "1.0.0"), "node_modules/.package-lock.json": npmLock("deep", "1.0.0") },
+    ],
+    [
+      "installed",
+      { "package-lock.json": npmLock("deep", "1.0.1"), "node_modules/.package-lock.json": npmLock("deep", "1.0.0") },
+    ],
+    ["own", { "yarn.lock": 'dep@1:\n  version "1.1.0"\n' }],
+    ["installed", { "yarn.lock": 'dep@1:\n  version "1.2.0"\n\nother@1:\n  version "1.1.0"\n' }],
+    ["installed", { "pnpm-lock.yaml": "packages:\n\n  dep@1.2.0:\n" }],
+  ])("serve only if they are what its files ask for: %s with %j", async (expected, edits) => {
+    const folder = new Folder({ ...files, "node_modules/dep/package.json": json({ version: "1.1.0" }), ...edits });
+    const context = contextFor(folder, { install });
+    expect(exported(await prepareBuild(await resolveBuild(`dir:${folder.path}`, context), context))).toBe(expected);
+  });
+
   test("serve until they change, and then the build installs for itself", async () => {
     const folder = new Folder(files);
     const context = contextFor(folder, { install });

@@ -17,6 +17,7 @@ import { colors } from "../sweep-output.ts";
 interface Flags {
   snapshot?: string;
   limit: number;
+  brief?: boolean;
   out?: string;
   json?: boolean;
 }
@@ -29,6 +30,7 @@ export default function addShow(program: Command): void {
     .argument("[group]", "a group's id")
     .option("--snapshot <id>", "show this snapshot's changes, with the whole records")
     .option("--limit <count>", "how many changes to show", wholeNumber, 20)
+    .option("--brief", "show no more than `sweep` did")
     .option("--out <dir>", "write the sweep's report files here")
     .option("--json", "print JSON; for a group, all its changes as JSON Lines")
     .action((name: string, group: string | undefined, flags: Flags, command: Command) =>
@@ -41,7 +43,7 @@ export default function addShow(program: Command): void {
         if (flags.snapshot) showSnapshot(context, sweep, flags.snapshot, flags);
         else if (group) showGroup(context, sweep, group, flags);
         else if (flags.json) printJson(sweep.report);
-        else print(renderTerminal(sweep.report, colors, { everything: true }));
+        else print(renderTerminal(sweep.report, colors, { everything: !flags.brief }));
       }),
     );
 }

@@ -1,0 +1,163 @@
+// A daemon captures the simulated shops on a cron tick, stops a fix with a side effect, and promotes the clean one.
+// Every figure that it prints comes from the run, and the changes are checked against the simulator's truth.
+import { deepStrictEqual, strictEqual } from "node:assert";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { execa } from "execa";
+import colors from "picocolors";
+import { stringify } from "yaml";
+import { progressBar } from "../dist/cli/output.js";
+import { createHistory, expectedChanges, serveShops } from "../examples/kpop-shops/simulator/index.mjs";
+import { startSlack } from "./slack-stand-in.mjs";
+
+const cli = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const token = crypto.randomUUID();
+const { values: flags } = parseArgs({ options: { shops: { type: "string" }, pages: { type: "string" } } });
+const scale = Object.fromEntries(Object.entries(flags).map(([name, count]) => [name, Number(count)]));
+
+const home = realpathSync(mkdtempSync(join(tmpdir(), "sweepgate-demo-")));
+const repo = join(home, "parser");
+const served = await serveShops({ now: new Date(), ...scale });
+const slack = await startSlack();
+let daemon;
+try {
+  await run();
+} finally {
+  daemon?.process.kill();
+  await Promise.all([daemon?.process, served.close(), slack.close()]);
+}
+
+async function run() {
+  createHistory(repo);
+  await git("branch", "release", "v2");
+  writeConfig();
+  const pages = served.shops.flatMap((shop) => shop.pages).length;
+  step(`Serving ${served.shops.length} simulated shops with ${pages.toLocaleString("en-US")} pages on loopback.`);
+  step(`Starting the daemon, with its jobs ${process.env.REDIS_URL ? "on BullMQ" : "in its own process"}.`);
+  daemon = await startDaemon();
+
+  step("On its cron tick it captures the shops, and sweeps v1 against v2: three fixes, each with its intents.");
+  const failed = await sweepEnded(async () => (await api("/api/sweeps")).sweeps[0]?.id);
+  strictEqual(failed.verdict, "fail", failed.error);
+  await waitFor("Delivering the alert", () => slack.messages.length > 0);
+  step("v2 also broke another shop. The stand-in for Slack received:");
+  console.log(slack.messages[0].text.replace(/^/gm, colors.dim("  | ")));
+  await checkAgainstTruth(failed.id, "v2");
+
+  step("v3 mends that. It is merged, and the sweep is started by hand.");
+  await git("branch", "--force", "release", "v3");
+  const { id } = await api("/api/sweeps", { name: "nightly" });
+  const passed = await sweepEnded(() => id);
+  strictEqual(passed.verdict, "pass", passed.error);
+  const { stdout } = await sweepgate(["show", id, "--brief"]);
+  console.log(stdout);
+  await checkAgainstTruth(id, "v3");
+
+  await waitFor("Promoting", async () => (await api(`/api/sweeps/${id}`)).promoted);
+  const changeSet = join(home, "snapshots", "changesets", `${id}.jsonl`);
+  step(
+    `v3 is promoted. Its change set has ${parseLines(readFileSync(changeSet, "utf8")).length} changes:\n${changeSet}`,
+  );
+  step(`Review both sweeps in your browser:\nnode ${cli} --config ${join(home, "sweepgate.yaml")} ui`);
+}
+
+function writeConfig() {
+  const config = {
+    timezone: "Asia/Seoul",
+    parser: { repo: "parser", adapter: "parser/adapter.mjs", key: ["id"] },
+    golden: "parser/golden/golden.yaml",
+    // The shops share one host, and it is our own.
+    capture: { delay: "0s" },
+    sweeps: [{ name: "nightly", schedule: tickSoon(), capture: true, baseline: "v1", candidate: "release" }],
+    sources: served.sources,
+  };
+  writeFileSync(join(home, "sweepgate.yaml"), stringify(config));
+}
+
+/** Once a day, some seconds from now, in Seoul. */
+function tickSoon() {
+  const soon = new Date(Date.now() + 9 * 3_600_000 + 6000);
+  return `${soon.getUTCSeconds()} ${soon.getUTCMinutes()} ${soon.getUTCHours()} * * *`;
+}
+
+async function startDaemon() {
+  const started = sweepgate(["daemon", "--port", "0"], { stderr: { file: join(home, "daemon.log") }, reject: false });
+  const ended = started.then(() => Promise.reject(new Error(`The daemon ended. See ${join(home, "daemon.log")}.`)));
+  const [url] = await Promise.race([once(createInterface(started.stdout), "line"), ended]);
+  return { url, process: started };
+}
+
+async function sweepEnded(findId) {
+  const steps = { plan: "Planning", build: "Installing", run: "Parsing", compare: "Comparing" };
+  const bar = progressBar();
+  try {
+    for (;;) {
+      const id = await findId();
+      const sweep = id && (await api(`/api/sweeps/${id}`));
+      if (sweep && !["queued", "running"].includes(sweep.state)) return sweep;
+      const { step, done = 0, total = 0 } = sweep?.progress ?? {};
+      bar.update(step ? (steps[step] ?? "Proving") : "Capturing", done, total);
+      await setTimeout(250);
+    }
+  } finally {
+    bar.stop();
+  }
+}
+
+async function checkAgainstTruth(id, version) {
+  const lines = async (file) => parseLines(await (await request(`/api/sweeps/${id}/${file}.jsonl`)).text());
+  const found = [...(await lines("changeset")), ...(await lines("side-effects"))].map(({ key, intent, ...change }) => ({
+    ...change,
+    id: key.id,
+    intended: intent !== null,
+  }));
+  const texts = (changes) =>
+    changes
+      .map((one) => JSON.stringify([one.source, one.url, one.id, one.field, one.before, one.after, one.intended]))
+      .sort();
+  deepStrictEqual(texts(found), texts(expectedChanges(served.shops, "v1", version)));
+  console.log(colors.dim(`\nAll ${found.length} changes are those that follow from the simulator's truth.`));
+}
+
+async function waitFor(what, holds) {
+  for (let tries = 0; !(await holds()); tries++) {
+    if (tries > 600) throw new Error(`${what} took over a minute. See ${join(home, "daemon.log")}.`);
+    await setTimeout(100);
+  }
+}
+
+function request(path, body) {
+  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+  return fetch(daemon.url + path, body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers });
+}
+
+async function api(path, body) {
+  return (await request(path, body)).json();
+}
+
+function sweepgate(words, options = {}) {
+  const env = { SWEEPGATE_TOKEN: token, SLACK_WEBHOOK_URL: slack.url, SWEEPGATE_CONFIG: join(home, "sweepgate.yaml") };
+  return execa(process.execPath, [cli, ...words], { cwd: home, env, ...options });
+}
+
+function git(...words) {
+  return execa("git", words, { cwd: repo });
+}
+
+function parseLines(text) {
+  return text
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
+}
+
+function step(text) {
+  const [title, ...rest] = text.split("\n");
+  console.log([`\n${colors.bold(title)}`, ...rest].join("\n  "));
+}

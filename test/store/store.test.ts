@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { Database } from "../../src/store/database.ts";
+import { migrations } from "../../src/store/schema/migrations.ts";
+import { openStore } from "../../src/store/store.ts";
+import { Folder, parseJsonLines } from "../support/folder.ts";
+import { configWith } from "../support/project.ts";
+
+test("migrations run once, in order, and all or not at all", () => {
+  const db = new Database(new Folder().at("db"));
+  const first = "CREATE TABLE t (n); INSERT INTO t VALUES (1)";
+  db.migrate([first]);
+  expect(() => db.migrate([first, "UPDATE t SET n = n + 1", "no SQL"])).toThrow();
+  db.migrate([first, "UPDATE t SET n = n * 10"]);
+  expect(db.all("SELECT n, (SELECT * FROM pragma_user_version) AS format FROM t")).toEqual([{ n: 10, format: 2 }]);
+});
+
+test("a store from a later release is refused, and left as it is", () => {
+  const { path } = new Folder();
+  openStore(path).db.migrate([...migrations, "CREATE TABLE later (n)"]);
+  expect(() => openStore(path)).toThrow(/has format 2, and this Sweepgate reads up to 1.*Upgrade/);
+});
+
+test("a file that is no store is named", () => {
+  const { path } = new Folder({ "sweepgate.db": "This is not a database, but it is long enough to be read as one." });
+  expect(() => openStore(path)).toThrow(`The store at ${path} cannot be opened`);
+});
+
+test("several processes can make and fill one store at once", async () => {
+  const folder = new Folder({ "sweepgate.yaml": configWith(), "page.html": "<p>A page</p>" });
+  const sources = ["a", "b", "c", "d"];
+  const results = await Promise.all(
+    sources.map((source) => folder.sweepgate(["import", "page.html", "--source", source])),
+  );
+  expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 0, 0, 0]);
+  expect(parseJsonLines((await folder.sweepgate(["snapshots", "--json"])).stdout).map(({ source }) => source)).toEqual(
+    sources,
+  );
+});
