@@ -1,9 +1,13 @@
 import cliProgress from "cli-progress";
 import { formatCount, visible } from "../core/words.ts";
+import { withoutWorkflowCommands } from "../report/github.ts";
+
+/** GitHub Actions reads commands out of a step's output, where scraped text must stay text. */
+const forLog = process.env.GITHUB_ACTIONS === "true" ? withoutWorkflowCommands : String;
 
 /** Results go to stdout. */
 export function print(text: string): void {
-  process.stdout.write(`${text}\n`);
+  process.stdout.write(`${forLog(text)}\n`);
 }
 
 export function printJson(value: unknown): void {
@@ -12,7 +16,7 @@ export function printJson(value: unknown): void {
 
 /** Progress and remarks go to stderr. */
 export function remark(text: string): void {
-  process.stderr.write(`${text}\n`);
+  process.stderr.write(`${forLog(text)}\n`);
 }
 
 export function errorText({ message }: Error): string {

@@ -122,6 +122,6 @@ function nothingFound({ id, builds, plan }: Subject): Findings {
   };
 }
 
-function reported({ spec, id, origin }: BuildRef): ReportedBuild {
+export function reported({ spec, id, origin }: BuildRef): ReportedBuild {
   return { spec, id, commit: origin.kind === "git" ? origin.commit : undefined };
 }

@@ -71,7 +71,7 @@ export function gapState({ source, detail, matters, because }: Gap): string {
 }
 
 /** The lines of config that would answer a gap's requests. */
-export function answerLines({ requests = [] }: Gap): string[] {
+export function answerLines({ requests = [] }: Pick<Gap, "requests">): string[] {
   const lines = requests.slice(0, 5).map(({ method, url }) => {
     return `  - { url: ${JSON.stringify(url)}, ${method === "GET" ? "" : `method: ${method}, `}file: PATH }`;
   });

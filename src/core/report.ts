@@ -88,7 +88,7 @@ export interface Group {
   otherValues: number;
   examples: ChangeLine[];
   /** The changed functions that ran on its snapshots, the likeliest cause first. */
-  causes: { file: string; function: string }[];
+  causes: { file: string; function: string; line?: number }[];
   /** Set by `--bisect`. `commit` is null for uncommitted edits. */
   firstCommit?: { commit: string | null; subject: string };
 }

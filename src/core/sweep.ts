@@ -24,6 +24,8 @@ export interface SweepRequest {
   trigger: "cli" | "api" | "slack" | "schedule";
   /** An absolute path that replaces the candidate's intents. */
   intents?: string;
+  /** The absolute path of an exported WARC, whose pages replace the store's. */
+  snapshots?: string;
   sources?: string[];
   since?: Instant;
   latest?: boolean;

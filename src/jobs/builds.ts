@@ -8,7 +8,7 @@ import { UserError } from "../core/errors.ts";
 import { currentPromotion, listPromotions } from "../store/decisions.ts";
 import type { Context } from "./context.ts";
 
-export function buildContext({ config, environment }: Context): BuildContext {
+export function buildContext({ config, environment }: Omit<Context, "store">): BuildContext {
   const pages = config.sources.flatMap(({ files, responses }) => [
     ...files.map(({ path }) => resolve(config.folder, path)),
     ...responses.flatMap(({ file }) => file ?? []),

@@ -1,13 +1,12 @@
-import { readFile } from "node:fs/promises";
 import { basename, extname, resolve } from "node:path";
 import { UserError } from "../core/errors.ts";
 import { idOf } from "../core/hash.ts";
 import type { JsonObject } from "../core/json.ts";
+import { formatSize } from "../core/size.ts";
 import type { Snapshot } from "../core/snapshot.ts";
 import type { Source } from "../core/source.ts";
 import { parseInstant } from "../core/time.ts";
 import type { Context } from "./context.ts";
-import { keepBytes } from "./pages.ts";
 
 /** A file's own times change with every checkout, so one without `at` gets this one, in its source's zone. */
 const defaultAt = "2026-01-01T12:00";
@@ -19,21 +18,33 @@ export async function fixturesOf(context: Context, source: Source): Promise<Fixt
   const fixtures = new Map<string, Fixture>();
   for (const { path: pattern, url, at, params } of source.files) {
     for (const path of await filesMatching(context, source, pattern)) {
-      const bytes = await readFile(resolve(context.config.folder, path));
+      const { body, headers, encoding } = await readFixture(context, source, path);
       const page = {
         source: source.id,
         url:
           url?.replaceAll("{name}", encodeURIComponent(basename(path, extname(path)))) ?? `file:///${encodeURI(path)}`,
         capturedAt: at ?? (parseInstant(defaultAt, source.timezone) as number),
-        blob: await keepBytes(context, bytes),
+        blob: await context.store.blobs.ensure(body),
+        headers,
+        encoding,
         params,
       };
       const id = idOf(path, page);
-      const unknown = { status: 200, headers: {}, encoding: null, screenshot: null, responses: [], quarantined: null };
-      fixtures.set(id, { id, ...page, bytes: bytes.length, ...unknown });
+      const unknown = { status: 200, screenshot: null, responses: [], quarantined: null };
+      fixtures.set(id, { id, ...page, bytes: body.length, ...unknown });
     }
   }
   return [...fixtures.values()];
+}
+
+/** As `import` would read it. */
+async function readFixture({ config }: Context, { id, maxBytes, encoding }: Source, name: string) {
+  const { readPageFile } = await import("../capture/files.ts");
+  const file = { path: resolve(config.folder, name), name, named: true };
+  const found = await readPageFile(file, { baseUrl: "", maxBytes, encoding });
+  if (found.kind === "page") return found;
+  if (found.kind === "skipped" && found.reason === "noBody") return { body: Buffer.of(), headers: {}, encoding: null };
+  throw new UserError(`${name} is over ${formatSize(maxBytes)}. Raise \`maxSize\` of the source ${id}.`);
 }
 
 async function filesMatching({ config }: Context, source: Source, pattern: string): Promise<string[]> {

@@ -1,8 +1,11 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { UserError } from "../../core/errors.ts";
+import type { Report } from "../../core/report.ts";
 import type { SweepRequest } from "../../core/sweep.ts";
 import type { Context } from "../../jobs/context.ts";
 import { withLocalExecutor } from "../../jobs/executor.ts";
+import { reportToGitHub } from "../../jobs/github.ts";
 import { makeOutFolder, writeReportFiles } from "../../jobs/report-files.ts";
 import { finishedSweep } from "../../jobs/sweep/finished.ts";
 import { sweepNow } from "../../jobs/sweep/sweep.ts";
@@ -26,6 +29,9 @@ interface Flags {
   now?: string;
   cache: boolean;
   bisect?: boolean;
+  snapshots?: string;
+  remote?: string;
+  name?: string;
 }
 
 export default function addSweep(program: Command): void {
@@ -50,12 +56,19 @@ export default function addSweep(program: Command): void {
     .option("--now <time>", "freeze the clock here, not at each snapshot's instant")
     .option("--no-cache", "parse every page again")
     .option("--bisect", "name the first commit behind each group of side effects")
-    .action((flags: Flags, command: Command) => withContext(command, (context) => sweep(context, flags)));
+    .option("--snapshots <file>", "sweep the pages of an exported WARC in place of the store's")
+    .option("--remote <url>", "have the daemon at this URL sweep; its token is $SWEEPGATE_TOKEN")
+    .option("--name <name>", "with --remote: run this entry of the daemon's `sweeps`")
+    .action(async (flags: Flags, command: Command) => {
+      refuseClashes(flags);
+      if (flags.out) await makeOutFolder(flags.out);
+      if (flags.remote) await sweepThere(flags.remote, flags);
+      else await withContext(command, (context) => sweepHere(context, flags));
+    });
 }
 
-async function sweep(context: Context, flags: Flags): Promise<void> {
+async function sweepHere(context: Context, flags: Flags): Promise<void> {
   const request = requestOf(flags, context.config.timezone);
-  if (flags.out) await makeOutFolder(flags.out);
   const signal = interruptSignal();
   if (flags.watch) return (await import("../watch.ts")).watch(context, request, flags, signal);
   const report = await withLocalExecutor(context, (executor) =>
@@ -67,7 +80,31 @@ async function sweep(context: Context, flags: Flags): Promise<void> {
     }),
   );
   if (flags.out) await writeReportFiles(context, report, flags.out);
+  await announce(report, flags, context.config.parser.repo);
+}
+
+/** It needs no config here: the daemon has its own. */
+async function sweepThere(url: string, flags: Flags): Promise<void> {
+  const { sweepRemotely } = await import("../remote.ts");
+  const request = requestOf(flags, Intl.DateTimeFormat().resolvedOptions().timeZone);
+  const options = { out: flags.out, signal: interruptSignal() };
+  const report = await withSweepProgress((onProgress) => sweepRemotely(url, request, { ...options, onProgress }));
+  await announce(report, flags, process.cwd());
+}
+
+async function announce(report: Report, flags: Flags, repo: string): Promise<void> {
+  // These lines are workflow commands, which `remark` would disarm.
+  process.stderr.write(
+    await reportToGitHub({ config: { parser: { repo } }, environment: process.env } as Context, report),
+  );
   printVerdict(report, flags.json);
+}
+
+function refuseClashes(flags: Flags): void {
+  const local = (["bisect", "snapshots", "watch"] as const).find((flag) => flags[flag]);
+  if (flags.remote && local) throw new UserError(`--${local} works only on this machine. Leave it or --remote out.`);
+  if (flags.name && !flags.remote) throw new UserError("--name asks a daemon for one of its sweeps. Add --remote URL.");
+  if (flags.watch && flags.bisect) throw new UserError("--bisect cannot be used with --watch. Leave one out.");
 }
 
 function requestOf(flags: Flags, timezone: string): SweepRequest {
@@ -76,6 +113,8 @@ function requestOf(flags: Flags, timezone: string): SweepRequest {
     baseline: flags.baseline,
     candidate: flags.candidate,
     intents: flags.intents && resolve(flags.intents),
+    name: flags.name,
+    snapshots: flags.snapshots && resolve(flags.snapshots),
     sources: flags.source,
     since: instantFlag("--since", flags.since, timezone),
     latest: flags.latest,

@@ -36,6 +36,10 @@ export class Causes {
       .filter(({ here }) => here > 0)
       .sort((a, b) => b.here - a.here || a.suspect.pages.size - b.suspect.pages.size)
       .slice(0, mostCauses)
-      .map(({ suspect }) => ({ file: suspect.file, function: suspect.function }));
+      .map(({ suspect: { file, function: name, lines } }) => ({
+        file,
+        function: name,
+        line: lines.find(({ side }) => side === "candidate")?.line,
+      }));
   }
 }

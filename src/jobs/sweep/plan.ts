@@ -20,6 +20,7 @@ import { savePlannedPages } from "../../store/sweep-pages.ts";
 import { readPlan, saveBuilds, savePlan } from "../../store/sweeps.ts";
 import { buildContext, buildFiles, resolveSpec } from "../builds.ts";
 import type { Context } from "../context.ts";
+import type { ExportedPages } from "../exported-pages.ts";
 import { fixturesOf } from "../fixtures.ts";
 import { pagesOf } from "../pages.ts";
 import { findAffected } from "./affected.ts";
@@ -56,7 +57,10 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
   const builds = { baseline, candidate: sweep.candidate ?? (await resolveSpec(context, request.candidate)) };
   const intents = await intentsOf(context, sweep, builds);
 
-  const { chosen, sources, left } = selectSnapshots(await holdingsOf(context, request), request);
+  const exported = request.snapshots
+    ? await (await import("../exported-pages.ts")).readExport(context, request.snapshots)
+    : undefined;
+  const { chosen, sources, left } = selectSnapshots(await holdingsOf(context, request, exported), request);
   const pages = await pagesOf(
     context,
     chosen.map(({ snapshot }) => snapshot),
@@ -81,7 +85,7 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
     ...intents,
     settings: { key: config.parser.key, rules: config.compare },
     sources: sources.filter(({ source }) => !unaffected.has(source)),
-    limitedBy: limitsOf(request),
+    limitedBy: [...limitsOf(request), ...(exported?.limitedBy ?? [])],
     snapshots: { planned: planned.length, ...left },
     asOf: planned.reduce((latest, { capturedAt }) => Math.max(latest, capturedAt), 0),
   };
@@ -123,12 +127,17 @@ async function intentsOf(
   };
 }
 
-export async function holdingsOf(context: Context, request: SweepRequest): Promise<Holdings<Snapshot>[]> {
+/** Each chosen source's pages: those in the store, or in an exported file, and its fixtures. */
+export async function holdingsOf(
+  context: Context,
+  request: SweepRequest,
+  exported?: ExportedPages,
+): Promise<Holdings<Snapshot>[]> {
   const { config, store } = context;
-  const { stored, captures } = store.db.transaction(() => ({
-    stored: groupBy(listSnapshots(store), ({ source }) => source),
-    captures: new Map(newestCaptures(store).map((capture) => [capture.source, capture])),
-  }));
+  const held =
+    exported ?? store.db.transaction(() => ({ snapshots: listSnapshots(store), captures: newestCaptures(store) }));
+  const stored = groupBy(held.snapshots, ({ source }) => source);
+  const captures = new Map(held.captures.map((capture) => [capture.source, capture]));
   const ids = [...new Set([...config.sources.map(({ id }) => id), ...stored.keys()])].sort();
   for (const glob of [...(request.sources ?? []), ...(request.quarantined ?? [])]) {
     if (ids.some((id) => globMatches(glob, id))) continue;
