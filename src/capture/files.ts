@@ -26,7 +26,9 @@ export async function listFiles(paths: string[], store: string): Promise<FileToI
   for (const path of paths) {
     const stats = await stat(path).catch(() => undefined);
     if (!stats) throw new UserError(`There is no file or folder ${path}. Nothing was imported. Check the path.`);
-    if (!stats.isDirectory()) {
+    if (!stats.isFile() && !stats.isDirectory())
+      throw new UserError(`${path} is no file or folder. Save it to a file first.`);
+    if (stats.isFile()) {
       files.push({ path, name: basename(path), named: true });
       continue;
     }

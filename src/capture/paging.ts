@@ -59,6 +59,8 @@ export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promi
   /** A block page and a "no results" page both lack `mustMatch`. Only the second looks like the page before it. */
   function isPastTheEnd(page: LoadedPage, content: Content, before: Content, number: number, step: Step): boolean {
     if (content.isVacant(source.mustMatch)) return true;
+    // Some APIs call a page number that is too high a bad request.
+    if (page.status === 400) return number > walk.usualPages;
     if (page.status >= 300 || source.next !== undefined || !(page.fault ?? content.fault(source.mustMatch)))
       return false;
     return number > walk.usualPages || (placeOf(page.url) === placeOf(step.url) && content.title() === before.title());

@@ -9,6 +9,7 @@ import { userAgent, type Visit } from "./visit.ts";
 const viewport = { width: 1280, height: 900 };
 /** An endless list would otherwise make an image too large to open. */
 const tallestScreenshot = 16_000;
+const screenshotMs = 30_000;
 const pageHeight = "document.documentElement?.scrollHeight ?? 0";
 
 export interface TabOptions {
@@ -81,7 +82,7 @@ export class Tab implements Loader {
     const body = Buffer.from(document.body.length > 0 ? await this.page.content() : "");
     if (body.length > maxBytes) throw new TooLargeError(maxBytes);
     const clip = { x: 0, y: 0, width: viewport.width, height: tallestScreenshot };
-    const screenshot = await this.page.screenshot({ fullPage: true, clip });
+    const screenshot = await this.page.screenshot({ fullPage: true, clip, timeout: screenshotMs });
     return { ...document, url: new URL(this.page.url()), body, encoding: "utf-8", screenshot, fault };
   }
 
@@ -114,7 +115,7 @@ export class Tab implements Loader {
   /** A script that never yields would stall calls that have no time limit of their own. */
   async #inTime<T>(work: () => Promise<T>): Promise<T> {
     const { timeoutMs, render } = this.#visit.source;
-    const limitMs = Math.min(3 * timeoutMs + 2000 * (render?.scroll ?? 0), 2 ** 31 - 1);
+    const limitMs = Math.min(3 * timeoutMs + screenshotMs + 2000 * (render?.scroll ?? 0), 2 ** 31 - 1);
     const stalled = new FetchError(
       `rendering did not end within ${formatDuration(limitMs)}. Raise timeout if it is slow`,
     );

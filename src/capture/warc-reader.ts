@@ -12,8 +12,8 @@ export async function* readWarc(
   const own = new ExportReader();
   try {
     for await (const record of new WARCParser(new AsyncIterReader(bytes, null), { keepHeadersCase: true })) {
-      if (!record.warcHeaders.statusline.startsWith("WARC/")) throw new CutShort();
       const fields = lowered(record.warcHeaders.headers);
+      if (!record.warcHeaders.statusline.startsWith("WARC/") || !fields["content-length"]) throw new CutShort();
       if (own.owns(fields)) yield* own.read(fields, await payloadOf(record));
       else if (fields["warc-type"] === "revisit") yield skipped("revisit", urlOf(fields));
       else if (/^(response|resource)$/.test(fields["warc-type"] ?? "") && /^https?:/i.test(urlOf(fields))) {

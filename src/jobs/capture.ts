@@ -11,7 +11,7 @@ import type { Source } from "../core/source.ts";
 import type { Instant } from "../core/time.ts";
 import { requireRoom } from "../store/disk.ts";
 import { usualPageCount } from "../store/readings.ts";
-import { lastSeenAt, newestBlobAt, rulingOn, saveCapture, setQuarantine } from "../store/snapshots.ts";
+import { judgeAgain, lastSeenAt, newestBlobAt, rulingOn, saveCapture } from "../store/snapshots.ts";
 import type { Context } from "./context.ts";
 import { Recorder } from "./record.ts";
 import { requireKnownSources } from "./snapshots.ts";
@@ -150,15 +150,12 @@ function saveVisit(
   taken: Snapshot[],
 ): CaptureResult {
   return store.db.transaction(() => {
-    const judged = taken.map((page) => {
+    const seen = taken.map((page) => {
       const same = lastSeenAt(store, page.source, page.url).find((last) => contentOf(last) === contentOf(page));
-      // Today's rules judge a page that is seen again, unless a person has judged it.
-      const ruling = rulingOn(store, same ?? page);
-      return { ruling, page: { ...(same ?? page), quarantined: (ruling ?? page).quarantined, isNew: !same } };
+      return { ...(same ?? page), quarantined: page.quarantined, isNew: !same };
     });
-    const pages = judged.map(({ page }) => page);
-    const capture = saveCapture(store, { ...visit, snapshots: pages.map(({ id }) => id) }, pages);
-    for (const { page, ruling } of judged) setQuarantine(store, page.id, page.quarantined, ruling !== undefined);
+    const capture = saveCapture(store, { ...visit, snapshots: seen.map(({ id }) => id) }, seen);
+    const pages = seen.map((page) => judgeAgain(store, page));
     store.blobs.release(taken.flatMap(blobsOf));
     return { ...visit, capture, pages, ok: visit.error === null && pages.every((page) => page.quarantined === null) };
   });

@@ -8,7 +8,14 @@ import { blobsOf, contentOf, type Snapshot, storedHeaders, storedUrl, withId } f
 import type { Source } from "../core/source.ts";
 import type { Instant } from "../core/time.ts";
 import { requireRoom } from "../store/disk.ts";
-import { listCaptures, type NewCapture, newestBlobAt, saveCapture, snapshotsLike } from "../store/snapshots.ts";
+import {
+  judgeAgain,
+  listCaptures,
+  type NewCapture,
+  newestBlobAt,
+  saveCapture,
+  snapshotsLike,
+} from "../store/snapshots.ts";
 import type { Store } from "../store/store.ts";
 import type { Context } from "./context.ts";
 
@@ -43,7 +50,8 @@ export async function importPaths(context: Context, request: ImportRequest): Pro
   for (const file of await listFiles(request.paths, store.folder)) {
     for await (const found of read(context, file, request)) {
       if (found.kind === "skipped") skipped.push(found);
-      else if (found.kind === "capture") captures.push({ ...found, source: request.source ?? found.source });
+      else if (found.kind === "capture")
+        captures.push({ ...found, source: request.source ?? found.source, at: request.at ?? found.at });
       else candidates.push(await storePage(context, found, request, file));
     }
   }
@@ -129,6 +137,11 @@ function save(store: Store, candidates: Candidate[], exported: FoundCapture[]): 
       capture,
       capture.snapshots.flatMap((id) => added.get(id) ?? []),
     );
+  // As in a capture, today's mustMatch judges a page that comes again, unless a person has judged it.
+  for (const page of pages.filter(({ exportedId }) => exportedId === undefined)) {
+    const judged = judgeAgain(store, page);
+    if (added.has(page.id)) added.set(page.id, judged);
+  }
   store.blobs.release(candidates.flatMap(({ snapshot }) => blobsOf(snapshot)));
   return { added: [...added.values()], known: pages.length - added.size };
 }

@@ -15,15 +15,15 @@ export interface StoredReading extends Pick<Reading, "records" | "fillRates"> {
 type Flag = "imported" | "accepted" | "whole";
 type StateRow = Omit<CaptureState, Flag | "drifted"> & Record<Flag, number> & { drifted: number | null };
 
-const countPages = (condition: string) => `(
-  SELECT count(*) FROM sightings JOIN snapshots ON snapshot = snapshots.id WHERE sightings.capture = captures.id AND ${condition}
-)`;
-const isWhole = `(error IS NULL AND ${countPages("quarantined IS NOT NULL")} = 0)`;
+/** For a query whose first parameter is the source. */
+const isWhole = `(error IS NULL AND captures.id NOT IN (
+  SELECT capture FROM snapshots JOIN sightings ON snapshot = snapshots.id WHERE source = ?1 AND quarantined IS NOT NULL
+))`;
 
 /** A source's captures, newest first. */
 export function captureStates({ db }: Store, source: string): CaptureState[] {
   const sql = `SELECT id, at, error, imported, accepted, ${isWhole} AS whole, drifted
-    FROM captures LEFT JOIN readings ON readings.capture = id WHERE source = ? ORDER BY at DESC, id DESC`;
+    FROM captures LEFT JOIN readings ON readings.capture = id WHERE source = ?1 ORDER BY at DESC, id DESC`;
   return db.all<StateRow>(sql, source).map((row) => ({
     ...row,
     imported: row.imported === 1,
@@ -35,8 +35,11 @@ export function captureStates({ db }: Store, source: string): CaptureState[] {
 
 /** How many good pages a source had when it was last captured whole, or accepted as it was. */
 export function usualPageCount({ db }: Store, source: string): number {
-  const sql = `SELECT ${countPages("quarantined IS NULL")} AS pages FROM captures
-    WHERE source = ? AND NOT imported AND (accepted OR ${isWhole}) ORDER BY at DESC, id DESC LIMIT 1`;
+  const sql = `SELECT (
+      SELECT count(*) FROM sightings JOIN snapshots ON snapshot = snapshots.id
+      WHERE capture = captures.id AND quarantined IS NULL
+    ) AS pages
+    FROM captures WHERE source = ?1 AND NOT imported AND (accepted OR ${isWhole}) ORDER BY at DESC, id DESC LIMIT 1`;
   return db.get<{ pages: number }>(sql, source)?.pages ?? 0;
 }
 

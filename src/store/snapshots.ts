@@ -134,6 +134,14 @@ export function rulingOn({ db }: Store, snapshot: Snapshot): Pick<Snapshot, "qua
   return db.get(sql, snapshot.source, snapshot.blob, snapshot.status, snapshot.id);
 }
 
+/** Stores the verdict that today's rules gave a saved snapshot, unless a person has ruled on its bytes. */
+export function judgeAgain<Page extends Snapshot>(store: Store, snapshot: Page): Page {
+  const ruling = rulingOn(store, snapshot);
+  const { quarantined } = ruling ?? snapshot;
+  setQuarantine(store, snapshot.id, quarantined, ruling !== undefined);
+  return { ...snapshot, quarantined };
+}
+
 function toSnapshot(row: SnapshotRow): Snapshot {
   return { ...row, headers: JSON.parse(row.headers), responses: JSON.parse(row.responses) };
 }

@@ -56,6 +56,7 @@ describe("by a next link", () => {
 describe("by number", () => {
   test.each([
     ["a 404", { status: 404 }],
+    ["a 400", { status: 400, body: "invalid page number" }],
     ["an empty body", " \n"],
     ["a page with no list", "<title>No results</title>"],
     ["the last page again", listing(2)],

@@ -50,7 +50,7 @@ test("scrolling, a POST, and each way in which a rendered page goes wrong", asyn
   const posted = await serve({ "/": ({ method, body }) => listing(`${method} ${body}`) });
   const waiting = await serve({ "/": "<p>Please wait</p>" });
   const gone = await serve({ "/": { status: 404 } });
-  const stuck = await serve({ "/": "<p>Hello</p><script>onload = () => { for (;;); }</script>" });
+  const stuck = await serve({ "/": '<p>Hello</p><script src="/a.js"></script>', "/a.js": "for (;;);" });
   const forbidden = await serve({ "/robots.txt": "User-agent: *\nDisallow: /inner", "/": redirect("/inner") });
   const project = new Project({
     sources: [

@@ -41,7 +41,7 @@ export const redirect = (location, status = 302, headers = {}) => ({ status, hea
 export class Project extends Folder {
   constructor(settings = {}, environment = {}) {
     super();
-    this.environment = { PATH: process.env.PATH, SWEEPGATE_CACHE: this.at(".cache"), ...environment };
+    this.environment = { PATH: process.env.PATH, SWEEPGATE_CACHE: `${this.path}-cache`, ...environment };
     this.configure(settings);
   }
 
@@ -63,6 +63,14 @@ export class Project extends Folder {
     }
   }
 
+  /** The working tree against the last commit. */
+  async sweep() {
+    const { withLocalExecutor } = await import("../../src/jobs/executor.ts");
+    const { sweepNow } = await import("../../src/jobs/sweep/sweep.ts");
+    const request = { trigger: "cli", baseline: "HEAD" };
+    return this.run((context) => withLocalExecutor(context, (executor) => sweepNow(context, executor, request)));
+  }
+
   /** The first source's result, with each page's `text`. */
   capture(options = {}) {
     return this.run(async (context) => {
@@ -76,3 +84,5 @@ export class Project extends Folder {
 }
 
 export const projectOf = (source, environment) => new Project({ sources: [{ id: "shop", ...source }] }, environment);
+
+export const adapter = 'export default async (build) => (await build.import("./parse.mjs")).default;';

@@ -17,6 +17,7 @@ export const captureTables = `
     by_hand INTEGER NOT NULL DEFAULT 0
   ) STRICT;
   CREATE INDEX snapshots_by_page ON snapshots (source, url, captured_at);
+  CREATE INDEX snapshots_in_quarantine ON snapshots (source) WHERE quarantined IS NOT NULL;
   CREATE INDEX snapshots_by_hand ON snapshots (source, blob) WHERE by_hand;
 
   CREATE TABLE captures (
