@@ -229,6 +229,9 @@ class Network:
 class Inputs:
     """Notes the modules, files and variables that the parser uses, since its outcomes hold only while they do."""
 
+    # These look through every folder on sys.path. What they find shows in sys.modules.
+    MODULE_FINDERS = ("importlib._boot", "_frozen_importlib", "importlib.metadata")
+
     def __init__(self):
         self._seen = set()
         self._new = {"imports": [], "files": [os.path.realpath(sys.executable)], "variables": []}
@@ -258,7 +261,9 @@ class Inputs:
             self.note("files", path + suffix)
 
     def _audit(self, event, values):
-        if event not in ("open", "os.listdir", "os.scandir") or "importlib._boot" in sys._getframe(1).f_code.co_filename:
+        if event not in ("open", "os.listdir", "os.scandir"):
+            return
+        if sys._getframe(1).f_globals.get("__name__", "").startswith(self.MODULE_FINDERS):
             return
         if event != "open":
             self._note_path(values[0] or ".", "/")
@@ -327,7 +332,10 @@ class Encoder:
         if isinstance(value, abc.Set):
             return tagged("Set", sorted(map(self.encode, value), key=json.dumps))
         if isinstance(value, abc.Iterable):
-            return [self.encode(item) for item in value]
+            items = [self.encode(item) for item in value]
+            # A Beautiful Soup tag yields only its children. Its text has the rest.
+            has_own_text = type(value).__str__ is not object.__str__
+            return tagged(type(value).__name__, [self._count(str(value)), items]) if has_own_text else items
         if isinstance(value, abc.Awaitable):
             raise InvalidOutput("The output holds a coroutine. Await it.")
         if isinstance(value, decimal.Decimal) or not getattr(value, "__dict__", None):

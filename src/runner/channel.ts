@@ -10,6 +10,7 @@ import { killGroup, residentMb, tieToThisProcess } from "./process-group.ts";
 import { type Answer, type FromChild, limits, type Reply, type RequestMessage } from "./protocol.ts";
 
 const tickMs = 100;
+const longestBootMs = 120_000;
 const keptPrintsLength = 4000;
 /** A character takes up to three bytes. */
 const longestLineBytes = 3 * limits.megabytes * 1024 * 1024;
@@ -67,8 +68,11 @@ export class Channel {
     if (this.#end) return this.#end;
     // Time is counted in ticks, so that a stall of our own, or a laptop's sleep, is not held against the parser.
     let spentMs = 0;
+    let bootingMs = 0;
     const timer = setInterval(() => {
-      if (this.#booted && this.#requestsOpen === 0) spentMs += tickMs;
+      if (!this.#booted) bootingMs += tickMs;
+      else if (this.#requestsOpen === 0) spentMs += tickMs;
+      if (bootingMs > longestBootMs) this.abort(new Error("The parser's process did not start."));
       if (spentMs > limitMs) this.#stop("timedOut", `took longer than ${formatDuration(limitMs)}`);
       else if (residentMb(this.#launched.child.pid ?? 0) > this.#launched.maxResidentMb) this.#stopForMemory();
     }, tickMs);

@@ -7,7 +7,11 @@ const runner = newRunner({
 const june = Date.parse("2025-06-01T00:00:00Z");
 
 describe("what a parser finds", () => {
-  const setup = setupOf({}, evaluating, { parser: { hiddenVariables: ["SHOP_KEY"] } });
+  const setup = setupOf(
+    { "late.mjs": "export const salt = Math.random();", "late.cts": "export const salt = Math.random();" },
+    evaluating,
+    { parser: { hiddenVariables: ["SHOP_KEY"] } },
+  );
 
   test("every way to read the clock gives the page's instant, while timers run", async () => {
     const code = `
@@ -28,6 +32,15 @@ describe("what a parser finds", () => {
     expect(again).toEqual(first);
     expect(new Set([...first, ...other]).size).toBe(4);
     expect([...first, ...other].every((number) => number >= 0 && number < 1)).toBe(true);
+  });
+
+  test("and not on whether it is the first to import a module that draws some", async () => {
+    const lazy = page(
+      `return [[await build.import("./late.mjs"), await build.import("./late.cts"), Math.random()].map((m) => m.salt ?? m)]`,
+    );
+    const [first, again] = await firstRecords(runner, setup, [lazy, lazy]);
+    expect(first).toEqual(Array(3).fill(expect.any(Number)));
+    expect(again).toEqual(first);
   });
 
   test("secrets are gone from its environment", async () => {

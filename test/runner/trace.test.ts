@@ -113,7 +113,8 @@ test("counters change no outcome: circular imports, functions made into text, me
         if (text) return (text.a || text.b)();
         return [early, new Function("return " + hoisted)()()];
       }`,
-    "b.mjs": `import { hoisted } from "./a.mjs"; export const early = hoisted();`,
+    "b.mjs": `import "./c.js"; import { hoisted } from "./a.mjs"; export const early = hoisted();`,
+    "c.js": "if (exports) return;\nthrow 1;",
   };
   const setup = setupOf(files, adapterFor("a.mjs"), { instrument: true });
   const { results, trace } = await runner.run(setup, [page(), page("x")]);
@@ -176,21 +177,26 @@ test("inputs are what was used outside the build's files, and a process whose in
     const own = (name) => new URL(name, import.meta.url);
     export default async (build) => {
       const { parse } = await build.import("./p.cjs");
+      await import("./optional.mjs").catch(() => {});
       const rate = await readFile(own("rate.txt"), "utf8");
       return () => ({ ...parse(), helper, rate, local: existsSync(own("local.json")), sites: readdirSync(own("sites")) });
     };`;
   const parser = `exports.parse = () => ({ words: require("fs").readFileSync("words.txt", "utf8"), region: process.env.REGION });`;
   const setup = setupOf({ "p.cjs": parser, "words.txt": "w" }, adapter);
   const { project } = setup;
-  project.write({ "helper.cjs": "module.exports = 1;", "rate.txt": "1300" });
+  project.write({ "helper.cjs": "try { require('./plugin'); } catch {}", "rate.txt": "1300" });
   mkdirSync(project.at("sites"));
   const { inputs } = (await runner.run(setup, [page()])).trace;
   const files = ["adapter.mjs", "helper.cjs", "local.json", "rate.txt", "sites/"].map((name) => project.at(name));
-  expect(Object.keys(inputs).sort()).toEqual([...files, "env:REGION"]);
+  expect(
+    Object.keys(inputs)
+      .filter((input) => !/plugin|optional/.test(input))
+      .sort(),
+  ).toEqual([...files, "env:REGION"]);
   expect(inputsUnchanged(inputs, { ...environment, UNREAD: "2" })).toBe(true);
   expect(inputsUnchanged(inputs, { ...environment, REGION: "jp" })).toBe(false);
 
-  for (const name of ["local.json", "sites/new"]) {
+  for (const name of ["local.json", "sites/new", "optional.mjs", "plugin.js"]) {
     expect(inputsUnchanged(inputs, environment)).toBe(true);
     expect(project.write({ [name]: "" }) && inputsUnchanged(inputs, environment)).toBe(false);
     project.write({ [name]: null });

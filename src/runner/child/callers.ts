@@ -1,18 +1,15 @@
-import { createRequire } from "node:module";
-import { dirname } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 
-const tsxPackage = createRequire(import.meta.url).resolve("tsx/package.json");
-const esbuildPackage = createRequire(tsxPackage).resolve("esbuild/package.json");
-const toolFolders = [fileURLToPath(import.meta.url), tsxPackage, esbuildPackage].map((file) => dirname(file));
-const toolPrefixes = ["node:", ...toolFolders.flatMap((folder) => [folder, `${pathToFileURL(folder).href}/`])];
+const ownFolder = new URL(".", import.meta.url);
+const toolPrefixes = ["node:", ownFolder.href, fileURLToPath(ownFolder)];
+const toolPackage = /[/\\]node_modules[/\\](tsx|esbuild|oxc-parser|oxc-coverage-instrument)[/\\]/;
 
-/** Node itself, the TypeScript loader and this folder: what they read says nothing about the parser. */
+/** Node itself, this folder, and the packages that load and instrument code: what they read is no input of the parser's. */
 export function isTool(file: string): boolean {
-  return toolPrefixes.some((prefix) => file.startsWith(prefix));
+  return toolPrefixes.some((prefix) => file.startsWith(prefix)) || toolPackage.test(file);
 }
 
-/** Up to `depth` frames of the stack that called `callee`, or none if a tool made the call. */
+/** Up to `depth` frames of the stack that called `callee`, or undefined if a tool made the call. */
 export function userStack(callee: (...values: never[]) => unknown, depth: number): NodeJS.CallSite[] | undefined {
   const { prepareStackTrace, stackTraceLimit } = Error;
   const holder = {} as { stack: NodeJS.CallSite[] };

@@ -15,7 +15,13 @@ export function faultOf(thrown: unknown): Conclusion {
   if (typeof thrown === "string") return { type: "error", message: thrown };
   const { name, message, stack } = Object(thrown) as Partial<Error>;
   if (typeof message !== "string") return { type: "error", message: inspect(thrown, { breakLength: 200 }) };
-  return { type: "error", message: `${name ?? "Error"}: ${message}`, frames: framesIn(`${stack}`) };
+  // Such a stack names at most the importer.
+  const isModuleSyntax = /^SyntaxError: .*\n\s+at .*node:internal\/modules\/esm/.test(`${stack}`);
+  return {
+    type: "error",
+    message: `${name ?? "Error"}: ${message}`,
+    frames: isModuleSyntax ? [] : framesIn(`${stack}`),
+  };
 }
 
 /** Node does not say where an ES module's syntax is wrong, so we look through the user's files that it just loaded. */

@@ -10,6 +10,7 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { MessagePort } from "node:worker_threads";
 import type { NodeSetup, Observations } from "../protocol.ts";
+import { placesOfMissing } from "./missing.ts";
 import { Sources } from "./sources.ts";
 
 /** A module that exists only in these hooks. It lies in the build, so what it imports is resolved from there. */
@@ -42,6 +43,12 @@ export class ModuleHooks {
     const to = fileAt(resolved.url);
     if (to && resolved.url !== this.#importer) this.#report({ imports: [[fileAt(parentUrl) ?? null, to]] });
     return resolved;
+  }
+
+  /** Notes a module that was not found, and passes the error on. */
+  missed(error: unknown, specifier: string, parentUrl: string | undefined): never {
+    this.#report(placesOfMissing(fileAt(specifier) ?? specifier, fileAt(parentUrl)));
+    throw error;
   }
 
   loaded(loaded: LoadFnOutput, url: string): LoadFnOutput {
@@ -77,7 +84,11 @@ export function initialize({ setup, port }: { setup: NodeSetup; port: MessagePor
 
 export const resolve: ResolveHook = async (specifier, context, next) => {
   const { parentURL } = context;
-  return hooks.resolveOwn(specifier) ?? hooks.resolved(await next(specifier, context), parentURL);
+  try {
+    return hooks.resolveOwn(specifier) ?? hooks.resolved(await next(specifier, context), parentURL);
+  } catch (error) {
+    return hooks.missed(error, specifier, parentURL);
+  }
 };
 
 export const load: LoadHook = async (url, context, next) =>

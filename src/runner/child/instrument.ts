@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import type { InstrumentOptions } from "oxc-coverage-instrument";
 import type { Node } from "oxc-parser";
 import type { Point, Position } from "../../core/coverage.ts";
 import { countersName } from "../protocol.ts";
@@ -29,11 +30,24 @@ const ignorePragma = /(\/[/*]+\s*(?:istanbul|[cv]8|node:coverage)\s+)ignore/g;
 
 /** Puts a counter in each statement, function and branch arm. Throws if the file cannot be parsed. */
 export function count(path: string, written: string): Counted {
+  try {
+    return countAs(undefined, path, written);
+  } catch {
+    // Only CommonJS may return from its top level.
+    return countAs("commonjs", path, written);
+  }
+}
+
+function countAs(sourceType: "commonjs" | undefined, path: string, written: string): Counted {
   const { instrument } = require("oxc-coverage-instrument") as typeof import("oxc-coverage-instrument");
   const source = written.replace(/^\ufeff/, "").replace(ignorePragma, "$1counts");
-  const result = instrument(source, path, { sourceMap: true, trackOptionalChainBranches: false });
+  const result = instrument(source, path, {
+    sourceType,
+    sourceMap: true,
+    trackOptionalChainBranches: false,
+  } as InstrumentOptions);
   const { statementMap, fnMap, branchMap }: CoverageMap = JSON.parse(result.coverageMap);
-  const { functions, consequents } = outlineOf(path, source);
+  const { functions, consequents } = outlineOf(path, source, sourceType);
 
   const points = new Map<string, Point>();
   const add = (counter: string, kind: Point["kind"], span: Span, better?: Map<string, Extent>) => {
@@ -75,7 +89,7 @@ export function withMarks(
 type Extent = Pick<Point, "start" | "end">;
 
 /** The instrumenter places a function at its body, and the first arm of an `if` at the whole statement. */
-function outlineOf(path: string, source: string) {
+function outlineOf(path: string, source: string, sourceType?: "commonjs") {
   const { parseSync, Visitor } = require("oxc-parser") as typeof import("oxc-parser");
   const lineStarts = [0, ...[...source.matchAll(/\r\n?|[\n\u2028\u2029]/g)].map((end) => end.index + end[0].length)];
   const positionAt = (offset: number): Position => {
@@ -99,7 +113,7 @@ function outlineOf(path: string, source: string) {
       if (isMethod && node.value.type === "FunctionExpression") addFunction(node, node.value.body);
     },
     IfStatement: (node) => consequents.set(keyOf(extentOf(node)), extentOf(node.consequent)),
-  }).visit(parseSync(path, source).program);
+  }).visit(parseSync(path, source, { sourceType }).program);
   return { functions, consequents };
 }
 

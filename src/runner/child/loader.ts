@@ -5,6 +5,7 @@ import { register as registerCommonJs } from "tsx/cjs/api";
 import { register as registerModules } from "tsx/esm/api";
 import type { NodeSetup } from "../protocol.ts";
 import { ModuleHooks } from "./hooks.ts";
+import { placesOfMissing } from "./missing.ts";
 import { observe } from "./observations.ts";
 import { watchFiles } from "./reads.ts";
 import { Sources } from "./sources.ts";
@@ -39,8 +40,13 @@ export function installLoader(setup: NodeSetup): void {
   internals.registerHooks &&= (theirs) => {
     const hooks = new ModuleHooks(setup.root, sources, observe);
     registerHooks?.({
-      resolve: (name, context, next) =>
-        hooks.resolveOwn(name) ?? hooks.resolved(next(name, context), context.parentURL),
+      resolve(name, context, next) {
+        try {
+          return hooks.resolveOwn(name) ?? hooks.resolved(next(name, context), context.parentURL);
+        } catch (error) {
+          return hooks.missed(error, name, context.parentURL);
+        }
+      },
       load: (url, context, next) => hooks.loadOwn(url) ?? hooks.loaded(next(url, context), url),
     });
     return registerHooks?.(theirs);
@@ -59,8 +65,13 @@ export function hearHooks(): void {
 function watchRequire(): void {
   const resolveFilename = internals._resolveFilename;
   internals._resolveFilename = (request, parent, ...rest) => {
-    const path = resolveFilename.call(Module, request, parent, ...rest);
-    if (isAbsolute(path)) observe({ imports: [[parent?.filename ?? null, path]] });
-    return path;
+    try {
+      const path = resolveFilename.call(Module, request, parent, ...rest);
+      if (isAbsolute(path)) observe({ imports: [[parent?.filename ?? null, path]] });
+      return path;
+    } catch (error) {
+      observe(placesOfMissing(request, parent?.filename));
+      throw error;
+    }
   };
 }

@@ -61,7 +61,7 @@ export function watchVariables(): void {
   process.env = new Proxy(process.env, { get, has, set: (real, name, value) => Reflect.set(real, name, value) });
 }
 
-export function pathOf(value: unknown): string | undefined {
+function pathOf(value: unknown): string | undefined {
   if (value instanceof URL) return value.protocol === "file:" ? fileURLToPath(value) : undefined;
   return typeof value === "string" || Buffer.isBuffer(value) ? resolve(value.toString()) : undefined;
 }

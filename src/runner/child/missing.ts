@@ -1,0 +1,17 @@
+import { createRequire } from "node:module";
+import { dirname, isAbsolute, join, resolve } from "node:path";
+import { isInPackage } from "../paths.ts";
+import type { Observations } from "../protocol.ts";
+
+const endings = ["", ".js", ".ts", ".mjs", ".cjs", ".json"];
+
+/** Where a module that was not found may yet appear. A parser that shrugs off the error depends on its absence. */
+export function placesOfMissing(specifier: string, importer: string | undefined): Observations {
+  if (!importer || !isAbsolute(importer) || isInPackage(importer)) return {};
+  if (isAbsolute(specifier) || specifier.startsWith(".")) {
+    return { files: endings.map((ending) => resolve(dirname(importer), specifier + ending)) };
+  }
+  const name = /^(@[^/]+\/)?[\w.-]+(?=\/|$)/.exec(specifier)?.[0];
+  const folders = name ? (createRequire(importer).resolve.paths(name) ?? []) : [];
+  return { files: folders.map((folder) => join(folder, `${name}`)) };
+}
