@@ -69,7 +69,8 @@ export async function captureSources(
   }
 }
 
-function chooseSources(context: Context, ids: string[] | undefined): Source[] {
+/** The named sources, or all that have a URL and are not retired. */
+export function chooseSources(context: Context, ids: string[] | undefined): Source[] {
   const { config } = context;
   if (ids === undefined) return config.sources.filter(({ url, retired }) => url !== undefined && retired === undefined);
   requireKnownSources(context, ids);

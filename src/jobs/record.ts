@@ -1,6 +1,6 @@
 import { FetchError, type HttpResponse } from "../capture/http.ts";
 import type { Visit } from "../capture/visit.ts";
-import type { Build } from "../core/build.ts";
+import type { Build, BuildRef } from "../core/build.ts";
 import { conceal } from "../core/environment.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { sha256 } from "../core/hash.ts";
@@ -27,9 +27,12 @@ export interface Recording {
 export class Recorder {
   readonly #context: Context;
   readonly #signal?: AbortSignal;
+  readonly #ref?: BuildRef;
   #started?: Promise<{ build: Build; runner: Runner }>;
 
-  constructor(context: Context, signal?: AbortSignal) {
+  /** A given build runs instead of the promoted one. */
+  constructor(context: Context, signal?: AbortSignal, build?: BuildRef) {
+    this.#ref = build;
     this.#context = context;
     this.#signal = signal;
   }
@@ -65,7 +68,7 @@ export class Recorder {
     const context = this.#context;
     const { readyBuild, resolveSpec } = await import("./builds.ts");
     const { Runner } = await import("../runner/runner.ts");
-    const ref = await resolveSpec(context, currentPromotion(context.store) && "promoted");
+    const ref = this.#ref ?? (await resolveSpec(context, currentPromotion(context.store) && "promoted"));
     const build = await readyBuild(context, ref);
     const readBlob = (hash: string) => context.store.blobs.get(hash);
     return { build, runner: new Runner({ environment: context.environment, readBlob }) };
