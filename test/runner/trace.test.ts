@@ -11,8 +11,8 @@ const runner = newRunner({ environment });
 const shop = {
   "src/parse.ts": `interface Item { title: string }
 const label = "품절😀"; export const other = label + "!";
-/* istanbul ignore next */
 export async function parse(page: { text: string }): Promise<Item[]> {
+  /* istanbul ignore next */
   if (page.text === "한글") return [(await import("./lazy.js")).item()];
   if (page.text === "throw") {
     new Reader().fail();

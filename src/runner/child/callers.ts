@@ -19,7 +19,7 @@ export function userStack(callee: (...values: never[]) => unknown, depth: number
   const frames = holder.stack;
   Error.prepareStackTrace = prepareStackTrace;
   Error.stackTraceLimit = stackTraceLimit;
-  const caller = frames.find((frame) => frame.getFileName())?.getFileName();
+  const caller = frames.find((frame) => frame.getFileName() || frame.isEval())?.getFileName();
   // `promisify` only passes the user's call on.
   return caller && isTool(caller) && caller !== "node:internal/util" ? undefined : frames;
 }
