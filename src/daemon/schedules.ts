@@ -76,7 +76,7 @@ export class Scheduler {
   }
 }
 
-export function schedulesOf({ sources, sweeps, timezone }: Config): Schedule[] {
+function schedulesOf({ sources, sweeps, golden, timezone }: Config): Schedule[] {
   const all: (Omit<Schedule, "expression"> & { expression?: string })[] = [
     ...sources
       .filter(({ url, retired }) => url && !retired)
@@ -87,6 +87,7 @@ export function schedulesOf({ sources, sweeps, timezone }: Config): Schedule[] {
       expression: schedule,
       timezone,
     })),
+    { kind: "golden", subject: "", expression: golden.schedule, timezone },
     { kind: "prune", subject: "", expression: pruneSchedule, timezone },
   ];
   return all.filter((schedule): schedule is Schedule => schedule.expression !== undefined);

@@ -26,12 +26,13 @@ function driftAlert(drifts: Drift[]): Alert {
     const sources = sourcesOf(like);
     return `${plural(sources.length, "source")} ${kindWords[kind]}: ${listSome(sources, 10)}.`;
   });
+  const [first, other] = sourcesOf(drifts);
   return {
     title: `Drift: ${nameOf(sourcesOf(drifts))}`,
     summary: lines.join("\n"),
     details: kinds.flatMap(([, like]) => (like.length > mostShown ? like.slice(0, 1) : like)).map(driftDetail),
     commands: [["See every drift", "sweepgate drift"]],
-    path: "/sources",
+    path: other === undefined ? `/sources/${first}` : "/sources",
   };
 }
 

@@ -6,6 +6,7 @@ import { deleteJob, deleteUnfinishedSteps, listJobs, readyJobs, requeueSweep, sa
 import { abandonSweep } from "../../store/sweeps.ts";
 import type { Executor } from "../executor.ts";
 import type { Attempt, Handler, Service } from "./service.ts";
+import { goldenJob } from "./check-jobs.ts";
 import { sweepJob } from "./sweep-job.ts";
 import { captureJob, pruneJob } from "./upkeep.ts";
 
@@ -16,10 +17,11 @@ const handlers: Record<JobKind, Handler> = {
   scheduledSweep: sweepJob,
   capture: captureJob,
   prune: pruneJob,
+  golden: goldenJob,
 };
 
 /** Lanes run side by side, each one job at a time, taking its kinds in this order. */
-const lanes: JobKind[][] = [["sweep", "scheduledSweep"], ["capture"], ["prune"]];
+const lanes: JobKind[][] = [["sweep", "scheduledSweep"], ["capture"], ["prune", "golden"]];
 
 interface Running {
   jobs: Job[];

@@ -1,0 +1,25 @@
+FROM node:22-bookworm-slim AS build
+WORKDIR /app
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts
+COPY . .
+RUN npm run build && npm prune --omit=dev --ignore-scripts
+
+FROM node:22-bookworm-slim
+# git fetches the parser. Chromium and the fonts are for `render` and `audit`, and Tesseract is for `audit`.
+RUN apt-get update \
+  && apt-get install --yes --no-install-recommends \
+    ca-certificates chromium fonts-noto-cjk git openssh-client tesseract-ocr tesseract-ocr-kor tini \
+  && rm -rf /var/lib/apt/lists/*
+COPY --from=build /app /app
+# A new volume takes its owner from the folder that it covers.
+RUN ln -s /app/dist/cli/main.js /usr/local/bin/sweepgate \
+  && install -d -o node -g node /srv/sweepgate/snapshots /var/cache/sweepgate /backups
+
+USER node
+WORKDIR /srv/sweepgate
+ENV SWEEPGATE_CONFIG=/srv/sweepgate/config/sweepgate.yaml SWEEPGATE_CACHE=/var/cache/sweepgate
+EXPOSE 7340
+# tini collects the processes that a killed parser or browser leaves behind.
+ENTRYPOINT ["tini", "--", "sweepgate"]
+CMD ["daemon", "--host", "0.0.0.0"]

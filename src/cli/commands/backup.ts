@@ -1,0 +1,24 @@
+import { resolve } from "node:path";
+import type { Command } from "commander";
+import { plural, visible } from "../../core/words.ts";
+import { withContext } from "../context.ts";
+import { print } from "../output.ts";
+
+export default function addBackup(program: Command): void {
+  program
+    .command("backup")
+    .summary("copy the store, also while a daemon runs")
+    .description("Copy the store, also while a daemon runs, and check the copy. Exit 2 if anything in it is damaged.")
+    .argument("<dir>", "a new or empty folder")
+    .action((folder: string, _: unknown, command: Command) =>
+      withContext(command, async (context) => {
+        const { backUp } = await import("../../jobs/backup.ts");
+        const { snapshots, problems } = await backUp(context, resolve(folder));
+        for (const problem of problems) print(visible(problem));
+        print(`Backed up ${plural(snapshots, "snapshot")}, with all sweeps and decisions, to ${folder}.`);
+        if (problems.length === 0) return print("To restore it, stop the daemon and put that folder in the store's place.");
+        print(`The copy has ${plural(problems.length, "problem")}. Check the store with \`sweepgate snapshots verify\`.`);
+        process.exitCode = 2;
+      }),
+    );
+}

@@ -1,0 +1,27 @@
+import type { CheckSummary } from "../checks.ts";
+import { tellFault, tellRecovery } from "./incidents.ts";
+import type { Attempt } from "./service.ts";
+import { upkeep } from "./upkeep.ts";
+
+const mostLines = 6;
+
+export const goldenJob = upkeep(async (attempt) => {
+  const { scheduledGolden } = await import("../golden/eval.ts");
+  tell(attempt, "the golden set", await scheduledGolden(attempt, attempt.executor, attempt.signal), "/golden");
+});
+
+function tell(attempt: Attempt, subject: string, summary: CheckSummary, path: string): void {
+  const { verdict, headline, lines, fingerprint, folder } = summary;
+  attempt.log.info({ verdict, folder }, `${verdict.toUpperCase()}  ${headline}`);
+  if (verdict === "pass") {
+    tellRecovery(attempt, subject, `PASS  ${headline}`, path);
+    return;
+  }
+  const heading = lines.length > mostLines ? `The worst ${mostLines} of ${lines.length}:` : "Found:";
+  tellFault(attempt, subject, fingerprint, {
+    title: `${verdict.toUpperCase()}: ${subject}`,
+    summary: `${headline}\nThe report is in ${folder}`,
+    details: lines.length > 0 ? [{ heading, lines: lines.slice(0, mostLines) }] : [],
+    path,
+  });
+}
