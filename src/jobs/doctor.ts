@@ -102,7 +102,9 @@ function lookAtStore({ config, store }: Context) {
   requireRoom(store, Math.max(0, ...config.sources.map(({ minFreeBytes }) => minFreeBytes)));
   const hasPages = newestCaptures(store).length > 0 || config.sources.some(({ files }) => files.length > 0);
   if (hasPages) return store.folder;
-  return { note: `${store.folder} has no snapshots yet. Take some with \`sweepgate capture\` or \`sweepgate import\`.` };
+  return {
+    note: `${store.folder} has no snapshots yet. Take some with \`sweepgate capture\` or \`sweepgate import\`.`,
+  };
 }
 
 function lookAtCache(context: Context): string {
@@ -121,7 +123,9 @@ async function lookAtParser(context: Context): Promise<string> {
   requireAdapter(context);
   const isWorkingTree = isLocal(buildContext(context)) && context.config.sweeps.length === 0;
   const build = await (isWorkingTree ? resolveSpec(context) : scheduledBuild(context));
-  await withLocalExecutor(context, (executor) => executor.run({ build, instrument: false, fresh: true, pages: [] }, {}));
+  await withLocalExecutor(context, (executor) =>
+    executor.run({ build, instrument: false, fresh: true, pages: [] }, {}),
+  );
   return `${buildName(build)} loads`;
 }
 

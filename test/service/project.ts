@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { onTestFinished } from "vitest";
+import { rmSync } from "node:fs";
+import { expect, onTestFinished } from "vitest";
 import { startSlack } from "../../scripts/slack-stand-in.mjs";
 import { startWorker } from "../support/daemon.ts";
 import { Folder } from "../support/folder.ts";
@@ -72,4 +73,31 @@ export async function serve(answer) {
 export function remoteWorker(daemon, redis, env = {}) {
   const own = { REDIS_URL: redis.url, SWEEPGATE_CACHE: new Folder().path, ...env };
   return startWorker(new Folder(), own, ["--daemon", daemon.url, "--processes", "1"]);
+}
+
+/** Holds a parser on one page for as long as a test likes. It goes through a shell, so that it is no input of the parser's. */
+export class Gate {
+  #folder = new Folder();
+
+  /** An adapter that stops on page `number` while the gate is shut. */
+  adapter(number) {
+    const wait = `cd ${this.#folder.path}; [ -e shut ] && echo "$WHO" > reached; while [ -e shut ]; do sleep 0.1; done`;
+    onTestFinished(() => this.open());
+    return `import { execSync } from "node:child_process";
+${adapter.replace("parse(page.text)", `(page.text.includes('"${number}-1"') && execSync(${JSON.stringify(wait)}), parse(page.text))`)}`;
+  }
+
+  shut() {
+    this.#folder.write({ shut: "", reached: "" });
+  }
+
+  /** Waits for a parser to stand at the gate, and returns the `WHO` of its environment. */
+  async reached() {
+    await expect.poll(() => this.#folder.read("reached")).toContain("\n");
+    return this.#folder.read("reached").trim();
+  }
+
+  open() {
+    rmSync(this.#folder.at("shut"), { force: true });
+  }
 }

@@ -16,8 +16,11 @@ export default function addBackup(program: Command): void {
         const { snapshots, problems } = await backUp(context, resolve(folder));
         for (const problem of problems) print(visible(problem));
         print(`Backed up ${plural(snapshots, "snapshot")}, with all sweeps and decisions, to ${folder}.`);
-        if (problems.length === 0) return print("To restore it, stop the daemon and put that folder in the store's place.");
-        print(`The copy has ${plural(problems.length, "problem")}. Check the store with \`sweepgate snapshots verify\`.`);
+        if (problems.length === 0)
+          return print("To restore it, stop the daemon and put that folder in the store's place.");
+        print(
+          `The copy has ${plural(problems.length, "problem")}. Check the store with \`sweepgate snapshots verify\`.`,
+        );
         process.exitCode = 2;
       }),
     );

@@ -5,8 +5,8 @@ import type { Progress, Sweep } from "../../core/sweep.ts";
 import { deleteJob, deleteUnfinishedSteps, listJobs, readyJobs, requeueSweep, saveAttempts } from "../../store/jobs.ts";
 import { abandonSweep } from "../../store/sweeps.ts";
 import type { Executor } from "../executor.ts";
-import type { Attempt, Handler, Service } from "./service.ts";
 import { goldenJob } from "./check-jobs.ts";
+import type { Attempt, Handler, Service } from "./service.ts";
 import { sweepJob } from "./sweep-job.ts";
 import { captureJob, pruneJob } from "./upkeep.ts";
 
