@@ -147,7 +147,7 @@ async function lookAtChromium(environment: Environment): Promise<string> {
 }
 
 async function lookAtTesseract(languages: string[]): Promise<string> {
-  const { checkTesseract } = await import("../audit/ocr-reader.ts");
-  await checkTesseract(languages);
+  const { ocrReader } = await import("../audit/ocr-reader.ts");
+  await ocrReader({ languages, soldOutWords: [] });
   return `reads ${languages.join(", ")}`;
 }

@@ -48,7 +48,12 @@ test.for([
 ])("%s", ([, known, found, hours, expected]) => {
   const faults = (all) => all.map((text) => ({ subject: text.split(" ")[0], fingerprint: text }));
   const before = faults(known).map((fault) => ({ ...fault, since: 0, toldAt: 0 }));
-  const { fresh, reminders, recovered } = newsOf(before, { subjects: ["a"], faults: faults(found) }, hours * hour, 23 * hour);
+  const { fresh, reminders, recovered } = newsOf(
+    before,
+    { subjects: ["a"], faults: faults(found) },
+    hours * hour,
+    23 * hour,
+  );
   const subjects = (all) => all.map(({ subject }) => subject);
   expect({ fresh: subjects(fresh), reminders: subjects(reminders), recovered }).toEqual({
     ...{ fresh: [], reminders: [], recovered: [] },
@@ -56,19 +61,23 @@ test.for([
   });
 });
 
-test.for([hostile, "&".repeat(9000), `x${"<".repeat(9000)}`, "😀".repeat(9000), "\u0000".repeat(9000), "`".repeat(9000)])(
-  "any text stays text, within Slack's limits (%#)",
-  (text) => {
-    const details = Array.from({ length: 100 }, () => ({ heading: text, lines: [text, text] }));
-    const message = slackMessage({ title: text, summary: text, details, commands: [["Run", text]] });
-    expect(faultsOf(message)).toEqual([]);
-    expect(JSON.stringify(message)).not.toMatch(/(?<!\\)\\(u001b|u0000|ud83d)/);
-    for (const { text } of message.blocks.filter(({ text }) => text.type === "mrkdwn")) {
-      expect(text).toMatchObject({ verbatim: true, text: expect.stringMatching(/^(Run:\n)?```[^`]+```$/) });
-    }
-    expect(textOf(message)).toContain("And 92 others.");
-  },
-);
+test.for([
+  hostile,
+  "&".repeat(9000),
+  `x${"<".repeat(9000)}`,
+  "😀".repeat(9000),
+  "\u0000".repeat(9000),
+  "`".repeat(9000),
+])("any text stays text, within Slack's limits (%#)", (text) => {
+  const details = Array.from({ length: 100 }, () => ({ heading: text, lines: [text, text] }));
+  const message = slackMessage({ title: text, summary: text, details, commands: [["Run", text]] });
+  expect(faultsOf(message)).toEqual([]);
+  expect(JSON.stringify(message)).not.toMatch(/(?<!\\)\\(u001b|u0000|ud83d)/);
+  for (const { text } of message.blocks.filter(({ text }) => text.type === "mrkdwn")) {
+    expect(text).toMatchObject({ verbatim: true, text: expect.stringMatching(/^(Run:\n)?```[^`]+```$/) });
+  }
+  expect(textOf(message)).toContain("And 92 others.");
+});
 
 test("5,000 side effects with a hostile title are one message, which is sent only after Retry-After", async () => {
   const slack = await slackStandIn();
@@ -111,14 +120,21 @@ test("64 sources that are down for 100 ticks and a restart give one alert, daily
   const reminders = Array(4).fill("Reminder: Drift: 64 sources");
   expect(alerts.map(({ title }) => title)).toEqual(["Drift: 64 sources", ...reminders, "Recovered: 64 sources"]);
   const shown = textOf(slackMessage(alerts[0]));
-  expect(shown).toMatch(/64 sources cannot be captured.*503.*last good +2026-01-01T00:00Z +1 page.*now +2026-01-01T01:00Z/s);
+  expect(shown).toMatch(
+    /64 sources cannot be captured.*503.*last good +2026-01-01T00:00Z +1 page.*now +2026-01-01T01:00Z/s,
+  );
 });
 
 test("a nearly full disk, and a capture that cannot run, each alert once and recover once", async () => {
   const shop = await serve(() => [200, page(1)]);
   const { home } = project({ sources: [{ id: "shop", url: `${shop}/list`, delay: "0s" }] });
   const sound = home.read("sweepgate.yaml");
-  const configs = [`${sound}capture: { minFree: 999999gb }`, sound, `${sound}capture: { headers: { key: "\${UNSET_KEY}" } }`, sound];
+  const configs = [
+    `${sound}capture: { minFree: 999999gb }`,
+    sound,
+    `${sound}capture: { headers: { key: "\${UNSET_KEY}" } }`,
+    sound,
+  ];
   let service = null;
   for (const config of configs) {
     service = await openService(home.write({ "sweepgate.yaml": config }));

@@ -58,8 +58,12 @@ test("sweeps are asked for from a terminal and from Slack, and an override is an
   const daemon = await startDaemon(home, env);
 
   const elsewhere = new Folder();
-  const remote = (...words) => elsewhere.sweepgate(["sweep", "--remote", daemon.url, ...words], { SWEEPGATE_TOKEN: token });
-  const [swept, unknown] = await Promise.all([remote("--candidate", "main", "--out", "out"), remote("--candidate", "no")]);
+  const remote = (...words) =>
+    elsewhere.sweepgate(["sweep", "--remote", daemon.url, ...words], { SWEEPGATE_TOKEN: token });
+  const [swept, unknown] = await Promise.all([
+    remote("--candidate", "main", "--out", "out"),
+    remote("--candidate", "no"),
+  ]);
   expect(swept).toMatchObject({ exitCode: 2, stdout: expect.stringContaining("6 side effects") });
   expect(elsewhere.jsonLines("out/side-effects.jsonl")).toHaveLength(6);
   expect(elsewhere.read("out/REPORT.md")).toContain(elsewhere.json("out/report.json").id);
@@ -77,7 +81,9 @@ test("sweeps are asked for from a terminal and from Slack, and an override is an
   expect(await say("main")).toContain("Queued");
   expect(await say("no-such-branch")).toContain("Queued");
   const replies = () => slack.messages.filter(({ path }) => path.startsWith("/commands/")).map(({ text }) => text);
-  await expect.poll(replies).toMatchObject([expect.stringMatching(/^FAIL/), expect.stringMatching(/^ERROR.*no revision/s)]);
+  await expect
+    .poll(replies)
+    .toMatchObject([expect.stringMatching(/^FAIL/), expect.stringMatching(/^ERROR.*no revision/s)]);
   await daemon.delivered();
 
   const { id } = elsewhere.json("out/report.json");

@@ -103,7 +103,11 @@ test("each fault in the middle of a sweep gives the same changes as none, and th
   const damaged = blobPath(sha256(page(50)));
   writeFileSync(damaged, "damaged");
   const ended = await daemon.ended(await startSweep("a blob is corrupt"));
-  expect(ended).toMatchObject({ state: "error", verdict: null, error: expect.stringContaining(`${damaged} is corrupt`) });
+  expect(ended).toMatchObject({
+    state: "error",
+    verdict: null,
+    error: expect.stringContaining(`${damaged} is corrupt`),
+  });
   await daemon.delivered();
   expect(slack.messages.at(-1).text).toMatch(new RegExp(`^ERROR.*${damaged}`, "s"));
   await expect.poll(() => redis.command("keys", "*:batch-*")).toBe("");

@@ -41,7 +41,9 @@ test("a backup that is taken while the daemon captures is a whole store, without
 test("the shipped config passes doctor, which sends its test to Slack", async () => {
   const [redis, slack, repo] = [await startRedis(), await slackStandIn(), new Folder()];
   repo.commit("First", { "src/parse.js": "exports.parseListing = () => [];" });
-  const home = new Folder(Object.fromEntries(["config/sweepgate.yaml", "config/adapter.mjs"].map((name) => [name, shipped(name)])));
+  const home = new Folder(
+    Object.fromEntries(["config/sweepgate.yaml", "config/adapter.mjs"].map((name) => [name, shipped(name)])),
+  );
   const env = {
     SWEEPGATE_CONFIG: "config/sweepgate.yaml",
     PARSER_REPO: `file://${repo.path}`,

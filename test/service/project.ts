@@ -1,6 +1,6 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
 import { rmSync } from "node:fs";
+import { createServer } from "node:http";
 import { expect, onTestFinished } from "vitest";
 import { startSlack } from "../../scripts/slack-stand-in.mjs";
 import { startWorker } from "../support/daemon.ts";

@@ -55,7 +55,8 @@ test("missed ticks run once, a sweep that is asked for goes first, and a stop lo
   miss(home, 3);
   gate.shut();
   let daemon = await startDaemon(home, { SWEEPGATE_MAX_QUEUED: "1" });
-  const states = async () => (await daemon.get("/api/sweeps")).sweeps.map(({ trigger, state }) => `${trigger} ${state}`);
+  const states = async () =>
+    (await daemon.get("/api/sweeps")).sweeps.map(({ trigger, state }) => `${trigger} ${state}`);
   await gate.reached();
 
   const second = await home.sweepgate(["daemon", "--port", "0"]);
