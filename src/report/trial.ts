@@ -12,6 +12,7 @@ import { type Colors, indent } from "./terminal.ts";
 
 const mostRows = 20;
 const longestCell = 300;
+const longestMessage = 500;
 
 /** The records as a table that fits `room` columns, then what to mend or add. */
 export function renderTrial(trial: Trial, colors: Colors, room: number): string {
@@ -46,7 +47,8 @@ function outcomeLines({ outcome, failedLine, page }: Trial, colors: Colors, room
     return [visible(`This build has no parser for the source ${page.source}. Name another with --source or --build.`)];
   }
   const place = outcome.at ? [`at ${outcome.at}`, ...indent(failedLine ? [clip(failedLine, 200)] : [])] : [];
-  return [colors.red("The parser failed."), ...indent([...outcome.message.split(/\r?\n/), ...place].map(visible))];
+  const message = clip(outcome.message, longestMessage).split(/\r?\n/);
+  return [colors.red("The parser failed."), ...indent([...message, ...place].map(visible))];
 }
 
 function recordLines({ records, lone }: Parsed, colors: Colors, room: number): string[] {
