@@ -25,15 +25,14 @@ test("CommonJS site configs, loaded by name, with fixtures and dayjs values", as
     "sites/ridge.example/__data__/content.json": '[{ "title": "Snow Report", "start": "07:00" }]',
   });
   const failed = await scraper.report("sweep");
-  console.log((await scraper.run("sweep")).stdout);
   expect(failed).toMatchObject({ verdict: "fail", newSources: ["ridge.example"], gaps: [] });
-  expect(sideEffectsOf(failed).map(({ title, records }) => [title, records])).toEqual([
+  expect(sideEffectsOf(failed).map(({ title, records }) => [title, records]).sort()).toEqual([
     ["start shifted by -1h", 3],
     ["stop shifted by -1h", 3],
   ]);
 
-  for (const { id } of failed.groups) await scraper.run("accept", "latest", id, "--reason", "Summer time");
-  const passed = await scraper.report("sweep");
+  await scraper.run("accept", "latest", failed.groups[0].id, "--reason", "Summer time");
+  const passed = await scraper.report("accept", "latest", failed.groups[1].id, "--reason", "Summer time");
   expect(passed).toMatchObject({ verdict: "pass", counts: { intended: 6 }, proof: { changedLines: { notRun: [] } } });
 });
 
@@ -67,14 +66,12 @@ test("TypeScript with path aliases that fetches its list and detail pages", asyn
 
   scraper.edit("src/shops/north.ts", "/(\\d+)명/.exec(html)?.[1]", '/([\\d,]+)명/.exec(html)?.[1].replace(",", "")');
   const fixed = await scraper.report("sweep");
-  console.log((await scraper.run("sweep")).stdout);
   expect(fixed).toMatchObject({ verdict: "fail", gaps: [], proof: { changedLines: { total: 1, run: 1 } } });
   expect(sideEffectsOf(fixed).flatMap(changesOf)).toEqual([{ id: "8", before: 200, after: 1200 }]);
 
   // The scraper hides this request's failure, which must not pass for "no change".
   scraper.edit("src/shops/north.ts", "new URL(href, base)", "new URL(`${href}?mobile=1`, base)");
   const unanswered = await scraper.run("try", "north-shop");
-  console.log(unanswered.stdout, (await scraper.run("sweep")).stdout);
   expect(unanswered.exitCode).toBe(2);
   expect(unanswered.stdout).toContain(`- { url: "${origin}/events/7?mobile=1", file: PATH }`);
   expect(await scraper.report("sweep")).toMatchObject({ verdict: "inconclusive", gaps: [{ kind: "unanswered" }] });
@@ -97,7 +94,6 @@ test("a workspace whose old commit needs a dependency that the new one dropped",
   expect(scraper.read("package-lock.json")).not.toContain("dayjs");
 
   const inUtc = await scraper.report("sweep");
-  console.log((await scraper.run("sweep")).stdout);
   expect(inUtc.verdict).toBe("fail");
   expect(sideEffectsOf(inUtc).flatMap(changesOf)).toEqual([{ sku: "A-205", before: "2026-08-09", after: "2026-08-08" }]);
   expect(inUtc.groups[0].causes).toMatchObject([{ file: "../shared/src/dates.js", function: "dayOf" }]);
@@ -115,12 +111,10 @@ test("Python with Beautiful Soup that reads today's date", async () => {
 
   const { outcome } = await scraper.report("try", "north-shop");
   expect(outcome.records[1]).toMatchObject({ id: 1042, ends: "2026-08-05", open: false });
-  console.log((await scraper.run("sweep")).stdout);
 
   scraper.edit("shop/events.py", "ends > today", "ends >= today");
   scraper.edit("shop/events.py", 'int(float(item["data-id"]))', 'int(item["data-id"])');
   const report = await scraper.report("sweep");
-  console.log((await scraper.run("sweep")).stdout);
   expect(report).toMatchObject({ verdict: "fail", proof: { changedLines: null, notPinned: [] } });
   const changes = Object.fromEntries(sideEffectsOf(report).map(({ fields, examples }) => [fields[0], examples]));
   expect(changes).toMatchObject({
@@ -128,8 +122,4 @@ test("Python with Beautiful Soup that reads today's date", async () => {
     // As doubles these two are one number.
     id: [{ before: { value: "9007199254740992" }, after: { value: "9007199254740993" } }],
   });
-  
-  scraper.git("checkout", "shop");
-  scraper.commit("x", {"requirements.txt": "beautifulsoup4==4.9\n"}); scraper.write({"requirements.txt": "beautifulsoup4==4.13\n"});
-  console.log((await scraper.run("sweep")).stdout);
 });
