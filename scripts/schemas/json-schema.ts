@@ -22,7 +22,9 @@ function noteShorthands({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodTypes
   const accepts = (value: unknown) =>
     check(z.object({ value: zodSchema }), { value: structuredClone(value) }).faults.length === 0;
   const types = Object.entries(shorthands).filter(([type, values]) => type !== jsonSchema.type && values.some(accepts));
-  jsonSchema.shorthands = [...new Set([...((jsonSchema.shorthands as string[]) ?? []), ...types.map(([type]) => type)])];
+  jsonSchema.shorthands = [
+    ...new Set([...((jsonSchema.shorthands as string[]) ?? []), ...types.map(([type]) => type)]),
+  ];
 }
 
 function loosened({ shorthands = [], description, default: usual, ...tidy }: Schema): Schema {

@@ -2,20 +2,16 @@ import { existsSync } from "node:fs";
 import { appendFile } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import { pathInside, realPath } from "../builds/paths.ts";
+import type { Environment } from "../core/environment.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Report } from "../core/report.ts";
 import { visible } from "../core/words.ts";
 import { renderAnnotations, withoutWorkflowCommands } from "../report/github.ts";
 import { renderMarkdown } from "../report/markdown.ts";
-import type { Context } from "./context.ts";
 
 /** Writes the job summary, and returns the lines for the log, which hold the annotations. Outside Actions, nothing. */
-export async function reportToGitHub(
-  { config, environment }: Pick<Context, "config" | "environment">,
-  report: Report,
-): Promise<string> {
+export async function reportToGitHub(environment: Environment, repo: string, report: Report): Promise<string> {
   const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY: summary, GITHUB_WORKSPACE: workspace } = environment;
-  const { repo } = config.parser;
   const locate = (file: string) => {
     const path = join(repo, file);
     return workspace && isAbsolute(repo) && existsSync(path)

@@ -3,7 +3,6 @@ import { showValue } from "../core/change.ts";
 import { isEmpty, type Json } from "../core/json.ts";
 import type { Parsed } from "../core/outcome.ts";
 import * as say from "../core/phrases.ts";
-import type { Gap } from "../core/report.ts";
 import { fieldsOf } from "../core/suggest/key.ts";
 import type { Trial } from "../core/trial.ts";
 import { clip, listSome, plural, shortId, visible } from "../core/words.ts";
@@ -86,7 +85,7 @@ function unansweredLines({ outcome: { unanswered: requests = [] }, page }: Trial
   return [
     `The parser made ${plural(requests.length, "request")} with no response, so a sweep would not compare this page.`,
     `Set \`record: true\` on the source ${page.source} and capture it, or give it these lines (* matches any text):`,
-    ...indent(say.answerLines({ requests } as Gap)),
+    ...indent(say.answerLines({ requests })),
   ];
 }
 

@@ -26,7 +26,11 @@ test("CommonJS site configs, loaded by name, with fixtures and dayjs values", as
   });
   const failed = await scraper.report("sweep");
   expect(failed).toMatchObject({ verdict: "fail", newSources: ["ridge.example"], gaps: [] });
-  expect(sideEffectsOf(failed).map(({ title, records }) => [title, records]).sort()).toEqual([
+  expect(
+    sideEffectsOf(failed)
+      .map(({ title, records }) => [title, records])
+      .sort(),
+  ).toEqual([
     ["start shifted by -1h", 3],
     ["stop shifted by -1h", 3],
   ]);
@@ -87,7 +91,9 @@ test("a workspace whose old commit needs a dependency that the new one dropped",
   scraper.commit("Watch the market");
   await scraper.adopt("A workspace");
 
-  const dates = (day) => ({ "packages/shared/src/dates.js": `export function dayOf(instant) {\n  return ${day};\n}\n` });
+  const dates = (day) => ({
+    "packages/shared/src/dates.js": `export function dayOf(instant) {\n  return ${day};\n}\n`,
+  });
   scraper.edit("packages/shared/package.json", '"dayjs": "file:../../vendor/dayjs.tgz"', "");
   scraper.write({ vendor: null, ...dates("new Date(instant).toISOString().slice(0, 10)") });
   await scraper.npmInstall();
@@ -95,7 +101,9 @@ test("a workspace whose old commit needs a dependency that the new one dropped",
 
   const inUtc = await scraper.report("sweep");
   expect(inUtc.verdict).toBe("fail");
-  expect(sideEffectsOf(inUtc).flatMap(changesOf)).toEqual([{ sku: "A-205", before: "2026-08-09", after: "2026-08-08" }]);
+  expect(sideEffectsOf(inUtc).flatMap(changesOf)).toEqual([
+    { sku: "A-205", before: "2026-08-09", after: "2026-08-08" },
+  ]);
   expect(inUtc.groups[0].causes).toMatchObject([{ file: "../shared/src/dates.js", function: "dayOf" }]);
 
   scraper.write(dates('new Date(instant).toLocaleDateString("sv-SE")'));

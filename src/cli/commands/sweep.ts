@@ -94,9 +94,7 @@ async function sweepThere(url: string, flags: Flags): Promise<void> {
 
 async function announce(report: Report, flags: Flags, repo: string): Promise<void> {
   // These lines are workflow commands, which `remark` would disarm.
-  process.stderr.write(
-    await reportToGitHub({ config: { parser: { repo } }, environment: process.env } as Context, report),
-  );
+  process.stderr.write(await reportToGitHub(process.env, repo, report));
   printVerdict(report, flags.json);
 }
 
