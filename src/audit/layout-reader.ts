@@ -75,11 +75,11 @@ function phrasesOf(line: Line): Phrase[] {
 function titleAmong(phrases: Phrase[], { usual, repeated }: Shared, words: readonly string[]): Phrase | undefined {
   const pictures = phrases.filter(({ line }) => line.picture);
   const prominence = ({ text, link, line }: Phrase) => {
-    if (isOnlyFigures(text) || words.some((word) => fold(word) === fold(text))) return 0;
+    if (words.some((word) => fold(word) === fold(text))) return 0;
     const size = (line.picture ? 3 : line.emphasis) ** 2 * Math.min(fold(text).length, 16);
     const echoed = pictures.some((picture) => fold(picture.text) === fold(text));
     const leads = link === undefined ? 1 : pictures.some((picture) => picture.link === link) ? 8 : 2;
-    const rarity = usual.has(line.text) ? 0.001 : repeated.has(line.text) ? 0.2 : 1;
+    const rarity = usual.has(line.text) || isOnlyFigures(text) ? 0.001 : repeated.has(line.text) ? 0.2 : 1;
     return size * leads * (echoed && !line.picture ? 3 : rarity);
   };
   return phrases.map((phrase) => ({ phrase, rank: prominence(phrase) })).sort((a, b) => b.rank - a.rank)[0]?.phrase;

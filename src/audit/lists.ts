@@ -71,7 +71,7 @@ function resemblance(a: Set<string>, b: Set<string>): number {
 function weigh(tree: Tree, indexes: number[]): List & { weight: number } {
   const cards = indexes
     .map((index) => ({ index, lines: tree.linesOf(index) }))
-    .filter(({ lines }) => lines.some(({ text }) => /\p{L}.*[\p{L}\p{N}]/u.test(text) && !isOnlyFigures(text)));
+    .filter(({ lines }) => lines.some(({ text }) => fold(text).length > 1));
   const usual = usualTexts(cards);
   let [weight, richCards] = [0, 0];
   for (const { lines } of cards) {
@@ -81,6 +81,7 @@ function weigh(tree: Tree, indexes: number[]): List & { weight: number } {
     const pictured = lines.some(({ picture }) => picture);
     const priced = lines.some(({ text }) => priceOrDate.test(text));
     richCards += Number(pictured || priced);
+    if (lines.every(({ text }) => isOnlyFigures(text))) continue;
     weight += (0.1 + Math.min(words, 16) / 16) * (linked ? 1 : 0.2) * (pictured ? 2 : 1) * (priced ? 10 : 1);
   }
   const rich = richCards * 2 > cards.length;
@@ -104,8 +105,8 @@ export function usualTexts(cards: Card[], most = cards.length / 2): Set<string> 
 
 /** A price, a date or a count, with no more than a label. */
 export function isOnlyFigures(text: string): boolean {
-  const letters = text.match(/\p{L}/gu)?.length ?? 0;
-  return letters === 0 || (priceOrDate.test(text) && letters <= (text.match(/\d/g)?.length ?? 0));
+  const letters = text.replace(/^[^:\d]{1,12}:|\(\p{L}{1,3}\)|\P{L}|[원円元년월일年月日]/gu, "").length;
+  return !/\p{L}/u.test(text) || (priceOrDate.test(text) && letters <= 3);
 }
 
 function isAside(tree: Tree, index: number): boolean {

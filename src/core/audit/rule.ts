@@ -4,7 +4,7 @@ import type { Claim } from "./fields.ts";
 import { compareBound, type Paired, type Questions, stateDifferences, type Terms } from "./questions.ts";
 import type { Focus, Reading, Region, SeenItem } from "./reading.ts";
 import type { Aspect, Counts, Ruling, Sighting } from "./report.ts";
-import { pairTitles, support } from "./titles.ts";
+import { holdsTitle, pairTitles, support } from "./titles.ts";
 
 export interface Rulings {
   rulings: Ruling[];
@@ -113,13 +113,14 @@ function ruleUnseen({ title, record }: Claim, first: Reading, read: string[] | u
       first.items.filter(({ plain }) => !plain),
       true,
     )[0]?.fit === "same";
-  const passages = (first.passages ?? []).map((passage) => ({ title: passage }));
-  if (!isRepeat && pairTitles([{ title }], passages, true)[0]?.fit === "same") {
+  const { passages = [] } = first;
+  const listed = new Set(first.items.flatMap(({ plain, lines = [] }) => (plain ? [] : lines)));
+  if (!isRepeat && passages.some((passage) => !listed.has(passage) && holdsTitle(passage, title))) {
     return unverifiable("This record's title is on the page, but not as a listed item in view.");
   }
   if (!read) return unverifiable("The first reader does not see this record, and the second makes out too little.");
   // Titles in one list are often much alike, so a text counts only where it fits nothing else on the page as well.
-  const others = [...first.items, ...passages].map((other) => other.title);
+  const others = [...first.items.map((item) => item.title), ...passages];
   const sighted = read.find((text) => {
     const fit = support(text, title);
     return (

@@ -88,17 +88,26 @@ function isPart(title: Spelt, line: Spelt, lines: Spelt[]): boolean {
   return title.folded.startsWith(line.folded) && lines.some(({ folded }) => line.folded + folded === title.folded);
 }
 
-function spell(text: string): Spelt {
+/** Whether a title stands in a text, as whole words. */
+export function holdsTitle(text: string, title: string): boolean {
+  return wordsOf(text).includes(wordsOf(title));
+}
+
+function wordsOf(text: string): string {
   const words = text
     .normalize("NFKC")
     .toLowerCase()
     .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [text];
+  return ` ${words.join(" ")} `;
+}
+
+function spell(text: string): Spelt {
   const folded = fold(text) || text.trim();
   return {
     text: text.trim(),
     folded,
     letters: lettersOf(text),
-    words: ` ${words.join(" ")} `,
+    words: wordsOf(text),
     digits: folded.replace(/\D/g, ""),
   };
 }
