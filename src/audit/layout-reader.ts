@@ -1,4 +1,4 @@
-import type { Layout, Reader, Reading, Region, SeenItem } from "../core/audit/reading.ts";
+import type { Box, Layout, Reader, Reading, Region, SeenItem } from "../core/audit/reading.ts";
 import { fold, periodIn, saysSoldOut, soldOutWords } from "../core/audit/shown.ts";
 import { around, type Line, Tree } from "./lines.ts";
 import { findLists, isOnlyFigures, usualTexts } from "./lists.ts";
@@ -10,9 +10,10 @@ export function layoutReader(words: readonly string[]): Reader {
 
 export function readLayout({ elements, outOfView }: Layout, words: readonly string[]): Reading {
   const tree = new Tree(elements);
+  const floating = elements.filter(({ floats }) => floats).map(({ box }) => box);
   const items = findLists(tree).flatMap(({ cards, plain }, list) => {
     const shared = { usual: usualTexts(cards), repeated: usualTexts(cards, 1) };
-    return cards.map(({ lines }) => ({ ...readCard(lines, shared, words), list, plain }));
+    return cards.map(({ lines }) => ({ ...readCard(lines, shared, floating, words), list, plain }));
   });
   return { items, passages: [...tree.linesOf(0).map(({ text }) => text), ...outOfView].filter(Boolean) };
 }
@@ -29,7 +30,7 @@ interface Shared {
   repeated: Set<string>;
 }
 
-function readCard(lines: Line[], shared: Shared, words: readonly string[]): SeenItem {
+function readCard(lines: Line[], shared: Shared, floating: Box[], words: readonly string[]): SeenItem {
   const isMark = (text: string) => saysSoldOut(text, words);
   const phrases = lines.flatMap(phrasesOf);
   const texts = [...new Set([...lines, ...phrases, ...lines.flatMap(({ runs }) => runs)].map(({ text }) => text))];
@@ -45,8 +46,12 @@ function readCard(lines: Line[], shared: Shared, words: readonly string[]): Seen
     lines: texts.filter((text) => text !== "" && !shared.usual.has(text) && !isOnlyFigures(text)),
     link: title?.link ?? phrases.find(({ link }) => link)?.link,
     region: { box: around(lines.map(({ box }) => box)), parts: [...lines, ...badges].map(({ box }) => box) },
-    undrawn: title?.line.picture,
+    unpictured: title && (title.line.picture || floating.some((box) => overlaps(box, title.line.box))),
   };
+}
+
+function overlaps(a: Box, b: Box): boolean {
+  return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 }
 
 /** A stretch of a line that is one link, or none. */

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { type Box, type Reader, ReadingError, type Region, type SeenItem } from "../core/audit/reading.ts";
-import { periodIn, saysSoldOut } from "../core/audit/shown.ts";
+import { fold, periodIn, saysSoldOut } from "../core/audit/shown.ts";
 import { UserError } from "../core/errors.ts";
 import { Picture } from "./picture.ts";
 
@@ -37,12 +37,20 @@ export async function ocrReader(settings: OcrSettings): Promise<Reader> {
   };
 }
 
+/** OCR reads text, and does not know which line is the title or whether the region is an item at all. */
 function toItem(region: Region, textOf: Map<Box, string>, soldOutWords: readonly string[]): SeenItem {
   const parts = region.parts.map((part) => textOf.get(part)?.trim() ?? "").filter(Boolean);
   const lines = parts.map((text) => text.replace(/\s+/g, " "));
+  // A badge's border is often read as one more letter.
+  const marks = [...lines, ...parts.flatMap((text) => text.split("\n"))].flatMap((line) => [
+    line,
+    fold(line).slice(1),
+    fold(line).slice(0, -1),
+  ]);
   return {
-    title: lines.reduce((longest, line) => (line.length > longest.length ? line : longest), ""),
-    soldOut: [...lines, ...parts.flatMap((text) => text.split("\n"))].some((line) => saysSoldOut(line, soldOutWords)),
+    title: lines[0] ?? "",
+    plain: true,
+    soldOut: marks.some((mark) => saysSoldOut(mark, soldOutWords)),
     period: lines.map((line) => periodIn(line)?.text).find(Boolean),
     lines,
     region,

@@ -27,10 +27,24 @@ async function look(page: Page) {
   return { screenshot: { png, ...size, scale }, layout };
 }
 
-/** Runs in the page. Brings in what a person's scrolling would, without scrolling, which could load more items. */
-async function settle(): Promise<void> {
-  for (const image of document.images) image.loading = "eager";
-  const loaded = [document.fonts.ready, ...[...document.images].map((image) => image.decode())];
+/** Runs in the page. Scrolls down it, since themes reveal cards and load pictures only then. */
+async function settle(maxHeight: number): Promise<void> {
+  // The build has its page already. More items that the scrolling fetched would all seem missing.
+  const [{ fetch }, { send }] = [window, XMLHttpRequest.prototype];
+  window.fetch = () => new Promise(() => {});
+  XMLHttpRequest.prototype.send = () => {};
+  const bottom = Math.min(document.documentElement.scrollHeight, maxHeight);
+  for (let top = 0; top < bottom; top += innerHeight * 0.8) {
+    scrollTo({ top, behavior: "instant" });
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, 60)));
+  }
+  window.fetch = fetch;
+  XMLHttpRequest.prototype.send = send;
+
+  const loaded = [
+    document.fonts.ready,
+    ...[...document.images].filter((image) => image.checkVisibility()).map((image) => image.decode()),
+  ];
   await Promise.race([Promise.allSettled(loaded), new Promise((resolve) => setTimeout(resolve, 5000))]);
   for (const animation of document.getAnimations()) {
     if (animation.effect?.getComputedTiming().endTime !== Number.POSITIVE_INFINITY) animation.finish();
@@ -97,6 +111,7 @@ function measure(): Layout & Omit<Screenshot, "png"> {
       picture,
       text: picture ? (element.getAttribute("alt") ?? element.getAttribute("aria-label") ?? "") : undefined,
       link: element instanceof HTMLAnchorElement ? element.href : element.hasAttribute("onclick") ? "" : undefined,
+      floats: /fixed|sticky/.test(style.position) && box.width * box.height < (innerWidth * innerHeight) / 2,
       aside: /^(nav|aside|footer)$/.test(tag) || /^(navigation|menu|contentinfo)$/.test(element.role ?? ""),
     });
     addGenerated(element, "::before", box, clip, index);

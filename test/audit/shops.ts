@@ -13,6 +13,7 @@ export function exampleProject(sources) {
     timezone: "Asia/Seoul",
     parser: { adapter: "adapter.mjs", key: ["id"] },
     capture: { delay: "0" },
+    audit: { sample: 1 },
     sources,
   };
   return folder.write({ "sweepgate.yaml": stringify(config), golden: null });

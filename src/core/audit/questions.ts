@@ -14,6 +14,8 @@ export interface Terms {
   timezone: string;
   /** The first reader cannot misread. */
   exact: boolean;
+  /** The second reader is OCR. */
+  byOcr: boolean;
   /** How many agreements the second reader checks on each page, and what picks them. */
   sample: number;
   seed: string;
@@ -104,7 +106,7 @@ function needsEyes(item: SeenItem, claim: Claim, { exact }: Terms): boolean {
 
 function drawAgreements(paired: Paired[], { sample, seed }: Terms): Paired[] {
   return paired
-    .filter(({ differences, item }) => differences.length === 0 && !item.undrawn)
+    .filter(({ differences, item }) => differences.length === 0 && !item.unpictured)
     .map((pair) => ({ pair, lot: idOf(seed, pair.item.title) }))
     .sort((a, b) => a.lot.localeCompare(b.lot))
     .slice(0, sample)

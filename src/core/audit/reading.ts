@@ -51,6 +51,8 @@ export interface Drawn {
   emphasis?: number;
   /** A menu, a header, a footer or a side bar, by the page's own word. */
   aside?: boolean;
+  /** A bar or a notice that floats over a part of the page, and that a person scrolls past. */
+  floats?: boolean;
 }
 
 export interface SeenItem {
@@ -67,8 +69,8 @@ export interface SeenItem {
   list?: number;
   /** It may be no item at all: one of some bare links, as in a menu, or a lone card, as a footer can seem. */
   plain?: boolean;
-  /** The title is a picture's alternative text, which no screenshot shows. */
-  undrawn?: boolean;
+  /** The screenshot does not show its title: that is a picture's alternative text, or lies under a floating bar. */
+  unpictured?: boolean;
 }
 
 /** Where an item is, and where each of its lines and pictures is. No text. */

@@ -1,10 +1,11 @@
 import { valueAt } from "../json.ts";
 import { clip } from "../words.ts";
 import type { Claim } from "./fields.ts";
+import { evidence, ruleStray, ruleUnreported, ruleUnseen, unverifiable } from "./one-sided.ts";
 import { compareBound, type Paired, type Questions, stateDifferences, type Terms } from "./questions.ts";
 import type { Focus, Reading, Region, SeenItem } from "./reading.ts";
-import type { Aspect, Counts, Ruling, Sighting } from "./report.ts";
-import { holdsTitle, pairTitles, support } from "./titles.ts";
+import type { Aspect, Counts, Ruling } from "./report.ts";
+import { bestLine, pairTitles, support } from "./titles.ts";
 
 export interface Rulings {
   rulings: Ruling[];
@@ -12,11 +13,8 @@ export interface Rulings {
   counts: Omit<Counts, "records">;
 }
 
-/** How much of a title a second reader must make out at the place where the first saw it, and anywhere else. */
+/** How much of a title a second reader must make out at the place where the first saw it. */
 const enoughInPlace = 0.6;
-const enoughAnywhere = 0.8;
-
-const lookYourself = "Look at the screenshot, or try another second reader.";
 
 /** Where the second reader is to look: places only. `cards` stands in when the first reader gives no places. */
 export function focusOf({ paired, unreported, unseen }: Questions, cards: () => Region[]): Focus {
@@ -33,7 +31,8 @@ export function decide(questions: Questions, first: Reading, second: Reading, te
   const asked = [...paired.filter(({ checked }) => checked).map(({ item }) => item), ...unreported];
   const canRead = asked.filter((item) => witnesses.has(item)).length * 2 >= Math.max(asked.length, 1);
   const taken = new Set(witnesses.values());
-  const strays = second.items.filter((item) => !taken.has(item)).flatMap(({ title, lines }) => lines ?? title);
+  const strays = second.items.filter((item) => !taken.has(item));
+  const otherText = [...strays.flatMap(({ title, lines }) => lines ?? title), ...(second.passages ?? [])];
 
   const onPairs = paired.map((pair) => (pair.checked ? rulePair(pair, witnesses.get(pair.item), terms) : undefined));
   const matches = paired.filter((_, index) => !onPairs[index]);
@@ -44,7 +43,8 @@ export function decide(questions: Questions, first: Reading, second: Reading, te
   return {
     rulings: [
       ...unreported.map((item) => ruleUnreported(item, witnesses.get(item))),
-      ...unseen.map((claim) => ruleUnseen(claim, first, canRead ? [...strays, ...(second.passages ?? [])] : undefined)),
+      ...unseen.map((claim) => ruleUnseen(claim, first, canRead ? otherText : undefined)),
+      ...unaccounted(strays, unseen, terms).map(ruleStray),
       ...onPairs.filter((ruling) => ruling !== undefined),
     ],
     matches: matches.map(({ item }) => ({ ...item, region: item.region ?? witnesses.get(item)?.region })),
@@ -79,88 +79,44 @@ function witnessesOf(first: Reading, second: Reading): Map<SeenItem, SeenItem> {
   return witnesses;
 }
 
-function supportOf({ title, lines = [] }: SeenItem, wanted: string): number {
-  return Math.max(...[title, ...lines].map((line) => support(line, wanted)));
+/** Items of the main list that only the second reader has. One that a record names is ruled on with that record. */
+function unaccounted(strays: SeenItem[], unseen: Claim[], terms: Terms): SeenItem[] {
+  const named = new Set(pairTitles(unseen, strays, false).map(({ item }) => item));
+  return strays.filter(
+    ({ title, plain, list }, index) => !plain && !list && !named.has(index) && !terms.ignores(title),
+  );
 }
 
-function ruleUnreported(item: SeenItem, witness: SeenItem | undefined): Ruling {
-  return witness
-    ? {
-        kind: "missing",
-        detail: "Both readers see this item, and no record has its title.",
-        ...evidence(item, witness),
-      }
-    : {
-        kind: "unverifiable",
-        detail: `No record has this title, but only the first reader sees it. ${lookYourself}`,
-        ...evidence(item, witness),
-      };
-}
-
-/** `read` is the second reader's other text, or undefined when it made out too little for its silence to count. */
-function ruleUnseen({ title, record }: Claim, first: Reading, read: string[] | undefined): Ruling {
-  const unverifiable = (why: string): Ruling => ({
-    kind: "unverifiable",
-    title,
-    record,
-    detail: `${why} ${lookYourself}`,
-  });
-  if (title.trim() === "")
-    return { kind: "ghost", title, record, detail: "This record has no title, so it is no item." };
-  const isRepeat =
-    pairTitles(
-      [{ title }],
-      first.items.filter(({ plain }) => !plain),
-      true,
-    )[0]?.fit === "same";
-  const { passages = [] } = first;
-  const listed = new Set(first.items.flatMap(({ plain, lines = [] }) => (plain ? [] : lines)));
-  if (!isRepeat && passages.some((passage) => !listed.has(passage) && holdsTitle(passage, title))) {
-    return unverifiable("This record's title is on the page, but not as a listed item in view.");
-  }
-  if (!read) return unverifiable("The first reader does not see this record, and the second makes out too little.");
-  // Titles in one list are often much alike, so a text counts only where it fits nothing else on the page as well.
-  const others = [...first.items.map((item) => item.title), ...passages];
-  const sighted = read.find((text) => {
-    const fit = support(text, title);
-    return (
-      fit >= enoughAnywhere && others.every((other) => other.length * 2 < title.length || support(text, other) < fit)
-    );
-  });
-  if (sighted) return { ...unverifiable("Only the second reader sees this record."), second: { title: sighted } };
-  const detail = isRepeat
-    ? "More records have this title than items on the page do."
-    : "Neither reader sees this record.";
-  return { kind: "ghost", title, record, detail, repeats: isRepeat };
+function supportOf(witness: SeenItem, title: string): number {
+  return support(bestLine(witness, title), title);
 }
 
 /** Undefined for a match. */
 function rulePair(pair: Paired, witness: SeenItem | undefined, terms: Terms): Ruling | undefined {
   const { item, claim, differences } = pair;
-  const ruling = { ...evidence(item, witness), record: claim.record };
-  const unverifiable = (why: string): Ruling => ({ kind: "unverifiable", detail: `${why} ${lookYourself}`, ...ruling });
-  if (!witness) {
-    const aside = differences.map((aspect) => ` ${describe(aspect, pair, terms)}`).join("");
-    return unverifiable(`The second reader cannot make out this item.${aside}`);
-  }
+  const facts = { ...evidence(item, witness), record: claim.record };
+  const describeAll = (aspects: Aspect[]) => aspects.map((aspect) => describe(aspect, pair, terms));
+  if (!witness)
+    return unverifiable(["The second reader cannot make out this item.", ...describeAll(differences)].join(" "), facts);
 
   const lean = supportOf(witness, item.title) - supportOf(witness, claim.title);
-  const againstRecord = [...(lean > 0 ? ["title"] : []), ...stateDifferences(witness, claim, terms)];
-  const confirmed = differences.filter((aspect) => againstRecord.includes(aspect));
+  const objections = stateDifferences(witness, claim, terms);
+  const confirmed = differences.filter((aspect) => (aspect === "title" ? lean > 0 : objections.includes(aspect)));
   if (confirmed.length > 0) {
-    const detail = confirmed.map((aspect) => describe(aspect, pair, terms)).join(" ");
-    return { kind: "mismatched", aspects: confirmed, detail, ...ruling };
+    return { ...facts, kind: "mismatched", aspects: confirmed, detail: describeAll(confirmed).join(" ") };
   }
   // A first reader that can misread has done so when the second reads the record's title.
-  const [disputed] = differences.filter((aspect) => !(aspect === "title" && !terms.exact && lean < 0));
-  if (disputed) return unverifiable(`${describe(disputed, pair, terms)} The second reader does not bear that out.`);
-  // OCR often misses a mark that is there, and seldom invents one. Its silence does not dispute the page's own text.
-  const missedMark = terms.exact && item.soldOut === true;
-  if (againstRecord.includes("soldOut") && !missedMark) {
-    const state = witness.soldOut ? "sees a sold-out mark" : "sees no sold-out mark";
-    return unverifiable(`Against the record, and unlike the first reader, the second ${state}.`);
+  const disputed = differences.filter((aspect) => !(aspect === "title" && !terms.exact && lean < 0));
+  if (disputed.length > 0) {
+    return unverifiable([...describeAll(disputed), "The second reader does not bear that out."].join(" "), facts);
   }
-  return undefined;
+  // OCR often misses a mark or a digit, and seldom invents a mark. Only that can dispute the page's own text.
+  const isSlip = (aspect: Aspect) => terms.exact && terms.byOcr && (aspect !== "soldOut" || item.soldOut === true);
+  const [objection] = objections.filter((aspect) => !isSlip(aspect));
+  if (!objection) return undefined;
+  const sees =
+    objection === "soldOut" ? `${witness.soldOut ? "a" : "no"} sold-out mark` : `the period ${witness.period}`;
+  return unverifiable(`The second reader sees ${sees}, against the record. The first does not bear that out.`, facts);
 }
 
 function describe(aspect: Aspect, { item, claim }: Paired, { fields }: Terms): string {
@@ -169,10 +125,4 @@ function describe(aspect: Aspect, { item, claim }: Paired, { fields }: Terms): s
   const state = item.soldOut ? "it sold out" : "no sold-out mark";
   const shown = { title: "this title", soldOut: state, start: item.period, end: item.period }[aspect];
   return `The page shows ${shown}, and the record's ${field} is ${value}.`;
-}
-
-function evidence(item: SeenItem, witness: SeenItem | undefined) {
-  const sighting = ({ title, soldOut, period }: SeenItem): Sighting => ({ title, soldOut, period });
-  const box = (item.region ?? witness?.region)?.box;
-  return { title: item.title, first: sighting(item), second: witness && sighting(witness), box };
 }

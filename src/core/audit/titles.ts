@@ -124,6 +124,11 @@ export function support(text: string, title: string): number {
   return isFragment ? presence(read, wanted) : presence(wanted, read);
 }
 
+/** The line of an item that best bears a title out. */
+export function bestLine({ title, lines = [] }: SeenItem, wanted: string): string {
+  return lines.reduce((best, line) => (support(line, wanted) > support(best, wanted) ? line : best), title);
+}
+
 /** One minus the share of `needle` that must be edited for it to stand somewhere in `text`. */
 function presence(needle: string, text: string): number {
   let row = new Array<number>(text.length + 1).fill(0);

@@ -38,6 +38,7 @@ export async function judgePage(
     fields,
     timezone: source.timezone,
     exact: readers.first.exact,
+    byOcr: readers.second.name === "ocr",
     sample: config.audit.sample,
     seed: input.blob,
     ignores: (title) => config.audit.ignore.some((glob) => globMatches(glob, title)),

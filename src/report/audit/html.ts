@@ -26,7 +26,7 @@ const style = new Html(`
   --good: light-dark(#17713a, #6fd394) }
 * { box-sizing: border-box }
 body { margin: 0 auto; padding: 24px 16px 64px; max-width: 1100px; font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere }
-h1 { font-size: 22px; margin: 4px 0 } h2 { font-size: 18px; margin: 32px 0 8px } h3 { font-size: 16px; margin: 2px 0 6px }
+h1 { font-size: 20px; line-height: 1.3; margin: 4px 0 } h2 { font-size: 18px; margin: 32px 0 8px } h3 { font-size: 16px; margin: 2px 0 6px }
 p { margin: 6px 0 } .soft, dt, th { color: var(--soft); font-weight: normal }
 .tag { font-size: 12px; font-weight: 700; letter-spacing: .04em; text-transform: uppercase; color: var(--tone) }
 .missing, .ghost, .mismatched, .fail { --tone: var(--bad) } .unverifiable, .inconclusive { --tone: var(--doubt) }

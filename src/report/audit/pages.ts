@@ -110,8 +110,10 @@ ${page && box && html`<a href="${shot}" aria-label="The item in the screenshot">
 }
 
 function sighting(reader: string, seen: Sighting | undefined): Html | undefined {
-  const facts = seen && [clip(seen.title, 300), seen.soldOut && "sold out", seen.period].filter(Boolean).join(" · ");
-  return facts ? html`<dt>${reader} read</dt><dd>${visible(facts)}</dd>` : undefined;
+  if (!seen) return undefined;
+  const { title, soldOut, period = "" } = seen;
+  const facts = [clip(title, 300), soldOut && "sold out", !title.includes(period) && period].filter(Boolean);
+  return html`<dt>${reader} read</dt><dd>${visible(facts.join(" · "))}</dd>`;
 }
 
 function pageSection(page: AuditedPage, findings: Finding[]): Html {

@@ -5,7 +5,7 @@ import { formatCount, plural } from "../../core/words.ts";
 export const kindMeanings: Record<FindingKind, string> = {
   missing: "On the page, but not among the records.",
   ghost: "Among the records, but not on the page.",
-  mismatched: "In both, but the record says something else than the page.",
+  mismatched: "In both, but the record says something other than the page does.",
   unverifiable: "The audit could not tell. None of these counts as a match.",
 };
 
