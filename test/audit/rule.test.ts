@@ -1,0 +1,180 @@
+import { describe, expect, test } from "vitest";
+import { claimOf, findFields } from "../../src/core/audit/fields.ts";
+import { labelOf } from "../../src/core/audit/label.ts";
+import { readingFault } from "../../src/core/audit/page.ts";
+import { boundAgrees } from "../../src/core/audit/period.ts";
+import { raiseQuestions } from "../../src/core/audit/questions.ts";
+import { decide } from "../../src/core/audit/rule.ts";
+import { periodIn, saysSoldOut, soldOutWords } from "../../src/core/audit/shown.ts";
+import { pairTitles } from "../../src/core/audit/titles.ts";
+
+test.each([
+  ["ＮＯＶＡ  미니 3집", "nova 미니3집", true, "same"],
+  ["NOVA 미니 3집 팬사인회 이벤트", "NOVA 미니 3집 팬사…", true, "part"],
+  ["Towel", "[11/26 pre-order, ships in December] Towel", true, "part"],
+  ["상품명 : NOVA 응원봉", "NOVA 응원봉", true, "near"],
+  ["NOVA official photo card set 1", "NOVA official photo card set 2", true, undefined],
+  ["Album 1", "Album 10", true, undefined],
+  ["굴뚝잠수함 영상통화 이벤트", "굴뚜잠수항 영상동화 이벤트", false, "near"],
+  ["굴뚝잠수함 영상통화 이벤트", "풀무행성단 공식 응원봉", false, undefined],
+])("the title %j against %j, exact %j, fits as %j", (title, shown, exact, fit) => {
+  expect(pairTitles([{ title }], [{ title: shown }], exact)[0]?.fit).toBe(fit);
+});
+
+test.each([
+  ["SOLD-OUT", true],
+  ["응원봉 [품절]", true],
+  ["품절 임박", false],
+  ["품절포함", false],
+  ["Sold Out Summer", false],
+])("%j says sold out: %j", (line, says) => expect(saysSoldOut(line, soldOutWords)).toBe(says));
+
+describe("periods", () => {
+  test.each(["1:1 영상통화", "1.5~2.5kg", "[12/03] NOVA", "11.26 - NOVA", "9,900~12,000원", "010-1234-5678", "3~5일"])(
+    "%j holds none",
+    (line) => expect(periodIn(line)).toBeUndefined(),
+  );
+
+  test.each([
+    ["2026. 6. 2 ~ 2026. 6. 10", "end", "2026-06-10T14:59:59Z", true],
+    ["2026-06-02 - 2026-06-10", "end", "2026-06-11T00:00:00+09:00", true],
+    ["2026-06-02 ~ 2026-06-10", "end", "2026-06-11", false],
+    ["2026-06-02 ~ 2026-06-10", "end", null, false],
+    ["2026년 6월 2일 ~ 2026년 6월 10일", "start", "2025-06-02", false],
+    ["11.24(월) 15:00 ~ 11.27(목) 20:00", "start", "2025-11-24T06:00:00Z", true],
+    ["11.24(월) 10:00 ~ 11.27(목) 20:00", "start", "2025-11-24T10:00:00Z", false],
+    ["[2026.06.02~] NOVA", "end", "2026-06-02T23:59:59+09:00", false],
+    ["[2026.06.02~] NOVA", "end", "2026-07-01", undefined],
+    ["~2026.06.10", "end", "next Friday", undefined],
+  ])("%j against the %s %j", (line, bound, value, agrees) => {
+    expect(boundAgrees(bound, periodIn(line), value, "Asia/Seoul")).toBe(agrees);
+  });
+});
+
+describe("fields", () => {
+  test.each([
+    [{ product_name: "A", is_sold_out: 1 }, {}, true],
+    [{ name: "A", available: false }, {}, true],
+    [{ title: "A", availability: "https://schema.org/InStock" }, {}, false],
+    [{ title: "A", status: "expired" }, {}, undefined],
+    [{ title: "A", soldOut: true }, { soldOut: false }, undefined],
+    [{ 상품명: "A", 상태: 3 }, { title: "상품명", soldOut: { field: "상태", is: [3] } }, true],
+  ])("%j with %j", (record, settings, soldOut) => {
+    expect(claimOf(record, findFields([record], settings, "north"))).toMatchObject({ title: "A", soldOut });
+  });
+
+  test("with no title the audit stops, and lists the fields", () => {
+    const records = [{ label: "A", seller: { name: "B" } }];
+    expect(() => findFields(records, {}, "north")).toThrow(/north.*label, seller.name.*title: FIELD/s);
+  });
+});
+
+describe("the rule", () => {
+  const item = (title, more = {}) => ({ title, soldOut: false, ...more });
+  const [stick, towel] = [item("NOVA 공식 응원봉"), item("NOVA 슬로건 타월 A ver")];
+  const [gone, misread] = [{ ...towel, soldOut: true }, item("NOVA 슬로건 타윌 A ver")];
+  const dated = (end) => ({ ...towel, period: `2026.06.02 ~ ${end}`, endsAt: end });
+  const model = { exact: false, byOcr: false };
+
+  function ask(records, first, more = {}) {
+    const fields = findFields(records, {}, "north");
+    const terms = {
+      fields,
+      timezone: "UTC",
+      exact: true,
+      byOcr: true,
+      sample: 9,
+      seed: "",
+      ignores: () => false,
+      ...more,
+    };
+    const claims = records.map((record) => claimOf(record, fields));
+    return { terms, questions: raiseQuestions(first, claims, terms) };
+  }
+
+  test.each([
+    ["all agree", [towel], [towel], [misread], []],
+    ["both see an item with no record", [], [towel], [misread], ["missing"]],
+    ["only the first sees it", [], [towel], [], ["unverifiable"]],
+    ["only the second sees it", [], [], [towel], ["unverifiable"]],
+    ["neither sees a record", [towel], [], [], ["ghost"]],
+    [
+      "a hidden item is much like a visible one",
+      [towel, item("NOVA 슬로건 타월 B ver")],
+      [towel],
+      [misread],
+      ["ghost"],
+    ],
+    ["a record is given twice", [towel, towel], [towel], [towel], ["ghost"]],
+    ["only the second sees a record", [towel], [], [misread], ["unverifiable"]],
+    ["two items have one title, and one a record", [towel], [towel, towel], [towel, towel], ["missing"]],
+    ["a recommendation has no record", [], [{ ...towel, list: 1 }], [towel], []],
+    [
+      "a record is a menu's entry",
+      [towel],
+      [towel, item("a"), item("b")].map((one) => ({ ...one, list: 1, plain: true })),
+      [towel],
+      ["unverifiable"],
+    ],
+    ["both see a mark that the record lacks", [towel], [gone], [gone], ["mismatched"]],
+    ["neither sees the record's mark", [gone], [towel], [towel], ["mismatched"]],
+    ["only the first sees a mark", [towel], [gone], [towel], ["unverifiable"]],
+    ["only the second sees a mark", [towel], [towel], [gone], ["unverifiable"]],
+    ["OCR misses a mark that the page spells out", [gone], [gone], [towel], []],
+    ["a model misses it", [gone], [gone], [towel], ["unverifiable"], { byOcr: false }],
+    ["the second cannot see an agreement", [towel], [towel], [], ["unverifiable"]],
+    ["both see another end", [dated("2026.06.11")], [dated("2026.06.10")], [dated("2026.06.10")], ["mismatched"]],
+    ["the title holds a hidden label", [item(`상품명 : ${towel.title}`)], [towel], [towel], ["mismatched"]],
+    ["a model misreads a title", [towel], [misread], [towel], [], model],
+    ["a skipped item is ignored", [], [towel], [towel], [], { ignores: (title) => title === towel.title }],
+  ])("when %s", (_, records, first, second, kinds, more = {}) => {
+    const reading = { items: [stick, ...first].map((one) => ({ ...one })) };
+    const { questions, terms } = ask([stick, ...records], reading, more);
+    const { rulings, counts } = decide(
+      questions,
+      reading,
+      { items: [stick, ...second].map((one) => ({ ...one })) },
+      terms,
+    );
+    expect(rulings.map(({ kind }) => kind)).toEqual(kinds);
+    expect(counts.matched + rulings.filter((ruling) => ruling.first).length).toBe(counts.items);
+  });
+
+  test("a second reader that makes out nothing confirms no ghost, and neither does text outside the list", () => {
+    const kindsOf = (first, second) => {
+      const { questions, terms } = ask([stick, towel], first);
+      return decide(questions, first, second, terms).rulings.map(({ kind }) => kind);
+    };
+    expect(kindsOf({ items: [stick] }, { items: [] })).toEqual(["unverifiable", "unverifiable"]);
+    expect(kindsOf({ items: [stick], passages: [`New: ${towel.title}`] }, { items: [stick] })).toEqual([
+      "unverifiable",
+    ]);
+  });
+
+  test.each([
+    ["is blank", { items: [] }, {}, "Neither the reader nor the build"],
+    ["may be empty, but could be any page", { items: [] }, { allowEmpty: true }, "`mustMatch`"],
+    ["may be empty, and is the listing", { items: [] }, { allowEmpty: true, mustMatch: "ul" }, undefined],
+    ["has only a menu", { items: [{ ...stick, plain: true }] }, {}, "Neither the reader nor the build"],
+    ["asks for a captcha", { items: [stick], passages: ["Solve this CAPTCHA"] }, {}, "block page"],
+    ["has items", { items: [stick] }, {}, undefined],
+  ])("a page with no records that %s", (_, reading, source, fault) => {
+    expect(readingFault(ask([], reading).questions, reading, source)).toEqual(fault && expect.stringContaining(fault));
+  });
+});
+
+test("a finding's label is the readers' word, and what they leave open is asked for", () => {
+  const records = [
+    { id: 1, title: "A", status: "sold_out" },
+    { id: 2, title: "B", status: "active" },
+    { id: 3, title: "C", status: "expired" },
+  ];
+  const around = { fields: findFields(records, {}, "north"), key: ["id"], records, allRecords: records };
+  const finding = (record, soldOut) => ({ kind: "mismatched", aspects: ["soldOut"], record, first: { soldOut } });
+  expect(labelOf(finding(records[1], true), around, {})).toMatchObject({
+    record: { id: 2 },
+    expect: { status: "sold_out" },
+  });
+  expect(() => labelOf(finding(records[0], false), around, {})).toThrow("--set status=VALUE");
+  expect(labelOf(finding(records[0], false), around, { status: "expired" }).expect).toEqual({ status: "expired" });
+});
