@@ -90,7 +90,7 @@ function weigh(tree: Tree, indexes: number[]): List & { weight: number } {
   return {
     cards,
     plain: !rich || cards.length === 1,
-    weight: tooPlain || (aside && !rich) ? 0 : weight * (aside ? 0.1 : 1),
+    weight: tooPlain || (aside && !rich) ? 0 : weight * (aside ? 0.1 : 1) * (cards.length === 1 ? 0.5 : 1),
   };
 }
 

@@ -67,13 +67,16 @@ export function modelReader(settings: ChatSettings & { name: string }, cache: Re
   };
 }
 
-/** What the tile above showed too. Only the last items of that tile and the first of this one can be in both. */
+/** Drops what the tile above showed too: this tile's first items, for as long as they follow the order of that one. */
 function withoutOverlap(above: SeenItem[], seen: SeenItem[]): SeenItem[] {
-  for (let count = Math.min(above.length, seen.length); count > 0; count--) {
-    const pairs = pairTitles(above.slice(-count), seen.slice(0, count), true);
-    if (pairs.length === count) return seen.slice(count);
-  }
-  return seen;
+  let rest = above;
+  const firstNew = seen.findIndex((item) => {
+    const [pair] = pairTitles([item], rest, true);
+    if (!pair || pair.fit === "near") return true;
+    rest = rest.slice(pair.item + 1);
+    return false;
+  });
+  return firstNew < 0 ? [] : seen.slice(firstNew);
 }
 
 function requestFor(model: string, png: Buffer): string {

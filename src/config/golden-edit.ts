@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { isMap, isSeq, visit, type YAMLMap } from "yaml";
+import { isMap, isSeq, type YAMLMap } from "yaml";
 import { UserError } from "../core/errors.ts";
 import { type GoldenCase, type GoldenSet, labelId } from "../core/golden/case.ts";
 import type { JsonObject } from "../core/json.ts";
@@ -29,7 +29,7 @@ export function appendCases(file: string, zone: string, evalNow: string, cases: 
   if (!isSeq(list)) return;
   if (list.items.length === 0) list.flow = false;
   for (const written of cases) list.add(inlineFields(document.createNode(written, { aliasDuplicateObjects: false })));
-  const text = textOf(yaml);
+  const text = yamlText(yaml);
   checkGolden(parseYaml(text, yaml.name), file, zone);
   mkdirSync(dirname(file), { recursive: true });
   writeFileAtomic.sync(file, text);
@@ -45,7 +45,7 @@ export function repinCase(file: string, zone: string, id: string, repin: Repin):
   if (!was || !isMap(node)) throw unknownCase(before, id);
 
   writeLabel(yaml, node, was, repin);
-  const text = textOf(yaml);
+  const text = yamlText(yaml);
   const after = checkGolden(parseYaml(text, yaml.name), file, zone).cases;
   const shared = before.cases.find((golden, at) => at !== index && labelId(golden) !== labelId(after[at] ?? golden));
   if (shared) {
@@ -83,23 +83,6 @@ function writeLabel({ document }: YamlFile, node: YAMLMap, was: GoldenCase, { se
 function inlineFields<T>(node: T): T {
   for (const { value } of isMap(node) ? node.items : []) if (isMap(value)) value.flow = true;
   return node;
-}
-
-/** The library would write `007` back as 7 and round a long id, so numbers keep the spelling that they were read in. */
-function textOf(yaml: YamlFile): string {
-  yaml.document.schema.tags.push({
-    tag: "!spelling",
-    default: true,
-    identify: (value) => typeof value === "symbol",
-    resolve: (text: string) => text,
-    stringify: ({ value }) => (value as symbol).description ?? "",
-  });
-  visit(yaml.document, {
-    Scalar(_, node) {
-      if (typeof node.value === "number" && Number(node.source) === node.value) node.value = Symbol(node.source);
-    },
-  });
-  return yamlText(yaml);
 }
 
 function unknownCase({ file, cases }: GoldenSet, id: string): UserError {

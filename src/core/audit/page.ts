@@ -1,4 +1,5 @@
 import type { Outcome } from "../outcome.ts";
+import type { Snapshot } from "../snapshot.ts";
 import type { Source } from "../source.ts";
 import type { Questions } from "./questions.ts";
 import type { Reading } from "./reading.ts";
@@ -7,14 +8,14 @@ const skipIt = "If a person cannot read this source, list it under `audit.skip`.
 const blockWords =
   /captcha|access denied|just a moment|not a robot|verify you are|접근이? ?(차단|제한)|접속 ?대기|대기열|점검 ?중/i;
 
-/** Why a page cannot be audited, before any reader has looked. `fault` is why a capture would quarantine it. */
-export function loadFault(fault: string | null, contentType: string | undefined, outcome: Outcome): string | undefined {
-  if (fault !== null) return `This is not the listing (${fault}). Look at the screenshot, and rerun once it loads.`;
-  if (/json|[/+]xml/i.test(contentType?.replace(/xhtml\+xml/i, "") ?? "")) return `This is data, not a page. ${skipIt}`;
+/** Why a page cannot be audited, before any reader has looked. */
+export function loadFault({ quarantined, headers }: Snapshot, outcome: Outcome): string | undefined {
+  if (quarantined) return `This is not the listing (${quarantined}). Look at the screenshot, and rerun once it loads.`;
+  if (/json|(?<!xhtml)[/+]xml/i.test(headers["content-type"] ?? "")) return `This is data, not a page. ${skipIt}`;
   if (outcome.kind === "unsupported") return `The build has no parser for this source. Name one that has with --build.`;
   if (outcome.kind === "failure") return `The build failed on this page (${outcome.message}). Mend the parser.`;
   const [request] = outcome.unanswered ?? [];
-  return request && `The parser asked for ${request.url}, which has no response. Add it to the source's \`responses\`.`;
+  return request && `The parser asked for ${request.url}, which has no response. Give the source \`record\` or \`responses\`.`;
 }
 
 /** Why a first reading gives nothing to compare. Two empty lists agree, and prove nothing. */

@@ -72,7 +72,7 @@ export interface AuditedPage {
   /** The exact bytes that the build parsed. */
   html: string;
   /** The page as a capture would have stored it. */
-  input: Omit<Snapshot, "id" | "bytes" | "screenshot" | "quarantined">;
+  input: Snapshot;
   counts: Counts;
   records: Json[];
   matches: { title: string; box?: Box }[];

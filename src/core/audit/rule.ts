@@ -5,7 +5,7 @@ import { evidence, ruleStray, ruleUnreported, ruleUnseen, unverifiable } from ".
 import { compareBound, type Paired, type Questions, stateDifferences, type Terms } from "./questions.ts";
 import type { Focus, Reading, Region, SeenItem } from "./reading.ts";
 import type { Aspect, Counts, Ruling } from "./report.ts";
-import { bestLine, pairTitles, support } from "./titles.ts";
+import { bestLine, likeness, pairTitles, support } from "./titles.ts";
 
 export interface Rulings {
   rulings: Ruling[];
@@ -68,7 +68,7 @@ function witnessesOf(first: Reading, second: Reading): Map<SeenItem, SeenItem> {
   if (first.items.some(({ region }) => region && byPlace.has(region))) {
     for (const item of first.items) {
       const witness = item.region && byPlace.get(item.region);
-      if (witness && supportOf(witness, item.title) >= enoughInPlace) witnesses.set(item, witness);
+      if (witness && support(bestLine(witness, item.title), item.title) >= enoughInPlace) witnesses.set(item, witness);
     }
     return witnesses;
   }
@@ -87,10 +87,6 @@ function unaccounted(strays: SeenItem[], unseen: Claim[], terms: Terms): SeenIte
   );
 }
 
-function supportOf(witness: SeenItem, title: string): number {
-  return support(bestLine(witness, title), title);
-}
-
 /** Undefined for a match. */
 function rulePair(pair: Paired, witness: SeenItem | undefined, terms: Terms): Ruling | undefined {
   const { item, claim, differences } = pair;
@@ -99,7 +95,8 @@ function rulePair(pair: Paired, witness: SeenItem | undefined, terms: Terms): Ru
   if (!witness)
     return unverifiable(["The second reader cannot make out this item.", ...describeAll(differences)].join(" "), facts);
 
-  const lean = supportOf(witness, item.title) - supportOf(witness, claim.title);
+  const read = bestLine(witness, item.title);
+  const lean = likeness(read, item.title) - likeness(read, claim.title);
   const objections = stateDifferences(witness, claim, terms);
   const confirmed = differences.filter((aspect) => (aspect === "title" ? lean > 0 : objections.includes(aspect)));
   if (confirmed.length > 0) {

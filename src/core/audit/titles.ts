@@ -69,7 +69,7 @@ export function pairTitles(titles: readonly Titled[], items: readonly SeenItem[]
 function looseFit(title: Spelt, lines: Spelt[], exact: boolean): { fit: Fit; score: number } | undefined {
   let best: { fit: Fit; score: number } | undefined;
   for (const line of lines) {
-    const alike = 1 - distance(title.letters, line.letters) / Math.max(title.letters.length, line.letters.length, 1);
+    const alike = sameness(title.letters, line.letters);
     // Between exact texts, "Vol. 1" and "Vol. 2" are two items however long the rest is.
     const near = exact
       ? title.digits === line.digits && (alike >= 0.85 || (alike >= 0.5 && title.words.includes(line.words)))
@@ -115,6 +115,15 @@ function spell(text: string): Spelt {
 /** Hangul comes apart into its letters, so that a misread stroke costs a third of a syllable. */
 function lettersOf(text: string): string {
   return fold(text.slice(0, 1000)).normalize("NFD");
+}
+
+/** From 0 to 1: how alike two whole titles are. */
+export function likeness(a: string, b: string): number {
+  return sameness(lettersOf(a), lettersOf(b));
+}
+
+function sameness(a: string, b: string): number {
+  return 1 - distance(a, b) / Math.max(a.length, b.length, 1);
 }
 
 /** From 0 to 1: how well a text that may be misread, cut off or run together with others bears a title out. */

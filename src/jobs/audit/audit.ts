@@ -18,6 +18,7 @@ import { chooseSources } from "../capture.ts";
 import { type CheckSummary, reportFolder, scheduledBuild } from "../checks.ts";
 import type { Context } from "../context.ts";
 import { type Executor, requireAdapter } from "../executor.ts";
+import { Recorder } from "../record.ts";
 import { requireKnownSources } from "../snapshots.ts";
 import { openReaders, type ReaderChoice } from "./readers.ts";
 import { type Auditing, auditSource, type SourceAudit } from "./source.ts";
@@ -52,7 +53,8 @@ export async function audit(context: Context, executor: Executor, options: Audit
   const at = Date.now();
   const folder = await reportFolder(context, "audit-", at, options.out);
   const web = new Web({ at, variables: config.variables, environment, signal });
-  const auditing: Auditing = { context, executor, web, readers, build, id: shortId(randomUUID()), at, folder, signal };
+  const [id, recorder] = [shortId(randomUUID()), new Recorder(context, signal, build)];
+  const auditing: Auditing = { context, executor, web, recorder, readers, build, id, at, folder, signal };
   const audits: SourceAudit[] = [];
   try {
     let done = 0;
@@ -74,7 +76,7 @@ export async function audit(context: Context, executor: Executor, options: Audit
     if (options.out === undefined) await rm(folder, { recursive: true, force: true });
     throw error;
   } finally {
-    await web.close();
+    await Promise.all([web.close(), recorder.close()]);
   }
 
   const report = reportOf(auditing, audits, skipped);

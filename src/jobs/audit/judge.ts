@@ -23,7 +23,7 @@ export async function judgePage(
   { config }: Context,
   readers: Readers,
   { source, fields }: { source: Source; fields?: Fields },
-  { view, input, fault }: Load,
+  { view, input }: Load,
   outcome: Outcome,
 ): Promise<Judged> {
   const records = outcome.kind === "records" ? outcome.records : [];
@@ -44,7 +44,7 @@ export async function judgePage(
     ignores: (title) => config.audit.ignore.some((glob) => globMatches(glob, title)),
   };
 
-  const unloaded = loadFault(fault, input.headers["content-type"], outcome);
+  const unloaded = loadFault(input, outcome);
   if (unloaded) return unverifiable(unloaded);
   try {
     const first = await readers.first.read(view);

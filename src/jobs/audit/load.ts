@@ -5,21 +5,20 @@ import type { LoadedPage } from "../../capture/paging.ts";
 import type { Visit } from "../../capture/visit.ts";
 import type { Web } from "../../capture/web.ts";
 import { ReadingError, type View } from "../../core/audit/reading.ts";
-import type { AuditedPage } from "../../core/audit/report.ts";
 import { conceal } from "../../core/environment.ts";
-import { storedHeaders, storedUrl } from "../../core/snapshot.ts";
+import { type Snapshot, storedHeaders, storedUrl, withId } from "../../core/snapshot.ts";
 import type { Instant } from "../../core/time.ts";
 import { usualPageCount } from "../../store/readings.ts";
 import type { Context } from "../context.ts";
-import { keepBytes } from "../pages.ts";
+import type { Recorder } from "../record.ts";
 
 /** One page load: what a reader gets of it, and what the build gets. */
 export interface Load {
   view: View;
-  input: AuditedPage["input"];
+  input: Snapshot;
   body: Uint8Array;
-  /** Why a capture would quarantine it. */
-  fault: string | null;
+  /** With its secrets. */
+  url: URL;
 }
 
 export interface Loads {
@@ -40,18 +39,21 @@ export async function loadPages(context: Context, web: Web, visit: Visit, at: In
 
   async function take({ url, status, headers, body, encoding }: LoadedPage, fault: string | null, page: BrowserPage) {
     const seen = await lookAt(page, 2 * source.timeoutMs);
-    const input = {
+    const input = withId({
       source: source.id,
       url: storedUrl(source.render ? url.href : url.href.replace(/#.*/, ""), variables),
       status,
       headers: storedHeaders(headers, variables),
       capturedAt: at,
-      blob: await keepBytes(context, body),
+      blob: await context.store.blobs.ensure(body),
       encoding,
+      bytes: body.length,
+      screenshot: null,
       responses: [],
-    };
+      quarantined: fault && conceal(fault, variables),
+    });
     const view = { source: source.id, page: loads.length + 1, ...seen };
-    loads.push({ view, input, body, fault: fault && conceal(fault, variables) });
+    loads.push({ view, input, body, url });
     return fault === null;
   }
 
@@ -63,4 +65,12 @@ export async function loadPages(context: Context, web: Web, visit: Visit, at: In
     if (!(error instanceof FetchError || error instanceof ReadingError)) throw error;
     return { loads, reachedMaxPages: false, error: conceal(error.message, variables) };
   }
+}
+
+/** For a source with `record`, answers the build's own requests from the site. One that fails stays unanswered. */
+export async function withResponses(recorder: Recorder, visit: Visit, loads: Load[]): Promise<Load[]> {
+  if (!visit.source.record) return loads;
+  const good = loads.filter(({ input }) => input.quarantined === null);
+  const { responses } = await recorder.record(visit, new Map(good.map(({ input, url }) => [input, url])));
+  return loads.map((load) => ({ ...load, input: withId({ ...load.input, responses: responses.get(load.input) ?? [] }) }));
 }

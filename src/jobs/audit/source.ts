@@ -16,8 +16,9 @@ import type { Context } from "../context.ts";
 import type { Executor } from "../executor.ts";
 import { pagesOf } from "../pages.ts";
 import { parsePages } from "../parse.ts";
+import type { Recorder } from "../record.ts";
 import { judgePage } from "./judge.ts";
-import { type Load, loadPages } from "./load.ts";
+import { type Load, loadPages, withResponses } from "./load.ts";
 import type { Readers } from "./readers.ts";
 
 /** An audit under way. */
@@ -25,6 +26,7 @@ export interface Auditing {
   context: Context;
   executor: Executor;
   web: Web;
+  recorder: Recorder;
   readers: Readers;
   build: BuildRef;
   id: string;
@@ -43,14 +45,15 @@ export interface SourceAudit {
 export async function auditSource(auditing: Auditing, visit: Visit): Promise<SourceAudit> {
   const { context, executor, readers, build, signal } = auditing;
   const { source } = visit;
-  const { loads, error, reachedMaxPages } = await loadPages(context, auditing.web, visit, auditing.at);
+  const { error, reachedMaxPages, ...walked } = await loadPages(context, auditing.web, visit, auditing.at);
+  const loads = await withResponses(auditing.recorder, visit, walked.loads);
   const inputs = await pagesOf(
     context,
     loads.map(({ input }) => input),
   );
   const { results } = await parsePages(context, executor, build, inputs, { instrument: false, signal });
   const recordsOf = (outcome: Outcome) => (outcome.kind === "records" ? outcome.records : []);
-  const trusted = results.flatMap(({ outcome }, index) => (loads[index]?.fault === null ? recordsOf(outcome) : []));
+  const trusted = results.flatMap(({ outcome }, index) => (loads[index]?.input.quarantined ? [] : recordsOf(outcome)));
   const fields = findFields(trusted, context.config.audit.fields, source.id);
 
   const judged: { load: Load; page: AuditedPage; rulings: Ruling[] }[] = [];

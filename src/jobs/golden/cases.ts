@@ -16,7 +16,7 @@ import type { Page } from "../../core/run.ts";
 import { buildFiles } from "../builds.ts";
 import type { Context } from "../context.ts";
 import type { Executor } from "../executor.ts";
-import { keepBytes, type Parsable, pagesOf } from "../pages.ts";
+import { type Parsable, pagesOf } from "../pages.ts";
 import { type ParseOptions, parsePages, type RunOptions } from "../parse.ts";
 
 export interface StagedCase {
@@ -52,7 +52,7 @@ export function noGoldenFile({ config }: Context): UserError {
 /** Each case's page as a parser gets it. What a case leaves out comes from its source in the config. */
 export async function stageCases(context: Context, cases: readonly GoldenCase[]): Promise<StagedCase[]> {
   const blobs = new Map<string, Promise<string>>();
-  const blobOf = (file: string) => entryOf(blobs, file, async () => keepBytes(context, await readFile(file)));
+  const blobOf = (file: string) => entryOf(blobs, file, async () => context.store.blobs.ensure(await readFile(file)));
   const parsable = await pLimit(16).map(cases, async (golden): Promise<Parsable> => {
     const { page, text = "", status, headers, params, now } = golden;
     const responses = golden.responses.map(async ({ file, ...response }) => ({
@@ -66,7 +66,7 @@ export async function stageCases(context: Context, cases: readonly GoldenCase[])
       headers,
       params,
       capturedAt: now,
-      blob: page === undefined ? await keepBytes(context, Buffer.from(text)) : await blobOf(page),
+      blob: page === undefined ? await context.store.blobs.ensure(Buffer.from(text)) : await blobOf(page),
       encoding: page === undefined ? "utf-8" : (golden.encoding ?? null),
       responses: await Promise.all(responses),
     };
