@@ -1,6 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { load } from "cheerio";
 import { expect, onTestFinished, test } from "vitest";
+import { openContext } from "../../dist/jobs/context.js";
+import { withLocalExecutor } from "../../dist/jobs/executor.js";
+import { evalGolden } from "../../dist/jobs/golden/eval.js";
+import { addFinding } from "../../dist/jobs/golden/label.js";
 import { serveShops } from "../../examples/kpop-shops/simulator/index.mjs";
 import { exampleProject, plantFaults } from "./shops.ts";
 
@@ -43,11 +47,12 @@ test("the default readers find three planted faults on three platforms, and none
   expect(existsSync(folder.at(`out/${$("image").attr("href")}`))).toBe(true);
 
   // The makeshop page is in EUC-KR.
-  for (const { command } of findings.filter(({ source }) => source === served.shops[1].id)) {
-    expect((await folder.sweepgate(command.split(" ").slice(1))).exitCode).toBe(0);
-  }
-  const evaluate = async () => JSON.parse((await folder.sweepgate(["golden", "eval", "--json"])).stdout);
-  expect(await evaluate()).toMatchObject({ total: 3, passed: 0, modelLabelled: [] });
+  const [first, ...others] = findings.filter(({ source }) => source === served.shops[1].id);
+  expect((await folder.sweepgate(first.command.split(" ").slice(1))).exitCode).toBe(0);
+  const context = await openContext(folder.at("sweepgate.yaml"), process.env);
+  for (const { id } of others) await addFinding(context, id);
+  const evaluate = () => withLocalExecutor(context, (executor) => evalGolden(context, executor));
+  expect((await evaluate()).report).toMatchObject({ total: 3, passed: 0, modelLabelled: [] });
   folder.write(mended);
-  expect(await evaluate()).toMatchObject({ total: 3, passed: 3 });
+  expect((await evaluate()).report).toMatchObject({ total: 3, passed: 3 });
 });

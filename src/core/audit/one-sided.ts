@@ -44,7 +44,9 @@ export function ruleUnseen({ title, record }: Claim, first: Reading, read: strin
   const cards = items.filter(({ plain }) => !plain);
   const repeats = pairTitles([{ title }], cards, true)[0]?.fit === "same";
   const onCards = new Set(cards.flatMap(({ lines = [] }) => lines));
-  const offCards = [...passages, ...items.flatMap((item) => (item.plain ? item.title : []))].filter((text) => !onCards.has(text));
+  const offCards = [...passages, ...items.flatMap((item) => (item.plain ? item.title : []))].filter(
+    (text) => !onCards.has(text),
+  );
   if (!repeats && offCards.some((text) => holdsTitle(text, title))) {
     return unverifiable("This record's title is on the page, but not as a listed item in view.", facts);
   }

@@ -15,7 +15,10 @@ export function loadFault({ quarantined, headers }: Snapshot, outcome: Outcome):
   if (outcome.kind === "unsupported") return `The build has no parser for this source. Name one that has with --build.`;
   if (outcome.kind === "failure") return `The build failed on this page (${outcome.message}). Mend the parser.`;
   const [request] = outcome.unanswered ?? [];
-  return request && `The parser asked for ${request.url}, which has no response. Give the source \`record\` or \`responses\`.`;
+  return (
+    request &&
+    `The parser asked for ${request.url}, which has no response. Give the source \`record\` or \`responses\`.`
+  );
 }
 
 /** Why a first reading gives nothing to compare. Two empty lists agree, and prove nothing. */

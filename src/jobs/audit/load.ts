@@ -72,5 +72,8 @@ export async function withResponses(recorder: Recorder, visit: Visit, loads: Loa
   if (!visit.source.record) return loads;
   const good = loads.filter(({ input }) => input.quarantined === null);
   const { responses } = await recorder.record(visit, new Map(good.map(({ input, url }) => [input, url])));
-  return loads.map((load) => ({ ...load, input: withId({ ...load.input, responses: responses.get(load.input) ?? [] }) }));
+  return loads.map((load) => ({
+    ...load,
+    input: withId({ ...load.input, responses: responses.get(load.input) ?? [] }),
+  }));
 }
