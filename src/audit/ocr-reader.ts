@@ -94,7 +94,7 @@ async function recognize(
   }
 }
 
-async function checkTesseract(languages: string[]): Promise<void> {
+export async function checkTesseract(languages: string[]): Promise<void> {
   const { stdout, failed } = await execa("tesseract", ["--list-langs"], { reject: false });
   const missing = languages.filter((language) => failed || !stdout.split(/\r?\n/).includes(language));
   if (missing.length === 0) return;

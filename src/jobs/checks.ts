@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { DateTime } from "luxon";
 import type { BuildRef } from "../core/build.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { Verdict } from "../core/report.ts";
-import type { Instant } from "../core/time.ts";
+import { forgetAuditIn } from "../store/audits.ts";
 import { currentPromotion } from "../store/decisions.ts";
 import { resolveSpec } from "./builds.ts";
 import type { Context } from "./context.ts";
@@ -20,7 +21,11 @@ export interface CheckSummary {
   fingerprint: string;
   /** Holds the report. */
   folder: string;
+  /** The id of the audit, if it is one. */
+  audit?: string;
 }
+
+const scheduledReportsKept = 14;
 
 /** The build in service: the promoted one or, until there is one, the head of the parser's repository. */
 export function scheduledBuild(context: Context): Promise<BuildRef> {
@@ -29,13 +34,30 @@ export function scheduledBuild(context: Context): Promise<BuildRef> {
 }
 
 /** Makes `out`, or else a new folder under `reports` that is named by `prefix` and the local time. */
-export async function reportFolder({ config }: Context, prefix: string, at: Instant, out?: string): Promise<string> {
-  if (out !== undefined) return makeOutFolder(out).then(() => resolve(out));
-  const reports = join(config.folder, "reports");
-  const name = join(
-    reports,
-    prefix + DateTime.fromMillis(at, { zone: config.timezone }).toFormat("yyyy-MM-dd_HH-mm-ss"),
-  );
+export async function reportFolder({ config }: Context, prefix: string, out?: string): Promise<string> {
+  if (out === undefined) return newFolder(join(config.folder, "reports"), prefix, config.timezone);
+  await makeOutFolder(out);
+  return resolve(out);
+}
+
+/** Gives a scheduled run a folder in the store, since a daemon's config may be read-only, and then drops old ones. */
+export async function inStoreFolder<T>(context: Context, prefix: string, work: (out: string) => Promise<T>): Promise<T> {
+  const reports = join(context.store.folder, "reports");
+  const folder = newFolder(reports, prefix, "UTC");
+  const result = await work(folder).catch(async (error) => {
+    await rm(folder, { recursive: true, force: true });
+    throw error;
+  });
+  const names = readdirSync(reports).filter((name) => name.startsWith(prefix));
+  for (const name of names.sort().slice(0, -scheduledReportsKept)) {
+    forgetAuditIn(context.store, join(reports, name));
+    await rm(join(reports, name), { recursive: true, force: true });
+  }
+  return result;
+}
+
+function newFolder(reports: string, prefix: string, zone: string): string {
+  const name = join(reports, prefix + DateTime.now().setZone(zone).toFormat("yyyy-MM-dd_HH-mm-ss"));
   try {
     // A folder that we make ignores itself, so that no report becomes part of the next build.
     if (mkdirSync(reports, { recursive: true })) writeFileSync(join(reports, ".gitignore"), "*\n");

@@ -13,9 +13,11 @@ export type AuditLine = Pick<AuditReport, "id" | "verdict" | "headline"> & { at:
 
 const replyLifeMs = 90 * 86_400_000;
 
-export function saveAudit({ db }: Store, { report, folder }: StoredAudit): void {
+export function saveAudit(store: Store, { report, folder }: StoredAudit): void {
+  const { db } = store;
   const { id, at, verdict, headline, findings } = report;
   db.transaction(() => {
+    forgetAuditIn(store, folder);
     db.run(
       "INSERT INTO audits VALUES (?, ?, ?, ?, ?, ?)",
       id,
@@ -28,6 +30,11 @@ export function saveAudit({ db }: Store, { report, folder }: StoredAudit): void 
     for (const finding of findings) db.run("INSERT OR REPLACE INTO findings VALUES (?, ?)", finding.id, id);
     db.run("DELETE FROM model_replies WHERE used_at < ?", Date.parse(at) - replyLifeMs);
   });
+}
+
+/** For a folder that is deleted or written anew: the audit whose evidence it held cannot be shown any more. */
+export function forgetAuditIn({ db }: Store, folder: string): void {
+  db.run("DELETE FROM audits WHERE folder = ?", folder);
 }
 
 /** Newest first. */

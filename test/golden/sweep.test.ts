@@ -1,3 +1,5 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { resolveSpec } from "../../dist/jobs/builds.js";
 import { openContext } from "../../dist/jobs/context.js";
@@ -47,10 +49,13 @@ test("a daemon judges each commit by its own golden file, and lets no change to 
   expect((await compare(context, unreadable, breaking)).notes[0]).toContain("baseline's golden file cannot be read");
 
   candidate(golden);
+  const oldReport = (day) => join(context.store.folder, `reports/eval-2020-01-${day}`);
+  for (let day = 10; day < 24; day++) mkdirSync(oldReport(day), { recursive: true });
   expect(await withLocalExecutor(context, (executor) => scheduledGolden(context, executor))).toMatchObject({
     verdict: "fail",
     lines: ['poster: status: expected "sold_out", got "active"'],
   });
+  expect([existsSync(oldReport(10)), existsSync(oldReport(11))]).toEqual([false, true]);
 });
 
 test("a sweep fails for a broken case that no snapshot shows, though neither commit holds the golden file", async () => {

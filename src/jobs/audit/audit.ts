@@ -15,7 +15,7 @@ import { findingLine } from "../../report/audit/terminal.ts";
 import { type StoredAudit, saveAudit } from "../../store/audits.ts";
 import { resolveSpec } from "../builds.ts";
 import { chooseSources } from "../capture.ts";
-import { type CheckSummary, reportFolder, scheduledBuild } from "../checks.ts";
+import { type CheckSummary, inStoreFolder, reportFolder, scheduledBuild } from "../checks.ts";
 import type { Context } from "../context.ts";
 import { type Executor, requireAdapter } from "../executor.ts";
 import { Recorder } from "../record.ts";
@@ -51,7 +51,7 @@ export async function audit(context: Context, executor: Executor, options: Audit
   await executor.run({ build, instrument: false, fresh: false, pages: [] }, { signal });
 
   const at = Date.now();
-  const folder = await reportFolder(context, "audit-", at, options.out);
+  const folder = await reportFolder(context, "audit-", options.out);
   const web = new Web({ at, variables: config.variables, environment, signal });
   const [id, recorder] = [shortId(randomUUID()), new Recorder(context, signal, build)];
   const auditing: Auditing = { context, executor, web, recorder, readers, build, id, at, folder, signal };
@@ -91,11 +91,12 @@ export async function scheduledAudit(
   executor: Executor,
   signal?: AbortSignal,
 ): Promise<CheckSummary> {
-  const { report, folder } = await audit(context, executor, { build: await scheduledBuild(context), signal });
+  const build = await scheduledBuild(context);
+  const { report, folder } = await inStoreFolder(context, "audit-", (out) => audit(context, executor, { build, out, signal }));
   const { verdict, headline, findings } = report;
   // Items come and go daily, so a fault counts as the same while it is of the same kind in the same source.
   const faults = new Set(findings.map(({ source, kind, aspects = [] }) => [source, kind, ...aspects].join()));
-  return { verdict, headline, lines: findings.map(findingLine), fingerprint: idOf([...faults].sort()), folder };
+  return { verdict, headline, lines: findings.map(findingLine), fingerprint: idOf([...faults].sort()), folder, audit: report.id };
 }
 
 function sourcesToAudit(context: Context, { sources: ids, maxPages }: AuditOptions) {

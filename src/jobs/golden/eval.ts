@@ -8,7 +8,7 @@ import { idOf } from "../../core/hash.ts";
 import { goldenMarkdown, goldenProblems } from "../../report/golden.ts";
 import { lastGoldenReport, saveGoldenRun } from "../../store/golden.ts";
 import { resolveSpec } from "../builds.ts";
-import { type CheckSummary, reportFolder, scheduledBuild } from "../checks.ts";
+import { type CheckSummary, inStoreFolder, reportFolder, scheduledBuild } from "../checks.ts";
 import type { Context } from "../context.ts";
 import { type Executor, requireAdapter } from "../executor.ts";
 import { configuredSet, noGoldenFile, scoreCases, setInBuild, stageCases } from "./cases.ts";
@@ -40,7 +40,7 @@ export async function scheduledGolden(
 ): Promise<CheckSummary> {
   const build = await scheduledBuild(context);
   const set = (await setInBuild(context, build)) ?? configuredSet(context);
-  const { report, folder } = await evalSet(context, executor, build, set, { signal });
+  const { report, folder } = await inStoreFolder(context, "eval-", (out) => evalSet(context, executor, build, set, { out, signal }));
   const { verdict, headline, failed, staleKnownFailures } = report;
   return {
     verdict,
@@ -66,10 +66,9 @@ async function evalSet(
   const scored = staged.map(({ golden }, index) => ({ golden, score: scores[index] as Score }));
   const report = evaluate(set, scored, build.spec, lastGoldenReport(store)?.cases ?? []);
 
-  const at = Date.now();
-  const folder = await reportFolder(context, "eval/", at, out);
+  const folder = await reportFolder(context, "eval/", out);
   await writeFile(join(folder, "REPORT.md"), goldenMarkdown(report));
   await writeFile(join(folder, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
-  saveGoldenRun(store, report, build, at);
+  saveGoldenRun(store, report, build, Date.now());
   return { report, folder };
 }
