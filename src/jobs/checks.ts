@@ -41,7 +41,11 @@ export async function reportFolder({ config }: Context, prefix: string, out?: st
 }
 
 /** Gives a scheduled run a folder in the store, since a daemon's config may be read-only, and then drops old ones. */
-export async function inStoreFolder<T>(context: Context, prefix: string, work: (out: string) => Promise<T>): Promise<T> {
+export async function inStoreFolder<T>(
+  context: Context,
+  prefix: string,
+  work: (out: string) => Promise<T>,
+): Promise<T> {
   const reports = join(context.store.folder, "reports");
   const folder = newFolder(reports, prefix, "UTC");
   const result = await work(folder).catch(async (error) => {

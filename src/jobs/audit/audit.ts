@@ -92,11 +92,20 @@ export async function scheduledAudit(
   signal?: AbortSignal,
 ): Promise<CheckSummary> {
   const build = await scheduledBuild(context);
-  const { report, folder } = await inStoreFolder(context, "audit-", (out) => audit(context, executor, { build, out, signal }));
+  const { report, folder } = await inStoreFolder(context, "audit-", (out) =>
+    audit(context, executor, { build, out, signal }),
+  );
   const { verdict, headline, findings } = report;
   // Items come and go daily, so a fault counts as the same while it is of the same kind in the same source.
   const faults = new Set(findings.map(({ source, kind, aspects = [] }) => [source, kind, ...aspects].join()));
-  return { verdict, headline, lines: findings.map(findingLine), fingerprint: idOf([...faults].sort()), folder, audit: report.id };
+  return {
+    verdict,
+    headline,
+    lines: findings.map(findingLine),
+    fingerprint: idOf([...faults].sort()),
+    folder,
+    audit: report.id,
+  };
 }
 
 function sourcesToAudit(context: Context, { sources: ids, maxPages }: AuditOptions) {

@@ -40,7 +40,9 @@ export async function scheduledGolden(
 ): Promise<CheckSummary> {
   const build = await scheduledBuild(context);
   const set = (await setInBuild(context, build)) ?? configuredSet(context);
-  const { report, folder } = await inStoreFolder(context, "eval-", (out) => evalSet(context, executor, build, set, { out, signal }));
+  const { report, folder } = await inStoreFolder(context, "eval-", (out) =>
+    evalSet(context, executor, build, set, { out, signal }),
+  );
   const { verdict, headline, failed, staleKnownFailures } = report;
   return {
     verdict,
