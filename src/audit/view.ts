@@ -23,7 +23,9 @@ async function look(page: Page) {
   await page.evaluate(settle, maxScreenshot.height);
   const { width, height, scale, ...layout } = await page.evaluate(measure);
   const size = { width: Math.min(width, maxScreenshot.width), height: Math.min(height, maxScreenshot.height) };
-  const png = await page.screenshot({ fullPage: true, clip: { x: 0, y: 0, ...size }, animations: "disabled" });
+  // OCR takes a link's underline for a stroke of every Hangul syllable above it.
+  const style = "a { text-decoration-line: none !important }";
+  const png = await page.screenshot({ fullPage: true, clip: { x: 0, y: 0, ...size }, animations: "disabled", style });
   return { screenshot: { png, ...size, scale }, layout };
 }
 
