@@ -1,3 +1,4 @@
+import type { Capture, RecordedResponse } from "../core/snapshot.ts";
 import type { Instant } from "../core/time.ts";
 import type { PageBytes } from "./content.ts";
 
@@ -22,25 +23,10 @@ export interface Exported {
   responses: ExportedResponse[];
 }
 
-export interface ExportedResponse {
-  method: string;
-  url: string;
-  requestBody: string | null;
-  status: number;
-  headers: Record<string, string>;
-  body: Uint8Array;
-}
+export type ExportedResponse = Omit<RecordedResponse, "blob"> & { body: Uint8Array };
 
 /** A capture that Sweepgate exported. `snapshots` are the `id`s of pages before it. */
-export interface FoundCapture {
-  kind: "capture";
-  source: string;
-  at: Instant;
-  error: string | null;
-  reachedMaxPages: boolean;
-  imported: boolean;
-  snapshots: string[];
-}
+export type FoundCapture = Omit<Capture, "id"> & { kind: "capture" };
 
 export type SkipReason = "notDocument" | "notSuccessful" | "noBody" | "revisit" | "damaged" | "tooLarge";
 

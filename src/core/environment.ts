@@ -25,13 +25,21 @@ export function reveal(text: string, variables: Variables): string {
 /** Puts `${NAME}` back in text that is to be stored or shown. Values under four characters would match by chance. */
 export function conceal(text: string, variables: Variables): string {
   const secrets = Object.entries(variables).filter(([, value]) => value.length >= 4);
-  const longestFirst = secrets.sort(([, a], [, b]) => b.length - a.length);
+  const longestFirst = secrets
+    .flatMap(([name, value]) => formsOf(value).map((form) => [name, form] as const))
+    .sort(([, a], [, b]) => b.length - a.length);
   // References are matched too and left alone, so that concealing twice changes nothing.
   const pattern = [...longestFirst.map(([, value]) => `(${anySpelling(value)})`), reference.source].join("|");
   return text.replace(new RegExp(pattern, "gu"), (found, ...groups) => {
     const [name] = longestFirst.find((_, index) => groups[index] !== undefined) ?? [];
     return name === undefined ? found : `\${${name}}`;
   });
+}
+
+/** A whole URL is tidied before it is sent, and may hold a key. */
+function formsOf(value: string): string[] {
+  const url = /^https?:\/\//i.test(value) ? URL.parse(value) : null;
+  return url && (url.search || url.pathname !== "/") ? [value, url.origin + url.pathname + url.search] : [value];
 }
 
 /** Matches a value with any of its characters percent-encoded, once or more, as URLs and forms do. */

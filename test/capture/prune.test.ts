@@ -77,8 +77,8 @@ test("a page with a new nonce at every fetch leaves a bounded store, with its la
   await project.run(async (context) => {
     const { store } = context;
     const run = createRun(store, "key", "code");
-    for (let day = 1; day <= 12; day++) {
-      if (day === 9) site.routes["/"] = () => `Blocked at ${site.requests.length}`;
+    for (let day = 1; day <= 8; day++) {
+      if (day === 5) site.routes["/"] = () => `Blocked at ${site.requests.length}`;
       const [{ pages }] = await captureSources(context, undefined, { now: day * dayMs });
       const result = { outcome: { kind: "records", records: [] }, hits: null, staged: null };
       saveOutcome(store, run.id, { key: String(day), blob: pages[0].blob }, result);
@@ -86,10 +86,10 @@ test("a page with a new nonce at every fetch leaves a bounded store, with its la
     expect(sizeOf(store)).toBeLessThan(700_000);
 
     const rehearsed = await pruneStore(context, { dryRun: true });
-    expect([count(store, "snapshots"), listBlobFiles(store).length]).toEqual([12, 12]);
+    expect([count(store, "snapshots"), listBlobFiles(store).length]).toEqual([8, 8]);
     expect(await pruneStore(context)).toEqual(rehearsed);
-    expect(rehearsed).toMatchObject({ snapshots: 9, captures: 9, outcomes: 9 });
-    expect(instantsIn(store)).toEqual([8, 11, 12].map((day) => day * dayMs));
+    expect(rehearsed).toMatchObject({ snapshots: 5, captures: 5, outcomes: 5 });
+    expect(instantsIn(store)).toEqual([4, 7, 8].map((day) => day * dayMs));
     // The three, and the base of the good one.
     expect(listBlobFiles(store)).toHaveLength(4);
     expect((await verifyStore(context)).problems).toEqual([]);

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
+import { check } from "../../src/config/check.ts";
+import { sourcesSchema } from "../../src/config/sources.ts";
 import { isHome, mayLead, reachOf } from "../../src/core/address.ts";
 import { conceal } from "../../src/core/environment.ts";
 import { fillPlaceholders } from "../../src/core/placeholders.ts";
-import { projectOf } from "./support.ts";
 
 test.each([
   ["public", ["8.8.8.8", "172.32.0.1", "2606:4700::1", "::ffff:8.8.8.8", "64:ff9b::808:808"]],
@@ -49,6 +50,7 @@ test("concealing finds each spelling of a value, and can be done twice", () => {
   const concealed = conceal("1 a b/c+d a%20b%2Fc%2Bd a+b%2fc%2bd a%20b/c+d", variables);
   expect(concealed).toBe("1 ${TOKEN} ${TOKEN} ${TOKEN} ${TOKEN}");
   expect(conceal(concealed, variables)).toBe(concealed);
+  expect(conceal("https://api.example/?key=1", { URL: "https://me:pw@API.example:443?key=1" })).toBe("${URL}");
 });
 
 test.each([
@@ -63,6 +65,7 @@ test.each([
   [{ headers: { "X Key": "1" } }, "no header can have"],
   [{ headers: { key: "a\nb" } }, "one line"],
   [{ next: "a", render: { click: "button:has-text('Next')" } }, "two ways"],
-])("%j is a config fault", async (source, message) => {
-  await expect(projectOf(source).run(() => {})).rejects.toThrow(message);
+])("%j is a config fault", (source, message) => {
+  const { faults } = check(sourcesSchema("UTC"), [{ id: "shop", ...source }]);
+  expect(faults).toMatchObject([{ message: expect.stringContaining(message) }]);
 });
