@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { auditSchema } from "./audit.ts";
 import { mapping } from "./check.ts";
+import { probeSections } from "./probes.ts";
 import { captureSchema, sourcesSchema } from "./sources.ts";
 import { choice, listOf, name, parsed, schedule, size, text, timeLimit, timezone, uniqueBy } from "./values.ts";
 
@@ -71,5 +72,6 @@ export function configSchema(zone: string) {
     server: server.prefault({}),
     golden: golden.prefault({}),
     audit: auditSchema.prefault({}),
+    ...probeSections,
   });
 }

@@ -1,0 +1,48 @@
+// Stands in for Vitest's `describe` and `test`. The assertions are Vitest's own.
+import { readdirSync } from "node:fs";
+import { format } from "node:util";
+
+export { expect } from "vitest";
+
+const top = [];
+let collecting = top;
+
+export function describe(title, body) {
+  collecting.push({ title, describe: body });
+}
+
+export function test(title, body) {
+  collecting.push({ title, test: body });
+}
+
+test.each = (rows) => (title, body) => {
+  for (const row of rows) {
+    const values = Array.isArray(row) ? row : [row];
+    test(format(title, ...values.slice(0, title.split("%").length - 1)), () => body(...values));
+  }
+};
+
+/** The property tests are left out. They could only raise the score, and would take seconds for each survivor. */
+export async function loadTests() {
+  const folder = new URL("../../test/core/", import.meta.url);
+  const names = readdirSync(folder).filter((name) => name.endsWith(".test.ts") && name !== "properties.test.ts");
+  for (const name of names.sort()) await import(new URL(name, folder).href);
+}
+
+/** Each test's title, and its place: its index in each `describe` around it. */
+export function listTests(entries = top, around = []) {
+  return entries.flatMap((entry, index) =>
+    entry.test ? { title: entry.title, place: [...around, index] } : listTests(entriesOf(entry), [...around, index]),
+  );
+}
+
+/** The bodies of its `describe`s run again for each test, so that what they compute meets the mutant too. */
+export function runTest([index, ...inner], entries = top) {
+  return inner.length > 0 ? runTest(inner, entriesOf(entries[index])) : entries[index].test();
+}
+
+function entriesOf(entry) {
+  collecting = [];
+  entry.describe();
+  return collecting;
+}

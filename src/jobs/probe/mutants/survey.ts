@@ -1,0 +1,133 @@
+import { chunks, groupBy } from "../../../core/collections.ts";
+import { recordsOf } from "../../../core/compare/compare.ts";
+import { score } from "../../../core/golden/score.ts";
+import { isCacheable, type Outcome } from "../../../core/outcome.ts";
+import type { Question } from "../../../core/probe/mutants.ts";
+import { goldenJudge, type Judge, mostVariedFirst, sweepJudge } from "../../../core/probe/questions.ts";
+import { CannotTell } from "../../../core/probe/report.ts";
+import type { Page } from "../../../core/run.ts";
+import { listSome, plural } from "../../../core/words.ts";
+import { noReach, outsidePages, type Reach, reachByPage } from "../../../probe/reach.ts";
+import { quotesSwitches } from "../../../probe/switches.ts";
+import type { Bench } from "../bench.ts";
+import { inLanes } from "../lanes.ts";
+import type { GoldenPage, Material } from "../material.ts";
+
+/** A page that passed with nothing planted. */
+export interface Witness {
+  page: Page;
+  judge: Judge;
+  /** The mutants that it reaches, each with about how often. */
+  reaches: Map<string, number>;
+}
+
+/** What the clean run showed. */
+export interface Survey {
+  /** A question that cannot be asked is left out. */
+  witnesses: Partial<Record<Question, Witness[]>>;
+  /** Mutants whose code runs once in a process, as it loads or into a cache. Switching them on later shows nothing. */
+  once: Map<string, number>;
+  check: string;
+  notes: string[];
+}
+
+interface Parsed {
+  outcome: Outcome;
+  reach: Reach;
+}
+
+export const batchSize = 32;
+
+/** Parses every page with nothing planted. Throws unless the check passes. */
+export async function survey(
+  material: Material,
+  benches: Bench[],
+  onProgress: (done: number, total: number) => void,
+): Promise<Survey> {
+  const { parser, compare } = material.context.config;
+  const [once, repeated] = [new Map<string, number>(), new Set<string>()];
+  const parseAll = async (items: { page: Page }[]) => {
+    const pages = items.map(({ page }) => page);
+    const parse = (batch: Page[], bench: Bench) => parseClean(bench, batch, once, repeated);
+    const progress = (done: number) => onProgress(Math.min(done * batchSize, pages.length), pages.length);
+    return (await inLanes(benches, chunks(pages, batchSize), parse, progress)).flat();
+  };
+
+  const onGolden = await parseAll(material.golden);
+  const golden = material.golden.map(({ page, cases }, index) => {
+    const { outcome, reach } = onGolden[index] as Parsed;
+    return { page, cases, outcome, judge: goldenJudge(cases), reaches: reach.counts };
+  });
+  requireGoldenPasses(golden);
+  const cases = golden.flatMap((each) => each.cases).filter(({ knownFailure }) => knownFailure === undefined).length;
+
+  const onSnapshots = await parseAll(material.snapshots);
+  const swept = material.snapshots.flatMap(({ page, snapshot }, index) => {
+    const { outcome, reach } = onSnapshots[index] as Parsed;
+    const judge = sweepJudge(snapshot, outcome, { key: parser.key, rules: compare });
+    return isSteady(outcome) ? [{ page, outcome, judge, reaches: reach.counts }] : [];
+  });
+  const hasRecords = swept.some(({ outcome }) => recordsOf(outcome).length > 0);
+  if (cases === 0 && !hasRecords) {
+    throw new CannotTell(
+      "With nothing planted, no golden case passes and no snapshot gives a record. See why with `sweepgate try`.",
+    );
+  }
+
+  const leftOut = material.snapshots.length - (hasRecords ? swept.length : 0);
+  const asked = [cases > 0 && plural(cases, "golden case"), hasRecords && plural(swept.length, "snapshot")];
+  return {
+    witnesses: { ...(cases > 0 && { golden: ordered(golden) }), ...(hasRecords && { sweep: ordered(swept) }) },
+    once,
+    check: asked.filter(Boolean).join(" and "),
+    notes: leftOut > 0 ? [`Left out: ${plural(leftOut, "snapshot")} that a sweep could not compare.`] : [],
+  };
+}
+
+/** A page that reaches new code is parsed a second time, which shows the code that does not run again. */
+async function parseClean(
+  bench: Bench,
+  pages: Page[],
+  once: Map<string, number>,
+  repeated: Set<string>,
+): Promise<Parsed[]> {
+  const noteOnce = (id: string, count: number) => once.set(id, Math.max(count, once.get(id) ?? 0));
+  const parse = async (some: Page[]) => {
+    const { results, tags, lines } = await bench.parse(some, { mutant: "", limit: null });
+    const reaches = reachByPage(lines);
+    for (const [id, count] of reaches.get(outsidePages)?.counts ?? []) noteOnce(id, count);
+    return results.map(({ outcome }, index) => ({ outcome, reach: reaches.get(`${tags[index]}`) ?? noReach() }));
+  };
+  const parsed = await parse(pages);
+  for (const [index, { reach }] of parsed.entries()) {
+    for (const id of reach.inImport) noteOnce(id, reach.counts.get(id) ?? 1);
+    const fresh = [...reach.counts].filter(([id]) => !repeated.has(id) && !once.has(id));
+    const [again] = fresh.length > 0 ? await parse(pages.slice(index, index + 1)) : [];
+    for (const [id, count] of fresh) {
+      if (again?.reach.counts.has(id)) repeated.add(id);
+      else noteOnce(id, count);
+    }
+  }
+  return parsed;
+}
+
+function requireGoldenPasses(pages: (GoldenPage & { outcome: Outcome; judge: Judge })[]): void {
+  const wrong = pages.flatMap(({ cases, outcome }) =>
+    cases.filter((golden) => score(golden, outcome).passed === (golden.knownFailure !== undefined)).map(({ id }) => id),
+  );
+  if (wrong.length === 0) return;
+  const example = pages.map(({ judge, outcome }) => judge(outcome)?.why).find(Boolean);
+  throw new CannotTell(
+    `With nothing planted, the golden set fails on ${listSome(wrong)}, so it would seem to catch every mutant. ` +
+      `Make \`sweepgate golden eval\` pass first.${example ? `\n  ${example}` : ""}`,
+  );
+}
+
+function isSteady(outcome: Outcome): boolean {
+  if (outcome.kind === "failure" && quotesSwitches(outcome.message)) return false;
+  return isCacheable(outcome) && !outcome.unanswered;
+}
+
+function ordered(witnesses: Witness[]): Witness[] {
+  return mostVariedFirst(groupBy(witnesses, ({ reaches }) => [...reaches.keys()].sort().join()).values());
+}

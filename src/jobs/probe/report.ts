@@ -1,0 +1,38 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { BuildRef } from "../../core/build.ts";
+import { BuildError } from "../../core/errors.ts";
+import { reported } from "../../core/findings.ts";
+import { CannotTell } from "../../core/probe/report.ts";
+import { probeMarkdown } from "../../report/probe/render.ts";
+import type { ProbeReport } from "../../report/probe/sections.ts";
+
+/** A probe that cannot tell still reports, but with no score. */
+export async function orInconclusive(
+  probe: ProbeReport["probe"],
+  ref: BuildRef,
+  work: Promise<ProbeReport>,
+): Promise<ProbeReport> {
+  try {
+    return await work;
+  } catch (error) {
+    if (!(error instanceof CannotTell || error instanceof BuildError)) throw error;
+    const headline = probe === "mutants" ? "There is no score." : "Nothing was compared.";
+    const reasons = [error.message.trimEnd()];
+    return {
+      format: 1,
+      probe,
+      verdict: "inconclusive",
+      headline,
+      reasons,
+      notes: [],
+      build: reported(ref),
+      stopped: true,
+    };
+  }
+}
+
+export async function writeProbeReport(report: ProbeReport, folder: string): Promise<void> {
+  await writeFile(join(folder, "REPORT.md"), probeMarkdown(report));
+  await writeFile(join(folder, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
+}

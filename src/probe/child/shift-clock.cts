@@ -1,0 +1,91 @@
+// Preloaded into every Node process of a command. Unlike a parser's, this clock runs: test runners wait on it.
+
+const { appendFileSync } = require("node:fs") as typeof import("node:fs");
+const childProcess = require("node:child_process");
+const vm = require("node:vm");
+const { isMainThread } = require("node:worker_threads") as typeof import("node:worker_threads");
+
+interface Shift {
+  offsetMs: number;
+  timezone: string;
+  log: string;
+  /** The flag in NODE_OPTIONS that preloads us. */
+  flag: string;
+}
+
+/** They only start the real command, which may not be Node, or may drop NODE_OPTIONS. */
+const launchers = /(^|[/\\])(npm|npx|pnpm|pnpx|yarn|yarnpkg|corepack|cross-env)(-cli|-[\d.]+)?(\.[cm]?js)?$/;
+
+/** Also run as text in each `vm` context, so it uses nothing from outside itself. */
+function shiftClock(offsetMs: number): void {
+  const RealDate = Date;
+  const realNow = RealDate.now;
+  const now = () => realNow() + offsetMs;
+  RealDate.now = now;
+  globalThis.Date = new Proxy(RealDate, {
+    apply: () => new RealDate(now()).toString(),
+    construct: (target, values, subclass) => Reflect.construct(target, values.length > 0 ? values : [now()], subclass),
+  });
+  RealDate.prototype.constructor = Date;
+
+  const { prototype } = Intl.DateTimeFormat;
+  const formatOf = Object.getOwnPropertyDescriptor(prototype, "format")?.get;
+  const { formatToParts } = prototype;
+  Object.defineProperty(prototype, "format", {
+    get() {
+      const format = formatOf?.call(this);
+      return (date = now()) => format(date);
+    },
+  });
+  prototype.formatToParts = function (date = now()) {
+    return formatToParts.call(this, date);
+  };
+}
+
+/** Jest runs each test file in a context of its own, which has a Date of its own. */
+function followIntoContexts(offsetMs: number): void {
+  const { createContext } = vm;
+  vm.createContext = (...values: unknown[]) => {
+    const isNew = typeof values[0] !== "object" || !vm.isContext(values[0]);
+    const context = createContext(...values);
+    if (isNew && !Object.hasOwn(Object(values[0]), "Date")) vm.runInContext(`(${shiftClock})(${offsetMs})`, context);
+    return context;
+  };
+}
+
+/** A child that is given an environment of its own would run on the real clock, unseen. */
+function followIntoChildren({ flag, timezone }: Shift): void {
+  const staged = (env: NodeJS.ProcessEnv) => ({
+    TZ: timezone,
+    SWEEPGATE_CLOCK_CONFIRMED: process.env.SWEEPGATE_CLOCK_CONFIRMED ?? "",
+    ...env,
+    NODE_OPTIONS: env.NODE_OPTIONS?.includes(flag) ? env.NODE_OPTIONS : `${flag} ${env.NODE_OPTIONS ?? ""}`,
+  });
+  for (const name of ["spawn", "fork", "exec", "execFile", "spawnSync", "execSync", "execFileSync"]) {
+    childProcess[name] = new Proxy(childProcess[name], {
+      apply(target, self, values) {
+        const patched = values.map((value) => (value?.env ? { ...value, env: staged(value.env) } : value));
+        return Reflect.apply(target, self, patched);
+      },
+    });
+  }
+}
+
+/** Only the outermost process answers for the stage. Its tests are free to start others in any zone. */
+function confirm(log: string): void {
+  if (!isMainThread || process.env.SWEEPGATE_CLOCK_CONFIRMED || launchers.test(process.argv[1] ?? "")) return;
+  process.env.SWEEPGATE_CLOCK_CONFIRMED = "1";
+  const { DateTimeFormat } = Intl;
+  const write = (now?: number) =>
+    appendFileSync(log, `${JSON.stringify({ now, timezone: `${new DateTimeFormat().resolvedOptions().timeZone}` })}\n`);
+  write(Date.now());
+  process.on("exit", () => write());
+}
+
+module.exports = (shift: Shift): void => {
+  shiftClock(shift.offsetMs);
+  followIntoContexts(shift.offsetMs);
+  followIntoChildren(shift);
+  require("node:module").syncBuiltinESMExports();
+  confirm(shift.log);
+};

@@ -1,0 +1,24 @@
+# This project's own guards. scripts/probe-ci checks them.
+guards:
+  - { files: [src/core], forbid: wall-clock, reason: a decision is given its time }
+  - { files: [src/core], forbid: randomness, reason: the same outcomes must give the same verdict }
+  - { files: [test/core, test/probe], forbid: wall-clock, reason: these tests must not depend on the day }
+  - files: [src]
+    symbol: savePromotion
+    onlyIn: [promote, pinBaseline]
+    reason: nothing else may move the baseline
+  - files: [src/jobs/promote.ts]
+    in: promote
+    call: check
+    before: savePromotion
+    reason: only a sweep that passed, or an override, is promoted
+  - files: [src/jobs/sweep/sweep.ts]
+    in: compareBuilds
+    call: confirm
+    before: reportOf
+    reason: no verdict rests on changes that were seen only once
+  - files: [src/jobs/parse.ts]
+    in: saveBatch
+    call: refuseChangedInputs
+    before: saveOutcome
+    reason: outcomes from two adapters never share a cache
