@@ -13,12 +13,14 @@ export class Tracer {
   #setup: RunSetup;
   #environment: Environment;
   #code: Set<string>;
+  #adapterFiles: string[];
   // File times are finer than this clock.
   #startedAt = Date.now() + 1;
 
   constructor(setup: RunSetup, environment: Environment) {
     this.#setup = setup;
     this.#environment = environment;
+    this.#adapterFiles = adapterFiles(setup.parser).map(realPath);
     this.#code = new Set(setup.build.code);
     if (setup.build.ref.origin.kind === "npm") this.trace.notMeasured = "the build is an npm package";
     if (!setup.parser.command) return;
@@ -63,8 +65,8 @@ export class Tracer {
   }
 
   #isForeign(from: string | null, to: string): boolean {
-    const { build, parser } = this.#setup;
-    if (isInside(build.top, to) || to === parser.adapter) return false;
+    const { build } = this.#setup;
+    if (isInside(build.top, to) || this.#adapterFiles.includes(to)) return false;
     const { origin } = build.ref;
     if (origin.kind === "npm" && to.replaceAll("\\", "/").includes(`/node_modules/${origin.name}/`)) {
       const isAnotherCopy = !isInside(packageFolder(build) ?? "", to);

@@ -101,7 +101,10 @@ describe("a build that cannot be loaded", () => {
   test.each([
     ["export const parse = () => [];", /adapter\.mjs has no default export/],
     ["export default () => [];", /returned no function/],
-    ["export default () => {\n  null.x;\n};", /TypeError.*\n {2}at adapter\.mjs:2$/],
+    [
+      "export default (build) =>\n  build.import('./gone.ts');",
+      /"\.\/gone\.ts"\) finds nothing.*\n {2}at adapter\.mjs:2$/,
+    ],
     ["export default () => new Promise(() => {});", /took longer than 5s before it was ready/],
   ])("%s", async (adapter, message) => {
     const timeoutMs = adapter.includes("Promise") ? 100 : 60_000;

@@ -148,7 +148,7 @@ here = os.path.dirname(__file__)
 sys.path.insert(0, here)
 import scraper
 def setup(build): return lambda page: [open(here + "/rate.txt").read(), os.getenv("REGION")]`;
-    const setup = pythonSetup({ "scraper.py": "" }, adapter);
+    const setup = pythonSetup({ "scraper.py": "", "adapter.py": adapter }, adapter);
     setup.project.write({ "scraper.py": "", "helper.py": "", "rate.txt": "1300" });
     const { trace } = await runner.run(setup, [page()]);
     const files = ["adapter.py", "helper.py", "rate.txt"].map((name) => setup.project.at(name));

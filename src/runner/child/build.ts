@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { basename, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { NodeSetup } from "../protocol.ts";
-import { importerUrl } from "./hooks.ts";
+import { importerName, importerUrl } from "./hooks.ts";
 import { observe } from "./observations.ts";
 
 export const unsupported = Symbol("build.unsupported");
@@ -47,11 +47,17 @@ async function buildFor({ root, packageName }: NodeSetup) {
       return existsSync(resolve(folder, path));
     },
     async import(specifier: string): Promise<Exports> {
+      const notFound = new Error(
+        `build.import("${specifier}") finds nothing in this build. Test for it with build.has.`,
+      );
       try {
         return withCommonJsExports(await importInBuild(locate(specifier)));
       } catch (error) {
+        const { code, message } = Object(error) as NodeJS.ErrnoException;
+        // Node's own error names neither what the adapter asked for nor its line.
+        if (code === "ERR_MODULE_NOT_FOUND" && message.includes(importerName)) throw Object.assign(notFound, { code });
         // Some packages are exported only to `require`.
-        const isUnexported = (error as NodeJS.ErrnoException)?.code === "ERR_PACKAGE_PATH_NOT_EXPORTED";
+        const isUnexported = code === "ERR_PACKAGE_PATH_NOT_EXPORTED";
         if (!isUnexported || locate(specifier).startsWith("file:")) throw error;
         return withCommonJsExports({ default: createRequire(importer)(locate(specifier)) });
       }

@@ -14,8 +14,10 @@ import { placesOfMissing } from "./missing.ts";
 import { Sources } from "./sources.ts";
 
 /** A module that exists only in these hooks. It lies in the build, so what it imports is resolved from there. */
+export const importerName = "[build.import].mjs";
+
 export function importerUrl(root: string): string {
-  return pathToFileURL(join(root, "[build.import].mjs")).href;
+  return pathToFileURL(join(root, importerName)).href;
 }
 
 /** What we add beneath tsx's hooks for ES modules: a note of each import, and the instrumented source. */
