@@ -1,9 +1,8 @@
-import { timingSafeEqual } from "node:crypto";
-import type { FastifyInstance, FastifyRequest } from "fastify";
-import { entryOf } from "../core/collections.ts";
-import { sha256 } from "../core/hash.ts";
+import { createHmac } from "node:crypto";
+import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Service } from "../jobs/service/service.ts";
 import { createToken, readToken, tokenPath } from "../store/daemon-files.ts";
+import { Gate } from "./gate.ts";
 import { HttpError } from "./http-error.ts";
 
 declare module "fastify" {
@@ -11,11 +10,20 @@ declare module "fastify" {
     /** The route needs no token. Every other one does. */
     public?: boolean;
   }
+  interface FastifyInstance {
+    door: Door;
+  }
 }
 
-const mostGuesses = 10;
-const guessWindowMs = 60_000;
-const mostAddresses = 10_000;
+const sessionSeconds = 30 * 86_400;
+
+/** No answer is for another site to embed, or for a cache to keep. */
+const guardHeaders = {
+  "cache-control": "no-store",
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+};
 
 /** `SWEEPGATE_TOKEN`, or else the store's own, which is made on first use. */
 export function tokenOf({ settings, store, log }: Service): string {
@@ -24,44 +32,87 @@ export function tokenOf({ settings, store, log }: Service): string {
   return readToken(store.folder) ?? createToken(store.folder);
 }
 
-/** Puts every route behind the token, but those whose `config` says `public`. */
-export function requireToken(app: FastifyInstance, token: string): void {
-  const gate = new Gate(token);
-  app.addHook("onRequest", async (request) => {
-    if (!request.routeOptions.config.public) gate.admit(request.ip, bearerOf(request));
+/** Puts every route behind the token or a session, but those whose `config` says `public`. */
+export function requireToken(app: FastifyInstance, token: string, service: Service): void {
+  app.decorate("door", new Door(token, service));
+  app.addHook("onRequest", async (request, reply) => {
+    reply.headers(guardHeaders);
+    if (!request.routeOptions.config.public) app.door.admit(request);
   });
 }
 
-function bearerOf({ headers }: FastifyRequest): string | undefined {
-  return /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+/**
+ * A program sends the token. A browser trades it for a cookie, which is signed with the token and names the host that
+ * it was given to. So a new token ends every session, and another name that is pointed at this address has none.
+ */
+class Door {
+  readonly #gate = new Gate();
+  readonly #token: string;
+  /** `sweepgate ui` has a token of its own, and takes `SWEEPGATE_TOKEN` too. */
+  readonly #tokens: string[];
+  readonly #publicUrl: URL | undefined;
+
+  constructor(token: string, { settings, config }: Service) {
+    this.#token = token;
+    this.#tokens = [token, settings.token ?? token];
+    this.#publicUrl = config.server.publicUrl ? new URL(config.server.publicUrl) : undefined;
+  }
+
+  admit(request: FastifyRequest): void {
+    const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
+    if (bearer === undefined ? !this.hasSession(request) : !this.#gate.admits(request.ip, bearer, this.#tokens)) {
+      const fault = bearer === undefined ? "There is no token" : "The token is wrong";
+      throw new HttpError(401, `${fault}. Send the daemon's SWEEPGATE_TOKEN as "Authorization: Bearer TOKEN".`, {
+        "www-authenticate": "Bearer",
+      });
+    }
+    if (bearer === undefined && request.method !== "GET" && request.method !== "HEAD") this.requireOwnOrigin(request);
+  }
+
+  /** A forged cookie is a guess at the token, and counts as one. */
+  hasSession(request: FastifyRequest): boolean {
+    const pattern = new RegExp(`(?:^|; *)${cookieName(request)}=((\\d+)\\.[\\w-]+)`);
+    const [, value, expiry] = pattern.exec(request.headers.cookie ?? "") ?? [];
+    if (!value || Number(expiry) < Date.now()) return false;
+    return this.#gate.admits(request.ip, value, [this.#session(request, Number(expiry))]);
+  }
+
+  /** SameSite is not enough: a page on another port of this host, or on a sibling domain, is the same site. */
+  requireOwnOrigin({ headers, host }: FastifyRequest): void {
+    const { origin = "", "sec-fetch-site": site } = headers;
+    // Browsers send Sec-Fetch-Site only over HTTPS and to loopback.
+    const isOwn = site
+      ? site === "same-origin"
+      : [`http://${host}`, `https://${host}`, this.#publicUrl?.origin].includes(origin);
+    if (isOwn) return;
+    throw new HttpError(403, "Only the review page may write with a cookie. Behind a proxy, set `server.publicUrl`.");
+  }
+
+  signIn(request: FastifyRequest, reply: FastifyReply, token: string): void {
+    if (!this.#gate.admits(request.ip, token, this.#tokens)) throw new HttpError(401, "The token is wrong.");
+    this.#setCookie(request, reply, this.#session(request, Date.now() + sessionSeconds * 1000), sessionSeconds);
+  }
+
+  signOut(request: FastifyRequest, reply: FastifyReply): void {
+    this.#setCookie(request, reply, "", 0);
+  }
+
+  #session({ host }: FastifyRequest, expiry: number): string {
+    return `${expiry}.${createHmac("sha256", this.#token).update(`session ${host} ${expiry}`).digest("base64url")}`;
+  }
+
+  #setCookie(request: FastifyRequest, reply: FastifyReply, value: string, seconds: number): void {
+    const { headers, host } = request;
+    const isHttps =
+      headers["x-forwarded-proto"] === "https" ||
+      headers.origin?.startsWith("https:") ||
+      this.#publicUrl?.origin === `https://${host}`;
+    const flags = `Path=/; Max-Age=${seconds}; HttpOnly; SameSite=Strict${isHttps ? "; Secure" : ""}`;
+    reply.header("set-cookie", `${cookieName(request)}=${value}; ${flags}`);
+  }
 }
 
-/** Checks tokens, and shuts out for up to a minute an address that has guessed too often. */
-class Gate {
-  readonly #hash: Buffer;
-  /** Distinct wrong tokens, so that one script with an old token does not shut out all who share its address. */
-  readonly #guesses = new Map<string, Set<string>>();
-  #windowEnd = 0;
-
-  constructor(token: string) {
-    this.#hash = Buffer.from(sha256(token));
-  }
-
-  admit(address: string, token: string | undefined): void {
-    if (Date.now() >= this.#windowEnd) this.#guesses.clear();
-    if ((this.#guesses.get(address)?.size ?? 0) >= mostGuesses) {
-      const seconds = Math.ceil((this.#windowEnd - Date.now()) / 1000);
-      throw new HttpError(429, `Too many wrong tokens. Try again in ${seconds} s.`, { "retry-after": `${seconds}` });
-    }
-    if (token !== undefined) {
-      const hash = sha256(token);
-      if (timingSafeEqual(Buffer.from(hash), this.#hash)) return;
-      if (this.#guesses.size === 0) this.#windowEnd = Date.now() + guessWindowMs;
-      if (this.#guesses.size < mostAddresses) entryOf(this.#guesses, address, () => new Set()).add(hash);
-    }
-    const fault = token === undefined ? "There is no token" : "The token is wrong";
-    throw new HttpError(401, `${fault}. Send the daemon's SWEEPGATE_TOKEN as "Authorization: Bearer TOKEN".`, {
-      "www-authenticate": "Bearer",
-    });
-  }
+/** Cookies ignore ports, and a daemon and `sweepgate ui` may share a host. */
+function cookieName({ port }: FastifyRequest): string {
+  return port ? `sweepgate_${port}` : "sweepgate";
 }

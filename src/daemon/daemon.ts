@@ -11,6 +11,7 @@ import { unblockLetters } from "../store/outbox.ts";
 import { tokenOf } from "./auth.ts";
 import { createLog } from "./log.ts";
 import { repeat } from "./repeat.ts";
+import { reviewRoutes } from "./review/routes.ts";
 import { requestRoutes } from "./routes/requests.ts";
 import { slackRoutes } from "./routes/slack.ts";
 import { statusRoutes } from "./routes/status.ts";
@@ -71,6 +72,7 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
       workerRoutes(service, workers),
       statusRoutes(service, status),
       slackRoutes({ service, queue, status, site }),
+      reviewRoutes(service, status),
     ]);
     undo.push(() => app.close());
     const url: string = await listen(app, {

@@ -29,7 +29,7 @@ export async function createServer(service: Service, token: string, routes: Rout
   app.setNotFoundHandler(() => {
     throw new HttpError(404, "There is no such route. /api/openapi.json lists them.");
   });
-  requireToken(app, token);
+  requireToken(app, token, service);
 
   await app.register(swagger, {
     transform: jsonSchemaTransform,

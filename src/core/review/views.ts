@@ -1,0 +1,134 @@
+import type { AuditedPage, AuditReport, Finding } from "../../core/audit/report.ts";
+import type { ChangeLine, Standing } from "../change.ts";
+import type { Side } from "../coverage.ts";
+import type { CaseResult, GoldenReport } from "../golden/evaluation.ts";
+import type { Json, JsonObject } from "../json.ts";
+import type { Report, Verdict } from "../report.ts";
+import type { Progress, SweepState } from "../sweep.ts";
+
+/** What the API answers the review page. Times are ISO 8601. */
+
+export interface SweepView {
+  id: string;
+  state: SweepState;
+  name: string | null;
+  trigger: string;
+  createdAt: string;
+  finishedAt: string | null;
+  baseline: { spec: string; id: string } | null;
+  candidate: { spec: string; id: string } | null;
+  verdict: Verdict | null;
+  headline: string | null;
+  error: string | null;
+  promoted: boolean;
+  progress: Progress | null;
+  report?: Report;
+}
+
+/** The part of `/api/status` that the page shows. */
+export interface ServiceView {
+  schedules: { name: string; expression: string; nextAt: string }[];
+  jobs: { id: number; name: string; sweep: string | null; running: boolean; attempts: number }[];
+  redis: "up" | "down" | "unused";
+  batches: number;
+  workers: { name: string; processes: number; batchesDone: number }[];
+  alerts: { webhook: "set" | "unset" | "gone"; undelivered: number; refused: number; error: string | null };
+}
+
+export interface Overview {
+  promoted: Decision | null;
+  /** Null in `sweepgate ui`. */
+  service: ServiceView | null;
+  /** The config's `sweeps` that can be started from here. */
+  namedSweeps: string[];
+  sources: { total: number; troubled: { id: string; trouble: Trouble }[] };
+  golden: { verdict: Verdict; total: number; passed: number } | null;
+  audit: AuditLineView | null;
+}
+
+export interface ChangePage {
+  changes: (ChangeLine & { standing: Standing })[];
+  /** The `after` of the next page. Null on the last. */
+  next: number | null;
+}
+
+export interface PageView {
+  snapshot: string;
+  source: string;
+  url: string;
+  status: number;
+  capturedAt: string;
+  hasScreenshot: boolean;
+}
+
+export interface EvidenceView extends PageView {
+  /** `records` holds the record that was asked for or, when neither side was asked for one, the first few. */
+  outcomes: Record<Side, { summary: string; total: number; records: Json[] }>;
+}
+
+export interface Decision {
+  kind: "accepted" | "promoted" | "overridden" | "pinned";
+  at: string;
+  sweep: string | null;
+  /** The ids of the intents that were written, or the build that was promoted. */
+  subject: string;
+  reason: string | null;
+}
+
+export interface SweepDecisions {
+  /** Oldest first. */
+  decisions: Decision[];
+  /** The accepted intents that are in no file yet. */
+  yaml: string | null;
+  isBaseline: boolean;
+  /** Why promoting takes an override. */
+  refusal: string | null;
+}
+
+export interface Trouble {
+  kind: "neverCaptured" | "captureFailed" | "quarantined" | "drifted";
+  /** It may quote a page. */
+  sentence: string;
+}
+
+export interface SourceLine {
+  id: string;
+  retired: string | null;
+  lastCaptureAt: string | null;
+  trouble: Trouble | null;
+  quarantined: number;
+  /** What the promoted build read in each capture, oldest first. */
+  readings: { at: string; records: number; drifted: boolean }[];
+}
+
+export interface SourceView extends SourceLine {
+  url: string | null;
+  /** From 0 to 1: in the newest reading, and in the last good one before it. */
+  fillRates: { field: string; now: number; before: number | null }[];
+  newestPages: PageView[];
+  /** The newest of them. */
+  quarantinedPages: (PageView & { reason: string })[];
+}
+
+export interface GoldenView {
+  /** Oldest first. */
+  history: { at: string; build: string; verdict: Verdict; total: number; passed: number }[];
+  /** Of the newest run. `cases` holds those that need a look. */
+  report:
+    | (Pick<GoldenReport, "verdict" | "headline" | "build" | "byField" | "newlyBroken"> & { cases: CaseResult[] })
+    | null;
+}
+
+/** Only `sweepgate ui` has it. It holds nothing that a parser answered, but for what picks each record. */
+export interface Labelling {
+  file: string;
+  /** The fields that other cases label. */
+  fields: string[];
+  cases: { id: string; source: string | null; url: string | null; now: string; record: JsonObject | null }[];
+}
+
+export type AuditLineView = Pick<AuditReport, "id" | "at" | "verdict" | "headline">;
+
+export interface AuditView extends AuditLineView, Pick<AuditReport, "build" | "readers" | "skipped"> {
+  findings: (Finding & { screenshot: Pick<AuditedPage, "width" | "height"> | null })[];
+}

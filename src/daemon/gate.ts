@@ -1,0 +1,29 @@
+import { timingSafeEqual } from "node:crypto";
+import { entryOf } from "../core/collections.ts";
+import { sha256 } from "../core/hash.ts";
+import { HttpError } from "./http-error.ts";
+
+const mostGuesses = 10;
+const guessWindowMs = 60_000;
+const mostAddresses = 10_000;
+
+/** Shuts out for up to a minute an address that has guessed too often. */
+export class Gate {
+  /** Distinct wrong guesses, so that one script with an old token does not shut out all who share its address. */
+  readonly #guesses = new Map<string, Set<string>>();
+  #windowEnd = 0;
+
+  /** Whether a guess is one of the right ones. It takes as long for a near miss as for any other. */
+  admits(address: string, guess: string, right: readonly string[]): boolean {
+    if (Date.now() >= this.#windowEnd) this.#guesses.clear();
+    if ((this.#guesses.get(address)?.size ?? 0) >= mostGuesses) {
+      const seconds = Math.ceil((this.#windowEnd - Date.now()) / 1000);
+      throw new HttpError(429, `Too many wrong tokens. Try again in ${seconds} s.`, { "retry-after": `${seconds}` });
+    }
+    const hash = sha256(guess);
+    if (right.some((each) => timingSafeEqual(Buffer.from(hash), Buffer.from(sha256(each))))) return true;
+    if (this.#guesses.size === 0) this.#windowEnd = Date.now() + guessWindowMs;
+    if (this.#guesses.size < mostAddresses) entryOf(this.#guesses, address, () => new Set()).add(hash);
+    return false;
+  }
+}

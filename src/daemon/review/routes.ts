@@ -1,0 +1,68 @@
+import { z } from "zod";
+import type { Overview, ServiceView } from "../../core/review/views.ts";
+import { promoted } from "../../jobs/review/decisions.ts";
+import { knownSources, troubleOf } from "../../jobs/review/sources.ts";
+import type { Service } from "../../jobs/service/service.ts";
+import { currentPromotion } from "../../store/decisions.ts";
+import { goldenHistory } from "../../store/golden.ts";
+import type { Routes } from "../server.ts";
+import { auditLines, auditRoutes } from "./audits.ts";
+import { goldenRoutes } from "./golden.ts";
+import { pageRoutes } from "./page.ts";
+import { sourceRoutes } from "./sources.ts";
+import { changeRoutes, decisionRoutes } from "./sweeps.ts";
+
+/** The review page, and the API that it needs besides the sweeps themselves. Only a daemon has a `status`. */
+export function reviewRoutes(service: Service, status?: () => ServiceView): Routes {
+  return async (app) => {
+    const overview = { summary: "The promoted build, the service's state, and all that needs attention" };
+    app.get("/api/overview", { schema: overview }, async () => overviewOf(service, status?.()));
+
+    await app.register(sessionRoutes(status !== undefined));
+    await app.register(pageRoutes);
+    for (const routes of [changeRoutes, decisionRoutes, sourceRoutes, goldenRoutes, auditRoutes]) {
+      await app.register(routes(service));
+    }
+  };
+}
+
+function sessionRoutes(isDaemon: boolean): Routes {
+  const config = { public: true };
+  return async (app) => {
+    const state = { summary: "Whether the request has a session, and whether a daemon answers", security: [] };
+    app.get("/api/session", { config, schema: state }, async (request) => ({
+      signedIn: app.door.hasSession(request),
+      isDaemon,
+    }));
+
+    const body = z.strictObject({ token: z.string().trim() });
+    const signIn = { summary: "Trade the token for a session cookie", security: [], body };
+    app.post("/api/session", { config, schema: signIn }, async (request, reply) => {
+      app.door.requireOwnOrigin(request);
+      app.door.signIn(request, reply, request.body.token);
+      return { signedIn: true };
+    });
+
+    app.post("/api/session/end", { schema: { summary: "Drop the session cookie" } }, async (request, reply) => {
+      app.door.signOut(request, reply);
+      return { signedIn: false };
+    });
+  };
+}
+
+function overviewOf(service: Service, status: ServiceView | undefined): Overview {
+  const promotion = currentPromotion(service.store);
+  const sources = knownSources(service);
+  const troubled = sources.flatMap((source) => {
+    const trouble = troubleOf(service, source);
+    return trouble ? [{ id: source.id, trouble }] : [];
+  });
+  return {
+    promoted: promotion ? promoted(promotion) : null,
+    service: status ?? null,
+    namedSweeps: status ? service.config.sweeps.map(({ name }) => name) : [],
+    sources: { total: sources.length, troubled },
+    golden: goldenHistory(service.store, 1)[0] ?? null,
+    audit: auditLines(service, 1)[0] ?? null,
+  };
+}

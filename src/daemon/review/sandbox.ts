@@ -1,0 +1,37 @@
+import type { FastifyReply } from "fastify";
+import { z } from "zod";
+import { pageText } from "../../core/page-text.ts";
+import { inertPage, textPage } from "../../core/review/inert-page.ts";
+
+/** In a header, so that it also holds for a page that is opened in a tab of its own. */
+const policy =
+  "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'; " +
+  "frame-ancestors 'self'";
+
+export const pageQuery = z.object({
+  as: z.enum(["page", "text"]).default("page").describe("text shows the markup itself"),
+  find: z
+    .preprocess((value) => [value ?? []].flat(), z.array(z.string().max(200)).max(5))
+    .describe("The first of these that the page holds is marked"),
+});
+
+interface StoredPage {
+  bytes: Uint8Array;
+  headers: Record<string, string>;
+  encoding?: string | null;
+}
+
+/** Answers with someone else's page, decoded as its parser got it, where it runs no script and loads nothing. */
+export function sendStoredPage(reply: FastifyReply, page: StoredPage, { as, find }: z.output<typeof pageQuery>) {
+  const text = pageText(page.bytes, page.headers, page.encoding);
+  const type = page.headers["content-type"] ?? "html";
+  const isHtml = /html/i.test(type) && !/^\s*[[{]/.test(text);
+  return reply
+    .type("text/html; charset=utf-8")
+    .headers({ "content-security-policy": policy, "x-dns-prefetch-control": "off" })
+    .send(as === "page" && isHtml ? inertPage(text, find) : textPage(text, find));
+}
+
+export function sendScreenshot(reply: FastifyReply, png: Buffer) {
+  return reply.type("image/png").header("content-security-policy", policy).send(png);
+}

@@ -1,0 +1,47 @@
+import { randomBytes } from "node:crypto";
+import type { Context } from "../../jobs/context.ts";
+import { LocalSweeps } from "../../jobs/review/local-sweeps.ts";
+import { type Daemon, serviceOf } from "../daemon.ts";
+import { withStatus } from "../http-error.ts";
+import { sweepBody } from "../routes/requests.ts";
+import { sweepAt, sweepParams, sweepRoutes } from "../routes/sweeps.ts";
+import { createServer, listen, type Routes } from "../server.ts";
+import { labelRoutes } from "./golden.ts";
+import { reviewRoutes } from "./routes.ts";
+
+/** The review page over a local store, on loopback. Its `url` signs in, with a token that ends with this process. */
+export async function startUi(context: Context, port: number): Promise<Daemon> {
+  const service = serviceOf(context);
+  const sweeps = new LocalSweeps(service);
+  const token = randomBytes(24).toString("base64url");
+  const app = await createServer(service, token, [
+    sweepRoutes(service, (id) => sweeps.progressOf(id)),
+    localRequestRoutes(service, sweeps),
+    reviewRoutes(service),
+    labelRoutes(service),
+  ]);
+  const url = await listen(app, { host: "127.0.0.1", port });
+  return {
+    url: `${url}/?token=${token}`,
+    async stop() {
+      await app.close();
+      await sweeps.close();
+    },
+  };
+}
+
+function localRequestRoutes(context: Context, sweeps: LocalSweeps): Routes {
+  return async (app) => {
+    const start = { summary: "Start a sweep. Without a candidate, of the working tree.", body: sweepBody };
+    app.post("/api/sweeps", { schema: start }, async ({ body }, reply) =>
+      reply.code(202).send({ id: await sweeps.start(body) }),
+    );
+
+    const cancel = { summary: "Cancel a sweep", params: sweepParams };
+    app.post("/api/sweeps/:id/cancel", { schema: cancel }, async ({ params }) => {
+      const { id } = sweepAt(context, params.id);
+      withStatus(409, () => sweeps.cancel(id));
+      return { id };
+    });
+  };
+}

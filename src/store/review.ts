@@ -1,0 +1,36 @@
+import type { Snapshot } from "../core/snapshot.ts";
+import type { Acceptance } from "./decisions.ts";
+import type { Store } from "./store.ts";
+
+export interface LiveCapture {
+  id: number;
+  error: string | null;
+  accepted: number;
+}
+
+/** A source's newest capture that was no import. */
+export function newestLiveCapture({ db }: Store, source: string): LiveCapture | undefined {
+  const sql = "SELECT id, error, accepted FROM captures WHERE source = ? AND NOT imported ORDER BY at DESC, id DESC";
+  return db.get(`${sql} LIMIT 1`, source);
+}
+
+export function countQuarantined({ db }: Store): Map<string, number> {
+  const sql = "SELECT source, count(*) AS count FROM snapshots WHERE quarantined IS NOT NULL GROUP BY source";
+  return new Map(db.all<{ source: string; count: number }>(sql).map(({ source, count }) => [source, count]));
+}
+
+/** Newest first. */
+export function quarantinedIds({ db }: Store, source: string, limit: number): string[] {
+  const sql = "SELECT id FROM snapshots WHERE source = ? AND quarantined IS NOT NULL ORDER BY captured_at DESC LIMIT ?";
+  return db.all<Pick<Snapshot, "id">>(sql, source, limit).map(({ id }) => id);
+}
+
+/** Of all sweeps, newest first. */
+export function recentAcceptances({ db }: Store, limit: number): Pick<Acceptance, "sweep" | "intents" | "at">[] {
+  return db
+    .all<{ sweep: string; intents: string; at: number }>(
+      "SELECT sweep, intents, at FROM acceptances ORDER BY id DESC LIMIT ?",
+      limit,
+    )
+    .map((row) => ({ ...row, intents: JSON.parse(row.intents) }));
+}

@@ -1,0 +1,53 @@
+export interface Point {
+  value: number;
+  /** Shown on hover, and read out. */
+  label: string;
+  isBad: boolean;
+}
+
+interface Props {
+  title: string;
+  points: Point[];
+  /** The value of a full bar. By default, the largest. */
+  top?: number;
+  /** Words for the top of the scale, and for the first and the last point. Without them it is a small chart. */
+  axes?: { top: string; first: string; last: string };
+}
+
+/** A bar for each point, from zero. A bad one is striped and has a mark, besides its colour. */
+export function Bars({ title, points, top = Math.max(...points.map(({ value }) => value)), axes }: Props) {
+  const summary = `${title}. ${points
+    .slice(-5)
+    .map(({ label }) => label)
+    .join("; ")}`;
+  return (
+    <figure class={axes ? "chart" : "chart small"}>
+      {axes && <span class="scale">{axes.top}</span>}
+      <div class="bars" role="img" aria-label={summary}>
+        {points.map(({ value, label, isBad }, place) => (
+          <span
+            key={place}
+            class={isBad ? "bad" : undefined}
+            title={label}
+            style={{ height: `${(value / (top || 1)) * 100}%` }}
+          />
+        ))}
+      </div>
+      {axes && (
+        <figcaption>
+          <span>{axes.first}</span>
+          {points.length > 1 && <span>{axes.last}</span>}
+        </figcaption>
+      )}
+    </figure>
+  );
+}
+
+/** A share from 0 to 1, beside its number. */
+export function Meter({ value }: { value: number }) {
+  return (
+    <span class="meter" aria-hidden="true">
+      <span style={{ width: `${value * 100}%` }} />
+    </span>
+  );
+}

@@ -1,0 +1,54 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { useAction } from "../api.ts";
+import { Failure } from "./states.tsx";
+
+interface Props {
+  title: string;
+  /** The main button's words. */
+  action: string;
+  isRisky?: boolean;
+  /** Gets the text of the field `reason`. */
+  onSubmit(reason: string): Promise<unknown>;
+  onClose(): void;
+  children: ComponentChildren;
+}
+
+/** Asks before a decision, and stays open with the reason if the server refuses it. */
+export function Dialog({ title, action, isRisky, onSubmit, onClose, children }: Props) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const { busy, error, run } = useAction();
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+
+  function submit(event: SubmitEvent) {
+    event.preventDefault();
+    const reason = String(new FormData(event.target as HTMLFormElement).get("reason") ?? "");
+    run(() => onSubmit(reason).then(() => dialog.current?.close()));
+  }
+  return (
+    <dialog ref={dialog} onClose={onClose} aria-labelledby="dialog-title">
+      <form class="stack" onSubmit={submit}>
+        <h2 id="dialog-title">{title}</h2>
+        {children}
+        <Failure error={error} />
+        <div class="actions end">
+          <button type="button" onClick={() => dialog.current?.close()}>
+            Cancel
+          </button>
+          <button type="submit" class={isRisky ? "risky" : "primary"} aria-busy={busy}>
+            {action}
+          </button>
+        </div>
+      </form>
+    </dialog>
+  );
+}
+
+export function ReasonField({ label }: { label: string }) {
+  return (
+    <label>
+      {label}
+      <input name="reason" required maxLength={2000} autocomplete="off" />
+    </label>
+  );
+}

@@ -1,0 +1,44 @@
+import { equal, isObject, type Json } from "../../core/json.ts";
+import { visible } from "../../core/words.ts";
+import { Pieces, piecesOf } from "./diff.tsx";
+
+/** Two whole records, field by field, with nothing cut. One of them may be missing. */
+export function RecordPair({ before, after }: { before?: Json; after?: Json }) {
+  const [old, now] = [new Map(leavesOf(before, [])), new Map(leavesOf(after, []))];
+  return (
+    <table class="card records">
+      <thead>
+        <tr>
+          <th scope="col">Field</th>
+          <th scope="col">Baseline</th>
+          <th scope="col">Candidate</th>
+        </tr>
+      </thead>
+      <tbody>
+        {[...new Set([...old.keys(), ...now.keys()])].map((path) => {
+          const pair = { before: old.get(path), after: now.get(path) };
+          const [left, right] = piecesOf(pair, Number.POSITIVE_INFINITY).map((pieces) => <Pieces of={pieces} />);
+          const differs = !equal(pair.before, pair.after);
+          return (
+            <tr key={path} class={differs ? "diff" : "same"}>
+              <th scope="row">{visible(JSON.parse(path).join(".")) || "(value)"}</th>
+              <td>{differs ? <del>{left}</del> : left}</td>
+              <td>{differs ? <ins>{right}</ins> : right}</td>
+            </tr>
+          );
+        })}
+      </tbody>
+    </table>
+  );
+}
+
+export function WholeRecord({ record }: { record: Json }) {
+  return <pre class="record">{JSON.stringify(record, null, 2).split("\n").map(visible).join("\n")}</pre>;
+}
+
+/** Paths are kept as JSON, since a field's own name may hold a dot. */
+function leavesOf(value: Json | undefined, path: string[]): [string, Json][] {
+  if (value === undefined) return [];
+  if (!isObject(value) || Object.keys(value).length === 0) return [[JSON.stringify(path), value]];
+  return Object.entries(value).flatMap(([name, inner]) => leavesOf(inner, [...path, name]));
+}

@@ -1,0 +1,53 @@
+import { useContext } from "preact/hooks";
+import type { Overview } from "../../core/review/views.ts";
+import { ask, IsDaemon, useAction } from "../api.ts";
+import { navigate } from "../router.ts";
+import { Failure, Section } from "./states.tsx";
+
+const verbatim = { autocapitalize: "off", autocomplete: "off", spellcheck: false } as const;
+
+export function StartForm({ overview }: { overview: Overview | undefined }) {
+  const isDaemon = useContext(IsDaemon);
+  const { busy, error, run } = useAction();
+  const start = (request: object) =>
+    run(async () => navigate(`/sweeps/${(await ask<{ id: string }>("/sweeps", request)).id}`));
+
+  function submit(event: SubmitEvent) {
+    event.preventDefault();
+    const fields = [...new FormData(event.target as HTMLFormElement)].map(([name, value]) => [
+      name,
+      String(value).trim(),
+    ]);
+    start(Object.fromEntries(fields.filter(([, value]) => value !== "")));
+  }
+  return (
+    <Section title="Start a sweep">
+      <form class="card padded stack" onSubmit={submit}>
+        <label>
+          Baseline
+          <input name="baseline" placeholder={overview?.promoted ? "promoted" : "the merge base"} {...verbatim} />
+        </label>
+        <label>
+          Candidate
+          <input
+            name="candidate"
+            required={isDaemon}
+            placeholder={isDaemon ? "a branch, tag or commit" : "the working tree"}
+            {...verbatim}
+          />
+        </label>
+        <Failure error={error} />
+        <div class="actions">
+          <button type="submit" class="primary" aria-busy={busy}>
+            Sweep
+          </button>
+          {overview?.namedSweeps.map((name) => (
+            <button key={name} type="button" onClick={() => start({ name })}>
+              Run {name}
+            </button>
+          ))}
+        </div>
+      </form>
+    </Section>
+  );
+}

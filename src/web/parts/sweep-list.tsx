@@ -1,0 +1,63 @@
+import type { SweepView } from "../../core/review/views.ts";
+import type { Progress } from "../../core/sweep.ts";
+import { clip, formatCount, shortId, visible } from "../../core/words.ts";
+import { Badge, toneOf } from "./marks.tsx";
+import { Empty, Some } from "./states.tsx";
+import { Time } from "./text.tsx";
+
+const steps: Record<Progress["step"], string> = {
+  plan: "Planning",
+  build: "Building",
+  run: "Parsing",
+  compare: "Comparing",
+  confirm: "Confirming",
+  prove: "Proving",
+};
+
+export function isUnderWay({ state }: SweepView): boolean {
+  return state === "queued" || state === "running";
+}
+
+export function sweepsPollMs({ sweeps }: { sweeps: SweepView[] }): number {
+  return sweeps.some(isUnderWay) ? 1000 : 10_000;
+}
+
+export function progressWords({ state, progress }: SweepView): string {
+  if (!progress) return state === "queued" ? "Waiting for its turn…" : "Under way…";
+  const { step, done, total } = progress;
+  return total > 0 ? `${steps[step]}: ${formatCount(done)} of ${formatCount(total)}` : `${steps[step]}…`;
+}
+
+export function buildsOf({ baseline, candidate, name, id }: SweepView): string {
+  const short = (spec: string) => (/^[0-9a-f]{40}$/.test(spec) ? shortId(spec) : clip(spec, 40));
+  return visible(baseline && candidate ? `${short(baseline.spec)} → ${short(candidate.spec)}` : (name ?? id));
+}
+
+export function SweepList({ sweeps }: { sweeps: SweepView[] }) {
+  if (sweeps.length === 0) {
+    return (
+      <Empty title="No sweeps yet">
+        Start one with the form, or run <code>sweepgate sweep</code>.
+      </Empty>
+    );
+  }
+  return (
+    <Some of={sweeps} first={30}>
+      {(sweep) => (
+        <li key={sweep.id}>
+          <a class="row" href={`/sweeps/${sweep.id}`}>
+            <Badge tone={toneOf(sweep)}>{sweep.verdict ?? sweep.state}</Badge>
+            <div>
+              <strong>{buildsOf(sweep)}</strong> {sweep.name && sweep.baseline && <span class="tag">{sweep.name}</span>}{" "}
+              {sweep.promoted && <span class="tag">promoted</span>}
+              <p class="soft">
+                {isUnderWay(sweep) ? progressWords(sweep) : visible(clip(sweep.headline ?? sweep.error ?? "", 200))}
+              </p>
+            </div>
+            <Time at={sweep.createdAt} />
+          </a>
+        </li>
+      )}
+    </Some>
+  );
+}

@@ -1,0 +1,61 @@
+import { useState } from "preact/hooks";
+import { visible } from "../../core/words.ts";
+
+/** Sentences from the server. What stands in backticks is code, and what could not be seen is spelled out. */
+export function Prose({ text }: { text: string }) {
+  const pieces = text
+    .split(/\r?\n/)
+    .map(visible)
+    .join("\n")
+    .split(/`([^`\n]+)`/);
+  return (
+    <span class="prose">{pieces.map((piece, place) => (place % 2 ? <code key={place}>{piece}</code> : piece))}</span>
+  );
+}
+
+const relative = new Intl.RelativeTimeFormat("en", { numeric: "always" });
+const absolute = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
+const units = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const;
+
+export function fullTime(at: string): string {
+  return absolute.format(new Date(at));
+}
+
+export function Time({ at }: { at: string }) {
+  const ms = Date.parse(at) - Date.now();
+  const [unit, size] = units.find(([, size]) => Math.abs(ms) >= size) ?? [];
+  const soon = ms > 5000 ? "in under a minute" : "just now";
+  return (
+    <time dateTime={at} title={fullTime(at)}>
+      {unit && size ? relative.format(Math.round(ms / size), unit) : soon}
+    </time>
+  );
+}
+
+/** Rounded down, so that only all of them reads 100%. */
+export function share(part: number, whole = 1): string {
+  return whole === 0 ? "none" : `${Math.floor((part * 1000) / whole + 1e-9) / 10}%`;
+}
+
+/** Text to take elsewhere. Browsers offer the clipboard only over HTTPS and on loopback. */
+export function Snippet({ text }: { text: string }) {
+  const [copied, setCopied] = useState<string>();
+  return (
+    <div class="snippet">
+      <pre>{text.trimEnd()}</pre>
+      {isSecureContext && (
+        <button
+          type="button"
+          class="small"
+          onClick={() => navigator.clipboard.writeText(text).then(() => setCopied(text))}
+        >
+          {copied === text ? "Copied" : "Copy"}
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,118 @@
+import { useContext } from "preact/hooks";
+import type { GoldenView, Labelling } from "../../core/review/views.ts";
+import { formatCount, plural, visible } from "../../core/words.ts";
+import { IsDaemon, useApi } from "../api.ts";
+import { Bars, Meter } from "../parts/chart.tsx";
+import { Badge, Banner, verdictTones } from "../parts/marks.tsx";
+import { Empty, Failure, Loaded, Section, Some } from "../parts/states.tsx";
+import { fullTime, Prose, share, Time } from "../parts/text.tsx";
+import { useTitle } from "../router.ts";
+
+type Report = NonNullable<GoldenView["report"]>;
+
+export function GoldenPage() {
+  useTitle("Golden set");
+  const golden = useApi<GoldenView>("/golden");
+  const labelling = useApi<Labelling>(useContext(IsDaemon) ? null : "/golden/unlabelled");
+  const waiting = labelling.data?.cases.length ?? 0;
+  return (
+    <>
+      <div class="title">
+        <h1>Golden set</h1>
+        {waiting > 0 && (
+          <a class="button primary" href="/golden/label">
+            Label {plural(waiting, "case")}
+          </a>
+        )}
+      </div>
+      <Failure error={labelling.error?.message} />
+      <Loaded from={golden}>
+        {({ report, history }) =>
+          report ? (
+            <Results report={report} history={history} />
+          ) : (
+            <Empty title="The golden set has not run here yet">
+              Draw cases with <code>sweepgate golden sample</code>, label them, and run{" "}
+              <code>sweepgate golden eval</code>.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+function Results({ report, history }: { report: Report; history: GoldenView["history"] }) {
+  const { verdict, headline, build, byField, cases, newlyBroken } = report;
+  const [first, last] = [history[0], history.at(-1)];
+  const points = history.map((run) => ({
+    value: run.passed / (run.total || 1),
+    isBad: run.verdict === "fail",
+    label: `${fullTime(run.at)}, ${run.build}: ${share(run.passed, run.total)}, ${run.verdict}`,
+  }));
+  const captionOf = (run: typeof first) => (run ? `${visible(run.build)}: ${share(run.passed, run.total)}` : "");
+  return (
+    <>
+      <Banner tone={verdictTones[verdict]} word={verdict} headline={headline}>
+        <p class="soft">
+          {visible(build)}, {last && <Time at={last.at} />}
+        </p>
+      </Banner>
+      <div class="halves">
+        <Section title="Accuracy over time" note={`${plural(history.length, "run")}; the striped ones failed`}>
+          <div class="card padded">
+            <Bars
+              title="Accuracy"
+              points={points}
+              top={1}
+              axes={{ top: "100%", first: captionOf(first), last: captionOf(last) }}
+            />
+          </div>
+        </Section>
+        {byField.length > 0 && (
+          <Section title="By field">
+            <Some of={byField} class="card rates">
+              {({ name, passed, total }) => (
+                <li key={name}>
+                  <span>{visible(name)}</span>
+                  <Meter value={passed / total} />
+                  <span>
+                    {formatCount(passed)}/{formatCount(total)}
+                  </span>
+                </li>
+              )}
+            </Some>
+          </Section>
+        )}
+      </div>
+      {cases.length > 0 && (
+        <Section title="Failing cases" note={formatCount(cases.length)}>
+          <Some of={cases} first={20}>
+            {({ id, passed, faults, knownFailure }) => (
+              <li key={id} class="row">
+                {knownFailure === undefined ? (
+                  <Badge tone="bad">fails</Badge>
+                ) : (
+                  <Badge tone="warn">{passed ? "now passes" : "known"}</Badge>
+                )}
+                <div>
+                  <strong>{visible(id)}</strong> {newlyBroken.includes(id) && <span class="tag">newly broken</span>}
+                  {faults.map((fault) => (
+                    <p key={fault} class="mono">
+                      {visible(fault)}
+                    </p>
+                  ))}
+                  {knownFailure !== undefined && (
+                    <p class="soft">
+                      <Prose text={passed ? "Remove its `knownFailure`." : knownFailure} />
+                    </p>
+                  )}
+                </div>
+              </li>
+            )}
+          </Some>
+        </Section>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,48 @@
+import { useContext } from "preact/hooks";
+import { ask, IsDaemon, useAction } from "../api.ts";
+import { Failure } from "../parts/states.tsx";
+import { navigate, useTitle } from "../router.ts";
+
+/** It stands in for whichever view was asked for, so the link still leads there afterwards. */
+export function SignIn({ address, onSignedIn }: { address: URL; onSignedIn: () => Promise<void> }) {
+  useTitle("Sign in");
+  const isDaemon = useContext(IsDaemon);
+  const { busy, error, run } = useAction();
+  const refused = address.searchParams.has("refused") ? "The token in that link was not accepted." : undefined;
+
+  function submit(event: SubmitEvent) {
+    event.preventDefault();
+    const token = new FormData(event.target as HTMLFormElement).get("token");
+    run(async () => {
+      await ask("/session", { token });
+      address.searchParams.delete("refused");
+      navigate(address.href, { replace: true });
+      await onSignedIn();
+    });
+  }
+  return (
+    <main class="sign-in">
+      <form class="card padded stack" onSubmit={submit}>
+        <h1 class="brand">Sign in to Sweepgate</h1>
+        <label>
+          Token
+          <input name="token" type="password" required autocomplete="current-password" autofocus />
+        </label>
+        <Failure error={error ?? refused} />
+        <button type="submit" class="primary" aria-busy={busy}>
+          Sign in
+        </button>
+        {isDaemon ? (
+          <p class="soft">
+            It is the daemon's <code>SWEEPGATE_TOKEN</code> or, if that is not set, the file <code>token</code> in its
+            store.
+          </p>
+        ) : (
+          <p class="soft">
+            Or open the link that <code>sweepgate ui</code> printed. It is new at each start.
+          </p>
+        )}
+      </form>
+    </main>
+  );
+}

@@ -1,0 +1,51 @@
+import type { ComponentChildren } from "preact";
+import { intentState } from "../../../core/phrases.ts";
+import type { Group, IntentResult } from "../../../core/report.ts";
+import { plural, visible } from "../../../core/words.ts";
+import { Icon } from "../../parts/marks.tsx";
+import { Section, Some } from "../../parts/states.tsx";
+import { Prose } from "../../parts/text.tsx";
+
+interface Props {
+  intents: IntentResult[];
+  /** The intended ones that fit the filter. */
+  groups: Group[];
+  cards(groups: Group[]): ComponentChildren;
+}
+
+/** Unmet ones first, spent ones last. Each opens to the groups that it covers. */
+export function Intents({ intents, groups, cards }: Props) {
+  const rank = ({ met, spent }: IntentResult) => (spent ? 2 : Number(met));
+  return intents.length === 0 ? null : (
+    <Section title="Intents" id="intents">
+      <Some of={intents.toSorted((a, b) => rank(a) - rank(b))} first={20}>
+        {(intent) => {
+          const { id, reason, met, spent, nearMisses } = intent;
+          const own = groups.filter((group) => group.intent === id);
+          return (
+            <li key={id} class="intent">
+              <div class="row">
+                <Icon tone={spent ? "idle" : met ? "good" : "bad"} label={spent ? "Spent" : met ? "Met" : "Unmet"} />
+                <div>
+                  <strong>{visible(id)}</strong> <span class={met ? "soft" : "bad-text"}>{intentState(intent)}</span>
+                  <p>{visible(reason)}</p>
+                  {nearMisses.map((miss) => (
+                    <p key={miss} class="soft">
+                      <Prose text={miss} />
+                    </p>
+                  ))}
+                </div>
+              </div>
+              {own.length > 0 && (
+                <details>
+                  <summary>{plural(own.length, "group")} of changes</summary>
+                  {cards(own)}
+                </details>
+              )}
+            </li>
+          );
+        }}
+      </Some>
+    </Section>
+  );
+}

@@ -1,0 +1,81 @@
+import { buildName } from "../../../core/phrases.ts";
+import type { SweepView } from "../../../core/review/views.ts";
+import { plural, visible } from "../../../core/words.ts";
+import { useApi } from "../../api.ts";
+import { Banner, toneOf } from "../../parts/marks.tsx";
+import { Loaded, PostButton } from "../../parts/states.tsx";
+import { buildsOf, isUnderWay, progressWords } from "../../parts/sweep-list.tsx";
+import { Prose, Time } from "../../parts/text.tsx";
+import { useTitle } from "../../router.ts";
+import { Review } from "./review.tsx";
+
+export function SweepPage({ id, query }: { id: string; query: URLSearchParams }) {
+  const loading = useApi<SweepView>(`/sweeps/${id}`, (sweep) => (isUnderWay(sweep) ? 500 : undefined));
+  const { data, reload } = loading;
+  useTitle(data ? `${data.verdict ?? data.state}: ${buildsOf(data)}` : "Sweep");
+  return (
+    <Loaded from={loading}>
+      {(sweep) => (
+        <>
+          <About sweep={sweep} />
+          {sweep.report ? (
+            <Review report={sweep.report} query={query} reload={reload} />
+          ) : (
+            <Unjudged sweep={sweep} reload={reload} />
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function About({ sweep }: { sweep: SweepView }) {
+  const { id, name, report, createdAt } = sweep;
+  const { planned = 0, quarantined = 0, retired = 0 } = report?.snapshots ?? {};
+  return (
+    <div class="about">
+      <strong>
+        {report ? visible(`${buildName(report.baseline)} → ${buildName(report.candidate)}`) : buildsOf(sweep)}
+      </strong>
+      <span>
+        {name ?? "Sweep"} {id}
+      </span>
+      {report && <span>{plural(planned, "snapshot")}</span>}
+      {quarantined > 0 && <span>{quarantined} quarantined and left out</span>}
+      {retired > 0 && <span>{retired} retired and left out</span>}
+      <Time at={createdAt} />
+      {report?.partial && <span class="tag">partial: {visible(report.limitedBy.join(" "))}</span>}
+    </div>
+  );
+}
+
+function Unjudged({ sweep, reload }: { sweep: SweepView; reload: () => Promise<void> }) {
+  const { id, state, progress, error } = sweep;
+  if (!isUnderWay(sweep)) {
+    return (
+      <Banner tone={toneOf(sweep)} word={state} headline="It ended without a verdict.">
+        {error && <Prose text={error} />}
+        <div class="actions">
+          <a class="button" href="/sweeps">
+            Start another
+          </a>
+        </div>
+      </Banner>
+    );
+  }
+  return (
+    <Banner tone={toneOf(sweep)} word={state}>
+      <p class="headline">{progressWords(sweep)}</p>
+      {progress?.total ? (
+        <progress aria-label="Progress" value={progress.done} max={progress.total} />
+      ) : (
+        <progress key="waiting" aria-label="Progress" />
+      )}
+      <div class="actions">
+        <PostButton path={`/sweeps/${id}/cancel`} onDone={reload}>
+          Cancel the sweep
+        </PostButton>
+      </div>
+    </Banner>
+  );
+}

@@ -1,0 +1,79 @@
+import { useState } from "preact/hooks";
+import { buildName } from "../../../core/phrases.ts";
+import type { Report } from "../../../core/report.ts";
+import type { SweepDecisions } from "../../../core/review/views.ts";
+import { plural, visible } from "../../../core/words.ts";
+import { ask } from "../../api.ts";
+import { Dialog, ReasonField } from "../../parts/dialog.tsx";
+import { Badge, Banner, verdictTones } from "../../parts/marks.tsx";
+import { Some } from "../../parts/states.tsx";
+import { Prose } from "../../parts/text.tsx";
+
+interface Props {
+  report: Report;
+  decided: SweepDecisions | undefined;
+  refresh(): Promise<void>;
+}
+
+export function VerdictBanner({ report, decided, refresh }: Props) {
+  const { id, verdict, headline, counts } = report;
+  const [asking, setAsking] = useState<"promote" | "override">();
+  // A stopped sweep's reason starts with its headline.
+  const reasons = report.reasons.map((reason) => reason.replace(headline, "").trim()).filter(Boolean);
+  const refusal = decided?.refusal?.replace(/ To promote it anyway.*/s, "");
+  const candidate = visible(buildName(report.candidate));
+  const release = `${candidate} becomes the baseline, and its change set of ${plural(counts.intended, "change")} is released.`;
+  const promote = (override?: string) => ask(`/sweeps/${id}/promote`, { override }).then(refresh);
+  const close = () => setAsking(undefined);
+
+  return (
+    <Banner tone={verdictTones[verdict]} word={verdict} headline={visible(headline)}>
+      {reasons.length > 0 && (
+        <Some of={reasons} first={3} class="reasons">
+          {(reason) => (
+            <li key={reason}>
+              <Prose text={reason} />
+            </li>
+          )}
+        </Some>
+      )}
+      {verdict === "pass" && refusal && !decided?.isBaseline && <Prose text={refusal} />}
+      <div class="actions">
+        {decided?.isBaseline && <Badge tone="good">Promoted: this is the baseline</Badge>}
+        {decided && !decided.isBaseline && (
+          <button
+            type="button"
+            class={refusal ? undefined : "primary"}
+            onClick={() => setAsking(refusal ? "override" : "promote")}
+          >
+            {refusal ? "Override…" : "Promote…"}
+          </button>
+        )}
+        {counts.intended > 0 && (
+          <a class="button quiet" href={`/api/sweeps/${id}/changeset.jsonl`} download={`changeset-${id}.jsonl`}>
+            Download the change set
+          </a>
+        )}
+        {counts.sideEffects > 0 && (
+          <a class="button quiet" href={`/api/sweeps/${id}/side-effects.jsonl`} download={`side-effects-${id}.jsonl`}>
+            Download the side effects
+          </a>
+        )}
+      </div>
+      {asking === "promote" && (
+        <Dialog title="Promote this build" action="Promote" onSubmit={() => promote()} onClose={close}>
+          <p>{release}</p>
+        </Dialog>
+      )}
+      {asking === "override" && (
+        <Dialog title="Promote by override" action="Override and promote" isRisky onSubmit={promote} onClose={close}>
+          <p>
+            {verdict === "pass" ? <Prose text={refusal ?? ""} /> : `The verdict is ${verdict}. ${visible(headline)}`}
+          </p>
+          <p>{release} The override is recorded, and announced in Slack.</p>
+          <ReasonField label="Why must this build go out?" />
+        </Dialog>
+      )}
+    </Banner>
+  );
+}
