@@ -34,7 +34,9 @@ function listing(elsewhere) {
 
 /** Another origin on loopback, which counts every connection. */
 async function otherSite() {
-  const server = createServer((_, response) => response.writeHead(200, { "content-type": "text/html" }).end("<p>Other"));
+  const server = createServer((_, response) =>
+    response.writeHead(200, { "content-type": "text/html" }).end("<p>Other"),
+  );
   const site = { connections: 0 };
   server.on("connection", () => site.connections++);
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -86,7 +88,6 @@ test("from the alert's link through sign-in, evidence and accept to promote", as
   const alone = await tab.context().newPage();
   await alone.goto(daemon.url + (await tab.locator("iframe").getAttribute("src")));
   for (const stored of [alone, tab.frameLocator("iframe")]) {
-    if (stored !== alone) await alone.close();
     expect(await stored.locator("mark").innerText()).toBe("똠양꿍 팬사인회");
     await stored.getByText("더 보기").click();
     await press(stored, "Buy");
@@ -122,7 +123,6 @@ test("from the alert's link through sign-in, evidence and accept to promote", as
   await other.setContent(`<form method="post" action="${daemon.url}/api/sweeps/${id}/promote"><button>Go</button>`);
   await press(other, "Go");
   expect((await answer).status()).toBe(403);
-  await other.close();
 
   await press(tab, "Promote…");
   await press(tab, "Promote");
@@ -148,7 +148,11 @@ test("a session is traded for the token, holds for one host, and writes only fro
   const { home } = project({ config: "server: { publicUrl: https://sweeps.example }" });
   const daemon = await startDaemon(home, { SWEEPGATE_TOKEN: secret, SWEEPGATE_LOG_LEVEL: "debug" });
   async function send(path, headers = {}, body = undefined) {
-    const post = { method: "POST", body: JSON.stringify(body), headers: { ...headers, "content-type": "application/json" } };
+    const post = {
+      method: "POST",
+      body: JSON.stringify(body),
+      headers: { ...headers, "content-type": "application/json" },
+    };
     const response = await request(daemon.url + path, body ? post : { headers });
     return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
   }
@@ -183,7 +187,9 @@ test("a session is traded for the token, holds for one host, and writes only fro
     const { status } = await send(path.replace(/\{\w+\}/g, "a"), {}, methods.post && {});
     if (methods.get || methods.post) expect({ path, status }).toEqual({ path, status: 401 });
   }
-  expect((await send("/sources")).headers["content-security-policy"]).toMatch(/^default-src 'none'; script-src 'self';/);
+  expect((await send("/sources")).headers["content-security-policy"]).toMatch(
+    /^default-src 'none'; script-src 'self';/,
+  );
 
   // Forged cookies are guesses too.
   for (let guess = 0; guess < 10; guess++) await read({ cookie: cookie + guess });

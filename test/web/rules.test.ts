@@ -57,7 +57,9 @@ test("markup that is shown as text holds no tag", () => {
 
 const calm = { service: null, sources: { total: 1, troubled: [] }, golden: null, audit: null };
 const sweep = (id, verdict, rest) => ({ id, verdict, state: "done", name: null, promoted: false, ...rest });
-const service = (rest, alerts) => ({ service: { batches: 0, workers: [], ...rest, alerts: { webhook: "set", ...alerts } } });
+const service = (rest, alerts) => ({
+  service: { batches: 0, workers: [], ...rest, alerts: { webhook: "set", ...alerts } },
+});
 
 test.each([
   ["a later pass", {}, [sweep("b", "pass"), sweep("a", "fail")], []],

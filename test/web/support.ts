@@ -14,7 +14,7 @@ export async function openTab(options = {}) {
     args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--disable-gpu"],
   });
   const context = await (await browser).newContext(options);
-  context.setDefaultTimeout(120_000);
+  context.setDefaultTimeout(40_000);
   const tab = await context.newPage();
   const faults = [];
   tab.on("pageerror", (error) => faults.push(error.message));

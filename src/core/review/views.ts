@@ -1,4 +1,5 @@
-import type { AuditedPage, AuditReport, Finding } from "../../core/audit/report.ts";
+// biome-ignore lint/style/noRestrictedImports: this is core/audit, not the folder of the readers
+import type { AuditedPage, AuditReport, Finding } from "../audit/report.ts";
 import type { ChangeLine, Standing } from "../change.ts";
 import type { Side } from "../coverage.ts";
 import type { CaseResult, GoldenReport } from "../golden/evaluation.ts";
