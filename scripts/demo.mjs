@@ -43,18 +43,19 @@ async function run() {
   daemon = await startDaemon();
 
   step("On its cron tick it captures the shops, and sweeps v1 against v2: three fixes, each with its intents.");
-  const failed = await sweepEnded(async () => (await api("/api/sweeps")).sweeps[0]?.id);
+  const first = await follow((sweep) => sweep.candidate);
+  // Merged now, while the first sweep runs on its pinned builds, so that the next tick finds it.
+  await git("branch", "--force", "release", "v3");
+  const failed = await follow((sweep) => sweep.id === first.id && hasEnded(sweep));
   strictEqual(failed.verdict, "fail", failed.error);
   await waitFor("Delivering the alert", () => slack.messages.length > 0);
   step("v2 also broke another shop. The stand-in for Slack received:");
   console.log(slack.messages[0].text.replace(/^/gm, colors.dim("  | ")));
   await checkAgainstTruth(failed.id, "v2");
 
-  step("v3 mends that. It is merged, and the sweep is started by hand.");
-  await git("branch", "--force", "release", "v3");
-  const { id } = await api("/api/sweeps", { name: "nightly" });
-  const passed = await sweepEnded(() => id);
-  strictEqual(passed.verdict, "pass", passed.error);
+  step("v3 mends that, and is merged. The next tick captures again and sweeps it.");
+  const { id, verdict, error } = await follow((sweep) => sweep.candidate?.id !== first.candidate.id && hasEnded(sweep));
+  strictEqual(verdict, "pass", error);
   const { stdout } = await sweepgate(["show", id, "--brief"]);
   console.log(stdout);
   await checkAgainstTruth(id, "v3");
@@ -74,16 +75,11 @@ function writeConfig() {
     golden: "parser/golden/golden.yaml",
     // The shops share one host, and it is our own.
     capture: { delay: "0s" },
-    sweeps: [{ name: "nightly", schedule: tickSoon(), capture: true, baseline: "v1", candidate: "release" }],
+    // Every second, so that no one waits for the night. Ticks never pile up.
+    sweeps: [{ name: "nightly", schedule: "* * * * * *", capture: true, baseline: "v1", candidate: "release" }],
     sources: served.sources,
   };
   writeFileSync(join(home, "sweepgate.yaml"), stringify(config));
-}
-
-/** Once a day, some seconds from now, in Seoul. */
-function tickSoon() {
-  const soon = new Date(Date.now() + 9 * 3_600_000 + 6000);
-  return `${soon.getUTCSeconds()} ${soon.getUTCMinutes()} ${soon.getUTCHours()} * * *`;
 }
 
 async function startDaemon() {
@@ -93,21 +89,28 @@ async function startDaemon() {
   return { url, process: started };
 }
 
-async function sweepEnded(findId) {
+/** Shows the daemon's progress until one of its sweeps is the wanted one. */
+async function follow(isWanted) {
   const steps = { plan: "Planning", build: "Installing", run: "Parsing", compare: "Comparing" };
   const bar = progressBar();
   try {
     for (;;) {
-      const id = await findId();
-      const sweep = id && (await api(`/api/sweeps/${id}`));
-      if (sweep && !["queued", "running"].includes(sweep.state)) return sweep;
-      const { step, done = 0, total = 0 } = sweep?.progress ?? {};
+      const { sweeps } = await api("/api/sweeps");
+      const broken = sweeps.find(({ state }) => state === "error");
+      if (broken) throw new Error(`A sweep ended in an error: ${broken.error}`);
+      const wanted = sweeps.findLast(isWanted);
+      if (wanted) return wanted;
+      const { step, done = 0, total = 0 } = sweeps[0]?.progress ?? {};
       bar.update(step ? (steps[step] ?? "Proving") : "Capturing", done, total);
       await setTimeout(250);
     }
   } finally {
     bar.stop();
   }
+}
+
+function hasEnded({ state }) {
+  return state === "done";
 }
 
 async function checkAgainstTruth(id, version) {

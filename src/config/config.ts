@@ -26,6 +26,7 @@ export interface Config {
   compare: CompareRules;
   keep?: { daily: number; monthly: number };
   sources: Source[];
+  sourcesModule?: string;
   sweeps: ScheduledSweep[];
   server: { host: string; port: number; publicUrl?: string };
   /** `declared` is false when the config does not name the file, which then need not exist. */
@@ -60,6 +61,7 @@ export async function loadConfig(file: string, environment: Environment): Promis
     ...written,
     file,
     folder,
+    sourcesModule,
     store: resolve(folder, written.store),
     parser: {
       ...parser,

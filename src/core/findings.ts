@@ -65,7 +65,7 @@ function prove(
   const live = plan.intents.filter(({ id }) => !plan.spent.includes(id));
   return {
     complete: proveComplete(snapshots, survey.recordsCompared, survey.skipped[0]?.why),
-    staged: proveStaged(evidence.traces, survey.stagingFault),
+    staged: proveStaged(evidence, survey.stagingFault),
     ...proveExercised({
       lines,
       untracedCode: evidence.untracedCode.map((file) => ({ file, loaded: isLoaded(file) })),
@@ -95,6 +95,7 @@ function nothingFound({ id, builds, plan }: Subject): Findings {
     candidate: reported(builds.candidate),
     partial: plan.limitedBy.length > 0,
     limitedBy: plan.limitedBy,
+    flags: plan.flags,
     snapshots: { ...plan.snapshots, compared: 0, notCompared: plan.snapshots.planned },
     counts: {
       records: 0,

@@ -111,7 +111,8 @@ export function hasCompared({ proof }: Report): boolean {
 /** What to do next. The last command is the likeliest. */
 export function nextSteps(report: Report): [purpose: string, command: string][] {
   const { id, verdict, partial, baseline, candidate } = report;
-  const builds = `--baseline ${shellWord(baseline.spec)} --candidate ${shellWord(candidate.spec)}`;
+  const old = baseline.spec === baseline.commit ? baseline.spec.slice(0, 12) : baseline.spec;
+  const builds = [`--baseline ${shellWord(old)} --candidate ${shellWord(candidate.spec)}`, ...report.flags].join(" ");
   const group = report.groups.find(({ standing }) => standing === "sideEffect");
   if (group) {
     const look: [string, string] = ["See the changes", `sweepgate show ${id} ${group.id}`];

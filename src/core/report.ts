@@ -20,6 +20,8 @@ export interface Report {
   partial: boolean;
   /** What made it partial, such as "--source north-shop". */
   limitedBy: string[];
+  /** The other flags that it would take to run it again, such as "--intents upgrade.yaml". */
+  flags: string[];
   snapshots: { planned: number; compared: number; notCompared: number; quarantined: number; retired: number };
   /** `records` and the three kinds of changes count occurrences. `distinct` counts each record once. */
   counts: {

@@ -47,6 +47,16 @@ export function selectSnapshots<S extends Snapshot>(all: readonly Holdings<S>[],
   return selection;
 }
 
+/** The flags, besides its builds and its limits, that make a sweep what it is. */
+export function flagsOf({ intents, snapshots, quarantined = [], now }: SweepRequest): string[] {
+  return [
+    ...(intents ? [`--intents ${shellWord(intents)}`] : []),
+    ...(snapshots ? [`--snapshots ${shellWord(snapshots)}`] : []),
+    ...quarantined.map((source) => `--quarantined ${shellWord(source)}`),
+    ...(now === undefined ? [] : [`--now ${formatInstant(now)}`]),
+  ];
+}
+
 /** The flags that make a sweep partial. */
 export function limitsOf({ sources = [], since, latest, affected }: SweepRequest): string[] {
   return [

@@ -58,6 +58,7 @@ export interface Plan extends Intents {
   spent: string[];
   sources: PlannedSource[];
   limitedBy: string[];
+  flags: string[];
   snapshots: { planned: number; quarantined: number; retired: number };
   /** The newest planned snapshot's instant. */
   asOf: Instant;
@@ -69,6 +70,8 @@ export interface Evidence {
   code: CodeChanges;
   /** Those of `code.untraced` that are parser code. */
   untracedCode: string[];
+  /** Changed lists of packages that nothing installs. */
+  uninstalled: string[];
   confirmation: Confirmation;
   golden: GoldenComparison | null;
 }

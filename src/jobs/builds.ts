@@ -5,6 +5,7 @@ import { checkoutBuild, prepareBuild } from "../builds/prepare.ts";
 import { defaultCandidate, resolveBuild } from "../builds/resolve.ts";
 import type { Build, BuildRef } from "../core/build.ts";
 import { UserError } from "../core/errors.ts";
+import { adapterFiles } from "../runner/setup.ts";
 import { currentPromotion, listPromotions } from "../store/decisions.ts";
 import type { Context } from "./context.ts";
 
@@ -13,7 +14,8 @@ export function buildContext({ config, environment }: Omit<Context, "store">): B
     ...files.map(({ path }) => resolve(config.folder, path)),
     ...responses.flatMap(({ file }) => file ?? []),
   ]);
-  const notParser = [config.file, config.golden.file, join(dirname(config.golden.file), "pages"), ...pages];
+  const golden = [config.golden.file, join(dirname(config.golden.file), "pages")];
+  const notParser = [config.file, config.sourcesModule ?? [], adapterFiles(config.parser), golden, pages].flat();
   return { parser: config.parser, store: config.store, environment, variables: config.variables, notParser };
 }
 

@@ -147,6 +147,7 @@ describe("staged", () => {
     [{ staged: { now: 1, timezone: "UTC" } }, {}, "1970-01-01T00:00:00.001Z in UTC, not"],
     [{ staged: { now: 0, timezone: "Asia/Seoul" } }, {}, "in Asia/Seoul, not"],
     [{}, { trace: { foreign: ["src/parse.js"] } }, "outside its build (src/parse.js)"],
+    [{}, { uninstalled: ["requirements.txt"] }, "requirements.txt changed, but nothing installs it"],
     [{}, { baselineTrace: { foreign: ["src/parse.js"] } }, "outside its build"],
   ])("fails on %j %j", (page, options, words) => {
     expect(reportOf({ ...same, ...page }, options)).toMatchObject({

@@ -38,6 +38,7 @@ export function judgePages(pages, options = {}) {
       options.sources ??
       sourceIds.map((source) => ({ source, allowEmpty: false, newest: { error: null, quarantined: null } })),
     limitedBy,
+    flags: [],
     snapshots: { planned: options.planned ?? pages.length, quarantined: 0, retired: 0 },
     asOf: 0,
   };
@@ -50,6 +51,7 @@ export function judgePages(pages, options = {}) {
     traces,
     code,
     untracedCode: options.untracedCode ?? [],
+    uninstalled: options.uninstalled ?? [],
     confirmation,
     golden: options.golden ?? null,
   };

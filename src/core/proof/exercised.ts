@@ -70,7 +70,7 @@ function neverEntered({ lines, onPages, atImport, unexercised }: Exercise): stri
   const functions = [...new Set(missed)];
   if (functions.length === 0) return undefined;
   const count = plural(functions.length, "changed function was", "changed functions were");
-  return `${count} never entered: ${listSome(functions)}. ${wayOut}`;
+  return `${count} never entered on a compared snapshot: ${listSome(functions)}. ${wayOut}`;
 }
 
 function excuseFor(code: Pick<ChangedLine, "file" | "function">, listed: readonly Unexercised[]) {

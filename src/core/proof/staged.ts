@@ -1,6 +1,7 @@
 import type { Side } from "../coverage.ts";
 import type { Check } from "../report.ts";
 import type { Page, PageResult, Trace } from "../run.ts";
+import type { Evidence } from "../sweep.ts";
 import { formatInstant } from "../time.ts";
 import { listSome } from "../words.ts";
 
@@ -12,12 +13,18 @@ export function stagingFault(page: Pick<Page, "now" | "timezone">, staged: PageR
 }
 
 /** Did each side run its own code, at the snapshot's instant and in its zone? */
-export function proveStaged(traces: Record<Side, Trace>, stagingFault: string | undefined): Check {
+export function proveStaged({ traces, uninstalled }: Evidence, stagingFault: string | undefined): Check {
   const foreign = [...new Set([...traces.baseline.foreign, ...traces.candidate.foreign])];
   if (foreign.length > 0) {
     const detail =
       `Parser code was loaded from outside its build (${listSome(foreign)}), so both sides may have run the same ` +
       "code. Load it with build.import, or leave it out of `parser.include` if it is the adapter's own.";
+    return { ok: false, detail };
+  }
+  if (uninstalled.length > 0) {
+    const detail =
+      `${listSome(uninstalled)} changed, but nothing installs it, so both builds ran the same packages. ` +
+      "Give each build its own with `parser.install`.";
     return { ok: false, detail };
   }
   if (stagingFault) {

@@ -10,7 +10,7 @@ import { type Intents, isIntentsFile } from "../../core/intent.ts";
 import type { PlannedPage } from "../../core/judgement.ts";
 import { globMatches } from "../../core/pattern.ts";
 import type { Page } from "../../core/run.ts";
-import { type Holdings, limitsOf, selectSnapshots } from "../../core/selection.ts";
+import { flagsOf, type Holdings, limitsOf, selectSnapshots } from "../../core/selection.ts";
 import type { Snapshot } from "../../core/snapshot.ts";
 import type { Plan, Sweep, SweepRequest } from "../../core/sweep.ts";
 import { listSome } from "../../core/words.ts";
@@ -86,6 +86,7 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
     settings: { key: config.parser.key, rules: config.compare },
     sources: sources.filter(({ source }) => !unaffected.has(source)),
     limitedBy: [...limitsOf(request), ...(exported?.limitedBy ?? [])],
+    flags: flagsOf(request),
     snapshots: { planned: planned.length, ...left },
     asOf: planned.reduce((latest, { capturedAt }) => Math.max(latest, capturedAt), 0),
   };

@@ -1,4 +1,5 @@
 import { codeChanges } from "../../code/changes.ts";
+import { uninstalledRequirements } from "../../code/requirements.ts";
 import { messageOf, UserError } from "../../core/errors.ts";
 import { reportOf, stoppedReport } from "../../core/findings.ts";
 import { unconfirmed } from "../../core/judgement.ts";
@@ -98,9 +99,13 @@ async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<C
   return { report: reportOf(sweeping, evidence, judged.judgement, judged.causes), judgement: judged.id, evidence };
 }
 
-async function changedCode({ context, builds }: Sweeping): Promise<Pick<Evidence, "code" | "untracedCode">> {
+async function changedCode({
+  context,
+  builds,
+}: Sweeping): Promise<Pick<Evidence, "code" | "untracedCode" | "uninstalled">> {
   const { baseline, candidate } = await onBothSides((side) => buildFiles(context, builds[side]));
   const code = await codeChanges(baseline, candidate);
   const isCode = (file: string) => baseline.code.includes(file) || candidate.code.includes(file);
-  return { code, untracedCode: code.untraced.filter(isCode) };
+  const uninstalled = uninstalledRequirements(baseline, candidate, context.config.parser);
+  return { code, untracedCode: code.untraced.filter(isCode), uninstalled };
 }
