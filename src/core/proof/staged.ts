@@ -1,7 +1,6 @@
 import type { Side } from "../coverage.ts";
 import type { Check } from "../report.ts";
 import type { Page, PageResult, Trace } from "../run.ts";
-import type { Evidence } from "../sweep.ts";
 import { formatInstant } from "../time.ts";
 import { listSome } from "../words.ts";
 
@@ -13,7 +12,11 @@ export function stagingFault(page: Pick<Page, "now" | "timezone">, staged: PageR
 }
 
 /** Did each side run its own code, at the snapshot's instant and in its zone? */
-export function proveStaged({ traces, uninstalled }: Evidence, stagingFault: string | undefined): Check {
+export function proveStaged(
+  traces: Record<Side, Trace>,
+  stagingFault: string | undefined,
+  uninstalled: readonly string[] = [],
+): Check {
   const foreign = [...new Set([...traces.baseline.foreign, ...traces.candidate.foreign])];
   if (foreign.length > 0) {
     const detail =
