@@ -13,7 +13,7 @@ const testFile =
 const testFolder = /(^|\/)(tests?|spec|e2e|fixtures?|testdata|cypress)\//i;
 /** By name, since `shop.config.js` is how many scrapers name a site's parser. */
 const toolFile =
-  /(^|\/)((vite|vitest|jest|eslint|prettier|playwright|cypress|stryker|commitlint|lint-staged|stylelint|tailwind|postcss|ava|karma|knip)\.(config|conf|setup|workspace)\.[^/]+|(biome|renovate|nodemon|typedoc|knip)\.jsonc?|(docker-)?compose[^/]*\.ya?ml|Dockerfile[^/]*|Jenkinsfile|Procfile|(azure|bitbucket)-pipelines\.yml|(gulp|grunt|nox)file\.\w+|sweepgate(\.[\w.-]+)?\.(ya?ml|py)|report\.json|junit\.xml)$/i;
+  /(^|\/)((vite|vitest|jest|eslint|prettier|playwright|cypress|stryker|commitlint|lint-staged|stylelint|tailwind|postcss|ava|karma|knip)\.(config|conf|setup|workspace)\.[^/]+|(biome|renovate|nodemon|typedoc|knip)\.jsonc?|(docker-)?compose[^/]*\.ya?ml|Dockerfile[^/]*|Jenkinsfile|Procfile|(azure|bitbucket)-pipelines\.yml|(gulp|grunt|nox)file\.\w+|sweepgate(\.[\w.-]+)?\.(ya?ml|py)|sweepgate\.[\w.-]+\.[cm]?[jt]s|report\.json|junit\.xml)$/i;
 /** Not code of the parser, but they decide what a build step makes of it. */
 const compilerConfig =
   /(^|\/)((babel|webpack|rollup|rolldown|tsup|tsdown|esbuild)\.config\.[^/]+|\.babelrc[^/]*|\.swcrc|setup\.py)$/;

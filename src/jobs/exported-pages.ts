@@ -29,6 +29,7 @@ export async function readExport(context: Context, path: string): Promise<Export
       snapshots.set(found.exported.id, await snapshotOf(context, found, found.exported));
     } else throw notAnExport(path);
   }
+  if (newest.size === 0) throw notAnExport(path);
   const leavesOut = listSnapshots(context.store).some(({ id }) => !snapshots.has(id));
   return {
     snapshots: [...snapshots.values()],

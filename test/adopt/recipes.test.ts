@@ -121,9 +121,11 @@ test("Python with Beautiful Soup that reads today's date", async () => {
   expect(outcome.records[1]).toMatchObject({ id: 1042, ends: "2026-08-05", open: false });
 
   scraper.edit("shop/events.py", "ends > today", "ends >= today");
+  scraper.write({ "requirements.txt": "beautifulsoup4>=4.13\n" });
   scraper.edit("shop/events.py", 'int(float(item["data-id"]))', 'int(item["data-id"])');
   const report = await scraper.report("sweep");
   expect(report).toMatchObject({ verdict: "fail", proof: { changedLines: null, notPinned: [] } });
+  expect(report.proof.staged).toEqual({ ok: false, detail: expect.stringMatching(/requirements.txt.*parser.install/) });
   const changes = Object.fromEntries(sideEffectsOf(report).map(({ fields, examples }) => [fields[0], examples]));
   expect(changes).toMatchObject({
     open: [{ key: { id: 1042 }, before: false, after: true }],

@@ -18,6 +18,7 @@ test.each([
   ],
   [{}, "data", "rates.json src/words.csv src/a.txt tsconfig.json package.json yarn.lock .babelrc node_modules/a/a.js"],
   [{}, "neither", "a.test.ts test/a.js src/__tests__/a.js a.d.ts vitest.config.ts .eslintrc.js check/adapter.mjs a.py"],
+  [{}, "neither", "sweepgate.sources.mjs sweepgate.adapter.ts"],
   [{}, "neither", "README.md docs/a.json a.html a.intents.yaml sweepgate.yaml .github/workflows/a.yml test/a.json"],
   [{}, "neither", "golden/pages/a.json truth/a.json pages/a.json sites/a/__data__/a.json Dockerfile LICENSE"],
   [{ command: "python3 a.py" }, "code", "a.py shops/a.rb a.js"],

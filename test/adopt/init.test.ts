@@ -1,0 +1,116 @@
+import { existsSync } from "node:fs";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { loadConfig } from "../../src/config/config.ts";
+import { init } from "../../src/jobs/init/init.ts";
+import { Folder } from "../support/folder.ts";
+
+const repository = (files) => new Folder({ ".git/HEAD": "", ...files });
+
+async function initialised(folder, options = {}, config = "sweepgate.yaml") {
+  const result = await init(folder.at(config), options);
+  return { ...result, config: await loadConfig(folder.at(config), {}) };
+}
+
+test("init, then the command that it ends with, shows a page's records", async () => {
+  const folder = new Folder({
+    "lib/price.js": "exports.parsePrice = Number;",
+    "lib/shop.js": "exports.parseListing = (text) => text.split(' ').map((id) => ({ id }));",
+    "page.html": "a b",
+  });
+  folder.commit("Scrape");
+  const { stdout, stderr } = await folder.sweepgate(["init"], { TZ: "America/Sao_Paulo" });
+  expect(stderr).toBe("");
+  expect(stdout).toMatch(/: sweepgate try FILE_OR_URL$/);
+  expect(parse(folder.read("sweepgate.yaml")).timezone).toBe("America/Sao_Paulo");
+
+  const tried = await folder.sweepgate(["try", "page.html"]);
+  expect(tried.stdout).toContain('id\n"a"\n"b"\n\n2 records.');
+  expect(tried.stdout).toContain("key: [id]");
+  expect(folder.git("status", "--short")).toBe("?? .gitignore\n?? sweepgate.adapter.mjs\n?? sweepgate.yaml");
+});
+
+test("the config's commented examples are valid", async () => {
+  const folder = repository();
+  await initialised(folder);
+  folder.write({ "sweepgate.yaml": folder.read("sweepgate.yaml").replace(/^ {2}# (?=[ k-])/gm, "  ") });
+  const { config } = await initialised(folder);
+  expect(config.sources.map(({ id }) => id)).toEqual(["saved", "north-shop"]);
+  expect(config.parser.key).toEqual(["id"]);
+});
+
+test("it overwrites nothing, and writes only the adapter that a config names", async () => {
+  const files = {
+    "sweepgate.yaml": "\ufefftimezone: UTC\r\nstore: data/pages\r\nparser: { adapter: check/call.ts }\r\n",
+    ".github/workflows/sweepgate.yml": "mine",
+  };
+  const folder = repository({ ...files, ".gitignore": "dist\r\n.env" });
+  expect((await initialised(folder, { ci: true })).files.map(({ did }) => did)).toEqual([
+    "kept",
+    "wrote",
+    "added to",
+    "kept",
+  ]);
+  folder.write({ "check/call.ts": "mine" });
+  expect((await initialised(folder, { ci: true })).files.map(({ did }) => did)).toEqual(["kept", "kept", "kept"]);
+
+  for (const [name, text] of Object.entries({ ...files, "check/call.ts": "mine" }))
+    expect(folder.read(name)).toBe(text);
+  expect(folder.read(".gitignore")).toBe("dist\r\n.env\r\n/data/pages/\r\n");
+  expect(existsSync(folder.at("sweepgate.adapter.mjs"))).toBe(false);
+});
+
+test("a project's own snapshots folder is neither used nor ignored", async () => {
+  const folder = repository({ "snapshots/shop.html": "" });
+  expect((await initialised(folder)).config.store).toBe(folder.at(".sweepgate"));
+  expect(folder.read(".gitignore")).toBe("/.sweepgate/\n");
+});
+
+test.each([
+  [{}, "", "python3"],
+  [{ "pyproject.toml": "[tool.ruff]\n" }, "", "python3"],
+  [{ "pyproject.toml": "[project]\n" }, "pip install .", ".venv/bin/python"],
+  [{ "requirements.txt": "" }, "pip install -r requirements.txt", ".venv/bin/python"],
+])("a Python project with %j", async (files, install, python) => {
+  const folder = repository({ "package.json": "{}", "src/shop/events.py": "def parse_events(html): ...", ...files });
+  const { parser } = (await initialised(folder)).config;
+  expect(parser.install.replace(/.*bin\//, "")).toBe(install);
+  expect(parser.command).toBe(`${python} -m sweepgate sweepgate.adapter.py`);
+  expect(folder.read("sweepgate.adapter.py")).toMatch(/import_module\("shop.events"\).*\.parse_events\(page.text\)/s);
+});
+
+const listed = '{ "devDependencies": { "sweepgate": "file:vendor/sweepgate.tgz" } }';
+
+test.each([
+  [{ "package.json": listed, "package-lock.json": "" }, "", { run: "npm ci" }, "node_modules/.bin/sweepgate sweep"],
+  [
+    { "my shop/package.json": listed, "my shop/yarn.lock": "" },
+    "my shop/",
+    { run: expect.stringContaining("yarn install"), "working-directory": "my shop" },
+    "'my shop/node_modules/.bin/sweepgate' sweep --config 'my shop/sweepgate.yaml'",
+  ],
+  [
+    { "apps/a/package.json": listed, "pnpm-lock.yaml": "" },
+    "apps/a/",
+    { run: expect.stringContaining("pnpm install") },
+    "apps/a/node_modules/.bin/sweepgate sweep --config apps/a/sweepgate.yaml",
+  ],
+])("the workflow for %j runs the project's own Sweepgate", async (files, subfolder, install, sweep) => {
+  const folder = repository(files);
+  const { warnings } = await initialised(folder, { ci: true }, `${subfolder}sweepgate.yaml`);
+  const { permissions, jobs } = parse(folder.read(".github/workflows/sweepgate.yml"));
+  expect(permissions).toEqual({ contents: "read" });
+  expect(jobs.sweep.steps[0].with["fetch-depth"]).toBe(0);
+  expect(jobs.sweep.steps.filter(({ run }) => run)).toEqual([
+    { name: "Install", ...install },
+    { name: "Sweep", run: `${sweep} --out "$RUNNER_TEMP/sweep"` },
+  ]);
+  expect(warnings).toEqual([expect.stringContaining("--snapshots")]);
+});
+
+test("--ci says what the workflow would lack", async () => {
+  expect((await initialised(repository(), { ci: true })).warnings[0]).toMatch(/does not list Sweepgate/);
+  const outside = new Folder();
+  await expect(initialised(outside, { ci: true })).rejects.toThrow(/git init/);
+  expect(existsSync(outside.at("sweepgate.yaml"))).toBe(false);
+});
