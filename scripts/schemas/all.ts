@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { mapping } from "../../src/config/check.ts";
 import { goldenSchema } from "../../src/config/golden.ts";
 import { intentsSchema } from "../../src/config/intents.ts";
+import { probeSections } from "../../src/config/probes.ts";
 import { readingsSchema } from "../../src/config/readings.ts";
 import { configSchema } from "../../src/config/schema.ts";
 import { descriptions } from "./descriptions.ts";
@@ -15,6 +17,7 @@ const files = {
   config: config.extend({ sources: z.union([config.shape.sources.unwrap(), z.string()]).optional() }),
   intents: intentsSchema("UTC"),
   golden: goldenSchema(".", "UTC"),
+  probes: mapping(probeSections),
   readings: readingsSchema,
 };
 

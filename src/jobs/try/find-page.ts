@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { escapePath, glob } from "tinyglobby";
-import { pathFrom } from "../../builds/paths.ts";
+import { glob } from "tinyglobby";
 import { Content } from "../../capture/content.ts";
 import { readPageFile } from "../../capture/files.ts";
 import { suggest } from "../../config/check.ts";
@@ -13,7 +12,7 @@ import type { Trial } from "../../core/trial.ts";
 import type { AnswerLive } from "../../runner/runner.ts";
 import { listSnapshots, newestCaptures, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
-import { fixturesOf } from "../fixtures.ts";
+import { type Fixture, fixturesOf } from "../fixtures.ts";
 import type { Parsable } from "../pages.ts";
 import { requireKnownSources } from "../snapshots.ts";
 
@@ -73,6 +72,10 @@ async function newestSnapshot({ store }: Context, { id }: Source): Promise<Trial
 
 async function newestFixture(context: Context, source: Source): Promise<TrialPage | undefined> {
   const [fixture] = (await fixturesOf(context, source)).sort((a, b) => b.capturedAt - a.capturedAt);
+  return ofFixture(context, fixture);
+}
+
+async function ofFixture(context: Context, fixture: Fixture | undefined): Promise<TrialPage | undefined> {
   if (!fixture) return undefined;
   return { from: "fixture", quarantined: null, parsable: fixture, body: await context.store.blobs.get(fixture.blob) };
 }
@@ -112,8 +115,9 @@ async function asFixture(context: Context, path: string, sources: Source[]): Pro
   for (const source of sources) {
     for (const files of source.files) {
       const matches = await glob(files.path.replaceAll("\\", "/"), { cwd: folder, ignore: ["**/node_modules/**"] });
-      if (!matches.some((match) => resolve(folder, match) === path)) continue;
-      return newestFixture(context, { ...source, files: [{ ...files, path: escapePath(pathFrom(folder, path)) }] });
+      // An entry's fixtures come in the order of their paths.
+      const index = matches.sort().findIndex((match) => resolve(folder, match) === path);
+      if (index >= 0) return ofFixture(context, (await fixturesOf(context, { ...source, files: [files] }))[index]);
     }
   }
   return undefined;
