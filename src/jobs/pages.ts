@@ -39,11 +39,6 @@ export async function pagesOf(context: Context, snapshots: readonly Parsable[], 
   return pages;
 }
 
-/** Makes bytes that come from a user's file readable by hash, for this machine's parsers and for workers. */
-export function keepBytes({ store }: Context, bytes: Uint8Array): Promise<string> {
-  return store.blobs.ensure(bytes);
-}
-
 /** A parser resolves links against the URL, so it needs the true host. A key in the path or query stays concealed. */
 function withOrigin(url: string, variables: Variables): string {
   return url.replace(/^(?:\$\{\w+\}|([a-z]+:\/\/(?:[^/@]*@)?)([^/?#]*))/i, (whole, start?: string, host?: string) =>
@@ -55,7 +50,7 @@ async function declaredResponses(context: Context, source: Source): Promise<Page
   const declared: Page["declared"] = [];
   for (const { file, body, refuse, ...response } of source.responses) {
     const bytes = file === undefined ? Buffer.from(body ?? "") : await readResponse(source, file);
-    declared.push({ ...response, blob: refuse ? null : await keepBytes(context, bytes) });
+    declared.push({ ...response, blob: refuse ? null : await context.store.blobs.ensure(bytes) });
   }
   return declared;
 }

@@ -7,11 +7,11 @@ import type { Pool } from "./pool.ts";
 import { countersName } from "./protocol.ts";
 import type { AnswerLive } from "./responses.ts";
 import { keyOf, type RunSetup } from "./setup.ts";
-import type { Turns } from "./turns.ts";
+import type { Seat } from "./turns.ts";
 
 export interface RunContext {
   pool: Pool;
-  turns: Turns;
+  turns: Seat;
   signal: AbortSignal;
   /** Added to the pool's keys. A run with a scope of its own shares no process. */
   scope: string;

@@ -44,15 +44,18 @@ export class Runner {
     options.signal?.throwIfAborted();
     const call = new AbortController();
     const scope = fresh || answer ? `#${++this.#scopes}` : "";
-    const run = new Run(withRealPaths(setup), {
+    const real = withRealPaths(setup);
+    const party = setup.build.ref.codeId + scope;
+    const [turns, inHand] = [this.#parsing.join(party), this.#inHand.join(party)];
+    const run = new Run(real, {
       pool: this.#pool,
-      turns: this.#parsing,
+      turns,
       signal: call.signal,
       scope,
       answer,
     });
     const parse = (page: Page) =>
-      this.#inHand.shared(async () => {
+      inHand.shared(async () => {
         call.signal.throwIfAborted();
         const result = await run.parse(page, await pageParcel(setup, page, this.#readBlob));
         onPage?.();
@@ -73,6 +76,8 @@ export class Runner {
     } finally {
       options.signal?.removeEventListener("abort", cancel);
       this.#calls.delete(call);
+      turns.leave();
+      inHand.leave();
       if (scope) for (const key of run.keys) this.#pool.retire(key);
     }
   }

@@ -4,7 +4,7 @@ import { sha256 } from "../../src/core/hash.ts";
 import { resolveSpec } from "../../src/jobs/builds.ts";
 import { openContext } from "../../src/jobs/context.ts";
 import { withLocalExecutor } from "../../src/jobs/executor.ts";
-import { keepBytes, pagesOf } from "../../src/jobs/pages.ts";
+import { pagesOf } from "../../src/jobs/pages.ts";
 import { parsePages } from "../../src/jobs/parse.ts";
 import { Folder } from "../support/folder.ts";
 import { configWith, Project, parserWith, rows } from "../support/project.ts";
@@ -78,7 +78,7 @@ test("cached outcomes equal cold ones, whatever the batching", async () => {
   const context = await openContext(project.at("sweepgate.yaml"), process.env);
   const snapshots = [];
   for (let n = 0; n < 40; n++) {
-    const blob = await keepBytes(context, Buffer.from(String(n)));
+    const blob = await context.store.blobs.ensure(Buffer.from(String(n)));
     const url = `https://shop.example/${n}`;
     snapshots.push({
       source: "shop",

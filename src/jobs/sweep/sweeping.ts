@@ -39,7 +39,7 @@ export async function onBothSides<T>(work: (side: Side) => Promise<T>): Promise<
   return { baseline: baseline.value, candidate: candidate.value };
 }
 
-export function onSide<T>(side: Side, work: (side: Side) => Promise<T>): Promise<T> {
+function onSide<T>(side: Side, work: (side: Side) => Promise<T>): Promise<T> {
   return work(side).catch((error) => {
     throw error instanceof BuildError ? new BrokenBuild(side, error) : error;
   });
