@@ -59,6 +59,7 @@ async function follow(client: DaemonClient, id: string, { signal, onProgress }: 
     });
     if (!sweep) continue;
     heardAt = Date.now();
+    if (sweep.lastStep) return follow(client, sweep.lastStep, { signal });
     if (sweep.report) return sweep.report;
     if (sweep.state === "error") throw new UserError(`The sweep ${id} has no verdict. ${sweep.error}`);
     if (sweep.state === "cancelled") throw new UserError(`The sweep ${id} was cancelled. Start another.`);

@@ -131,7 +131,9 @@ async function lookAtParser(context: Context): Promise<string> {
 
 async function lookAtSweep(context: Context, { baseline, candidate }: Context["config"]["sweeps"][number]) {
   const from = await resolveConfigured(context, currentPromotion(context.store) ? "promoted" : baseline);
-  return `${buildName(from)} -> ${buildName(await resolveConfigured(context, candidate))}`;
+  const span = `${buildName(from)} -> ${buildName(await resolveConfigured(context, candidate))}`;
+  if (!isLocal(buildContext(context))) return span;
+  return { note: `${span}. parser.repo is a folder, which is never fetched. To follow a remote, give its URL.` };
 }
 
 function lookAtVariables({ config: { parser, variables } }: Context): string {

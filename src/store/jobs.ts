@@ -52,6 +52,15 @@ export function deleteUnfinishedSteps({ db }: Store, sweep: string): void {
   db.run("DELETE FROM sweeps WHERE state IN ('queued', 'running') AND request ->> 'stepOf' = ?", sweep);
 }
 
+/** The step that took a sweep's span to its candidate, if it was judged in steps. */
+export function lastStepOf({ db }: Store, sweep: string): string | undefined {
+  const sql = `SELECT step.id FROM sweeps AS span JOIN sweeps AS step ON step.rowid > span.rowid
+    WHERE span.id = ? AND step.request ->> 'stepOf' = span.id AND step.state = 'done'
+      AND step.candidate ->> 'id' = span.candidate ->> 'id'
+    ORDER BY step.rowid DESC LIMIT 1`;
+  return db.get<{ id: string }>(sql, sweep)?.id;
+}
+
 /** How many sweeps there are of each verdict, and of each state that has none. */
 export function countSweeps({ db }: Store): { result: string; count: number }[] {
   return db.all("SELECT coalesce(verdict, state) AS result, count(*) AS count FROM sweeps GROUP BY result");

@@ -31,12 +31,13 @@ test("a side effect is not buried by later commits, and steps judge two changes 
   const good = step("fee", 5, 5);
   step("tax", 15, 10, "delete record.title;");
   repo.commit("Unrelated", { "README.md": "Words" });
-  await daemon.sweep({ name: "nightly" });
+  const { lastStep } = await daemon.sweep({ name: "nightly" });
   await daemon.delivered();
   expect(await promoted()).toBe(good);
   expect(slack.titles()).toEqual(["FAIL: sweep nightly"]);
   expect(slack.messages[0].text).toContain(`The steps up to ${good.slice(0, 8)} passed and were promoted`);
   expect(slack.messages[0].text).toContain('- title: "Item 0-1"');
+  expect(slack.messages[0].text).toContain(`sweepgate accept ${lastStep} `);
   expect(slack.messages[0].text).not.toContain("price");
 
   repo.commit("Mend", { "parse.mjs": parser("record.price += 15;") });

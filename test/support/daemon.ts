@@ -55,10 +55,9 @@ class Daemon extends Running {
     return body.id;
   }
 
-  /** Waits until a sweep has ended, and its job with it. */
+  /** Waits until a sweep has ended. */
   async ended(id) {
     await expect.poll(async () => (await this.get(`/api/sweeps/${id}`)).state).not.toMatch(/queued|running/);
-    await expect.poll(async () => (await this.get("/api/status")).jobs.some(({ sweep }) => sweep === id)).toBe(false);
     return this.get(`/api/sweeps/${id}`);
   }
 

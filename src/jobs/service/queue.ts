@@ -61,7 +61,8 @@ export class JobQueue {
     const owner = request.stepOf ?? id;
     const job = listJobs(store).find(({ sweep }) => sweep === owner);
     store.db.transaction(() => {
-      if (!abandonSweep(store, id, "cancelled")) throw new UserError(`The sweep ${id} has ended already (${state}).`);
+      const isCancelled = abandonSweep(store, id, "cancelled") || job?.sweep === id;
+      if (!isCancelled) throw new UserError(`The sweep ${id} has ended already (${state}).`);
       if (job) deleteJob(store, job.id);
     });
     for (const { jobs, stop } of this.#running.values()) if (jobs[0]?.id === job?.id) stop.abort();

@@ -43,7 +43,7 @@ export function verdictAlert(request: SweepRequest, report: Report, note?: strin
 export function errorAlert(request: SweepRequest, id: string, error: string): Alert {
   return {
     title: `ERROR: ${sweepName(request)}`,
-    summary: `The sweep ${id} has no verdict, so nothing was promoted by it.\n${error}`,
+    summary: `The sweep ${id} could not be finished.\n${error}`,
     path: `/sweeps/${id}`,
   };
 }

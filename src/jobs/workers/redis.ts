@@ -2,6 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import { Queue, Worker } from "bullmq";
 import { Redis, type RedisOptions } from "ioredis";
 import type { Logger } from "pino";
+import { messageOf } from "../../core/errors.ts";
 
 /** One batch is parsed while the next is fetched. */
 const batchesAtOnce = 2;
@@ -16,18 +17,19 @@ export class BatchQueue {
   /** Undefined until the first check. */
   isUp: boolean | undefined;
   readonly #redis: Redis;
-  readonly #queue: Queue;
+  readonly #name: string;
+  #queue: Queue | undefined;
   readonly #log: Logger;
   #lastError: Error | undefined;
 
   constructor(url: string, name: string, timeoutMs: number, log: Logger) {
     this.#log = log;
+    this.#name = name;
     this.#redis = connect(url, { enableOfflineQueue: false, commandTimeout: timeoutMs / 2 });
     this.#redis.on("error", (error) => {
       this.#lastError = error;
     });
-    this.#queue = new Queue(name, { connection: this.#redis, streams: { events: { maxLen: 100 } } });
-    this.#queue.on("error", () => {});
+    this.#redis.on("ready", () => this.offer([]));
   }
 
   /** Offering an id that Redis holds already does nothing. */
@@ -36,23 +38,33 @@ export class BatchQueue {
       if (this.#redis.status !== "ready") throw this.#lastError;
       const opts = { removeOnComplete: true, removeOnFail: true };
       if (ids.length === 0) await this.#redis.ping();
-      else await this.#queue.addBulk(ids.map((id) => ({ name: "batch", data: {}, opts: { ...opts, jobId: id } })));
+      else await this.#open().addBulk(ids.map((id) => ({ name: "batch", data: {}, opts: { ...opts, jobId: id } })));
       if (this.isUp !== true) this.#log.info("Redis is up");
       this.isUp = true;
     } catch (error) {
-      if (error === undefined) return;
-      const reason = (error as Error).message || (error as NodeJS.ErrnoException).code;
+      const isStillConnecting = error === undefined && this.isUp === undefined;
+      if (isStillConnecting) return;
+      const reason = error === undefined ? "the connection closed" : messageOf(error) || Object(error).code;
       if (this.isUp !== false) this.#log.error(`Redis is down (${reason}). Sweeps wait for it. Check REDIS_URL.`);
       this.isUp = false;
+      // A Queue whose first command failed stays broken.
+      this.#queue?.close().catch(() => {});
+      this.#queue = undefined;
     }
   }
 
   withdraw(id: string): void {
-    if (this.#redis.status === "ready") this.#queue.remove(id).catch(() => {});
+    if (this.isUp) this.#queue?.remove(id).catch(() => {});
   }
 
   close(): void {
     this.#redis.disconnect();
+  }
+
+  #open(): Queue {
+    const options = { connection: this.#redis, streams: { events: { maxLen: 100 } } };
+    this.#queue ??= new Queue(this.#name, options).on("error", () => {});
+    return this.#queue;
   }
 }
 
