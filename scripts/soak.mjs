@@ -27,13 +27,18 @@ function write(name, text) {
 }
 
 function git(...words) {
-  execaSync("git", ["-c", "user.name=soak", "-c", "user.email=soak@example.invalid", ...words], { cwd: join(root, "parser") });
+  execaSync("git", ["-c", "user.name=soak", "-c", "user.email=soak@example.invalid", ...words], {
+    cwd: join(root, "parser"),
+  });
 }
 
 /** Odd versions have a side effect, which the next one mends. */
 function commit(version) {
   const title = version % 2 === 1 ? "item.title.toUpperCase()" : "item.title";
-  write("parser/parse.mjs", `// ${version}\nexport default (text) => JSON.parse(text).map((item) => ({ ...item, title: ${title} }));\n`);
+  write(
+    "parser/parse.mjs",
+    `// ${version}\nexport default (text) => JSON.parse(text).map((item) => ({ ...item, title: ${title} }));\n`,
+  );
   git("init", "--quiet", "--initial-branch=main");
   git("add", "--all");
   git("commit", "--quiet", "--no-gpg-sign", "--message", `Version ${version}`);
@@ -45,7 +50,13 @@ function writePage(number, day) {
 }
 
 function start(program, words, env = {}) {
-  const child = execa(program, words, { cwd: join(root, "home"), env, reject: false, buffer: false, stderr: "inherit" });
+  const child = execa(program, words, {
+    cwd: join(root, "home"),
+    env,
+    reject: false,
+    buffer: false,
+    stderr: "inherit",
+  });
   started.push(child);
   return child;
 }
@@ -81,7 +92,10 @@ const slack = await startSlack();
 try {
   commit(0);
   for (let number = 0; number < pages; number++) writePage(number, 0);
-  write("home/adapter.mjs", 'export default async (build) => {\n  const { default: parse } = await build.import("./parse.mjs");\n  return (page) => parse(page.text);\n};\n');
+  write(
+    "home/adapter.mjs",
+    'export default async (build) => {\n  const { default: parse } = await build.import("./parse.mjs");\n  return (page) => parse(page.text);\n};\n',
+  );
   write(
     "home/sweepgate.yaml",
     `timezone: UTC
@@ -100,7 +114,10 @@ sweeps: [{ name: soak, baseline: main, candidate: main }]
     SLACK_WEBHOOK_URL: slack.url,
   });
   const url = `${await once(daemon.stdout, "data")}`.trim();
-  const worker = start(process.execPath, [cli, "worker", "--daemon", url], { ...env, SWEEPGATE_CACHE: join(root, "worker-cache") });
+  const worker = start(process.execPath, [cli, "worker", "--daemon", url], {
+    ...env,
+    SWEEPGATE_CACHE: join(root, "worker-cache"),
+  });
 
   const samples = [];
   let [version, verdict] = [0, "pass"];
@@ -112,10 +129,13 @@ sweeps: [{ name: soak, baseline: main, candidate: main }]
     samples.push({ ...usageOf("daemon", daemon), ...usageOf("worker", worker), "Redis keys": keys });
     const columns = Object.entries({ sweeps: done, ...samples.at(-1) });
     if (done === 1) console.log(columns.map(([name]) => name).join("  "));
-    if (done % Math.ceil(sweeps / 10) === 0) console.log(columns.map(([name, n]) => `${n}`.padStart(name.length)).join("  "));
+    if (done % Math.ceil(sweeps / 10) === 0)
+      console.log(columns.map(([name, n]) => `${n}`.padStart(name.length)).join("  "));
   }
   const grown = grownFigures(samples);
-  console.log(`${version} commits, ${slack.messages.length} alerts. ${grown.length > 0 ? `Grew: ${grown.join(", ")}.` : "All flat."}`);
+  console.log(
+    `${version} commits, ${slack.messages.length} alerts. ${grown.length > 0 ? `Grew: ${grown.join(", ")}.` : "All flat."}`,
+  );
   process.exitCode = grown.length > 0 ? 1 : 0;
 } finally {
   for (const child of started.reverse()) {

@@ -1,7 +1,7 @@
 import type { Instant } from "./time.ts";
 
 /** The subject of `sweep` is a sweep's id, of `scheduledSweep` a name in the config, and of `capture` a source. */
-export type JobKind = "sweep" | "scheduledSweep" | "capture" | "prune" | "golden";
+export type JobKind = "sweep" | "scheduledSweep" | "capture" | "prune" | "golden" | "audit";
 
 export interface Work {
   kind: JobKind;

@@ -76,7 +76,7 @@ export class Scheduler {
   }
 }
 
-function schedulesOf({ sources, sweeps, golden, timezone }: Config): Schedule[] {
+function schedulesOf({ sources, sweeps, golden, audit, timezone }: Config): Schedule[] {
   const all: (Omit<Schedule, "expression"> & { expression?: string })[] = [
     ...sources
       .filter(({ url, retired }) => url && !retired)
@@ -88,6 +88,7 @@ function schedulesOf({ sources, sweeps, golden, timezone }: Config): Schedule[] 
       timezone,
     })),
     { kind: "golden", subject: "", expression: golden.schedule, timezone },
+    { kind: "audit", subject: "", expression: audit.schedule, timezone },
     { kind: "prune", subject: "", expression: pruneSchedule, timezone },
   ];
   return all.filter((schedule): schedule is Schedule => schedule.expression !== undefined);

@@ -149,7 +149,7 @@ async function lookAtChromium(environment: Environment): Promise<string> {
 }
 
 async function lookAtTesseract(languages: string[]): Promise<string> {
-  const { ocrReader } = await import("../audit/ocr-reader.ts");
-  await ocrReader({ languages, soldOutWords: [] });
+  const { checkTesseract } = await import("../audit/ocr-reader.ts");
+  await checkTesseract(languages);
   return `reads ${languages.join(", ")}`;
 }

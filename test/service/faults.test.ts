@@ -13,7 +13,7 @@ test("each fault in the middle of a sweep gives the same changes as none, and th
 }, async () => {
   const [redis, slack, gate] = [await startRedis(), await slackStandIn(), new Gate()];
   const { repo, home } = project({ pages, files: { "adapter.mjs": gate.adapter(40) } });
-  const env = { REDIS_URL: redis.url, SLACK_WEBHOOK_URL: slack.url, SWEEPGATE_LOG_LEVEL: "debug" };
+  const env = { REDIS_URL: redis.url, SLACK_WEBHOOK_URL: slack.url };
   const words = ["--port", `${await freePort()}`, "--no-worker"];
   let daemon = await startDaemon(home, env, words);
   const [a, b] = await Promise.all(["a", "b"].map((WHO) => remoteWorker(daemon, redis, { WHO })));
@@ -48,57 +48,69 @@ test("each fault in the middle of a sweep gives the same changes as none, and th
   expect(undisturbed.changeSet.match(/\n/g)).toHaveLength(2 * pages);
   expect(undisturbed.sideEffects.match(/\n/g)).toHaveLength(2 * pages);
 
-  const faults = {
-    async "the daemon is killed"(id) {
-      await daemon.stop("SIGKILL");
-      daemon = await startDaemon(home, env, words);
-      await expect.poll(async () => (await progressOf(id))?.step).toBe("run");
-      expect((await progressOf(id)).total).toBeLessThan(pages);
-    },
-    async "Redis restarts empty"() {
-      await redis.kill();
-      await expect.poll(readiness).toBe(503);
-      await redis.start();
-      await expect.poll(() => redis.command("keys", "*:batch-*")).toContain("batch-");
-    },
-    async "Redis freezes"() {
-      redis.freeze();
-      await expect.poll(readiness).toBe(503);
-      gate.open();
-      await expect.poll(async () => (await daemon.get("/metrics")).includes("sweepgate_redis_down 1")).toBe(true);
-      redis.thaw();
-      await expect.poll(readiness).toBe(200);
-    },
-    async "a batch is delivered twice, and Slack answers 429 and 500"(_, holder) {
-      slack.answerNext({ status: 429, retryAfter: 1 }, { status: 500, body: "rollup_error" });
-      holder.process.kill("SIGSTOP");
-      gate.shut();
-      await expect.poll(async () => workers[await gate.reached()] !== holder).toBe(true);
-      holder.process.kill("SIGCONT");
-    },
-    async "a worker is killed"(_, holder) {
-      await holder.stop("SIGKILL");
-    },
-  };
-  for (const [name, inflict] of Object.entries(faults)) {
-    gate.shut();
-    const id = await startSweep(name);
+  /** Waits until a batch is done and another stands at the gate, and returns the worker that holds that one. */
+  async function midway(id) {
     const holder = workers[await gate.reached()];
-    await expect.poll(async () => (await progressOf(id)).done, { message: name }).toBeGreaterThan(0);
-    await inflict(id, holder);
-    gate.open();
-    expect(await resultOf(id), name).toEqual(undisturbed);
+    await expect.poll(async () => (await progressOf(id)).done).toBeGreaterThan(0);
+    return holder;
   }
-  expect(slack.requests.map(({ status }) => status).filter((status) => status !== 200)).toEqual([429, 500]);
 
-  // The first page's blob must be written again, and its folder leads nowhere.
+  async function takenOverFrom(holder) {
+    gate.shut();
+    expect(workers[await gate.reached()]).not.toBe(holder);
+  }
+
+  // A blob write fails: the first page must be stored again, and its folder leads nowhere.
   const shard = dirname(blobPath(sha256(page(0))));
   rmSync(shard, { recursive: true });
   symlinkSync("nowhere", shard);
-  const id = await startSweep("a blob cannot be written");
-  expect(await daemon.logged(/will be tried again/)).toMatchObject({ sweep: id });
+  gate.shut();
+  const first = await startSweep("first");
+  expect(await daemon.logged(/will be tried again/)).toMatchObject({ sweep: first });
   rmSync(shard);
-  expect(await resultOf(id)).toEqual(undisturbed);
+
+  // A batch is delivered twice: its worker hangs until another has it, and then goes on.
+  const hung = await midway(first);
+  hung.process.kill("SIGSTOP");
+  await takenOverFrom(hung);
+  hung.process.kill("SIGCONT");
+
+  // Redis freezes. The batches in hand are finished meanwhile, and the next ones must wait.
+  redis.freeze();
+  await expect.poll(readiness).toBe(503);
+  const { done } = await progressOf(first);
+  gate.open();
+  await expect.poll(async () => (await progressOf(first)).done).not.toBe(done);
+  redis.thaw();
+  expect(await resultOf(first)).toEqual(undisturbed);
+
+  // The daemon is killed, and starts again while Redis is down. It parses only what is left.
+  gate.shut();
+  const second = await startSweep("second");
+  await midway(second);
+  await Promise.all([daemon.stop("SIGKILL"), redis.kill()]);
+  daemon = await startDaemon(home, env, words);
+  await expect.poll(async () => (await progressOf(second))?.step).toBe("run");
+  expect((await progressOf(second)).total).toBeLessThan(pages);
+  expect(await readiness()).toBe(503);
+  gate.shut();
+  await redis.start();
+
+  // A worker is killed, and the other takes over its batch.
+  const killed = workers[await gate.reached()];
+  await killed.stop("SIGKILL");
+  await takenOverFrom(killed);
+
+  // Redis restarts empty, and is given the batch again.
+  await redis.kill();
+  await redis.start();
+  await expect.poll(() => redis.command("keys", "*:batch-*")).toContain("batch-");
+
+  // Slack answers 429 and 500.
+  slack.answerNext({ status: 429, retryAfter: 1 }, { status: 500, body: "rollup_error" });
+  gate.open();
+  expect(await resultOf(second)).toEqual(undisturbed);
+  expect(slack.requests.map(({ status }) => status)).toEqual([200, 200, 429, 500, 200]);
 
   const damaged = blobPath(sha256(page(50)));
   writeFileSync(damaged, "damaged");

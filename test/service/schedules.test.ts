@@ -95,3 +95,17 @@ test("an endless loop on one page is named, the others are compared, and the sch
   repo.git("revert", "--no-edit", "HEAD");
   await expect.poll(slack.titles).toEqual(["FAIL: sweep nightly", "Recovered: sweep nightly"]);
 });
+
+test("the golden set and the audit run on their schedules, and alert", async () => {
+  const slack = await slackStandIn();
+  const { home } = project({
+    config: `${nightly()}\ngolden: { schedule: "* * * * * *" }\naudit: { schedule: "* * * * * *" }`,
+    files: {
+      "golden/golden.yaml": `evalNow: 2026-01-01
+cases: [{ id: wrong-price, text: '[{"id": 1, "price": 2}]', expect: { price: 3 } }]`,
+    },
+  });
+  await startDaemon(home, { SLACK_WEBHOOK_URL: slack.url, SWEEPGATE_CHROMIUM: "no-such-browser" });
+  await expect.poll(() => slack.titles().sort()).toEqual(["ERROR: the scheduled audit", "FAIL: the golden set"]);
+  expect(slack.messages.map(({ text }) => text).join()).toMatch(/wrong-price/);
+});

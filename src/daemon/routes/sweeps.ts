@@ -7,6 +7,7 @@ import type { Context } from "../../jobs/context.ts";
 import { changeLines } from "../../jobs/report-files.ts";
 import { finishedSweep } from "../../jobs/sweep/finished.ts";
 import { listPromotions } from "../../store/decisions.ts";
+import { lastStepOf, listJobs } from "../../store/jobs.ts";
 import { findSweep, listSweeps } from "../../store/sweeps.ts";
 import { withStatus } from "../http-error.ts";
 import type { Routes } from "../server.ts";
@@ -31,7 +32,11 @@ const summary = z.object({
 });
 
 /** What `GET /api/sweeps/:id` answers. */
-export type SweepView = Omit<z.output<typeof summary>, "progress"> & { progress: Progress | null; report?: Report };
+export type SweepView = Omit<z.output<typeof summary>, "progress"> & {
+  progress: Progress | null;
+  report?: Report;
+  lastStep?: string;
+};
 
 export const sweepParams = z.object({ id: z.string().describe('Its id, the start of it, or "latest"') });
 
@@ -44,8 +49,11 @@ export function sweepRoutes(context: Context, progressOf: (sweep: string) => Pro
   const { store } = context;
   function viewsOf(sweeps: SweepSummary[]): SweepView[] {
     const promoted = new Set(listPromotions(store).map(({ sweep }) => sweep));
+    // Whoever waits for `done` must find its steps, its promotion and its alert there too.
+    const owed = new Set(listJobs(store).map(({ sweep }) => sweep));
     return sweeps.map(({ request, createdAt, finishedAt, ...sweep }) => ({
       ...sweep,
+      state: sweep.state === "done" && owed.has(sweep.id) ? "running" : sweep.state,
       name: request.name ?? null,
       trigger: request.trigger,
       createdAt: formatInstant(createdAt),
@@ -68,12 +76,18 @@ export function sweepRoutes(context: Context, progressOf: (sweep: string) => Pro
     const one = {
       summary: "One sweep, with its report once it is done",
       params: sweepParams,
-      response: { 200: summary.extend({ report: z.unknown().optional().describe("As in report.json") }) },
+      response: {
+        200: summary.extend({
+          report: z.unknown().optional().describe("As in report.json"),
+          lastStep: z.string().optional().describe("If it was judged in steps, the sweep that has the last word"),
+        }),
+      },
     };
     app.get("/api/sweeps/:id", { schema: one }, async ({ params }) => {
       const { report, ...sweep } = sweepAt(context, params.id);
       const [view] = viewsOf([{ ...sweep, verdict: report?.verdict ?? null, headline: report?.headline ?? null }]);
-      return { ...(view as SweepView), report: report ?? undefined };
+      if (view?.state !== "done") return view as SweepView;
+      return { ...view, report, lastStep: lastStepOf(store, sweep.id) };
     });
 
     for (const [file, standing] of changeFiles) {

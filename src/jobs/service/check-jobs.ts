@@ -10,6 +10,12 @@ export const goldenJob = upkeep(async (attempt) => {
   tell(attempt, "the golden set", await scheduledGolden(attempt, attempt.executor, attempt.signal), "/golden");
 });
 
+export const auditJob = upkeep(async (attempt) => {
+  const { scheduledAudit } = await import("../audit/audit.ts");
+  const summary = await scheduledAudit(attempt, attempt.executor, attempt.signal);
+  tell(attempt, "the audit", summary, `/audits/${summary.audit}`);
+});
+
 function tell(attempt: Attempt, subject: string, summary: CheckSummary, path: string): void {
   const { verdict, headline, lines, fingerprint, folder } = summary;
   attempt.log.info({ verdict, folder }, `${verdict.toUpperCase()}  ${headline}`);

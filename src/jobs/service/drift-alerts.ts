@@ -5,7 +5,8 @@ import type { Fault } from "../../core/incident.ts";
 import { formatSize } from "../../core/size.ts";
 import { formatInstant } from "../../core/time.ts";
 import { clip, listSome, plural, shortId } from "../../core/words.ts";
-import type { Wording } from "./incidents.ts";
+import { tellNews } from "./incidents.ts";
+import type { Service } from "./service.ts";
 
 /** Up to this many drifts of a kind are each shown. Of more, one stands for all. */
 const mostShown = 3;
@@ -18,7 +19,16 @@ const kindWords: Record<DriftKind, string> = {
   fieldEmptied: "left a field empty",
 };
 
-export const driftWording: Wording<Drift & Fault> = { faulty: driftAlert, recovered: recoveryAlert };
+/** Tells what is news in a check of these sources, in one message for all. */
+export function tellDrifts(service: Service, sources: string[], drifts: Drift[]): void {
+  const faults = drifts.map((drift) => ({ ...drift, subject: drift.source }));
+  tellNews<Drift & Fault>(
+    service,
+    "drift",
+    { subjects: sources, faults },
+    { faulty: driftAlert, recovered: recoveryAlert },
+  );
+}
 
 function driftAlert(drifts: Drift[]): Alert {
   const kinds = [...groupBy(drifts, ({ kind }) => kind)];

@@ -6,7 +6,7 @@ import { listIncidents, replaceIncidents } from "../../store/incidents.ts";
 import { postAlert } from "../../store/outbox.ts";
 import type { Service } from "./service.ts";
 
-export interface Wording<F> {
+interface Wording<F> {
   faulty(faults: F[]): Alert;
   recovered(subjects: string[]): Alert;
 }

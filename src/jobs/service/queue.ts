@@ -5,7 +5,7 @@ import type { Progress, Sweep } from "../../core/sweep.ts";
 import { deleteJob, deleteUnfinishedSteps, listJobs, readyJobs, requeueSweep, saveAttempts } from "../../store/jobs.ts";
 import { abandonSweep } from "../../store/sweeps.ts";
 import type { Executor } from "../executor.ts";
-import { goldenJob } from "./check-jobs.ts";
+import { auditJob, goldenJob } from "./check-jobs.ts";
 import type { Attempt, Handler, Service } from "./service.ts";
 import { sweepJob } from "./sweep-job.ts";
 import { captureJob, pruneJob } from "./upkeep.ts";
@@ -18,10 +18,11 @@ const handlers: Record<JobKind, Handler> = {
   capture: captureJob,
   prune: pruneJob,
   golden: goldenJob,
+  audit: auditJob,
 };
 
 /** Lanes run side by side, each one job at a time, taking its kinds in this order. */
-const lanes: JobKind[][] = [["sweep", "scheduledSweep"], ["capture"], ["prune", "golden"]];
+const lanes: JobKind[][] = [["sweep", "scheduledSweep"], ["capture"], ["prune", "golden", "audit"]];
 
 interface Running {
   jobs: Job[];

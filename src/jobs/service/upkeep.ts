@@ -8,8 +8,8 @@ import { saveSuccess } from "../../store/schedules.ts";
 import { captureSources } from "../capture.ts";
 import { checkDrift, watchedSources } from "../drift.ts";
 import { pruneStore } from "../prune.ts";
-import { driftWording } from "./drift-alerts.ts";
-import { errorFingerprint, tellFault, tellNews, tellRecovery } from "./incidents.ts";
+import { tellDrifts } from "./drift-alerts.ts";
+import { errorFingerprint, tellFault, tellRecovery } from "./incidents.ts";
 import type { Attempt, Handler, Service } from "./service.ts";
 
 const memoryMs = 45 * dayMs;
@@ -31,9 +31,7 @@ export const captureJob = upkeep(async (attempt) => {
   );
   for (const { source } of good) saveSuccess(store, { kind: "capture", subject: source });
 
-  const drifts = await checkDrift(attempt, sources, { signal });
-  const faults = drifts.map((drift) => ({ ...drift, subject: drift.source }));
-  tellNews(attempt, "drift", { subjects: sources, faults }, driftWording);
+  tellDrifts(attempt, sources, await checkDrift(attempt, sources, { signal }));
   checkDisk(attempt);
 });
 
