@@ -10,6 +10,8 @@ const viewport = { width: 1280, height: 900 };
 /** An endless list would otherwise make an image too large to open. */
 const tallestScreenshot = 16_000;
 const screenshotMs = 30_000;
+/** A page hears of a scroll only when it is next drawn, which on a busy machine takes a while. */
+const nextDrawing = "new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))";
 const pageHeight = "document.documentElement?.scrollHeight ?? 0";
 
 export interface TabOptions {
@@ -99,7 +101,7 @@ export class Tab implements Loader {
     await this.#traffic.quiet(timeoutMs / 2);
     for (let step = 0; step < scroll; step++) {
       const height = await this.page.evaluate<number>(pageHeight);
-      await this.page.evaluate(`scrollTo({ top: ${height}, behavior: "instant" })`);
+      await this.page.evaluate(`scrollTo({ top: ${height}, behavior: "instant" }), ${nextDrawing}`);
       await this.#traffic.quiet(timeoutMs / 2);
       if ((await this.page.evaluate<number>(pageHeight)) <= height) break;
     }
