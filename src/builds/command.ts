@@ -119,7 +119,9 @@ export function machineFault({ code, signal, output }: Ending, step: Step["name"
 
 /** The last lines of a command's output, indented and fit to show. */
 export function tailOf(output: string, context: BuildContext): string {
-  const lines = withoutCredentials(stripVTControlCharacters(output), context).split(/[\r\n]+/);
+  // npm follows the cause of a failed `npm ci` with a hundred lines of its usage.
+  const usage = /^npm \S+ Clean install a project$.*?Run "npm help ci".*?$/ms;
+  const lines = withoutCredentials(stripVTControlCharacters(output).replace(usage, ""), context).split(/[\r\n]+/);
   return lines
     .filter((line) => line.trim())
     .slice(-shownLines)

@@ -10,6 +10,7 @@ import { commandEnvironment } from "./environment.ts";
 import { cloneModules, modulesFolders } from "./node-modules.ts";
 import type { Manager, Packages, Project } from "./packages.ts";
 import { isUnder } from "./paths.ts";
+import { withoutSweepgate } from "./without-sweepgate.ts";
 
 /** Development dependencies are asked for by name: a build step needs them, also where NODE_ENV is production. */
 const commands: Record<Manager, { locked: string; unlocked: string }> = {
@@ -47,7 +48,8 @@ export async function install(packages: Packages, top: string, spec: string, con
   const step: Step = { name: "install", ...chosen, spec, top, environment: managerSettings };
   async function installHere(): Promise<void> {
     if (project && context.parser.install === undefined) await checkYarn(project, top, spec, context);
-    await runStep(step, context);
+    const isPlainNpm = project?.manager === "npm" && /^npm (ci|i|install)\b[^&;|]*$/.test(String(step.command));
+    await (isPlainNpm ? withoutSweepgate(packages, top, () => runStep(step, context)) : runStep(step, context));
   }
   if (!project || !onlyInstalls(chosen.command, packages)) return installHere();
 
