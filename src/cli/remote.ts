@@ -4,9 +4,9 @@ import { pipeline } from "node:stream/promises";
 import { setTimeout } from "node:timers/promises";
 import { UserError } from "../core/errors.ts";
 import type { Report } from "../core/report.ts";
+import type { SweepView } from "../core/review/views.ts";
 import type { Progress, SweepRequest } from "../core/sweep.ts";
 import { DaemonClient, UnreachableError } from "../daemon/client.ts";
-import type { SweepView } from "../daemon/routes/sweeps.ts";
 import { writeRenderings } from "../jobs/report-files.ts";
 import { remark } from "./output.ts";
 
@@ -54,9 +54,11 @@ function bodyOf(request: SweepRequest): object {
 async function follow(client: DaemonClient, id: string, { signal, onProgress }: RemoteOptions): Promise<Report> {
   let heardAt = Date.now();
   for (; ; await setTimeout(pollMs, undefined, { signal })) {
-    const sweep = await client.json<SweepView>(`/api/sweeps/${id}`, { signal }).catch((error) => {
-      if (!(error instanceof UnreachableError) || Date.now() - heardAt > patienceMs) throw error;
-    });
+    const sweep = await client
+      .json<SweepView & { lastStep?: string }>(`/api/sweeps/${id}`, { signal })
+      .catch((error) => {
+        if (!(error instanceof UnreachableError) || Date.now() - heardAt > patienceMs) throw error;
+      });
     if (!sweep) continue;
     heardAt = Date.now();
     if (sweep.lastStep) return follow(client, sweep.lastStep, { signal });

@@ -76,7 +76,8 @@ export class Worker {
     for (const [stop, id] of this.#inHand) if (unwanted.includes(id)) stop.abort();
     if (queue !== this.#taking?.queue) {
       await this.#taking?.consumer.close();
-      const consumer = consume({ url: this.#redisUrl, queue, timeoutMs, log: this.#log }, (id) => this.#work(id));
+      const taker = { url: this.#redisUrl, queue, timeoutMs, processes: body.processes, log: this.#log };
+      const consumer = consume(taker, (id) => this.#work(id));
       this.#taking = { queue, consumer };
       this.#log.info({ processes: body.processes }, `Working for ${this.#client.url}`);
     }

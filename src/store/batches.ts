@@ -1,7 +1,17 @@
 import type { Store } from "./store.ts";
 
-export function saveBatch({ db }: Store, id: string, batch: object): void {
-  db.run("INSERT INTO batches (id, batch) VALUES (?, ?)", id, JSON.stringify(batch));
+/** What Redis is told of a batch. The lowest priority goes first. */
+export interface Offer {
+  id: string;
+  priority: number;
+}
+
+/** Each build's batches are numbered from 1, so that builds take turns and a small job does not wait for a large one. */
+export function saveBatch({ db }: Store, id: string, codeId: string, batch: object): Offer {
+  const next = "SELECT coalesce(max(priority), 0) + 1 AS priority FROM batches WHERE code_id = ?";
+  const priority = db.get<Offer>(next, codeId)?.priority ?? 1;
+  db.run("INSERT INTO batches VALUES (?, ?, ?, ?)", id, codeId, priority, JSON.stringify(batch));
+  return { id, priority };
 }
 
 export function readBatch<Batch>({ db }: Store, id: string): Batch | undefined {
@@ -9,9 +19,8 @@ export function readBatch<Batch>({ db }: Store, id: string): Batch | undefined {
   return row && JSON.parse(row.batch);
 }
 
-/** Oldest first. */
-export function listBatchIds({ db }: Store): string[] {
-  return db.all<{ id: string }>("SELECT id FROM batches ORDER BY rowid").map(({ id }) => id);
+export function listOffers({ db }: Store): Offer[] {
+  return db.all<Offer>("SELECT id, priority FROM batches ORDER BY priority");
 }
 
 export function deleteBatch({ db }: Store, id: string): void {

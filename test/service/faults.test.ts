@@ -90,8 +90,9 @@ test("each fault in the middle of a sweep gives the same changes as none, and th
   await midway(second);
   await Promise.all([daemon.stop("SIGKILL"), redis.kill()]);
   daemon = await startDaemon(home, env, words);
-  await expect.poll(async () => (await progressOf(second))?.step).toBe("run");
-  expect((await progressOf(second)).total).toBeLessThan(pages);
+  const batchesOwed = async () => (await daemon.get("/api/status")).batches;
+  await expect.poll(batchesOwed).toBeGreaterThan(0);
+  expect(await batchesOwed()).toBeLessThan(Math.ceil(pages / 32));
   expect(await readiness()).toBe(503);
   gate.shut();
   await redis.start();

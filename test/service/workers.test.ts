@@ -63,6 +63,12 @@ test("a worker with no config and no shared disk parses as the daemon would, or 
   // On the worker, one page throws for want of a file that git ignores.
   home.write({ "ask-for-more": "" });
   await sweep();
+
+  // An adapter that hides that want would give other records there.
+  const hiding = adapter.replace('import("./ignored.mjs")', 'import("./ignored.mjs").catch(() => ({}))');
+  home.write({ "adapter.mjs": hiding });
+  await sweep();
+  await daemon.logged(/since it lacks \S+ignored.mjs/);
   expect((await worker.stop()).exitCode).toBe(0);
 });
 

@@ -1,6 +1,6 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
-import type { Report } from "../../core/report.ts";
+import type { SweepView } from "../../core/review/views.ts";
 import type { Progress, Sweep, SweepSummary } from "../../core/sweep.ts";
 import { formatInstant } from "../../core/time.ts";
 import type { Context } from "../../jobs/context.ts";
@@ -30,13 +30,6 @@ const summary = z.object({
   promoted: z.boolean(),
   progress: progressSchema,
 });
-
-/** What `GET /api/sweeps/:id` answers. */
-export type SweepView = Omit<z.output<typeof summary>, "progress"> & {
-  progress: Progress | null;
-  report?: Report;
-  lastStep?: string;
-};
 
 export const sweepParams = z.object({ id: z.string().describe('Its id, the start of it, or "latest"') });
 

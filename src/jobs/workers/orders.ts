@@ -1,6 +1,5 @@
 import { dirname, isAbsolute } from "node:path";
 import { packBuild } from "../../builds/archive.ts";
-import { cacheFolder } from "../../builds/cache.ts";
 import { pathInside, realPath } from "../../builds/paths.ts";
 import { resolveBuild } from "../../builds/resolve.ts";
 import type { BuildRef, ParserSettings } from "../../core/build.ts";
@@ -19,7 +18,6 @@ export class Orders {
   readonly #local: Executor;
   readonly #kit = new Memo<Kit>(3_600_000);
   readonly #roles = new Memo<Order["roles"]>();
-  readonly #loads = new Memo<RunResult>();
 
   constructor(context: Context, local: Executor) {
     this.#context = context;
@@ -38,18 +36,11 @@ export class Orders {
     return packBuild(ref, buildContext(this.#context));
   }
 
-  /** Loads a build here, in a new process, to see what it reads. `again` is for the start of a sweep. */
-  load({ build, instrument }: Batch, again = false): Promise<RunResult> {
-    if (again) this.#loads.forget(build.codeId);
-    return this.#loads.get(build.codeId, () => this.#local.run({ build, instrument, fresh: true, pages: [] }, {}));
-  }
-
   /** A worker's result with our own stamps, or the reason why it may differ from what we would get. */
-  async review(batch: Batch, answer: Answer): Promise<RunResult | string> {
-    const reviewed = "gaveUp" in answer ? answer.gaveUp : await this.#restamp(batch, answer.result);
+  review(batch: Batch, answer: Answer): RunResult | string {
+    const reviewed = "gaveUp" in answer ? answer.gaveUp : restamp(batch, answer.result, this.#context.environment);
     // The likeliest cause is that the adapter was edited since it was sent.
     if (typeof reviewed === "string") this.#kit.forget("");
-    if (typeof reviewed === "string") this.#loads.forget(batch.build.codeId);
     return reviewed;
   }
 
@@ -63,17 +54,6 @@ export class Orders {
       results: results.map((result, index) => (failed[index] ? (own.results.shift() as PageResult) : result)),
       trace: mergeTraces(trace, own.trace),
     };
-  }
-
-  async #restamp(batch: Batch, { results, trace }: RunResult): Promise<RunResult | string> {
-    if (results.length !== batch.pages.length) return "it did not answer every page";
-    const inputs = ownStamps(trace.inputs, this.#context.environment);
-    if (typeof inputs === "string") return inputs;
-    const cache = cacheFolder(buildContext(this.#context));
-    const isInBuild = (input: string) => isAbsolute(input) && pathInside(cache, input) !== undefined;
-    const expected = Object.keys((await this.load(batch)).trace.inputs);
-    const missed = expected.find((input) => !(input in inputs) && !isInBuild(input));
-    return missed ? `it did not load ${missed}` : { results, trace: { ...trace, inputs } };
   }
 
   async #pinKit(): Promise<Kit> {
@@ -92,15 +72,16 @@ export class Orders {
   }
 }
 
-/** The reason, if an input is not here as it was there. */
-function ownStamps(theirs: Record<string, string>, environment: Environment): Record<string, string> | string {
+/** A trace names all that the parser read or looked for. If each is here as it was there, so are the outcomes. */
+function restamp({ pages }: Batch, { results, trace }: RunResult, environment: Environment): RunResult | string {
+  if (results.length !== pages.length) return "it did not answer every page";
   const inputs: Record<string, string> = {};
-  for (const [input, stamp] of Object.entries(theirs)) {
+  for (const [input, stamp] of Object.entries(trace.inputs)) {
     const { own, portable } = stampsOf(input, environment);
     if (portable !== stamp) return `it ${stamp === "absent" ? "lacks" : "has another"} ${input}`;
     inputs[input] = own;
   }
-  return inputs;
+  return { results, trace: { ...trace, inputs } };
 }
 
 /** A git URL may hold a login, and a worker has no use for it. */

@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import { messageOf } from "../../core/errors.ts";
 import { idOf } from "../../core/hash.ts";
 import type { RunResult } from "../../core/run.ts";
-import { deleteBatch, deleteBatches, listBatchIds, readBatch, saveBatch } from "../../store/batches.ts";
+import { deleteBatch, deleteBatches, listOffers, readBatch, saveBatch } from "../../store/batches.ts";
 import type { Batch, BatchOptions, Executor } from "../executor.ts";
 import type { Service } from "../service/service.ts";
 import { engine } from "../version.ts";
@@ -46,27 +46,28 @@ export class QueueExecutor implements Executor {
     this.#roster = new Roster(service);
     this.#name = `sweepgate-${idOf(engine, store.folder, config.server.publicUrl).slice(0, 12)}`;
     this.#queue = new BatchQueue(url, this.#name, timeoutMs, log);
-    if (isWorker) this.#consumer = consume({ url, queue: this.#name, timeoutMs, log }, (id) => this.#takeHere(id));
+    if (isWorker)
+      this.#consumer = consume({ url, queue: this.#name, timeoutMs, processes: availableParallelism(), log }, (id) =>
+        this.#takeHere(id),
+      );
   }
 
   async run(batch: Batch, options: BatchOptions): Promise<RunResult> {
     options.signal?.throwIfAborted();
-    // Whether a build loads is a verdict, so this machine decides it. A folder's own node_modules cannot travel.
-    const { origin } = batch.build;
+    // A folder's own node_modules cannot travel.
+    const { origin, codeId } = batch.build;
     if (origin.kind === "dir" && origin.modules) return this.#local.run(batch, options);
-    if (batch.pages.length === 0)
-      return this.#consumer ? this.#local.run(batch, options) : this.orders.load(batch, true);
 
     const id = `batch-${randomUUID()}`;
     const settled = new AbortController();
     const signal = AbortSignal.any([settled.signal, ...(options.signal ? [options.signal] : [])]);
-    saveBatch(this.#service.store, id, batch);
+    const offer = saveBatch(this.#service.store, id, codeId, batch);
     try {
       return await new Promise<RunResult>((resolve, reject) => {
         const settle = (result: Promise<RunResult>) => result.then(resolve, reject);
         this.#waiters.set(id, { options: { ...options, signal }, deliveries: 0, settle });
         signal.addEventListener("abort", () => reject(signal.reason), { once: true });
-        void this.#queue.offer([id]);
+        void this.#queue.offer([offer]);
       });
     } finally {
       if (signal.aborted) this.#queue.withdraw(id);
@@ -79,7 +80,7 @@ export class QueueExecutor implements Executor {
   /** Call it every few seconds. It gives Redis again whatever Redis or a worker has lost. */
   async tend(): Promise<void> {
     if (this.#consumer) this.#roster.hear(ownName, availableParallelism());
-    await this.#queue.offer(listBatchIds(this.#service.store));
+    await this.#queue.offer(listOffers(this.#service.store));
     this.#roster.watch({ waiting: this.#waiters.size, isRedisUp: this.#queue.isUp === true });
     if (this.#parsingHere.size > 0) this.#roster.noteWork();
   }
@@ -117,13 +118,13 @@ export class QueueExecutor implements Executor {
   answer(id: string, worker: string, answer: Answer): void {
     const [waiter, batch] = [this.#waiters.get(id), this.batchOf(id)];
     if (!waiter || !batch) return;
+    const reviewed = this.orders.review(batch, answer);
     deleteBatch(this.#service.store, id);
-    const result = this.orders.review(batch, answer).then((reviewed) => {
-      this.#roster.credit(worker, typeof reviewed === "string" ? reviewed : null);
-      return typeof reviewed === "string"
+    this.#roster.credit(worker, typeof reviewed === "string" ? reviewed : null);
+    const result =
+      typeof reviewed === "string"
         ? this.#local.run(batch, waiter.options)
         : this.orders.withOwnFailures(batch, reviewed, waiter.options);
-    });
     waiter.settle(this.#whileParsingHere(id, result));
   }
 

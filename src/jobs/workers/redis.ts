@@ -3,9 +3,7 @@ import { Queue, Worker } from "bullmq";
 import { Redis, type RedisOptions } from "ioredis";
 import type { Logger } from "pino";
 import { messageOf } from "../../core/errors.ts";
-
-/** One batch is parsed while the next is fetched. */
-const batchesAtOnce = 2;
+import type { Offer } from "../../store/batches.ts";
 
 function connect(url: string, options: RedisOptions): Redis {
   const redis = new Redis(url, { ...options, retryStrategy: (tries) => Math.min(100 * tries, 2000) });
@@ -33,12 +31,11 @@ export class BatchQueue {
   }
 
   /** Offering an id that Redis holds already does nothing. */
-  async offer(ids: readonly string[]): Promise<void> {
+  async offer(offers: readonly Offer[]): Promise<void> {
     try {
       if (this.#redis.status !== "ready") throw this.#lastError;
-      const opts = { removeOnComplete: true, removeOnFail: true };
-      if (ids.length === 0) await this.#redis.ping();
-      else await this.#open().addBulk(ids.map((id) => ({ name: "batch", data: {}, opts: { ...opts, jobId: id } })));
+      if (offers.length === 0) await this.#redis.ping();
+      else await this.#open().addBulk(offers.map(toJob));
       if (this.isUp !== true) this.#log.info("Redis is up");
       this.isUp = true;
     } catch (error) {
@@ -68,6 +65,18 @@ export class BatchQueue {
   }
 }
 
+function toJob({ id, priority }: Offer) {
+  return { name: "batch", data: {}, opts: { jobId: id, priority, removeOnComplete: true, removeOnFail: true } };
+}
+
+interface Taker {
+  url: string;
+  queue: string;
+  timeoutMs: number;
+  processes: number;
+  log: Logger;
+}
+
 export interface Consumer {
   /** Does not wait for the batches in hand. */
   close(): Promise<void>;
@@ -75,13 +84,14 @@ export interface Consumer {
 
 /** Takes batch ids from BullMQ. One whose taker dies goes to another after `timeoutMs`. */
 export function consume(
-  { url, queue, timeoutMs, log }: { url: string; queue: string; timeoutMs: number; log: Logger },
+  { url, queue, timeoutMs, processes, log }: Taker,
   work: (id: string) => Promise<void>,
 ): Consumer {
   const connection = connect(url, { maxRetriesPerRequest: null });
   const worker = new Worker(queue, (job) => work(String(job.id)), {
     connection,
-    concurrency: batchesAtOnce,
+    // One batch is parsed while the next is fetched. Several processes are best split between both builds.
+    concurrency: processes === 1 ? 2 : 4,
     lockDuration: timeoutMs,
     stalledInterval: timeoutMs / 2,
     runRetryDelay: 1000,

@@ -26,6 +26,8 @@ export const serviceTables = `
   -- The batches that wait for a worker. Redis holds only their ids, and is filled again from here.
   CREATE TABLE batches (
     id TEXT PRIMARY KEY,
+    code_id TEXT NOT NULL,
+    priority INTEGER NOT NULL,
     batch TEXT NOT NULL
   ) STRICT;
 
