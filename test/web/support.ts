@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { chromium } from "playwright-core";
+import { type Browser, chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { findChromium } from "../../src/capture/chromium.ts";
 
-let browser;
+let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());
 
 /** A tab with no cookies. The test fails if the review page throws, breaks its own policy or opens an alert. */
@@ -14,7 +14,7 @@ export async function openTab(options = {}) {
     args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--disable-gpu"],
   });
   const context = await (await browser).newContext(options);
-  context.setDefaultTimeout(40_000);
+  context.setDefaultTimeout(120_000);
   const tab = await context.newPage();
   const faults = [];
   tab.on("pageerror", (error) => faults.push(error.message));

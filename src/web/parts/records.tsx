@@ -2,7 +2,7 @@ import { equal, isObject, type Json } from "../../core/json.ts";
 import { visible } from "../../core/words.ts";
 import { Pieces, piecesOf } from "./diff.tsx";
 
-/** Two whole records, field by field, with nothing cut. One of them may be missing. */
+/** Two whole records, field by field, with nothing cut. A value that they share is shown once. One may be missing. */
 export function RecordPair({ before, after }: { before?: Json; after?: Json }) {
   const [old, now] = [new Map(leavesOf(before, [])), new Map(leavesOf(after, []))];
   return (
@@ -20,10 +20,20 @@ export function RecordPair({ before, after }: { before?: Json; after?: Json }) {
           const [left, right] = piecesOf(pair, Number.POSITIVE_INFINITY).map((pieces) => <Pieces of={pieces} />);
           const differs = !equal(pair.before, pair.after);
           return (
-            <tr key={path} class={differs ? "diff" : "same"}>
+            <tr key={path} class={differs ? "diff" : undefined}>
               <th scope="row">{visible(JSON.parse(path).join(".")) || "(value)"}</th>
-              <td>{differs ? <del>{left}</del> : left}</td>
-              <td>{differs ? <ins>{right}</ins> : right}</td>
+              {differs ? (
+                <>
+                  <td>
+                    <del>{left}</del>
+                  </td>
+                  <td>
+                    <ins>{right}</ins>
+                  </td>
+                </>
+              ) : (
+                <td colSpan={2}>{left}</td>
+              )}
             </tr>
           );
         })}

@@ -49,8 +49,10 @@ export function GroupCard({ sweep, group, filter, onAccept }: Props) {
 
 /** Counts of old -> new say something only where a pair repeats. */
 function Pattern({ group }: { group: Group }) {
-  const { values, otherValues, erratic, standing } = group;
-  const repeats = values.some(({ changes }) => changes > 1);
+  const { erratic, standing } = group;
+  const values = group.values.filter(({ changes }) => changes > 1);
+  const otherValues = values.reduce((rest, { changes }) => rest - changes, group.changes);
+  const repeats = values.length > 0;
   const notes = standing === "intended" ? [] : groupCause(group);
   if (erratic) notes.push("no intent can cover it: make the value steady, or list its field under compare.ignore");
   return !repeats && notes.length === 0 ? null : (

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { intentState } from "../../../core/phrases.ts";
 import type { Group, IntentResult } from "../../../core/report.ts";
-import { plural, visible } from "../../../core/words.ts";
+import { visible } from "../../../core/words.ts";
 import { Icon } from "../../parts/marks.tsx";
 import { Section, Some } from "../../parts/states.tsx";
 import { Prose } from "../../parts/text.tsx";
@@ -22,25 +22,31 @@ export function Intents({ intents, groups, cards }: Props) {
         {(intent) => {
           const { id, reason, met, spent, nearMisses } = intent;
           const own = groups.filter((group) => group.intent === id);
+          const about = (
+            <>
+              <Icon tone={spent ? "idle" : met ? "good" : "bad"} label={spent ? "Spent" : met ? "Met" : "Unmet"} />
+              <div>
+                <strong>{visible(id)}</strong>
+                <p class="soft">{visible(reason)}</p>
+                {!met && <p class="bad-text">{intentState(intent)}</p>}
+                {nearMisses.map((miss) => (
+                  <p key={miss} class="soft">
+                    <Prose text={miss} />
+                  </p>
+                ))}
+              </div>
+              {met && <span class="soft">{intentState(intent)}</span>}
+            </>
+          );
           return (
             <li key={id} class="intent">
-              <div class="row">
-                <Icon tone={spent ? "idle" : met ? "good" : "bad"} label={spent ? "Spent" : met ? "Met" : "Unmet"} />
-                <div>
-                  <strong>{visible(id)}</strong> <span class={met ? "soft" : "bad-text"}>{intentState(intent)}</span>
-                  <p>{visible(reason)}</p>
-                  {nearMisses.map((miss) => (
-                    <p key={miss} class="soft">
-                      <Prose text={miss} />
-                    </p>
-                  ))}
-                </div>
-              </div>
-              {own.length > 0 && (
+              {own.length > 0 ? (
                 <details>
-                  <summary>{plural(own.length, "group")} of changes</summary>
+                  <summary class="row">{about}</summary>
                   {cards(own)}
                 </details>
+              ) : (
+                <div class="row">{about}</div>
               )}
             </li>
           );
