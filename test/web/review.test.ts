@@ -79,7 +79,7 @@ test("from the alert's link through sign-in, evidence and accept to promote", as
   await tab.keyboard.press("e");
   await heading(tab, "Both records");
   expect(await tab.locator(".records tbody tr > *").allTextContents()).toEqual([
-    ...["id", '"1"', '"1"'],
+    ...["id", '"1"'],
     ...["title", '"똠양꿍 팬사인회"', '"똠양꿍\\u00a0팬사인회"'],
     ...["price", "100", "101"],
   ]);

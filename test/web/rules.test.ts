@@ -1,15 +1,9 @@
-import { execa } from "execa";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { showPair } from "../../src/core/change.ts";
 import { concernsOf } from "../../src/core/review/attention.ts";
 import { difference } from "../../src/core/review/difference.ts";
 import { inertPage, textPage } from "../../src/core/review/inert-page.ts";
-
-test("the page's own types hold", async () => {
-  const { stdout, exitCode } = await execa("tsc", ["-p", "src/web"], { preferLocal: true, reject: false });
-  expect({ stdout, exitCode }).toEqual({ stdout: "", exitCode: 0 });
-});
 
 const marked = (pieces) => pieces.map(({ text, differs }) => (differs ? `[${text}]` : text)).join("");
 

@@ -1,5 +1,9 @@
+import { PNG } from "pngjs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { noCounts, summarize } from "../../src/core/audit/report.ts";
+import { saveAudit } from "../../src/store/audits.ts";
+import { openStore } from "../../src/store/store.ts";
 import { parser, project, serve } from "../service/project.ts";
 import { heading, openTab, press, startUi } from "./support.ts";
 
@@ -7,6 +11,28 @@ const items = (count, from = 0) =>
   JSON.stringify(
     Array.from({ length: count }, (_, n) => ({ id: `${from + n}`, title: `Item ${from + n}`, price: 100 })),
   );
+
+const png = PNG.sync.write(new PNG({ width: 64, height: 48 }));
+
+/** What a rendered capture and an audit leave in the store. Their own tests pay for making them. */
+async function plantPictures(home) {
+  const store = openStore(home.at("snapshots"));
+  store.db.run("UPDATE snapshots SET screenshot = ?", await store.blobs.put(png));
+  home.write({ "audit/1.png": png, "audit/1.html.txt": "<p>Audited</p>" });
+  const page = { number: 1, screenshot: "1.png", html: "1.html.txt", width: 64, height: 48 };
+  const sources = [{ id: "thin", pages: [{ ...page, input: { headers: {} }, counts: noCounts() }] }];
+  const finding = {
+    id: "f1",
+    kind: "missing",
+    source: "thin",
+    page: 1,
+    title: "<b>Tea</b>",
+    detail: "It has no record.",
+  };
+  const about = { id: "a1", at: "2026-08-05T03:00:00Z", build: { spec: "v1", id: "b1" }, readers: {}, skipped: [] };
+  saveAudit(store, { folder: home.at("audit"), report: { ...about, sources, ...summarize(sources, [finding]) } });
+  store.db.close();
+}
 
 test("sweepgate ui starts and cancels sweeps, overrides, and mends sources and labels", async () => {
   const bodies = { "/thin": `{"items":${items(8)}}`, "/held": '{"moved":true}' };
@@ -75,10 +101,13 @@ cases:
   await tab.goBack();
   await press(tab, "Release");
   await tab.locator(".banner").waitFor({ state: "detached" });
-  expect((await home.sweepgate(["drift"])).stdout).not.toMatch(/quarantined|fell/);
+  await tab.getByRole("link", { name: "Sources" }).click();
+  await tab.locator(".source").first().waitFor();
+  expect(await tab.locator(".badge").allTextContents()).toEqual(["fine", "not read"]);
 
   await tab.getByRole("link", { name: "Golden" }).click();
-  await tab.getByText("price: expected 101, got 100").waitFor();
+  await heading(tab, "Failing cases");
+  expect(await tab.locator(".diff > *").allTextContents()).toEqual(["price: 101", "price: 100"]);
   await tab.getByRole("link", { name: "Label 1 case" }).click();
   expect(await tab.frameLocator("iframe").locator("mark").innerText()).toBe("42");
   expect(await tab.getByLabel("Value of price").inputValue()).toBe("");
@@ -88,8 +117,25 @@ cases:
   await tab.getByText("No case waits for a label").waitFor();
   expect(parse(home.read("golden/golden.yaml")).cases[1]).toMatchObject({ id: "waiting", expect: { price: 250 } });
 
-  expect((await ui.stop()).exitCode).toBe(0);
+  await plantPictures(home);
+  await tab.goto(`${ui.url}/sources/held`);
+  await tab.getByRole("link", { name: `${site}/held` }).click();
+  await press(tab, "Screenshot");
+  expect(await tab.locator("img").evaluate((image) => image.decode().then(() => image.naturalWidth))).toBe(64);
   await tab.getByRole("link", { name: "Audits" }).click();
+  const picture = tab.waitForResponse(/screenshot$/);
+  await tab.getByRole("link", { name: "1 missing" }).click();
+  await heading(tab, "<b>Tea</b>");
+  expect(await (await picture).body()).toEqual(png);
+  const audited = await tab.request.get(
+    ui.url + (await tab.getByRole("link", { name: "Stored page" }).getAttribute("href")),
+  );
+  expect(audited.headers()["content-security-policy"]).toMatch(/^sandbox; default-src 'none'/);
+  expect(await audited.text()).toBe("<p>Audited</p>");
+  await fitsThePhone();
+
+  expect((await ui.stop()).exitCode).toBe(0);
+  await tab.getByRole("link", { name: "Decisions" }).click();
   expect(await tab.getByRole("alert").innerText()).toContain("Sweepgate does not answer");
 });
 

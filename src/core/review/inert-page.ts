@@ -1,7 +1,7 @@
 /** The id of the mark that `inertPage` sets, for a URL's fragment. */
 export const markId = "sweepgate-mark";
 
-const openMark = `<mark id="${markId}" style="all:revert;outline:3px solid #d97706;background:#fde68a;color:#000;scroll-margin:30vh">`;
+const openMark = `<mark id="${markId}" style="all:revert;outline:3px solid #d97706;background:#fde68a;color:#000;scroll-margin:30vh 45vw">`;
 
 /** A comment, an element whose content is not shown, or a tag. Each may run to the end, so that one pass does. */
 const markup = /<!--[\s\S]*?(?:-->|$)|<(script|style|title|textarea)\b[\s\S]*?(?:<\/\1|$)|<[a-z/!][^>]*(?:>|$)/gi;
@@ -12,10 +12,9 @@ const markup = /<!--[\s\S]*?(?:-->|$)|<(script|style|title|textarea)\b[\s\S]*?(?
  * since a parsed tree that is written out again can hold tags that it did not hold before.
  */
 export function inertPage(html: string, wanted: readonly string[]): string {
-  const inert = html
+  return withMark(html, wanted)
     .replace(/<(?:link|meta|base|i?frame|object|embed)(?=[\s/>])/gi, "<wbr")
     .replace(/(?<=[\s"'/:])href(?=\s*=)/gi, "data-href");
-  return withMark(inert, wanted);
 }
 
 /** Any text as a page that shows it as it is. */
@@ -35,7 +34,7 @@ function withMark(html: string, wanted: readonly string[]): string {
   for (const word of words) {
     const pattern = wholeWord(word);
     for (const { 0: tag, 1: hidden, index } of html.matchAll(markup)) {
-      if (hidden || !/^<(?!wbr)[a-z]/i.test(tag) || !pattern.test(tag)) continue;
+      if (hidden || !/^<(?!link|meta)[a-z]/i.test(tag) || !pattern.test(tag)) continue;
       const end = index + tag.length;
       return `${html.slice(0, end)}${openMark}${word}</mark>${html.slice(end)}`;
     }

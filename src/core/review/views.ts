@@ -97,6 +97,8 @@ export interface SourceLine {
   retired: string | null;
   lastCaptureAt: string | null;
   trouble: Trouble | null;
+  /** Whether the promoted build has read its newest capture. Until then, no trouble is no good news. */
+  isRead: boolean;
   quarantined: number;
   /** What the promoted build read in each capture, oldest first. */
   readings: { at: string; records: number; drifted: boolean }[];
@@ -131,5 +133,7 @@ export interface Labelling {
 export type AuditLineView = Pick<AuditReport, "id" | "at" | "verdict" | "headline">;
 
 export interface AuditView extends AuditLineView, Pick<AuditReport, "build" | "readers" | "skipped"> {
+  /** How far the audit looked, in sentences. */
+  coverage: string[];
   findings: (Finding & { screenshot: Pick<AuditedPage, "width" | "height"> | null })[];
 }

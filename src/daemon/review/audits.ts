@@ -5,6 +5,7 @@ import type { AuditReport, Finding } from "../../core/audit/report.ts";
 import type { AuditLineView, AuditView } from "../../core/review/views.ts";
 import { formatInstant } from "../../core/time.ts";
 import type { Context } from "../../jobs/context.ts";
+import { coverageOf } from "../../report/audit/words.ts";
 import { findAudit, listAudits } from "../../store/audits.ts";
 import { HttpError } from "../http-error.ts";
 import type { Routes } from "../server.ts";
@@ -53,7 +54,7 @@ export function auditRoutes(context: Context): Routes {
         const page = pageOf(report, finding);
         return { ...finding, screenshot: page ? { width: page.width, height: page.height } : null };
       });
-      return { id, at, verdict, headline, build, readers, skipped, findings };
+      return { id, at, verdict, headline, build, readers, skipped, coverage: coverageOf(report.counts), findings };
     });
 
     const page = { summary: "A finding's page, in a sandbox", params: findingParams, querystring: pageQuery };

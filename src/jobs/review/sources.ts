@@ -1,9 +1,11 @@
 import { sourceOf } from "../../config/config.ts";
+import { idOf } from "../../core/hash.ts";
 import { findingsOf } from "../../core/reading.ts";
 import type { PageView, SourceLine, SourceView, Trouble } from "../../core/review/views.ts";
 import { type Snapshot, storedUrl } from "../../core/snapshot.ts";
 import type { Source } from "../../core/source.ts";
 import { formatInstant } from "../../core/time.ts";
+import { listIncidents } from "../../store/incidents.ts";
 import { listReadings, type StoredReading } from "../../store/readings.ts";
 import { countQuarantined, newestLiveCapture, quarantinedIds } from "../../store/review.ts";
 import { findSnapshot, newestCaptures, snapshotsOf } from "../../store/snapshots.ts";
@@ -23,18 +25,18 @@ export function sourceLines(context: Context, sources = knownSources(context)): 
   const { store } = context;
   const quarantined = countQuarantined(store);
   const capturedAt = new Map(newestCaptures(store).map(({ source, at }) => [source, formatInstant(at)]));
-  return sources.map((source) => ({
-    id: source.id,
-    retired: source.retired ?? null,
-    lastCaptureAt: capturedAt.get(source.id) ?? null,
-    trouble: troubleOf(context, source),
-    quarantined: quarantined.get(source.id) ?? 0,
-    readings: listReadings(store, source.id, mostReadings).map(({ at, records, drifted }) => ({
-      at: formatInstant(at),
-      records,
-      drifted,
-    })),
-  }));
+  return sources.map((source) => {
+    const readings = listReadings(store, source.id, mostReadings);
+    return {
+      id: source.id,
+      retired: source.retired ?? null,
+      lastCaptureAt: capturedAt.get(source.id) ?? null,
+      trouble: troubleOf(context, source),
+      isRead: readings.length > 0 && readings.at(-1)?.capture === newestLiveCapture(store, source.id)?.id,
+      quarantined: quarantined.get(source.id) ?? 0,
+      readings: readings.map(({ at, records, drifted }) => ({ at: formatInstant(at), records, drifted })),
+    };
+  });
 }
 
 export function sourceView(context: Context, id: string): SourceView {
@@ -65,7 +67,13 @@ export function troubleOf({ store }: Context, { id, url, retired, allowEmpty }: 
 
   const readings = listReadings(store, id, mostReadings).map((reading) => ({ ...reading, failures: [] }));
   const latest = readings.at(-1);
-  if (!latest?.drifted) return null;
+  if (!latest?.drifted) {
+    // A build that cannot run leaves no reading, only the daemon's alert.
+    const threw = idOf(id, "threw", undefined);
+    const isBroken =
+      latest?.capture !== capture.id && listIncidents(store, "drift").some(({ fingerprint }) => fingerprint === threw);
+    return isBroken ? { kind: "drifted", sentence: "The promoted build could not read the newest capture." } : null;
+  }
   const findings = findingsOf(latest, readings.filter(({ drifted }) => !drifted).slice(-5), allowEmpty);
   const sentence = findings.map((finding) => finding.sentence).join(" ");
   return { kind: "drifted", sentence: sentence || "The promoted build cannot read the newest capture as it used to." };

@@ -14,7 +14,7 @@ interface Props {
   axes?: { top: string; first: string; last: string };
 }
 
-/** A bar for each point, from zero. A bad one is striped and has a mark, besides its colour. */
+/** A bar for each point, from zero. A bad one is striped, besides its colour. */
 export function Bars({ title, points, top = Math.max(...points.map(({ value }) => value)), axes }: Props) {
   const summary = `${title}. ${points
     .slice(-5)

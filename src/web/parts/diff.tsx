@@ -36,7 +36,7 @@ export function Diff({ change }: { change: Pair & { field?: string; at?: string 
         <ins>
           {label}
           <Pieces of={now} />
-          {at && <span class="field"> at {at}</span>}
+          {at && <span class="field"> at {visible(at)}</span>}
         </ins>
       )}
     </div>

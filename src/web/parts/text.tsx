@@ -15,6 +15,7 @@ export function Prose({ text }: { text: string }) {
 
 const relative = new Intl.RelativeTimeFormat("en", { numeric: "always" });
 const absolute = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
+const day = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
 const units = [
   ["day", 86_400_000],
   ["hour", 3_600_000],
@@ -23,6 +24,10 @@ const units = [
 
 export function fullTime(at: string): string {
   return absolute.format(new Date(at));
+}
+
+export function dayOf(at: string): string {
+  return day.format(new Date(at));
 }
 
 export function Time({ at }: { at: string }) {

@@ -58,7 +58,9 @@ export function AuditPage({ id }: { id: string }) {
             </span>
             <Time at={audit.at} />
           </div>
-          <Banner tone={verdictTones[audit.verdict]} word={audit.verdict} headline={audit.headline} />
+          <Banner tone={verdictTones[audit.verdict]} word={audit.verdict} headline={audit.headline}>
+            <p class="soft">{audit.coverage.join(" ")}</p>
+          </Banner>
           {audit.findings.length > 0 && (
             <Section title="Findings">
               <Some of={audit.findings} class="stack">

@@ -3,6 +3,7 @@ import type { GoldenView, Labelling } from "../../core/review/views.ts";
 import { formatCount, plural, visible } from "../../core/words.ts";
 import { IsDaemon, useApi } from "../api.ts";
 import { Bars, Meter } from "../parts/chart.tsx";
+import { Diff } from "../parts/diff.tsx";
 import { Badge, Banner, verdictTones } from "../parts/marks.tsx";
 import { Empty, Failure, Loaded, Section, Some } from "../parts/states.tsx";
 import { fullTime, Prose, share, Time } from "../parts/text.tsx";
@@ -86,9 +87,12 @@ function Results({ report, history }: { report: Report; history: GoldenView["his
         )}
       </div>
       {cases.length > 0 && (
-        <Section title="Failing cases" note={formatCount(cases.length)}>
+        <Section
+          title="Failing cases"
+          note={`${plural(cases.length, "case")}: − is the label, + is what the parser gave`}
+        >
           <Some of={cases} first={20}>
-            {({ id, passed, faults, knownFailure }) => (
+            {({ id, passed, problem, fields, knownFailure }) => (
               <li key={id} class="row">
                 {knownFailure === undefined ? (
                   <Badge tone="bad">fails</Badge>
@@ -97,11 +101,16 @@ function Results({ report, history }: { report: Report; history: GoldenView["his
                 )}
                 <div>
                   <strong>{visible(id)}</strong> {newlyBroken.includes(id) && <span class="tag">newly broken</span>}
-                  {faults.map((fault) => (
-                    <p key={fault} class="mono">
-                      {visible(fault)}
+                  {problem !== undefined && (
+                    <p class="sentence">
+                      <Prose text={problem} />
                     </p>
-                  ))}
+                  )}
+                  {fields
+                    .filter((field) => problem === undefined && !field.passed)
+                    .map(({ field, expected, actual }) => (
+                      <Diff key={field} change={{ field, before: expected, after: actual }} />
+                    ))}
                   {knownFailure !== undefined && (
                     <p class="soft">
                       <Prose text={passed ? "Remove its `knownFailure`." : knownFailure} />

@@ -6,7 +6,7 @@ import { Bars, Meter } from "../parts/chart.tsx";
 import { Banner } from "../parts/marks.tsx";
 import { Empty, Loaded, PostButton, Section, Some } from "../parts/states.tsx";
 import { StoredPage } from "../parts/stored-page.tsx";
-import { fullTime, Prose, share, Time } from "../parts/text.tsx";
+import { dayOf, Prose, share, Time } from "../parts/text.tsx";
 import { useTitle } from "../router.ts";
 import { PageFacts, screenshotOf } from "./evidence.tsx";
 import { pointsOf, troubleWords } from "./sources.tsx";
@@ -125,7 +125,7 @@ function Readings({ source }: { source: SourceView }) {
           <Bars
             title="Records per capture"
             points={pointsOf(source)}
-            axes={{ top, first: fullTime(first.at), last: fullTime(last.at) }}
+            axes={{ top, first: dayOf(first.at), last: dayOf(last.at) }}
           />
         </div>
       </Section>

@@ -62,7 +62,7 @@ function SourceRow({ source }: { source: SourceLine }) {
         {!trouble && retired !== null && <Badge tone="idle">retired</Badge>}
         {!trouble &&
           retired === null &&
-          (records === undefined ? <Badge tone="idle">not read</Badge> : <Badge tone="good">fine</Badge>)}
+          (source.isRead ? <Badge tone="good">fine</Badge> : <Badge tone="idle">not read</Badge>)}
         <div>
           <strong>{id}</strong> {quarantined > 0 && <span class="tag">{formatCount(quarantined)} in quarantine</span>}
           {note && <p class="soft">{visible(note)}</p>}

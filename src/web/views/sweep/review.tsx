@@ -55,8 +55,12 @@ export function Review({ report, query, reload }: Props) {
     </Some>
   );
 
+  // What is still to decide comes before what was decided.
+  const history = decided.data && <Decided sweep={report.id} decided={decided.data} />;
+
   return (
     <>
+      {" "}
       <VerdictBanner report={report} decided={decided.data} refresh={refresh} />
       <Failure error={decided.error?.message} />
       <div class={hasCompared(report) ? "review" : undefined}>
@@ -64,7 +68,7 @@ export function Review({ report, query, reload }: Props) {
           <Outline report={report} groups={[...sideEffects, ...unstable].slice(0, firstGroups)} />
         )}
         <div>
-          {decided.data && <Decided sweep={report.id} decided={decided.data} />}
+          {report.counts.sideEffects === 0 && history}
           {report.groups.length > 0 && <FilterBar groups={report.groups} filter={filter} />}
           {hasCompared(report) && (
             <Section
@@ -83,6 +87,7 @@ export function Review({ report, query, reload }: Props) {
               {cards(unstable)}
             </Section>
           )}
+          {report.counts.sideEffects > 0 && history}
           <Intents intents={report.intents} groups={withStanding("intended")} cards={cards} />
           <Gaps report={report} />
           {hasCompared(report) && <Proof report={report} />}

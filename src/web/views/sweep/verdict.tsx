@@ -50,13 +50,23 @@ export function VerdictBanner({ report, decided, refresh }: Props) {
           </button>
         )}
         {counts.intended > 0 && (
-          <a class="button quiet" href={`/api/sweeps/${id}/changeset.jsonl`} download={`changeset-${id}.jsonl`}>
-            Download the change set
+          <a
+            class="button quiet"
+            href={`/api/sweeps/${id}/changeset.jsonl`}
+            download={`changeset-${id}.jsonl`}
+            aria-label="Download the change set"
+          >
+            ↓ Change set
           </a>
         )}
         {counts.sideEffects > 0 && (
-          <a class="button quiet" href={`/api/sweeps/${id}/side-effects.jsonl`} download={`side-effects-${id}.jsonl`}>
-            Download the side effects
+          <a
+            class="button quiet"
+            href={`/api/sweeps/${id}/side-effects.jsonl`}
+            download={`side-effects-${id}.jsonl`}
+            aria-label="Download the side effects"
+          >
+            ↓ Side effects
           </a>
         )}
       </div>
@@ -70,7 +80,7 @@ export function VerdictBanner({ report, decided, refresh }: Props) {
           <p>
             {verdict === "pass" ? <Prose text={refusal ?? ""} /> : `The verdict is ${verdict}. ${visible(headline)}`}
           </p>
-          <p>{release} The override is recorded, and announced in Slack.</p>
+          <p>{release} The override is recorded, and the daemon announces it in Slack.</p>
           <ReasonField label="Why must this build go out?" />
         </Dialog>
       )}
