@@ -10,6 +10,7 @@ import { commandEnvironment } from "./environment.ts";
 import { cloneModules, modulesFolders } from "./node-modules.ts";
 import type { Manager, Packages, Project } from "./packages.ts";
 import { isUnder } from "./paths.ts";
+import { sharedVirtualenv } from "./virtualenv.ts";
 import { withoutSweepgate } from "./without-sweepgate.ts";
 
 /** Development dependencies are asked for by name: a build step needs them, also where NODE_ENV is production. */
@@ -51,14 +52,18 @@ export async function install(packages: Packages, top: string, spec: string, con
     const isPlainNpm = project?.manager === "npm" && /^npm (ci|i|install)\b[^&;|]*$/.test(String(step.command));
     await (isPlainNpm ? withoutSweepgate(packages, top, () => runStep(step, context)) : runStep(step, context));
   }
-  if (!project || !onlyInstalls(chosen.command, packages)) return installHere();
+  const virtualenv = await sharedVirtualenv(packages, top, context);
+  const key = virtualenv
+    ? idOf(machine(), virtualenv.inputs).slice(0, 24)
+    : project && onlyInstalls(chosen.command, packages) && installKey(packages, project, chosen);
+  if (!key) return installHere();
 
   const files = context.parser.build ? "copy" : "link";
   let ranHere = false;
-  const entry = await ensureEntry("installs", installKey(packages, project, chosen), context, async (entry) => {
+  const entry = await ensureEntry("installs", key, context, async (entry) => {
     ranHere = true;
     await installHere();
-    const folders = modulesFolders(packages, top);
+    const folders = virtualenv ? [virtualenv.folder] : modulesFolders(packages, top);
     await cloneModules(folders, { from: top, to: join(entry, "files"), files });
     writeFileSync(join(entry, "folders.json"), JSON.stringify(folders));
   });
