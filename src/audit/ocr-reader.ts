@@ -16,6 +16,7 @@ export interface OcrSettings {
 
 /** Tesseract's page segmentation modes. */
 const oneBlock = "6";
+const oneLine = "7";
 const scattered = "11";
 
 /** Reads the screenshot's pixels with Tesseract: the regions that it is shown and, on request, the whole page. */
@@ -28,18 +29,20 @@ export async function ocrReader(settings: OcrSettings): Promise<Reader> {
     async read({ screenshot }, { regions, wholePage } = { regions: [], wholePage: true }) {
       const picture = new Picture(screenshot);
       const parts = regions.flatMap((region) => region.parts);
-      const texts = await recognize(picture, parts, settings, oneBlock);
-      const textOf = new Map(parts.map((part, index) => [part, texts[index] ?? ""]));
-      const items = regions.map((region) => toItem(region, textOf, settings.soldOutWords));
-      const bands = wholePage ? await recognize(picture, picture.tiles(3000, 100), settings, scattered) : undefined;
-      return { items, passages: bands?.flatMap((band) => band.split("\n")).filter(Boolean) };
+      // Taken for a block, one line of Hangul is now and then cut into rows of strokes. A middling part is read both ways.
+      const blocks = await recognize(picture, parts.filter(({ height }) => height > 28), settings, oneBlock);
+      const lines = await recognize(picture, parts.filter(({ height }) => height <= 60), settings, oneLine);
+      const textsOf = (region: Region) => region.parts.flatMap((part) => [blocks.get(part) ?? "", lines.get(part) ?? ""]);
+      const items = regions.map((region) => toItem(region, textsOf(region).filter(Boolean), settings.soldOutWords));
+      if (!wholePage) return { items };
+      const bands = await recognize(picture, picture.tiles(3000, 100), settings, scattered);
+      return { items, passages: [...bands.values()].flatMap((band) => band.split("\n")).filter(Boolean) };
     },
   };
 }
 
 /** OCR reads text, and does not know which line is the title or whether the region is an item at all. */
-function toItem(region: Region, textOf: Map<Box, string>, soldOutWords: readonly string[]): SeenItem {
-  const parts = region.parts.map((part) => textOf.get(part)?.trim() ?? "").filter(Boolean);
+function toItem(region: Region, parts: string[], soldOutWords: readonly string[]): SeenItem {
   const lines = parts.map((text) => text.replace(/\s+/g, " "));
   // A badge's border is often read as one more letter.
   const marks = [...lines, ...parts.flatMap((text) => text.split("\n"))].flatMap((line) => [
@@ -63,7 +66,7 @@ async function recognize(
   boxes: Box[],
   { languages, signal }: OcrSettings,
   mode: string,
-): Promise<string[]> {
+): Promise<Map<Box, string>> {
   const folder = await mkdtemp(join(tmpdir(), "sweepgate-ocr-"));
   try {
     const files = new Map<Box, string>();
@@ -73,7 +76,7 @@ async function recognize(
       files.set(box, `${index}.pgm`);
       await writeFile(join(folder, `${index}.pgm`), image);
     }
-    if (files.size === 0) return [];
+    if (files.size === 0) return new Map();
     await writeFile(join(folder, "list"), [...files.values()].join("\n"));
     const words = ["list", "-", "-l", languages.join("+"), "--psm", mode, "--dpi", "200", "-c", "tessedit_do_invert=0"];
     // Tesseract's threads spin while they wait, which makes it slower on a small or busy machine.
@@ -87,8 +90,7 @@ async function recognize(
     const { stdout, failed, shortMessage } = await execa("tesseract", words, options);
     if (failed) throw new ReadingError(`Tesseract failed: ${shortMessage}. Rerun, or choose another \`audit.second\`.`);
     const pages = stdout.split("\f");
-    const textOf = new Map([...files.keys()].map((box, index) => [box, pages[index]]));
-    return boxes.map((box) => textOf.get(box) ?? "");
+    return new Map([...files.keys()].map((box, index) => [box, pages[index]?.trim() ?? ""]));
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

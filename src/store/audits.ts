@@ -11,6 +11,7 @@ export interface StoredAudit {
 
 export type AuditLine = Pick<AuditReport, "id" | "verdict" | "headline"> & { at: Instant; folder: string };
 
+const auditsKept = 100;
 const replyLifeMs = 90 * 86_400_000;
 
 export function saveAudit(store: Store, { report, folder }: StoredAudit): void {
@@ -28,6 +29,7 @@ export function saveAudit(store: Store, { report, folder }: StoredAudit): void {
       JSON.stringify(report),
     );
     for (const finding of findings) db.run("INSERT OR REPLACE INTO findings VALUES (?, ?)", finding.id, id);
+    db.run("DELETE FROM audits WHERE id NOT IN (SELECT id FROM audits ORDER BY at DESC LIMIT ?)", auditsKept);
     db.run("DELETE FROM model_replies WHERE used_at < ?", Date.parse(at) - replyLifeMs);
   });
 }

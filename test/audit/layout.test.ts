@@ -4,6 +4,7 @@ import { ocrReader } from "../../dist/audit/ocr-reader.js";
 import { lookAt } from "../../dist/audit/view.js";
 import { launchChromium } from "../../dist/capture/chromium.js";
 import { soldOutWords } from "../../dist/core/audit/shown.js";
+import { support } from "../../dist/core/audit/titles.js";
 
 const browser = await launchChromium(process.env);
 const page = await browser.newPage({ viewport: { width: 600, height: 300 }, deviceScaleFactor: 2 });
@@ -83,6 +84,14 @@ test("both readers see small sold-out marks: text on a dark badge, generated tex
     items.map(({ soldOut }) => soldOut),
     JSON.stringify(items.map(({ lines }) => lines)),
   ).toEqual([true, true, true, true, false]);
+});
+
+test("OCR reads lines of Hangul that Tesseract garbles as a block", async () => {
+  const titles = ["단추오로라 - 정규 2집 [Velvet Ladle]", "단추기상대 포토카드 세트"];
+  const { listed, view } = await read(`<ul style='font: 16px/1.5 "Noto Sans CJK KR"; margin: 0'>${titles.map((title) => card(title)).join("")}</ul>`);
+  const ocr = await ocrReader({ languages: ["kor", "eng"], soldOutWords });
+  const { items } = await ocr.read(view, { regions: listed.map(({ region }) => region), wholePage: false });
+  for (const [index, title] of titles.entries()) expect(support(items[index].title, title)).toBeGreaterThan(0.85);
 });
 
 test("a language that Tesseract lacks is named, with its package", async () => {

@@ -60,6 +60,7 @@ describe("a sweep's comparison", () => {
     ["fails its old and its new label", breaks, trial(false, false, other), true, "relabels"],
     ["has its page swapped", breaks, trial(true, true, { input: "easier" }), false, "changes the page"],
     ["is deleted while it passes", trial(true, true), undefined, false, "deletes"],
+    ["is deleted while it breaks", breaks, undefined, true, "deletes"],
     ["is a model's", undefined, trial(true, false, { labelledBy: "model" }), false, "decide nothing"],
     ["is called a model's by the candidate", breaks, trial(true, false, { labelledBy: "model" }), true, undefined],
   ])("a case that %s", (_, former, current, isBroken, note) => {
