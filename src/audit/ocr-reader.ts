@@ -30,9 +30,20 @@ export async function ocrReader(settings: OcrSettings): Promise<Reader> {
       const picture = new Picture(screenshot);
       const parts = regions.flatMap((region) => region.parts);
       // Taken for a block, one line of Hangul is now and then cut into rows of strokes. A middling part is read both ways.
-      const blocks = await recognize(picture, parts.filter(({ height }) => height > 28), settings, oneBlock);
-      const lines = await recognize(picture, parts.filter(({ height }) => height <= 60), settings, oneLine);
-      const textsOf = (region: Region) => region.parts.flatMap((part) => [blocks.get(part) ?? "", lines.get(part) ?? ""]);
+      const blocks = await recognize(
+        picture,
+        parts.filter(({ height }) => height > 28),
+        settings,
+        oneBlock,
+      );
+      const lines = await recognize(
+        picture,
+        parts.filter(({ height }) => height <= 60),
+        settings,
+        oneLine,
+      );
+      const textsOf = (region: Region) =>
+        region.parts.flatMap((part) => [blocks.get(part) ?? "", lines.get(part) ?? ""]);
       const items = regions.map((region) => toItem(region, textsOf(region).filter(Boolean), settings.soldOutWords));
       if (!wholePage) return { items };
       const bands = await recognize(picture, picture.tiles(3000, 100), settings, scattered);

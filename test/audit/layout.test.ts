@@ -88,7 +88,9 @@ test("both readers see small sold-out marks: text on a dark badge, generated tex
 
 test("OCR reads lines of Hangul that Tesseract garbles as a block", async () => {
   const titles = ["단추오로라 - 정규 2집 [Velvet Ladle]", "단추기상대 포토카드 세트"];
-  const { listed, view } = await read(`<ul style='font: 16px/1.5 "Noto Sans CJK KR"; margin: 0'>${titles.map((title) => card(title)).join("")}</ul>`);
+  const { listed, view } = await read(
+    `<ul style='font: 16px/1.5 "Noto Sans CJK KR"; margin: 0'>${titles.map((title) => card(title)).join("")}</ul>`,
+  );
   const ocr = await ocrReader({ languages: ["kor", "eng"], soldOutWords });
   const { items } = await ocr.read(view, { regions: listed.map(({ region }) => region), wholePage: false });
   for (const [index, title] of titles.entries()) expect(support(items[index].title, title)).toBeGreaterThan(0.85);

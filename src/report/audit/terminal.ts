@@ -27,7 +27,9 @@ export function auditTerminal(report: AuditReport, colors: Colors): string {
           )}.`,
         ]
       : []),
-    ...(findings.some(({ modelLabelled, command }) => modelLabelled && command) ? ["These findings are model-labelled."] : []),
+    ...(findings.some(({ modelLabelled, command }) => modelLabelled && command)
+      ? ["These findings are model-labelled."]
+      : []),
   ];
   const command = findings.find((finding) => finding.command)?.command;
   return [
