@@ -3,7 +3,8 @@ import { displayName } from "../../config/yaml-file.ts";
 import { UserError } from "../../core/errors.ts";
 import type { GoldenCase } from "../../core/golden/case.ts";
 import { percent } from "../../core/golden/evaluation.ts";
-import type { Json, JsonObject } from "../../core/json.ts";
+import { typed } from "../../core/golden/typed.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { formatInstant } from "../../core/time.ts";
 import { exitCodes } from "../../core/verdict.ts";
 import { formatCount, plural, shortId, visible } from "../../core/words.ts";
@@ -131,13 +132,4 @@ function assignment(text: string, earlier: JsonObject = {}): JsonObject {
   const [, field, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
   if (!field || value === undefined) throw new InvalidArgumentError("Write it as FIELD=VALUE, such as status=active.");
   return { ...earlier, [field.trim()]: typed(value) };
-}
-
-/** An id too long for a number to hold stays text. */
-function typed(text: string): Json {
-  try {
-    return /^\d{16,}$/.test(text) ? text : JSON.parse(text);
-  } catch {
-    return text;
-  }
 }
