@@ -65,7 +65,7 @@ function prove(
   const live = plan.intents.filter(({ id }) => !plan.spent.includes(id));
   return {
     complete: proveComplete(snapshots, survey.recordsCompared, survey.skipped[0]?.why),
-    staged: proveStaged(evidence.traces, survey.stagingFault, evidence.uninstalled),
+    staged: proveStaged(evidence.traces, survey.stagingFault, { ...evidence.code, uninstalled: evidence.uninstalled }),
     ...proveExercised({
       lines,
       untracedCode: evidence.untracedCode.map((file) => ({ file, loaded: isLoaded(file) })),

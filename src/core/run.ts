@@ -37,6 +37,8 @@ export interface Trace {
   loaded: Record<string, Point[]>;
   /** The code that ran while modules were imported, or the adapter was set up. */
   atImport: Hits;
+  /** Whether any module was loaded through the build. A command is taken to do so. */
+  ranBuild: boolean;
   /** Parser code that was loaded from outside this build. It fails the staged proof. */
   foreign: string[];
   /**
@@ -61,6 +63,7 @@ export function emptyTrace(): Trace {
   return {
     loaded: {},
     atImport: {},
+    ranBuild: false,
     foreign: [],
     inputs: {},
     notMeasured: null,
@@ -78,6 +81,7 @@ export function mergeTraces(a: Trace, b: Trace): Trace {
       ...Object.fromEntries(Object.entries(b.loaded).filter(([, points]) => points.length > 0)),
     },
     atImport: mergeHits(a.atImport, b.atImport),
+    ranBuild: a.ranBuild || b.ranBuild,
     foreign: union(a.foreign, b.foreign).sort(),
     inputs: { ...a.inputs, ...b.inputs },
     notMeasured: a.notMeasured ?? b.notMeasured,

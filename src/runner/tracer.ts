@@ -25,6 +25,7 @@ export class Tracer {
     if (setup.build.ref.origin.kind === "npm") this.trace.notMeasured = "the build is an npm package";
     if (!setup.parser.command) return;
     this.trace.notMeasured = "the parser runs as a command";
+    this.trace.ranBuild = true;
     // Even a command that reports nothing depends on the scripts that it names, and on the program that PATH finds.
     this.note({ files: adapterFiles(setup.parser), variables: ["PATH", "PYTHONPATH"] });
   }
@@ -41,6 +42,7 @@ export class Tracer {
 
   #noteImport(from: string | null, to: string): void {
     this.#noteFile(to);
+    this.trace.ranBuild ||= isInside(this.#setup.build.top, from ?? to) && !this.#adapterFiles.includes(to);
     if (!this.trace.foreign.includes(to) && this.#isForeign(from, to)) this.trace.foreign.push(to);
     if (!this.#setup.parser.command) return;
     const name = pathFrom(this.#setup.build.root, to);

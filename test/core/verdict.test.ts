@@ -148,6 +148,7 @@ describe("staged", () => {
     [{ staged: { now: 0, timezone: "Asia/Seoul" } }, {}, "in Asia/Seoul, not"],
     [{}, { trace: { foreign: ["src/parse.js"] } }, "outside its build (src/parse.js)"],
     [{}, { uninstalled: ["requirements.txt"] }, "requirements.txt changed, but nothing installs it"],
+    [{}, { code: { dependenciesChanged: true }, trace: { ranBuild: false } }, "loaded nothing from the build"],
     [{}, { baselineTrace: { foreign: ["src/parse.js"] } }, "outside its build"],
   ])("fails on %j %j", (page, options, words) => {
     expect(reportOf({ ...same, ...page }, options)).toMatchObject({

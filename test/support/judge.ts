@@ -44,7 +44,7 @@ export function judgePages(pages, options = {}) {
   };
   const traces = {
     baseline: { ...emptyTrace(), ...options.baselineTrace },
-    candidate: { ...emptyTrace(), ...options.trace },
+    candidate: { ...emptyTrace(), ranBuild: true, ...options.trace },
   };
   const code = { lines, untraced: [], dependenciesChanged: false, ...options.code };
   const evidence = {

@@ -80,6 +80,14 @@ test("a parser that throws, loops or exits is named page by page, and the other 
   ]);
 });
 
+test("a change of dependencies is not passed by an adapter that never touches the build", async () => {
+  const project = await new Project({
+    "adapter.mjs": "export default () => (page) => JSON.parse(page.text);",
+  }).addPages([rows(1)]);
+  const { report } = await project.write({ "package-lock.json": "{}" }).sweep();
+  expect(report).toMatchObject({ verdict: "inconclusive", proof: { staged: { ok: false } } });
+});
+
 test("an adapter that imports the parser for itself fails the staged proof", async () => {
   const own = `import { parse } from "./parse.mjs";\n${adapter.replace(/ {2}const.*\n/, "")}`;
   const project = await new Project({ "adapter.mjs": own }).addPages([rows(1)]);

@@ -9,8 +9,9 @@ import type { Group } from "../report.ts";
 
 const mostExamples = 3;
 const mostValuesShown = 5;
-/** Distinct old -> new pairs that are counted. Later ones only add to `otherValues`. */
+/** Distinct old -> new pairs that are counted. Later ones, and long ones, only add to `otherValues`. */
 const mostValuesCounted = 500;
+const longestValuesCounted = 4000;
 
 /** What all changes of a group have in common. */
 export interface Likeness {
@@ -58,6 +59,8 @@ export class GroupTally {
   /** Kept while there is at most one, which then names the group. */
   readonly #manners = new Set<string | undefined>();
   #changes = 0;
+  /** Those of them that have an old or a new value to count. */
+  #valued = 0;
 
   constructor(id: string, likeness: Likeness) {
     this.id = id;
@@ -72,6 +75,7 @@ export class GroupTally {
     if (pages.at(-1) !== position) pages.push(position);
     this.#keepExample(line, identity);
     if (line.kind === "added" || line.kind === "removed" || line.kind === "reordered") return;
+    this.#valued++;
     this.#countValues(line);
     if (this.#manners.size <= 1) this.#manners.add(mannerOf(line, this.likeness.shape));
   }
@@ -101,7 +105,7 @@ export class GroupTally {
         .map(([source, changes]) => ({ source, changes }))
         .sort((a, b) => b.changes - a.changes),
       values,
-      otherValues: values.length === 0 ? 0 : values.reduce((rest, { changes }) => rest - changes, this.#changes),
+      otherValues: values.reduce((rest, { changes }) => rest - changes, this.#valued),
       examples: this.#examples.map(({ line }) => line),
       causes,
     };
@@ -121,6 +125,7 @@ export class GroupTally {
 
   #countValues({ before, after }: ChangeLine): void {
     const text = `${canonical(before)}\n${canonical(after)}`;
+    if (text.length > longestValuesCounted) return;
     if (!this.#values.has(text) && this.#values.size >= mostValuesCounted) return;
     entryOf(this.#values, text, () => ({ before, after, changes: 0 })).changes++;
   }

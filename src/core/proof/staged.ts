@@ -11,17 +11,28 @@ export function stagingFault(page: Pick<Page, "now" | "timezone">, staged: PageR
   return `${had} in ${staged.timezone}, not ${formatInstant(page.now)} in ${page.timezone}`;
 }
 
+interface Packages {
+  /** Changed lists of packages that nothing installs. */
+  uninstalled?: readonly string[];
+  dependenciesChanged?: boolean;
+}
+
 /** Did each side run its own code, at the snapshot's instant and in its zone? */
 export function proveStaged(
   traces: Record<Side, Trace>,
   stagingFault: string | undefined,
-  uninstalled: readonly string[] = [],
+  { uninstalled = [], dependenciesChanged = false }: Packages = {},
 ): Check {
   const foreign = [...new Set([...traces.baseline.foreign, ...traces.candidate.foreign])];
   if (foreign.length > 0) {
     const detail =
       `Parser code was loaded from outside its build (${listSome(foreign)}), so both sides may have run the same ` +
       "code. Load it with build.import, or leave it out of `parser.include` if it is the adapter's own.";
+    return { ok: false, detail };
+  }
+  if (dependenciesChanged && !traces.candidate.ranBuild) {
+    const detail =
+      "Dependencies changed, but the adapter loaded nothing from the build. Load the parser with build.import.";
     return { ok: false, detail };
   }
   if (uninstalled.length > 0) {
