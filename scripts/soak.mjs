@@ -2,12 +2,12 @@
 // Usage: npm run build && node scripts/soak.mjs [SWEEPS]. It needs Linux, git and redis-server.
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { execa, execaSync } from "execa";
+import { freePort } from "./free-port.mjs";
 import { startSlack } from "./slack-stand-in.mjs";
 
 const sweeps = Number(process.argv[2] ?? 200);
@@ -144,12 +144,4 @@ sweeps: [{ name: soak, baseline: main, candidate: main }]
   }
   await slack.close();
   rmSync(root, { recursive: true, force: true });
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }

@@ -89,6 +89,7 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
 
     saveAddress(store.folder, url);
     if (!settings.webhook) log.warn("SLACK_WEBHOOK_URL is not set, so alerts are only logged");
+    undo.push(() => log.info("Stopping. What is unfinished stays owed."));
     log.info({ url }, `Listening on ${url}`);
     return { url, stop };
   } catch (error) {

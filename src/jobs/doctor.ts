@@ -3,9 +3,11 @@ import { execa } from "execa";
 import { cacheFolder } from "../builds/cache.ts";
 import { isLocal } from "../builds/repository.ts";
 import { launchChromium } from "../capture/chromium.ts";
+import type { BuildRef } from "../core/build.ts";
 import { conceal, type Environment } from "../core/environment.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { buildName } from "../core/phrases.ts";
+import type { ScheduledSweep } from "../core/sweep.ts";
 import { listSome, plural } from "../core/words.ts";
 import { currentPromotion } from "../store/decisions.ts";
 import { requireRoom } from "../store/disk.ts";
@@ -126,14 +128,18 @@ async function lookAtParser(context: Context): Promise<string> {
   await withLocalExecutor(context, (executor) =>
     executor.run({ build, instrument: false, fresh: true, pages: [] }, {}),
   );
-  return `${buildName(build)} loads`;
+  return `${nameOf(build)} loads`;
 }
 
-async function lookAtSweep(context: Context, { baseline, candidate }: Context["config"]["sweeps"][number]) {
+async function lookAtSweep(context: Context, { baseline, candidate }: ScheduledSweep) {
   const from = await resolveConfigured(context, currentPromotion(context.store) ? "promoted" : baseline);
-  const span = `${buildName(from)} -> ${buildName(await resolveConfigured(context, candidate))}`;
+  const span = `${nameOf(from)} -> ${nameOf(await resolveConfigured(context, candidate))}`;
   if (!isLocal(buildContext(context))) return span;
   return { note: `${span}. parser.repo is a folder, which is never fetched. To follow a remote, give its URL.` };
+}
+
+function nameOf(build: BuildRef): string {
+  return buildName({ ...build, commit: build.origin.kind === "git" ? build.origin.commit : undefined });
 }
 
 function lookAtVariables({ config: { parser, variables } }: Context): string {

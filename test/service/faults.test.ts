@@ -1,9 +1,10 @@
 import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, test } from "vitest";
+import { freePort } from "../../scripts/free-port.mjs";
 import { sha256 } from "../../src/core/hash.ts";
 import { startDaemon } from "../support/daemon.ts";
-import { freePort, startRedis } from "../support/redis.ts";
+import { startRedis } from "../support/redis.ts";
 import { Gate, intents, page, parser, project, remoteWorker, slackStandIn } from "./project.ts";
 
 const pages = 70;

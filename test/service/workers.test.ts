@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { startDaemon, token } from "../support/daemon.ts";
 import { cli, Folder } from "../support/folder.ts";
 import { startRedis } from "../support/redis.ts";
-import { parser, project, remoteWorker } from "./project.ts";
+import { page, parser, project, remoteWorker } from "./project.ts";
 
 const adapter = `import { existsSync } from "node:fs";
 import { label } from "./lib/helper.mjs";
@@ -85,4 +85,25 @@ test("a worker of another version is refused, and so is one with another token",
   const stranger = await other.sweepgate(["worker"], { ...env, SWEEPGATE_TOKEN: "another" });
   expect(stranger).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("The token is wrong") });
   expect((await daemon.get("/api/status")).workers.map(({ name }) => name)).toEqual(["the daemon"]);
+});
+
+test("a Python parser, with its adapter and config in its own repository, is parsed by a worker", async () => {
+  const redis = await startRedis();
+  const home = new Folder();
+  home.commit("First", {
+    "sweepgate.yaml": `timezone: UTC
+parser: { command: python3 -m sweepgate adapter.py, key: [id] }
+sources: [{ id: shop, files: [page.json] }]`,
+    "adapter.py":
+      'def setup(build):\n    shop = build.import_module("shop")\n    return lambda page: shop.parse(page.text)\n',
+    "shop.py": "from json import loads as parse\n",
+    "page.json": page(1),
+  });
+  home.commit("Drop one", { "shop.py": "import json\ndef parse(text):\n    return json.loads(text)[1:]\n" });
+  const daemon = await startDaemon(home, { REDIS_URL: redis.url }, ["--port", "0", "--no-worker"]);
+  await remoteWorker(daemon, redis);
+  const { report } = await daemon.sweep({ baseline: "main~1", candidate: "main" });
+  expect(report).toMatchObject({ groups: [{ kind: "removed", records: 1 }], proof: { staged: { ok: true } } });
+  expect(daemon.logs.filter(({ msg }) => msg.includes("parses a worker's batch"))).toEqual([]);
+  expect((await daemon.get("/api/status")).workers[0].batchesDone).toBeGreaterThan(0);
 });

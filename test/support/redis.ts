@@ -1,15 +1,6 @@
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
+import { freePort } from "../../scripts/free-port.mjs";
 
 /** A real Redis that saves nothing, for the length of one test. */
 export async function startRedis() {

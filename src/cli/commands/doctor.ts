@@ -5,7 +5,7 @@ import { configFileOf } from "../context.ts";
 import { print, printJson } from "../output.ts";
 import { colors } from "../sweep-output.ts";
 
-const indent = " ".repeat(22);
+const indent = " ".repeat(24);
 
 export default function addDoctor(program: Command): void {
   program
@@ -30,5 +30,5 @@ export default function addDoctor(program: Command): void {
 
 function lineOf({ name, state, detail }: Diagnosis): string {
   const paint = { ok: colors.green, note: colors.dim, problem: colors.red }[state];
-  return `${paint(state.padEnd(8))} ${name.padEnd(12)} ${detail.split(/\r?\n/).map(visible).join(`\n${indent}`)}`;
+  return `${paint(state.padEnd(8))} ${name.padEnd(14)} ${detail.split(/\r?\n/).map(visible).join(`\n${indent}`)}`;
 }
