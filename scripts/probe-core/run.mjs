@@ -20,12 +20,12 @@ try {
   const words = ["probe", "mutants", "--out", out, ...process.argv.slice(2)];
   const cli = join(repository, "dist/cli/main.js");
   const { exitCode } = execaSync("node", [cli, ...words], { cwd: project, stdio: "inherit", reject: false });
-  const isScored = exitCode === 0 || exitCode === 2;
-  const score = isScored ? JSON.parse(readFileSync(join(out, "report.json"), "utf8")).score : 0;
-  console.log(
-    `\n${score >= leastScore ? "At least" : "Less than"} ${leastScore * 100}% caught. The report is in ${out}.`,
-  );
-  process.exitCode = score >= leastScore ? 0 : 2;
+  process.exitCode = exitCode ?? 1;
+  if (exitCode === 2) {
+    const { score } = JSON.parse(readFileSync(join(out, "report.json"), "utf8"));
+    console.log(`\nThe bar is ${leastScore * 100}% caught. Read each survivor in ${join(out, "REPORT.md")}.`);
+    if (score >= leastScore) process.exitCode = 0;
+  }
 } finally {
   rmSync(project, { recursive: true, force: true });
 }
@@ -52,7 +52,7 @@ function writeProject() {
     text: JSON.stringify(place),
     expect: { passed: true },
   }));
-  const parser = { adapter: "scripts/probe-core/adapter.mjs", include, timeout: "60s" };
+  const parser = { adapter: "scripts/probe-core/adapter.mjs", include, timeout: "20s" };
   writeFileSync(join(project, "golden.yaml"), stringify({ evalNow: "2026-08-05", cases }));
   writeFileSync(join(project, "sweepgate.yaml"), stringify({ timezone: "UTC", parser, golden: "golden.yaml" }));
 }

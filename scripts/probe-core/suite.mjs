@@ -4,6 +4,10 @@ import { format } from "node:util";
 
 export { expect } from "vitest";
 
+// Tests of scale and of properties are left out. They could only raise the score, and take seconds for each mutant.
+const ofScale = /^\d+,000 /;
+const ofProperties = "properties.test.ts";
+
 const top = [];
 let collecting = top;
 
@@ -12,7 +16,7 @@ export function describe(title, body) {
 }
 
 export function test(title, body) {
-  collecting.push({ title, test: body });
+  if (!ofScale.test(title)) collecting.push({ title, test: body });
 }
 
 test.each = (rows) => (title, body) => {
@@ -22,10 +26,9 @@ test.each = (rows) => (title, body) => {
   }
 };
 
-/** The property tests are left out. They could only raise the score, and would take seconds for each survivor. */
 export async function loadTests() {
   const folder = new URL("../../test/core/", import.meta.url);
-  const names = readdirSync(folder).filter((name) => name.endsWith(".test.ts") && name !== "properties.test.ts");
+  const names = readdirSync(folder).filter((name) => name.endsWith(".test.ts") && name !== ofProperties);
   for (const name of names.sort()) await import(new URL(name, folder).href);
 }
 
