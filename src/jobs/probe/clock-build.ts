@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
-import { pathFrom } from "../../builds/paths.ts";
+import { pathFrom, realPath } from "../../builds/paths.ts";
 import { prepareBuild } from "../../builds/prepare.ts";
+import { displayName } from "../../config/yaml-file.ts";
 import type { Build, BuildRef } from "../../core/build.ts";
 import { entryOf, groupBy, spread } from "../../core/collections.ts";
 import { recordsOf } from "../../core/compare/compare.ts";
@@ -124,7 +124,7 @@ async function compareStages(
     pages: pages.length,
     stages: stages.map(({ name }) => name),
     fields: moving.list(),
-    lines: readsIn(logged, build),
+    lines: readsIn(logged, build, parser.adapter),
     notes: [
       ...(pages.length < all.length ? [sampled] : []),
       ...(parser.command ? ["The lines that read the clock are found only in JavaScript and TypeScript."] : []),
@@ -152,13 +152,14 @@ function requireStaged(pages: Page[], { results, trace }: RunResult): void {
   );
 }
 
-function readsIn(logged: Set<string>, build: Build): ClockRead[] {
+function readsIn(logged: Set<string>, build: Build, adapter: string | undefined): ClockRead[] {
   const reads = new Map<string, ClockRead>();
   for (const entry of [...logged].sort()) {
     const [, cause, path = "", line] = /^time (\w+) (.+):(\d+)$/.exec(entry) ?? [];
-    const file = pathFrom(build.root, path);
-    if (!Object.hasOwn(build.files, file)) continue;
-    const textOf = () => readFileSync(join(build.root, file), "utf8").split("\n")[Number(line) - 1]?.trim() ?? "";
+    const isAdapter = adapter !== undefined && path === realPath(adapter);
+    const file = isAdapter ? displayName(adapter) : pathFrom(build.root, path);
+    if (!isAdapter && !Object.hasOwn(build.files, file)) continue;
+    const textOf = () => readFileSync(path, "utf8").split("\n")[Number(line) - 1]?.trim() ?? "";
     const read = entryOf(reads, `${file}:${line}`, () => ({
       file,
       line: Number(line),

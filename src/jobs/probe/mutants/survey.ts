@@ -1,6 +1,7 @@
-import { chunks, groupBy } from "../../../core/collections.ts";
+import { chunks, entryOf, groupBy } from "../../../core/collections.ts";
 import { recordsOf } from "../../../core/compare/compare.ts";
 import { score } from "../../../core/golden/score.ts";
+import { idOf } from "../../../core/hash.ts";
 import { isCacheable, type Outcome } from "../../../core/outcome.ts";
 import type { Question } from "../../../core/probe/mutants.ts";
 import { goldenJudge, type Judge, mostVariedFirst, sweepJudge } from "../../../core/probe/questions.ts";
@@ -33,7 +34,7 @@ export interface Survey {
 
 interface Parsed {
   outcome: Outcome;
-  reach: Reach;
+  reaches: Witness["reaches"];
 }
 
 export const batchSize = 32;
@@ -46,26 +47,32 @@ export async function survey(
 ): Promise<Survey> {
   const { parser, compare } = material.context.config;
   const [once, repeated] = [new Map<string, number>(), new Set<string>()];
+  // Most pages run the same code as many others, and share one copy of what they reach.
+  const alike = new Map<string, Witness["reaches"]>();
+  const parse = async (batch: Page[], bench: Bench): Promise<Parsed[]> =>
+    (await parseClean(bench, batch, once, repeated)).map(({ outcome, reach: { counts } }) => ({
+      outcome,
+      reaches: entryOf(alike, idOf([...counts].sort()), () => counts),
+    }));
   const parseAll = async (items: { page: Page }[]) => {
     const pages = items.map(({ page }) => page);
-    const parse = (batch: Page[], bench: Bench) => parseClean(bench, batch, once, repeated);
     const progress = (done: number) => onProgress(Math.min(done * batchSize, pages.length), pages.length);
     return (await inLanes(benches, chunks(pages, batchSize), parse, progress)).flat();
   };
 
   const onGolden = await parseAll(material.golden);
   const golden = material.golden.map(({ page, cases }, index) => {
-    const { outcome, reach } = onGolden[index] as Parsed;
-    return { page, cases, outcome, judge: goldenJudge(cases), reaches: reach.counts };
+    const { outcome, reaches } = onGolden[index] as Parsed;
+    return { page, cases, outcome, judge: goldenJudge(cases), reaches };
   });
   requireGoldenPasses(golden);
   const cases = golden.flatMap((each) => each.cases).filter(({ knownFailure }) => knownFailure === undefined).length;
 
   const onSnapshots = await parseAll(material.snapshots);
   const swept = material.snapshots.flatMap(({ page, snapshot }, index) => {
-    const { outcome, reach } = onSnapshots[index] as Parsed;
+    const { outcome, reaches } = onSnapshots[index] as Parsed;
     const judge = sweepJudge(snapshot, outcome, { key: parser.key, rules: compare });
-    return isSteady(outcome) ? [{ page, outcome, judge, reaches: reach.counts }] : [];
+    return isSteady(outcome) ? [{ page, outcome, judge, reaches }] : [];
   });
   const hasRecords = swept.some(({ outcome }) => recordsOf(outcome).length > 0);
   if (cases === 0 && !hasRecords) {
@@ -90,7 +97,7 @@ async function parseClean(
   pages: Page[],
   once: Map<string, number>,
   repeated: Set<string>,
-): Promise<Parsed[]> {
+): Promise<{ outcome: Outcome; reach: Reach }[]> {
   const noteOnce = (id: string, count: number) => once.set(id, Math.max(count, once.get(id) ?? 0));
   const parse = async (some: Page[]) => {
     const { results, tags, lines } = await bench.parse(some, { mutant: "", limit: null });
@@ -129,5 +136,5 @@ function isSteady(outcome: Outcome): boolean {
 }
 
 function ordered(witnesses: Witness[]): Witness[] {
-  return mostVariedFirst(groupBy(witnesses, ({ reaches }) => [...reaches.keys()].sort().join()).values());
+  return mostVariedFirst(groupBy(witnesses, ({ reaches }) => reaches).values());
 }
