@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { showPair } from "../../src/core/change.ts";
 import { concernsOf } from "../../src/core/review/attention.ts";
-import { difference } from "../../src/core/review/difference.ts";
+import { abridged, difference } from "../../src/core/review/difference.ts";
 import { inertPage, textPage } from "../../src/core/review/inert-page.ts";
 
 const marked = (pieces) => pieces.map(({ text, differs }) => (differs ? `[${text}]` : text)).join("");
@@ -18,6 +18,14 @@ test.each([
   ["😀", "😁", '"[😀]"', '"[😁]"'],
 ])("what differs between %j and %j stands out", (before, after, ...expected) => {
   expect(difference(...showPair(before, after)).map(marked)).toEqual(expected);
+});
+
+test("a long value is abridged around every difference, and the cut makes none", () => {
+  const sides = difference(`a ${"x ".repeat(500)}1`, `\\u00a0 ${"x ".repeat(500)}2`);
+  expect(sides.map((pieces) => marked(abridged(pieces, 40)))).toEqual([
+    "[a] x x x x…x x x x [1]",
+    "[\\u00a0] x x x x…x x x x [2]",
+  ]);
 });
 
 test("the pieces of a difference are the two texts, and those that are not marked are the same", () => {
@@ -66,6 +74,7 @@ test.each([
   ["an unsure audit", { audit: { id: "x", verdict: "inconclusive" } }, [], ["/audits/x"]],
   ["Redis", service({ redis: "down" }), [], [/Redis/]],
   ["no worker", service({ batches: 2 }), [], [/no worker/]],
+  ["a broken worker", service({ workers: [{ name: "w", problem: "no disk" }] }), [], [/w cannot work: no disk/]],
   ["a stuck alert", service({}, { undelivered: 2, error: "500" }), [], [/2 alerts/]],
   ["an alert on its way", service({}, { undelivered: 1, error: null }), [], []],
 ])("what needs a look after %s", (_, overview, sweeps, expected) => {

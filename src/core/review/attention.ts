@@ -33,6 +33,9 @@ export function concernsOf({ service, sources, golden, audit }: Overview, sweeps
     service &&
       service.batches > 0 &&
       service.workers.length === 0 && { sentence: "Batches wait, and no worker is there. Start `sweepgate worker`." },
+    ...(service?.workers ?? []).map(
+      ({ name, problem }) => problem !== null && { sentence: `The worker ${name} cannot work: ${problem}` },
+    ),
     webhook === "gone" && { sentence: "Slack's webhook takes no messages. Set a new `SLACK_WEBHOOK_URL`." },
     webhook === "set" &&
       undelivered > 0 &&

@@ -31,6 +31,17 @@ export function difference(before: string, after: string): [Piece[], Piece[]] {
   return [joined(sides[0]), joined(sides[1])];
 }
 
+/** About `most` characters of one side. Long pieces lose their middle, so that each difference stays in view. */
+export function abridged(pieces: Piece[], most: number): Piece[] {
+  if (pieces.reduce((length, { text }) => length + text.length, 0) <= most) return pieces;
+  const keep = Math.max(8, Math.floor(most / pieces.length / 2));
+  return pieces.map(({ text, differs }) => {
+    const characters = text.match(character) ?? [];
+    if (characters.length <= 2 * keep + 1) return { text, differs };
+    return { text: `${characters.slice(0, keep).join("")}…${characters.slice(-keep).join("")}`, differs };
+  });
+}
+
 /** Leaves out the start and the end that two texts share, unless they share so little that it is chance. */
 function narrowed(before: string, after: string): [Piece[], Piece[]] {
   const [a, b] = [before.match(character) ?? [], after.match(character) ?? []];

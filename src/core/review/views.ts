@@ -24,6 +24,8 @@ export interface SweepView {
   promoted: boolean;
   progress: Progress | null;
   report?: Report;
+  /** If it was judged again in steps, the sweep that has the last word. */
+  lastStep?: string;
 }
 
 /** The part of `/api/status` that the page shows. */
@@ -32,7 +34,7 @@ export interface ServiceView {
   jobs: { id: number; name: string; sweep: string | null; running: boolean; attempts: number }[];
   redis: "up" | "down" | "unused";
   batches: number;
-  workers: { name: string; processes: number; batchesDone: number }[];
+  workers: { name: string; processes: number; problem: string | null }[];
   alerts: { webhook: "set" | "unset" | "gone"; undelivered: number; refused: number; error: string | null };
 }
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { contentType } from "mime-types";
 import type { Routes } from "../server.ts";
 
-const built = new URL("../../web/", import.meta.url);
+const built = new URL("../../../dist/web/", import.meta.url);
 const views = ["sweeps", "sources", "golden", "audits", "decisions"];
 
 const policy =

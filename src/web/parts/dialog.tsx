@@ -32,11 +32,12 @@ export function Dialog({ title, action, isRisky, onSubmit, onClose, children }: 
         {children}
         <Failure error={error} />
         <div class="actions end">
+          {/* What is sent cannot be called back. */}
           <button type="button" onClick={() => dialog.current?.close()}>
-            Cancel
+            {busy ? "Close" : "Cancel"}
           </button>
           <button type="submit" class={isRisky ? "risky" : "primary"} aria-busy={busy}>
-            {action}
+            {busy ? "Working…" : action}
           </button>
         </div>
       </form>

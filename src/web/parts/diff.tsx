@@ -1,25 +1,33 @@
-import { showPair } from "../../core/change.ts";
+import { type ChangeKind, showValue } from "../../core/change.ts";
 import type { Json } from "../../core/json.ts";
-import { difference, type Piece } from "../../core/review/difference.ts";
+import { abridged, difference, type Piece } from "../../core/review/difference.ts";
 import { visible } from "../../core/words.ts";
 
 interface Pair {
+  kind?: ChangeKind;
   before?: Json;
   after?: Json;
 }
 
-/** Both values in pieces. Beside an absent value there is nothing to single out. */
-export function piecesOf({ before, after }: Pair, most: number): [Piece[], Piece[]] {
-  const [old, now] = showPair(before, after, most);
-  if (before !== undefined && after !== undefined) return difference(old, now);
-  return [[{ text: old, differs: false }], [{ text: now, differs: false }]];
+/** Both values in pieces, of about `most` characters each. Beside an absent value there is nothing to single out. */
+export function piecesOf({ kind, before, after }: Pair, most: number): [Piece[], Piece[]] {
+  // A change of a whole page holds two descriptions, such as "12 records", and no values.
+  const isAboutPage = kind === "failed" || kind === "recovered";
+  const show = (value: Json | undefined) =>
+    isAboutPage && typeof value === "string" ? visible(value) : showValue(value, Number.POSITIVE_INFINITY);
+  const plain = (value: Json | undefined) => [{ text: show(value), differs: false }];
+  const [old, now] =
+    isAboutPage || before === undefined || after === undefined
+      ? [plain(before), plain(after)]
+      : difference(show(before), show(after));
+  return [abridged(old, most), abridged(now, most)];
 }
 
 export function Pieces({ of }: { of: Piece[] }) {
   return <>{of.map(({ text, differs }, place) => (differs ? <mark key={place}>{text}</mark> : text))}</>;
 }
 
-/** Old above new. A long value is cut around its first difference; the evidence has all of it. */
+/** Old above new. A long value is abridged; the evidence has all of it. */
 export function Diff({ change }: { change: Pair & { field?: string; at?: string } }) {
   const { before, after, field, at } = change;
   const [old, now] = piecesOf(change, 300);

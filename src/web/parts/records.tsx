@@ -24,12 +24,8 @@ export function RecordPair({ before, after }: { before?: Json; after?: Json }) {
               <th scope="row">{visible(JSON.parse(path).join(".")) || "(value)"}</th>
               {differs ? (
                 <>
-                  <td>
-                    <del>{left}</del>
-                  </td>
-                  <td>
-                    <ins>{right}</ins>
-                  </td>
+                  <td>{before !== undefined && <del>{left}</del>}</td>
+                  <td>{after !== undefined && <ins>{right}</ins>}</td>
                 </>
               ) : (
                 <td colSpan={2}>{left}</td>

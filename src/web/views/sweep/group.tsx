@@ -61,7 +61,7 @@ function Pattern({ group }: { group: Group }) {
         <ul class="values">
           {values.map((value, place) => (
             <li key={place}>
-              <b>{formatCount(value.changes)} ×</b> <InlineDiff change={value} />
+              <b>{formatCount(value.changes)} ×</b> <InlineDiff change={{ ...value, kind: group.kind }} />
             </li>
           ))}
           {otherValues > 0 && (

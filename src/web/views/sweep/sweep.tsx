@@ -30,7 +30,7 @@ export function SweepPage({ id, query }: { id: string; query: URLSearchParams })
 }
 
 function About({ sweep }: { sweep: SweepView }) {
-  const { id, name, report, createdAt } = sweep;
+  const { id, name, report, createdAt, lastStep } = sweep;
   const { planned = 0, quarantined = 0, retired = 0 } = report?.snapshots ?? {};
   return (
     <div class="about">
@@ -44,6 +44,7 @@ function About({ sweep }: { sweep: SweepView }) {
       {quarantined > 0 && <span>{quarantined} quarantined and left out</span>}
       {retired > 0 && <span>{retired} retired and left out</span>}
       <Time at={createdAt} />
+      {lastStep && <a href={`/sweeps/${lastStep}`}>Judged again in steps: see the last</a>}
       {report?.partial && <span class="tag">partial: {visible(report.limitedBy.join(" "))}</span>}
     </div>
   );
