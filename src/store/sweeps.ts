@@ -21,7 +21,7 @@ export function deleteSweep({ db }: Store, id: string): void {
   db.run("DELETE FROM sweeps WHERE id = ?", id);
 }
 
-export function getSweep({ db }: Store, id: string): Sweep | undefined {
+function getSweep({ db }: Store, id: string): Sweep | undefined {
   const row = db.get<Stored<Sweep, Common | "report">>(`SELECT ${columns}, report FROM sweeps WHERE id = ?`, id);
   return row && { ...row, ...parseCommon(row), report: parse(row.report) };
 }

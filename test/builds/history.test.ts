@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { commitsBetween, fetchRepository, isAncestor } from "../../src/builds/history.ts";
+import { commitsBetween } from "../../src/builds/history.ts";
 import { defaultBaseline, resolveBuild } from "../../src/builds/resolve.ts";
 import { Folder } from "../support/folder.ts";
 import { contextFor, entriesOn, prepared, serve } from "./support.ts";
@@ -23,7 +23,6 @@ test("history follows first parents, and a merge brings its branch's intents", a
     { commit: head, subject: "empty", changesIntents: false },
   ]);
   expect(await commitsBetween(head, head, context)).toEqual([]);
-  expect([await isAncestor(side, head, context), await isAncestor(side, plain, context)]).toEqual([true, false]);
 });
 
 test("a private URL is mirrored and kept fresh, and its token is neither shown, stored nor passed on", async () => {
@@ -59,7 +58,7 @@ test("a private URL is mirrored and kept fresh, and its token is neither shown, 
   writeFileSync(leftByKilledFetch, "");
   utimesSync(leftByKilledFetch, 0, 0);
   const second = publish("2");
-  await fetchRepository(context);
+  await resolveBuild("main", context);
   expect(await defaultBaseline(context)).toBe(second);
   const third = publish("3");
   expect((await resolveBuild("origin/main", context)).origin.commit).toBe(third);

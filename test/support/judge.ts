@@ -1,6 +1,5 @@
 import { intentsSchema } from "../../src/config/intents.ts";
 import { checkYaml, parseYaml } from "../../src/config/yaml-file.ts";
-import { exactRules } from "../../src/core/compare/rules.ts";
 import { reportOf } from "../../src/core/findings.ts";
 import { Causes } from "../../src/core/groups/causes.ts";
 import { Judgement, unconfirmed } from "../../src/core/judgement.ts";
@@ -10,6 +9,8 @@ import { emptyTrace } from "../../src/core/run.ts";
 export const threw = (message) => ({ kind: "failure", cause: "threw", message });
 
 export const outcomeOf = (value) => (Array.isArray(value) ? { kind: "records", records: value } : value);
+
+const exactRules = { ignore: [], ignoreParams: {}, tolerance: {}, order: true };
 
 export const settingsOf = ({ key = ["id"], rules = {} } = {}) => ({ key, rules: { ...exactRules, ...rules } });
 

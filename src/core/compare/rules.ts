@@ -2,8 +2,6 @@ import { type CompareRules, fieldCovers } from "../change.ts";
 import { isObject, type Json } from "../json.ts";
 import { globMatches } from "../pattern.ts";
 
-export const exactRules: CompareRules = { ignore: [], ignoreParams: {}, tolerance: {}, order: true };
-
 export function childField(parent: string, name: string): string {
   return parent === "" ? name : `${parent}.${name}`;
 }
