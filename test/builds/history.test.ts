@@ -10,7 +10,7 @@ test("history follows first parents, and a merge brings its branch's intents", a
   const project = new Folder();
   const base = project.commit("base", { "a.js": "1" });
   project.git("switch", "--create", "fix");
-  const side = project.commit("side", { "sites/a.intents.yaml": "intents: []" });
+  project.commit("side", { "sites/a.intents.yaml": "intents: []" });
   project.git("switch", "main");
   const plain = project.commit("plain 한글", { "a.js": "2" });
   project.git("merge", "--no-ff", "--message=merge", "fix");
