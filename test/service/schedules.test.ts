@@ -83,7 +83,7 @@ test("missed ticks run once, a sweep that is asked for goes first, and a stop lo
 test("an endless loop on one page is named, the others are compared, and the schedule goes on", async () => {
   const slack = await slackStandIn();
   const { repo, home } = project({ config: nightly('schedule: "* * * * * *"') });
-  home.write({ "sweepgate.yaml": home.read("sweepgate.yaml").replace("key: [id]", "key: [id], timeout: 1500ms") });
+  home.write({ "sweepgate.yaml": home.read("sweepgate.yaml").replace("key: [id]", "key: [id], timeout: 1s") });
   repo.commit("Loop", { "parse.mjs": parser('while (item.id === "1-1");') });
   const daemon = await startDaemon(home, { SLACK_WEBHOOK_URL: slack.url });
 

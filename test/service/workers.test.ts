@@ -1,7 +1,9 @@
-import { cpSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, readdirSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { emptyTrace } from "../../src/core/run.ts";
+import { Orders } from "../../src/jobs/workers/orders.ts";
 import { startDaemon, token } from "../support/daemon.ts";
 import { cli, Folder } from "../support/folder.ts";
 import { startRedis } from "../support/redis.ts";
@@ -15,7 +17,7 @@ export default async function (build) {
   const { parse } = await build.import("./parse.mjs");
   return async (page) => {
     const extra = page.text.includes('"5-1"') && existsSync(new URL("ask-for-more", import.meta.url));
-    const more = extra ? (await import("./ignored.mjs")).more : JSON.parse('{"__proto__": 1}');
+    const more = extra ? (await import("./ignored.mjs").catch(() => ({}))).more : JSON.parse('{"__proto__": 1}');
     return parse(page.text).map((record) => ({ ...record, ...more, title: label + record.title + currency }));
   };
 }
@@ -31,6 +33,7 @@ test("a worker with no config and no shared disk parses as the daemon would, or 
       "vendor/money/package.json": '{"name": "money", "version": "1.0.0", "type": "module", "main": "index.js"}',
       "vendor/money/index.js": 'export const currency = " KRW";',
       "package.json": '{"dependencies": {"money": "file:vendor/money"}}',
+      ".env": "SLACK_WEBHOOK_URL=secret",
       ".gitignore": "ignored.*\n",
       "ignored.mjs": "export const more = { more: true };",
     },
@@ -38,7 +41,8 @@ test("a worker with no config and no shared disk parses as the daemon would, or 
   await execa("npm", ["install", "--offline", "--no-audit"], { cwd: home.path });
   repo.commit("Mark titles", { "parse.mjs": parser('record.title += "!";') });
   const daemon = await startDaemon(home, { REDIS_URL: redis.url }, ["--port", "0", "--no-worker"]);
-  const worker = await remoteWorker(daemon, redis);
+  const cache = new Folder().path;
+  const worker = await remoteWorker(daemon, redis, { SWEEPGATE_CACHE: cache });
   const state = async () => (await daemon.get("/api/status")).workers[0];
   const sweep = async () => {
     const { report } = await daemon.sweep({ baseline: "v1", candidate: "main" });
@@ -51,6 +55,9 @@ test("a worker with no config and no shared disk parses as the daemon would, or 
   const first = await state();
   expect(first.problem).toBeNull();
   expect(first.batchesDone).toBeGreaterThanOrEqual(2);
+  const received = readdirSync(cache, { recursive: true }).map((path) => basename(path));
+  expect(received).toContain("helper.mjs");
+  expect(received.filter((name) => [".env", "sweepgate.yaml", "sweepgate.db"].includes(name))).toEqual([]);
 
   // The worker's outcomes are cached under the daemon's own files: they serve while those stay, and no longer.
   await sweep();
@@ -60,13 +67,8 @@ test("a worker with no config and no shared disk parses as the daemon would, or 
   await daemon.logged(/since it has another \S+helper.mjs/);
   expect((await state()).batchesDone).toBeGreaterThan(first.batchesDone);
 
-  // On the worker, one page throws for want of a file that git ignores.
+  // One page now wants a file that git ignores, and the adapter hides that the worker has none.
   home.write({ "ask-for-more": "" });
-  await sweep();
-
-  // An adapter that hides that want would give other records there.
-  const hiding = adapter.replace('import("./ignored.mjs")', 'import("./ignored.mjs").catch(() => ({}))');
-  home.write({ "adapter.mjs": hiding });
   await sweep();
   await daemon.logged(/since it lacks \S+ignored.mjs/);
   expect((await worker.stop()).exitCode).toBe(0);
@@ -106,4 +108,17 @@ sources: [{ id: shop, files: [page.json] }]`,
   expect(report).toMatchObject({ groups: [{ kind: "removed", records: 1 }], proof: { staged: { ok: true } } });
   expect(daemon.logs.filter(({ msg }) => msg.includes("parses a worker's batch"))).toEqual([]);
   expect((await daemon.get("/api/status")).workers[0].batchesDone).toBeGreaterThan(0);
+});
+
+test("a page that failed on a worker gets the outcome that it has on the daemon", async () => {
+  const parsed = (by) => ({ outcome: { kind: "records", records: [by] } });
+  const failed = (cause) => ({ outcome: { kind: "failure", cause, message: "there" } });
+  const daemon = { run: async ({ pages }) => ({ results: pages.map(parsed), trace: emptyTrace() }) };
+  const theirs = {
+    results: [failed("threw"), parsed("worker"), failed("timedOut"), failed("crashed")],
+    trace: emptyTrace(),
+  };
+  const batch = { fresh: false, pages: ["a", "b", "c", "d"] };
+  const { results } = await new Orders(undefined, daemon).withOwnFailures(batch, theirs, {});
+  expect(results).toEqual([parsed("a"), parsed("worker"), failed("timedOut"), parsed("d")]);
 });

@@ -1,7 +1,6 @@
-import { dirname, isAbsolute } from "node:path";
+import { isAbsolute } from "node:path";
 import { packBuild } from "../../builds/archive.ts";
-import { pathInside, realPath } from "../../builds/paths.ts";
-import { resolveBuild } from "../../builds/resolve.ts";
+import { realPath } from "../../builds/paths.ts";
 import type { BuildRef, ParserSettings } from "../../core/build.ts";
 import type { Environment } from "../../core/environment.ts";
 import { mergeTraces, type PageResult, type RunResult } from "../../core/run.ts";
@@ -9,6 +8,7 @@ import { buildContext, buildFiles } from "../builds.ts";
 import type { Context } from "../context.ts";
 import type { Batch, BatchOptions, Executor } from "../executor.ts";
 import { Memo } from "../memo.ts";
+import { pinKit } from "./kit.ts";
 import type { Answer, Kit, Order } from "./protocol.ts";
 import { stampsOf } from "./stamps.ts";
 
@@ -29,7 +29,8 @@ export class Orders {
       const { code, data } = await buildFiles(this.#context, batch.build);
       return { code, data };
     });
-    return { ...batch, roles, parser: sentSettings(this.#context), kit: await this.#kit.get("", () => this.#pinKit()) };
+    const parser = sentSettings(this.#context);
+    return { ...batch, roles, parser, kit: await this.#kit.get("", () => pinKit(this.#context, parser)) };
   }
 
   pack(ref: BuildRef): Promise<Uint8Array> {
@@ -53,21 +54,6 @@ export class Orders {
     return {
       results: results.map((result, index) => (failed[index] ? (own.results.shift() as PageResult) : result)),
       trace: mergeTraces(trace, own.trace),
-    };
-  }
-
-  async #pinKit(): Promise<Kit> {
-    const { adapter, command, configFolder, repo, install } = sentSettings(this.#context);
-    const folder = adapter && pathInside(configFolder, adapter) === undefined ? dirname(adapter) : configFolder;
-    const ref = await resolveBuild(`dir:${folder}`, buildContext(this.#context));
-    if (ref.origin.kind !== "dir") throw new Error(`${ref.spec} is no folder.`);
-    // A worker installs the adapter's packages for itself. A command's are in its build.
-    const origin = { ...ref.origin, modules: undefined };
-    const ownInstall = folder === repo ? install : undefined;
-    return {
-      ref: { ...ref, spec: "the adapter's folder", origin },
-      top: origin.path,
-      install: command ? "" : ownInstall,
     };
   }
 }

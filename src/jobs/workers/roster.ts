@@ -34,8 +34,7 @@ export class Roster {
   credit(name: string, problem: string | null): void {
     const worker = this.#workers.get(name);
     if (problem !== null && problem !== worker?.problem) {
-      const wayOut =
-        "Workers get the files around the adapter that git does not ignore, and use their own environment.";
+      const wayOut = "A worker has its own environment, and gets no file that is hidden or that git ignores.";
       this.#service.log.warn(
         { worker: name },
         `The daemon parses a worker's batch itself, since ${problem}\n${wayOut}`,
