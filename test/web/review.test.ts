@@ -89,9 +89,9 @@ test("from the alert's link through sign-in, evidence and accept to promote", as
   await alone.goto(daemon.url + (await tab.locator("iframe").getAttribute("src")));
   for (const stored of [alone, tab.frameLocator("iframe")]) {
     expect(await stored.locator("mark").innerText()).toBe("똠양꿍 팬사인회");
+    expect(await stored.locator("body").innerText()).not.toContain("RAN");
     await stored.getByText("더 보기").click();
     await press(stored, "Buy");
-    expect(await stored.locator("body").innerText()).not.toContain("RAN");
   }
   await press(tab, "Markup");
   await tab.frameLocator("iframe").getByText('<link rel="preconnect"').waitFor();

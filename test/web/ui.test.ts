@@ -139,14 +139,14 @@ cases:
   expect(await tab.getByRole("alert").innerText()).toContain("Sweepgate does not answer");
 });
 
-test("a sweep with 100,000 changes takes no more requests, bytes or elements to open than one with 125", async () => {
-  const files = Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`big/${n}.json`, items(200, n * 200)]));
+test("a sweep with 100,000 changes takes no more requests, bytes or elements to open than one with 250", async () => {
+  const files = Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`big/${n}.json`, items(100, n * 100)]));
   const sources = [
     { id: "big", files: ["big/*.json"] },
     { id: "few", files: ["few.json"] },
   ];
   const { repo, home } = project({ pages: 0, sources, files: { ...files, "few.json": items(25) } });
-  const withFields = (value) => ({ "parse.mjs": parser(`for (const name of "abcde") record[name] = ${value};`) });
+  const withFields = (value) => ({ "parse.mjs": parser(`for (const name of "abcdefghij") record[name] = ${value};`) });
   const builds = ["--baseline", repo.commit("One", withFields(1)), "--candidate", repo.commit("Two", withFields(2))];
   const ui = await startUi(home);
   const tab = await openTab();
@@ -172,7 +172,7 @@ test("a sweep with 100,000 changes takes no more requests, bytes or elements to 
     return { changes: counts.sideEffects, ...cost };
   }
   const [few, big] = [await open("few"), await open("big")];
-  expect(few.changes).toBe(125);
+  expect(few.changes).toBe(250);
   expect(big).toMatchObject({ changes: 100_000, requests: few.requests, elements: few.elements });
   expect(big.bytes).toBeLessThan(few.bytes * 1.05);
 });

@@ -2,6 +2,7 @@ import { concernsOf } from "../../core/review/attention.ts";
 import type { Overview, ServiceView, SweepView } from "../../core/review/views.ts";
 import { plural, visible } from "../../core/words.ts";
 import { useApi } from "../api.ts";
+import { Fact } from "../parts/fact.tsx";
 import { Banner } from "../parts/marks.tsx";
 import { StartForm } from "../parts/start-form.tsx";
 import { Loaded, Section, Some } from "../parts/states.tsx";
@@ -133,17 +134,7 @@ function Service({ service: { schedules, jobs, workers, redis, batches, alerts }
       </Section>
       <Section title="Service">
         <dl class="card padded facts">
-          {Object.entries(facts).map(
-            ([name, text]) =>
-              text && (
-                <div key={name}>
-                  <dt>{name}</dt>
-                  <dd>
-                    <Prose text={text} />
-                  </dd>
-                </div>
-              ),
-          )}
+          {Object.entries(facts).map(([name, text]) => text && <Fact key={name} name={name} text={text} />)}
         </dl>
       </Section>
     </>

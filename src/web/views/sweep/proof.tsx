@@ -1,6 +1,7 @@
 import { answerLines, linePlace, proofChecks, proofNotes } from "../../../core/phrases.ts";
 import type { Report, ReportedLine } from "../../../core/report.ts";
 import { clip, formatCount, visible } from "../../../core/words.ts";
+import { Fact } from "../../parts/fact.tsx";
 import { Badge, Icon } from "../../parts/marks.tsx";
 import { Section, Some } from "../../parts/states.tsx";
 import { Prose, Snippet } from "../../parts/text.tsx";
@@ -54,22 +55,18 @@ export function Proof({ report }: { report: Report }) {
       <Section title="Proof" id="proof" note="The sweep's evidence that it really looked">
         <dl class="card padded facts proof">
           {proofChecks(report).map(({ name, ok, detail }) => (
-            <div key={name}>
-              <dt>
-                <Icon tone={ok ? "good" : "bad"} label={ok ? "Holds" : "Failed"} /> {name}
-              </dt>
-              <dd>
-                <Prose text={detail} />
-              </dd>
-            </div>
+            <Fact
+              key={name}
+              name={
+                <>
+                  <Icon tone={ok ? "good" : "bad"} label={ok ? "Holds" : "Failed"} /> {name}
+                </>
+              }
+              text={detail}
+            />
           ))}
           {proofNotes(report).map(([name, text]) => (
-            <div key={text} class="note">
-              <dt>{name}</dt>
-              <dd>
-                <Prose text={text} />
-              </dd>
-            </div>
+            <Fact key={text} class="note" name={name} text={text} />
           ))}
         </dl>
       </Section>
