@@ -1,8 +1,7 @@
 // Times a sweep through a real Redis, a daemon and its workers.
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { createInterface } from "node:readline";
 import { execa } from "execa";
+import { freePort } from "../scripts/free-port.mjs";
 import { seconds } from "./stage.mjs";
 
 /** With no `workers`, the daemon parses on all cores. Otherwise that many one-process workers do, and it does not. */
@@ -32,12 +31,4 @@ export async function timeThroughDaemon(stage, flags, workers = 0) {
       await process;
     }
   }
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }

@@ -1,15 +1,14 @@
 // Checks the package as a user gets it: packed, installed outside this checkout, and run on this Node and on Node 24.
 // It needs the npm registry. Node 24 is the one that NODE_24 names, else one on PATH, else micromamba installs it.
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
+import { freePort } from "./free-port.mjs";
 
 const checkout = fileURLToPath(new URL("..", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "sweepgate-package-"));
@@ -136,14 +135,6 @@ async function findNode24() {
   const { failed, message } = await execa("micromamba", words, { reject: false });
   assert(!failed, `There is no Node 24. Put one on PATH, name it in NODE_24, or install micromamba.\n${message}`);
   return join(prefix, "bin/node");
-}
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }
 
 const passed = (what) => console.log(`ok  ${what}`);

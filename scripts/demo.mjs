@@ -56,15 +56,11 @@ async function run() {
   step("v3 mends that, and is merged. The next tick captures again and sweeps it.");
   const { id, verdict, error } = await follow((sweep) => sweep.candidate?.id !== first.candidate.id && hasEnded(sweep));
   strictEqual(verdict, "pass", error);
-  const { stdout } = await sweepgate(["show", id, "--brief"]);
-  console.log(stdout);
+  console.log((await sweepgate(["show", id, "--brief"])).stdout);
   await checkAgainstTruth(id, "v3");
 
-  await waitFor("Promoting", async () => (await api(`/api/sweeps/${id}`)).promoted);
   const changeSet = join(home, "snapshots", "changesets", `${id}.jsonl`);
-  step(
-    `v3 is promoted. Its change set has ${parseLines(readFileSync(changeSet, "utf8")).length} changes:\n${changeSet}`,
-  );
+  step(`v3 is the new baseline, and its ${parseLines(readFileSync(changeSet, "utf8")).length} changes are released.`);
   step(`Review both sweeps in your browser:\nnode ${cli} --config ${join(home, "sweepgate.yaml")} ui`);
 }
 

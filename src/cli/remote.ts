@@ -54,11 +54,9 @@ function bodyOf(request: SweepRequest): object {
 async function follow(client: DaemonClient, id: string, { signal, onProgress }: RemoteOptions): Promise<Report> {
   let heardAt = Date.now();
   for (; ; await setTimeout(pollMs, undefined, { signal })) {
-    const sweep = await client
-      .json<SweepView & { lastStep?: string }>(`/api/sweeps/${id}`, { signal })
-      .catch((error) => {
-        if (!(error instanceof UnreachableError) || Date.now() - heardAt > patienceMs) throw error;
-      });
+    const sweep = await client.json<SweepView>(`/api/sweeps/${id}`, { signal }).catch((error) => {
+      if (!(error instanceof UnreachableError) || Date.now() - heardAt > patienceMs) throw error;
+    });
     if (!sweep) continue;
     heardAt = Date.now();
     if (sweep.lastStep) return follow(client, sweep.lastStep, { signal });

@@ -12,6 +12,8 @@ export interface Stop {
 /** All of a report that the verdict rests on. */
 export type Findings = Omit<Report, "verdict" | "reasons" | "headline">;
 
+const mostGoldenReasons = 2;
+
 export const exitCodes: Record<Verdict, number> = { pass: 0, fail: 2, inconclusive: 3 };
 
 const stops: Record<Stop["kind"], { verdict: Verdict; headline: string; wayOut: string }> = {
@@ -67,7 +69,14 @@ function failuresOf({ counts, intents, golden }: Findings): string[] {
       `${count} covered by no intent. Mend the parser, or declare what is wanted with \`sweepgate accept\`.`,
     );
   }
-  return [...failures, ...(golden?.reasons.slice(0, 20) ?? [])];
+  const broken = golden?.reasons ?? [];
+  failures.push(...broken.slice(0, mostGoldenReasons));
+  if (broken.length > mostGoldenReasons) {
+    failures.push(
+      `The candidate breaks ${plural(broken.length - mostGoldenReasons, "more golden case")}. See them with \`sweepgate golden eval\`.`,
+    );
+  }
+  return failures;
 }
 
 function unmetReason({ id, matched, expected }: IntentResult): string {

@@ -10,7 +10,11 @@ const mostRows = 10;
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
 /** Side effects get the detail and the rest a count. The verdict stands last but for the next command. */
-export function renderTerminal(report: Report, colors: Colors, { everything = false } = {}): string {
+export function renderTerminal(
+  report: Report,
+  colors: Colors,
+  { everything = false, isPromoted = false } = {},
+): string {
   const some = (rows: string[], most = mostRows) => (everything ? rows : firstRows(rows, most, report.id));
   const section = (title: string, rows: string[]) => (rows.length > 0 ? [colors.bold(title), ...indent(rows)] : []);
   const groups = (standing: Group["standing"]) => report.groups.filter((group) => group.standing === standing);
@@ -40,7 +44,9 @@ export function renderTerminal(report: Report, colors: Colors, { everything = fa
     section("Changed lines that never ran", some(notRunRows(report))),
     section("Proof", say.hasCompared(report) ? proofRows(report, colors) : []),
     [verdictLine(report, colors), ...indent(some(reasonRows(report)))],
-    say.nextSteps(report).map(([purpose, command]) => `${colors.dim(`${purpose}:`)} ${visible(command)}`),
+    (isPromoted ? [] : say.nextSteps(report)).map(
+      ([purpose, command]) => `${colors.dim(`${purpose}:`)} ${visible(command)}`,
+    ),
   ];
   return sections
     .filter((rows) => rows.length > 0)

@@ -109,6 +109,9 @@ describe("the verdict", () => {
     const report = reportOf(same, { golden });
     expect(report).toMatchObject({ verdict: "fail", reasons: ["c broke."] });
     expect(report.headline).toContain("1 golden case broken. Golden set changed.");
+    expect(reportOf(same, { golden: { ...golden, reasons: ["a", "b"] } }).reasons).toEqual(["a", "b"]);
+    const many = reportOf(same, { golden: { ...golden, reasons: ["a", "b", "c"] } });
+    expect(many.reasons).toEqual(["a", "b", expect.stringContaining("breaks 1 more golden case. See")]);
     expect(reportOf(same, { golden: { ...golden, broken: [], reasons: [] } }).verdict).toBe("pass");
   });
 

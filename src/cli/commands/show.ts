@@ -1,14 +1,17 @@
 import type { Command } from "commander";
+import { displayName } from "../../config/yaml-file.ts";
 import type { ChangeLine } from "../../core/change.ts";
 import { describeOutcome, recordsOf } from "../../core/compare/compare.ts";
 import { changeDiff } from "../../core/phrases.ts";
 import { formatInstant } from "../../core/time.ts";
 import { plural, shortId, visible } from "../../core/words.ts";
 import type { Context } from "../../jobs/context.ts";
+import { changeSetPath } from "../../jobs/promote.ts";
 import { makeOutFolder, writeReportFiles } from "../../jobs/report-files.ts";
 import { type FinishedSweep, findGroup, findPage, finishedSweep } from "../../jobs/sweep/finished.ts";
 import { groupLines, indent, renderTerminal } from "../../report/terminal.ts";
 import { changeBatches, listChanges } from "../../store/changes.ts";
+import { listPromotions } from "../../store/decisions.ts";
 import { wholeNumber } from "../arguments.ts";
 import { withContext } from "../context.ts";
 import { print, printJson } from "../output.ts";
@@ -43,9 +46,15 @@ export default function addShow(program: Command): void {
         if (flags.snapshot) showSnapshot(context, sweep, flags.snapshot, flags);
         else if (group) showGroup(context, sweep, group, flags);
         else if (flags.json) printJson(sweep.report);
-        else print(renderTerminal(sweep.report, colors, { everything: !flags.brief }));
+        else showSweep(context, sweep, flags);
       }),
     );
+}
+
+function showSweep(context: Context, { id, report }: FinishedSweep, flags: Flags): void {
+  const isPromoted = listPromotions(context.store).some(({ sweep }) => sweep === id);
+  print(renderTerminal(report, colors, { everything: !flags.brief, isPromoted }));
+  if (isPromoted) print(visible(`\nPromoted. Its change set: ${displayName(changeSetPath(context, id))}`));
 }
 
 function showGroup({ store }: Context, { id, report }: FinishedSweep, name: string, flags: Flags): void {
