@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { compareOutcomes, describeOutcome } from "../../src/core/compare/compare.ts";
 import { keyOf } from "../../src/core/compare/key.ts";
-import { describeRules, exactRules } from "../../src/core/compare/rules.ts";
+import { describeRules } from "../../src/core/compare/rules.ts";
 import { typeOf } from "../../src/core/compare/shape.ts";
 import { dateValue, shiftBetween } from "../../src/core/compare/shift.ts";
 import { outcomeOf, settingsOf, threw } from "../support/judge.ts";
@@ -73,7 +73,7 @@ describe("fields", () => {
 
   test("every rule that loosens the comparison is described", () => {
     const rules = { ignore: ["at"], ignoreParams: { url: ["t", "utm_*"] }, tolerance: { rating: 0.5 }, order: false };
-    expect(describeRules(exactRules)).toEqual([]);
+    expect(describeRules(settingsOf().rules)).toEqual([]);
     expect(describeRules(rules)).toEqual([
       "at is ignored",
       "url is compared without t, utm_*",

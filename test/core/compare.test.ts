@@ -196,6 +196,12 @@ describe("pairing", () => {
     );
   });
 
+  test("so are nested ones", () => {
+    const guide = (shift) =>
+      ["News", "Film", "Quiz"].map((title, n) => ({ title, period: { start: `2026-01-0${1 + n + shift}` } }));
+    expect(brief(guide(0), guide(1), { key: ["period.start"] })).toEqual(Array(3).fill("changed period.start"));
+  });
+
   test("a guide that only gains and loses a programme keeps its keys", () => {
     const show = (hour, title, rank) => ({ start: `2026-01-01T${hour}:00Z`, title, rank });
     const after = [show(11, "Film", 0), show(12, "Quiz", 1)];

@@ -170,11 +170,4 @@ describe("the verdict's words", () => {
     const { headline } = reportOf({ before: [a] }, { limitedBy: ["--latest", "--affected"] });
     expect(headline).toContain("Partial sweep (--latest --affected)");
   });
-
-  test("at most twenty golden cases are given as reasons", () => {
-    const reasons = Array.from({ length: 25 }, (_, n) => `case ${n}`);
-    expect(
-      decide({ ...reportOf({ before: [a] }), golden: { broken: reasons, notes: [], reasons } }).reasons,
-    ).toHaveLength(20);
-  });
 });

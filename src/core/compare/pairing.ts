@@ -1,8 +1,8 @@
 import { diffArrays } from "diff";
 import { groupBy } from "../collections.ts";
-import { canonical, isObject, type Json } from "../json.ts";
+import { canonical, type Json, valueAt } from "../json.ts";
 import { keyText } from "./key.ts";
-import { dateValue } from "./shift.ts";
+import { isDate, textWithoutDates } from "./shift.ts";
 import { type Entry, type Pair, Similarity } from "./similarity.ts";
 
 /** For each baseline record, the index of its partner among the candidate's, or undefined if it was removed. */
@@ -57,8 +57,8 @@ function pairChanged(left: Unpaired, all: Unpaired, key: readonly string[]): Pai
   const pairs = [...keyed, ...similar, ...pairInPlace(without(rest, similar), key, similarity())];
 
   // When dates are the key and all move by an hour, each record takes its neighbour's key. Then the keys mislead.
-  if (!left.baseline.some(({ record }) => isDated(record, key))) return pairs;
-  const shifted = pairBy(left, ({ record }) => withoutDates(record));
+  if (!left.baseline.some(({ record }) => key.some((field) => isDate(valueAt(record, field))))) return pairs;
+  const shifted = pairBy(left, ({ record }) => textWithoutDates(record));
   return shifted.length > pairs.length ? shifted : pairs;
 }
 
@@ -79,20 +79,6 @@ function pairInPlace(left: Unpaired, key: readonly string[], similarity: Similar
   return pairBy(left, ({ index, record }) => (keyText(record, key) === undefined ? String(index) : undefined)).filter(
     ([before, after]) => similarity.plainShare(before, after) >= 0.5,
   );
-}
-
-function isDated(record: Json, key: readonly string[]): boolean {
-  return isObject(record) && key.some((field) => isDate(record[field]));
-}
-
-/** An ISO date, or a number the size of a Unix time. */
-function isDate(value: Json | undefined): boolean {
-  return typeof value === "number" ? value >= 1e9 : dateValue(value) !== undefined;
-}
-
-function withoutDates(record: Json): string | undefined {
-  const rest = isObject(record) ? Object.entries(record).filter(([, value]) => !isDate(value)) : [];
-  return rest.length > 0 ? canonical(Object.fromEntries(rest)) : undefined;
 }
 
 /** Pairs records of the same label, in their order. Those without a label stay unpaired. */

@@ -1,5 +1,5 @@
 import type { Shift } from "../intent.ts";
-import type { Json } from "../json.ts";
+import { canonical, type Json } from "../json.ts";
 import { formatDuration } from "../time.ts";
 
 const isoDate = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
@@ -9,6 +9,20 @@ export function dateValue(value: Json | undefined): number | undefined {
   const parts = typeof value === "string" ? isoDate.exec(value) : null;
   const instant = parts ? Date.parse(`${parts[1]}T${parts[2] ?? "00:00"}${parts[3] ?? "Z"}`) : Number.NaN;
   return Number.isNaN(instant) ? undefined : instant;
+}
+
+/** An ISO date, or a number the size of a Unix time. */
+export function isDate(value: Json | undefined): boolean {
+  return typeof value === "number" ? value >= 1e9 : dateValue(value) !== undefined;
+}
+
+/** Equal for records that differ only in their dates. Undefined for one that holds nothing else. */
+export function textWithoutDates(record: Json): string | undefined {
+  const undated = (value: Json, path: string): string[] => {
+    if (typeof value !== "object" || value === null) return isDate(value) ? [] : [`${path}=${canonical(value)}`];
+    return Object.entries(value).flatMap(([name, item]) => undated(item, `${path}.${name}`));
+  };
+  return undated(record, "").sort().join("\n") || undefined;
 }
 
 /** The step from one number to another, or from one date to another. */

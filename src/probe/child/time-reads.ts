@@ -10,6 +10,10 @@ const localMethod = /^([gs]et(?!UTC|Time$|Milliseconds|Seconds)\w+|to(Date|Time|
 /** Text that names its zone, or is a date alone, which is read as UTC. */
 const absoluteTime = /^\d{4}(-\d\d){0,2}$|(Z|GMT|UTC|\d ?[+-]\d\d:?\d\d)$/;
 
+const isLibrary = (place: string) => /^node:|[/\\]node_modules[/\\]/.test(place);
+/** It reads the clock for its cache, on behalf of the line that imports a file. */
+const isLoader = (place: string) => /[/\\]node_modules[/\\](tsx|esbuild)[/\\]/.test(place);
+
 /** Logs each of the user's lines that reads the clock or the zone, also through a library, as `time CAUSE PATH:LINE`. */
 export function logTimeReads(log: string): void {
   const seen = new Set<string>();
@@ -17,9 +21,10 @@ export function logTimeReads(log: string): void {
     // The stack as text has been through the source maps.
     const places = [...`${new Error().stack}`.matchAll(/^ +at (?:.*? \()?(?:async )?(.+):(\d+):\d+\)?$/gm)]
       .map(([, file = "", line]) => `${file.startsWith("file:") ? fileURLToPath(file) : file}:${line}`)
-      .filter((place) => !place.startsWith(ownFolder) && !/^node:|[/\\]node_modules[/\\]/.test(place));
-    const entry = `time ${cause} ${places[0]}\n`;
-    if (places.length === 0 || seen.has(entry)) return;
+      .filter((place) => isLoader(place) || !(place.startsWith(ownFolder) || isLibrary(place)));
+    const [place] = places;
+    const entry = `time ${cause} ${place}\n`;
+    if (!place || isLoader(place) || seen.has(entry)) return;
     seen.add(entry);
     appendFileSync(log, entry);
   }
