@@ -28,14 +28,23 @@ export function aspectOf({ kind, field }: Pick<Change, "kind" | "field">): strin
 /** The places in the plan to run again: some of every group, and a control sample of pages with no change. */
 export function confirmSample(tallies: readonly GroupTally[], quiet: QuietPages): number[] {
   const each = tallies.length * pagesPerGroup > mostPages ? 1 : pagesPerGroup;
-  const changed = tallies.flatMap(({ pages }) => spread([...pages.values()].flat(), each));
-  return [...new Set([...changed, ...spread(quiet.unchanged, controlPages), ...spread(quiet.bothThrew, 2)])];
+  const changed = tallies.flatMap(({ pages }) => oldestOf(pages, each));
+  return [...new Set([...changed, ...oldestOf(quiet.unchanged, controlPages), ...oldestOf(quiet.bothThrew, 2)])];
 }
+
+/** Places in the plan, by source. */
+type Pages = Map<string, number[]>;
 
 export interface QuietPages {
   /** Those with records. */
-  unchanged: number[];
-  bothThrew: number[];
+  unchanged: Pages;
+  bothThrew: Pages;
+}
+
+/** From as many sources as can be. A new capture does not move the oldest pages, so they need no second confirming. */
+function oldestOf(pages: Pages, most: number): number[] {
+  const sources = spread([...pages.values()], most);
+  return sources.flatMap((positions) => positions.slice(0, Math.floor(most / sources.length)));
 }
 
 /** Instability is known source by source, so once some is found, each source of the groups it touches is sampled. */
@@ -43,5 +52,5 @@ export function widerSample(tallies: readonly GroupTally[], found: Instability):
   const aspects = new Set([...found.baseline, ...found.candidate].map(([, aspect]) => aspect));
   return tallies
     .filter(({ likeness: { kind, fields } }) => aspects.has(aspectOf({ kind, field: fields[0] })))
-    .flatMap(({ pages }) => [...pages.values()].flatMap((positions) => spread(positions, pagesPerGroup)));
+    .flatMap(({ pages }) => [...pages.values()].flatMap((positions) => positions.slice(0, pagesPerGroup)));
 }

@@ -27,6 +27,7 @@ function hints(headers: Record<string, string>, encoding?: string | null) {
   return {
     transportLayerEncodingLabel: label && Object.hasOwn(standardLabels, label) ? standardLabels[label] : label,
     defaultEncoding: "utf-8",
-    maxBytes: 16_384,
+    // A <meta> may stand late in a page, but need not be looked for under the usual header.
+    maxBytes: label === "utf-8" ? 3 : 16_384,
   };
 }

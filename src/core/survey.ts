@@ -24,7 +24,7 @@ export class Survey {
   readonly skipped: Report["notCompared"] = [];
   readonly newSources = new Set<string>();
   readonly sources = new Map<string, SourceEvidence>();
-  readonly quiet: QuietPages = { unchanged: [], bothThrew: [] };
+  readonly quiet: QuietPages = { unchanged: new Map(), bothThrew: new Map() };
   readonly canarySubjects = new Map<string, CanarySubject>();
   /** The code that ran on compared pages, and on any page. */
   readonly onCompared: SideHits = { baseline: {}, candidate: {} };
@@ -56,7 +56,7 @@ export class Survey {
     const records = Math.max(recordsOf(baseline.outcome).length, recordsOf(candidate.outcome).length);
     this.compared++;
     this.recordsCompared += records;
-    if (differences.length === 0 && records > 0) this.quiet.unchanged.push(position);
+    if (differences.length === 0 && records > 0) entryOf(this.quiet.unchanged, page.source, () => []).push(position);
 
     const { outcome } = baseline;
     const isWanted = this.canarySubjects.size < mostCanarySubjects && !this.canarySubjects.has(page.source);
@@ -70,7 +70,7 @@ export class Survey {
     this.notCompared++;
     if (notCompared === "newSource") this.newSources.add(page.source);
     if (notCompared === "sameFailure" && outcome.kind === "failure" && outcome.cause === "threw") {
-      this.quiet.bothThrew.push(position);
+      entryOf(this.quiet.bothThrew, page.source, () => []).push(position);
     }
     if (notCompared === "newSource" || this.skipped.length >= mostSkippedShown) return;
     const why =

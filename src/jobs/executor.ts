@@ -6,6 +6,7 @@ import type { Runner } from "../runner/runner.ts";
 import { readyBuild } from "./builds.ts";
 import type { Context } from "./context.ts";
 import { Memo } from "./memo.ts";
+import { sharedReads } from "./shared-reads.ts";
 
 /** One build over some pages. Plain JSON, so that it can be done anywhere, and twice without harm. */
 export interface Batch {
@@ -44,7 +45,7 @@ export class LocalExecutor implements Executor {
   async run({ build: ref, instrument, fresh, pages }: Batch, options: BatchOptions): Promise<RunResult> {
     const { config, store, environment } = this.#context;
     this.#runner ??= import("../runner/runner.ts").then(
-      ({ Runner }) => new Runner({ environment, readBlob: (hash) => store.blobs.get(hash) }),
+      ({ Runner }) => new Runner({ environment, readBlob: sharedReads((hash) => store.blobs.get(hash)) }),
     );
     const build = await this.#builds.get(ref.id + ref.codeId, () => readyBuild(this.#context, ref));
     return (await this.#runner).run({ build, parser: config.parser, instrument }, pages, { ...options, fresh });

@@ -46,7 +46,7 @@ export class Runner {
     const scope = fresh || answer ? `#${++this.#scopes}` : "";
     const real = withRealPaths(setup);
     const party = setup.build.ref.codeId + scope;
-    const [turns, inHand] = [this.#parsing.join(party), this.#inHand.join(party)];
+    const [turns, inHand] = [this.#parsing.join(party, pages.length), this.#inHand.join(party, pages.length)];
     const run = new Run(real, {
       pool: this.#pool,
       turns,

@@ -9,7 +9,15 @@ interface Waiter {
 interface Party {
   members: number;
   running: number;
+  /** The most that ever ran at once, which is how many warm processes it has. */
+  peak: number;
+  tasksLeft: number;
+  tasksDone: number;
+  spentMs: number;
 }
+
+/** About what it costs to start a process and warm it up. */
+const startMs = 1500;
 
 /** One caller's way to take turns. A task may ask to run with no other beside it. */
 export interface Seat {
@@ -33,9 +41,11 @@ export class Turns {
     this.#free = size;
   }
 
-  join(name: string): Seat {
-    const party = entryOf(this.#parties, name, () => ({ members: 0, running: 0 }));
+  join(name: string, tasks: number): Seat {
+    const fresh = { members: 0, running: 0, peak: 0, tasksLeft: 0, tasksDone: 0, spentMs: 0 };
+    const party = entryOf(this.#parties, name, () => fresh);
     party.members++;
+    party.tasksLeft += tasks;
     return {
       shared: (task) => this.#run(party, 1, task),
       alone: (task) => this.#run(party, this.#size, task),
@@ -51,9 +61,13 @@ export class Turns {
       this.#waiting.push({ party, places, start });
       this.#admit();
     });
+    const start = performance.now();
     try {
       return await task();
     } finally {
+      party.spentMs += performance.now() - start;
+      party.tasksDone++;
+      party.tasksLeft--;
       this.#free += places;
       party.running--;
       this.#admit();
@@ -63,13 +77,20 @@ export class Turns {
   #admit(): void {
     const share = Math.ceil(this.#size / this.#parties.size);
     while (this.#free > 0) {
-      const index = this.#waiting.findIndex(({ party, places }) => places > 1 || party.running < share);
+      const index = this.#waiting.findIndex(
+        ({ party, places }) => places > 1 || (party.running < share && mayRunMore(party)),
+      );
       const next = this.#waiting[index];
       if (!next || next.places > this.#free) return;
       this.#waiting.splice(index, 1);
       this.#free -= next.places;
-      next.party.running++;
+      next.party.peak = Math.max(next.party.peak, ++next.party.running);
       next.start();
     }
   }
+}
+
+/** Near the end of its work, a party finishes sooner with the processes that it has than by waiting for a new one. */
+function mayRunMore({ running, peak, tasksLeft, tasksDone, spentMs }: Party): boolean {
+  return running < peak || tasksDone === 0 || (tasksLeft * spentMs) / tasksDone > startMs;
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, existsSync, openSync, readSync } from "node:fs";
-import { link, mkdir, readFile, rm } from "node:fs/promises";
+import { closeSync, existsSync, openSync, readFileSync, readSync } from "node:fs";
+import { link, mkdir, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { brotliCompress, brotliDecompressSync, constants } from "node:zlib";
@@ -34,7 +34,7 @@ export class Blobs {
     const hash = sha256(bytes);
     const base = like && (this.baseOf(like) ?? like);
     this.#claim(hash, base, false);
-    const stored = await this.#read(hash);
+    const stored = this.#read(hash);
     if (stored && (await this.#unpack(hash, stored))) return hash;
     // A damaged copy may be the base of others, so it is written whole again.
     const delta = base && !stored ? await this.#packAsDelta(bytes, base) : undefined;
@@ -60,7 +60,7 @@ export class Blobs {
   }
 
   async get(hash: string): Promise<Buffer> {
-    const stored = await this.#read(hash);
+    const stored = this.#read(hash);
     const bytes = stored && (await this.#unpack(hash, stored));
     if (bytes) return bytes;
     const base = stored && baseIn(stored);
@@ -93,12 +93,17 @@ export class Blobs {
     this.#db?.run("INSERT INTO blob_claims VALUES (?, ?, ?, ?)", hash, base ?? null, Number(standing), Date.now());
   }
 
-  #read(hash: string): Promise<Buffer | undefined> {
-    return readFile(this.pathOf(hash)).catch(unlessMissing);
+  #read(hash: string): Buffer | undefined {
+    try {
+      // Four trips to the thread pool would cost more than reading a small file does.
+      return readFileSync(this.pathOf(hash));
+    } catch (error) {
+      return unlessMissing(error);
+    }
   }
 
   async #packAsDelta(bytes: Uint8Array, base: string): Promise<Buffer | undefined> {
-    const stored = await this.#read(base);
+    const stored = this.#read(base);
     const original = stored?.[0] === brotliTag && (await this.#unpack(base, stored));
     if (!original || Math.max(bytes.length, original.length) > largestDeltaBytes) return undefined;
     const packed = Buffer.concat([Buffer.of(deltaTag), Buffer.from(base, "hex"), await deltaOf(bytes, original)]);
@@ -108,7 +113,7 @@ export class Blobs {
   /** The bytes, if they match their hash. */
   async #unpack(hash: string, stored: Buffer): Promise<Buffer | undefined> {
     const base = baseIn(stored);
-    const whole = base ? await this.#read(base) : stored;
+    const whole = base ? this.#read(base) : stored;
     if (whole?.[0] !== brotliTag) return undefined;
     try {
       const original = brotliDecompressSync(whole.subarray(1), { chunkSize: 256 * 1024 });

@@ -4,7 +4,7 @@ import { messageOf, UserError } from "../../core/errors.ts";
 import { reportOf, stoppedReport } from "../../core/findings.ts";
 import { unconfirmed } from "../../core/judgement.ts";
 import type { Report } from "../../core/report.ts";
-import type { Evidence, SweepRequest } from "../../core/sweep.ts";
+import { type Evidence, type SweepRequest, sides } from "../../core/sweep.ts";
 import type { Stop } from "../../core/verdict.ts";
 import {
   abandonSweep,
@@ -24,7 +24,7 @@ import { confirm, spoiledByInstruments } from "./confirm.ts";
 import { judge } from "./judge.ts";
 import { plannedSweep, planSweep } from "./plan.ts";
 import { runBuilds } from "./run-builds.ts";
-import { BrokenBuild, cacheSalt, onBothSides, type Sweeping, type SweepOptions } from "./sweeping.ts";
+import { BrokenBuild, both, cacheSalt, onBothSides, type Sweeping, type SweepOptions } from "./sweeping.ts";
 
 /**
  * Takes a stored sweep to its verdict. After a fault it can be called again, and goes on from the finished batches.
@@ -82,18 +82,21 @@ async function conclude(sweeping: Sweeping): Promise<Conclusion> {
 }
 
 async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<Conclusion> {
+  const { context, executor, builds, signal } = sweeping;
   const traces = await runBuilds(sweeping, instrument);
   if (!instrument) traces.candidate.notMeasured = "counting statements changes what this parser returns";
-  const { context, executor, builds, signal } = sweeping;
-  const golden = await compareGolden(context, executor, builds, { signal, salt: cacheSalt(sweeping) });
-  const evidence: Evidence = { traces, ...(await changedCode(sweeping)), confirmation: unconfirmed, golden };
-  let judged = await judge(sweeping, evidence);
+  const evidence: Evidence = { traces, ...(await changedCode(sweeping)), confirmation: unconfirmed, golden: null };
 
-  const confirmation = await confirm(sweeping, judged.judgement, instrument);
+  // Judging keeps one core busy, so the golden set runs beside it.
+  const [golden, first] = await both(
+    compareGolden(context, executor, builds, { signal, salt: cacheSalt(sweeping) }),
+    judge(sweeping, evidence),
+  );
+  const confirmation = await confirm(sweeping, first.judgement, instrument);
   if (confirmation === spoiledByInstruments) return compareBuilds(sweeping, false);
-  evidence.confirmation = confirmation;
-  const { baseline, candidate } = confirmation.instability;
-  if (baseline.length + candidate.length > 0) judged = await judge(sweeping, evidence);
+  Object.assign(evidence, { confirmation, golden });
+  const isStable = sides.every((side) => confirmation.instability[side].length === 0);
+  const judged = isStable ? first : await judge(sweeping, evidence);
 
   sweeping.onProgress?.({ step: "prove", done: 0, total: 0 });
   return { report: reportOf(sweeping, evidence, judged.judgement, judged.causes), judgement: judged.id, evidence };

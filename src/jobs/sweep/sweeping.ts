@@ -33,10 +33,14 @@ export class BrokenBuild extends Error {
 
 /** Does something for both builds at once. When both are broken, the baseline is the one that counts. */
 export async function onBothSides<T>(work: (side: Side) => Promise<T>): Promise<Record<Side, T>> {
-  const [baseline, candidate] = await Promise.allSettled([onSide("baseline", work), onSide("candidate", work)]);
-  if (baseline.status === "rejected") throw baseline.reason;
-  if (candidate.status === "rejected") throw candidate.reason;
-  return { baseline: baseline.value, candidate: candidate.value };
+  const [baseline, candidate] = await both(onSide("baseline", work), onSide("candidate", work));
+  return { baseline, candidate };
+}
+
+/** Unlike `Promise.all`, it leaves nothing running when one fails, and the first one's fault wins. */
+export async function both<A, B>(first: Promise<A>, second: Promise<B>): Promise<[A, B]> {
+  await Promise.allSettled([first, second]);
+  return [await first, await second];
 }
 
 function onSide<T>(side: Side, work: (side: Side) => Promise<T>): Promise<T> {
