@@ -8,15 +8,18 @@ import { type ChangedFile, changedFiles } from "./changed-files.ts";
 const dependencyFile =
   /(^|\/)(node_modules\/.*|package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|bun\.lockb?|[^/]+\.(lock|tgz|whl|patch)|requirements[^/]*\.txt|pyproject\.toml|Pipfile|Gemfile|go\.(mod|sum)|Cargo\.toml|composer\.json)$/;
 
-/** How two builds differ. Give it checkouts: an install or a build step may have rewritten a prepared build's files. */
-export async function codeChanges(baseline: Build, candidate: Build): Promise<CodeChanges> {
+/**
+ * How two builds differ. Give it checkouts: an install or a build step may have rewritten a prepared build's files.
+ * `alsoUsed` names files that a parser was seen to read, which count whatever they look like.
+ */
+export async function codeChanges(baseline: Build, candidate: Build, alsoUsed: string[] = []): Promise<CodeChanges> {
   if ([baseline, candidate].some(({ ref }) => ref.origin.kind === "npm")) {
     return { lines: [], untraced: [], dependenciesChanged: baseline.ref.id !== candidate.ref.id };
   }
   const scripts: ChangedFile[] = [];
   const untraced: string[] = [];
   let dependenciesChanged = false;
-  for (const file of changedFiles(baseline, candidate)) {
+  for (const file of changedFiles(baseline, { ...candidate, data: [...candidate.data, ...alsoUsed] })) {
     if (dependencyFile.test(file.path)) {
       dependenciesChanged = true;
     } else if (posix.basename(file.path) === "package.json") {

@@ -1,3 +1,4 @@
+import { isMap, isScalar, isSeq } from "yaml";
 import { z } from "zod";
 import { changeKinds } from "../core/change.ts";
 import { shapes } from "../core/compare/shape.ts";
@@ -8,7 +9,7 @@ import { compilePattern } from "../core/pattern.ts";
 import { parseDuration } from "../core/time.ts";
 import { mapping, shown, suggest } from "./check.ts";
 import { choice, instant, listOf, name, parsed, text, uniqueBy } from "./values.ts";
-import { checkYaml, openYaml, yamlValue } from "./yaml-file.ts";
+import { checkYaml, openYaml } from "./yaml-file.ts";
 
 const longestPattern = 1000;
 const matcherWords = ["equals", "matches", "oneOf", "absent", "was"];
@@ -80,6 +81,7 @@ function intentSchema(zone: string) {
     where: z.record(z.string(), matcher()).optional(),
     kind: choice(changeKinds).default("changed"),
     field: listOf(text, 1).optional(),
+    nested: z.boolean().optional(),
     from: matcher().optional(),
     to: matcher(true).optional(),
     by: shift.optional(),
@@ -136,10 +138,12 @@ export function readIntents(files: readonly IntentsFile[], zone: string): Intent
 
 /** Only the ids, whatever else is wrong with the files: a baseline is history, and no one can mend it. */
 export function readIntentIds(paths: readonly string[]): string[] {
-  const ids = z.object({ intents: z.array(z.object({ id: z.coerce.string() })) });
   return paths.flatMap((path) => {
     try {
-      return ids.safeParse(yamlValue(openYaml(path))).data?.intents.map(({ id }) => id.trim()) ?? [];
+      const list = openYaml(path).document.get("intents");
+      const ids = isSeq(list) ? list.items.map((item) => isMap(item) && item.get("id", true)) : [];
+      // As it was typed, which is how the candidate's `001` is read.
+      return ids.flatMap((id) => (isScalar(id) ? String(id.source).trim() : []));
     } catch (error) {
       if (error instanceof UserError) return [];
       throw error;

@@ -4,6 +4,9 @@ import { type Fault, type Path, pathName } from "./check.ts";
 /** A source's request is filled in only when it is sent, so that a sweep in CI needs no shop's key. */
 const requestKeys = /^(sources\.\d+\.(url|headers|body)|capture\.headers)(\.|$)/;
 
+/** These are part of a page, which is stored, so they are filled in as it is handed to a parser. */
+const pageKeys = /^sources\.\d+\.((files\.(\d+\.)?)?params|responses\.\d+\.(url|headers))(\.|$)/;
+
 export interface Expansion {
   value: unknown;
   variables: Variables;
@@ -12,7 +15,7 @@ export interface Expansion {
   faults: Fault[];
 }
 
-/** Fills in `${NAME}` in every value but a source's request. */
+/** Fills in `${NAME}` in every value but those that are filled in later. */
 export function expandVariables(root: unknown, environment: Environment): Expansion {
   const variables: Variables = {};
   const hidden = new Set<string>();
@@ -30,7 +33,7 @@ export function expandVariables(root: unknown, environment: Environment): Expans
     }
     if (path.join(".") === "parser.repo") for (const name of names) hidden.add(name);
     const missing = names.find((name) => environment[name] === undefined);
-    if (missing === undefined) return reveal(text, variables);
+    if (missing === undefined) return pageKeys.test(path.join(".")) ? text : reveal(text, variables);
     faults.push({ path, message: `${pathName(path)} reads \${${missing}}, which is not set. Export it.` });
     return text;
   }

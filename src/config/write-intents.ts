@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
 import { Document, isSeq, type Node, visit } from "yaml";
 import { formatShift } from "../core/compare/shift.ts";
+import { UserError } from "../core/errors.ts";
 import type { Intent, Matcher } from "../core/intent.ts";
 import { isObject } from "../core/json.ts";
 import { formatInstant } from "../core/time.ts";
@@ -31,11 +32,13 @@ export async function appendIntents(path: string, intents: readonly Intent[]): P
   }
   list.flow = false;
   for (const intent of intents) list.add(nodeOf(document, intent) as never);
-  await writeFileAtomic(path, yamlText(file));
+  await writeFileAtomic(path, yamlText(file)).catch((error) => {
+    throw new UserError(`${file.name} cannot be written (${error.code}). Name another file with --intents.`);
+  });
 }
 
 function nodeOf(document: Document, intent: Intent): Node {
-  const { id, reason, sources, where, kind, fields, from, to, by, shape, count, asOf } = intent;
+  const { id, reason, sources, where, kind, fields, nested, from, to, by, shape, count, asOf } = intent;
   const node = document.createNode(
     {
       id,
@@ -44,6 +47,7 @@ function nodeOf(document: Document, intent: Intent): Node {
       where: where && Object.fromEntries(Object.entries(where).map(([field, matcher]) => [field, written(matcher)])),
       kind: kind === "changed" ? undefined : kind,
       field: fields?.length === 1 ? fields[0] : fields,
+      nested,
       from: from && written(from),
       to: to && written(to),
       by: by && ("amount" in by ? by.amount : formatShift(by)),

@@ -29,7 +29,8 @@ export function affectedPages(code: CodeChanges, baseline: Baseline, pages: read
 
 /** The baseline's points that count entries into the changed functions. Undefined when the change is not all in those. */
 function entriesOf(code: CodeChanges, { trace, functionsIn }: Baseline) {
-  if (code.dependenciesChanged || code.untraced.length > 0 || trace.notMeasured !== null) return undefined;
+  if (code.lines.length === 0 || code.dependenciesChanged || code.untraced.length > 0 || trace.notMeasured !== null)
+    return undefined;
   const entries: { file: string; point: number }[] = [];
   for (const [file, lines] of groupBy(code.lines, ({ file }) => file)) {
     const functions = functionsIn(file);

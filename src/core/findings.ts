@@ -7,7 +7,7 @@ import type { Causes } from "./groups/causes.ts";
 import { inReviewOrder } from "./groups/grouping.ts";
 import type { Judgement } from "./judgement.ts";
 import { proveCanary } from "./proof/canary.ts";
-import { type TracedLine, traceLines } from "./proof/changed-code.ts";
+import { type SideHits, type TracedLine, traceLines } from "./proof/changed-code.ts";
 import { proveComplete } from "./proof/complete.ts";
 import { proveExercised } from "./proof/exercised.ts";
 import { notPinned, proveStaged } from "./proof/staged.ts";
@@ -31,7 +31,7 @@ export function reportOf(subject: Subject, evidence: Evidence, judgement: Judgem
   const lines = traceLines(evidence.code.lines, evidence.traces);
   const snapshots = { ...plan.snapshots, compared: survey.compared, notCompared: survey.notCompared };
   const unstable = evidence.confirmation.instability.baseline;
-  const gapFacts = { code: evidence.code, lines, anywhere: survey.anywhere, unstable };
+  const gapFacts = { code: evidence.code, lines, anywhere: survey.anywhere, atImport: atImportOf(evidence), unstable };
   const groups = judgement.grouping.tallies().map((tally) => tally.group(causes.of([...tally.pages.values()].flat())));
   return withVerdict({
     ...nothingFound(subject),
@@ -70,7 +70,7 @@ function prove(
       lines,
       untracedCode: evidence.untracedCode.map((file) => ({ file, loaded: isLoaded(file) })),
       onPages: survey.onCompared,
-      atImport: { baseline: baseline.atImport, candidate: candidate.atImport },
+      atImport: atImportOf(evidence),
       unexercised: plan.unexercised,
       notMeasured,
       knowsLoaded: notMeasured === null || Object.keys(candidate.loaded).length > 0,
@@ -79,6 +79,10 @@ function prove(
     confirmed: evidence.confirmation.pages,
     notPinned: notPinned(evidence.traces),
   };
+}
+
+function atImportOf({ traces }: Evidence): SideHits {
+  return { baseline: traces.baseline.atImport, candidate: traces.candidate.atImport };
 }
 
 function withVerdict(findings: Findings, stop?: Stop): Report {

@@ -28,6 +28,7 @@ export interface GapFacts {
   lines: readonly TracedLine[];
   /** The code that ran on any page of any source. */
   anywhere: SideHits;
+  atImport: SideHits;
   unstable: readonly [source: string, aspect: string][];
 }
 
@@ -91,7 +92,10 @@ function holesIn({ source, allowEmpty, newest }: PlannedSource, seen: SourceEvid
 }
 
 /** Why the change may have reached a source, or undefined when it surely did not. */
-function howChangeReaches(seen: SourceEvidence | undefined, { code, lines, anywhere }: GapFacts): string | undefined {
+function howChangeReaches(
+  seen: SourceEvidence | undefined,
+  { code, lines, anywhere, atImport }: GapFacts,
+): string | undefined {
   if (code.dependenciesChanged) return "dependencies changed";
   if (code.untraced.length > 0) return `we cannot tell whether it uses ${listSome(code.untraced)}, which changed`;
   if (lines.length === 0) return undefined;
@@ -105,6 +109,7 @@ function howChangeReaches(seen: SourceEvidence | undefined, { code, lines, anywh
   };
   const reached = lines.find(reaches);
   if (reached) return `changed code ran for it (${reached.file}:${reached.line})`;
-  const shared = lines.find((line) => line.shared && line.loaded);
-  return shared && `we cannot tell whether it reads the value at ${shared.file}:${shared.line}, which changed`;
+  // What a function computes at import can go anywhere, as an exported value can.
+  const shared = lines.find((line) => line.loaded && (line.function ? enters(line, atImport) : line.shared));
+  return shared && `we cannot tell whether it reads the value from ${shared.file}:${shared.line}, which changed`;
 }

@@ -14,6 +14,8 @@ export interface Intent {
   where?: Record<string, Matcher>;
   kind: ChangeKind;
   fields?: string[];
+  /** False: the fields themselves, and not what is under them. */
+  nested?: boolean;
   from?: Matcher;
   to?: Matcher;
   by?: Shift;

@@ -1,3 +1,4 @@
+import { conceal, type Variables } from "./environment.ts";
 import type { Json } from "./json.ts";
 
 /** What one build did on one snapshot. Our own faults are exceptions, never outcomes. */
@@ -31,6 +32,13 @@ export interface Unsupported {
 export interface ParserRequest {
   method: string;
   url: string;
+}
+
+/** With `${NAME}` in place of values from the environment, in all but the records, which are the parser's own. */
+export function concealed(outcome: Outcome, variables: Variables): Outcome {
+  const message = outcome.kind === "failure" && { message: conceal(outcome.message, variables) };
+  const unanswered = outcome.unanswered?.map((request) => ({ ...request, url: conceal(request.url, variables) }));
+  return { ...outcome, ...message, unanswered };
 }
 
 /** A timeout or a crash may be the machine's doing, so it is never cached. */

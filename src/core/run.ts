@@ -19,6 +19,8 @@ export interface Page {
   recorded: RecordedResponse[];
   /** Tried before `recorded`, in order. `blob` is null for one that refuses. */
   declared: (Omit<DeclaredResponse, "file" | "body" | "refuse"> & { blob: string | null })[];
+  /** The variables that `params` and `declared` name as `${NAME}`, each with a hash of its value. */
+  variables?: Record<string, string>;
 }
 
 export type ReadBlob = (hash: string) => Promise<Uint8Array>;
@@ -37,6 +39,8 @@ export interface Trace {
   loaded: Record<string, Point[]>;
   /** The code that ran while modules were imported, or the adapter was set up. */
   atImport: Hits;
+  /** The build's other files that were loaded or read, by their paths in `Build.files`. */
+  alsoUsed: string[];
   /** Whether any module was loaded through the build. A command is taken to do so. */
   ranBuild: boolean;
   /** Parser code that was loaded from outside this build. It fails the staged proof. */
@@ -63,6 +67,7 @@ export function emptyTrace(): Trace {
   return {
     loaded: {},
     atImport: {},
+    alsoUsed: [],
     ranBuild: false,
     foreign: [],
     inputs: {},
@@ -81,6 +86,7 @@ export function mergeTraces(a: Trace, b: Trace): Trace {
       ...Object.fromEntries(Object.entries(b.loaded).filter(([, points]) => points.length > 0)),
     },
     atImport: mergeHits(a.atImport, b.atImport),
+    alsoUsed: union(a.alsoUsed, b.alsoUsed).sort(),
     ranBuild: a.ranBuild || b.ranBuild,
     foreign: union(a.foreign, b.foreign).sort(),
     inputs: { ...a.inputs, ...b.inputs },

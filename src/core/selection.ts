@@ -6,7 +6,7 @@ import type { Plan, SweepRequest } from "./sweep.ts";
 import { formatInstant } from "./time.ts";
 import { shellWord } from "./words.ts";
 
-/** One source's pages: those in the store, and those of its `files`, which always count as newest. */
+/** One source's pages: those in the store, and those of its `files`, which count as newest while it has no capture. */
 export interface Holdings<S extends Snapshot> {
   source: Source;
   stored: readonly S[];
@@ -28,7 +28,8 @@ export function selectSnapshots<S extends Snapshot>(all: readonly Holdings<S>[],
       selection.left.retired += stored.length;
       continue;
     }
-    const inNewest = new Set([...(capture?.snapshots ?? []), ...fixtures.map(({ id }) => id)]);
+    const inNewest = new Set(capture?.snapshots ?? fixtures.map(({ id }) => id));
+    const isFixture = new Set(fixtures);
     const takesQuarantined = request.quarantined?.some((glob) => globMatches(glob, source.id));
     let quarantined: string | null = null;
     for (const snapshot of [...stored, ...fixtures]) {
@@ -37,7 +38,7 @@ export function selectSnapshots<S extends Snapshot>(all: readonly Holdings<S>[],
       const seenAt = Math.max(snapshot.capturedAt, (newest && capture?.at) || snapshot.capturedAt);
       const isHeld = snapshot.quarantined !== null && !takesQuarantined;
       if (isHeld && newest) quarantined ??= snapshot.quarantined;
-      if ((request.latest && !newest) || seenAt < (request.since ?? seenAt)) continue;
+      if ((request.latest && !newest && !isFixture.has(snapshot)) || seenAt < (request.since ?? seenAt)) continue;
       if (isHeld) selection.left.quarantined++;
       else selection.chosen.push({ snapshot, newest });
     }

@@ -43,6 +43,7 @@ export async function accept(
     if (intent) intent.count = { min: matched, max: matched };
   }
   const report = reportOf({ ...sweep, plan }, evidence, judged.judgement, judged.causes);
+  refuseWiderCover(sweep.report, report, group);
 
   if (request.file) await appendIntents(request.file, intents);
   store.db.transaction(() => {
@@ -78,6 +79,15 @@ function acceptableGroup(report: Report, request: AcceptRequest): Group {
   throw new UserError(
     `The group ${group.id} differs from run to run, so no intent can cover it. ` +
       "Make the parser give the same value each time, or list the field under `compare.ignore`.",
+  );
+}
+
+/** No side effect may slip into the change set beside the group that the user looked at. */
+function refuseWiderCover(before: Report, after: Report, group: Group): void {
+  if (before.counts.sideEffects - after.counts.sideEffects <= group.changes) return;
+  throw new UserError(
+    `No intent covers ${group.id} without covering other side effects too, so nothing was written. ` +
+      `If all changes to ${group.fields.join(" and ") || "these records"} are wanted, write that intent by hand.`,
   );
 }
 

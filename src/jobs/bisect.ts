@@ -24,14 +24,22 @@ type Commit = NonNullable<Group["firstCommit"]>;
 type Witness = { swept: SweptPage; changes: ChangeLine[] };
 
 /** Names the first commit behind each group of side effects, running only snapshots of that group. */
-export async function bisect(context: Context, executor: Executor, sweep: FinishedSweep): Promise<Report> {
+export async function bisect(
+  context: Context,
+  executor: Executor,
+  sweep: FinishedSweep,
+  signal?: AbortSignal,
+): Promise<Report> {
   const { report, builds } = sweep;
   const groups = report.groups.filter(({ standing, erratic }) => standing === "sideEffect" && !erratic);
   if (groups.length === 0) return report;
   const commits = await commitsOf(context, builds.baseline, builds.candidate);
   for (const group of groups) {
     const witnesses = witnessesOf(context, sweep, group);
-    group.firstCommit = await firstShowing(commits, (commit) => shows(context, executor, sweep, witnesses, commit));
+    group.firstCommit = await firstShowing(commits, (commit) => {
+      signal?.throwIfAborted();
+      return shows(context, executor, sweep, witnesses, commit);
+    });
   }
   saveReport(context.store, report);
   return report;

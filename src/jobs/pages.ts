@@ -1,9 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { sourceOf } from "../config/config.ts";
 import { entryOf } from "../core/collections.ts";
-import { reveal, type Variables } from "../core/environment.ts";
+import { reveal, type Variables, withoutSecrets } from "../core/environment.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
+import { withVariablesNoted } from "../core/page.ts";
 import type { Page } from "../core/run.ts";
 import type { Snapshot } from "../core/snapshot.ts";
 import type { Source } from "../core/source.ts";
@@ -17,7 +18,8 @@ export type Parsable = Omit<Snapshot, "id" | "bytes" | "screenshot" | "quarantin
 export async function pagesOf(context: Context, snapshots: readonly Parsable[], now?: Instant): Promise<Page[]> {
   const known = new Map<string, Promise<{ source: Source; declared: Page["declared"] }>>();
   const learn = async (source: Source) => ({ source, declared: await declaredResponses(context, source) });
-  const { variables } = context.config;
+  // An old snapshot's URL may name a variable that the config no longer does.
+  const variables = { ...withoutSecrets(context.environment), ...context.config.variables } as Variables;
   const pages: Page[] = [];
   for (const snapshot of snapshots) {
     const id = snapshot.source;
@@ -36,14 +38,21 @@ export async function pagesOf(context: Context, snapshots: readonly Parsable[], 
       declared,
     });
   }
-  return pages;
+  return pages.map((page) => withVariablesNoted(page, context.config.variables));
 }
 
 /** A parser resolves links against the URL, so it needs the true host. A key in the path or query stays concealed. */
 function withOrigin(url: string, variables: Variables): string {
   return url.replace(/^(?:\$\{\w+\}|([a-z]+:\/\/(?:[^/@]*@)?)([^/?#]*))/i, (whole, start?: string, host?: string) =>
-    host === undefined ? reveal(whole, variables).replace(/\/\/[^/@]*@/, "//") : start + reveal(host, variables),
+    host === undefined ? withoutKeys(whole, variables) : start + reveal(host, variables),
   );
+}
+
+/** For a variable that holds a whole URL, or the start of one. */
+function withoutKeys(reference: string, variables: Variables): string {
+  return reveal(reference, variables)
+    .replace(/\/\/[^/@]*@/, "//")
+    .replace(/\?.*/s, () => `?${reference}`);
 }
 
 async function declaredResponses(context: Context, source: Source): Promise<Page["declared"]> {

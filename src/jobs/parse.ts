@@ -3,6 +3,7 @@ import type { BuildRef } from "../core/build.ts";
 import { chunks } from "../core/collections.ts";
 import { UserError } from "../core/errors.ts";
 import { idOf } from "../core/hash.ts";
+import { concealed } from "../core/outcome.ts";
 import { pageKey } from "../core/page.ts";
 import { mergeTraces, type Page, type PageResult, type RunResult, type Trace } from "../core/run.ts";
 import { inputsUnchanged } from "../runner/inputs.ts";
@@ -134,7 +135,7 @@ export function takeCached<Item extends { page: Page }>(
 }
 
 function saveBatch<Item extends { page: Page }>(
-  { store }: Context,
+  { store, config }: Context,
   run: OpenRun,
   batch: readonly Item[],
   { results, trace }: RunResult,
@@ -146,7 +147,8 @@ function saveBatch<Item extends { page: Page }>(
     saveTrace(store, run.id, mergeTraces(earlier, trace));
     for (const [index, item] of batch.entries()) {
       const page = { key: pageKey(item.page), blob: item.page.blob };
-      take(item, saveOutcome(store, run.id, page, results[index] as PageResult));
+      const result = results[index] as PageResult;
+      take(item, saveOutcome(store, run.id, page, { ...result, outcome: concealed(result.outcome, config.variables) }));
     }
   });
 }

@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { access, constants, mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Standing } from "../core/change.ts";
 import { messageOf, UserError } from "../core/errors.ts";
@@ -10,9 +10,19 @@ import type { Context } from "./context.ts";
 
 /** Made before the work starts, so that a wrong path costs no sweep. */
 export async function makeOutFolder(folder: string): Promise<void> {
-  await mkdir(folder, { recursive: true }).catch((error) => {
-    throw new UserError(`The folder ${folder} cannot be made (${messageOf(error)}). Give another with --out.`);
-  });
+  try {
+    await mkdir(folder, { recursive: true });
+    await access(folder, constants.W_OK);
+  } catch (error) {
+    throw new UserError(`The folder ${folder} cannot be written (${messageOf(error)}). Give another with --out.`);
+  }
+}
+
+/** If this sweep ends in an error, an earlier one's pass must not stand in for its result. */
+export async function removeReportFiles(folder: string): Promise<void> {
+  for (const name of ["report.json", "REPORT.md", "junit.xml", "changeset.jsonl", "side-effects.jsonl"]) {
+    await rm(join(folder, name), { force: true });
+  }
 }
 
 export async function writeReportFiles(context: Context, report: Report, folder: string): Promise<void> {

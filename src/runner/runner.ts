@@ -1,4 +1,6 @@
 import { availableParallelism } from "node:os";
+import type { Environment } from "../core/environment.ts";
+import { withVariablesFilled } from "../core/page.ts";
 import type { Page, PageResult, ReadBlob, RunResult } from "../core/run.ts";
 import { pageParcel } from "./messages.ts";
 import type { Surroundings } from "./parser-process.ts";
@@ -23,6 +25,7 @@ export interface RunOptions {
 /** Runs builds over pages, in child processes that it keeps between calls. */
 export class Runner {
   #readBlob: ReadBlob;
+  #environment: Environment;
   #pool: Pool;
   #parsing: Turns;
   /** Pages whose bodies are in memory: those being parsed, and the next for each process. */
@@ -32,6 +35,7 @@ export class Runner {
 
   constructor({ processes = availableParallelism(), ...surroundings }: Surroundings & { processes?: number }) {
     this.#readBlob = surroundings.readBlob;
+    this.#environment = surroundings.environment;
     // Enough for both builds of a sweep to stay loaded.
     this.#pool = new Pool(surroundings, 2 * processes + 1);
     this.#parsing = new Turns(processes);
@@ -39,7 +43,8 @@ export class Runner {
   }
 
   /** A parser's failure is an outcome. A build that cannot be loaded rejects with a `BuildError`. */
-  async run(setup: RunSetup, pages: readonly Page[], options: RunOptions = {}): Promise<RunResult> {
+  async run(setup: RunSetup, given: readonly Page[], options: RunOptions = {}): Promise<RunResult> {
+    const pages = given.map((page) => withVariablesFilled(page, this.#environment));
     const { fresh, answer, onPage } = options;
     options.signal?.throwIfAborted();
     const call = new AbortController();

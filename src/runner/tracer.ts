@@ -54,7 +54,11 @@ export class Tracer {
     const path = isAbsolute(reported) ? reported : join(root, reported);
     if (path in this.trace.inputs) return;
     if (isInside(top, path)) {
-      if (Object.hasOwn(files, pathFrom(root, path))) return;
+      const name = pathFrom(root, path);
+      if (Object.hasOwn(files, name)) {
+        if (!this.#code.has(name) && !this.trace.alsoUsed.includes(name)) this.trace.alsoUsed.push(name);
+        return;
+      }
       // What we installed or compiled into a checkout follows from its files.
       if (ref.origin.kind !== "dir" && isInside(top, realPath(path))) return;
     }

@@ -3,7 +3,8 @@ import { UserError } from "../core/errors.ts";
 import type { JudgedChange } from "../core/judgement.ts";
 import type { Store } from "./store.ts";
 
-const pageSize = 2000;
+const firstBatchSize = 8;
+const batchCharacters = 1_000_000;
 
 export interface ChangeFilter {
   standing?: Standing;
@@ -52,9 +53,13 @@ export function listChanges(store: Store, sweep: string, filter: ChangeFilter, l
 /** All of a sweep's changes that fit, a batch at a time. */
 export function* changeBatches(store: Store, sweep: string, filter: ChangeFilter): Generator<StoredChange[]> {
   const judgement = judgementOf(store, sweep);
-  let batch = changesOf(store, judgement, filter, pageSize, -1);
-  for (; batch.length > 0; batch = changesOf(store, judgement, filter, pageSize, batch.at(-1)?.position ?? -1)) {
+  let batch = changesOf(store, judgement, filter, firstBatchSize, -1);
+  while (batch.length > 0) {
     yield batch;
+    // A change can hold two whole articles, so the next batch is sized by the longest line of this one.
+    const longest = Math.max(...batch.map(({ line }) => line.length));
+    const size = Math.min(Math.ceil(batchCharacters / longest), 1000);
+    batch = changesOf(store, judgement, filter, size, batch.at(-1)?.position ?? -1);
   }
   // Its rows went when the new judgement came, so what was read may be cut short.
   if (judgementOf(store, sweep) !== judgement) throw new UserError("The sweep was judged again meanwhile. Rerun this.");

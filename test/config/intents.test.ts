@@ -35,14 +35,14 @@ test("other spellings mean the same", () => {
 
 test("an id stands in one file only, and a baseline's ids are read whatever else is wrong", () => {
   const text = "intents: [{id: i, reason: r, kind: reordered}]";
-  const folder = new Folder({ a: text, b: text, c: "intents: [{id: old, unknown: 1}]", d: "{{{" });
+  const folder = new Folder({ a: text, b: text, c: "intents: [{id: old, unknown: 1}, 7, {id: 001}]", d: "{{{" });
   expect(() =>
     readIntents(
       ["a", "b"].map((name) => ({ path: folder.at(name), name })),
       "UTC",
     ),
   ).toThrow('"i" is in a and b');
-  expect(readIntentIds(["a", "c", "d"].map((name) => folder.at(name)))).toEqual(["i", "old"]);
+  expect(readIntentIds(["a", "c", "d"].map((name) => folder.at(name)))).toEqual(["i", "old", "001"]);
 });
 
 test.each([

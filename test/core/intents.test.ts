@@ -237,6 +237,16 @@ describe("the narrowest intent", () => {
     expect(yaml).toContain("field: title\n    from: { absent: true }\n    to: { was: name }");
   });
 
+  test("for a list that changes whole, leaves its items out", () => {
+    const yaml = narrowest({ before: many(() => ({ tags: ["a"] })), after: many((id) => ({ tags: ["a", id] })) });
+    expect(yaml).toContain("field: tags\n    nested: false\n");
+    const item = { before: [{ id: 1, tags: ["a"] }], after: [{ id: 1, tags: ["b"] }] };
+    expect([true, false].map((nested) => covers(item, `field: tags, count: 1, nested: ${nested}`))).toEqual([
+      true,
+      false,
+    ]);
+  });
+
   test("for a removal, names the record by its key", () => {
     expect(narrowest({ before: [event], after: [] })).toContain("where: { id: 1 }\n    kind: removed\n    count");
   });

@@ -308,6 +308,12 @@ describe("gaps", () => {
     ],
     ["a value in a file that it runs changed", [dead], { lines: [limit] }, "a.js:8"],
     ["an exported value changed", [{ ...dead, hits: {} }], { lines: [{ ...limit, shared: true }] }, "cannot tell"],
+    [
+      "a function that runs at import changed",
+      [{ ...dead, hits: {} }],
+      { lines: [otherCall], trace: { ...trace, atImport: ranSouth } },
+      "cannot tell",
+    ],
     ["dependencies changed", [dead], { code: { dependenciesChanged: true } }, "dependencies changed"],
     ["a data file changed", [dead], { code: { untraced: ["shops.json"] } }, "shops.json"],
     ["its run was not measured", [{ ...dead, hits: null }], {}, "cannot tell"],

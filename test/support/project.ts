@@ -31,22 +31,16 @@ export class Project extends Folder {
   }
 
   /** One capture of a source. A page is text, or a value to store as JSON. */
-  async addPages(pages, { source = "shop", at = "2026-08-05T03:00:00+09:00" } = {}) {
+  async addPages(pages, { source = "shop", at = "2026-08-05T03:00:00+09:00", env = {} } = {}) {
     const folder = `pages-${this.#count++}`;
     for (const [index, page] of pages.entries()) {
       this.#files.write({ [`${folder}/${index + 1}.json`]: typeof page === "string" ? page : JSON.stringify(page) });
     }
     const url = `https://${source}.example/`;
-    const result = await this.sweepgate([
-      "import",
-      this.#files.at(folder),
-      "--source",
-      source,
-      "--at",
-      at,
-      "--base-url",
-      url,
-    ]);
+    const result = await this.sweepgate(
+      ["import", this.#files.at(folder), "--source", source, "--at", at, "--base-url", url],
+      env,
+    );
     if (result.exitCode !== 0) throw new Error(result.stderr);
     return this;
   }

@@ -22,6 +22,7 @@ test.each([
   ["a whole function", { lines: [{ ...line, line: 1, columns: [0] }] }, {}, all],
   ["a function that runs at import", {}, { trace: { ...trace, atImport: { "a.js": [0] } } }, all],
   ["a file that was never loaded", {}, { trace: emptyTrace() }, all],
+  ["no code at all", { lines: [] }, {}, all],
   ["a data file", { untraced: ["a.json"] }, {}, all],
   ["a dependency", { dependenciesChanged: true }, {}, all],
 ])("the pages affected by a change to %s", (_, code, baseline, expected) => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { Folder } from "../support/folder.ts";
 import { configWith, Project, parserWith, rows } from "../support/project.ts";
 
 const each = (fields, top) => parserWith(`return rows.map((row) => ({ ...row, ${fields} }));`, top);
@@ -161,4 +162,25 @@ test("compare rules come from the config, and are listed in the report", async (
   const { report, read } = await project.write({ "parse.mjs": each('price: 0.1 + 0.2, url: "/p?t=2"') }).sweep();
   expect(report.verdict).toBe("pass");
   expect(read("REPORT.md")).toContain("url is compared without t; price may differ by 1e-9");
+});
+
+test("a fixture does not hide a dead listing, nor `parser.include` a changed file that the parser reads", async () => {
+  const project = new Project({
+    "sweepgate.yaml": configWith("sources: [{ id: shop, files: saved.json }]", "include: [parse.mjs]"),
+    "saved.json": JSON.stringify(rows(1)),
+    "parse.mjs": parserWith("return rows.slice(0, limit);", 'import { limit } from "./limit.mjs";'),
+    "limit.mjs": "export const limit = 10;",
+  });
+  await project.addPages([[]]);
+  const { report } = await project.write({ "limit.mjs": "export const limit = 20;" }).sweep();
+  expect(report.gaps).toMatchObject([{ kind: "empty", matters: true, because: expect.stringContaining("limit.mjs") }]);
+});
+
+test("one flaky rerun is no reason to stop measuring", async () => {
+  const marks = new Folder({ log: "" });
+  const log = JSON.stringify(marks.at("log"));
+  const top = `import fs from "node:fs";\nconst fd = fs.openSync(${log}, "a");\nconst run = () => (fs.writeSync(fd, "."), fs.fstatSync(fd).size);`;
+  const { report } = await sweepOf(each("odd: false"), each("odd: run() === 2", top), [rows(1)]);
+  expect(report.proof.changedLines).not.toBeNull();
+  expect(report.groups).toMatchObject([{ erratic: true }]);
 });

@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { adapter, configWith, Project, parserWith, rows } from "../support/project.ts";
 
@@ -49,7 +50,9 @@ test("a candidate that does not load fails; a baseline that does not is inconclu
     stdout: expect.stringMatching(/candidate cannot be built or loaded[\s\S]*no config/),
   });
   project.commit("Break it");
-  project.write({ "parse.mjs": "export {" });
+  project.write({ "parse.mjs": "export {", "out/report.json": "{}" });
+  await project.sweepgate(["sweep", "--baseline", "v9", "--out", "out"]);
+  expect(readdirSync(project.at("out"))).toEqual([]);
   expect(await project.sweep()).toMatchObject({
     exitCode: 3,
     stdout: expect.stringMatching(/baseline cannot be built or loaded[\s\S]*no config/),

@@ -177,3 +177,27 @@ test("a corrupt blob is an error that names it, never a verdict", async () => {
   });
   expect((await project.sweepgate(["sweeps"])).stdout).toContain("error");
 });
+
+test("accept refuses an intent that would take other groups along, and a bisect that cannot run keeps the verdict", async () => {
+  const stock = Object.fromEntries(Array.from({ length: 210 }, (_, n) => [`sku${n}`, 1]));
+  const project = await new Project().addPages([[{ id: 1, stock }]]);
+  const old = new Folder({ "parse.mjs": project.read("parse.mjs") });
+  project.write({ "parse.mjs": parserWith('return JSON.parse(text.replace(/(sku\\d+":)1/g, "$12"));') });
+  const { report, exitCode, stderr } = await project.sweep(["--baseline", `dir:${old.path}`, "--bisect"]);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining("Not bisected")]);
+  const rest = report.groups.find(({ changes }) => changes === 10);
+  const refused = await project.sweepgate(["accept", report.id, rest.id, "--reason", "r"]);
+  expect(refused).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("other side effects too") });
+  expect(existsSync(project.at("sweepgate.intents.yaml"))).toBe(false);
+});
+
+test("a variable reaches the parser, and neither the store nor a report", async () => {
+  const env = { KEY: 'se"cret-value' };
+  const project = new Project({ "sweepgate.yaml": configWith('sources: [{ id: shop, params: { key: "${KEY}" } }]') });
+  await project.addPages([rows(1), rows(2)], { env });
+  const body =
+    "if (rows[0].id === 2) throw new Error(page.params.key);\n  return [{ ...rows[0], size: page.params.key.length }];";
+  const { sideEffects } = await project.write({ "parse.mjs": parserWith(body) }).sweep([], env);
+  expect(sideEffects.map(({ after }) => after)).toEqual([13, "threw: Error: ${KEY}"]);
+  expect(readFileSync(project.at("snapshots/sweepgate.db"), "latin1")).not.toContain("cret-value");
+});

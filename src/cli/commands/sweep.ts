@@ -3,15 +3,17 @@ import type { Command } from "commander";
 import { UserError } from "../../core/errors.ts";
 import type { Report } from "../../core/report.ts";
 import type { SweepRequest } from "../../core/sweep.ts";
+import { visible } from "../../core/words.ts";
 import type { Context } from "../../jobs/context.ts";
 import { withLocalExecutor } from "../../jobs/executor.ts";
 import { reportToGitHub } from "../../jobs/github.ts";
-import { makeOutFolder, writeReportFiles } from "../../jobs/report-files.ts";
+import { makeOutFolder, removeReportFiles, writeReportFiles } from "../../jobs/report-files.ts";
 import { finishedSweep } from "../../jobs/sweep/finished.ts";
 import { sweepNow } from "../../jobs/sweep/sweep.ts";
 import { collect, instantFlag } from "../arguments.ts";
 import { withContext } from "../context.ts";
 import { interruptSignal } from "../interrupt.ts";
+import { remark } from "../output.ts";
 import { printVerdict, withSweepProgress } from "../sweep-output.ts";
 
 interface Flags {
@@ -61,7 +63,10 @@ export default function addSweep(program: Command): void {
     .option("--name <name>", "with --remote: run this entry of the daemon's `sweeps`")
     .action(async (flags: Flags, command: Command) => {
       refuseClashes(flags);
-      if (flags.out) await makeOutFolder(flags.out);
+      if (flags.out) {
+        await makeOutFolder(flags.out);
+        await removeReportFiles(flags.out);
+      }
       if (flags.remote) await sweepThere(flags.remote, flags);
       else await withContext(command, (context) => sweepHere(context, flags));
     });
@@ -76,7 +81,12 @@ async function sweepHere(context: Context, flags: Flags): Promise<void> {
       const report = await sweepNow(context, executor, request, { signal, onProgress });
       if (!flags.bisect) return report;
       const { bisect } = await import("../../jobs/bisect.ts");
-      return bisect(context, executor, finishedSweep(context, report.id));
+      // The verdict stands whatever becomes of the search.
+      return bisect(context, executor, finishedSweep(context, report.id), signal).catch((error) => {
+        if (!(error instanceof UserError)) throw error;
+        remark(visible(`Not bisected. ${error.message}`));
+        return report;
+      });
     }),
   );
   if (flags.out) await writeReportFiles(context, report, flags.out);

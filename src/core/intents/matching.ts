@@ -26,7 +26,7 @@ export function missesOf(intent: Intent, change: Difference, source: string): Mi
   );
   expect(
     "field",
-    intent.fields?.some((named) => fieldCovers(named, field ?? "")),
+    intent.fields?.some((named) => (intent.nested === false ? named === field : fieldCovers(named, field ?? ""))),
     field,
   );
   expect("shape", intent.shape && intent.shape === change.shape, change.shape);

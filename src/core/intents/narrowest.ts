@@ -2,7 +2,7 @@ import type { ChangeLine } from "../change.ts";
 import { entryOf } from "../collections.ts";
 import { formatShift, shiftBetween } from "../compare/shift.ts";
 import type { Intent, Matcher } from "../intent.ts";
-import { canonical, type Json } from "../json.ts";
+import { canonical, isObject, type Json } from "../json.ts";
 import type { Group } from "../report.ts";
 import type { Instant } from "../time.ts";
 
@@ -52,7 +52,7 @@ export interface Acceptance {
  */
 export function narrowestIntents(group: Group, changes: Iterable<ChangeLine>, acceptance: Acceptance): Intent[] {
   const taken = new Set(acceptance.takenIds);
-  return [...observe(changes, acceptance.keyFields)].map(([field, observed]) => {
+  return [...observe(group, changes, acceptance.keyFields)].map(([field, observed]) => {
     const id = freeId([field?.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60), group.kind, group.id], taken);
     return {
       id,
@@ -61,6 +61,7 @@ export function narrowestIntents(group: Group, changes: Iterable<ChangeLine>, ac
       where: whereOf(observed),
       kind: group.kind,
       fields: field === undefined ? undefined : [field],
+      nested: holdsMore(field, observed.first) ? false : undefined,
       ...conditionsOn(group, field, observed),
       count: { min: 1 },
       asOf: acceptance.asOf,
@@ -68,10 +69,16 @@ export function narrowestIntents(group: Group, changes: Iterable<ChangeLine>, ac
   });
 }
 
-function observe(changes: Iterable<ChangeLine>, keyFields: readonly string[]): Map<string | undefined, Observed> {
+function observe(
+  group: Group,
+  changes: Iterable<ChangeLine>,
+  keyFields: readonly string[],
+): Map<string | undefined, Observed> {
   const byField = new Map<string | undefined, Observed>();
   for (const change of changes) {
-    const { from, to, steps, keys } = entryOf(byField, change.field, () => ({
+    // Fields that are data, such as `stock.<sku>`, can share their parent's group.
+    const field = group.fields.find((name) => name === change.field) ?? group.fields[0] ?? change.field;
+    const { from, to, steps, keys } = entryOf(byField, field, () => ({
       from: new Few(),
       to: new Few(),
       steps: new Few(),
@@ -82,9 +89,18 @@ function observe(changes: Iterable<ChangeLine>, keyFields: readonly string[]): M
     from.add(change.before);
     to.add(change.after);
     steps.add(step && formatShift(step));
-    for (const [field, values] of keys) values.add(change.key[field]);
+    for (const [name, values] of keys) values.add(change.key[name]);
   }
   return byField;
+}
+
+/** Whether the field is a list or an object, whose own fields would be covered with it. */
+function holdsMore(field: string | undefined, change: ChangeLine): boolean {
+  return (
+    field !== undefined &&
+    change.field === field &&
+    [change.before, change.after].some((value) => isObject(value) || Array.isArray(value))
+  );
 }
 
 function whereOf({ keys }: Observed): Intent["where"] {

@@ -12,11 +12,12 @@ import { openRun } from "../parse.ts";
 /** For each page, whether the change can affect it. A page that the baseline has not yet parsed can be. */
 export async function findAffected(context: Context, builds: Record<Side, BuildRef>, pages: readonly Page[]) {
   const baseline = await buildFiles(context, builds.baseline);
-  const code = await codeChanges(baseline, await buildFiles(context, builds.candidate));
-  const { functionsIn, keepsState } = await import("../../code/outline.ts");
   const run = openRun(context, builds.baseline);
+  const trace = readTrace(context.store, run.id);
+  const code = await codeChanges(baseline, await buildFiles(context, builds.candidate), trace.alsoUsed);
+  const { functionsIn, keepsState } = await import("../../code/outline.ts");
   const known = {
-    trace: readTrace(context.store, run.id),
+    trace,
     functionsIn: (file: string) => functionsIn(baseline, file),
     keepsState: (file: string) => keepsState(baseline, file),
   };

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import { compareOutcomes } from "../../core/compare/compare.ts";
 import { aspectOf, confirmSample, widerSample } from "../../core/confirm.ts";
 import type { Side } from "../../core/coverage.ts";
 import type { Confirmation, Judgement, SweptPage } from "../../core/judgement.ts";
+import { isCacheable } from "../../core/outcome.ts";
 import type { PageResult } from "../../core/run.ts";
 import { sweptPage } from "../../store/sweep-pages.ts";
 import { parsePages } from "../parse.ts";
@@ -24,7 +26,7 @@ export async function confirm(
   const pages = pagesAt(sweeping, sample);
   const disputed = await confirmPages(sweeping, pages, confirmation);
   if (instrumented) {
-    const blamed = await onBothSides(async (side) => disputed[side] && repeatsWithInstruments(sweeping, side, pages));
+    const blamed = await onBothSides(async (side) => disputed[side] && instrumentsAreToBlame(sweeping, side, pages));
     if (blamed.baseline || blamed.candidate) return spoiledByInstruments;
   }
   const wider = widerSample(tallies, confirmation.instability).filter((position) => !sample.includes(position));
@@ -42,7 +44,7 @@ function pagesAt({ context, id }: Sweeping, positions: readonly number[]): Swept
 async function confirmPages(sweeping: Sweeping, pages: SweptPage[], confirmation: Confirmation) {
   confirmation.pages += pages.length;
   return onBothSides(async (side) => {
-    const found = await disagreements(sweeping, side, pages, false);
+    const found = await disagreements(sweeping, side, pages, "plain");
     const aspects = new Map(confirmation.instability[side].map((entry) => [String(entry), entry]));
     for (const { swept, difference } of found) {
       const entry: [string, string] = [swept.page.source, aspectOf(difference)];
@@ -55,16 +57,23 @@ async function confirmPages(sweeping: Sweeping, pages: SweptPage[], confirmation
   });
 }
 
-/** Whether a fresh process gives the first outcomes again once it has instruments, as the plain one did not. */
-async function repeatsWithInstruments(sweeping: Sweeping, side: Side, pages: SweptPage[]): Promise<boolean> {
-  return (await disagreements(sweeping, side, pages, true)).length === 0;
+/** Only when fresh processes give the first outcomes with instruments, and the same other ones twice without. */
+async function instrumentsAreToBlame(sweeping: Sweeping, side: Side, pages: SweptPage[]): Promise<boolean> {
+  if ((await disagreements(sweeping, side, pages, "instrumented")).length > 0) return false;
+  const [first, second] = [
+    await disagreements(sweeping, side, pages, "plain"),
+    await disagreements(sweeping, side, pages, "plain again"),
+  ];
+  return first.length > 0 && first.every(({ again }) => isCacheable(again)) && isDeepStrictEqual(first, second);
 }
 
-async function disagreements(sweeping: Sweeping, side: Side, pages: SweptPage[], instrument: boolean) {
+type Rerun = "plain" | "plain again" | "instrumented";
+
+async function disagreements(sweeping: Sweeping, side: Side, pages: SweptPage[], rerun: Rerun) {
   const { context, executor, builds, plan, signal } = sweeping;
   // These outcomes are kept for this pair of builds alone, so a sweep that is repeated is not confirmed again.
-  const salt = `confirm ${side} ${cacheSalt(sweeping) ?? builds.baseline.codeId + builds.candidate.codeId}`;
-  const options = { instrument, salt, fresh: true, signal };
+  const salt = `${rerun} ${side} ${cacheSalt(sweeping) ?? builds.baseline.codeId + builds.candidate.codeId}`;
+  const options = { instrument: rerun === "instrumented", salt, fresh: true, signal };
   const { results } = await parsePages(
     context,
     executor,
@@ -75,6 +84,6 @@ async function disagreements(sweeping: Sweeping, side: Side, pages: SweptPage[],
   return pages.flatMap((swept, index) => {
     const again = (results[index] as PageResult).outcome;
     const { differences } = compareOutcomes(swept[side].outcome, again, plan.settings);
-    return differences.map((difference) => ({ swept, difference }));
+    return differences.map((difference) => ({ swept, again, difference }));
   });
 }

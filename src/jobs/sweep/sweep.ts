@@ -85,7 +85,12 @@ async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<C
   const { context, executor, builds, signal } = sweeping;
   const traces = await runBuilds(sweeping, instrument);
   if (!instrument) traces.candidate.notMeasured = "counting statements changes what this parser returns";
-  const evidence: Evidence = { traces, ...(await changedCode(sweeping)), confirmation: unconfirmed, golden: null };
+  const evidence: Evidence = {
+    traces,
+    ...(await changedCode(sweeping, traces)),
+    confirmation: unconfirmed,
+    golden: null,
+  };
 
   // Judging keeps one core busy, so the golden set runs beside it.
   const [golden, first] = await both(
@@ -102,12 +107,16 @@ async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<C
   return { report: reportOf(sweeping, evidence, judged.judgement, judged.causes), judgement: judged.id, evidence };
 }
 
-async function changedCode({
-  context,
-  builds,
-}: Sweeping): Promise<Pick<Evidence, "code" | "untracedCode" | "uninstalled">> {
+async function changedCode(
+  { context, builds }: Sweeping,
+  traces: Evidence["traces"],
+): Promise<Pick<Evidence, "code" | "untracedCode" | "uninstalled">> {
   const { baseline, candidate } = await onBothSides((side) => buildFiles(context, builds[side]));
-  const code = await codeChanges(baseline, candidate);
+  const code = await codeChanges(
+    baseline,
+    candidate,
+    sides.flatMap((side) => traces[side].alsoUsed),
+  );
   const isCode = (file: string) => baseline.code.includes(file) || candidate.code.includes(file);
   const uninstalled = uninstalledRequirements(baseline, candidate, context.config.parser);
   return { code, untracedCode: code.untraced.filter(isCode), uninstalled };
