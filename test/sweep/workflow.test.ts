@@ -78,6 +78,7 @@ test("a fix with a side effect fails, is accepted, passes and is promoted", asyn
 
   expect((await project.sweepgate(["promote", id])).exitCode).toBe(0);
   expect(project.jsonLines(`snapshots/changesets/${id}.jsonl`)).toEqual(accepted.intended);
+  expect((await project.sweepgate(["show", id])).stdout).toMatch(/\n\nPromoted. Its change set: \S+$/);
   const stale = await project.sweepgate(["promote", again.report.id]);
   expect(stale).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("not the promoted build") });
   expect(existsSync(project.at(`snapshots/changesets/${again.report.id}.jsonl`))).toBe(false);

@@ -54,7 +54,7 @@ export default function addShow(program: Command): void {
 function showSweep(context: Context, { id, report }: FinishedSweep, flags: Flags): void {
   const isPromoted = listPromotions(context.store).some(({ sweep }) => sweep === id);
   print(renderTerminal(report, colors, { everything: !flags.brief, isPromoted }));
-  if (isPromoted) print(visible(`\nPromoted. Its change set: ${displayName(changeSetPath(context, id))}`));
+  if (isPromoted) print(`\nPromoted. Its change set: ${visible(displayName(changeSetPath(context, id)))}`);
 }
 
 function showGroup({ store }: Context, { id, report }: FinishedSweep, name: string, flags: Flags): void {
