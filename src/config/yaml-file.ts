@@ -4,7 +4,7 @@ import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, vis
 import type { z } from "zod";
 import { messageOf, UserError } from "../core/errors.ts";
 import { pageText } from "../core/page-text.ts";
-import { plural } from "../core/words.ts";
+import { clip, plural, visible } from "../core/words.ts";
 import { check, type Fault, type Path } from "./check.ts";
 
 const maxBytes = 16 * 1024 * 1024;
@@ -23,9 +23,18 @@ export function openYaml(path: string, name = displayName(path)): YamlFile {
 
 export function parseYaml(text: string, name: string): YamlFile {
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true });
-  const problems = document.errors.map((error) => `${name}:${lines.linePos(error.pos[0]).line}  ${error.message}`);
-  if (problems.length > 0) throw faultsError(`${name} is not valid YAML`, problems.slice(0, 10));
+  const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
+    lineCounter: lines,
+    prettyErrors: false,
+    merge: true,
+  });
+  // The line itself often shows the cause: a no-break space, or a fence that came along from a web page.
+  const problems = document.errors.slice(0, 10).map(({ pos, message }) => {
+    const { line } = lines.linePos(pos[0]);
+    const written = text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]).trimEnd();
+    return `${name}:${line}  ${message}: ${visible(clip(written, 40))}`;
+  });
+  if (problems.length > 0) throw faultsError(`${name} is not valid YAML`, problems);
   return { name, text, document, lines };
 }
 

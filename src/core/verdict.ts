@@ -35,12 +35,12 @@ const stops: Record<Stop["kind"], { verdict: Verdict; headline: string; wayOut: 
   baselineBroken: {
     verdict: "inconclusive",
     headline: "The baseline cannot be built or loaded.",
-    wayOut: "Mend the adapter or `parser.install`, or name another baseline.",
+    wayOut: "If the adapter and `parser.install` are right for it, name another baseline.",
   },
   candidateBroken: {
     verdict: "fail",
     headline: "The candidate cannot be built or loaded.",
-    wayOut: "Mend it and sweep again.",
+    wayOut: "Sweep again once that is mended.",
   },
 };
 

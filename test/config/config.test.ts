@@ -67,6 +67,7 @@ describe("a file as people save and type it", () => {
 
   test.each([
     ["a BOM and CRLF", `\ufeff${clean.replaceAll("\n", "\r\n")}`],
+    ["CR alone", clean.replaceAll("\n", "\r")],
     ["UTF-16", Buffer.from(`\ufeff${clean}`, "utf16le")],
     ["other letter cases", clean.replace("Asia/Seoul", "asia/seoul").replace("POST", "post").replace("1gb", "1 GB")],
     ["no quotes or brackets", clean.replace('"1042"', "1042").replace("[id]", "id").replace("true", "yes")],
@@ -83,6 +84,7 @@ describe("a file as people save and type it", () => {
   test.each([
     ["another encoding", Buffer.concat([Buffer.from(`${least}# `), Buffer.of(0xc7, 0xd1)]), ":4 is not UTF-8"],
     ["a tab", `${least}\tkey: id\n`, ":4  Tabs"],
+    ["a no-break space", least.replace(": Asia", ":\u00a0Asia"), "timezone:\\u00a0Asia"],
     ["a repeated key", `${least}timezone: UTC\n`, ":4  Map keys must be unique"],
     ["an empty file", "", "timezone is required"],
     ["an alias that holds itself", `${least}compare: &a { ignore: [*a] }`, "Mend its aliases"],

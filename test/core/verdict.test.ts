@@ -119,7 +119,7 @@ describe("the verdict", () => {
     ["noSnapshots", "inconclusive", "sweepgate capture"],
     ["sameFiles", "inconclusive", "--baseline"],
     ["baselineBroken", "inconclusive", "another baseline"],
-    ["candidateBroken", "fail", "Mend it"],
+    ["candidateBroken", "fail", "once that is mended"],
   ])("%s is %s, with a way out", (kind, verdict, wayOut) => {
     expect(decide(reportOf(same), { kind, detail: "why" })).toMatchObject({
       verdict,
