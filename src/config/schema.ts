@@ -48,10 +48,15 @@ const server = mapping({
   ).optional(),
 });
 
-const keep = mapping({
-  daily: z.number().int().min(0).default(0),
-  monthly: z.number().int().min(0).default(0),
-});
+const periods = z.number().int().min(0).optional();
+
+/** One with no number in it is unfinished, and would delete all but the newest captures. */
+const keep = mapping({ daily: periods, monthly: periods })
+  .refine(
+    ({ daily, monthly }) => (daily ?? monthly) !== undefined,
+    "needs a number for daily or monthly. Leave keep out to delete nothing.",
+  )
+  .transform(({ daily = 0, monthly = 0 }) => ({ daily, monthly }));
 
 const golden = z.preprocess(
   (value) => (typeof value === "string" ? { file: value } : value),

@@ -1,11 +1,10 @@
-import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { z } from "zod";
-import { messageOf } from "../core/errors.ts";
 import { encodingHelp, isEncoding } from "../core/page-text.ts";
 import { isNumbered, strayPlaceholder } from "../core/placeholders.ts";
 import type { Source } from "../core/source.ts";
 import { mapping, shown } from "./check.ts";
+import { browserSelector, selectorOrPath } from "./selectors.ts";
 import {
   choice,
   duration,
@@ -45,28 +44,6 @@ const urlTemplate = parsed((url) => {
   error: ({ input }) =>
     `has the unknown placeholder ${shown(strayPlaceholder(String(input)))}. Use {page}, {offset:40}, {date}, {date-1d:YYYYMMDD} or \${NAME}.`,
 });
-
-/** Why cheerio refuses a selector. It is loaded only for a config that has one. */
-function selectorFault(selector: string): string | undefined {
-  const { load }: typeof import("cheerio/slim") = createRequire(import.meta.url)("cheerio/slim");
-  try {
-    load("<p></p>").root().find(selector);
-    return /[>+~]$/.test(selector) ? "It ends too early" : undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
-}
-
-const selectorOrPath = parsed(
-  (input) => (/^\$(\.[^.[\]]+|\[\d+\])*$/.test(input) || (input && !selectorFault(input)) ? input : undefined),
-  'Give a CSS selector, such as "ul.items > li", or for JSON a path, such as $.products',
-);
-
-/** The browser knows more pseudo-classes than cheerio does, such as `:visible` and `:has-text()`. */
-const browserSelector = parsed(
-  (input) => (input && /^(unknown pseudo|$)/i.test(selectorFault(input) ?? "") ? input : undefined),
-  'Give a CSS selector, such as "ul.items > li"',
-);
 
 /** What `capture` sets for all sources, and each source for itself. */
 const captureKeys = {

@@ -86,6 +86,7 @@ describe("a file as people save and type it", () => {
     ["a tab", `${least}\tkey: id\n`, ":4  Tabs"],
     ["a no-break space", least.replace(": Asia", ":\u00a0Asia"), "timezone:\\u00a0Asia"],
     ["a repeated key", `${least}timezone: UTC\n`, ":4  Map keys must be unique"],
+    ["a keep with no number yet", `${least}keep:\n  daily:\n`, ":4  keep needs a number"],
     ["an empty file", "", "timezone is required"],
     ["an alias that holds itself", `${least}compare: &a { ignore: [*a] }`, "Mend its aliases"],
   ])("%s is named", async (_, text, words) => {
