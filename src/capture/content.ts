@@ -1,6 +1,6 @@
 import { type CheerioAPI, load } from "cheerio";
 import iconv from "iconv-lite";
-import { isEmpty, type Json } from "../core/json.ts";
+import { isEmpty, isObject, type Json } from "../core/json.ts";
 import { pageEncoding, pageText } from "../core/page-text.ts";
 
 export interface PageBytes {
@@ -9,6 +9,9 @@ export interface PageBytes {
   body: Uint8Array;
   encoding: string | null;
 }
+
+/** Fewer shared links than this could be chance. */
+const leastMenuLinks = 3;
 
 /** What a capture needs to know of a page's content. A pattern is a CSS selector, or for JSON a path from `$`. */
 export class Content {
@@ -25,7 +28,7 @@ export class Content {
   fault(mustMatch: string | undefined): string | null {
     const { status } = this.#page;
     if (status < 200 || status >= 300) return `status ${status}`;
-    if (this.#text.trim() === "") return "the body is empty";
+    if (this.isBlank()) return "the body is empty";
     return mustMatch === undefined || this.has(mustMatch) ? null : `nothing matches mustMatch (${mustMatch})`;
   }
 
@@ -35,20 +38,37 @@ export class Content {
     return value !== undefined && value !== null && value !== false && value !== "";
   }
 
-  /** Whether it is what lies past the last of a source's numbered pages: nothing, or JSON with no items. */
-  isVacant(mustMatch: string | undefined): boolean {
-    const { status } = this.#page;
-    if (status >= 300) return status === 404 || status === 410;
-    if (this.#text.trim() === "") return true;
+  isBlank(): boolean {
+    return this.#text.trim() === "";
+  }
+
+  /** Whether it is JSON with no items: the list that `mustMatch` names is empty or, failing that, every list is. */
+  hasNoItems(mustMatch: string | undefined): boolean {
     const named = mustMatch && isPath(mustMatch) ? this.#valueAt(mustMatch) : undefined;
     if (named !== undefined) return isEmpty(named);
     const lists = listsIn(this.#valueAt("$"));
     return lists.length > 0 && lists.every((list) => list.length === 0);
   }
 
-  /** The title without its numbers, which the pages of one listing share. */
-  title(): string {
-    return this.#select("title").first().text().replace(/\d+/g, "").trim();
+  /** Whether it has the other's title or, for JSON, only keys that the other has. An error brings keys of its own. */
+  isLike(other: Content): boolean {
+    const [own, others] = [this.#valueAt("$"), other.#valueAt("$")];
+    if (own === undefined && others === undefined) return this.#title() === other.#title();
+    if (isObject(own) && isObject(others)) return Object.keys(own).every((key) => Object.hasOwn(others, key));
+    return Array.isArray(own) && Array.isArray(others);
+  }
+
+  /** Whether most of its links are the other's too. A site's own pages share a menu, which a firewall's page lacks. */
+  sharesMenuWith(other: Content): boolean {
+    const [own, others] = [this.#links(), other.#links()];
+    const shared = [...own].filter((href) => others.has(href)).length;
+    return shared >= leastMenuLinks && shared * 2 >= own.size;
+  }
+
+  /** Whether a JSON path holds a page's number, or `true`: it tells of another page, and not where that is. */
+  holdsPageNumber(pattern: string): boolean {
+    const value = isPath(pattern) ? this.#valueAt(pattern) : undefined;
+    return value === true || (typeof value === "number" && value > 0);
   }
 
   /** Where a link leads, as a browser would read it. Undefined for no link, `#none` or `javascript:`. */
@@ -58,6 +78,16 @@ export class Content {
     const base = isPath(pattern) ? undefined : this.#select("base[href]").attr("href");
     const url = URL.parse(this.#withEncodedQuery(href), (URL.parse(base ?? "", pageUrl.href) ?? pageUrl).href);
     return url && /^https?:$/.test(url.protocol) ? url : undefined;
+  }
+
+  /** Without its numbers, so that the pages of one listing share it. */
+  #title(): string {
+    return this.#select("title").first().text().replace(/\d+/g, "").trim();
+  }
+
+  #links(): Set<string | undefined> {
+    const links = this.#select("a[href]").toArray();
+    return new Set(links.map(({ attribs }) => attribs.href));
   }
 
   #hrefOf(selector: string): string | undefined {

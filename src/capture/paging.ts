@@ -1,6 +1,8 @@
 import { sha256 } from "../core/hash.ts";
 import { isNumbered } from "../core/placeholders.ts";
+import { shellWord } from "../core/words.ts";
 import { Content, type PageBytes } from "./content.ts";
+import { type Ending, endingOf } from "./ending.ts";
 import { FetchError, type HttpRequest } from "./http.ts";
 import type { Visit } from "./visit.ts";
 
@@ -22,6 +24,8 @@ export interface Loader {
 export interface Walk {
   /** How many pages the listing had when it was last whole. */
   usualPages: number;
+  /** A page that is no listing, and that a person has called its end. */
+  acceptedEnd?: PageBytes;
   /** Takes each page, with the reason to quarantine it. Returns whether it is good, which a person may have decided. */
   take(page: LoadedPage, fault: string | null): Promise<boolean>;
 }
@@ -35,6 +39,14 @@ interface Step {
   load(): Promise<LoadedPage>;
 }
 
+/** A step that was taken. */
+interface Reached {
+  step: Step;
+  page: LoadedPage;
+  content: Content;
+  fault: string | null;
+}
+
 /** Walks a source's pages until they end, loop, repeat or go bad. Throws a FetchError that names the URL. */
 export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promise<WalkEnd> {
   const { source } = visit;
@@ -43,8 +55,17 @@ export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promi
   const bodies = new Set<string>();
   const stepTo = (request: HttpRequest): Step => ({ url: request.url, load: () => loader.load(request) });
   const placeOf = (url: URL) => url.origin + url.pathname + url.search + (source.render ? url.hash : "");
+  const isListing = ({ fault, content }: Reached) => fault === null && !content.hasNoItems(source.mustMatch);
 
-  async function stepAfter(page: LoadedPage, content: Content, number: number): Promise<Step | undefined> {
+  async function reach(step: Step): Promise<Reached> {
+    const page = await step.load().catch((error) => {
+      throw error instanceof FetchError ? faultAt(step, error.message) : error;
+    });
+    const content = new Content(page);
+    return { step, page, content, fault: content.fault(source.mustMatch) ?? page.fault ?? null };
+  }
+
+  async function stepAfter({ step, page, content }: Reached, number: number): Promise<Step | undefined> {
     if (source.render?.click) {
       const load = await loader.nextByClick?.();
       return load && { url: page.url, load };
@@ -52,44 +73,57 @@ export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promi
     if (source.next === undefined) return byNumber ? stepTo(visit.requestFor(number + 1)) : undefined;
     // With both, the link only says that there is another page: it is often a `javascript:` one.
     if (byNumber) return content.has(source.next) ? stepTo(visit.requestFor(number + 1)) : undefined;
+    if (content.holdsPageNumber(source.next)) {
+      throw faultAt(step, `next (${source.next}) tells of another page, and is no link to it. Put {page} in the url`);
+    }
     const url = content.link(source.next, page.url);
     return url && !urls.has(placeOf(url)) ? stepTo({ url, method: "GET", headers: {}, from: page.url }) : undefined;
   }
 
-  /** A block page and a "no results" page both lack `mustMatch`. Only the second looks like the page before it. */
-  function isPastTheEnd(page: LoadedPage, content: Content, before: Content, number: number, step: Step): boolean {
-    if (content.isVacant(source.mustMatch)) return true;
-    // Some APIs call a page number that is too high a bad request.
-    if (page.status === 400) return number > walk.usualPages;
-    if (page.status >= 300 || source.next !== undefined || !(page.fault ?? content.fault(source.mustMatch)))
-      return false;
-    return number > walk.usualPages || (placeOf(page.url) === placeOf(step.url) && content.title() === before.title());
+  /** A block covers every page, and an end only those past it. So in doubt, the page before is asked for again. */
+  async function confirmedEnding(reached: Reached, before: Reached, number: number): Promise<Ending> {
+    const { step, page, content, fault } = reached;
+    const facts = {
+      status: page.status,
+      content,
+      isFaulty: fault !== null,
+      wasRedirected: placeOf(page.url) !== placeOf(step.url),
+      wasListing: number <= walk.usualPages,
+      isAccepted: walk.acceptedEnd?.status === page.status && content.isLike(new Content(walk.acceptedEnd)),
+    };
+    const ending = endingOf(facts, source, before.content);
+    if (ending !== "likely") return ending;
+    if (!isListing(before) || isListing(await reach(before.step))) return "sure";
+    throw faultAt(
+      step,
+      `it is no listing (${fault ?? "it has no items"}), and nor is the page before it any more. ` +
+        "The site seems to be blocking the capture. Try again later, or raise delay",
+    );
   }
 
   let step: Step | undefined = stepTo(visit.requestFor(1));
-  let before: Content | undefined;
+  let before: Reached | undefined;
   for (let number = 1; step; number++) {
     if (number > source.maxPages) return { reachedMaxPages: true };
-    const page = await naming(step);
-    const content = new Content(page);
+    const reached = await reach(step);
+    const { page, fault } = reached;
     const hash = sha256(page.body);
     const loopedBack = source.next !== undefined && !byNumber && urls.has(placeOf(page.url));
-    const fault = content.fault(source.mustMatch) ?? page.fault ?? null;
     if (bodies.has(hash) || (loopedBack && !fault)) break;
-    if (byNumber && before && isPastTheEnd(page, content, before, number, step)) break;
-    if (!(await walk.take(page, fault))) break;
+
+    const ending = byNumber && before ? await confirmedEnding(reached, before, number) : "no";
+    if (ending === "sure") break;
+    const wayOut = `If the listing ends before it, run \`sweepgate drift --accept ${shellWord(source.id)}\``;
+    if (!(await walk.take(page, ending === "strange" ? `${fault}. ${wayOut}` : fault))) break;
+
     bodies.add(hash);
     urls.add(placeOf(step.url)).add(placeOf(page.url));
-    before = content;
-    step = await stepAfter(page, content, number);
+    before = reached;
+    step = await stepAfter(reached, number);
   }
   return { reachedMaxPages: false };
 }
 
-function naming({ url, load }: Step): Promise<LoadedPage> {
-  return load().catch((error) => {
-    throw error instanceof FetchError
-      ? new FetchError(`${url.origin}${url.pathname}${url.search}: ${error.message}`)
-      : error;
-  });
+function faultAt({ url }: Step, message: string): FetchError {
+  return new FetchError(`${url.origin}${url.pathname}${url.search}: ${message}`);
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
 import { messageOf } from "../core/errors.ts";
 import { formatDuration } from "../core/time.ts";
@@ -10,8 +11,11 @@ const viewport = { width: 1280, height: 900 };
 /** An endless list would otherwise make an image too large to open. */
 const tallestScreenshot = 16_000;
 const screenshotMs = 30_000;
+/** How long a busy machine may take to show a page that it has been given. */
+const openingMs = 5000;
 /** A page hears of a scroll only when it is next drawn, which on a busy machine takes a while. */
 const nextDrawing = "new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))";
+const longestTimerMs = 2 ** 31 - 1;
 const pageHeight = "document.documentElement?.scrollHeight ?? 0";
 
 export interface TabOptions {
@@ -44,9 +48,9 @@ export class Tab implements Loader {
     this.#traffic.expected = request;
     const url = Object.assign(new URL(request.url), { username: "", password: "" });
     try {
-      // The visit limits this request. Its wait for the host's turn must not count against the page.
-      await this.page.goto(url.href, { waitUntil: "commit", timeout: 0 });
+      await this.#open(url);
     } catch (error) {
+      if (error instanceof FetchError) throw error;
       // Chromium shows no page for an empty error or a 204, but they are answers all the same.
       const document = this.#document(error);
       if (document.body.length === 0 && !document.headers.location) return { ...document, encoding: null };
@@ -73,6 +77,18 @@ export class Tab implements Loader {
 
   close(): Promise<void> {
     return this.page.context().close();
+  }
+
+  /**
+   * The visit limits the request, whose wait for the host's turn must not count against the page. So only idle time
+   * counts here: a script of the page before can keep the browser from ever leaving it.
+   */
+  async #open(url: URL): Promise<void> {
+    const limitMs = this.#visit.source.timeoutMs + openingMs;
+    const opened = this.page.goto(url.href, { waitUntil: "commit", timeout: 0 }).then(() => true);
+    while (!(await Promise.race([opened, sleep(500, false, { ref: false })]))) {
+      if (this.#traffic.isIdleFor(limitMs)) throw browserFault(`it was stuck for ${formatDuration(limitMs)}`);
+    }
   }
 
   /** A source with `render` gives its DOM and a screenshot. Any other gives the bytes that were served. */
@@ -105,7 +121,7 @@ export class Tab implements Loader {
       await this.#traffic.quiet(timeoutMs / 2);
       if ((await this.page.evaluate<number>(pageHeight)) <= height) break;
     }
-    return undefined;
+    return this.#traffic.takeRefusal();
   }
 
   #document(otherwise?: unknown): HttpResponse {
@@ -117,7 +133,7 @@ export class Tab implements Loader {
   /** A script that never yields would stall calls that have no time limit of their own. */
   async #inTime<T>(work: () => Promise<T>): Promise<T> {
     const { timeoutMs, render } = this.#visit.source;
-    const limitMs = Math.min(3 * timeoutMs + screenshotMs + 2000 * (render?.scroll ?? 0), 2 ** 31 - 1);
+    const limitMs = Math.min(3 * timeoutMs + screenshotMs + 2000 * (render?.scroll ?? 0), longestTimerMs);
     const stalled = new FetchError(
       `rendering did not end within ${formatDuration(limitMs)}. Raise timeout if it is slow`,
     );

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CDPSession, Page } from "playwright-core";
+import { getPublicSuffix } from "tough-cookie";
 import { pageEncoding } from "../core/page-text.ts";
 import { type HttpRequest, type HttpResponse, redirectOf } from "./http.ts";
 import type { Visit } from "./visit.ts";
@@ -16,6 +17,8 @@ interface Paused {
 const quietMs = 400;
 /** These never end, or are large, and put nothing in the DOM. */
 const needless = ["Media", "EventSource", "Ping", "CSPViolationReport"];
+/** These say "not now". A 500 is left out: many a site has a widget that has been broken for years. */
+const refusals = [429, 502, 503, 504];
 
 /**
  * Answers every request of a tab through a visit. It uses the DevTools protocol, since Playwright's own routes do not
@@ -32,6 +35,8 @@ export class Traffic {
   /** For each frame its document, and for each redirected request its URL: what leads to the next request. */
   readonly #leads = new Map<string, URL>();
   readonly #pending = new Set<string>();
+  /** By URL, the status of each request for the site's own data that was refused, and not answered since. */
+  readonly #refused = new Map<string, number>();
   #lastActive = 0;
 
   private constructor(visit: Visit, session: CDPSession, mainFrame: string) {
@@ -54,10 +59,20 @@ export class Traffic {
   async quiet(mostMs: number): Promise<void> {
     this.#lastActive = performance.now();
     const end = this.#lastActive + mostMs;
-    while (performance.now() < end && (this.#pending.size > 0 || performance.now() - this.#lastActive < quietMs)) {
-      await sleep(50);
-    }
+    while (performance.now() < end && !this.isIdleFor(quietMs)) await sleep(50);
     this.#pending.clear();
+  }
+
+  /** Whether nothing is loading, and nothing has for this long. */
+  isIdleFor(ms: number): boolean {
+    return this.#pending.size === 0 && performance.now() - this.#lastActive >= ms;
+  }
+
+  /** Why what the scripts have drawn since the last call may lack items, if there is a reason. */
+  takeRefusal(): string | undefined {
+    const [first] = this.#refused;
+    this.#refused.clear();
+    return first && `its own request for ${new URL(first[0]).pathname} was answered ${first[1]}`;
   }
 
   async #answer(paused: Paused): Promise<void> {
@@ -102,8 +117,20 @@ export class Traffic {
     if (next?.body) this.expected = { ...next, headers: { "content-type": request.headers["content-type"] ?? "" } };
     if (response.headers.location) this.#leads.set(requestId, request.url);
     if (resourceType === "Document") this.#leads.set(frameId, request.url);
+    if (resourceType === "XHR" || resourceType === "Fetch") this.#noteData(response);
     return response;
   }
+
+  #noteData({ url, status }: HttpResponse): void {
+    const page = this.#leads.get(this.#mainFrame);
+    if (refusals.includes(status) && page && siteOf(url) === siteOf(page)) this.#refused.set(url.href, status);
+    else this.#refused.delete(url.href);
+  }
+}
+
+/** api.shop.example and www.shop.example are one site. */
+function siteOf({ hostname }: URL): string {
+  return getPublicSuffix(hostname, { allowSpecialUseDomain: true, ignoreError: true }) ?? hostname;
 }
 
 function headersFor({ headers, cookies }: HttpResponse, encoding: string | undefined) {

@@ -16,8 +16,7 @@ export interface WebOptions extends NetworkOptions {
   variables: Variables;
 }
 
-export interface BrowseOptions extends TabOptions {
-  usualPages: number;
+export interface BrowseOptions extends TabOptions, Omit<Walk, "take"> {
   /** As in a walk, with the live page at hand. */
   take(loaded: LoadedPage, fault: string | null, page: Page): Promise<boolean>;
 }
@@ -65,7 +64,7 @@ export class Web {
     await Promise.all([browser?.close(), this.#run.network.close()]);
   }
 
-  async #walkInTab(visit: Visit, { usualPages, take, deviceScaleFactor }: BrowseOptions): Promise<WalkEnd> {
+  async #walkInTab(visit: Visit, { take, deviceScaleFactor, ...usual }: BrowseOptions): Promise<WalkEnd> {
     const { environment, signal } = this.#options;
     signal?.throwIfAborted();
     this.#browser ??= launchChromium(environment);
@@ -74,7 +73,7 @@ export class Web {
     const close = () => tab.close().catch(() => {});
     signal?.addEventListener("abort", close);
     try {
-      return await walkPages(visit, tab, { usualPages, take: (loaded, fault) => take(loaded, fault, tab.page) });
+      return await walkPages(visit, tab, { ...usual, take: (loaded, fault) => take(loaded, fault, tab.page) });
     } catch (error) {
       signal?.throwIfAborted();
       throw error;

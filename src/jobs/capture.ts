@@ -6,15 +6,15 @@ import { Web } from "../capture/web.ts";
 import { sourceOf } from "../config/config.ts";
 import { conceal } from "../core/environment.ts";
 import { UserError } from "../core/errors.ts";
-import { blobsOf, contentOf, type Snapshot, storedHeaders, storedUrl, withId } from "../core/snapshot.ts";
+import { blobsOf, contentOf, type Snapshot, storedUrl, withId } from "../core/snapshot.ts";
 import type { Source } from "../core/source.ts";
 import type { Instant } from "../core/time.ts";
 import { requireRoom } from "../store/disk.ts";
-import { usualPageCount } from "../store/readings.ts";
 import { judgeAgain, lastSeenAt, newestBlobAt, rulingOn, saveCapture } from "../store/snapshots.ts";
 import type { Context } from "./context.ts";
 import { Recorder } from "./record.ts";
 import { requireKnownSources } from "./snapshots.ts";
+import { factsOfPage, usualEnd } from "./walking.ts";
 
 export interface CaptureResult {
   source: string;
@@ -104,7 +104,7 @@ async function captureSource(
   }
 
   requireRoom(store, source.minFreeBytes);
-  const walk = { usualPages: usualPageCount(store, source.id), take };
+  const walk = { ...(await usualEnd(store, source.id)), take };
   const ending = await web.walk(visit, walk, recallFor(context, source)).then(
     ({ reachedMaxPages }) => ({ reachedMaxPages, error: null }),
     (error) => {
@@ -128,19 +128,11 @@ async function storePage(
   at: Instant,
   fault: string | null,
 ): Promise<Snapshot> {
-  const url = storedUrl(source.render ? page.url.href : page.url.href.replace(/#.*/, ""), config.variables);
+  const facts = factsOfPage(page, { source, at, fault }, config.variables);
   return withId({
-    source: source.id,
-    url,
-    status: page.status,
-    headers: storedHeaders(page.headers, config.variables),
-    capturedAt: at,
-    blob: await store.blobs.put(page.body, newestBlobAt(store, source.id, url)),
-    bytes: page.body.length,
-    encoding: page.encoding,
+    ...facts,
+    blob: await store.blobs.put(page.body, newestBlobAt(store, source.id, facts.url)),
     screenshot: page.screenshot ? await store.blobs.put(page.screenshot) : null,
-    responses: [],
-    quarantined: fault && conceal(fault, config.variables),
   });
 }
 

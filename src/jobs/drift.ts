@@ -82,7 +82,7 @@ async function driftsOf(context: Context, source: Source, reader: Reader | undef
   if (!latest) return [];
   const pages = snapshotsOf(context.store, latest.id);
   const read = reader && (await readHistory(context, source, reader, latest, earlier));
-  const findings = latest.whole ? (read?.findings ?? []) : [captureFinding(latest, pages)];
+  const findings = latest.whole || latest.accepted ? (read?.findings ?? []) : [captureFinding(latest, pages)];
   const good = earlier.find(isGood);
   const lastGood = read?.good ? read.good.at(-1) : good && { capture: good };
 

@@ -65,3 +65,8 @@ export function listReadings({ db }: Store, source: string, limit: number): Stor
 export function acceptCapture({ db }: Store, capture: number): void {
   db.run("UPDATE captures SET accepted = 1 WHERE id = ?", capture);
 }
+
+export function lastAcceptedCapture({ db }: Store, source: string): number | undefined {
+  const sql = "SELECT id FROM captures WHERE source = ? AND accepted ORDER BY at DESC, id DESC LIMIT 1";
+  return db.get<{ id: number }>(sql, source)?.id;
+}

@@ -1,10 +1,12 @@
 import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
+import { acceptDrift, checkDrift } from "../../src/jobs/drift.ts";
 import { listSnapshots, setQuarantine } from "../../src/store/snapshots.ts";
 import { listing, projectOf, redirect, serve } from "./support.ts";
 
 const linking = (content, href) => `${listing(content)}<div class="next"><a href="${href}">next</a></div>`;
 const waitingRoom = "<title>Please wait</title><p>You are number 412 in line.</p>";
+const menu = '<a href="/new">New</a><a href="/sale">Sale</a><a href="/cart">Cart</a>';
 const statesOf = ({ pages }) => pages.map(({ quarantined }) => quarantined ?? "good");
 
 describe("by a next link", () => {
@@ -50,6 +52,8 @@ describe("by a next link", () => {
     expect(statesOf(await project.capture())).toEqual(["good", "good"]);
     site.routes["/2"] = waitingRoom;
     expect(statesOf(await project.capture())).toEqual(["good", "nothing matches mustMatch ($.items)"]);
+    site.routes["/2"] = '{"items":[2],"links":[{"next":3}]}';
+    expect((await project.capture()).error).toContain("Put {page} in the url");
   });
 });
 
@@ -58,11 +62,12 @@ describe("by number", () => {
     ["a 404", { status: 404 }],
     ["a 400", { status: 400, body: "invalid page number" }],
     ["an empty body", " \n"],
-    ["a page with no list", "<title>No results</title>"],
-    ["the last page again", listing(2)],
+    ["a page with the listing's title and no list", "<title>Shop</title><p>No items.</p>"],
+    ["a page with the site's menu and no list", `<title>No results</title>${menu}`],
+    ["the last page again", listing(2) + menu],
     ["a redirect to the first", redirect("/1")],
   ])("%s after the last page is the end", async (_, past) => {
-    const site = await serve({ "/1": listing(1), "/2": listing(2), "*": past });
+    const site = await serve({ "/1": listing(1), "/2": listing(2) + menu, "*": past });
     const project = projectOf({ url: `${site.url}/{page}`, mustMatch: ".items" });
     expect(statesOf(await project.capture())).toEqual(["good", "good"]);
     expect(statesOf(await project.capture())).toEqual(["good", "good"]);
@@ -86,6 +91,39 @@ describe("by number", () => {
     }
     site.routes["/2"] = "<title>Shop</title><p>No items.</p>";
     expect(statesOf(await project.capture())).toEqual(["good"]);
+  });
+
+  test.each([
+    ["a waiting room", ".items", listing, waitingRoom],
+    ["a waiting room before an API", "$.items", (page) => `{"items":[${page}]}`, "<p>Please wait</p>"],
+    ["an API's error", "$.items", (page) => `{"items":[${page}]}`, '{"error":"slow down"}'],
+  ])("%s past the last known page is no end, until a person says so", async (_, mustMatch, pageOf, past) => {
+    const site = await serve({ "/1": pageOf(1), "/2": pageOf(2), "*": () => past + " ".repeat(site.requests.length) });
+    const project = projectOf({ url: `${site.url}/{page}`, mustMatch });
+    expect(statesOf(await project.capture())).toEqual(["good", "good", expect.stringContaining("drift --accept shop")]);
+
+    await project.run((context) => acceptDrift(context, ["shop"]));
+    expect(await project.run((context) => checkDrift(context, undefined))).toEqual([]);
+    expect(statesOf(await project.capture())).toEqual(["good", "good"]);
+    site.routes["/3"] = pageOf(3);
+    expect(statesOf(await project.capture())).toEqual(["good", "good", "good"]);
+  });
+
+  test.each([
+    ["in the site's own frame", ".items", listing, "<title>Shop</title><p>Too many requests.</p>", 2],
+    ["as an empty 202", ".items", listing, { status: 202 }, 2],
+    ["as an error with an empty list", undefined, (page) => `{"items":[${page}]}`, '{"error":1,"details":[]}', 2],
+    ["as a 404 within the usual length", ".items", listing, { status: 404 }, 1],
+  ])("a block %s is no end: it covers the page before too", async (_, mustMatch, pageOf, block, allowed) => {
+    const site = await serve({ "/1": pageOf(1), "/2": pageOf(2) });
+    const project = projectOf({ url: `${site.url}/{page}`, mustMatch, robots: false });
+    await project.capture();
+    let asked = 0;
+    for (const page of [1, 2, 3]) site.routes[`/${page}`] = () => (++asked > allowed ? block : pageOf(page));
+    expect(await project.capture()).toMatchObject({
+      error: expect.stringContaining("seems to be blocking"),
+      pages: { length: allowed },
+    });
   });
 
   test("with next as well, the link says only whether there is another page", async () => {

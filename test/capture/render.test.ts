@@ -51,6 +51,8 @@ test("scrolling, a POST, and each way in which a rendered page goes wrong", asyn
   const waiting = await serve({ "/": "<p>Please wait</p>" });
   const gone = await serve({ "/": { status: 404 } });
   const stuck = await serve({ "/": '<p>Hello</p><script src="/a.js"></script>', "/a.js": "for (;;);" });
+  const frozen = await serve({ "*": '<a href="/2">Next</a><script>onbeforeunload = () => { for (;;); }</script>' });
+  const throttled = await serve({ "/": '<ul></ul><script>fetch("/items")</script>', "/items": { status: 429 } });
   const forbidden = await serve({ "/robots.txt": "User-agent: *\nDisallow: /inner", "/": redirect("/inner") });
   const project = new Project({
     sources: [
@@ -64,21 +66,26 @@ test("scrolling, a POST, and each way in which a rendered page goes wrong", asyn
       { id: "posted", url: posted.url, body: "q=1", render: true, ...slowMachine },
       { id: "gone", url: gone.url, render: { waitFor: "li" }, ...slowMachine },
       { id: "forbidden", url: forbidden.url, render: true, ...slowMachine },
+      { id: "throttled", url: throttled.url, render: true, mustMatch: "ul", ...slowMachine },
+      { id: "frozen", url: frozen.url, render: true, next: "a", timeout: "5s" },
       { id: "waiting", url: waiting.url, render: { waitFor: "li" }, timeout: "3s" },
       { id: "stuck", url: stuck.url, render: true, timeout: "1s" },
     ],
   });
   await project.run(async (context) => {
-    const [first, second, third, fourth] = await captureSources(context, ["scrolled", "posted", "gone", "forbidden"]);
+    const patient = ["scrolled", "posted", "gone", "forbidden", "throttled"];
+    const [scroll, post, notFound, disallowed, refused] = await captureSources(context, patient);
     const textOf = async ({ pages }) => String(await context.store.blobs.get(pages[0].blob));
-    expect(itemsOf({ text: await textOf(first) })).toHaveLength(9);
-    expect(await textOf(second)).toContain("POST q=1");
-    expect(third.pages[0].quarantined).toBe("status 404");
-    expect(fourth.error).toContain("robots.txt disallows it");
-    const [fifth] = await captureSources(context, ["waiting"]);
-    expect(fifth.pages[0].quarantined).toContain("nothing matched render.waitFor (li)");
-    const [sixth] = await captureSources(context, ["stuck"]);
-    expect(sixth).toMatchObject({ ok: false, pages: [] });
+    expect(itemsOf({ text: await textOf(scroll) })).toHaveLength(9);
+    expect(await textOf(post)).toContain("POST q=1");
+    expect(notFound.pages[0].quarantined).toBe("status 404");
+    expect(disallowed.error).toContain("robots.txt disallows it");
+    expect(refused.pages[0].quarantined).toBe("its own request for /items was answered 429");
+    const [unmatched, leaving] = await captureSources(context, ["waiting", "frozen"]);
+    expect(unmatched.pages[0].quarantined).toContain("nothing matched render.waitFor (li)");
+    const [loading] = await captureSources(context, ["stuck"]);
+    expect(loading).toMatchObject({ ok: false, pages: [] });
+    expect(leaving.error).toContain("the browser gave up: it was stuck");
   });
 });
 

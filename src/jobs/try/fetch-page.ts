@@ -5,10 +5,11 @@ import { Web } from "../../capture/web.ts";
 import { conceal } from "../../core/environment.ts";
 import { UserError } from "../../core/errors.ts";
 import { sha256 } from "../../core/hash.ts";
-import { storedHeaders, storedUrl } from "../../core/snapshot.ts";
+import { storedHeaders } from "../../core/snapshot.ts";
 import type { Source } from "../../core/source.ts";
 import type { AnswerLive } from "../../runner/runner.ts";
 import type { Context } from "../context.ts";
+import { factsOfPage } from "../walking.ts";
 import type { TrialPage } from "./find-page.ts";
 
 /** Fetches a source's first page as a capture would, and stores nothing. The parser's requests can follow in `work`. */
@@ -35,17 +36,8 @@ export async function withFetchedPage<T>(
       const response = await visit.sendWithCookies(request);
       return { ...response, headers: storedHeaders(response.headers, {}) };
     };
-    const parsable = {
-      source: source.id,
-      url: storedUrl(page.url.href, variables),
-      status: page.status,
-      headers: storedHeaders(page.headers, variables),
-      encoding: page.encoding,
-      capturedAt: at,
-      blob: sha256(page.body),
-      responses: [],
-    };
-    const quarantined = fault && conceal(fault, variables);
+    const { quarantined, ...facts } = factsOfPage(page, { source, at, fault }, variables);
+    const parsable = { ...facts, blob: sha256(page.body) };
     return await work({ from: "fetch", quarantined, parsable, body: page.body, ...(source.record && { answer }) });
   } catch (error) {
     if (!(error instanceof FetchError || error instanceof ChromiumError)) throw error;
