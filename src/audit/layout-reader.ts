@@ -3,6 +3,9 @@ import { fold, periodIn, saysSoldOut, soldOutWords } from "../core/audit/shown.t
 import { around, type Line, Tree } from "./lines.ts";
 import { findLists, isOnlyFigures, usualTexts } from "./lists.ts";
 
+/** In CSS pixels. A taller picture is the item's own. */
+const tallestIcon = 60;
+
 /** Finds the repeated cards in what the browser drew, and reads their visible text and alternative text. */
 export function layoutReader(words: readonly string[]): Reader {
   return { name: "layout", exact: true, byModel: false, read: async ({ layout }) => readLayout(layout, words) };
@@ -38,9 +41,10 @@ function readCard(lines: Line[], shared: Shared, floating: Box[], words: readonl
   // A mark that shares a line with other text is shown to the second reader by itself too.
   const badges = lines.flatMap(({ runs }) => (runs.length > 1 ? runs.filter(({ text }) => isMark(text)) : []));
   // An icon with no alternative text may say anything.
-  const hasMuteIcon = lines.some(({ picture, text, box }) => picture && text === "" && box.height <= 60);
+  const hasMuteIcon = lines.some(({ picture, text, box }) => picture && text === "" && box.height <= tallestIcon);
   return {
     title: title?.text ?? "",
+    certain: title !== undefined && isCertain(title, phrases, shared),
     soldOut: texts.some(isMark) || (hasMuteIcon ? undefined : false),
     period: lines.map(({ text }) => periodIn(text)?.text).find(Boolean),
     lines: texts.filter((text) => text !== "" && !shared.usual.has(text) && !isOnlyFigures(text)),
@@ -79,13 +83,31 @@ function phrasesOf(line: Line): Phrase[] {
 /** A title is large, is a link, leads where the card's picture does, and is often the picture's alternative text. */
 function titleAmong(phrases: Phrase[], { usual, repeated }: Shared, words: readonly string[]): Phrase | undefined {
   const pictures = phrases.filter(({ line }) => line.picture);
-  const prominence = ({ text, link, line }: Phrase) => {
+
+  function linkWeight({ link }: Phrase): number {
+    if (link === undefined) return 1;
+    return pictures.some((picture) => picture.link === link) ? 8 : 2;
+  }
+
+  function wordingWeight({ text, line }: Phrase): number {
     if (words.some((word) => fold(word) === fold(text))) return 0;
-    const size = (line.picture ? 3 : line.emphasis) ** 2 * Math.min(fold(text).length, 16);
-    const echoed = pictures.some((picture) => fold(picture.text) === fold(text));
-    const leads = link === undefined ? 1 : pictures.some((picture) => picture.link === link) ? 8 : 2;
-    const rarity = usual.has(line.text) || isOnlyFigures(text) ? 0.001 : repeated.has(line.text) ? 0.2 : 1;
-    return size * leads * (echoed && !line.picture ? 3 : rarity);
-  };
-  return phrases.map((phrase) => ({ phrase, rank: prominence(phrase) })).sort((a, b) => b.rank - a.rank)[0]?.phrase;
+    if (!line.picture && pictures.some((picture) => fold(picture.text) === fold(text))) return 3;
+    if (usual.has(line.text) || isOnlyFigures(text)) return 0.001;
+    return repeated.has(line.text) ? 0.2 : 1;
+  }
+
+  const ranked = phrases.map((phrase) => {
+    // Alternative text has no font. It counts as very small, so that it wins only where nothing else could be a title.
+    const fontSize = phrase.line.picture ? 3 : phrase.line.emphasis;
+    const area = fontSize ** 2 * Math.min(fold(phrase.text).length, 16);
+    return { phrase, rank: area * linkWeight(phrase) * wordingWeight(phrase) };
+  });
+  return ranked.sort((a, b) => b.rank - a.rank)[0]?.phrase;
+}
+
+/** The card says it twice, as a link and as the alternative text of its own picture, and no other card says it. */
+function isCertain({ text, link, line }: Phrase, phrases: Phrase[], { repeated }: Shared): boolean {
+  const isEcho = (other: Phrase) =>
+    other.line.picture && other.line.box.height > tallestIcon && other.link === link && fold(other.text) === fold(text);
+  return link !== undefined && !line.picture && !repeated.has(line.text) && phrases.some(isEcho);
 }

@@ -34,6 +34,16 @@ export class Tree {
     return this.#ends[index] ?? index;
   }
 
+  holds(ancestor: number, index: number): boolean {
+    return ancestor <= index && index < this.end(ancestor);
+  }
+
+  commonAncestor(a: number, b: number): number {
+    let ancestor = a;
+    while (ancestor > 0 && !this.holds(ancestor, b)) ancestor = this.elements[ancestor]?.parent ?? 0;
+    return ancestor;
+  }
+
   /** An element and its descendants. */
   within(index: number): Drawn[] {
     return this.elements.slice(index, this.end(index));
@@ -66,8 +76,11 @@ export class Tree {
   }
 }
 
+/** The smallest box that holds them all. */
 export function around(boxes: Box[]): Box {
-  const least = (edge: (box: Box) => number) => boxes.reduce((low, box) => Math.min(low, edge(box)), Infinity);
-  const [x, y] = [least((box) => box.x), least((box) => box.y)];
-  return { x, y, width: -least((box) => -box.x - box.width) - x, height: -least((box) => -box.y - box.height) - y };
+  return boxes.reduce((a, b) => {
+    const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
+    const [right, bottom] = [Math.max(a.x + a.width, b.x + b.width), Math.max(a.y + a.height, b.y + b.height)];
+    return { x, y, width: right - x, height: bottom - y };
+  });
 }

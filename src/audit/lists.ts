@@ -15,6 +15,10 @@ export interface List {
 
 /** An element with more descendants than this is a section of the page, not a card. */
 const maxCardSize = 1500;
+/** A menu's cell is narrower than this share of an item's. */
+const narrowShare = 0.7;
+/** Links that weigh less than this each have too few words to be titles. */
+const leastPlainWeight = 0.4;
 const stateClass = /\d|^(odd|even|first|last|on|active|selected|current)$|[-_](odd|even|first|last|active)$/i;
 const sideline = /recommend|recently|related/i;
 const priceOrDate = /[$€£¥₩￦￥] ?\d|\d ?(원|円|元|won|krw|usd|eur|jpy|€)|\d{2,4}[-./년年] ?\d\d?[-./월月] ?\d/i;
@@ -22,7 +26,9 @@ const priceOrDate = /[$€£¥₩￦￥] ?\d|\d ?(원|円|元|won|krw|usd|eur|jp
 /** The page's lists of cards, the one that most looks like its subject first. No card is in two lists. */
 export function findLists(tree: Tree): List[] {
   const ranked = lookalikes(tree)
-    .map((indexes) => weigh(tree, indexes))
+    .map((indexes) => cardsAt(tree, indexes))
+    .flatMap((cards) => apartFromMenus(tree, cards))
+    .map((cards) => weigh(tree, cards))
     .filter(({ weight }) => weight > 0)
     .sort((a, b) => b.weight - a.weight || (a.cards[0]?.index ?? 0) - (b.cards[0]?.index ?? 0));
   const taken = new Uint8Array(tree.elements.length);
@@ -30,9 +36,39 @@ export function findLists(tree: Tree): List[] {
   for (const { cards, plain } of ranked) {
     if (cards.some(({ index }) => taken.subarray(index, tree.end(index)).includes(1))) continue;
     for (const { index } of cards) taken.fill(1, index, tree.end(index));
-    lists.push({ cards, plain });
+    const [main] = lists;
+    if (main && standAmong(tree, cards, main)) main.cards = [...main.cards, ...cards].sort((a, b) => a.index - b.index);
+    else lists.push({ cards, plain });
   }
   return lists;
+}
+
+function cardsAt(tree: Tree, indexes: number[]): Card[] {
+  return indexes
+    .map((index) => ({ index, lines: tree.linesOf(index) }))
+    .filter(({ lines }) => lines.some(({ text }) => fold(text).length > 1));
+}
+
+/** A featured item is built unlike its neighbours, which makes it the one that a parser is likeliest to skip. */
+function standAmong(tree: Tree, cards: Card[], list: List): boolean {
+  const slotOf = ({ index }: Card) => `${tree.elements[index]?.parent} ${tree.elements[index]?.tag}`;
+  const slots = new Set(list.cards.map(slotOf));
+  return cards.every((card) => slots.has(slotOf(card)) && isLinked(card) && isPriced(card));
+}
+
+/**
+ * In a page of bare tables, a grid of categories is built just like the grid of items. Its cells are narrower, and
+ * stand outside the element that holds all prices. Lacking a price is not enough: a sold-out item may, too.
+ */
+function apartFromMenus(tree: Tree, cards: Card[]): Card[][] {
+  const priced = cards.filter(isPriced);
+  const [first, last] = [priced[0], priced.at(-1)];
+  if (!first || !last || first === last) return [cards];
+  const grid = tree.commonAncestor(first.index, last.index);
+  const widthOf = ({ index }: Card) => tree.elements[index]?.box.width ?? 0;
+  const narrow = narrowShare * priced.reduce((least, card) => Math.min(least, widthOf(card)), Infinity);
+  const isMenu = (card: Card) => !tree.holds(grid, card.index) && widthOf(card) < narrow;
+  return [cards.filter((card) => !isMenu(card)), cards.filter(isMenu)];
 }
 
 /** Elements that sit in the same kind of place and are built alike. Cousins count, so a grid's rows make one list. */
@@ -67,32 +103,29 @@ function resemblance(a: Set<string>, b: Set<string>): number {
   return (2 * [...a].filter((part) => b.has(part)).length) / (a.size + b.size);
 }
 
-/** A card has words of its own, and tends to have a link, a picture, and a price or a date. A menu has only the link. */
-function weigh(tree: Tree, indexes: number[]): List & { weight: number } {
-  const cards = indexes
-    .map((index) => ({ index, lines: tree.linesOf(index) }))
-    .filter(({ lines }) => lines.some(({ text }) => fold(text).length > 1));
+function weigh(tree: Tree, cards: Card[]): List & { weight: number } {
   const usual = usualTexts(cards);
-  let [weight, richCards] = [0, 0];
-  for (const { lines } of cards) {
-    const own = lines.filter(({ text }) => !usual.has(text) && !isOnlyFigures(text));
-    const words = own.reduce((most, { text }) => Math.max(most, fold(text).length), 0);
-    const linked = lines.some(({ runs }) => runs.some(({ anchor }) => anchor));
-    const pictured = lines.some(({ picture }) => picture);
-    const priced = lines.some(({ text }) => priceOrDate.test(text));
-    richCards += Number(pictured || priced);
-    if (lines.every(({ text }) => isOnlyFigures(text))) continue;
-    weight += (0.1 + Math.min(words, 16) / 16) * (linked ? 1 : 0.2) * (pictured ? 2 : 1) * (priced ? 10 : 1);
-  }
-  const rich = richCards * 2 > cards.length;
-  const tooPlain = !rich && (cards.length < 2 || weight / cards.length < 0.4);
+  const weight = cards.reduce((sum, card) => sum + weightOf(card, usual), 0);
+  const isRich = cards.filter((card) => isPictured(card) || isPriced(card)).length * 2 > cards.length;
+  const isLone = cards.length === 1;
   const aside = cards[0] !== undefined && isAside(tree, cards[0].index);
-  return {
-    cards,
-    plain: !rich || cards.length === 1,
-    weight: tooPlain || (aside && !rich) ? 0 : weight * (aside ? 0.1 : 1) * (cards.length === 1 ? 0.5 : 1),
-  };
+  const isNoList = !isRich && (cards.length < 2 || aside || weight / cards.length < leastPlainWeight);
+  return { cards, plain: !isRich || isLone, weight: isNoList ? 0 : weight * (aside ? 0.1 : 1) * (isLone ? 0.5 : 1) };
 }
+
+/** A card has words of its own, and tends to have a link, a picture, and a price or a date. A menu has only the link. */
+function weightOf(card: Card, usual: Set<string>): number {
+  const worded = card.lines.filter(({ text }) => !isOnlyFigures(text));
+  if (worded.length === 0) return 0;
+  const own = worded.filter(({ text }) => !usual.has(text));
+  const longest = own.reduce((most, { text }) => Math.max(most, fold(text).length), 0);
+  const wordiness = 0.1 + Math.min(longest, 16) / 16;
+  return wordiness * (isLinked(card) ? 1 : 0.2) * (isPictured(card) ? 2 : 1) * (isPriced(card) ? 10 : 1);
+}
+
+const isLinked = ({ lines }: Card) => lines.some(({ runs }) => runs.some(({ anchor }) => anchor));
+const isPictured = ({ lines }: Card) => lines.some(({ picture }) => picture);
+const isPriced = ({ lines }: Card) => lines.some(({ text }) => priceOrDate.test(text));
 
 /** What more than `most` of a list's cards say alike, such as "Add to cart". */
 export function usualTexts(cards: Card[], most = cards.length / 2): Set<string> {

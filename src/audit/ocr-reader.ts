@@ -19,6 +19,9 @@ const oneBlock = "6";
 const oneLine = "7";
 const scattered = "11";
 
+/** In CSS pixels. */
+const lineHeight = { usual: 28, most: 60 };
+
 /** Reads the screenshot's pixels with Tesseract: the regions that it is shown and, on request, the whole page. */
 export async function ocrReader(settings: OcrSettings): Promise<Reader> {
   await checkTesseract(settings.languages);
@@ -30,18 +33,10 @@ export async function ocrReader(settings: OcrSettings): Promise<Reader> {
       const picture = new Picture(screenshot);
       const parts = regions.flatMap((region) => region.parts);
       // Taken for a block, one line of Hangul is now and then cut into rows of strokes. A middling part is read both ways.
-      const blocks = await recognize(
-        picture,
-        parts.filter(({ height }) => height > 28),
-        settings,
-        oneBlock,
-      );
-      const lines = await recognize(
-        picture,
-        parts.filter(({ height }) => height <= 60),
-        settings,
-        oneLine,
-      );
+      const mayBeBlocks = parts.filter(({ height }) => height > lineHeight.usual);
+      const mayBeLines = parts.filter(({ height }) => height <= lineHeight.most);
+      const blocks = await recognize(picture, mayBeBlocks, settings, oneBlock);
+      const lines = await recognize(picture, mayBeLines, settings, oneLine);
       const textsOf = (region: Region) =>
         region.parts.flatMap((part) => [blocks.get(part) ?? "", lines.get(part) ?? ""]);
       const items = regions.map((region) => toItem(region, textsOf(region).filter(Boolean), settings.soldOutWords));

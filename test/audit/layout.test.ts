@@ -47,6 +47,32 @@ test("a grid's rows make one list, apart from a longer menu and longer recommend
   expect(titlesOf(listed)).toEqual(["Towel", "Light stick", "Poster"]);
 });
 
+test("in bare tables, a grid of categories is no part of the items, and an item without a price is", async () => {
+  const grid = (width, cells) =>
+    `<table><tr>${cells.map((cell) => `<td><table width="${width}"><tr><td>${cell}</table>`).join("")}</table>`;
+  const link = (text) => `<a href="/${text}">${text}</a>`;
+  const items = grid(180, [`${link("Oak shelf")}<br>$12`, link("Sofa"), `${link("Pine desk")}<br>$30`]);
+  const { listed } = await read(
+    grid(90, ["Bedroom", "Kitchen", "Storage"].map(link)) + items.replace(/180(?="><tr><td><a href="\/Sofa)/, "40"),
+  );
+  expect(titlesOf(listed)).toEqual(["Oak shelf", "Sofa", "Pine desk"]);
+});
+
+test("an item that is built unlike its neighbours is in their list, and a banner or a pager is not", async () => {
+  const featured = `<li class="hero wide"><section class="box"><h2 class="name"><a href="/box">Box set</a></h2>
+    <div class="cost"><b>$99</b></div></section></li>`;
+  const pager = `<li class="pager"><nav class="pages"><a class="next" href="/2">The next page</a></nav></li>`;
+  const { listed } = await read(`<ul>${card("First album")}${featured}${card("Second album")}${pager}</ul>`);
+  expect(titlesOf(listed)).toEqual(["First album", "Box set", "Second album"]);
+});
+
+test("a title is certain when the card's picture has it too", async () => {
+  const pictured = (title, alt) =>
+    card(title, "", `<a href="/${title}"><svg aria-label="${alt}" width=90 height=90></svg></a>`);
+  const { listed } = await read(`<ul>${pictured("Towel", "Towel")}${pictured("Poster", "")}${card("Badge")}</ul>`);
+  expect(listed.map(({ certain }) => certain)).toEqual([true, false, false]);
+});
+
 test("a notice board is a list, with its periods", async () => {
   const row = (number, title, period) => `<tr><td>${number}<td><a href="/${number}">${title}</a><td>${period}`;
   const { listed } = await read(`<table><tr><th>번호<th>제목<th>기간

@@ -46,6 +46,9 @@ describe("periods", () => {
     ["[2026.06.02~] NOVA", "end", "2026-06-02T23:59:59+09:00", false],
     ["[2026.06.02~] NOVA", "end", "2026-07-01", undefined],
     ["~2026.06.10", "end", "next Friday", undefined],
+    ["~2026.06.10", "end", { $type: "Date", value: "Invalid Date" }, false],
+    ["~2026.06.10", "end", "NaN-NaN-NaN", false],
+    ["~2026.06.10", "end", "2026-06-undefined", false],
   ])("%j against the %s %j", (line, bound, value, agrees) => {
     expect(boundAgrees(bound, periodIn(line), value, "Asia/Seoul")).toBe(agrees);
   });
@@ -55,6 +58,10 @@ describe("fields", () => {
   test.each([
     [{ product_name: "A", is_sold_out: 1 }, {}, true],
     [{ name: "A", available: false }, {}, true],
+    [{ name: "A", soldOut: "" }, {}, false],
+    [{ name: "A", soldOut: "0" }, {}, false],
+    [{ name: "A", inStock: "1" }, {}, false],
+    [{ name: "A", availability: "" }, {}, undefined],
     [{ title: "A", availability: "https://schema.org/InStock" }, {}, false],
     [{ title: "A", status: "expired" }, {}, undefined],
     [{ title: "A", soldOut: true }, { soldOut: false }, undefined],
@@ -74,6 +81,8 @@ describe("the rule", () => {
   const [stick, towel] = [item("NOVA 공식 응원봉"), item("NOVA 슬로건 타월 A ver")];
   const [gone, misread] = [{ ...towel, soldOut: true }, item("NOVA 슬로건 타윌 A ver")];
   const dated = (end) => ({ ...towel, period: `2026.06.02 ~ ${end}`, endsAt: end });
+  const byline = { ...towel, lines: [towel.title, "Sam Oak"] };
+  const certain = { ...byline, certain: true };
   const model = { exact: false, byOcr: false };
 
   function ask(records, first, more = {}) {
@@ -125,6 +134,9 @@ describe("the rule", () => {
     ["the second cannot see an agreement", [towel], [towel], [], ["unverifiable"]],
     ["both see another end", [dated("2026.06.11")], [dated("2026.06.10")], [dated("2026.06.10")], ["mismatched"]],
     ["the title holds a hidden label", [item(`상품명 : ${towel.title}`)], [towel], [towel], ["mismatched"]],
+    ["the title is another line of the card", [item("Sam Oak")], [byline], [towel], []],
+    ["the card leaves no doubt that it is", [item("Sam Oak")], [certain], [towel], ["mismatched"]],
+    ["the title joins two of its lines", [item(`Sam Oak ${towel.title}`)], [certain], [towel], []],
     ["a model misreads a title", [towel], [misread], [towel], [], model],
     ["a skipped item is ignored", [], [towel], [towel], [], { ignores: (title) => title === towel.title }],
   ])("when %s", (_, records, first, second, kinds, more = {}) => {

@@ -1,5 +1,5 @@
 import { UserError } from "../errors.ts";
-import { isObject, type Json, valueAt } from "../json.ts";
+import { isEmpty, isObject, type Json, valueAt } from "../json.ts";
 import { listSome } from "../words.ts";
 import { fold, soldOutWords } from "./shown.ts";
 
@@ -49,6 +49,12 @@ const usualNames = {
 };
 const onSale = ["active", "available", "instock", "onsale", "open", "ongoing", "selling", "판매중", "진행중"];
 
+/** The text of a mark that a selector did not find is empty. */
+const flagTexts = new Map([
+  ...["true", "yes", "y", "1"].map((text) => [text, true] as const),
+  ...["false", "no", "n", "0", ""].map((text) => [text, false] as const),
+]);
+
 /** Finds the fields in a source's records, by the config or else by their usual names. Undefined with no records. */
 export function findFields(records: readonly Json[], settings: FieldSettings, source: string): Fields | undefined {
   if (records.length === 0) return undefined;
@@ -85,20 +91,24 @@ export function claimOf(record: Json, fields: Fields): Claim {
   };
 }
 
-/** What a value of the sold-out field means. */
+/** What a value of the sold-out field means. Undefined when it does not say. */
 export function soldOutBy(value: Json | undefined, { field, is }: NonNullable<Fields["soldOut"]>): boolean | undefined {
   if (is) return is.some((wanted) => String(wanted) === String(value));
+  const flag = typeof value === "string" ? flagTexts.get(value.trim().toLowerCase()) : Boolean(value);
+  if (flag === undefined) return soldOutByWord(String(value));
+
   const name = fold(field.split(".").at(-1) ?? "");
-  if (typeof value === "string" && !/^(true|false|y|n|yes|no)$/i.test(value)) {
-    // Also schema.org's https://schema.org/OutOfStock.
-    const word = fold(value.split("/").at(-1) ?? "");
-    return soldOutWords.some((known) => fold(known) === word) ? true : onSale.includes(word) ? false : undefined;
-  }
-  const holds = typeof value === "string" ? /^[ty]/i.test(value) : Boolean(value);
   const meansInStock = [...usualNames.inStock, "availability", "stock"].includes(name);
-  if (meansInStock) return value === undefined || value === null ? undefined : !holds;
+  if (meansInStock) return isEmpty(value) ? undefined : !flag;
   // A flag that is only ever set to true is absent from the records on sale.
-  return usualNames.status.includes(name) ? undefined : holds;
+  return usualNames.status.includes(name) ? undefined : flag;
+}
+
+/** A word such as "sold_out", or schema.org's https://schema.org/OutOfStock. */
+function soldOutByWord(text: string): boolean | undefined {
+  const word = fold(text.split("/").at(-1) ?? "");
+  if (soldOutWords.some((known) => fold(known) === word)) return true;
+  return onSale.includes(word) ? false : undefined;
 }
 
 /** Two levels deep, which reaches `period.endsAt`. */

@@ -1,9 +1,11 @@
 import { DateTime } from "luxon";
-import type { Json } from "../json.ts";
+import { isEmpty, type Json } from "../json.ts";
 import { parseInstant } from "../time.ts";
 import type { ShownDay, ShownPeriod } from "./shown.ts";
 
 export type Bound = "start" | "end";
+
+const lastMinute = 23 * 60 + 59;
 
 /** Whether a record's start or end is the one that a page shows. Undefined when the two cannot be compared. */
 export function boundAgrees(
@@ -19,14 +21,21 @@ export function boundAgrees(
     const other = shown[bound === "start" ? "end" : "start"];
     return time && other && isOn(time, other) ? false : undefined;
   }
-  if (value === undefined || value === null || value === "") return false;
+  if (isEmpty(value) || isBroken(value)) return false;
   if (!time) return undefined;
   const minutes = time.hour * 60 + time.minute;
   // A period through the 10th is often stored as ending at midnight on the 11th.
-  const endsAtMidnight = bound === "end" && minutes === 0 && (day.time ?? 1440) >= 1439 && typeof value === "string";
-  if (endsAtMidnight && value.includes(":") && isOn(time.minus({ days: 1 }), day)) return true;
-  const keepsOnlyDays = minutes === 0 || minutes === 1439 || time.toMillis() % 86_400_000 === 0;
+  const endsWithTheDay = bound === "end" && (day.time ?? lastMinute) >= lastMinute;
+  const spellsMidnight = minutes === 0 && typeof value === "string" && value.includes(":");
+  if (endsWithTheDay && spellsMidnight && isOn(time.minus({ days: 1 }), day)) return true;
+  const isMidnightInUtc = time.toMillis() % 86_400_000 === 0;
+  const keepsOnlyDays = minutes === 0 || minutes === lastMinute || isMidnightInUtc;
   return isOn(time, day) && (day.time === undefined || day.time === minutes || keepsOnlyDays);
+}
+
+/** What JavaScript leaves of a date that it failed to read. Other text may be a date in a form that we do not know. */
+function isBroken(value: Json | undefined): boolean {
+  return /Invalid [Dd]ate|NaN|undefined/.test(JSON.stringify(value));
 }
 
 function isOn(time: DateTime, { year = time.year, month, day }: ShownDay): boolean {

@@ -6,7 +6,7 @@ import { type Bound, boundAgrees } from "./period.ts";
 import type { Reading, SeenItem } from "./reading.ts";
 import type { Aspect } from "./report.ts";
 import { fold, periodIn } from "./shown.ts";
-import { type Fit, pairTitles } from "./titles.ts";
+import { type Fit, pairTitles, type Titled } from "./titles.ts";
 
 export interface Terms {
   /** Left out when the build gave no records. */
@@ -43,40 +43,53 @@ export interface Questions {
 }
 
 export function raiseQuestions({ items }: Reading, claims: readonly Claim[], terms: Terms): Questions {
-  const pairs = pairTitles(claims, items, terms.exact);
-  const claimed = new Set(pairs.map(({ item }) => items[item]));
+  const pairs = pairTitles(claims, items, terms.exact).map(({ item, title, fit }) => ({
+    item: items[item] as SeenItem,
+    claim: claims[title] as Claim,
+    fit,
+  }));
+  const claimed = new Set(pairs.map(({ item }) => item));
   const listing = new Set(listingOf(items, claimed));
-  const paired = pairs.flatMap(({ item: at, title, fit }): Paired[] => {
-    const [item, claim] = [items[at], claims[title]];
-    // A record that names one entry of a menu has not been found in the listing.
-    if (!item || !claim || (item.plain && !listing.has(item))) return [];
-    const differences: Aspect[] = [
-      ...(fit === "near" ? ["title" as const] : []),
-      ...stateDifferences(item, claim, terms),
-    ];
-    return [{ item, claim, fit, differences, checked: differences.length > 0 || needsEyes(item, claim, terms) }];
-  });
+  // A record that names one entry of a menu has not been found in the listing.
+  const paired = pairs.filter(({ item }) => !item.plain || listing.has(item)).map((pair) => compared(pair, terms));
 
   const found = new Set(paired.map(({ claim }) => claim));
-  const reported = groupBy(paired, ({ item }) => fold(item.title));
-  // Shops repeat a product in their recommendations under another link. Within one list, the link must be the same.
-  const isRepeat = ({ title, link, list }: SeenItem) =>
-    reported.get(fold(title))?.some(({ item }) => item.list !== list || (link !== undefined && item.link === link));
+  const unseen = claims.filter((claim) => !found.has(claim));
+  const isRepeat = repeatsAmong(paired);
   const rest = items.filter((item) => !claimed.has(item) && !isRepeat(item));
-  const [unreported, unseen] = [rest.filter((item) => listing.has(item)), claims.filter((claim) => !found.has(claim))];
-  const counts = ({ title }: { title: string }) => !terms.ignores(title);
-  const kept = {
-    paired: paired.filter(({ item }) => counts(item)),
-    unreported: unreported.filter(counts),
-    unseen: unseen.filter(counts),
-  };
+  const unreported = rest.filter((item) => listing.has(item));
 
-  for (const pair of drawAgreements(kept.paired, terms)) pair.checked = true;
+  const isIgnored = ({ title }: Titled) => terms.ignores(title);
+  const kept = paired.filter(({ item }) => !isIgnored(item));
+  for (const pair of drawAgreements(kept, terms)) pair.checked = true;
   return {
-    ...kept,
-    ignored: paired.length + unreported.length + unseen.length - Object.values(kept).flat().length,
+    paired: kept,
+    unreported: unreported.filter((item) => !isIgnored(item)),
+    unseen: unseen.filter((claim) => !isIgnored(claim)),
+    ignored: [...paired.map(({ item }) => item), ...unreported, ...unseen].filter(isIgnored).length,
     elsewhere: rest.filter((item) => !listing.has(item) && !item.plain),
   };
+}
+
+function compared({ item, claim, fit }: Pick<Paired, "item" | "claim" | "fit">, terms: Terms): Paired {
+  const differences = stateDifferences(item, claim, terms);
+  if (fit === "near" || takesAnotherLine(item, claim)) differences.unshift("title");
+  return { item, claim, fit, differences, checked: differences.length > 0 || needsEyes(item, claim, terms) };
+}
+
+/** As when a selector finds the author's name where the book's is meant. */
+function takesAnotherLine(item: SeenItem, claim: Claim): boolean {
+  const [shown, claimed] = [fold(item.title), fold(claim.title)];
+  return item.certain === true && !shown.includes(claimed) && !claimed.includes(shown);
+}
+
+/** Shops repeat a product in their recommendations under another link. Within one list, the link must be the same. */
+function repeatsAmong(paired: Paired[]): (item: SeenItem) => boolean {
+  const byTitle = groupBy(paired, ({ item }) => fold(item.title));
+  return ({ title, link, list }) =>
+    (byTitle.get(fold(title)) ?? []).some(
+      ({ item }) => item.list !== list || (link !== undefined && item.link === link),
+    );
 }
 
 /** Where a record differs from what a reader saw, titles aside. What either side does not give is no difference. */
@@ -92,10 +105,11 @@ export function compareBound(bound: Bound, seen: SeenItem, claim: Claim, terms: 
 }
 
 /** The main list, and any other that the parser evidently means to read. Bare links must show that they are one. */
-function listingOf(items: readonly SeenItem[], claimed: Set<SeenItem | undefined>): SeenItem[] {
+function listingOf(items: readonly SeenItem[], claimed: Set<SeenItem>): SeenItem[] {
   return [...groupBy(items, ({ list = 0 }) => list)].flatMap(([list, members]) => {
     const reported = members.filter((item) => claimed.has(item)).length;
-    return (list === 0 && (reported > 0 || !members[0]?.plain)) || reported * 2 >= members.length ? members : [];
+    const isMain = list === 0 && (reported > 0 || !members[0]?.plain);
+    return isMain || reported * 2 >= members.length ? members : [];
   });
 }
 

@@ -63,6 +63,8 @@ export interface SeenItem {
   period?: string;
   /** The item's other text, since a parser may take another line for the title than the reader does. */
   lines?: string[];
+  /** The page leaves no doubt which line is the title, so a record that takes another is wrong. */
+  certain?: boolean;
   link?: string;
   region?: Region;
   /** 0, or left out, for the page's main list. Other lists, such as recommendations, count from 1. */
@@ -91,8 +93,7 @@ export interface Focus {
   wholePage: boolean;
 }
 
-export const readerNames = ["layout", "ocr", "model", "file"] as const;
-export type ReaderName = (typeof readerNames)[number];
+export type ReaderName = "layout" | "ocr" | "model" | "file";
 
 export interface Reader {
   name: ReaderName;

@@ -2,19 +2,9 @@
 
 export const soldOutWords = [
   ...["sold out", "out of stock", "temporarily out of stock", "ausverkauft", "épuisé", "agotado", "esaurito"],
-  ...[
-    "품절",
-    "일시품절",
-    "매진",
-    "품절된 상품입니다",
-    "売り切れ",
-    "在庫切れ",
-    "品切れ",
-    "完売",
-    "售罄",
-    "已售完",
-    "缺货",
-  ],
+  ...["품절", "일시품절", "매진", "품절된 상품입니다"],
+  ...["売り切れ", "在庫切れ", "品切れ", "完売"],
+  ...["售罄", "已售完", "缺货"],
 ];
 
 const bracketed = /[[(【<〈「][^[\]()【】<>〈〉「」]*[\])】>〉」]/g;
@@ -52,22 +42,33 @@ export interface ShownPeriod {
   end?: ShownDay;
 }
 
-const day = String.raw`(?:(\d{4}|\d\d)[-./년年] ?)?(\d\d?)[-./월月] ?(\d\d?)(?!\d)[.일日]? ?(?:\(\p{L}{1,3}\) ?)?(?:(\d\d?):(\d\d)(?::\d\d)?)?`;
+const year = String.raw`(?:(\d{4}|\d\d)[-./년年] ?)?`;
+const monthAndDay = String.raw`(\d\d?)[-./월月] ?(\d\d?)(?!\d)[.일日]? ?`;
+const weekday = String.raw`(?:\(\p{L}{1,3}\) ?)?`;
+const time = String.raw`(?:(\d\d?):(\d\d)(?::\d\d)?)?`;
+/** It has five groups: year, month, day, hour and minute. */
+const day = year + monthAndDay + weekday + time;
 const range = new RegExp(String.raw`(?<![\d.,/-])(?:${day} ?(?:[~〜–]|- )|~) ?(?:${day})?`, "gu");
 
 /** The first range of days in a line. Only year-first and month-first dates are read. A lone day is no period. */
 export function periodIn(line: string): ShownPeriod | undefined {
-  for (const match of line.normalize("NFKC").replace(/\s+/g, " ").matchAll(range)) {
-    const [start, end] = [dayOf(match.slice(1, 6)), dayOf(match.slice(6, 11))];
-    const after = match.input.slice(match.index + match[0].length);
-    const misread = (match[2] && !start) || (match[7] && !end) || /^[\d./]?\d/.test(after);
-    // "1.5~2.5kg" is no period, and neither is a day before the dash of "1.26 - ARTIST".
-    const dated = start?.year !== undefined || end?.year !== undefined || !/^[a-z%]/i.test(after);
-    if ((start || end) && !misread && dated && (end || /[~〜]/.test(match[0]))) {
-      return { text: match[0].trim(), start, end };
-    }
-  }
-  return undefined;
+  const matches = line.normalize("NFKC").replace(/\s+/g, " ").matchAll(range);
+  return [...matches].map(periodOf).find(Boolean);
+}
+
+function periodOf(match: RegExpExecArray): ShownPeriod | undefined {
+  const [text, ...groups] = match;
+  const [startParts, endParts] = [groups.slice(0, 5), groups.slice(5)];
+  const [start, end] = [dayOf(startParts), dayOf(endParts)];
+  const after = match.input.slice(match.index + text.length);
+
+  const hasNoSuchDay = (startParts.some(Boolean) && !start) || (endParts.some(Boolean) && !end);
+  const runsOnInDigits = /^[\d./]?\d/.test(after);
+  // As in "1.5~2.5kg".
+  const hasUnit = start?.year === undefined && end?.year === undefined && /^[a-z%]/i.test(after);
+  // Only a tilde leaves a range open. The dash of "1.26 - ARTIST" does not.
+  const isRange = end !== undefined || (start !== undefined && /[~〜]/.test(text));
+  return isRange && !hasNoSuchDay && !runsOnInDigits && !hasUnit ? { text: text.trim(), start, end } : undefined;
 }
 
 function dayOf([year, month, day, hour, minute]: (string | undefined)[]): ShownDay | undefined {

@@ -66,19 +66,22 @@ export function pairTitles(titles: readonly Titled[], items: readonly SeenItem[]
   return pairs.sort((a, b) => a.item - b.item);
 }
 
+/** Of an item's lines, the one that fits best. Any part beats any near miss. */
 function looseFit(title: Spelt, lines: Spelt[], exact: boolean): { fit: Fit; score: number } | undefined {
-  let best: { fit: Fit; score: number } | undefined;
-  for (const line of lines) {
+  const fits = lines.flatMap((line): { fit: Fit; score: number }[] => {
     const alike = sameness(title.letters, line.letters);
-    // Between exact texts, "Vol. 1" and "Vol. 2" are two items however long the rest is.
-    const near = exact
-      ? title.digits === line.digits && (alike >= 0.85 || (alike >= 0.5 && title.words.includes(line.words)))
-      : alike >= 0.7;
-    const found = isPart(title, line, lines) ? { fit: "part" as const, score: 1 + alike } : undefined;
-    const fit = found ?? (near ? { fit: "near" as const, score: alike } : undefined);
-    if (fit && fit.score > (best?.score ?? 0)) best = fit;
-  }
-  return best;
+    if (isPart(title, line, lines)) return [{ fit: "part", score: 1 + alike }];
+    return isNear(title, line, alike, exact) ? [{ fit: "near", score: alike }] : [];
+  });
+  return fits.sort((a, b) => b.score - a.score)[0];
+}
+
+function isNear(title: Spelt, line: Spelt, alike: number, exact: boolean): boolean {
+  if (!exact) return alike >= 0.7;
+  // Between exact texts, "Vol. 1" and "Vol. 2" are two items however long the rest is.
+  if (title.digits !== line.digits) return false;
+  const addsWords = title.words.includes(line.words);
+  return alike >= (addsWords ? 0.5 : 0.85);
 }
 
 function isPart(title: Spelt, line: Spelt, lines: Spelt[]): boolean {

@@ -44,12 +44,7 @@ export function sourcePage(report: AuditReport, source: AuditedSource): string {
     html`<a href="../index.html">All sources</a><h1>${source.id}</h1>
 <p class="soft">${fieldsOf(source.fields)} ${coverageOf(countAll([source], findings)).join(" ")}</p>
 ${findings.map((finding) => findingCard(report, finding, "../"))}
-${source.pages.map((page) =>
-  pageSection(
-    page,
-    findings.filter((finding) => finding.page === page.number),
-  ),
-)}`,
+${source.pages.map((page) => pageSection(page, findings))}`,
   );
 }
 
@@ -84,10 +79,8 @@ function locate(text: string, title: string): { start: number; end: number } {
 }
 
 function sourceRow(source: AuditedSource, all: Finding[]): Html {
-  const counts = countAll(
-    [source],
-    all.filter((finding) => finding.source === source.id),
-  );
+  const findings = all.filter((finding) => finding.source === source.id);
+  const counts = countAll([source], findings);
   const numbers = [...findingKinds.map((kind) => counts[kind]), counts.matched, counts.items, counts.records];
   return html`<tr><td><a href="${source.id}/index.html">${source.id}</a></td>
 ${[...numbers, source.pages.length].map((number) => html`<td>${formatCount(number)}</td>`)}</tr>`;
@@ -116,18 +109,17 @@ function sighting(reader: string, seen: Sighting | undefined): Html | undefined 
   return html`<dt>${reader} read</dt><dd>${visible(facts.join(" · "))}</dd>`;
 }
 
-function pageSection(page: AuditedPage, findings: Finding[]): Html {
+function pageSection(page: AuditedPage, inSource: Finding[]): Html {
   const { number, url, width, height, matches, elsewhere } = page;
+  const findings = inSource.filter((finding) => finding.page === number);
+  const matched = matches.map(({ title }) => title);
   const frames = html`${matches.map(({ box }) => box && frame("match", box))}${findings.map(({ kind, box }) => box && frame(kind, box))}`;
   const anchors = findings.map(
     ({ id, box }) => box && html`<span class="anchor" id="at-${id}" style="top: ${(box.y / height) * 100}%"></span>`,
   );
   return html`<h2 id="page-${number}">Page ${number}</h2>
 <p class="soft">${visible(url)} · <a href="../${page.screenshot}">PNG</a> · <a href="../${markupPathOf(page)}">HTML</a></p>
-${titleList(
-  "Matched",
-  matches.map(({ title }) => title),
-)}${titleList("In other lists, not compared", elsewhere)}
+${titleList("Matched", matched)}${titleList("In other lists, not compared", elsewhere)}
 <div class="shot">${anchors}${picture(page, "../", { x: 0, y: 0, width, height }, frames)}</div>`;
 }
 

@@ -17,20 +17,13 @@ export function auditTerminal(report: AuditReport, colors: Colors): string {
     if (all.length > mostOfAKind) rows.push(`and ${formatCount(all.length - mostOfAKind)} more, in the report`);
     return all.length > 0 ? [`${colors.bold(kind)}  ${colors.dim(kindMeanings[kind])}`, ...indent(rows)] : [];
   });
+  const cutShort = skipped.map(({ source }) => source);
+  const restsOnModel = findings.some(({ modelLabelled, command }) => modelLabelled && command);
   const notes = [
     coverageOf(counts).join(" "),
-    ...(skipped.length > 0
-      ? [
-          `Not audited, or not to the last page: ${listSome(
-            skipped.map(({ source }) => source),
-            5,
-          )}.`,
-        ]
-      : []),
-    ...(findings.some(({ modelLabelled, command }) => modelLabelled && command)
-      ? ["These findings are model-labelled."]
-      : []),
-  ];
+    cutShort.length > 0 && `Not audited, or not to the last page: ${listSome(cutShort, 5)}.`,
+    restsOnModel && "These findings are model-labelled.",
+  ].filter((note) => note !== false);
   const command = findings.find((finding) => finding.command)?.command;
   return [
     ...sections,
