@@ -96,6 +96,7 @@ describe("call", () => {
     "if (!ready || !(await bot?.isRunning(\n))) throw e; api\n.send()",
     "alive() && send()",
     "send(isRunning())",
+    "api?.send(isRunning())",
     "isRunning(); orders.forEach((order) => send(order))",
     "while (isRunning()) send()",
     "for (const o of orders) { if (!isRunning()) continue; send(o) }",
@@ -118,6 +119,11 @@ describe("call", () => {
     "switch (a) { case 1: break; default: isRunning() } send()",
     "try { risky(); isRunning() } catch {} send()",
     "orders.forEach(send)",
+    "known ??= isRunning(); send()",
+    "known ||= isRunning(); send()",
+    "logger?.debug(isRunning()); send()",
+    "logger?.line.debug(isRunning()); send()",
+    "class Later { alive = isRunning() } send()",
     "const go = send.bind(api); go()",
     "send?.()",
   ])("is broken: %s", (body) => {
@@ -145,6 +151,11 @@ describe("forbid", () => {
     ["const D = Date; new D()", true],
     ["import { DateTime as T } from 'luxon'; T.now()", true],
     ["import day from 'dayjs'; day()", true],
+    ["import day from 'dayjs'; day(start).fromNow()", true],
+    ["import { DateTime } from 'luxon'; DateTime.local({ zone })", true],
+    ["import { DateTime } from 'luxon'; DateTime.fromISO(start).diffNow()", true],
+    ["import { DateTime } from 'luxon'; DateTime.local(2026, 1, 1, { zone })", false],
+    ["import { isToday } from 'date-fns/isToday'; isToday(start)", true],
     ["new Intl.DateTimeFormat('ko').format()", true],
     ["new Date(0); new Date('2026-01-01'); Date.UTC(2026, 1); x instanceof Date", false],
     ["import day from 'dayjs'; day('2026-01-01')", false],
@@ -156,7 +167,7 @@ describe("forbid", () => {
 
   test("randomness, but for the functions in onlyIn", () => {
     const code =
-      "import { randomUUID } from 'node:crypto';\nconst id = () => randomUUID();\nconst seed = () => Math.random()";
+      "import { randomUUID } from 'node:crypto';\nconst id = () => randomUUID();\nconst seed = () => Math.random(); Date()";
     expect(found({ forbid: "randomness", onlyIn: ["seed"] }, code)).toEqual(["id:2"]);
   });
 });

@@ -1,6 +1,8 @@
 import { child, children, isFunction, type Syntax, withoutTypes } from "../syntax.ts";
 import { partsOf } from "./scope.ts";
 
+const shortCircuits = ["&&=", "||=", "??="];
+
 /**
  * The calls in `later` that some path through `root` reaches without having made one of the calls in `first`.
  * Each step takes and gives whether such a call is certain by then. Where no path goes on, as after `return`, it is.
@@ -32,6 +34,18 @@ export function callsNotPreceded(root: Syntax, first: ReadonlySet<Syntax>, later
       case "AssignmentPattern":
         part("right");
         return called;
+      case "AssignmentExpression": {
+        const assigned = part("left");
+        const computed = part("right", assigned);
+        return shortCircuits.includes(String(node.operator)) ? assigned : computed;
+      }
+      case "ChainExpression":
+        part("expression");
+        return called || isMadeByChain(child(node, "expression"));
+      case "PropertyDefinition":
+        // A field is set when an instance is made, if one ever is.
+        part("value");
+        return called;
       case "ReturnStatement":
       case "ThrowStatement":
         part("argument");
@@ -50,11 +64,10 @@ export function callsNotPreceded(root: Syntax, first: ReadonlySet<Syntax>, later
         return ifFalse && afterBody;
       }
       case "DoWhileStatement":
-      case "LabeledStatement":
-        return part(
-          "test",
-          withJumps(() => part("body")),
-        );
+      case "LabeledStatement": {
+        const afterBody = withJumps(() => part("body"));
+        return part("test", afterBody);
+      }
       case "SwitchStatement": {
         const entered = part("discriminant");
         const cases = children(node, "cases");
@@ -71,6 +84,12 @@ export function callsNotPreceded(root: Syntax, first: ReadonlySet<Syntax>, later
         return ready || first.has(node);
       }
     }
+  }
+
+  /** `bot?.isRunning()` makes the call, but `log?.debug(isRunning())` may skip its arguments. */
+  function isMadeByChain(link: Syntax | undefined): boolean {
+    if (link?.type === "CallExpression") return first.has(link) || isMadeByChain(child(link, "callee"));
+    return link?.type === "MemberExpression" ? isMadeByChain(child(link, "object")) : after(link, false);
   }
 
   /** What is certain where a condition came out true, and where it came out false. */
@@ -90,6 +109,7 @@ export function callsNotPreceded(root: Syntax, first: ReadonlySet<Syntax>, later
     return [leftTrue && rightTrue, rightFalse && (node.operator === "||" || leftFalse)];
   }
 
+  /** A `break` or `continue` inside also leads to the statement's end. */
   function withJumps(walk: () => boolean): boolean {
     const before = jumps.length;
     return walk() && jumps.slice(before).every(Boolean);
