@@ -26,7 +26,7 @@ async function install() {
   const paths = files.map(({ path }) => path);
   const strays = paths.filter((path) => /^(test|examples|src|scripts|snapshots)\/|\.test\.|(^|\/)\.env/.test(path));
   assert.deepEqual(strays, [], "The tarball holds files that users do not need. Correct `files` in package.json.");
-  for (const path of ["python/sweepgate.py", "schemas/config.json", "types/adapter.d.ts", "LICENSE"]) {
+  for (const path of ["python/sweepgate/__main__.py", "schemas/config.json", "types/adapter.d.ts", "LICENSE"]) {
     assert(paths.includes(path), `The tarball lacks ${path}. Correct \`files\` in package.json.`);
   }
   const flags = ["--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"];

@@ -56,7 +56,7 @@ describe("a Python adapter", () => {
   };
   const evaluating = pythonSetup(
     {},
-    `import asyncio, collections, dataclasses, decimal, itertools, os, random, socket, time, urllib.request
+    `import argparse, asyncio, collections, dataclasses, decimal, itertools, os, random, socket, time, urllib.request
 from datetime import date, datetime, timezone
 Item = dataclasses.make_dataclass("Item", ["id"])
 cycle = []; cycle.append(cycle)
@@ -67,7 +67,17 @@ def attempt(action):
     try: return action()
     except OSError: return "failed"
 def get(url, body=None): return attempt(lambda: urllib.request.urlopen(url, body).read().decode())
-def setup(build): return lambda page: eval(page.text, {**globals(), "page": page, "build": build})`,
+def setup(build): return lambda page: eval(page.text, {**globals(), "page": page, "build": build})
+class Frame: # As pandas has it.
+    columns, index = ["price"], argparse.Namespace(names=[None])
+    def reset_index(self, drop): return self
+    def __iter__(self): return iter(self.columns)
+    def to_dict(self, orient): return {"records": [{"price": 9}]}[orient]
+class Basket:
+    def __init__(self): self.total, self._cache = 9, object()
+    def __iter__(self): return iter([1])
+class Element: # As lxml has it: its text is in neither its attributes nor its children.
+    def __iter__(self): return iter([])`,
   );
 
   test.each([
@@ -83,9 +93,14 @@ def setup(build): return lambda page: eval(page.text, {**globals(), "page": page
       [tag("Set", ["a", "b"]), tag("Map", [[1, 2]]), { $$type: 1 }, { id: 7 }, [1]],
     ],
     ["later()", [1]],
+    ["Frame()", [{ price: 9 }]],
+    ["[{'rows': Frame()}, Basket()]", [{ rows: [{ price: 9 }] }, tag("Basket", [{ total: 9 }, [1]])]],
+    ["[{1: 2}.values(), range(1), iter([3]), collections.deque([4])]", [[2], [0], [3], [4]]],
+    ["[Element()]", { kind: "failure", cause: "invalid", message: expect.stringContaining("of the type Element") }],
     ["None", []],
     ["{'id': 1}", { kind: "records", records: [{ id: 1 }], lone: true }],
     ["build.unsupported", { kind: "unsupported" }],
+    ["__import__('sweepgate').Build.unsupported", { kind: "unsupported" }],
     ["cycle", { kind: "failure", cause: "invalid", message: "The output is cyclic." }],
     ["1 / 0", { kind: "failure", cause: "threw", message: "ZeroDivisionError: division by zero", at: "adapter.py:12" }],
   ])("%s", async (code, expected) => {
