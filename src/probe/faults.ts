@@ -92,12 +92,11 @@ function changeOf(line: number, offset: number, was: string, is: string): TextCh
   let [head, tail] = [0, 0];
   while (head < most && was[head] === is[head]) head++;
   while (tail < most - head && was.at(-1 - tail) === is.at(-1 - tail)) tail++;
-  const lines = (sign: string, text: string) =>
-    text
-      ? text
-          .replace(/\n$/, "")
-          .split("\n")
-          .map((each) => `${sign} ${each}`)
-      : [];
-  return { line, start: offset + head, end: offset + is.length - tail, diff: [...lines("-", was), ...lines("+", is)] };
+  const diff = [...signed("-", was), ...signed("+", is)];
+  return { line, start: offset + head, end: offset + is.length - tail, diff };
+}
+
+function signed(sign: string, text: string): string[] {
+  const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n");
+  return lines.map((line) => `${sign} ${line}`);
 }

@@ -37,13 +37,9 @@ export async function listMutants(
   for (const file of files.filter((each) => lstatSync(join(root, each), { throwIfNoEntry: false })?.isFile())) {
     const text = sourceText(root, file);
     const instrumented = await instrument(file, text).catch((error) => {
-      mutation.unreadable.push({
-        file,
-        why:
-          messageOf(error)
-            .split("\n")[0]
-            ?.replace(/^\S+: /, "") ?? "",
-      });
+      const [firstLine = ""] = messageOf(error).split("\n");
+      // Babel starts its message with the file's path.
+      mutation.unreadable.push({ file, why: firstLine.replace(/^\S+: /, "") });
     });
     if (!instrumented) continue;
 
@@ -53,15 +49,15 @@ export async function listMutants(
     for (const { id, location, mutatorName: mutator, replacement, statusReason } of instrumented.mutants) {
       const line = location.start.line + 1;
       if (!isWanted(file, line)) continue;
-      const edit = inPlace(
-        { start: offsetOf(location.start), end: offsetOf(location.end), replacement },
-        mutator,
-        text,
-      );
+      const written = { start: offsetOf(location.start), end: offsetOf(location.end), replacement };
+      const edit = mutator === "LogicalOperator" ? bracketedInChain(written, text) : written;
       const mutant = { id: String(++count), mutator, file, line, diff: diffOf(text, edit) };
-      if (statusReason) mutation.ignored.push({ ...mutant, why: statusReason });
-      else mutation.mutants.push({ ...mutant, edit });
-      if (!statusReason) ids.set(id, mutant.id);
+      if (statusReason) {
+        mutation.ignored.push({ ...mutant, why: statusReason });
+      } else {
+        mutation.mutants.push({ ...mutant, edit });
+        ids.set(id, mutant.id);
+      }
     }
     if (ids.size > 0) mutation.switched[file] = withOurSwitches(file, instrumented.files[0]?.content ?? "", ids);
   }
@@ -94,24 +90,18 @@ function withOurSwitches(file: string, code: string, ids: Map<string, string>): 
 }
 
 /** In `a && b && c`, the mutant `a || b` needs brackets. */
-function inPlace(edit: Edit, mutator: string, text: string): Edit {
-  const neighbours = [
-    text
-      .slice(Math.max(0, edit.start - 200), edit.start)
-      .trimEnd()
-      .slice(-2),
-    text
-      .slice(edit.end, edit.end + 200)
-      .trimStart()
-      .slice(0, 2),
-  ];
-  const isInChain = mutator === "LogicalOperator" && neighbours.some((word) => ["&&", "||", "??"].includes(word));
+function bracketedInChain(edit: Edit, text: string): Edit {
+  const before = text.slice(0, edit.start).trimEnd();
+  const after = text.slice(edit.end).trimStart();
+  const isInChain = ["&&", "||", "??"].some((operator) => before.endsWith(operator) || after.startsWith(operator));
   return isInChain ? { ...edit, replacement: `(${edit.replacement})` } : edit;
 }
 
+/** The whole lines that an edit touches, before and after it, less their indent. */
 function diffOf(text: string, { start, end, replacement }: Edit): string[] {
   const head = text.slice(text.lastIndexOf("\n", start - 1) + 1, start);
-  const tail = text.slice(end, (text.indexOf("\n", end) + 1 || text.length + 1) - 1).trimEnd();
+  const [restOfLine = ""] = text.slice(end).split("\n", 1);
+  const tail = restOfLine.trimEnd();
   const indent = /^\s*/.exec(head)?.[0] ?? "";
   const lines = (sign: string, middle: string) =>
     `${head}${middle}${tail}`

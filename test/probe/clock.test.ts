@@ -72,11 +72,14 @@ describe("probe clock --command", () => {
   test("the clock runs, and follows into contexts and into children with an environment of their own", async () => {
     const check = `const day = "new Intl.DateTimeFormat('en', { dateStyle: 'short' }).format()";
       const inContext = require("vm").runInContext(day, require("vm").createContext());
-      const inChild = require("child_process").execFileSync(process.execPath, ["-p", "Date()"], { env: {} });
+      const { execFile, execFileSync } = require("child_process");
+      const child = [process.execPath, ["-p", "Date()"], { env: {} }];
       for (const start = Date.now(); Date.now() === start; );
       const tests = "<testcase/>".repeat(inContext === "2/29/28" ? 1 : 2);
       require("fs").writeFileSync("junit.xml", "<testsuite>" + tests + "</testsuite>");
-      process.exitCode = /Jan 01 2027|GMT\\+0530/.test(inChild) ? 1 : 0;`;
+      const judge = (printed) => (process.exitCode = /Jan 01 2027|GMT\\+0530/.test(printed) ? 1 : 0);
+      if (inContext === "1/1/27") require("util").promisify(execFile)(...child).then(({ stdout }) => judge(stdout));
+      else judge(execFileSync(...child));`;
     const project = new Folder({ "check.cjs": check });
     const report = await probe(
       project,
@@ -139,4 +142,16 @@ test("for a build, it lists the fields that move and the lines that read the clo
     { file: "parse.ts", line: 3, reads: ["clock"] },
     { file: "parse.ts", line: 4, reads: ["zone"] },
   ]);
+});
+
+test("a build's pages that no stage can compare prove nothing", async () => {
+  const project = new Folder({
+    "sweepgate.yaml": configWith(),
+    "adapter.mjs": adapter,
+    "parse.mjs": `export const parse = async () =>
+      ({ at: Date.now(), stock: await fetch("https://shop.example/stock").catch(() => null) });`,
+    "golden/golden.yaml": "evalNow: 2026-08-05\ncases: [{ id: a, text: Album, expect: { stock: null } }]",
+  });
+  const report = await probe(project, "--zones", "Asia/Seoul");
+  expect(report).toMatchObject({ exitCode: 3, reasons: [expect.stringContaining("https://shop.example/stock")] });
 });

@@ -127,7 +127,7 @@ describe("with the golden set and snapshots", () => {
       { id: 7, price: 10 },
       { id: 8, price: 10, cut: 3 },
     ]);
-    const out = new Folder();
+    const out = new Folder({ "offered/golden.yaml": golden(album, { id: "stale", text: "{}" }) });
     const report = await probe(project, "--out", out.path, "--jobs", "1");
 
     expect(byChange(report, ({ status, golden, sweep }) => [status, golden, sweep].join(" "))).toMatchObject({
@@ -144,7 +144,8 @@ describe("with the golden set and snapshots", () => {
       { url: "https://shop.example/2.json", cases: [{ record: { id: 8 }, field: "price", at: "parse.mjs:8" }] },
     ]);
     expect(out.read("offered/golden.yaml")).toContain("Label price for parse.mjs:8");
-    expect(out.read("offered/golden.yaml")).not.toMatch(/^ +expect/m);
+    // A label that was written into an earlier run's offers stays, and none is added.
+    expect(out.read("offered/golden.yaml").match(/^ +expect|id: album/gm)).toEqual(["id: album", "    expect"]);
     expect(out.read("REPORT.md")).toContain("```diff\n- const unused = id + 1;\n+ const unused = id - 1;\n```");
     expect(project.git("status", "--porcelain")).toBe("");
   });

@@ -1,11 +1,11 @@
 import { fieldCovers } from "../change.ts";
 import { entryOf } from "../collections.ts";
-import { type CompareSettings, compareOutcomes, type Difference } from "../compare/compare.ts";
+import { type CompareSettings, compareOutcomes, type Difference, recordsOf } from "../compare/compare.ts";
 import type { Json, JsonObject } from "../json.ts";
 import type { Outcome } from "../outcome.ts";
 import type { ReportedBuild } from "../report.ts";
-import { plural } from "../words.ts";
-import { type ProbeSummary, verdictOf } from "./report.ts";
+import { listSome, plural } from "../words.ts";
+import { CannotTell, type ProbeSummary, verdictOf } from "./report.ts";
 
 export type Cause = "clock" | "zone";
 
@@ -42,38 +42,57 @@ export interface Contrast {
   after: readonly Outcome[];
 }
 
-export class MovingFields {
-  readonly #fields = new Map<string, MovingField>();
-  readonly #urls: readonly string[];
-  readonly #settings: CompareSettings;
-  readonly #allowed: readonly string[];
+/** A sweep compares nothing on a page with an unanswered request, whatever records the parser gave. */
+export function isComparable(outcome: Outcome): boolean {
+  return outcome.kind === "records" && !outcome.unanswered?.length;
+}
 
-  constructor(urls: readonly string[], settings: CompareSettings, allowed: readonly string[]) {
-    this.#urls = urls;
-    this.#settings = settings;
-    this.#allowed = allowed;
+/** Throws unless two runs at the stored times gave records that a stage could move, and gave the same ones. */
+export function requireComparable(first: Outcome[], second: Outcome[], settings: CompareSettings): void {
+  if (first.filter(isComparable).every((outcome) => recordsOf(outcome).length === 0)) {
+    const [request] = first.flatMap(({ unanswered = [] }) => unanswered);
+    const cause = request
+      ? `The parser asked for ${request.url}, which has no response, so no record could be compared.`
+      : "The build gives no record on any page, so no field could move.";
+    throw new CannotTell(`${cause} See why with \`sweepgate try\`.`);
   }
+  const differences = first.flatMap((outcome, index) => differencesOf(outcome, second[index] as Outcome, settings));
+  const unstable = [...new Set(differences.map(fieldOf))].sort();
+  if (unstable.length === 0) return;
+  throw new CannotTell(
+    `Two runs at the same time disagree on ${listSome(unstable)}. Make that steady, or list it in compare.ignore.`,
+  );
+}
 
-  add({ stage, cause, before, after }: Contrast): void {
-    for (const [index, url] of this.#urls.entries()) {
-      for (const difference of differencesOf(before[index] as Outcome, after[index] as Outcome, this.#settings)) {
-        const { kind, key, field = `(${kind})` } = difference;
-        const moving = entryOf(this.#fields, field, () => ({
+/** The fields that differ in any contrast, by name. `urls` are those of the outcomes' pages. */
+export function movingFields(
+  contrasts: readonly Contrast[],
+  urls: readonly string[],
+  settings: CompareSettings,
+  allowed: readonly string[],
+): MovingField[] {
+  const fields = new Map<string, MovingField>();
+  for (const { stage, cause, before, after } of contrasts) {
+    for (const [index, url] of urls.entries()) {
+      for (const difference of differencesOf(before[index] as Outcome, after[index] as Outcome, settings)) {
+        const field = fieldOf(difference);
+        const moving = entryOf(fields, field, () => ({
           field,
           movesWith: [],
           stages: [],
-          allowed: this.#allowed.some((named) => fieldCovers(named, field)),
-          example: { stage, url, key, before: difference.before, after: difference.after },
+          allowed: allowed.some((named) => fieldCovers(named, field)),
+          example: { stage, url, key: difference.key, before: difference.before, after: difference.after },
         }));
         if (!moving.movesWith.includes(cause)) moving.movesWith.push(cause);
         if (!moving.stages.includes(stage)) moving.stages.push(stage);
       }
     }
   }
+  return [...fields.values()].sort((a, b) => (a.field < b.field ? -1 : 1));
+}
 
-  list(): MovingField[] {
-    return [...this.#fields.values()].sort((a, b) => (a.field < b.field ? -1 : 1));
-  }
+function fieldOf({ field, kind }: Difference): string {
+  return field ?? `(${kind})`;
 }
 
 /** A sweep's differences. A request that only one side leaves unanswered stops a sweep too, so it counts as one. */

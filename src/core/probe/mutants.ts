@@ -1,3 +1,4 @@
+import { entryOf } from "../collections.ts";
 import type { JsonObject } from "../json.ts";
 import type { ReportedBuild } from "../report.ts";
 import { formatCount, plural } from "../words.ts";
@@ -15,8 +16,7 @@ export interface Mutant {
   diff: string[];
 }
 
-export const statuses = ["caught", "survived", "notRun", "invalid"] as const;
-export type Status = (typeof statuses)[number];
+export type Status = "caught" | "survived" | "notRun" | "invalid";
 export type Counts = Record<Status | "total", number>;
 
 /** What one check made of one mutant. */
@@ -135,8 +135,7 @@ function offersOf(results: readonly MutantResult[]): Offer[] {
   for (const { id, file, line, noticedOn } of results) {
     if (!noticedOn) continue;
     const { record, field, ...page } = noticedOn;
-    const offer = offers.get(page.snapshot) ?? { ...page, cases: [] };
-    offers.set(page.snapshot, offer);
+    const offer = entryOf(offers, page.snapshot, () => ({ ...page, cases: [] }));
     offer.cases.push({ record, field, mutant: id, at: `${file}:${line}` });
   }
   return [...offers.values()].sort((a, b) => b.cases.length - a.cases.length);

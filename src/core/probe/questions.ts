@@ -27,11 +27,8 @@ export function sweepJudge({ id, source, url }: Snapshot, clean: Outcome, settin
     const { kind, field, records } = difference;
     const shownOn = kind === "added" ? outcome : clean;
     const record = records[0] === undefined ? undefined : selectorsOn(recordsOf(shownOn), settings.key)(records[0]);
-    const what = field
-      ? `${field} changed`
-      : kind === "failed"
-        ? clip(describeOutcome(outcome), 200)
-        : `records ${kind}`;
+    const ofPage = kind === "failed" ? clip(describeOutcome(outcome), 200) : `records ${kind}`;
+    const what = field ? `${field} changed` : ofPage;
     return {
       why: `snapshot ${shortId(id)}: ${what}`,
       noticedOn: { snapshot: id, source, url, record: record ?? {}, field },

@@ -21,7 +21,7 @@ export interface Switch {
   limit: number | null;
 }
 
-export const noMutant: Switch = { mutant: "none", limit: null };
+const noMutant: Switch = { mutant: "none", limit: null };
 
 /** A build in a process that nothing else uses, behind our own adapter, with a log of what it reports. */
 export class Bench {

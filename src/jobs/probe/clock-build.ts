@@ -5,7 +5,6 @@ import { prepareBuild } from "../../builds/prepare.ts";
 import { displayName } from "../../config/yaml-file.ts";
 import type { Build, BuildRef } from "../../core/build.ts";
 import { entryOf, groupBy, spread } from "../../core/collections.ts";
-import { recordsOf } from "../../core/compare/compare.ts";
 import { reported } from "../../core/findings.ts";
 import type { Outcome } from "../../core/outcome.ts";
 import {
@@ -13,13 +12,16 @@ import {
   buildClockReport,
   type Cause,
   type ClockRead,
-  MovingFields,
+  type Contrast,
+  isComparable,
+  movingFields,
+  requireComparable,
 } from "../../core/probe/moving.ts";
 import { CannotTell } from "../../core/probe/report.ts";
 import { type Stage, stagesFrom } from "../../core/probe/stages.ts";
 import type { Page, RunResult } from "../../core/run.ts";
 import type { Instant } from "../../core/time.ts";
-import { clip, formatCount, listSome } from "../../core/words.ts";
+import { clip, formatCount, plural } from "../../core/words.ts";
 import { Bench, type Surroundings, withBench } from "./bench.ts";
 import { inLanes, laneNumbers } from "./lanes.ts";
 import { type Material, type PageChoice, withMaterial } from "./material.ts";
@@ -45,14 +47,9 @@ export function probeBuildClock(
 ): Promise<BuildClockReport> {
   return withScratch(subject.builds, (scratch) =>
     withMaterial(subject, ref, request, scratch, async (material) => {
+      const around = { context: material.context, scratch, signal: options.signal };
       const build = await prepareBuild(ref, subject.builds);
-      return compareStages(
-        { context: material.context, scratch, signal: options.signal },
-        build,
-        material,
-        request,
-        options,
-      );
+      return compareStages(around, build, material, request, options);
     }),
   );
 }
@@ -65,71 +62,74 @@ async function compareStages(
   { onProgress }: ProbeOptions,
 ): Promise<BuildClockReport> {
   const { parser, compare } = around.context.config;
+  const settings = { key: parser.key, rules: compare };
   const all = [...material.golden, ...material.snapshots].map(({ page }) => page);
   const pages = sampleOf(all, request.mostPages);
   const start = request.now ?? pages.reduce((latest, { now }) => Math.max(latest, now), 0);
   const stages = stagesFrom(start, request.timezone, request.zones);
-  const newFields = () =>
-    new MovingFields(
-      pages.map(({ url }) => url),
-      { key: parser.key, rules: compare },
-      request.allow,
-    );
-
-  const logged = new Set<string>();
-  const parseAt = (change: Partial<Page>, settings = {}) =>
-    withBench(new Bench(around, build, settings), async (bench): Promise<Outcome[]> => {
-      const staged = pages.map((page) => ({ ...page, ...change }));
-      const result = await bench.parse(staged);
-      requireStaged(staged, result);
-      for (const line of result.lines) logged.add(line);
-      return result.results.map(({ outcome }) => outcome);
-    });
-  // Watching for reads is slow, so only one run does.
-  const watching = { SWEEPGATE_PROBE_TIME: "1" };
-  const atHome = new Map<Instant, Promise<Outcome[]>>();
-  const homeAt = (now: Instant) => entryOf(atHome, now, () => parseAt({ now }));
+  const runs = new StagedRuns(around, build, pages);
 
   onProgress("Parsing", 0, stages.length);
-  const [asStored, again] = await Promise.all([parseAt({}), parseAt({}, watching)]);
-  if (asStored.every((outcome) => recordsOf(outcome).length === 0)) {
-    throw new CannotTell(
-      "The build gives no record on any page, so no field could move. See why with `sweepgate try`.",
-    );
-  }
-  const unsteady = newFields();
-  unsteady.add({ stage: "", cause: "clock", before: asStored, after: again });
-  const unstable = unsteady.list().map(({ field }) => field);
-  if (unstable.length > 0) {
-    throw new CannotTell(
-      `Two runs at the same time disagree on ${listSome(unstable)}. Make that steady, or list it in compare.ignore.`,
-    );
-  }
+  const [asStored, again] = await Promise.all([runs.parse({}), runs.parse({}, { watchesTime: true })]);
+  requireComparable(asStored, again, settings);
 
-  const contrastsAt = async ({ name: stage, now, timezone }: Stage) => {
-    const home = await homeAt(now);
-    if (timezone === request.timezone) return [{ stage, cause: "clock" as const, before: asStored, after: home }];
-    return [{ stage, cause: "zone" as const, before: home, after: await parseAt({ now, timezone }) }];
+  const contrastAt = async ({ name: stage, now, timezone }: Stage): Promise<Contrast> => {
+    const home = await runs.atHome(now);
+    if (timezone === request.timezone) return { stage, cause: "clock", before: asStored, after: home };
+    return { stage, cause: "zone", before: home, after: await runs.parse({ now, timezone }) };
   };
   const lanes = laneNumbers(request.jobs ?? availableParallelism());
-  const moving = newFields();
-  for (const contrast of (
-    await inLanes(lanes, stages, contrastsAt, (...count) => onProgress("Parsing", ...count))
-  ).flat()) {
-    moving.add(contrast);
+  const contrasts = await inLanes(lanes, stages, contrastAt, (...count) => onProgress("Parsing", ...count));
+
+  const compared = asStored.filter(isComparable).length;
+  const urls = pages.map(({ url }) => url);
+  const notes = [
+    pages.length < all.length &&
+      `${formatCount(pages.length)} of ${formatCount(all.length)} pages were used. Raise --pages for more.`,
+    compared < pages.length &&
+      `No field could move on ${plural(pages.length - compared, "page")} where the build fails, has no parser or lacks a response.`,
+    parser.command !== undefined && "The lines that read the clock are found only in JavaScript and TypeScript.",
+  ];
+  return buildClockReport(reported(build.ref), {
+    pages: compared,
+    stages: stages.map(({ name }) => name),
+    fields: movingFields(contrasts, urls, settings, request.allow),
+    lines: readsIn(runs.logged, build, parser.adapter),
+    notes: notes.filter((note) => note !== false),
+  });
+}
+
+/** Parses the same pages at other times and in other zones, each time in a new process. */
+class StagedRuns {
+  /** What the processes logged of their reads of the clock and zone. */
+  readonly logged = new Set<string>();
+  readonly #around: Surroundings;
+  readonly #build: Build;
+  readonly #pages: Page[];
+  readonly #atHome = new Map<Instant, Promise<Outcome[]>>();
+
+  constructor(around: Surroundings, build: Build, pages: Page[]) {
+    this.#around = around;
+    this.#build = build;
+    this.#pages = pages;
   }
 
-  const sampled = `${formatCount(pages.length)} of ${formatCount(all.length)} pages were used. Raise --pages for more.`;
-  return buildClockReport(reported(build.ref), {
-    pages: pages.length,
-    stages: stages.map(({ name }) => name),
-    fields: moving.list(),
-    lines: readsIn(logged, build, parser.adapter),
-    notes: [
-      ...(pages.length < all.length ? [sampled] : []),
-      ...(parser.command ? ["The lines that read the clock are found only in JavaScript and TypeScript."] : []),
-    ],
-  });
+  /** Watching for reads is slow, so only one run should. */
+  parse(change: Partial<Page>, { watchesTime = false } = {}): Promise<Outcome[]> {
+    const staged = this.#pages.map((page) => ({ ...page, ...change }));
+    const environment = watchesTime ? { SWEEPGATE_PROBE_TIME: "1" } : {};
+    return withBench(new Bench(this.#around, this.#build, environment), async (bench) => {
+      const result = await bench.parse(staged);
+      requireStaged(staged, result);
+      for (const line of result.lines) this.logged.add(line);
+      return result.results.map(({ outcome }) => outcome);
+    });
+  }
+
+  /** Each page in its own zone. Several stages share one instant, and so one run. */
+  atHome(now: Instant): Promise<Outcome[]> {
+    return entryOf(this.#atHome, now, () => this.parse({ now }));
+  }
 }
 
 /** Some pages of every source. */

@@ -34,7 +34,12 @@ export class Scratch {
     const top = this.newPath("copy");
     const subfolder = pathFrom(build.top, build.root);
     const modules: string[] = [];
-    const filter = (path: string) => basename(path) !== "node_modules" || !modules.push(relative(build.top, path));
+    // Packages are too many to copy, so their files are linked afterwards.
+    const filter = (path: string) => {
+      const isModules = basename(path) === "node_modules";
+      if (isModules) modules.push(relative(build.top, path));
+      return !isModules;
+    };
     mkdirSync(top);
     cpSync(build.top, top, { recursive: true, verbatimSymlinks: true, filter });
     await cloneModules(modules, { from: build.top, to: top, files: "link" });

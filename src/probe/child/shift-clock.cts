@@ -2,6 +2,7 @@
 
 const { appendFileSync } = require("node:fs") as typeof import("node:fs");
 const childProcess = require("node:child_process");
+const { promisify } = require("node:util");
 const vm = require("node:vm");
 const { isMainThread } = require("node:worker_threads") as typeof import("node:worker_threads");
 
@@ -11,6 +12,12 @@ interface Shift {
   log: string;
   /** The flag in NODE_OPTIONS that preloads us. */
   flag: string;
+}
+
+/** A function of node:child_process. Its options may stand at any place among its arguments. */
+interface Start {
+  (...values: ({ env?: NodeJS.ProcessEnv } | undefined)[]): unknown;
+  [promisified: symbol]: Start | undefined;
 }
 
 /** They only start the real command, which may not be Node, or may drop NODE_OPTIONS. */
@@ -61,13 +68,16 @@ function followIntoChildren({ flag, timezone }: Shift): void {
     ...env,
     NODE_OPTIONS: env.NODE_OPTIONS?.includes(flag) ? env.NODE_OPTIONS : `${flag} ${env.NODE_OPTIONS ?? ""}`,
   });
+  const following = (start: Start): Start => {
+    const stagedStart = ((...values) =>
+      start(...values.map((value) => (value?.env ? { ...value, env: staged(value.env) } : value)))) as Start;
+    // `promisify` has its own versions of exec and execFile, which call the originals.
+    const promised = start[promisify.custom];
+    if (promised && promised !== start) stagedStart[promisify.custom] = following(promised);
+    return stagedStart;
+  };
   for (const name of ["spawn", "fork", "exec", "execFile", "spawnSync", "execSync", "execFileSync"]) {
-    childProcess[name] = new Proxy(childProcess[name], {
-      apply(target, self, values) {
-        const patched = values.map((value) => (value?.env ? { ...value, env: staged(value.env) } : value));
-        return Reflect.apply(target, self, patched);
-      },
-    });
+    childProcess[name] = following(childProcess[name]);
   }
 }
 

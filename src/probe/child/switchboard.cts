@@ -25,7 +25,9 @@ module.exports = {
     if (active !== "" && active !== id) return false;
     const count = (counts.get(id) ?? 0) + 1;
     counts.set(id, count);
-    if (count === 1 || (count >= leastLoggedCount && (count & (count - 1)) === 0)) log(id, count);
+    // A count need only be right within a factor of two, and a write for each would be slow.
+    const isPowerOfTwo = (count & (count - 1)) === 0;
+    if (count === 1 || (count >= leastLoggedCount && isPowerOfTwo)) log(id, count);
     if (importing > 0 && !ranInImport.has(id)) {
       ranInImport.add(id);
       log(id, "import");

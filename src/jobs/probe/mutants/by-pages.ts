@@ -108,7 +108,8 @@ async function hear(bench: Bench, witnesses: Witness[], on?: Switch): Promise<He
   const hearing: Hearing = { ranOnEach: true, ran: false, loaded: true };
   const id = on?.mutant ?? "";
   for (let done = 0; done < witnesses.length; ) {
-    const batch = witnesses.slice(done, done + Math.min(1 + Math.floor(done / 4), batchSize));
+    const size = Math.min(1 + Math.floor(done / 4), batchSize);
+    const batch = witnesses.slice(done, done + size);
     const pages = batch.map(({ page }) => page);
     const { results, tags, lines } = await bench.parse(pages, on);
     const reaches = reachByPage(lines);
