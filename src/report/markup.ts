@@ -9,12 +9,16 @@ export function escapeXml(text: string): string {
     .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
+/** What GitHub links by itself: a user, an issue, an address. `&#` starts one of our own escapes. */
+const startOfLink = /@(?=\w)|(?<!&)#(?=\d)|\bGH-(?=\d)|:(?=\/\/)|www(?=\.)/gi;
+const zeroWidthSpace = "&#8203;";
+
 /** Text for a line of Markdown or a table's cell: no markup, no link, no mention. */
 export function escapeMarkdown(text: string): string {
   return visible(text)
     .replace(/[\\`*_[\]|~$!]/g, "\\$&")
     .replace(/[&<>]/g, (character) => `&#${character.charCodeAt(0)};`)
-    .replace(/@(?=\w)|#(?=\d+\b(?!;))|:(?=\/\/)|www(?=\.)/g, "$&&#8203;");
+    .replace(startOfLink, `$&${zeroWidthSpace}`);
 }
 
 /** A fenced block that its lines cannot close. */

@@ -7,7 +7,7 @@ import { renderTerminal } from "../../src/report/terminal.ts";
 import { judgePages, threw } from "../support/judge.ts";
 
 const plain = picocolors.createColors(false);
-const nasty = "<!channel> <img src=x onerror=alert(1)> | ]]> ``` @all [x](y)\u001b[31m\n# no";
+const nasty = "<!channel> <img src=x onerror=alert(1)> | ]]> ``` @all #7; GH-7 [x](y)\u001b[31m\n# no";
 const { report: hostile } = judgePages([
   {
     before: [{ id: nasty, [nasty]: "a" }],
@@ -66,7 +66,7 @@ test("scraped text cannot steer a terminal", () => {
 test("scraped text is no markup in Markdown", () => {
   const outsideFences = renderMarkdown(hostile).replace(/^(`{3,})\w*\n[\s\S]*?\n\1$/gm, "");
   expect(outsideFences).toContain("onerror");
-  expect(outsideFences).not.toMatch(/<|@all|[^\\]\[x|^# no|[^\\]`{2}/m);
+  expect(outsideFences).not.toMatch(/<|@all|#7|GH-7|[^\\]\[x|^# no|[^\\]`{2}/m);
 });
 
 test("scraped text is text in JUnit", () => {

@@ -1,3 +1,4 @@
+import { groupBy } from "../collections.ts";
 import type { Verdict } from "../report.ts";
 import { formatInstant } from "../time.ts";
 import { formatCount, plural } from "../words.ts";
@@ -124,10 +125,7 @@ function headlineOf(counts: Counts): string {
 
 /** The least accurate first. */
 function tally(marks: { name: string; passed: boolean }[]): Tally[] {
-  const tallies = new Map<string, Tally>();
-  for (const { name, passed } of marks) {
-    const { total, passed: before } = tallies.get(name) ?? { total: 0, passed: 0 };
-    tallies.set(name, { name, total: total + 1, passed: before + Number(passed) });
-  }
-  return [...tallies.values()].sort((a, b) => a.passed / a.total - b.passed / b.total || (a.name < b.name ? -1 : 1));
+  return [...groupBy(marks, ({ name }) => name)]
+    .map(([name, own]) => ({ name, total: own.length, passed: own.filter(({ passed }) => passed).length }))
+    .sort((a, b) => a.passed / a.total - b.passed / b.total || (a.name < b.name ? -1 : 1));
 }

@@ -1,3 +1,4 @@
+import { entryOf, increment } from "../collections.ts";
 import { equal, isObject, type Json, type JsonObject, valueAt } from "../json.ts";
 
 /** Fields that tend to name a record, tried after `parser.key`. */
@@ -17,12 +18,11 @@ export function selectorsOn(records: readonly Json[], key: readonly string[]) {
   const valuesOf = (record: Json, fields: string[]) => fields.map((field) => String(valueAt(record, field))).join("\0");
 
   function isUnique(record: Json, fields: string[]): boolean {
-    let tally = tallies.get(fields.join("\0"));
-    if (!tally) {
-      tally = new Map();
-      for (const other of records) tally.set(valuesOf(other, fields), (tally.get(valuesOf(other, fields)) ?? 0) + 1);
-      tallies.set(fields.join("\0"), tally);
-    }
+    const tally = entryOf(tallies, fields.join("\0"), () => {
+      const counts = new Map<string, number>();
+      for (const other of records) increment(counts, valuesOf(other, fields));
+      return counts;
+    });
     return tally.get(valuesOf(record, fields)) === 1;
   }
 

@@ -1,9 +1,10 @@
 import type { Json } from "../json.ts";
 
-/** A label's value as its user typed it: JSON, or else text. An id too long for a number to hold stays text. */
+/** A label's value as its user typed it: JSON, or else text. An id or a code that a number cannot hold stays text. */
 export function typed(text: string): Json {
   try {
-    return /^\d{16,}$/.test(text) ? text : JSON.parse(text);
+    const value = JSON.parse(text);
+    return typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? text : value;
   } catch {
     return text;
   }

@@ -1,3 +1,4 @@
+import type { Json } from "../../core/json.ts";
 import type { EvidenceView, PageView } from "../../core/review/views.ts";
 import { sides } from "../../core/sweep.ts";
 import { shortId, visible } from "../../core/words.ts";
@@ -29,15 +30,7 @@ export function EvidencePage({ sweep, snapshot, query }: { sweep: string; snapsh
               <PageFacts page={evidence} />
               <div class="halves">
                 {isAboutRecord ? (
-                  <Section
-                    title={
-                      before === undefined
-                        ? "The added record"
-                        : after === undefined
-                          ? "The removed record"
-                          : "Both records"
-                    }
-                  >
+                  <Section title={recordsTitle(before, after)}>
                     <RecordPair before={before} after={after} />
                   </Section>
                 ) : (
@@ -57,6 +50,11 @@ export function EvidencePage({ sweep, snapshot, query }: { sweep: string; snapsh
       </Loaded>
     </>
   );
+}
+
+function recordsTitle(before: Json | undefined, after: Json | undefined): string {
+  if (before === undefined) return "The added record";
+  return after === undefined ? "The removed record" : "Both records";
 }
 
 export function PageFacts({ page: { snapshot, source, url, status, capturedAt } }: { page: PageView }) {

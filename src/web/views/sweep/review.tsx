@@ -60,7 +60,6 @@ export function Review({ report, query, reload }: Props) {
 
   return (
     <>
-      {" "}
       <VerdictBanner report={report} decided={decided.data} refresh={refresh} />
       <Failure error={decided.error?.message} />
       <div class={hasCompared(report) ? "review" : undefined}>
