@@ -4,6 +4,7 @@ import { basename, extname, join, resolve, sep } from "node:path";
 import { lookup } from "mime-types";
 import { glob } from "tinyglobby";
 import { UserError } from "../core/errors.ts";
+import { pageText } from "../core/page-text.ts";
 import { type Found, isDocument, skipped } from "./found.ts";
 
 export interface FileToImport {
@@ -19,6 +20,10 @@ export interface FileOptions {
   maxBytes: number;
   encoding?: string;
 }
+
+/** A server may name the encoding only in a header, which a saved page has lost. */
+const lostEncoding =
+  "it is not UTF-8, and does not say what it is. Give its source an `encoding`, or import it with --encoding";
 
 /** The files at these paths. In a folder, hidden files, `node_modules` and the store are passed over. */
 export async function listFiles(paths: string[], store: string): Promise<FileToImport[]> {
@@ -50,17 +55,29 @@ export async function readPageFile({ path, name, named }: FileToImport, options:
   const body = await readFile(path);
   if (body.length === 0) return skipped("noBody", path);
   if (!named && !type && body.includes(0)) return skipped("notDocument", path);
+  const headers = { "content-type": type ?? "text/html" };
+  // Editors and scripts save a page as UTF-8 and leave its old <meta charset> in place.
+  const encoding = options.encoding ?? (isUtf8(body) && !isAscii(body) ? "utf-8" : null);
   return {
     kind: "page",
     url: urlOf(name, options.baseUrl),
     at: Math.floor(mtimeMs),
     atIsLoose: true,
     status: 200,
-    headers: { "content-type": type ?? "text/html" },
+    headers,
     body,
-    // Editors and scripts save a page as UTF-8 and leave its old <meta charset> in place.
-    encoding: options.encoding ?? (isUtf8(body) && !isAscii(body) ? "utf-8" : null),
+    encoding,
+    fault:
+      encoding === null && isDocument(headers["content-type"]) && isGarbled(pageText(body, headers))
+        ? lostEncoding
+        : undefined,
   };
+}
+
+/** Real pages have a few broken characters, as in a title that was cut short. In the wrong encoding, most are. */
+function isGarbled(text: string): boolean {
+  const foreign = text.replace(/\p{ASCII}+/gu, "");
+  return foreign.replaceAll("\ufffd", "").length * 2 < foreign.length;
 }
 
 function urlOf(name: string, base: string): string {

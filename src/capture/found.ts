@@ -11,6 +11,8 @@ export interface FoundPage extends PageBytes {
   at: Instant;
   /** The instant is only a file's modification time, which a copy or a checkout changes. */
   atIsLoose?: boolean;
+  /** A reason to quarantine it that only its reader can know. */
+  fault?: string;
   /** Set for a page that Sweepgate exported. */
   exported?: Exported;
 }

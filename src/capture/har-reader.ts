@@ -17,7 +17,7 @@ const entrySchema = z.object({
         mimeType: z.string().nullish(),
         text: z.string().nullish(),
         encoding: z.string().nullish(),
-        size: z.number().nullish(),
+        size: z.coerce.number().catch(0),
       })
       .nullish(),
   }),
@@ -59,7 +59,7 @@ function pageOf(value: unknown, place: string, maxBytes: number): Found {
   const body = Buffer.from(content.text, isBytes ? "base64" : "utf8");
   if (body.length > maxBytes) return skipped("tooLarge", url);
   // Firefox cuts bodies at 1 MB by default. In small ones, `size` is too loosely kept to tell anything.
-  if (body.length > 1_000_000 && (content.size ?? 0) > body.length * 1.01) return skipped("damaged", url);
+  if (body.length > 1_000_000 && content.size > body.length * 1.01) return skipped("damaged", url);
   const page = { url, at: entry.startedDateTime, status: fromCache ? 200 : status, headers, body };
   return { kind: "page", ...page, encoding: isBytes ? null : "utf-8" };
 }

@@ -42,6 +42,7 @@ async function readFixture({ config }: Context, { id, maxBytes, encoding }: Sour
   const { readPageFile } = await import("../capture/files.ts");
   const file = { path: resolve(config.folder, name), name, named: true };
   const found = await readPageFile(file, { baseUrl: "", maxBytes, encoding });
+  if (found.kind === "page" && found.fault) throw new UserError(`${name} of ${id} cannot be read: ${found.fault}.`);
   if (found.kind === "page") return found;
   if (found.kind === "skipped" && found.reason === "noBody") return { body: Buffer.of(), headers: {}, encoding: null };
   throw new UserError(`${name} is over ${formatSize(maxBytes)}. Raise \`maxSize\` of the source ${id}.`);

@@ -103,7 +103,9 @@ async function storePage(context: Context, page: FoundPage, request: ImportReque
     bytes: page.body.length,
     encoding,
     screenshot: exported?.screenshot ? await store.blobs.put(exported.screenshot) : null,
-    quarantined: exported ? exported.quarantined : new Content({ ...page, encoding }).fault(source.mustMatch),
+    quarantined: exported
+      ? exported.quarantined
+      : (page.fault ?? new Content({ ...page, encoding }).fault(source.mustMatch)),
   });
   return { snapshot, atIsLoose: page.atIsLoose === true && request.at === undefined, exportedId: exported?.id };
 }

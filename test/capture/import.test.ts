@@ -6,6 +6,7 @@ import { WARCParser } from "warcio";
 import { pageText } from "../../src/core/page-text.ts";
 import { blobsOf, withId } from "../../src/core/snapshot.ts";
 import { exportSnapshots } from "../../src/jobs/export.ts";
+import { fixturesOf } from "../../src/jobs/fixtures.ts";
 import { importPaths } from "../../src/jobs/import.ts";
 import { listCaptures, listSnapshots, saveCapture } from "../../src/store/snapshots.ts";
 import { parseJsonLines } from "../support/folder.ts";
@@ -47,6 +48,24 @@ describe("files", () => {
     expect(await project.run(({ store }) => listCaptures(store))).toMatchObject([{ snapshots: { length: 3 } }]);
     expect((await importFile(project, "saved", { source: "shop", at: 5 })).added).toHaveLength(3);
     expect((await importFile(project, "saved", { source: "shop", at: 5 })).added).toEqual([]);
+  });
+
+  test("a page that lost its encoding with its headers is quarantined, and one stray byte is not", async () => {
+    const project = new Project().write({
+      "saved/a.html": iconv.encode(listing("새 앨범"), "euc-kr"),
+      "saved/b.html": iconv.encode(listing("Café"), "windows-1252"),
+      "saved/c.html": bytes(listing("새 앨범"), [0xec]),
+    });
+    const garbled = expect.stringContaining("--encoding");
+    expect((await importFile(project, "saved")).added).toMatchObject(
+      [garbled, garbled, null].map((quarantined) => ({ quarantined })),
+    );
+    expect(await importFile(project, "saved/a.html", { source: "shop", encoding: "euc-kr" })).toMatchObject({
+      added: [{ quarantined: null }],
+      texts: [listing("새 앨범")],
+    });
+    project.configure({ sources: [{ id: "saved", files: "saved/a.html" }] });
+    await expect(project.run((context) => fixturesOf(context, context.config.sources[0]))).rejects.toThrow("not UTF-8");
   });
 
   test("importing again under a mended mustMatch releases the page", async () => {
@@ -161,7 +180,7 @@ describe("HAR", () => {
   const entries = [
     entry("text", 200, { text: "똠방" }, [{ name: "Set-Cookie", value: "crumb" }]),
     entry("base64", 200, { text: "jGO55g==", encoding: "base64" }),
-    entry("cached", 304, { text: "똠방" }),
+    entry("cached", "304", { text: "똠방", size: "6" }),
     entry("no-body", 200, {}),
     entry("failed", 0, {}),
     entry("a.js", 200, { text: "1", mimeType: "text/javascript" }),

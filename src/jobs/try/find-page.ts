@@ -95,7 +95,7 @@ async function ofFile(context: Context, path: string, named: Source | undefined)
   const url = source.url !== undefined && !source.url.includes("{") ? source.url : page.url;
   return {
     from: "file",
-    quarantined: new Content(page).fault(source.mustMatch),
+    quarantined: page.fault ?? new Content(page).fault(source.mustMatch),
     parsable: {
       source: source.id,
       url,
