@@ -24,6 +24,8 @@ export interface CaptureState {
   whole: boolean;
   /** Null until a promoted build has read it. */
   drifted: boolean | null;
+  /** How many records that build found. */
+  records: number | null;
 }
 
 export function isGood({ whole, drifted }: CaptureState): boolean {
@@ -32,13 +34,14 @@ export function isGood({ whole, drifted }: CaptureState): boolean {
 
 /**
  * Which of one source's captures stay; they come newest first. Days and months count only when they have a capture,
- * so a source that has stopped keeps what it has.
+ * and good ones are counted apart, so a source that has stopped or is blocked keeps what it has.
  */
 export function capturesToKeep(captures: readonly CaptureState[], keep: Keep, timezone: string): Set<number> {
   const live = captures.filter(({ imported }) => !imported);
   const onePer = (format: string, count: number) => {
     const periods = groupBy(captures, ({ at }) => DateTime.fromMillis(at, { zone: timezone }).toFormat(format));
-    return [...periods.values()].slice(0, count).map((period) => period.find(isGood) ?? period[0]);
+    const best = [...periods.values()].flatMap((period) => period.find(isGood) ?? period[0] ?? []);
+    return [...best.slice(0, count), ...best.filter(isGood).slice(0, count)];
   };
   const kept = [
     captures[0],

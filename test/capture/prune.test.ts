@@ -39,6 +39,15 @@ describe("what is kept", () => {
     expect([kept(captures, 0, 0), kept(captures, 2, 0), kept(captures, 1, 2)]).toEqual([[7], [4, 7], [3, 7]]);
   });
 
+  test("an outage does not push out the good days and months before it", () => {
+    const days = ["04-02", "04-01", "03-02", "03-01", "02-01", "01-01"];
+    const captures = days.map((day, index) => state(6 - index, `2026-${day}T10:00`, { whole: index > 1 }));
+    expect([kept(captures, 2, 0), kept(captures, 0, 2)]).toEqual([
+      [3, 4, 5, 6],
+      [2, 4, 6],
+    ]);
+  });
+
   test("the last good capture, however old, behind failed, drifted and imported ones", () => {
     const faults = [{ imported: true }, { whole: false }, { whole: false }, { drifted: true }, {}, {}];
     expect(
@@ -88,10 +97,10 @@ test("a page with a new nonce at every fetch leaves a bounded store, with its la
     const rehearsed = await pruneStore(context, { dryRun: true });
     expect([count(store, "snapshots"), listBlobFiles(store).length]).toEqual([8, 8]);
     expect(await pruneStore(context)).toEqual(rehearsed);
-    expect(rehearsed).toMatchObject({ snapshots: 5, captures: 5, outcomes: 5 });
-    expect(instantsIn(store)).toEqual([4, 7, 8].map((day) => day * dayMs));
-    // The three, and the base of the good one.
-    expect(listBlobFiles(store)).toHaveLength(4);
+    expect(rehearsed).toMatchObject({ snapshots: 4, captures: 4, outcomes: 4 });
+    expect(instantsIn(store)).toEqual([3, 4, 7, 8].map((day) => day * dayMs));
+    // The four, and the base of the good ones.
+    expect(listBlobFiles(store)).toHaveLength(5);
     expect((await verifyStore(context)).problems).toEqual([]);
 
     await pruneStore(context, { now: Date.now() + 8 * dayMs });
