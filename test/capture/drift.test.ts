@@ -60,12 +60,13 @@ test("without a promoted build, a failed or quarantined capture drifts until it 
   expect(await driftsAfter(listing(1), 5)).toEqual([]);
 });
 
-test("a redesign drifts and is a gap in every sweep, until it is accepted or the parser is mended", async () => {
-  const parser = (tag) => `export default (page) => {
+const parser = (tag) => `export default (page) => {
     if (page.text.includes("boom")) throw new Error("no list");
     return [...page.text.matchAll(/<(?:${tag})>(\\d+)/g)].map(([, id]) => ({ id }));
   };`;
-  const items = (tag, count, day) => Array.from({ length: count }, (_, index) => `<${tag}>${day}${index}`).join("");
+const items = (tag, count, day) => Array.from({ length: count }, (_, index) => `<${tag}>${day}${index}`).join("");
+
+async function watchedShop() {
   const site = await serve({ "/": items("li", 8, 0) });
   const project = projectOf({ url: site.url });
   project.commit("first", { "adapter.mjs": adapter, "parse.mjs": parser("li") });
@@ -81,6 +82,11 @@ test("a redesign drifts and is a gap in every sweep, until it is accepted or the
   };
   const drifts = () => project.run((context) => checkDrift(context, undefined));
 
+  return { project, promote, captureOf, drifts };
+}
+
+test("a redesign drifts and is a gap in every sweep, until it is accepted or the parser is mended", async () => {
+  const { project, promote, captureOf, drifts } = await watchedShop();
   await captureOf(items("li", 8, 1));
   for (let again = 0; again < 7; again++) await captureOf(items("div", 8, again));
   await promote();
@@ -107,4 +113,17 @@ test("a redesign drifts and is a gap in every sweep, until it is accepted or the
   expect(await drifts()).toMatchObject([
     { kind: "threw", sentence: expect.stringContaining("no list"), lastGood: { at: 11, records: 2 } },
   ]);
+});
+
+test("a mended parser that cannot read the old design does not make no records usual", async () => {
+  const { project, promote, captureOf, drifts } = await watchedShop();
+  await promote();
+  for (const day of [1, 2]) await captureOf(items("li", 8, day));
+  expect(await drifts()).toEqual([]);
+  await captureOf(items("div", 8, 3));
+  project.commit("mended", { "parse.mjs": parser("div") });
+  await promote();
+  expect(await drifts()).toEqual([]);
+  await captureOf(items("p", 8, 4));
+  expect(await drifts()).toMatchObject([{ sentence: "Records fell from 8 to 0." }]);
 });
