@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf, UserError } from "../core/errors.ts";
 import { Blobs } from "./blobs.ts";
@@ -16,8 +16,7 @@ export const databaseName = "sweepgate.db";
 
 export function openStore(folder: string): Store {
   try {
-    // A folder that we make ignores itself, so that no one commits a store by accident.
-    if (mkdirSync(folder, { recursive: true })) writeFileSync(join(folder, ".gitignore"), "*\n");
+    if (!existsSync(join(folder, databaseName))) prepareFolder(folder);
     const db = new Database(join(folder, databaseName));
     db.connection.exec("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     db.migrate(migrations);
@@ -28,4 +27,22 @@ export function openStore(folder: string): Store {
       `The store at ${folder} cannot be opened: ${messageOf(error)}. Check \`store\` in the config, or restore a backup.`,
     );
   }
+}
+
+/** A store ignores itself, so that no one commits its pages or its token. What the folder held before stays in sight. */
+function prepareFolder(folder: string): void {
+  mkdirSync(folder, { recursive: true });
+  const held = readdirSync(folder);
+  if (held.includes(".gitignore")) return;
+  const ours = [
+    ".gitignore",
+    `${databaseName}*`,
+    "blobs",
+    "changesets",
+    ".changeset-*",
+    "reports",
+    "token",
+    "daemon.*",
+  ];
+  writeFileSync(join(folder, ".gitignore"), held.length === 0 ? "*\n" : ours.map((name) => `/${name}\n`).join(""));
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { createToken } from "../../src/store/daemon-files.ts";
 import { Database } from "../../src/store/database.ts";
 import { migrations } from "../../src/store/schema/migrations.ts";
 import { openStore } from "../../src/store/store.ts";
@@ -18,6 +19,17 @@ test("a store from a later release is refused, and left as it is", () => {
   const { path } = new Folder();
   openStore(path).db.migrate([...migrations, "CREATE TABLE later (n)"]);
   expect(() => openStore(path)).toThrow(/has format 2, and this Sweepgate reads up to 1.*Upgrade/);
+});
+
+test.each([
+  ["a new folder", {}, []],
+  ["a folder that was there", { "snapshots/page.html": "" }, ["snapshots/page.html"]],
+])("git ignores a store in %s, and only the store", (_, files, tracked) => {
+  const folder = new Folder(files);
+  const store = openStore(folder.at("snapshots"));
+  createToken(store.folder);
+  folder.commit("All", { "snapshots/blobs/ab/c": "", "snapshots/changesets/a.jsonl": "" });
+  expect(folder.git("ls-files").split("\n").filter(Boolean)).toEqual(tracked);
 });
 
 test("a file that is no store is named", () => {
