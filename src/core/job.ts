@@ -29,7 +29,12 @@ export interface ScheduleState extends Schedule {
   lastSuccessAt: Instant | null;
 }
 
+/** To people, a scheduled sweep is a sweep. */
+export function kindName(kind: JobKind): string {
+  return kind === "scheduledSweep" ? "sweep" : kind;
+}
+
 /** "capture north-shop", "sweep nightly", "prune". */
 export function workName({ kind, subject }: Work): string {
-  return `${kind === "scheduledSweep" ? "sweep" : kind} ${subject}`.trim();
+  return `${kindName(kind)} ${subject}`.trim();
 }

@@ -1,12 +1,21 @@
 import type { Delivery } from "../core/alert.ts";
 import { messageOf } from "../core/errors.ts";
 import { clip } from "../core/words.ts";
+import type { SlackMessage } from "./slack-message.ts";
 
-export const sendLimitMs = 10_000;
+const postLimitMs = 10_000;
+/** The longest that one try can take. */
+export const sendLimitMs = 2 * postLimitMs;
 const aboutThisMessage = /invalid_(payload|blocks|attachments)|no_text|too_many_attachments|msg_too_long/;
 
 /** One try. What it returns never holds the URL, which is a secret. */
-export async function postToSlack(url: string, message: object): Promise<Delivery> {
+export async function postToSlack(url: string, { blocks, ...plain }: SlackMessage): Promise<Delivery> {
+  const delivery = await post(url, { ...plain, blocks });
+  // Its reminders would be refused too, so people would never hear of it. The text alone still says what is wrong.
+  return delivery.kind === "refused" ? post(url, plain) : delivery;
+}
+
+async function post(url: string, message: object): Promise<Delivery> {
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return { kind: "gone", error: "The webhook is not a URL" };
   const { EnvHttpProxyAgent, request } = await import("undici");
   const dispatcher = new EnvHttpProxyAgent();
@@ -16,7 +25,7 @@ export async function postToSlack(url: string, message: object): Promise<Deliver
       method: "POST",
       headers: { "content-type": "application/json" },
       body: JSON.stringify(message),
-      signal: AbortSignal.timeout(sendLimitMs),
+      signal: AbortSignal.timeout(postLimitMs),
     });
     return deliveryOf(statusCode, await body.text(), Number(headers["retry-after"]));
   } catch (error) {

@@ -155,6 +155,27 @@ test("a nearly full disk, and a capture that cannot run, each alert once and rec
   ]);
 });
 
+test("a job that does not end is told, since its schedule's ticks are dropped meanwhile", async () => {
+  let release = () => {};
+  const held = new Promise((resolve) => {
+    release = () => resolve([200, page(1)]);
+  });
+  const { home } = project({ sources: [{ id: "shop", url: await serve(() => held), delay: "0s" }] });
+  vi.useFakeTimers({ toFake: ["Date"], now: 0 });
+  const service = await openService(home);
+  const queue = new JobQueue(service, undefined);
+  const titlesAt = (hours) => {
+    vi.setSystemTime(hours * hour);
+    queue.wake();
+    return posted(service).map(({ title }) => title);
+  };
+  oweJob(service.store, { kind: "capture", subject: "shop" });
+  const stuck = "Stuck: the running capture";
+  expect([0, 5, 7, 8].map(titlesAt)).toEqual([[], [], [stuck], [stuck]]);
+  release();
+  await expect.poll(() => titlesAt(8)).toEqual([stuck, "Recovered: the running capture"]);
+});
+
 test("batches that nobody takes raise an alert", async () => {
   vi.useFakeTimers({ toFake: ["Date"], now: 0 });
   const service = await openService(project().home);
@@ -169,16 +190,17 @@ test("batches that nobody takes raise an alert", async () => {
   expect(titlesAfter(1, 2)).toEqual(["A sweep is stuck", "Recovered: the queue"]);
 });
 
-test("the outbox keeps its order, passes a refused alert, and keeps all for a webhook that is gone", async () => {
+test("the outbox keeps its order, sends a refused alert again as plain text, and keeps all for a webhook that is gone", async () => {
   const slack = await slackStandIn();
   const { home } = project();
   const service = await openService(home, { SLACK_WEBHOOK_URL: slack.url });
-  for (const title of ["Refused", "First", "Second"]) postAlert(service.store, { title, summary: "Words" });
-  slack.answerNext({ status: 400, body: "invalid_payload" }, { status: 410, body: "channel_is_archived" });
+  for (const title of ["Plain", "Refused", "First", "Second"]) postAlert(service.store, { title, summary: "Words" });
+  const [taken, refused] = [{ status: 200 }, { status: 400, body: "invalid_blocks" }];
+  slack.answerNext(refused, taken, refused, refused, { status: 410, body: "channel_is_archived" });
   await deliverAlerts(service, undefined);
   await deliverAlerts(service, undefined);
   expect(outboxState(service.store)).toMatchObject({ undelivered: 2, refused: 1, webhookGone: true });
-  expect(slack.requests).toHaveLength(2);
+  expect(slack.requests).toHaveLength(5);
 
   slack.answerNext({ status: 404, body: "no_service" });
   const daemon = await startDaemon(home, { SLACK_WEBHOOK_URL: slack.url });

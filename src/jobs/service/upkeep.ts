@@ -1,4 +1,4 @@
-import { type Work, workName } from "../../core/job.ts";
+import { kindName, type Work } from "../../core/job.ts";
 import { dayMs } from "../../core/retention.ts";
 import { plural } from "../../core/words.ts";
 import { DiskFullError, requireRoom } from "../../store/disk.ts";
@@ -45,7 +45,7 @@ export const pruneJob = upkeep(async (attempt) => {
 
 /** A job that has no sweep to record its fate. It alerts when it cannot run, and once more when it can again. */
 export function upkeep(work: (attempt: Attempt) => Promise<void>): Handler {
-  const subjectOf = ({ kind }: Work) => `the scheduled ${workName({ kind, subject: "" })}`;
+  const subjectOf = ({ kind }: Work) => `the scheduled ${kindName(kind)}`;
   return {
     async run(attempt) {
       const [job] = attempt.jobs;

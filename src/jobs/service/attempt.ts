@@ -1,0 +1,83 @@
+import { conceal } from "../../core/environment.ts";
+import { messageOf, UserError } from "../../core/errors.ts";
+import { type Job, type JobKind, kindName } from "../../core/job.ts";
+import { deleteJob, deleteUnfinishedSteps, requeueSweep, saveAttempts } from "../../store/jobs.ts";
+import { auditJob, goldenJob } from "./check-jobs.ts";
+import { tellFault, tellRecovery } from "./incidents.ts";
+import type { Attempt, Handler, Service } from "./service.ts";
+import { sweepJob } from "./sweep-job.ts";
+import { captureJob, pruneJob } from "./upkeep.ts";
+
+const mostAttempts = 6;
+
+const handlers: Record<JobKind, Handler> = {
+  sweep: sweepJob,
+  scheduledSweep: sweepJob,
+  capture: captureJob,
+  prune: pruneJob,
+  golden: goldenJob,
+  audit: auditJob,
+};
+
+/** A UserError is final. Any other fault is ours, and is tried again a few times, each after a longer wait. */
+export async function attemptJobs(attempt: Attempt): Promise<void> {
+  const { settings, jobs, signal, log } = attempt;
+  const [job] = jobs;
+  // Counted first, so that a job which brings the daemon down cannot do so for ever.
+  const attempts = job.attempts + 1;
+  keepOwed(attempt, attempts);
+  try {
+    if (attempts > mostAttempts) throw new Error("The daemon ended during it. Check its logs and its memory");
+    await handlers[job.kind].run(attempt);
+    finish(attempt);
+  } catch (error) {
+    if (signal.aborted) return keepOwed(attempt, job.attempts);
+    if (error instanceof UserError || attempts >= mostAttempts) return giveUp(attempt, error);
+    const waitMs = settings.retryDelayMs * 3 ** job.attempts;
+    log.warn({ sweep: job.sweep, err: error, attempts, waitMs }, "The job failed, and will be tried again");
+    keepOwed(attempt, attempts, Date.now() + waitMs);
+  }
+}
+
+/** While a job runs, the ticks of its schedule are dropped. One that hangs would be as quiet as one that passes. */
+export function tellStuck(service: Service, job: Job, hours: number): void {
+  const subject = stuckSubject(job);
+  tellFault(service, subject, "stuck", {
+    title: `Stuck: ${subject}`,
+    summary: `It has run for over ${hours} hours, and other jobs wait behind it. Read the daemon's log, and restart it.`,
+    path: "/",
+  });
+}
+
+function stuckSubject({ kind }: Job): string {
+  return `the running ${kindName(kind)}`;
+}
+
+function keepOwed({ store, jobs }: Attempt, attempts: number, notBefore?: number): void {
+  const [{ sweep }] = jobs;
+  store.db.transaction(() => {
+    for (const { id } of jobs) saveAttempts(store, id, attempts, notBefore);
+    if (sweep === null) return;
+    requeueSweep(store, sweep);
+    deleteUnfinishedSteps(store, sweep);
+  });
+}
+
+function finish(attempt: Attempt): void {
+  const { store, jobs } = attempt;
+  store.db.transaction(() => {
+    for (const { id } of jobs) deleteJob(store, id);
+    tellRecovery(attempt, stuckSubject(jobs[0]), "It has ended.");
+  });
+}
+
+function giveUp(attempt: Attempt, error: unknown): void {
+  const { store, config, jobs, log } = attempt;
+  const isOurs = !(error instanceof UserError);
+  const why = conceal(`${isOurs ? `It failed ${mostAttempts} times: ` : ""}${messageOf(error)}`, config.variables);
+  store.db.transaction(() => {
+    finish(attempt);
+    handlers[jobs[0].kind].giveUp(attempt, why);
+  });
+  log.error({ sweep: jobs[0].sweep, ...(isOurs && { err: error }) }, why);
+}
