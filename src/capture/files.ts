@@ -21,6 +21,9 @@ export interface FileOptions {
   encoding?: string;
 }
 
+/** For the URL of a file that nothing places on a site. */
+export const unknownBaseUrl = "https://imported.invalid/";
+
 /** A server may name the encoding only in a header, which a saved page has lost. */
 const lostEncoding =
   "it is not UTF-8, and does not say what it is. Give its source an `encoding`, or import it with --encoding";

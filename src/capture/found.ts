@@ -57,3 +57,8 @@ export function isSuccess(status: number): boolean {
 
 /** An archive cannot be trusted as a whole. The message says why, as a clause. */
 export class DamagedArchiveError extends Error {}
+
+/** Whether the fault is a file's, or the disk's, and none of ours. */
+export function isUnreadable(error: unknown): error is Error {
+  return error instanceof DamagedArchiveError || (error instanceof Error && "syscall" in error);
+}

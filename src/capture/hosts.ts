@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
+import { dayMs } from "../core/retention.ts";
 import { formatInstant, type Instant } from "../core/time.ts";
 import { FetchError, type HttpResponse } from "./http.ts";
 
 /** A longer Retry-After is honoured by not asking again in this capture. */
 export const longestWaitMs = 60_000;
-const dayMs = 86_400_000;
 
 /** One host's queue: a request at a time, with a pause between them. */
 class Host {

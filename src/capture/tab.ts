@@ -4,8 +4,9 @@ import { messageOf } from "../core/errors.ts";
 import { formatDuration } from "../core/time.ts";
 import { FetchError, type HttpRequest, type HttpResponse, TooLargeError } from "./http.ts";
 import type { LoadedPage, Loader } from "./paging.ts";
+import { userAgent } from "./source-requests.ts";
 import { Traffic } from "./traffic.ts";
-import { userAgent, type Visit } from "./visit.ts";
+import type { Visit } from "./visit.ts";
 
 const viewport = { width: 1280, height: 900 };
 /** An endless list would otherwise make an image too large to open. */

@@ -1,7 +1,7 @@
 import { AsyncIterReader, LimitReader, WARCParser, type WARCRecord } from "warcio";
+import { ExportReader } from "./export-reader.ts";
 import { type Found, type FoundPage, isDocument, isSuccess, type Skipped, skipped } from "./found.ts";
 import { FetchError, TooLargeError, unpack } from "./http.ts";
-import { ExportReader } from "./warc-export.ts";
 
 /** Reads a WARC record by record. An export of ours must be whole; any other gives the records before its damage. */
 export async function* readWarc(

@@ -62,3 +62,13 @@ export interface DeclaredResponse {
   body?: string;
   refuse: boolean;
 }
+
+/** Whether captures visit it, and drift watches it. */
+export function isWatched({ url, retired }: Source): boolean {
+  return url !== undefined && retired === undefined;
+}
+
+/** The room that the disk must have for all of these to be captured. */
+export function roomNeededBy(sources: readonly Source[]): number {
+  return Math.max(0, ...sources.map(({ minFreeBytes }) => minFreeBytes));
+}

@@ -1,7 +1,8 @@
 import { createTask, type ScheduledTask } from "node-cron";
 import type { Config } from "../config/config.ts";
 import { entryOf } from "../core/collections.ts";
-import { type Schedule, workName } from "../core/job.ts";
+import { type JobKind, type Schedule, workName } from "../core/job.ts";
+import { isWatched } from "../core/source.ts";
 import { oweScheduled } from "../jobs/service/requests.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { deleteSchedule, listSchedules, saveSchedule } from "../store/schedules.ts";
@@ -77,19 +78,13 @@ export class Scheduler {
 }
 
 function schedulesOf({ sources, sweeps, golden, audit, timezone }: Config): Schedule[] {
-  const all: (Omit<Schedule, "expression"> & { expression?: string })[] = [
-    ...sources
-      .filter(({ url, retired }) => url && !retired)
-      .map(({ id, schedule, timezone }) => ({ kind: "capture" as const, subject: id, expression: schedule, timezone })),
-    ...sweeps.map(({ name, schedule }) => ({
-      kind: "scheduledSweep" as const,
-      subject: name,
-      expression: schedule,
-      timezone,
-    })),
-    { kind: "golden", subject: "", expression: golden.schedule, timezone },
-    { kind: "audit", subject: "", expression: audit.schedule, timezone },
-    { kind: "prune", subject: "", expression: pruneSchedule, timezone },
+  const ifSet = (kind: JobKind, subject: string, expression: string | undefined, zone = timezone): Schedule[] =>
+    expression === undefined ? [] : [{ kind, subject, expression, timezone: zone }];
+  return [
+    ...sources.filter(isWatched).flatMap((source) => ifSet("capture", source.id, source.schedule, source.timezone)),
+    ...sweeps.flatMap(({ name, schedule }) => ifSet("scheduledSweep", name, schedule)),
+    ...ifSet("golden", "", golden.schedule),
+    ...ifSet("audit", "", audit.schedule),
+    ...ifSet("prune", "", pruneSchedule),
   ];
-  return all.filter((schedule): schedule is Schedule => schedule.expression !== undefined);
 }

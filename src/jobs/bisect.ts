@@ -61,18 +61,19 @@ async function commitsOf(context: Context, baseline: BuildRef, candidate: BuildR
 
 /** A commit that cannot be built says nothing either way, so the search steps over it. */
 async function firstShowing(all: Commit[], shows: (commit: string) => Promise<boolean | undefined>) {
-  const commits = [...all];
-  const skipped: Commit[] = [];
-  let [low, high] = [0, commits.length - 1];
-  while (low < high) {
-    const middle = Math.floor((low + high) / 2);
-    const result = await shows(commits[middle]?.commit as string);
-    if (result === undefined) skipped.push(...commits.splice(middle, 1));
-    if (result === false) low = middle + 1;
-    else high = result ? middle : high - 1;
+  // The last suspect is known to show it.
+  let suspects = all;
+  const skipped = new Set<Commit | undefined>();
+  while (suspects.length > 1) {
+    const middle = Math.floor((suspects.length - 1) / 2);
+    const result = await shows(suspects[middle]?.commit as string);
+    if (result === undefined) {
+      skipped.add(suspects[middle]);
+      suspects = suspects.toSpliced(middle, 1);
+    } else suspects = result ? suspects.slice(0, middle + 1) : suspects.slice(middle + 1);
   }
-  const first = commits[high];
-  const isUnsure = first && skipped.includes(all[all.indexOf(first) - 1] as Commit);
+  const [first] = suspects;
+  const isUnsure = first && skipped.has(all[all.indexOf(first) - 1]);
   return isUnsure ? { ...first, subject: `${first.subject} (or the commit before it, which does not load)` } : first;
 }
 

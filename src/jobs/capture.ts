@@ -7,7 +7,7 @@ import { sourceOf } from "../config/config.ts";
 import { conceal } from "../core/environment.ts";
 import { UserError } from "../core/errors.ts";
 import { blobsOf, contentOf, type Snapshot, storedUrl, withId } from "../core/snapshot.ts";
-import type { Source } from "../core/source.ts";
+import { isWatched, type Source } from "../core/source.ts";
 import type { Instant } from "../core/time.ts";
 import { requireRoom } from "../store/disk.ts";
 import { judgeAgain, lastSeenAt, newestBlobAt, rulingOn, saveCapture } from "../store/snapshots.ts";
@@ -72,7 +72,7 @@ export async function captureSources(
 /** The named sources, or all that have a URL and are not retired. */
 export function chooseSources(context: Context, ids: string[] | undefined): Source[] {
   const { config } = context;
-  if (ids === undefined) return config.sources.filter(({ url, retired }) => url !== undefined && retired === undefined);
+  if (ids === undefined) return config.sources.filter(isWatched);
   requireKnownSources(context, ids);
   return [...new Set(ids)].map((id) => {
     const source = sourceOf(config, id);

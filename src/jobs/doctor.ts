@@ -7,6 +7,7 @@ import type { BuildRef } from "../core/build.ts";
 import { conceal, type Environment } from "../core/environment.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import { buildName } from "../core/phrases.ts";
+import { roomNeededBy } from "../core/source.ts";
 import type { ScheduledSweep } from "../core/sweep.ts";
 import { listSome, plural } from "../core/words.ts";
 import { currentPromotion } from "../store/decisions.ts";
@@ -101,7 +102,7 @@ function neededIf(isNeeded: boolean, users: string, look: () => Promise<string>)
 }
 
 function lookAtStore({ config, store }: Context) {
-  requireRoom(store, Math.max(0, ...config.sources.map(({ minFreeBytes }) => minFreeBytes)));
+  requireRoom(store, roomNeededBy(config.sources));
   const hasPages = newestCaptures(store).length > 0 || config.sources.some(({ files }) => files.length > 0);
   if (hasPages) return store.folder;
   return {

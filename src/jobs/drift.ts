@@ -5,7 +5,7 @@ import { idOf } from "../core/hash.ts";
 import type { Finding } from "../core/reading.ts";
 import { type CaptureState, isGood } from "../core/retention.ts";
 import type { Snapshot } from "../core/snapshot.ts";
-import type { Source } from "../core/source.ts";
+import { isWatched, type Source } from "../core/source.ts";
 import { clip, shellWord, shortId } from "../core/words.ts";
 import { currentPromotion } from "../store/decisions.ts";
 import { acceptCapture, captureStates } from "../store/readings.ts";
@@ -34,7 +34,7 @@ export async function checkDrift(
 
 export function watchedSources(context: Context, ids: string[] | undefined): Source[] {
   requireKnownSources(context, ids);
-  return context.config.sources.filter(({ id, url, retired }) => url && !retired && (!ids || ids.includes(id)));
+  return context.config.sources.filter((source) => isWatched(source) && (!ids || ids.includes(source.id)));
 }
 
 /** Makes each source's newest capture the new normal. */

@@ -1,7 +1,7 @@
 import { createWriteStream, existsSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
-import { writeWarc } from "../capture/warc-export.ts";
+import { writeWarc } from "../capture/export-writer.ts";
 import { UserError } from "../core/errors.ts";
 import type { Context } from "./context.ts";
 import { chooseSnapshots, type Selection } from "./snapshots.ts";

@@ -1,5 +1,5 @@
 import { openArchive } from "../capture/archives.ts";
-import { DamagedArchiveError, type Exported, type Found, type FoundPage } from "../capture/found.ts";
+import { DamagedArchiveError, type Exported, type Found, type FoundPage, isUnreadable } from "../capture/found.ts";
 import { displayName } from "../config/yaml-file.ts";
 import { UserError } from "../core/errors.ts";
 import type { Capture, Snapshot } from "../core/snapshot.ts";
@@ -47,7 +47,7 @@ async function* entriesOf(path: string): AsyncGenerator<Found> {
       yield found;
     }
   } catch (error) {
-    if (!(error instanceof DamagedArchiveError || (error instanceof Error && "syscall" in error))) throw error;
+    if (!isUnreadable(error)) throw error;
     throw new UserError(`${displayName(path)} cannot be read: ${error.message}. Check the path, or export it again.`);
   }
 }

@@ -4,7 +4,7 @@ import { idOf } from "../core/hash.ts";
 import type { JsonObject } from "../core/json.ts";
 import { formatSize } from "../core/size.ts";
 import type { Snapshot } from "../core/snapshot.ts";
-import type { Source } from "../core/source.ts";
+import type { Source, SourceFiles } from "../core/source.ts";
 import { parseInstant } from "../core/time.ts";
 import type { Context } from "./context.ts";
 
@@ -16,25 +16,41 @@ export type Fixture = Snapshot & { params: JsonObject };
 /** A source's `files`, read where they are, as snapshots that are in no capture. */
 export async function fixturesOf(context: Context, source: Source): Promise<Fixture[]> {
   const fixtures = new Map<string, Fixture>();
-  for (const { path: pattern, url, at, params } of source.files) {
-    for (const path of await filesMatching(context, source, pattern)) {
-      const { body, headers, encoding } = await readFixture(context, source, path);
-      const page = {
-        source: source.id,
-        url:
-          url?.replaceAll("{name}", encodeURIComponent(basename(path, extname(path)))) ?? `file:///${encodeURI(path)}`,
-        capturedAt: at ?? (parseInstant(defaultAt, source.timezone) as number),
-        blob: await context.store.blobs.ensure(body),
-        headers,
-        encoding,
-        params,
-      };
-      const id = idOf(path, page);
-      const unknown = { status: 200, screenshot: null, responses: [], quarantined: null };
-      fixtures.set(id, { id, ...page, bytes: body.length, ...unknown });
+  for (const files of source.files) {
+    const paths = await pathsOf(context, files);
+    if (paths.length === 0) {
+      throw new UserError(
+        `No file matches "${files.path}" in ${context.config.folder}. Correct \`files\` of the source ${source.id}.`,
+      );
+    }
+    for (const path of paths) {
+      const fixture = await fixtureAt(context, source, files, path);
+      fixtures.set(fixture.id, fixture);
     }
   }
   return [...fixtures.values()];
+}
+
+/** What an entry of `files` matches, from the config's folder, in order. */
+export async function pathsOf({ config }: Context, { path: pattern }: SourceFiles): Promise<string[]> {
+  const { glob } = await import("tinyglobby");
+  return (await glob(pattern.replaceAll("\\", "/"), { cwd: config.folder, ignore: ["**/node_modules/**"] })).sort();
+}
+
+export async function fixtureAt(context: Context, source: Source, files: SourceFiles, path: string): Promise<Fixture> {
+  const { body, headers, encoding } = await readFixture(context, source, path);
+  const name = encodeURIComponent(basename(path, extname(path)));
+  const page = {
+    source: source.id,
+    url: files.url?.replaceAll("{name}", name) ?? `file:///${encodeURI(path)}`,
+    capturedAt: files.at ?? (parseInstant(defaultAt, source.timezone) as number),
+    blob: await context.store.blobs.ensure(body),
+    headers,
+    encoding,
+    params: files.params,
+  };
+  const unknown = { status: 200, screenshot: null, responses: [], quarantined: null };
+  return { id: idOf(path, page), ...page, bytes: body.length, ...unknown };
 }
 
 /** As `import` would read it. */
@@ -46,13 +62,4 @@ async function readFixture({ config }: Context, { id, maxBytes, encoding }: Sour
   if (found.kind === "page") return found;
   if (found.kind === "skipped" && found.reason === "noBody") return { body: Buffer.of(), headers: {}, encoding: null };
   throw new UserError(`${name} is over ${formatSize(maxBytes)}. Raise \`maxSize\` of the source ${id}.`);
-}
-
-async function filesMatching({ config }: Context, source: Source, pattern: string): Promise<string[]> {
-  const { glob } = await import("tinyglobby");
-  const paths = await glob(pattern.replaceAll("\\", "/"), { cwd: config.folder, ignore: ["**/node_modules/**"] });
-  if (paths.length > 0) return paths.sort();
-  throw new UserError(
-    `No file matches "${pattern}" in ${config.folder}. Correct \`files\` of the source ${source.id}.`,
-  );
 }

@@ -1,23 +1,16 @@
 import { openArchive } from "../capture/archives.ts";
 import { Content } from "../capture/content.ts";
-import { type FileToImport, listFiles, readPageFile } from "../capture/files.ts";
-import { DamagedArchiveError, type Found, type FoundCapture, type FoundPage, type Skipped } from "../capture/found.ts";
+import { type FileToImport, listFiles, readPageFile, unknownBaseUrl } from "../capture/files.ts";
+import { type Found, type FoundCapture, type FoundPage, isUnreadable, type Skipped } from "../capture/found.ts";
 import { sourceOf } from "../config/config.ts";
 import { UserError } from "../core/errors.ts";
-import { blobsOf, contentOf, type Snapshot, storedHeaders, storedUrl, withId } from "../core/snapshot.ts";
+import { storedHeaders, storedUrl, withId } from "../core/snapshot.ts";
 import type { Source } from "../core/source.ts";
 import type { Instant } from "../core/time.ts";
 import { requireRoom } from "../store/disk.ts";
-import {
-  judgeAgain,
-  listCaptures,
-  type NewCapture,
-  newestBlobAt,
-  saveCapture,
-  snapshotsLike,
-} from "../store/snapshots.ts";
-import type { Store } from "../store/store.ts";
+import { newestBlobAt } from "../store/snapshots.ts";
 import type { Context } from "./context.ts";
+import { type Candidate, type Saved, saveImport } from "./save-import.ts";
 
 export interface ImportRequest {
   paths: string[];
@@ -28,17 +21,8 @@ export interface ImportRequest {
   encoding?: string;
 }
 
-export interface ImportResult {
-  added: Snapshot[];
-  /** Pages that the store held already. */
-  known: number;
+export interface ImportResult extends Saved {
   skipped: Skipped[];
-}
-
-interface Candidate {
-  snapshot: Snapshot;
-  atIsLoose: boolean;
-  exportedId?: string;
 }
 
 /** Imports files, folders and archives, all or nothing, as one capture. An export brings its own captures. */
@@ -55,7 +39,7 @@ export async function importPaths(context: Context, request: ImportRequest): Pro
       else candidates.push(await storePage(context, found, request, file));
     }
   }
-  return { ...store.db.transaction(() => save(store, candidates, captures)), skipped };
+  return { ...saveImport(store, candidates, captures), skipped };
 }
 
 async function* read({ config }: Context, file: FileToImport, request: ImportRequest): AsyncGenerator<Found> {
@@ -67,7 +51,7 @@ async function* read({ config }: Context, file: FileToImport, request: ImportReq
     if (archive) yield* archive;
     else yield await readPageFile(file, { baseUrl: request.baseUrl ?? baseUrlOf(source), maxBytes, encoding });
   } catch (error) {
-    if (!(error instanceof DamagedArchiveError || (error instanceof Error && "syscall" in error))) throw error;
+    if (!isUnreadable(error)) throw error;
     throw new UserError(`${file.path} cannot be read: ${error.message}. Nothing was imported. Save or copy it again.`);
   }
 }
@@ -75,7 +59,7 @@ async function* read({ config }: Context, file: FileToImport, request: ImportReq
 /** The folder of the source's own URL, so that a page's relative links lead where they did. */
 function baseUrlOf({ url = "" }: Source): string {
   const folder = URL.parse(".", url)?.href;
-  return folder && !/[{}]|%7B/.test(folder) ? folder : "https://imported.invalid/";
+  return folder && !/[{}]|%7B/.test(folder) ? folder : unknownBaseUrl;
 }
 
 async function storePage(context: Context, page: FoundPage, request: ImportRequest, file: FileToImport) {
@@ -108,52 +92,4 @@ async function storePage(context: Context, page: FoundPage, request: ImportReque
       : (page.fault ?? new Content({ ...page, encoding }).fault(source.mustMatch)),
   });
   return { snapshot, atIsLoose: page.atIsLoose === true && request.at === undefined, exportedId: exported?.id };
-}
-
-function save(store: Store, candidates: Candidate[], exported: FoundCapture[]): Omit<ImportResult, "skipped"> {
-  const added = new Map<string, Snapshot>();
-  const pages = candidates.map(({ snapshot, atIsLoose, exportedId }) => {
-    const known = snapshotsLike(store, snapshot).findLast((other) =>
-      atIsLoose ? contentOf(other) === contentOf(snapshot) : other.id === snapshot.id,
-    );
-    if (!known) added.set(snapshot.id, snapshot);
-    return { ...snapshot, id: (known ?? snapshot).id, exportedId };
-  });
-
-  const idsNow = new Map(pages.map(({ exportedId, id }) => [exportedId, id]));
-  const restored = exported.map((capture) => ({
-    ...capture,
-    snapshots: capture.snapshots.flatMap((id) => idsNow.get(id) ?? []),
-  }));
-  const placed = new Set(restored.flatMap((capture) => capture.snapshots));
-  const others = capturesOf(pages.filter(({ id }) => !placed.has(id)));
-  const keyOf = ({ source, at, snapshots }: NewCapture) => JSON.stringify([source, at, snapshots]);
-  const held = new Set(restored.length > 0 ? listCaptures(store).map(keyOf) : []);
-  const fresh = [
-    ...restored.filter((capture) => !held.has(keyOf(capture))),
-    ...others.filter((capture) => capture.snapshots.some((id) => added.has(id))),
-  ];
-  for (const capture of fresh)
-    saveCapture(
-      store,
-      capture,
-      capture.snapshots.flatMap((id) => added.get(id) ?? []),
-    );
-  // As in a capture, today's mustMatch judges a page that comes again, unless a person has judged it.
-  for (const page of pages.filter(({ exportedId }) => exportedId === undefined)) {
-    const judged = judgeAgain(store, page);
-    if (added.has(page.id)) added.set(page.id, judged);
-  }
-  store.blobs.release(candidates.flatMap(({ snapshot }) => blobsOf(snapshot)));
-  return { added: [...added.values()], known: pages.length - added.size };
-}
-
-/** One capture for each source, at the instant of its newest page. */
-function capturesOf(pages: Snapshot[]): NewCapture[] {
-  return [...new Set(pages.map(({ source }) => source))].map((source) => {
-    const own = pages.filter((page) => page.source === source);
-    const at = own.reduce((newest, page) => Math.max(newest, page.capturedAt), Number.NEGATIVE_INFINITY);
-    const snapshots = [...new Set(own.map(({ id }) => id))];
-    return { source, at, error: null, reachedMaxPages: false, imported: true, snapshots };
-  });
 }

@@ -41,13 +41,11 @@ export default function addDrift(program: Command): void {
 
 function printSummary({ store }: Context, drifts: Drift[], captured: number): void {
   const drifted = new Set(drifts.map(({ source }) => source)).size;
+  const sources = plural(captured, "captured source");
   if (captured === 0) print("There is no capture to check. Take one with `sweepgate capture`.");
-  else
-    print(
-      `${drifted === 0 ? "No drift in" : `Drift in ${formatCount(drifted)} of`} ${plural(captured, "captured source")}.`,
-    );
-  if (!currentPromotion(store))
-    print("No build is promoted, so records were not counted. Promote one with `sweepgate promote`.");
+  else print(drifted === 0 ? `No drift in ${sources}.` : `Drift in ${formatCount(drifted)} of ${sources}.`);
+  if (currentPromotion(store)) return;
+  print("No build is promoted, so records were not counted. Promote one with `sweepgate promote`.");
 }
 
 function printReadings({ store }: Context, source: string): void {

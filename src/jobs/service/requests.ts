@@ -5,6 +5,7 @@ import type { BuildRef } from "../../core/build.ts";
 import { UserError } from "../../core/errors.ts";
 import type { Work } from "../../core/job.ts";
 import { limitsOf } from "../../core/selection.ts";
+import { isWatched } from "../../core/source.ts";
 import type { ScheduledSweep, SweepRequest } from "../../core/sweep.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { listJobs, type NewJob, oweJob } from "../../store/jobs.ts";
@@ -78,7 +79,7 @@ export function oweScheduled(context: Context, work: Work): void {
 function oweSweep({ config, store }: Context, job: NewJob, name: string | undefined): void {
   if (listJobs(store).some(({ kind, subject }) => kind === job.kind && subject === job.subject)) return;
   const capturesFirst = name !== undefined && namedSweep(config, name).capture;
-  const sources = capturesFirst ? config.sources.filter(({ url, retired }) => url && !retired) : [];
+  const sources = capturesFirst ? config.sources.filter(isWatched) : [];
   for (const { id } of sources) oweJob(store, { kind: "capture", subject: id });
   oweJob(store, { ...job, waitsForCaptures: capturesFirst || job.kind === "scheduledSweep" });
 }

@@ -1,12 +1,13 @@
 import { kindName, type Work } from "../../core/job.ts";
 import { dayMs } from "../../core/retention.ts";
+import { isWatched, roomNeededBy } from "../../core/source.ts";
 import { plural } from "../../core/words.ts";
 import { DiskFullError, requireRoom } from "../../store/disk.ts";
 import { deleteIncidents } from "../../store/incidents.ts";
 import { deleteLetters } from "../../store/outbox.ts";
 import { saveSuccess } from "../../store/schedules.ts";
 import { captureSources } from "../capture.ts";
-import { checkDrift, watchedSources } from "../drift.ts";
+import { checkDrift } from "../drift.ts";
 import { pruneStore } from "../prune.ts";
 import { tellDrifts } from "./drift-alerts.ts";
 import { errorFingerprint, tellFault, tellRecovery } from "./incidents.ts";
@@ -17,7 +18,7 @@ const memoryMs = 45 * dayMs;
 export const captureJob = upkeep(async (attempt) => {
   const { store, jobs, signal, log } = attempt;
   // The config may have changed since these were owed.
-  const watched = watchedSources(attempt, undefined).map(({ id }) => id);
+  const watched = attempt.config.sources.filter(isWatched).map(({ id }) => id);
   const sources = jobs.map(({ subject }) => subject).filter((id) => watched.includes(id));
   const results = await captureSources(attempt, sources, { signal }).catch((error) => {
     if (!(error instanceof DiskFullError)) throw error;
@@ -62,7 +63,7 @@ export function upkeep(work: (attempt: Attempt) => Promise<void>): Handler {
 
 function checkDisk(service: Service): void {
   try {
-    requireRoom(service.store, Math.max(0, ...service.config.sources.map(({ minFreeBytes }) => minFreeBytes)));
+    requireRoom(service.store, roomNeededBy(service.config.sources));
     tellRecovery(service, "the disk", "There is room again, and captures go on.");
   } catch (error) {
     if (!(error instanceof DiskFullError)) throw error;

@@ -1,8 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
-import { glob } from "tinyglobby";
 import { Content } from "../../capture/content.ts";
-import { readPageFile } from "../../capture/files.ts";
+import { readPageFile, unknownBaseUrl } from "../../capture/files.ts";
 import { suggest } from "../../config/check.ts";
 import { sourceOf } from "../../config/config.ts";
 import { UserError } from "../../core/errors.ts";
@@ -12,7 +11,7 @@ import type { Trial } from "../../core/trial.ts";
 import type { AnswerLive } from "../../runner/runner.ts";
 import { listSnapshots, newestCaptures, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
-import { type Fixture, fixturesOf } from "../fixtures.ts";
+import { type Fixture, fixtureAt, fixturesOf, pathsOf } from "../fixtures.ts";
 import type { Parsable } from "../pages.ts";
 import { requireKnownSources } from "../snapshots.ts";
 
@@ -72,11 +71,10 @@ async function newestSnapshot({ store }: Context, { id }: Source): Promise<Trial
 
 async function newestFixture(context: Context, source: Source): Promise<TrialPage | undefined> {
   const [fixture] = (await fixturesOf(context, source)).sort((a, b) => b.capturedAt - a.capturedAt);
-  return ofFixture(context, fixture);
+  return fixture && ofFixture(context, fixture);
 }
 
-async function ofFixture(context: Context, fixture: Fixture | undefined): Promise<TrialPage | undefined> {
-  if (!fixture) return undefined;
+async function ofFixture(context: Context, fixture: Fixture): Promise<TrialPage> {
   return { from: "fixture", quarantined: null, parsable: fixture, body: await context.store.blobs.get(fixture.blob) };
 }
 
@@ -88,24 +86,16 @@ async function ofFile(context: Context, path: string, named: Source | undefined)
 
   const [only, other] = config.sources;
   const source = named ?? (only && !other ? only : sourceOf(config, noSource));
-  const options = { baseUrl: "https://imported.invalid/", maxBytes: source.maxBytes, encoding: source.encoding };
+  const options = { baseUrl: unknownBaseUrl, maxBytes: source.maxBytes, encoding: source.encoding };
   const page = await readPageFile({ path, name: basename(path), named: true }, options);
   if (page.kind !== "page") throw new UserError(`${path} is empty, or larger than \`maxSize\`. Name another page.`);
-  const { status, headers, encoding, body } = page;
   const url = source.url !== undefined && !source.url.includes("{") ? source.url : page.url;
+  const { status, headers, encoding, body, at } = page;
+  const served = { url, status, headers, encoding, blob: sha256(body) };
   return {
     from: "file",
     quarantined: page.fault ?? new Content(page).fault(source.mustMatch),
-    parsable: {
-      source: source.id,
-      url,
-      status,
-      headers,
-      encoding,
-      capturedAt: page.at,
-      blob: sha256(body),
-      responses: [],
-    },
+    parsable: { ...served, source: source.id, capturedAt: at, responses: [] },
     body,
   };
 }
@@ -114,10 +104,8 @@ async function asFixture(context: Context, path: string, sources: Source[]): Pro
   const { folder } = context.config;
   for (const source of sources) {
     for (const files of source.files) {
-      const matches = await glob(files.path.replaceAll("\\", "/"), { cwd: folder, ignore: ["**/node_modules/**"] });
-      // An entry's fixtures come in the order of their paths.
-      const index = matches.sort().findIndex((match) => resolve(folder, match) === path);
-      if (index >= 0) return ofFixture(context, (await fixturesOf(context, { ...source, files: [files] }))[index]);
+      const match = (await pathsOf(context, files)).find((each) => resolve(folder, each) === path);
+      if (match !== undefined) return ofFixture(context, await fixtureAt(context, source, files, match));
     }
   }
   return undefined;
