@@ -13,6 +13,7 @@ import { execa } from "execa";
 import colors from "picocolors";
 import { stringify } from "yaml";
 import { progressBar } from "../dist/cli/output.js";
+import { formatCount } from "../dist/core/words.js";
 import { createHistory, expectedChanges, serveShops } from "../examples/kpop-shops/simulator/index.mjs";
 import { startSlack } from "./slack-stand-in.mjs";
 
@@ -38,7 +39,8 @@ async function run() {
   await git("branch", "release", "v2");
   writeConfig();
   const pages = served.shops.flatMap((shop) => shop.pages).length;
-  step(`Serving ${served.shops.length} simulated shops with ${pages.toLocaleString("en-US")} pages on loopback.`);
+  step(`Serving ${served.shops.length} simulated shops with ${formatCount(pages)} pages on loopback.`);
+  console.log(`The parser's repository, the config and the store are in ${home}.`);
   step(`Starting the daemon, with its jobs ${process.env.REDIS_URL ? "on BullMQ" : "in its own process"}.`);
   daemon = await startDaemon();
 
@@ -60,7 +62,8 @@ async function run() {
   await checkAgainstTruth(id, "v3");
 
   const changeSet = join(home, "snapshots", "changesets", `${id}.jsonl`);
-  step(`v3 is the new baseline, and its ${parseLines(readFileSync(changeSet, "utf8")).length} changes are released.`);
+  const released = parseLines(readFileSync(changeSet, "utf8")).length;
+  step(`v3 is the new baseline, and its ${formatCount(released)} changes are released.`);
   step(`Review both sweeps in your browser:\nnode ${cli} --config ${join(home, "sweepgate.yaml")} ui`);
 }
 
@@ -91,7 +94,7 @@ async function follow(isWanted) {
   const bar = progressBar();
   try {
     for (;;) {
-      const { sweeps } = await api("/api/sweeps");
+      const { sweeps } = await (await request("/api/sweeps")).json();
       const broken = sweeps.find(({ state }) => state === "error");
       if (broken) throw new Error(`A sweep ended in an error: ${broken.error}`);
       const wanted = sweeps.findLast(isWanted);
@@ -121,7 +124,9 @@ async function checkAgainstTruth(id, version) {
       .map((one) => JSON.stringify([one.source, one.url, one.id, one.field, one.before, one.after, one.intended]))
       .sort();
   deepStrictEqual(texts(found), texts(expectedChanges(served.shops, "v1", version)));
-  console.log(colors.dim(`\nAll ${found.length} changes are those that follow from the simulator's truth.`));
+  console.log(
+    colors.dim(`\nAll ${formatCount(found.length)} changes are those that follow from the simulator's truth.`),
+  );
 }
 
 async function waitFor(what, holds) {
@@ -131,13 +136,8 @@ async function waitFor(what, holds) {
   }
 }
 
-function request(path, body) {
-  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-  return fetch(daemon.url + path, body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers });
-}
-
-async function api(path, body) {
-  return (await request(path, body)).json();
+function request(path) {
+  return fetch(daemon.url + path, { headers: { authorization: `Bearer ${token}` } });
 }
 
 function sweepgate(words, options = {}) {
