@@ -9,8 +9,8 @@ export interface Project {
   top?: string;
   /** `folder` is where they are installed, and `home` that of the package.json which lists Sweepgate. */
   packages: { manager?: "npm" | "pnpm" | "yarn"; folder: string; home?: string };
-  /** The way from the config to our JSON Schemas. */
-  schemas: string;
+  /** The way from the config to our JSON Schemas, if Sweepgate is one of the project's packages. */
+  schemas?: string;
 }
 
 /** The function that parses a page. */
@@ -22,8 +22,8 @@ export interface Entry {
 export const adapterNames = { node: "sweepgate.adapter.mjs", python: "sweepgate.adapter.py" };
 
 export function starterConfig(project: Project, timezone: string, store: string): string {
-  return `# yaml-language-server: $schema=${project.schemas}/config.json
-timezone: ${timezone} # the zone that the parser runs in, on every machine
+  const forEditors = project.schemas ? `# yaml-language-server: $schema=${project.schemas}/config.json\n` : "";
+  return `${forEditors}timezone: ${timezone} # the zone that the parser runs in, on every machine
 store: ${store} # captured pages and past sweeps; git ignores it
 
 parser:

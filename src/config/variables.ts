@@ -7,6 +7,8 @@ const requestKeys = /^(sources\.\d+\.(url|headers|body)|capture\.headers)(\.|$)/
 /** These are part of a page, which is stored, so they are filled in as it is handed to a parser. */
 const pageKeys = /^sources\.\d+\.((files\.(\d+\.)?)?params|responses\.\d+\.(url|headers))(\.|$)/;
 
+const mayBeEmpty = /^(parser\.install|sources\.\d+\.responses\.\d+\.body)(\.|$)/;
+
 export interface Expansion {
   value: unknown;
   variables: Variables;
@@ -27,15 +29,20 @@ export function expandVariables(root: unknown, environment: Environment): Expans
       const value = environment[name];
       if (value !== undefined) variables[name] = value;
     }
-    if (requestKeys.test(path.join("."))) {
-      for (const name of names) hidden.add(name);
+    const key = path.join(".");
+    if (requestKeys.test(key) || key === "parser.repo") for (const name of names) hidden.add(name);
+    if (requestKeys.test(key)) return text;
+
+    const fault = (words: string) => {
+      faults.push({ path, message: `${pathName(path)} reads ${words}` });
       return text;
-    }
-    if (path.join(".") === "parser.repo") for (const name of names) hidden.add(name);
+    };
     const missing = names.find((name) => environment[name] === undefined);
-    if (missing === undefined) return pageKeys.test(path.join(".")) ? text : reveal(text, variables);
-    faults.push({ path, message: `${pathName(path)} reads \${${missing}}, which is not set. Export it.` });
-    return text;
+    if (missing !== undefined) return fault(`\${${missing}}, which is not set. Export it.`);
+    if (pageKeys.test(key)) return text;
+    const filled = reveal(text, variables);
+    const isEmptied = names.length > 0 && filled.trim() === "" && !mayBeEmpty.test(key);
+    return isEmptied ? fault(`${text}, which is empty. Give it a value.`) : filled;
   }
 
   function expand(value: unknown, path: Path): unknown {

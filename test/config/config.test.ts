@@ -47,8 +47,9 @@ sources:
 sweeps:
   - { name: n, candidate: main, schedule: daily, promote: yes }
 store: \${NOWHERE}
+golden: \${BLANK}
 `;
-  expect((await faultsOf(text)).split("\n").slice(1, -1)).toEqual(
+  expect((await faultsOf(text, { BLANK: "" })).split("\n").slice(1, -1)).toEqual(
     [
       ':1  timezone cannot be "Mars/Olympus"',
       ':4  parser.timeout cannot be "10". Give a duration with its unit',
@@ -58,6 +59,7 @@ store: \${NOWHERE}
       ':10  sweeps[0].schedule cannot be "daily"',
       ':10  sweeps[0].promote cannot be "yes"',
       ":11  store reads ${NOWHERE}, which is not set",
+      ":12  golden reads ${BLANK}, which is empty",
     ].map((words) => expect.stringContaining(words)),
   );
 });

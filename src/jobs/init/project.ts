@@ -32,16 +32,14 @@ export async function surveyProject(folder: string): Promise<Project> {
     Object.entries(lockfiles).flatMap(([name, manager]) => (existsSync(join(at, name)) ? { at, manager } : [])),
   );
   const manifest = around.find((at) => /"sweepgate"\s*:/.test(readText(join(at, "package.json"))));
+  const installed = nearest(folder, "node_modules/sweepgate") ?? manifest;
   return {
     language,
     entry: likelyEntry(folder, language === "python" ? python : scripts, parseFunction[language]),
     requirements: ["requirements.txt", "pyproject.toml"].find((name) => hasRequirements(join(folder, name))),
     top,
     packages: { manager: locks[0]?.manager, folder: locks[0]?.at ?? manifest ?? folder, home: manifest },
-    schemas: pathFrom(
-      folder,
-      join(nearest(folder, "node_modules/sweepgate") ?? folder, "node_modules/sweepgate/schemas"),
-    ),
+    schemas: installed && pathFrom(folder, join(installed, "node_modules/sweepgate/schemas")),
   };
 }
 

@@ -16,7 +16,7 @@ import type { Parsable } from "../pages.ts";
 import { requireKnownSources } from "../snapshots.ts";
 
 /** The id of the source of a page that belongs to none. */
-const noSource = "untitled";
+const noSource = "none";
 
 export interface PageRequest {
   /** A source's id, a file or a URL. */
