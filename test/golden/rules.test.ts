@@ -12,6 +12,7 @@ describe("scoring", () => {
   const album = { id: "7", price: { amount: 9900 }, endsAt: null, at: "2026-06-01T15:00:00.000Z" };
   const page = { kind: "records", records: [album, { id: "8" }, { id: "8" }] };
   const asked = { ...page, unanswered: [{ method: "GET", url: "https://a.test/detail" }] };
+  const titled = { kind: "records", records: [{ title: "응원봉 A" }] };
   const record = { id: 7 };
 
   test.each([
@@ -27,6 +28,9 @@ describe("scoring", () => {
     [{ record: { id: 9 }, absent: true }, page, undefined],
     [{ record, absent: true }, page, "expected no record"],
     [{ record: { sku: 7 }, absent: true }, page, 'none has a field "sku"'],
+    [{ record: { title: "응원봉 A".normalize("NFD") }, absent: true }, titled, "spelt otherwise"],
+    [{ record: { title: "응원봉\u00a0a " }, absent: true }, titled, '{"title":"응원봉 A"}'],
+    [{ record: { title: "응원봉 B" }, absent: true }, titled, undefined],
     [{ absent: true }, { kind: "records", records: [] }, undefined],
     [{ absent: true }, { kind: "failure", cause: "threw", message: "boom" }, "the parser failed: boom"],
     [{ absent: true }, { kind: "unsupported" }, "no parser"],

@@ -1,9 +1,9 @@
-import { equal, type Json, valueAt } from "../json.ts";
+import { equal, type Json, type JsonObject, valueAt } from "../json.ts";
 import type { Outcome } from "../outcome.ts";
 import { parseInstant } from "../time.ts";
 import { clip, plural } from "../words.ts";
 import type { Label } from "./case.ts";
-import { selects } from "./selector.ts";
+import { nearlySelects, selects } from "./selector.ts";
 
 export interface Score {
   passed: boolean;
@@ -49,11 +49,8 @@ function pickRecord({ record: selector, absent }: Label, outcome: Outcome): { re
 
   const { records } = outcome;
   const found = selector ? records.filter((record) => selects(selector, record)) : records;
-  // A misspelt or renamed field would pick nothing for ever, and so pass every `absent` label.
-  const unknown = Object.keys(selector ?? {}).find((field) => records.every((r) => valueAt(r, field) === undefined));
-  if (unknown !== undefined && records.length > 0) {
-    return { problem: `record ${spell(selector)} matches no record: none has a field "${unknown}"` };
-  }
+  const misspelling = selector && found.length === 0 ? misspellingIn(selector, records) : undefined;
+  if (misspelling) return { problem: `record ${spell(selector)} matches no record: ${misspelling}` };
   if (found.length === (absent ? 0 : 1)) return { record: found[0] };
 
   const count = found.length === 0 ? "no record" : plural(found.length, "record");
@@ -61,6 +58,17 @@ function pickRecord({ record: selector, absent }: Label, outcome: Outcome): { re
   if (!selector) return { problem: `the page gives ${count}${found.length > 1 ? ". Pick one with `record`" : ""}` };
   const hint = found.length > 1 ? ". If they are meant to be there, add a field to `record`" : "";
   return { problem: `record ${spell(selector)} matches ${count} of the page's ${records.length}${hint}` };
+}
+
+/** A misspelt selector, or one whose field was renamed, would pick nothing for ever and so pass every `absent` label. */
+function misspellingIn(selector: JsonObject, records: Json[]): string | undefined {
+  const fields = Object.keys(selector);
+  const unknown = fields.find((field) => records.every((record) => valueAt(record, field) === undefined));
+  if (unknown !== undefined) return records.length > 0 ? `none has a field "${unknown}"` : undefined;
+  const near = records.find((record) => nearlySelects(selector, record));
+  if (near === undefined) return undefined;
+  const spelt = Object.fromEntries(fields.map((field) => [field, valueAt(near, field) ?? null]));
+  return `one is only spelt otherwise, as ${spell(spelt)}. Copy that, or pick by another field`;
 }
 
 function agrees(expected: Json, actual: Json | undefined): boolean {

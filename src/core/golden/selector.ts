@@ -1,15 +1,22 @@
 import { entryOf, increment } from "../collections.ts";
 import { equal, isObject, type Json, type JsonObject, valueAt } from "../json.ts";
 
+type Scalar = string | number | boolean;
+
 /** Fields that tend to name a record, tried after `parser.key`. */
 const namingFields = ["id", "url", "link", "sku", "title", "name"];
 
 /** `id: 1042` picks "1042" too. Otherwise a missing pair of quotes would make any record seem absent. */
-export function selects(selector: JsonObject, record: Json): boolean {
+export function selects(selector: JsonObject, record: Json, spell: (value: Scalar) => string = String): boolean {
   return Object.entries(selector).every(([field, wanted]) => {
     const value = valueAt(record, field);
-    return isScalar(value) && isScalar(wanted) ? String(value) === String(wanted) : equal(value, wanted);
+    return isScalar(value) && isScalar(wanted) ? spell(value) === spell(wanted) : equal(value, wanted);
   });
+}
+
+/** Whether it would pick the record but for what a person may type otherwise: spaces, letter case, Unicode's forms. */
+export function nearlySelects(selector: JsonObject, record: Json): boolean {
+  return selects(selector, record, (value) => String(value).normalize("NFKC").toLowerCase().replace(/\s/g, ""));
 }
 
 /** Gives a short selector for a record of this page, or undefined for one that no field tells from the others. */
@@ -36,6 +43,6 @@ export function selectorsOn(records: readonly Json[], key: readonly string[]) {
   };
 }
 
-function isScalar(value: Json | undefined): value is string | number | boolean {
+function isScalar(value: Json | undefined): value is Scalar {
   return value !== undefined && typeof value !== "object";
 }

@@ -9,7 +9,7 @@ import { UserError } from "../../core/errors.ts";
 import { idOf } from "../../core/hash.ts";
 import type { Source } from "../../core/source.ts";
 import { formatInstant } from "../../core/time.ts";
-import { plural, shortId } from "../../core/words.ts";
+import { shortId } from "../../core/words.ts";
 import { indexPage, sourcePage } from "../../report/audit/pages.ts";
 import { findingLine } from "../../report/audit/terminal.ts";
 import { type StoredAudit, saveAudit } from "../../store/audits.ts";
@@ -135,7 +135,7 @@ function reportOf(
     .filter(({ reachedMaxPages }) => reachedMaxPages)
     .map(({ audited }) => ({
       source: audited.id,
-      reason: `Only the first ${plural(audited.pages.length, "page")}, by maxPages.`,
+      reason: `Its pages after page ${audited.pages.length} are beyond maxPages.`,
     }));
   return {
     format: 1,

@@ -6,11 +6,11 @@ import type { Visit } from "../../capture/visit.ts";
 import type { Web } from "../../capture/web.ts";
 import { ReadingError, type View } from "../../core/audit/reading.ts";
 import { conceal } from "../../core/environment.ts";
-import { type Snapshot, storedHeaders, storedUrl, withId } from "../../core/snapshot.ts";
+import { type Snapshot, withId } from "../../core/snapshot.ts";
 import type { Instant } from "../../core/time.ts";
-import { usualPageCount } from "../../store/readings.ts";
 import type { Context } from "../context.ts";
 import type { Recorder } from "../record.ts";
+import { factsOfPage, usualEnd } from "../walking.ts";
 
 /** One page load: what a reader gets of it, and what the build gets. */
 export interface Load {
@@ -37,29 +37,19 @@ export async function loadPages(context: Context, web: Web, visit: Visit, at: In
   const { source } = visit;
   const loads: Load[] = [];
 
-  async function take({ url, status, headers, body, encoding }: LoadedPage, fault: string | null, page: BrowserPage) {
+  async function take(loaded: LoadedPage, fault: string | null, page: BrowserPage) {
+    const { url, body } = loaded;
     const seen = await lookAt(page, 2 * source.timeoutMs);
-    const input = withId({
-      source: source.id,
-      url: storedUrl(source.render ? url.href : url.href.replace(/#.*/, ""), variables),
-      status,
-      headers: storedHeaders(headers, variables),
-      capturedAt: at,
-      blob: await context.store.blobs.ensure(body),
-      encoding,
-      bytes: body.length,
-      screenshot: null,
-      responses: [],
-      quarantined: fault && conceal(fault, variables),
-    });
+    const facts = factsOfPage(loaded, { source, at, fault }, variables);
+    const input = withId({ ...facts, blob: await context.store.blobs.ensure(body), screenshot: null });
     const view = { source: source.id, page: loads.length + 1, ...seen };
     loads.push({ view, input, body, url });
     return fault === null;
   }
 
   try {
-    const usualPages = usualPageCount(context.store, source.id);
-    const { reachedMaxPages } = await web.browse(visit, { usualPages, deviceScaleFactor, take });
+    const end = await usualEnd(context.store, source.id);
+    const { reachedMaxPages } = await web.browse(visit, { ...end, deviceScaleFactor, take });
     return { loads, reachedMaxPages };
   } catch (error) {
     if (!(error instanceof FetchError || error instanceof ReadingError)) throw error;

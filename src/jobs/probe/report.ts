@@ -17,7 +17,7 @@ export async function orInconclusive(
     return await work;
   } catch (error) {
     if (!(error instanceof CannotTell || error instanceof BuildError)) throw error;
-    const headline = probe === "mutants" ? "There is no score." : "Nothing was compared.";
+    const headline = probe === "mutants" ? "There is no score." : "Nothing was checked.";
     const reasons = [error.message.trimEnd()];
     return {
       format: 1,

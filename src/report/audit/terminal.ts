@@ -6,7 +6,7 @@ import { coverageOf, kindMeanings } from "./words.ts";
 const mostOfAKind = 8;
 
 export function auditTerminal(report: AuditReport, colors: Colors): string {
-  const { verdict, headline, findings, counts, skipped } = report;
+  const { verdict, headline, findings, counts, sources, skipped } = report;
   const sections = findingKinds.map((kind) => {
     const all = findings.filter((finding) => finding.kind === kind);
     const rows = all.slice(0, mostOfAKind).flatMap((finding) => {
@@ -17,11 +17,14 @@ export function auditTerminal(report: AuditReport, colors: Colors): string {
     if (all.length > mostOfAKind) rows.push(`and ${formatCount(all.length - mostOfAKind)} more, in the report`);
     return all.length > 0 ? [`${colors.bold(kind)}  ${colors.dim(kindMeanings[kind])}`, ...indent(rows)] : [];
   });
-  const cutShort = skipped.map(({ source }) => source);
+  const audited = new Set(sources.map(({ id }) => id));
+  const cutShort = skipped.map(({ source }) => source).filter((id) => audited.has(id));
+  const leftOut = skipped.map(({ source }) => source).filter((id) => !audited.has(id));
   const restsOnModel = findings.some(({ modelLabelled, command }) => modelLabelled && command);
   const notes = [
     coverageOf(counts).join(" "),
-    cutShort.length > 0 && `Not audited, or not to the last page: ${listSome(cutShort, 5)}.`,
+    cutShort.length > 0 && `Pages beyond maxPages were not read: ${listSome(cutShort, 5)}.`,
+    leftOut.length > 0 && `Left out by audit.skip: ${listSome(leftOut, 5)}.`,
     restsOnModel && "These findings are model-labelled.",
   ].filter((note) => note !== false);
   const command = findings.find((finding) => finding.command)?.command;
