@@ -13,12 +13,16 @@ describe("scoring", () => {
   const page = { kind: "records", records: [album, { id: "8" }, { id: "8" }] };
   const asked = { ...page, unanswered: [{ method: "GET", url: "https://a.test/detail" }] };
   const titled = { kind: "records", records: [{ title: "응원봉 A" }] };
+  const nested = { kind: "records", records: [{ period: { days: [album.at] } }] };
   const record = { id: 7 };
 
   test.each([
     [{ record, expect: { "price.amount": 9900, endsAt: null, sku: { absent: true } } }, page, undefined],
     [{ record, expect: { at: "2026-06-02T00:00:00+09:00" } }, page, undefined],
     [{ record, expect: { at: "2026-06-02T00:00:00Z" } }, page, "at: expected"],
+    [{ expect: { period: { days: ["2026-06-02T00:00:00+09:00"] } } }, nested, undefined],
+    [{ expect: { period: { days: [] } } }, nested, "period: expected"],
+    [{ expect: { period: {} } }, nested, "period: expected"],
     [{ record, expect: { "price.amount": "9900" } }, page, 'expected "9900", got 9900'],
     [{ record, expect: { sku: null } }, page, "expected null, got no such field"],
     [{ record: { id: 8 }, expect: { id: "8" } }, page, "matches 2 records"],

@@ -107,7 +107,7 @@ cases:
 
   await tab.getByRole("link", { name: "Golden" }).click();
   await heading(tab, "Failing cases");
-  expect(await tab.locator(".diff > *").allTextContents()).toEqual(["price: 101", "price: 100"]);
+  expect(await tab.locator(".diff > *").allTextContents()).toEqual(["price: 100", "price: 101"]);
   await tab.getByRole("link", { name: "Label 1 case" }).click();
   expect(await tab.frameLocator("iframe").locator("mark").innerText()).toBe("42");
   expect(await tab.getByLabel("Value of price").inputValue()).toBe("");

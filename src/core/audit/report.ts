@@ -1,7 +1,7 @@
 import type { Json } from "../json.ts";
 import type { ReportedBuild, Verdict } from "../report.ts";
 import type { Snapshot } from "../snapshot.ts";
-import { formatCount, plural } from "../words.ts";
+import { clip, formatCount, plural } from "../words.ts";
 import type { Fields } from "./fields.ts";
 import type { Box, ReaderName } from "./reading.ts";
 
@@ -15,6 +15,11 @@ export interface Sighting {
   title: string;
   soldOut?: boolean;
   period?: string;
+}
+
+/** In one line. A period that the title holds is not said twice. */
+export function describeSighting({ title, soldOut, period = "" }: Sighting): string {
+  return [clip(title, 300), soldOut && "sold out", !title.includes(period) && period].filter(Boolean).join(" · ");
 }
 
 /** What the rule says of one item, or of a whole page. */

@@ -1,4 +1,4 @@
-import { equal, type Json, type JsonObject, valueAt } from "../json.ts";
+import { equal, fieldOf, isObject, type Json, type JsonObject, valueAt } from "../json.ts";
 import type { Outcome } from "../outcome.ts";
 import { parseInstant } from "../time.ts";
 import { clip, plural } from "../words.ts";
@@ -71,9 +71,16 @@ function misspellingIn(selector: JsonObject, records: Json[]): string | undefine
   return `one is only spelt otherwise, as ${spell(spelt)}. Copy that, or pick by another field`;
 }
 
-function agrees(expected: Json, actual: Json | undefined): boolean {
+function agrees(expected: Json | undefined, actual: Json | undefined): boolean {
   if (equal(expected, absentField)) return actual === undefined;
   if (equal(expected, actual)) return true;
+  if (isObject(expected) && isObject(actual)) {
+    const names = Object.keys({ ...expected, ...actual });
+    return names.every((name) => agrees(fieldOf(expected, name), fieldOf(actual, name)));
+  }
+  if (Array.isArray(expected) && Array.isArray(actual)) {
+    return expected.length === actual.length && expected.every((item, index) => agrees(item, actual[index]));
+  }
   // A Date leaves the parser in UTC, while people label in the shop's time.
   const instant = instantIn(expected);
   return instant !== undefined && instant === instantIn(actual);

@@ -4,6 +4,7 @@ import {
   type AuditedSource,
   type AuditReport,
   countAll,
+  describeSighting,
   type Finding,
   findingKinds,
   type Sighting,
@@ -103,10 +104,7 @@ ${page && box && html`<a href="${shot}" aria-label="The item in the screenshot">
 }
 
 function sighting(reader: string, seen: Sighting | undefined): Html | undefined {
-  if (!seen) return undefined;
-  const { title, soldOut, period = "" } = seen;
-  const facts = [clip(title, 300), soldOut && "sold out", !title.includes(period) && period].filter(Boolean);
-  return html`<dt>${reader} read</dt><dd>${visible(facts.join(" · "))}</dd>`;
+  return seen && html`<dt>${reader} read</dt><dd>${visible(describeSighting(seen))}</dd>`;
 }
 
 function pageSection(page: AuditedPage, inSource: Finding[]): Html {

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { Sighting } from "../../core/audit/report.ts";
+import { describeSighting, type Sighting } from "../../core/audit/report.ts";
 import { buildName } from "../../core/phrases.ts";
 import { markId } from "../../core/review/inert-page.ts";
 import type { AuditLineView, AuditView } from "../../core/review/views.ts";
@@ -140,7 +140,7 @@ function Read({ reader, seen }: { reader: string; seen: Sighting | undefined }) 
   return seen ? (
     <div>
       <dt>{reader} read</dt>
-      <dd>{visible([clip(seen.title, 300), seen.soldOut && "sold out", seen.period].filter(Boolean).join(" · "))}</dd>
+      <dd>{visible(describeSighting(seen))}</dd>
     </div>
   ) : null;
 }

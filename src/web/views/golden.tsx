@@ -89,7 +89,7 @@ function Results({ report, history }: { report: Report; history: GoldenView["his
       {cases.length > 0 && (
         <Section
           title="Failing cases"
-          note={`${plural(cases.length, "case")}: − is the label, + is what the parser gave`}
+          note={`${plural(cases.length, "case")}: − is what the parser gave, + is the label`}
         >
           <Some of={cases} first={20}>
             {({ id, passed, problem, fields, knownFailure }) => (
@@ -109,7 +109,7 @@ function Results({ report, history }: { report: Report; history: GoldenView["his
                   {fields
                     .filter((field) => problem === undefined && !field.passed)
                     .map(({ field, expected, actual }) => (
-                      <Diff key={field} change={{ field, before: expected, after: actual }} />
+                      <Diff key={field} change={{ field, before: actual, after: expected }} />
                     ))}
                   {knownFailure !== undefined && (
                     <p class="soft">

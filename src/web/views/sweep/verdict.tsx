@@ -15,6 +15,14 @@ interface Props {
   refresh(): Promise<void>;
 }
 
+/** More characters of reasons than this would push the side effects off a phone's screen. */
+const roomForReasons = 300;
+
+function howManyFit(reasons: string[]): number {
+  const firstTooMany = reasons.findIndex((_, index) => reasons.slice(0, index + 1).join("").length > roomForReasons);
+  return firstTooMany < 0 ? reasons.length : Math.max(1, firstTooMany);
+}
+
 export function VerdictBanner({ report, decided, refresh }: Props) {
   const { id, verdict, headline, counts } = report;
   const [asking, setAsking] = useState<"promote" | "override">();
@@ -29,7 +37,7 @@ export function VerdictBanner({ report, decided, refresh }: Props) {
   return (
     <Banner tone={verdictTones[verdict]} word={verdict} headline={visible(headline)}>
       {reasons.length > 0 && (
-        <Some of={reasons} first={3} class="reasons">
+        <Some of={reasons} first={howManyFit(reasons)} class="reasons">
           {(reason) => (
             <li key={reason}>
               <Prose text={reason} />
