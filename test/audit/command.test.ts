@@ -48,8 +48,8 @@ async function project(sources, audit) {
 test("a model gets only the screenshot of the load that was parsed, and its findings are marked as its own", async () => {
   const endpoint = await serveModel(seeing("Album 1", hostile));
   const model = { url: `${endpoint.url}/`, name: "vision" };
-  const { folder, loads } = await project(["shop"], { reader: "model", second: "layout", model });
-  const { exitCode, stdout } = await folder.sweepgate(["audit", "--out", "out"], { SWEEPGATE_MODEL_KEY: key });
+  const { folder, loads } = await project(["shop", "blocked"], { reader: "model", second: "layout", model });
+  const { exitCode, stdout } = await folder.sweepgate(["audit", "shop", "--out", "out"], { SWEEPGATE_MODEL_KEY: key });
 
   const { findings, counts } = folder.json("out/report.json");
   expect([exitCode, counts.matched]).toEqual([2, 1]);
@@ -83,10 +83,4 @@ test("a scheduled audit calls blank, blocked and unread pages unverifiable, and 
   ]);
   expect(existsSync(`${summary.folder}/blocked/page-1.png`)).toBe(true);
   expect(listAudits(context.store, 9)).toMatchObject([{ verdict: "fail", folder: summary.folder }]);
-});
-
-test("a source that cannot be verified is exit 3", async () => {
-  const { folder } = await project(["blocked"], {});
-  const { exitCode, stdout } = await folder.sweepgate(["audit", "blocked"]);
-  expect([exitCode, stdout]).toEqual([3, expect.stringContaining("INCONCLUSIVE  1 unverifiable. 0 of 0 items")]);
 });

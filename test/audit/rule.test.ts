@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { claimOf, findFields } from "../../src/core/audit/fields.ts";
 import { labelOf } from "../../src/core/audit/label.ts";
-import { readingFault } from "../../src/core/audit/page.ts";
+import { loadFault, readingFault } from "../../src/core/audit/page.ts";
 import { boundAgrees } from "../../src/core/audit/period.ts";
 import { raiseQuestions } from "../../src/core/audit/questions.ts";
+import { summarize } from "../../src/core/audit/report.ts";
 import { decide } from "../../src/core/audit/rule.ts";
 import { periodIn, saysSoldOut, soldOutWords } from "../../src/core/audit/shown.ts";
 import { pairTitles } from "../../src/core/audit/titles.ts";
@@ -83,6 +84,7 @@ describe("the rule", () => {
   const dated = (end) => ({ ...towel, period: `2026.06.02 ~ ${end}`, endsAt: end });
   const byline = { ...towel, lines: [towel.title, "Sam Oak"] };
   const certain = { ...byline, certain: true };
+  const otherList = [towel, item("포토카드 세트")].map((one) => ({ ...one, list: 1 }));
   const model = { exact: false, byOcr: false };
 
   function ask(records, first, more = {}) {
@@ -118,6 +120,7 @@ describe("the rule", () => {
     ["only the second sees a record", [towel], [], [misread], ["unverifiable"]],
     ["two items have one title, and one a record", [towel], [towel, towel], [towel, towel], ["missing"]],
     ["a recommendation has no record", [], [{ ...towel, list: 1 }], [towel], []],
+    ["half of another list has records", [towel], otherList, otherList, ["missing"]],
     [
       "a record is a menu's entry",
       [towel],
@@ -127,6 +130,7 @@ describe("the rule", () => {
     ],
     ["both see a mark that the record lacks", [towel], [gone], [gone], ["mismatched"]],
     ["neither sees the record's mark", [gone], [towel], [towel], ["mismatched"]],
+    ["only the second can read an icon", [towel], [{ title: towel.title }], [gone], ["unverifiable"], { sample: 0 }],
     ["only the first sees a mark", [towel], [gone], [towel], ["unverifiable"]],
     ["only the second sees a mark", [towel], [towel], [gone], ["unverifiable"]],
     ["OCR misses a mark that the page spells out", [gone], [gone], [towel], []],
@@ -163,6 +167,23 @@ describe("the rule", () => {
     ]);
   });
 
+  test("OCR bears an item out only by reading its title in its place", () => {
+    const first = { items: [stick, towel].map((one) => ({ ...one, region: { parts: [] } })) };
+    const { questions, terms } = ask([stick], first);
+    const kindsOf = (titles) => {
+      const items = first.items.map(({ region }, index) => ({ title: titles[index], region, plain: true }));
+      return decide(questions, first, { items }, terms).rulings.map(({ kind }) => kind);
+    };
+    expect(kindsOf([stick.title, misread.title])).toEqual(["missing"]);
+    expect(kindsOf([stick.title, "쿠키 사용에 동의합니다"])).toEqual(["unverifiable"]);
+  });
+
+  test("records prove nothing where the reader finds no list", () => {
+    const reading = { items: [] };
+    const source = { allowEmpty: true, mustMatch: "ul" };
+    expect(readingFault(ask([stick], reading).questions, reading, source)).toContain("finds no list");
+  });
+
   test.each([
     ["is blank", { items: [] }, {}, "Neither the reader nor the build"],
     ["may be empty, but could be any page", { items: [] }, { allowEmpty: true }, "`mustMatch`"],
@@ -173,6 +194,25 @@ describe("the rule", () => {
   ])("a page with no records that %s", (_, reading, source, fault) => {
     expect(readingFault(ask([], reading).questions, reading, source)).toEqual(fault && expect.stringContaining(fault));
   });
+});
+
+test.each([
+  [{ kind: "failure", message: "boom" }, "failed on this page (boom)"],
+  [{ kind: "unsupported" }, "no parser"],
+  [{ kind: "records", records: [], unanswered: [{ url: "https://a.test/" }] }, "asked for https://a.test/"],
+])("a page cannot be audited after %j", (outcome, fault) => {
+  expect(loadFault({ quarantined: null, headers: {} }, outcome)).toContain(fault);
+});
+
+test.each([
+  [[], "pass"],
+  [["unverifiable"], "inconclusive"],
+  [["unverifiable", "missing"], "fail"],
+  [["ghost"], "fail"],
+  [["mismatched"], "fail"],
+])("the findings %j give %s", (kinds, verdict) => {
+  const findings = kinds.map((kind) => ({ kind }));
+  expect(summarize([], findings).verdict).toBe(verdict);
 });
 
 test("a finding's label is the readers' word, and what they leave open is asked for", () => {

@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { commandClockReport, requireStaged } from "../../src/core/probe/clock.ts";
+import { requireComparable } from "../../src/core/probe/moving.ts";
 import { stagesFrom, stageTime } from "../../src/core/probe/stages.ts";
 import { executedTests } from "../../src/core/probe/test-count.ts";
 import { Folder } from "../support/folder.ts";
@@ -53,6 +55,19 @@ test.each([
   expect(executedTests(output)).toBe(count);
 });
 
+test("there is no verdict from another clock, from no test, or from a build that differs at one time", () => {
+  const stage = { name: "now", now: 5000, timezone: "UTC" };
+  const confirming = (now) => () => requireStaged(stage, [{ now, timezone: "UTC" }], 100, {});
+  expect(confirming(5050)).not.toThrow();
+  for (const now of [4999, 5101]) expect(confirming(now)).toThrow("something else sets the clock");
+
+  expect(() => commandClockReport({}, "npm test", [{ stage, run: { exitCode: 0, tests: 0 } }])).toThrow("ran no test");
+
+  const [first, second] = [1, 2].map((pid) => [{ kind: "records", records: [{ pid }], lone: true }]);
+  const rules = { ignore: [], ignoreParams: {}, tolerance: {}, order: true };
+  expect(() => requireComparable(first, second, { key: [], rules })).toThrow("disagree on pid");
+});
+
 describe("probe clock --command", () => {
   test("the lie of the weekday: a suite that stays green while most of it is skipped", async () => {
     const suite = `import test from "node:test";
@@ -101,6 +116,13 @@ describe("probe clock --command", () => {
   test("a steady command is sound, and is told that its tests were not counted", async () => {
     const report = await probe(new Folder({ "a.js": "" }), "--zones", "Asia/Seoul", "--command", "node a.js");
     expect(report).toMatchObject({ exitCode: 0, headline: "All 11 runs passed. Tests were not counted." });
+  });
+
+  test("a command that fails once is not blamed on the clock", async () => {
+    const mark = new Folder().at("ran");
+    const command = `node a.js && (test -e ${mark} || ! touch ${mark})`;
+    const report = await probe(new Folder({ "a.js": "" }), "--zones", "Asia/Seoul", "--command", command);
+    expect(report).toMatchObject({ exitCode: 3, reasons: [expect.stringContaining("Two runs at one stage (now)")] });
   });
 
   test.each([

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
+import { mutantsReport } from "../../src/core/probe/mutants.ts";
 import { Folder } from "../support/folder.ts";
 import { configWith, Project } from "../support/project.ts";
 
@@ -15,6 +16,16 @@ function byChange({ results }, pick = ({ status }) => status) {
   const nameOf = ({ mutator, id, diff }) => (mutator === "Fault" ? id : diff.at(-1).slice(2));
   return Object.fromEntries(results.map((result) => [nameOf(result), pick(result)]));
 }
+
+test.each([
+  [["caught", "invalid"], [], "sound"],
+  [["caught", "notRun"], [], "findings"],
+  [["invalid"], [], "inconclusive"],
+  [["caught"], ["a.js cannot be mutated"], "inconclusive"],
+])("the mutants %j with the doubts %j are %s", (statuses, reasons, verdict) => {
+  const results = statuses.map((status) => ({ status }));
+  expect(mutantsReport({}, { results, reasons, ignored: [] }).verdict).toBe(verdict);
+});
 
 describe("with a command", () => {
   const price = [
@@ -154,6 +165,16 @@ describe("with the golden set and snapshots", () => {
 
   test.each([
     ["a golden set that fails", { "golden/golden.yaml": golden({ ...album, expect: { price: 1 } }) }, "fails on album"],
+    [
+      "a parser that is right only in one order of the pages",
+      {
+        "parse.mjs": "const seen = new Set();\nexport const parse = (text) => ({ price: seen.add(text).size });",
+        "golden/golden.yaml": golden(
+          ...[1, 2].map((price) => ({ id: `n${price}`, text: `${price}`, expect: { price } })),
+        ),
+      },
+      "At the end, with nothing planted",
+    ],
     ["no labelled case", { "golden/golden.yaml": golden({ ...album, expect: {} }) }, "no labelled golden case"],
   ])("there is no score from %s", async (_, more, reason) => {
     const project = new Project({ "parse.mjs": doubling, ...more });
