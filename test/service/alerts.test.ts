@@ -7,10 +7,12 @@ import { checkDrift } from "../../src/jobs/drift.ts";
 import { deliverAlerts } from "../../src/jobs/service/deliver.ts";
 import { tellDrifts } from "../../src/jobs/service/drift-alerts.ts";
 import { JobQueue } from "../../src/jobs/service/queue.ts";
+import { oweScheduled } from "../../src/jobs/service/requests.ts";
 import { readSettings } from "../../src/jobs/service/settings.ts";
+import { findingOf } from "../../src/jobs/service/sweep-alerts.ts";
 import { Roster } from "../../src/jobs/workers/roster.ts";
 import { slackMessage } from "../../src/notify/slack-message.ts";
-import { listJobs, oweJob } from "../../src/store/jobs.ts";
+import { deleteJob, listJobs, oweJob, readyJobs, saveAttempts } from "../../src/store/jobs.ts";
 import { outboxState, postAlert } from "../../src/store/outbox.ts";
 import { startDaemon } from "../support/daemon.ts";
 import { page, parser, project, serve, slackStandIn } from "./project.ts";
@@ -97,6 +99,13 @@ test("5,000 side effects with a hostile title are one message, which is sent onl
   expect(taken.at).toBeGreaterThanOrEqual(limited.at + 2000);
   expect(slack.messages[0].text).toContain("<!channel> <img src=x onerror=alert(1)> | ]]>\\u001b[31m");
   expect(slack.messages[0].text).toContain("And 35 more groups");
+
+  // What is told again at once, and what waits for the daily reminder.
+  const [group, ...rest] = report.groups;
+  const isNews = (groups) => findingOf({ ...report, groups }) !== findingOf(report);
+  expect(isNews([...rest, { ...group, records: group.records + 1 }])).toBe(false);
+  expect(isNews([...rest, { ...group, id: "another" }])).toBe(true);
+  expect(isNews([...rest, { ...group, sources: [...group.sources, { source: "another" }] }])).toBe(true);
 });
 
 test("64 sources that are down for 100 ticks and a restart give one alert, daily reminders and one recovery", async () => {
@@ -152,6 +161,30 @@ test("a nearly full disk, and a capture that cannot run, each alert once and rec
     "Recovered: the disk",
     "ERROR: the scheduled capture",
     "Recovered: the scheduled capture",
+  ]);
+});
+
+test("a sweep that captures first waits for those captures, and not for later ones", async () => {
+  const sources = [{ id: "shop", url: "http://127.0.0.1/" }];
+  const config = "sweeps: [{ name: nightly, capture: true, candidate: main }]";
+  const service = await openService(project({ sources, config }).home);
+  const { store } = service;
+  const readySweeps = () => readyJobs(store, "scheduledSweep", Date.now()).length;
+  oweScheduled(service, { kind: "scheduledSweep", subject: "nightly" });
+  expect(readySweeps()).toBe(0);
+  deleteJob(store, readyJobs(store, "capture", Date.now())[0].id);
+  oweScheduled(service, { kind: "capture", subject: "shop" });
+  expect(readySweeps()).toBe(1);
+});
+
+test("a job that has brought the daemon down six times is told, and not started again", async () => {
+  const service = await openService(project().home);
+  oweJob(service.store, { kind: "prune", subject: "" });
+  saveAttempts(service.store, listJobs(service.store)[0].id, 6);
+  new JobQueue(service, undefined).wake();
+  await expect.poll(() => listJobs(service.store)).toEqual([]);
+  expect(posted(service)).toMatchObject([
+    { title: "ERROR: the scheduled prune", summary: expect.stringContaining("The daemon ended during it") },
   ]);
 });
 

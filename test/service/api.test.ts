@@ -1,3 +1,4 @@
+import { createHmac } from "node:crypto";
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
 import { startDaemon, token } from "../support/daemon.ts";
@@ -74,12 +75,18 @@ test("sweeps are asked for from a terminal and from Slack, and an override is an
   const say = async (words) => (await (await send(words)).json()).blocks.map(({ text }) => text.text).join("\n");
   expect((await send("main", "another-secret")).status).toBe(401);
   expect((await send("main", undefined, { at: Date.now() - 6 * 60_000 })).status).toBe(401);
+  const timestamp = String(Math.floor(Date.now() / 1000));
+  const digest = createHmac("sha256", env.SLACK_SIGNING_SECRET).update(`v0:${timestamp}:text=help`).digest("hex");
+  const headers = { "x-slack-request-timestamp": timestamp, "x-slack-signature": `v0=${digest}` };
+  const replay = () => fetch(`${daemon.url}/slack/commands`, { method: "POST", headers, body: "text=help" });
+  expect([(await replay()).status, (await replay()).status]).toEqual([200, 409]);
   expect(await say(`dir:${home.path}`)).toContain("Nothing was done");
   expect(await say("Status")).toMatch(/promoted -&gt; main +FAIL/);
   expect((await daemon.get("/api/sweeps")).sweeps).toHaveLength(1);
 
   expect(await say("main")).toContain("Queued");
-  expect(await say("no-such-branch")).toContain("Queued");
+  // No branch has this name, so the error quotes a secret.
+  expect(await say(env.SLACK_SIGNING_SECRET)).toContain("Queued");
   const replies = () => slack.messages.filter(({ path }) => path.startsWith("/commands/")).map(({ text }) => text);
   await expect
     .poll(replies)
@@ -87,7 +94,7 @@ test("sweeps are asked for from a terminal and from Slack, and an override is an
   await daemon.delivered();
 
   const { id } = elsewhere.json("out/report.json");
-  await daemon.stop();
+  expect((await daemon.stop()).stderr).not.toContain(env.SLACK_SIGNING_SECRET);
   const promoted = await home.sweepgate(["promote", id, "--override", "The shop shouts too"], env);
   expect(promoted).toMatchObject({ exitCode: 0, stderr: "The override was announced in Slack." });
   expect(slack.messages.at(-1).text).toMatch(/^Promoted by override: main.*The shop shouts too.*FAIL/s);

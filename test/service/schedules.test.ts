@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { listJobs } from "../../src/store/jobs.ts";
 import { saveSchedule } from "../../src/store/schedules.ts";
 import { openStore } from "../../src/store/store.ts";
 import { startDaemon } from "../support/daemon.ts";
@@ -72,6 +73,10 @@ test("missed ticks run once, a sweep that is asked for goes first, and a stop lo
   expect(await daemon.ask(`/api/sweeps/${asked}/cancel`, {})).toMatchObject({ status: 409 });
 
   expect((await daemon.stop()).exitCode).toBe(0);
+  // Making way and stopping are no faults, or six of them would end the sweep in an error.
+  const store = openStore(home.at("snapshots"));
+  expect(listJobs(store)).toMatchObject([{ kind: "scheduledSweep", attempts: 0 }]);
+  store.db.close();
   gate.open();
   daemon = await startDaemon(home);
   const scheduled = await daemon.ended((await daemon.get("/api/sweeps")).sweeps[1].id);
