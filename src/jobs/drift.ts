@@ -15,18 +15,29 @@ import { type Reader, readHistory, type Seen } from "./drift-history.ts";
 import { withLocalExecutor } from "./executor.ts";
 import { requireKnownSources } from "./snapshots.ts";
 
+export interface DriftOptions {
+  signal?: AbortSignal;
+  /** Hears of each source that was checked, even if the check of another then throws. */
+  onChecked?: (source: string, drifts: Drift[]) => void;
+}
+
 /** How each source's newest capture falls short of its last good ones. Imports take no part. */
 export async function checkDrift(
   context: Context,
   sourceIds: string[] | undefined,
-  { signal }: { signal?: AbortSignal } = {},
+  { signal, onChecked }: DriftOptions = {},
 ): Promise<Drift[]> {
   const sources = watchedSources(context, sourceIds);
   const build = currentPromotion(context.store)?.build;
   return withLocalExecutor(context, async (executor) => {
     const reader = build && { build, executor, signal };
     const limit = pLimit(executor.width);
-    const checks = sources.map((source) => limit(() => driftsOf(context, source, reader)));
+    const checks = sources.map(async (source) => {
+      const drifts = await limit(() => driftsOf(context, source, reader));
+      onChecked?.(source.id, drifts);
+      return drifts;
+    });
+    // The executor must outlive every check.
     await Promise.allSettled(checks);
     return (await Promise.all(checks)).flat();
   });

@@ -4,6 +4,7 @@ import { faultsOf, textOf } from "../../scripts/slack-stand-in.mjs";
 import { newsOf } from "../../src/core/incident.ts";
 import { openContext } from "../../src/jobs/context.ts";
 import { checkDrift } from "../../src/jobs/drift.ts";
+import { pinBaseline } from "../../src/jobs/service/baseline.ts";
 import { deliverAlerts } from "../../src/jobs/service/deliver.ts";
 import { tellDrifts } from "../../src/jobs/service/drift-alerts.ts";
 import { JobQueue } from "../../src/jobs/service/queue.ts";
@@ -162,6 +163,18 @@ test("a nearly full disk, and a capture that cannot run, each alert once and rec
     "ERROR: the scheduled capture",
     "Recovered: the scheduled capture",
   ]);
+});
+
+test("a source whose drift cannot be checked does not hide another's", async () => {
+  const shop = await serve(({ url }) => [url === "/down" ? 503 : 200, page(1)]);
+  const sources = [
+    { id: "unreadable", url: `${shop}/list`, responses: [{ url: "*", file: "missing.json" }] },
+    { id: "down", url: `${shop}/down` },
+  ];
+  const service = await openService(project({ sources, config: "capture: { delay: 0s, retries: 0 }" }).home);
+  await pinBaseline(service, { name: "nightly", baseline: "v1" });
+  await capture(service);
+  expect(posted(service).map(({ title }) => title)).toEqual(["Drift: down", "ERROR: the scheduled capture"]);
 });
 
 test("a sweep that captures first waits for those captures, and not for later ones", async () => {

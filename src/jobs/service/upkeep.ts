@@ -1,3 +1,4 @@
+import type { Drift } from "../../core/drift.ts";
 import { kindName, type Work } from "../../core/job.ts";
 import { dayMs } from "../../core/retention.ts";
 import { isWatched, roomNeededBy } from "../../core/source.ts";
@@ -32,7 +33,7 @@ export const captureJob = upkeep(async (attempt) => {
   );
   for (const { source } of good) saveSuccess(store, { kind: "capture", subject: source });
 
-  tellDrifts(attempt, sources, await checkDrift(attempt, sources, { signal }));
+  await watchDrift(attempt, sources);
   checkDisk(attempt);
 });
 
@@ -59,6 +60,18 @@ export function upkeep(work: (attempt: Attempt) => Promise<void>): Handler {
       tellFault(attempt, subject, errorFingerprint(why), { title: `ERROR: ${subject}`, summary: why });
     },
   };
+}
+
+/** A source that cannot be checked fails the job, but only after the others' drifts are told. */
+async function watchDrift(attempt: Attempt, sources: string[]): Promise<void> {
+  const found = new Map<string, Drift[]>();
+  try {
+    await checkDrift(attempt, sources, { signal: attempt.signal, onChecked: (id, drifts) => found.set(id, drifts) });
+  } finally {
+    const checked = sources.filter((id) => found.has(id));
+    const drifts = checked.flatMap((id) => found.get(id) ?? []);
+    tellDrifts(attempt, checked, drifts);
+  }
 }
 
 function checkDisk(service: Service): void {
