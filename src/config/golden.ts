@@ -6,7 +6,7 @@ import type { GoldenSet } from "../core/golden/case.ts";
 import { equal } from "../core/json.ts";
 import { mapping, shown } from "./check.ts";
 import { choice, instant, jsonObject, name, text, uniqueBy } from "./values.ts";
-import { checkYaml, openYaml, type YamlFile } from "./yaml-file.ts";
+import { checkYaml, displayName, parseYaml, readText, type YamlFile } from "./yaml-file.ts";
 
 const headers = z
   .record(z.string(), z.string())
@@ -65,9 +65,14 @@ export function goldenSchema(folder: string, zone: string) {
   return mapping({ evalNow: instant(zone), cases: uniqueBy("id", golden).default([]) });
 }
 
+/** A sweep reads up to three copies of the file, which are mostly equal, and parsing is the slow part. */
+let lastParsed: YamlFile | undefined;
+
 /** Reads a golden file. Times without an offset are in `zone`. `shownAs` names the file in messages. */
-export function readGolden(file: string, zone: string, shownAs?: string): GoldenSet {
-  return checkGolden(openYaml(file, shownAs), file, zone);
+export function readGolden(file: string, zone: string, shownAs = displayName(file)): GoldenSet {
+  const written = readText(file, shownAs);
+  if (lastParsed?.text !== written) lastParsed = parseYaml(written, shownAs);
+  return checkGolden({ ...lastParsed, name: shownAs }, file, zone);
 }
 
 export function checkGolden(yaml: YamlFile, file: string, zone: string): GoldenSet {

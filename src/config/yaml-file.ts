@@ -93,7 +93,7 @@ export function displayName(path: string): string {
   return near.startsWith("..") ? path : near;
 }
 
-function readText(path: string, name: string): string {
+export function readText(path: string, name: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new UserError(`There is no file ${name}. Check the path and rerun.`);
   if (stats.size > maxBytes) throw new UserError(`${name} is over the limit of 16 MB. Split it or make it smaller.`);

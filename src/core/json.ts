@@ -32,7 +32,12 @@ export function canonical(value: Json | undefined): string {
 }
 
 export function equal(a: Json | undefined, b: Json | undefined): boolean {
-  return a === b || (typeof a === "object" && typeof b === "object" && canonical(a) === canonical(b));
+  if (a === b) return true;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b || Array.isArray(a) !== Array.isArray(b)) return false;
+  const [one, other] = [a as JsonObject, b as JsonObject];
+  const names = Object.keys(one);
+  if (names.length !== Object.keys(other).length) return false;
+  return names.every((name) => Object.hasOwn(other, name) && equal(one[name], other[name]));
 }
 
 export function isEmpty(value: Json | undefined): boolean {

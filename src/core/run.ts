@@ -23,6 +23,21 @@ export interface Page {
   variables?: Record<string, string>;
 }
 
+/** What a process is started for. */
+export type Stage = Pick<Page, "now" | "timezone">;
+
+/** Which processes parse a list of pages. */
+export interface Placement {
+  /** One new process, which takes the pages in order. */
+  fresh?: boolean;
+  /** With `fresh`: the process is kept under this name, and serves the next call that gives it. */
+  keptAs?: string;
+  /** With no pages: the build is loaded for pages like this. */
+  stage?: Stage;
+  /** How many of the build's pages later calls will bring, which says whether another process is worth its start. */
+  pagesToCome?: number;
+}
+
 export type ReadBlob = (hash: string) => Promise<Uint8Array>;
 
 export interface PageResult {
@@ -30,7 +45,7 @@ export interface PageResult {
   /** The code that ran on this page. Null when not measured: no instruments, a timeout, another language. */
   hits: Hits | null;
   /** The clock and zone, as read from inside the process. Null when it could not say. */
-  staged: { now: Instant; timezone: string } | null;
+  staged: Stage | null;
 }
 
 /** What the processes of one build reported about themselves. Two traces of one build merge by union. */

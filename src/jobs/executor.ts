@@ -1,19 +1,17 @@
 import { existsSync } from "node:fs";
 import type { Build, BuildRef } from "../core/build.ts";
 import { UserError } from "../core/errors.ts";
-import type { Page, RunResult } from "../core/run.ts";
+import type { Page, Placement, RunResult } from "../core/run.ts";
 import type { Runner } from "../runner/runner.ts";
 import { readyBuild } from "./builds.ts";
 import type { Context } from "./context.ts";
 import { Memo } from "./memo.ts";
-import { sharedReads } from "./shared-reads.ts";
+import { SharedReads } from "./shared-reads.ts";
 
 /** One build over some pages. Plain JSON, so that it can be done anywhere, and twice without harm. */
-export interface Batch {
+export interface Batch extends Placement {
   build: BuildRef;
   instrument: boolean;
-  /** In a process of its own, in this order. */
-  fresh: boolean;
   /** With none, the build is only loaded. */
   pages: Page[];
 }
@@ -36,19 +34,23 @@ export class LocalExecutor implements Executor {
   readonly width = 3;
   readonly #context: Context;
   readonly #builds = new Memo<Build>();
+  readonly #reads: SharedReads;
   #runner: Promise<Runner> | undefined;
 
   constructor(context: Context) {
     this.#context = context;
+    this.#reads = new SharedReads((hash) => context.store.blobs.get(hash));
   }
 
-  async run({ build: ref, instrument, fresh, pages }: Batch, options: BatchOptions): Promise<RunResult> {
-    const { config, store, environment } = this.#context;
+  async run({ build: ref, instrument, pages, ...placement }: Batch, options: BatchOptions): Promise<RunResult> {
+    const { config, environment } = this.#context;
     this.#runner ??= import("../runner/runner.ts").then(
-      ({ Runner }) => new Runner({ environment, readBlob: sharedReads((hash) => store.blobs.get(hash)) }),
+      ({ Runner }) => new Runner({ environment, readBlob: (hash) => this.#reads.read(hash) }),
     );
     const build = await this.#builds.get(ref.id + ref.codeId, () => readyBuild(this.#context, ref));
-    return (await this.#runner).run({ build, parser: config.parser, instrument }, pages, { ...options, fresh });
+    const runner = await this.#runner;
+    const setup = { build, parser: config.parser, instrument };
+    return this.#reads.during(() => runner.run(setup, pages, { ...options, ...placement }));
   }
 
   async close(): Promise<void> {

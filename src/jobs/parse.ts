@@ -5,7 +5,7 @@ import { UserError } from "../core/errors.ts";
 import { idOf } from "../core/hash.ts";
 import { concealed } from "../core/outcome.ts";
 import { pageKey } from "../core/page.ts";
-import { mergeTraces, type Page, type PageResult, type RunResult, type Trace } from "../core/run.ts";
+import { mergeTraces, type Page, type PageResult, type Placement, type RunResult, type Trace } from "../core/run.ts";
 import { inputsUnchanged } from "../runner/inputs.ts";
 import {
   cachedOutcome,
@@ -37,10 +37,8 @@ export interface RunOptions {
   salt?: string;
 }
 
-export interface ParseOptions {
+export interface ParseOptions extends Pick<Placement, "fresh" | "keptAs"> {
   signal?: AbortSignal;
-  /** Run what is not cached in one new process, in the given order. */
-  fresh?: boolean;
   onProgress?: (pages: number) => void;
 }
 
@@ -77,19 +75,21 @@ export async function parseInto<Item extends { page: Page }>(
 ): Promise<void> {
   const missing = takeCached(context, run, items, take);
   options.onProgress?.(items.length - missing.length);
-  const { fresh = false } = options;
+  const { fresh, keptAs } = options;
   // A parser that reads the clock as it loads needs a new process for each instant, so equal instants go together.
   const batches = fresh ? chunks(missing, missing.length || 1) : chunks(missing.sort(byStaging), batchSize);
 
   const failed = new AbortController();
   const signal = AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])]);
+  let pagesToCome = missing.length;
   const parseBatch = async (batch: Item[]) => {
     signal.throwIfAborted();
+    pagesToCome -= batch.length;
     let counted = 0;
     const onPage = () => counted++ < batch.length && options.onProgress?.(1);
     const { build, instrument } = run;
     const result = await executor.run(
-      { build, instrument, fresh, pages: batch.map(({ page }) => page) },
+      { build, instrument, pages: batch.map(({ page }) => page), fresh, keptAs, pagesToCome },
       { signal, onPage },
     );
     saveBatch(context, run, batch, result, take);

@@ -1,30 +1,52 @@
 import type { ReadBlob } from "../core/run.ts";
 
 const mostHeldBytes = 16 * 1024 * 1024;
-/** Short, so that a blob which is damaged later is not vouched for by an old read. */
-const heldMs = 5000;
 
 /** Two builds go through the same pages side by side, so the second to ask gets the bytes that the first had read. */
-export function sharedReads(read: ReadBlob): ReadBlob {
-  const held = new Map<string, { bytes: Uint8Array; at: number }>();
-  let heldBytes = 0;
-  const take = (hash: string) => {
-    const bytes = held.get(hash)?.bytes;
-    held.delete(hash);
-    heldBytes -= bytes?.length ?? 0;
-    return bytes;
-  };
-  return async (hash) => {
-    for (const [oldest, { at }] of held) {
-      if (heldBytes <= mostHeldBytes && performance.now() - at < heldMs) break;
-      take(oldest);
+export class SharedReads {
+  readonly #read: ReadBlob;
+  /** The oldest first. */
+  readonly #held = new Map<string, Uint8Array>();
+  #heldBytes = 0;
+  #users = 0;
+
+  constructor(read: ReadBlob) {
+    this.#read = read;
+  }
+
+  /** Nothing is held between pieces of work, so an old read never vouches for a blob that was damaged since. */
+  async during<T>(work: () => Promise<T>): Promise<T> {
+    this.#users++;
+    try {
+      return await work();
+    } finally {
+      if (--this.#users === 0) this.#dropDownTo(0);
     }
-    const bytes = take(hash);
-    if (bytes) return bytes;
-    const fresh = await read(hash);
-    take(hash);
-    held.set(hash, { bytes: fresh, at: performance.now() });
-    heldBytes += fresh.length;
-    return fresh;
-  };
+  }
+
+  async read(hash: string): Promise<Uint8Array> {
+    const held = this.#take(hash);
+    if (held) return held;
+    const bytes = await this.#read(hash);
+    if (this.#users > 0 && !this.#take(hash)) {
+      this.#held.set(hash, bytes);
+      this.#heldBytes += bytes.buffer.byteLength;
+      this.#dropDownTo(mostHeldBytes);
+    }
+    return bytes;
+  }
+
+  #take(hash: string): Uint8Array | undefined {
+    const bytes = this.#held.get(hash);
+    this.#held.delete(hash);
+    this.#heldBytes -= bytes?.buffer.byteLength ?? 0;
+    return bytes;
+  }
+
+  #dropDownTo(bytes: number): void {
+    for (const oldest of this.#held.keys()) {
+      if (this.#heldBytes <= bytes) return;
+      this.#take(oldest);
+    }
+  }
 }

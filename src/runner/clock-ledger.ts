@@ -1,6 +1,9 @@
-import type { Page } from "../core/run.ts";
+import { entryOf } from "../core/collections.ts";
 import type { Instant } from "../core/time.ts";
 import type { ClockReads } from "./protocol.ts";
+
+/** Parses a page a second time. Undefined when that ends the process. */
+type ParseAgain = () => Promise<ClockReads | undefined>;
 
 /**
  * Decides whether a process that has read the clock may go on to another instant. It may not if it kept what it read.
@@ -11,7 +14,7 @@ export class ClockLedger {
   #now: Instant;
   #bound = false;
   #trusted = new Set<string>();
-  #untried = new Map<string, { page: Page; count: number }>();
+  #untried = new Map<string, { parseAgain: ParseAgain; count: number }>();
 
   constructor(now: Instant) {
     this.#now = now;
@@ -30,19 +33,19 @@ export class ClockLedger {
     return this.isAt(now) || !this.#bound;
   }
 
-  note(page: Page, reads: ClockReads = {}): void {
+  note(reads: ClockReads, parseAgain: ParseAgain): void {
     for (const [stack, count] of Object.entries(reads)) {
-      if (!this.#trusted.has(stack) && !this.#untried.has(stack)) this.#untried.set(stack, { page, count });
+      if (!this.#trusted.has(stack) && !this.#untried.has(stack)) this.#untried.set(stack, { parseAgain, count });
     }
   }
 
-  /** False when the process must stay at its instant. `parseAgain` gives the reads of a second run. */
-  async moveTo(now: Instant, parseAgain: (page: Page) => Promise<ClockReads | undefined>): Promise<boolean> {
+  /** False when the process must stay at its instant. */
+  async moveTo(now: Instant): Promise<boolean> {
     if (this.isAt(now)) return true;
-    const readsByPage = new Map<Page, ClockReads | undefined>();
-    for (const [stack, { page, count }] of this.#untried) {
-      if (!readsByPage.has(page)) readsByPage.set(page, await parseAgain(page));
-      if (readsByPage.get(page)?.[stack] !== count) {
+    const secondRuns = new Map<ParseAgain, ReturnType<ParseAgain>>();
+    for (const [stack, { parseAgain, count }] of this.#untried) {
+      const reads = await entryOf(secondRuns, parseAgain, parseAgain);
+      if (reads?.[stack] !== count) {
         this.bind();
         return false;
       }

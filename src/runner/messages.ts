@@ -1,10 +1,10 @@
 import { idOf } from "../core/hash.ts";
-import type { Page, ReadBlob } from "../core/run.ts";
+import type { Page, ReadBlob, Stage } from "../core/run.ts";
 import type { Start, ToChild } from "./protocol.ts";
 import { base64Of } from "./responses.ts";
 import type { RunSetup } from "./setup.ts";
 
-export function startMessage(setup: RunSetup, { now, timezone }: Pick<Page, "now" | "timezone">): Start {
+export function startMessage(setup: RunSetup, { now, timezone }: Stage): Start {
   const { root, top, files, code, ref } = setup.build;
   const { adapter } = setup.parser;
   const packageName = ref.origin.kind === "npm" ? ref.origin.name : null;

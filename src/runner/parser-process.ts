@@ -2,13 +2,13 @@ import type { Environment } from "../core/environment.ts";
 import { BuildError } from "../core/errors.ts";
 import { idOf } from "../core/hash.ts";
 import type { Failure, Outcome, ParserRequest } from "../core/outcome.ts";
-import type { Page, PageResult, ReadBlob, Trace } from "../core/run.ts";
+import type { Page, PageResult, ReadBlob, Stage, Trace } from "../core/run.ts";
 import { Channel, type OnPrint } from "./channel.ts";
 import { ClockLedger } from "./clock-ledger.ts";
 import { failureOf, withoutBuildPaths } from "./faults.ts";
 import { launch } from "./launch.ts";
-import { type Parcel, pageParcel, parcelOf, startMessage } from "./messages.ts";
-import type { Reply } from "./protocol.ts";
+import { type Parcel, parcelOf, startMessage } from "./messages.ts";
+import type { ClockReads, Reply } from "./protocol.ts";
 import { type AnswerLive, Responder } from "./responses.ts";
 import type { RunSetup } from "./setup.ts";
 import { Tracer } from "./tracer.ts";
@@ -30,17 +30,17 @@ export class ParserProcess {
   #setup: RunSetup;
   #readBlob: ReadBlob;
   #firstPage: Page | undefined;
-  #stage: Pick<Page, "now" | "timezone">;
+  #stage: Stage;
   #tracer: Tracer;
   #clock: ClockLedger;
   /** What it was told while it loaded may shape every outcome. */
   #loadRequests: Responder | undefined;
 
-  constructor(setup: RunSetup, page: Page | undefined, { environment, readBlob, onPrint }: Surroundings) {
+  constructor(setup: RunSetup, { environment, readBlob, onPrint }: Surroundings, page?: Page, stage?: Stage) {
     this.#setup = setup;
     this.#readBlob = readBlob;
     this.#firstPage = page;
-    this.#stage = page ?? { now: Date.now(), timezone: "UTC" };
+    this.#stage = page ?? stage ?? { now: Date.now(), timezone: "UTC" };
     this.#tracer = new Tracer(setup, environment);
     this.#clock = new ClockLedger(this.#stage.now);
     this.channel = new Channel(launch(setup, this.#stage.timezone, environment), setup.parser, onPrint);
@@ -72,12 +72,8 @@ export class ParserProcess {
   }
 
   /** False when only a new process can give this page its own clock. */
-  async moveTo(page: Page): Promise<boolean> {
-    return this.#clock.moveTo(page.now, async (earlier) => {
-      const parcel = await pageParcel(this.#setup, earlier, this.#readBlob);
-      const reply = await this.#ask(parcel, this.#setup.parser.timeoutMs, new Responder(earlier, this.#readBlob));
-      return "kind" in reply ? undefined : reply.clockReads;
-    });
+  moveTo(page: Page): Promise<boolean> {
+    return this.#clock.moveTo(page.now);
   }
 
   async parse(page: Page, parcel: Parcel, live?: AnswerLive): Promise<PageResult> {
@@ -90,9 +86,14 @@ export class ParserProcess {
       const failure = reply.cause === "timedOut" ? { ...reply, message: `${reply.message} (parser.timeout)` } : reply;
       return { outcome: withRequests(failure, responder.unanswered), hits: null, staged: null };
     }
-    this.#clock.note(page, reply.clockReads);
+    this.#clock.note(reply.clockReads ?? {}, () => this.#clockReadsOn(page, parcel));
     const outcome = withRequests(outcomeOf(reply, this.#setup), responder.unanswered);
     return { outcome, hits: reply.hits ?? null, staged: reply.staged ?? null };
+  }
+
+  async #clockReadsOn(page: Page, parcel: Parcel): Promise<ClockReads | undefined> {
+    const reply = await this.#ask(parcel, this.#setup.parser.timeoutMs, new Responder(page, this.#readBlob));
+    return "kind" in reply ? undefined : reply.clockReads;
   }
 
   async #ask(parcel: Parcel, limitMs: number, responder: Responder): Promise<Reply | Failure> {

@@ -1,40 +1,40 @@
-import type { Page } from "../core/run.ts";
+import type { Page, Stage } from "../core/run.ts";
 import { inputsUnchanged } from "./inputs.ts";
 import { ParserProcess, type Surroundings } from "./parser-process.ts";
 import type { RunSetup } from "./setup.ts";
 
-const idleMs = 60_000;
+/** Once no process has had a page for this long, the idle ones end. */
+const quietMs = 60_000;
 
 /** Keeps processes between pages. Those with one key are interchangeable. */
 export class Pool {
   #surroundings: Surroundings;
   #maxIdle: number;
   #keys = new Map<ParserProcess, string>();
-  /** The longest idle first, each with the timer that will end it. */
-  #idle = new Map<ParserProcess, NodeJS.Timeout>();
+  /** The longest idle first. */
+  #idle = new Set<ParserProcess>();
+  #quiet = setTimeout(() => this.#endIdle(), quietMs).unref();
 
   constructor(surroundings: Surroundings, maxIdle: number) {
     this.#surroundings = surroundings;
     this.#maxIdle = maxIdle;
   }
 
-  start(key: string, setup: RunSetup, page: Page | undefined): ParserProcess {
-    const started = new ParserProcess(setup, page, this.#surroundings);
+  start(key: string, setup: RunSetup, page: Page | undefined, stage?: Stage): ParserProcess {
+    const started = new ParserProcess(setup, this.#surroundings, page, stage);
     this.#keys.set(started, key);
     void started.channel.closed.then(() => {
       this.#keys.delete(started);
-      this.#wake(started);
+      this.#idle.delete(started);
     });
     return started;
   }
 
   /** Prefers a process that is at the page's instant, then the one used last. */
   take(key: string, page: Page | undefined): ParserProcess | undefined {
-    const fitting = [...this.#idle.keys()].filter(
-      (idle) => this.#keys.get(idle) === key && (!page || idle.mightServe(page)),
-    );
+    const fitting = [...this.#idle].filter((idle) => this.#keys.get(idle) === key && (!page || idle.mightServe(page)));
     const taken = fitting.findLast((idle) => page && idle.isAt(page)) ?? fitting.at(-1);
-    if (taken) this.#wake(taken);
+    if (taken) this.#idle.delete(taken);
     return taken;
   }
 
@@ -43,8 +43,9 @@ export class Pool {
       this.#end(used);
       return;
     }
-    this.#idle.set(used, setTimeout(() => this.#end(used), idleMs).unref());
-    const [longestIdle] = this.#idle.keys();
+    this.#idle.add(used);
+    this.#quiet.refresh();
+    const [longestIdle] = this.#idle;
     if (longestIdle && this.#idle.size > this.#maxIdle) this.#end(longestIdle);
   }
 
@@ -62,18 +63,18 @@ export class Pool {
   }
 
   async close(): Promise<void> {
+    clearTimeout(this.#quiet);
     const members = [...this.#keys.keys()];
     for (const member of members) this.#end(member);
     await Promise.all(members.map(({ channel }) => channel.exited()));
   }
 
-  #wake(member: ParserProcess): void {
-    clearTimeout(this.#idle.get(member));
-    this.#idle.delete(member);
+  #endIdle(): void {
+    for (const member of this.#idle) this.#end(member);
   }
 
   #end(member: ParserProcess): void {
-    this.#wake(member);
+    this.#idle.delete(member);
     member.channel.abort(new Error("The parser's process was closed."));
   }
 }

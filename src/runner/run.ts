@@ -1,6 +1,6 @@
 import { BuildError } from "../core/errors.ts";
 import { isCacheable } from "../core/outcome.ts";
-import { emptyTrace, mergeTraces, type Page, type PageResult, type Trace } from "../core/run.ts";
+import { emptyTrace, mergeTraces, type Page, type PageResult, type Stage, type Trace } from "../core/run.ts";
 import type { Parcel } from "./messages.ts";
 import type { ParserProcess } from "./parser-process.ts";
 import type { Pool } from "./pool.ts";
@@ -15,6 +15,8 @@ export interface RunContext {
   signal: AbortSignal;
   /** Added to the pool's keys. A run with a scope of its own shares no process. */
   scope: string;
+  /** For a process that is started without a page. */
+  stage: Stage | undefined;
   answer: AnswerLive | undefined;
 }
 
@@ -66,11 +68,11 @@ export class Run {
     isNew: boolean,
     use: (parser: ParserProcess) => Promise<T>,
   ): Promise<T> {
-    const { pool, signal, answer, scope } = this.#context;
+    const { pool, signal, answer, scope, stage } = this.#context;
     signal.throwIfAborted();
     const key = keyOf(setup, scope);
     const idle = isNew ? undefined : pool.take(key, page);
-    const parser = idle ?? pool.start(key, setup, page);
+    const parser = idle ?? pool.start(key, setup, page, stage);
     this.#busy.add(parser);
     try {
       if (!idle) await parser.load(answer);

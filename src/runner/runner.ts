@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import type { Environment } from "../core/environment.ts";
 import { withVariablesFilled } from "../core/page.ts";
-import type { Page, PageResult, ReadBlob, RunResult } from "../core/run.ts";
+import type { Page, PageResult, Placement, ReadBlob, RunResult } from "../core/run.ts";
 import { pageParcel } from "./messages.ts";
 import type { Surroundings } from "./parser-process.ts";
 import { Pool } from "./pool.ts";
@@ -13,10 +13,8 @@ import { Turns } from "./turns.ts";
 export type { AnswerLive, LiveRequest, LiveResponse } from "./responses.ts";
 export type { RunSetup } from "./setup.ts";
 
-export interface RunOptions {
+export interface RunOptions extends Placement {
   signal?: AbortSignal;
-  /** Runs the pages in order, in a process that serves no other call. */
-  fresh?: boolean;
   onPage?: () => void;
   /** Records: is asked for each request of the parser's that the page has no response to. */
   answer?: AnswerLive;
@@ -36,8 +34,8 @@ export class Runner {
   constructor({ processes = availableParallelism(), ...surroundings }: Surroundings & { processes?: number }) {
     this.#readBlob = surroundings.readBlob;
     this.#environment = surroundings.environment;
-    // Enough for both builds of a sweep to stay loaded.
-    this.#pool = new Pool(surroundings, 2 * processes + 1);
+    // Enough for both builds of a sweep to stay loaded, each with the process that will confirm it.
+    this.#pool = new Pool(surroundings, 2 * (processes + 1));
     this.#parsing = new Turns(processes);
     this.#inHand = new Turns(2 * processes);
   }
@@ -45,20 +43,15 @@ export class Runner {
   /** A parser's failure is an outcome. A build that cannot be loaded rejects with a `BuildError`. */
   async run(setup: RunSetup, given: readonly Page[], options: RunOptions = {}): Promise<RunResult> {
     const pages = given.map((page) => withVariablesFilled(page, this.#environment));
-    const { fresh, answer, onPage } = options;
+    const { fresh, keptAs, stage, pagesToCome, answer, onPage } = options;
     options.signal?.throwIfAborted();
     const call = new AbortController();
-    const scope = fresh || answer ? `#${++this.#scopes}` : "";
+    const scope = fresh || answer ? `#${keptAs ?? ++this.#scopes}` : "";
     const real = withRealPaths(setup);
     const party = setup.build.ref.codeId + scope;
-    const [turns, inHand] = [this.#parsing.join(party, pages.length), this.#inHand.join(party, pages.length)];
-    const run = new Run(real, {
-      pool: this.#pool,
-      turns,
-      signal: call.signal,
-      scope,
-      answer,
-    });
+    const turns = this.#parsing.join(party, pages.length, pagesToCome);
+    const inHand = this.#inHand.join(party, pages.length, pagesToCome);
+    const run = new Run(real, { pool: this.#pool, turns, signal: call.signal, scope, stage, answer });
     const parse = (page: Page) =>
       inHand.shared(async () => {
         call.signal.throwIfAborted();
@@ -83,7 +76,7 @@ export class Runner {
       this.#calls.delete(call);
       turns.leave();
       inHand.leave();
-      if (scope) for (const key of run.keys) this.#pool.retire(key);
+      if (scope && !keptAs) for (const key of run.keys) this.#pool.retire(key);
     }
   }
 

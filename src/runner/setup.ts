@@ -45,5 +45,5 @@ export function packageFolder({ ref, root }: Build): string | undefined {
 }
 
 export function realPath(path: string): string {
-  return existsSync(path) ? realpathSync(path) : path;
+  return existsSync(path) ? realpathSync.native(path) : path;
 }

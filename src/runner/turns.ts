@@ -12,12 +12,14 @@ interface Party {
   /** The most that ever ran at once, which is how many warm processes it has. */
   peak: number;
   tasksLeft: number;
+  /** Those that no member has brought yet. */
+  tasksToCome: number;
   tasksDone: number;
   spentMs: number;
 }
 
 /** About what it costs to start a process and warm it up. */
-const startMs = 1500;
+const startMs = 2500;
 
 /** One caller's way to take turns. A task may ask to run with no other beside it. */
 export interface Seat {
@@ -41,11 +43,12 @@ export class Turns {
     this.#free = size;
   }
 
-  join(name: string, tasks: number): Seat {
-    const fresh = { members: 0, running: 0, peak: 0, tasksLeft: 0, tasksDone: 0, spentMs: 0 };
+  join(name: string, tasks: number, tasksToCome = 0): Seat {
+    const fresh = { members: 0, running: 0, peak: 0, tasksLeft: 0, tasksToCome, tasksDone: 0, spentMs: 0 };
     const party = entryOf(this.#parties, name, () => fresh);
     party.members++;
     party.tasksLeft += tasks;
+    party.tasksToCome = tasksToCome;
     return {
       shared: (task) => this.#run(party, 1, task),
       alone: (task) => this.#run(party, this.#size, task),
@@ -91,6 +94,7 @@ export class Turns {
 }
 
 /** Near the end of its work, a party finishes sooner with the processes that it has than by waiting for a new one. */
-function mayRunMore({ running, peak, tasksLeft, tasksDone, spentMs }: Party): boolean {
-  return running < peak || tasksDone === 0 || (tasksLeft * spentMs) / tasksDone > startMs;
+function mayRunMore({ running, peak, tasksLeft, tasksToCome, tasksDone, spentMs }: Party): boolean {
+  if (running < peak || tasksDone === 0) return true;
+  return (tasksLeft + tasksToCome) * (spentMs / tasksDone) > startMs;
 }

@@ -13,6 +13,12 @@ export function savePlannedPages({ db }: Store, sweep: string, pages: readonly P
   }
 }
 
+export function plannedPage({ db }: Store, sweep: string, position: number): PlannedPage {
+  const row = db.get<PageRow>("SELECT planned FROM sweep_pages WHERE sweep = ? AND position = ?", sweep, position);
+  if (!row) throw new Error(`The plan of ${sweep} is no longer stored.`);
+  return JSON.parse(row.planned);
+}
+
 /** The pages that have no outcome from this run yet. One from another run is stale: its adapter has changed since. */
 export function owedPages({ db }: Store, sweep: string, side: Side, run: number): PlannedPage[] {
   const sql = `SELECT planned FROM sweep_pages LEFT JOIN outcomes ON outcomes.id = ${side}

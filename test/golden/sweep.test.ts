@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { resolveSpec } from "../../dist/jobs/builds.js";
 import { openContext } from "../../dist/jobs/context.js";
 import { withLocalExecutor } from "../../dist/jobs/executor.js";
-import { compareGolden } from "../../dist/jobs/golden/compare.js";
+import { compareGolden, stageGolden } from "../../dist/jobs/golden/compare.js";
 import { scheduledGolden } from "../../dist/jobs/golden/eval.js";
 import { Folder } from "../support/folder.ts";
 import { adapter, config, golden, parser, project } from "./project.ts";
@@ -21,7 +21,8 @@ function deployment(repo) {
 
 async function compare(context, baseline, candidate, executor = undefined) {
   const builds = { baseline: await resolveSpec(context, baseline), candidate: await resolveSpec(context, candidate) };
-  return withLocalExecutor(context, (local) => compareGolden(context, executor ?? local, builds));
+  const set = await stageGolden(context, builds);
+  return set && withLocalExecutor(context, (local) => compareGolden(context, executor ?? local, builds, set));
 }
 
 test("a daemon judges each commit by its own golden file, and lets no change to it pass in silence", async () => {

@@ -29,7 +29,7 @@ export function diffFields(baseline: Json, candidate: Json, rules: CompareRules)
     }
   }
 
-  descend(baseline, candidate, "", []);
+  if (!equal(baseline, candidate)) descend(baseline, candidate, "", []);
   return changes;
 }
 

@@ -15,6 +15,7 @@ interface Unpaired {
 
 /** Equal records cancel one for one, the rest pair by key, and what is left pairs by close similarity. */
 export function pairRecords(baseline: readonly Json[], candidate: readonly Json[], key: readonly string[]): Partners {
+  if (keysLineUp(baseline, candidate, key)) return [...baseline.keys()];
   const all = { baseline: baseline.map(toEntry), candidate: candidate.map(toEntry) };
   const texts = { baseline: baseline.map(canonical), candidate: candidate.map(canonical) };
   const equal = pairEqual(all, texts);
@@ -23,6 +24,14 @@ export function pairRecords(baseline: readonly Json[], candidate: readonly Json[
   const partners: Partners = baseline.map(() => undefined);
   for (const [before, after] of pairs) partners[before.index] = after.index;
   return untangle(partners, texts.baseline);
+}
+
+/** The usual case, in which the long way gives the same pairs: each place holds one key, and no other place does. */
+function keysLineUp(baseline: readonly Json[], candidate: readonly Json[], key: readonly string[]): boolean {
+  if (baseline.length !== candidate.length) return false;
+  const keys = baseline.map((record) => keyText(record, key));
+  if (keys.includes(undefined) || new Set(keys).size < keys.length) return false;
+  return candidate.every((record, index) => keyText(record, key) === keys[index]);
 }
 
 function pairEqual(all: Unpaired, texts: Record<keyof Unpaired, string[]>): Pair[] {

@@ -2,15 +2,33 @@ import { isDeepStrictEqual } from "node:util";
 import { compareOutcomes } from "../../core/compare/compare.ts";
 import { aspectOf, confirmSample, widerSample } from "../../core/confirm.ts";
 import type { Side } from "../../core/coverage.ts";
+import { BuildError } from "../../core/errors.ts";
 import type { Confirmation, Judgement, SweptPage } from "../../core/judgement.ts";
 import { isCacheable } from "../../core/outcome.ts";
 import type { PageResult } from "../../core/run.ts";
-import { sweptPage } from "../../store/sweep-pages.ts";
-import { parsePages } from "../parse.ts";
+import { readTrace } from "../../store/outcomes.ts";
+import { plannedPage, sweptPage } from "../../store/sweep-pages.ts";
+import { openRun, parsePages } from "../parse.ts";
 import { cacheSalt, onBothSides, type Sweeping } from "./sweeping.ts";
 
 /** The counters in the parser changed what it returns, as they do in a function that is turned into text. */
 export const spoiledByInstruments = Symbol("spoiled by instruments");
+
+/** Loads both builds for `confirm`, so that it need not wait for that. A pair that was confirmed before may need neither. */
+export async function prepareConfirm(sweeping: Sweeping): Promise<void> {
+  const { context, executor, id, builds, plan, signal } = sweeping;
+  const { now, timezone } = plannedPage(context.store, id, plan.snapshots.planned - 1).page;
+  await onBothSides(async (side) => {
+    const { salt, ...conditions } = conditionsOf(sweeping, side, "plain");
+    const run = openRun(context, builds[side], { instrument: false, salt });
+    if (readTrace(context.store, run.id).ranBuild) return;
+    const batch = { ...conditions, build: builds[side], pages: [], stage: { now, timezone } };
+    await executor.run(batch, { signal }).catch((error) => {
+      // It may need a page's responses to load. Whether it is broken is for the runs with pages to say.
+      if (!(error instanceof BuildError)) throw error;
+    });
+  });
+}
 
 /** Runs a sample again, in fresh processes and without instruments, to find what a build disagrees with itself on. */
 export async function confirm(
@@ -69,11 +87,20 @@ async function instrumentsAreToBlame(sweeping: Sweeping, side: Side, pages: Swep
 
 type Rerun = "plain" | "plain again" | "instrumented";
 
+function conditionsOf(sweeping: Sweeping, side: Side, rerun: Rerun) {
+  const { id, builds } = sweeping;
+  return {
+    // These outcomes are kept for this pair of builds alone, so a sweep that is repeated is not confirmed again.
+    salt: `${rerun} ${side} ${cacheSalt(sweeping) ?? builds.baseline.codeId + builds.candidate.codeId}`,
+    instrument: rerun === "instrumented",
+    fresh: true,
+    keptAs: rerun === "plain" ? id : undefined,
+  };
+}
+
 async function disagreements(sweeping: Sweeping, side: Side, pages: SweptPage[], rerun: Rerun) {
   const { context, executor, builds, plan, signal } = sweeping;
-  // These outcomes are kept for this pair of builds alone, so a sweep that is repeated is not confirmed again.
-  const salt = `${rerun} ${side} ${cacheSalt(sweeping) ?? builds.baseline.codeId + builds.candidate.codeId}`;
-  const options = { instrument: rerun === "instrumented", salt, fresh: true, signal };
+  const options = { ...conditionsOf(sweeping, side, rerun), signal };
   const { results } = await parsePages(
     context,
     executor,

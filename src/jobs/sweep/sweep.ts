@@ -19,8 +19,8 @@ import {
 import { buildFiles } from "../builds.ts";
 import type { Context } from "../context.ts";
 import { type Executor, requireAdapter } from "../executor.ts";
-import { compareGolden } from "../golden/compare.ts";
-import { confirm, spoiledByInstruments } from "./confirm.ts";
+import { compareGolden, type StagedGolden, stageGolden } from "../golden/compare.ts";
+import { confirm, prepareConfirm, spoiledByInstruments } from "./confirm.ts";
 import { judge } from "./judge.ts";
 import { plannedSweep, planSweep } from "./plan.ts";
 import { runBuilds } from "./run-builds.ts";
@@ -82,8 +82,7 @@ async function conclude(sweeping: Sweeping): Promise<Conclusion> {
 }
 
 async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<Conclusion> {
-  const { context, executor, builds, signal } = sweeping;
-  const traces = await runBuilds(sweeping, instrument);
+  const [traces, goldenSet] = await both(runBuilds(sweeping, instrument), prepareLaterSteps(sweeping));
   if (!instrument) traces.candidate.notMeasured = "counting statements changes what this parser returns";
   const evidence: Evidence = {
     traces,
@@ -92,19 +91,30 @@ async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<C
     golden: null,
   };
 
-  // Judging keeps one core busy, so the golden set runs beside it.
-  const [golden, first] = await both(
-    compareGolden(context, executor, builds, { signal, salt: cacheSalt(sweeping) }),
-    judge(sweeping, evidence),
-  );
+  const first = await judge(sweeping, evidence);
   const confirmation = await confirm(sweeping, first.judgement, instrument);
   if (confirmation === spoiledByInstruments) return compareBuilds(sweeping, false);
-  Object.assign(evidence, { confirmation, golden });
+  evidence.confirmation = confirmation;
   const isStable = sides.every((side) => confirmation.instability[side].length === 0);
   const judged = isStable ? first : await judge(sweeping, evidence);
+  evidence.golden = goldenSet && (await runGolden(sweeping, goldenSet, isStable));
 
   sweeping.onProgress?.({ step: "prove", done: 0, total: 0 });
   return { report: reportOf(sweeping, evidence, judged.judgement, judged.causes), judgement: judged.id, evidence };
+}
+
+/** Done while the pages are parsed, since it would leave cores idle afterwards. */
+async function prepareLaterSteps(sweeping: Sweeping): Promise<StagedGolden | null> {
+  await prepareConfirm(sweeping);
+  return stageGolden(sweeping.context, sweeping.builds);
+}
+
+/** A start costs as much as fifty pages, so builds that agree with themselves go on in the processes that confirmed them. */
+function runGolden(sweeping: Sweeping, set: StagedGolden, isStable: boolean) {
+  const { context, executor, id, builds, signal } = sweeping;
+  const salt = cacheSalt(sweeping);
+  const options = isStable ? { salt: salt ?? "after confirming", keptAs: id } : { salt };
+  return compareGolden(context, executor, builds, set, { ...options, signal });
 }
 
 async function changedCode(

@@ -37,7 +37,7 @@ export class OrderParser {
   }
 
   async parse(order: Order, supplies: Supplies, signal: AbortSignal): Promise<RunResult> {
-    const { kit, roles, instrument, fresh, pages } = order;
+    const { kit, roles, instrument, pages, fresh, keptAs, stage, pagesToCome } = order;
     // No config gives an empty build command, so the adapter never shares a folder with a build of the same files.
     const kitSettings = { ...order.parser, install: kit.install, build: "", command: undefined };
     const [build, { top }] = await Promise.all([
@@ -60,7 +60,7 @@ export class OrderParser {
     this.#inHand.add(supplies);
     try {
       const setup = { build: { ...build, ...roles }, parser, instrument };
-      const { results, trace } = await this.#runner.run(setup, pages, { fresh, signal });
+      const { results, trace } = await this.#runner.run(setup, pages, { fresh, keptAs, stage, pagesToCome, signal });
       return { results, trace: this.#forDaemon(trace, order, build.top, top) };
     } finally {
       this.#inHand.delete(supplies);

@@ -67,7 +67,7 @@ export class QueueExecutor implements Executor {
         const settle = (result: Promise<RunResult>) => result.then(resolve, reject);
         this.#waiters.set(id, { options: { ...options, signal }, deliveries: 0, settle });
         signal.addEventListener("abort", () => reject(signal.reason), { once: true });
-        void this.#queue.offer([offer]);
+        this.#queue.offerSoon(offer);
       });
     } finally {
       if (signal.aborted) this.#queue.withdraw(id);

@@ -18,6 +18,7 @@ export class BatchQueue {
   readonly #name: string;
   #queue: Queue | undefined;
   readonly #log: Logger;
+  readonly #unoffered: Offer[] = [];
   #lastError: Error | undefined;
 
   constructor(url: string, name: string, timeoutMs: number, log: Logger) {
@@ -28,6 +29,12 @@ export class BatchQueue {
       this.#lastError = error;
     });
     this.#redis.on("ready", () => this.offer([]));
+  }
+
+  /** Batches that are cut together go together, so that no worker fills its hands with those of one build. */
+  offerSoon(offer: Offer): void {
+    if (this.#unoffered.push(offer) > 1) return;
+    setImmediate(() => this.offer(this.#unoffered.splice(0).sort((a, b) => a.priority - b.priority)));
   }
 
   /** Offering an id that Redis holds already does nothing. */
