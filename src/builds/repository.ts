@@ -53,7 +53,7 @@ async function wayToRevision(git: Git, revision: string): Promise<string> {
   if (revision && existsSync(revision)) return `To use the folder of that name, write dir:${revision}`;
   if (await isShallow(git)) return deepenHelp;
   if (!(await git.output(["rev-list", "--all", "--max-count=1"]))) return "It has no commits yet. Commit the parser.";
-  return "Name a branch, tag or commit (`git fetch` may bring it), dir:PATH or npm:NAME@VERSION.";
+  return "Name a branch, tag or commit. If it is new, `git fetch` may bring it.";
 }
 
 export async function isShallow(git: Git): Promise<boolean> {

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { readdirSync, readFileSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { UserError } from "../core/errors.ts";
 import { errorText, remark } from "./output.ts";
@@ -43,6 +44,8 @@ const program = new Command("sweepgate")
 
 try {
   await addCommands(program, process.argv.slice(2));
+  // Left alone, V8 lets garbage grow to three times the live heap. Set any sooner, this would slow the imports.
+  setFlagsFromString("--heap-growing-percent=50");
   await program.parseAsync();
 } catch (error) {
   process.exitCode = reportFailure(error);

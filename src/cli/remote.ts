@@ -22,20 +22,25 @@ export interface RemoteOptions {
   onProgress?: (progress: Progress) => void;
 }
 
+interface Swept {
+  report: Report;
+  isPromoted: boolean;
+}
+
 /** Has the daemon at `url` sweep, and follows it to its verdict. The token is `SWEEPGATE_TOKEN`. */
-export async function sweepRemotely(url: string, request: SweepRequest, options: RemoteOptions = {}): Promise<Report> {
+export async function sweepRemotely(url: string, request: SweepRequest, options: RemoteOptions = {}): Promise<Swept> {
   const body = bodyOf(request);
   const client = new DaemonClient(url, process.env.SWEEPGATE_TOKEN?.trim());
   try {
     const { id } = await client.json<{ id: string }>("/api/sweeps", { body });
     remark(`Sweep ${id} is queued at ${client.url}`);
-    const report = await follow(client, id, options).catch(async (error) => {
+    const swept = await follow(client, id, options).catch(async (error) => {
       if (!options.signal?.aborted) throw error;
       await client.json(`/api/sweeps/${id}/cancel`, { body: {} });
       throw new UserError(`Interrupted. The sweep ${id} was cancelled.`);
     });
-    if (options.out) await download(client, report, options.out);
-    return report;
+    if (options.out) await download(client, swept.report, options.out);
+    return swept;
   } finally {
     await client.close();
   }
@@ -51,7 +56,7 @@ function bodyOf(request: SweepRequest): object {
   return { name, baseline, candidate, sources, since, latest, affected, noCache };
 }
 
-async function follow(client: DaemonClient, id: string, { signal, onProgress }: RemoteOptions): Promise<Report> {
+async function follow(client: DaemonClient, id: string, { signal, onProgress }: RemoteOptions): Promise<Swept> {
   let heardAt = Date.now();
   for (; ; await setTimeout(pollMs, undefined, { signal })) {
     const sweep = await client.json<SweepView>(`/api/sweeps/${id}`, { signal }).catch((error) => {
@@ -60,7 +65,7 @@ async function follow(client: DaemonClient, id: string, { signal, onProgress }: 
     if (!sweep) continue;
     heardAt = Date.now();
     if (sweep.lastStep) return follow(client, sweep.lastStep, { signal });
-    if (sweep.report) return sweep.report;
+    if (sweep.report) return { report: sweep.report, isPromoted: sweep.promoted };
     if (sweep.state === "error") throw new UserError(`The sweep ${id} has no verdict. ${sweep.error}`);
     if (sweep.state === "cancelled") throw new UserError(`The sweep ${id} was cancelled. Start another.`);
     if (sweep.progress) onProgress?.(sweep.progress);

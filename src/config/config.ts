@@ -11,7 +11,8 @@ import { plural } from "../core/words.ts";
 import type { AuditSettings } from "./audit.ts";
 import { check, mapping } from "./check.ts";
 import { configSchema } from "./schema.ts";
-import { sourcesSchema, toSource } from "./sources.ts";
+import { selectorsCutByComments } from "./selectors.ts";
+import { type SourceDefaults, sourcesSchema, toSource } from "./sources.ts";
 import { timezone } from "./values.ts";
 import { expandVariables } from "./variables.ts";
 import { checkYaml, displayName, faultsError, openYaml, yamlValue } from "./yaml-file.ts";
@@ -24,6 +25,8 @@ export interface Config {
   store: string;
   parser: ParserSettings;
   compare: CompareRules;
+  /** The defaults for all sources, as written. */
+  capture: SourceDefaults["capture"];
   keep?: { daily: number; monthly: number };
   sources: Source[];
   sourcesModule?: string;
@@ -55,7 +58,7 @@ export async function loadConfig(file: string, environment: Environment): Promis
   if (sourcesModule) raw.sources = await importSources(sourcesModule, zone);
 
   const { value, variables, hidden, faults } = expandVariables(raw, environment);
-  const written = checkYaml(yaml, configSchema(zone), value, faults);
+  const written = checkYaml(yaml, configSchema(zone), value, [...faults, ...selectorsCutByComments(yaml.document)]);
   const { repo, adapter, timeout, memory, ...parser } = written.parser;
   return {
     ...written,
@@ -85,7 +88,7 @@ export async function loadConfig(file: string, environment: Environment): Promis
 /** The source with this id. One that was only imported, and is not in the config, has the defaults. */
 export function sourceOf(config: Config, id: string): Source {
   const bare = { id, params: {}, files: [], responses: [], record: false, allowEmpty: false };
-  return config.sources.find((source) => source.id === id) ?? toSource(bare, { ...config, capture: {} });
+  return config.sources.find((source) => source.id === id) ?? toSource(bare, config);
 }
 
 function isGitUrl(repo: string): boolean {

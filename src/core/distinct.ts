@@ -7,14 +7,25 @@ export function fingerprint(text: string): number {
 
 /** Counts distinct fingerprints in eight bytes each, a fifth of what a Set takes. */
 export class Distinct {
-  readonly #seen: number[] = [];
+  #seen = new Float64Array(16);
+  #size = 0;
 
   add(fingerprint: number): void {
-    if (this.#seen.at(-1) !== fingerprint) this.#seen.push(fingerprint);
+    if (this.#seen[this.#size - 1] === fingerprint) return;
+    if (this.#size === this.#seen.length && this.count() > this.#seen.length / 2) {
+      const larger = new Float64Array(2 * this.#seen.length);
+      larger.set(this.#seen);
+      this.#seen = larger;
+    }
+    this.#seen[this.#size++] = fingerprint;
   }
 
+  /** It also drops the repeats, so a listing that was captured daily takes the room of one capture. */
   count(): number {
-    const sorted = Float64Array.from(this.#seen).sort();
-    return sorted.reduce((count, value, index) => (value === sorted[index - 1] ? count : count + 1), 0);
+    const sorted = this.#seen.subarray(0, this.#size).sort();
+    const distinct = sorted.filter((value, index) => value !== sorted[index - 1]);
+    this.#seen.set(distinct);
+    this.#size = distinct.length;
+    return this.#size;
   }
 }

@@ -108,18 +108,31 @@ export function hasCompared({ proof }: Report): boolean {
   return proof.complete.ok || proof.staged.ok || proof.canary.ok;
 }
 
+function namesExport(flag: string): boolean {
+  return flag.startsWith("--snapshots ");
+}
+
 /** What to do next. The last command is the likeliest. */
 export function nextSteps(report: Report): [purpose: string, command: string][] {
   const { id, verdict, partial, baseline, candidate } = report;
   const old = baseline.spec === baseline.commit ? baseline.spec.slice(0, 12) : baseline.spec;
-  const builds = [`--baseline ${shellWord(old)} --candidate ${shellWord(candidate.spec)}`, ...report.flags].join(" ");
+  const sweep = (from: string, flags = report.flags) =>
+    [`sweepgate sweep --baseline ${shellWord(from)} --candidate ${shellWord(candidate.spec)}`, ...flags].join(" ");
   const group = report.groups.find(({ standing }) => standing === "sideEffect");
   if (group) {
     const look: [string, string] = ["See the changes", `sweepgate show ${id} ${group.id}`];
     return group.erratic ? [look] : [["If they are wanted", `sweepgate accept ${id} ${group.id} --reason "WHY"`], look];
   }
-  if (verdict !== "pass") return [["Once that is mended", `sweepgate sweep ${builds}`]];
-  return partial
-    ? [["Sweep everything", `sweepgate sweep ${builds}`]]
-    : [["Make it the baseline", `sweepgate promote ${id}`]];
+  if (baseline.id === candidate.id && baseline.commit) {
+    return [["To sweep the last commit", sweep(`${baseline.commit.slice(0, 12)}~1`)]];
+  }
+  if (verdict !== "pass") return [["Once that is mended", sweep(old)]];
+  if (!partial) return [["Make it the baseline", `sweepgate promote ${id}`]];
+  const leavesOutStored = report.limitedBy.some(namesExport);
+  return [
+    [
+      "Sweep everything",
+      sweep(old, leavesOutStored ? report.flags.filter((flag) => !namesExport(flag)) : report.flags),
+    ],
+  ];
 }

@@ -20,7 +20,9 @@ const stops: Record<Stop["kind"], { verdict: Verdict; headline: string; wayOut: 
   noSnapshots: {
     verdict: "inconclusive",
     headline: "There are no snapshots to sweep.",
-    wayOut: "Take some with `sweepgate capture` or `sweepgate import`, or widen the flags that choose them.",
+    wayOut:
+      "Take some with `sweepgate capture` or `sweepgate import`, list saved pages in a source's `files`, " +
+      "or widen the flags that choose them.",
   },
   noneAffected: {
     verdict: "inconclusive",
@@ -30,7 +32,7 @@ const stops: Record<Stop["kind"], { verdict: Verdict; headline: string; wayOut: 
   sameFiles: {
     verdict: "inconclusive",
     headline: "The baseline and the candidate are the very same files.",
-    wayOut: "Name two different builds with --baseline and --candidate.",
+    wayOut: "Change the parser first or, if the change is committed, name a commit before it with --baseline.",
   },
   baselineBroken: {
     verdict: "inconclusive",

@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { type Environment, withoutSecrets } from "../core/environment.ts";
 import type { RunSetup } from "./setup.ts";
 
-const childEntry = fileURLToPath(new URL("../../dist/runner/child/main.js", import.meta.url));
+const childEntry = fileURLToPath(new URL("../../dist/runner/child/entry.js", import.meta.url));
 const pythonFolder = fileURLToPath(new URL("../../python", import.meta.url));
 
 /** These would make outcomes depend on the machine, or lead requests and imports past our hooks. */

@@ -1,3 +1,4 @@
+import { entryOf } from "../core/collections.ts";
 import type { Environment } from "../core/environment.ts";
 import { BuildError } from "../core/errors.ts";
 import { idOf } from "../core/hash.ts";
@@ -77,7 +78,10 @@ export class ParserProcess {
   }
 
   async parse(page: Page, parcel: Parcel, live?: AnswerLive): Promise<PageResult> {
-    const responder = new Responder(page, this.#readBlob, live);
+    // A worker drops a batch's blobs with the batch, and the page may have to be parsed again later.
+    const bodies = new Map<string, Promise<Uint8Array>>();
+    const readOnce: ReadBlob = (hash) => entryOf(bodies, hash, () => this.#readBlob(hash));
+    const responder = new Responder(page, readOnce, live);
     const reply = await this.#ask(parcel, this.#setup.parser.timeoutMs, responder);
     // A parser that remembers an answer would not ask again, and the next page would be stored without it.
     if (live && (responder.asked || this.#loadRequests?.asked)) this.retired = true;
@@ -86,13 +90,13 @@ export class ParserProcess {
       const failure = reply.cause === "timedOut" ? { ...reply, message: `${reply.message} (parser.timeout)` } : reply;
       return { outcome: withRequests(failure, responder.unanswered), hits: null, staged: null };
     }
-    this.#clock.note(reply.clockReads ?? {}, () => this.#clockReadsOn(page, parcel));
+    this.#clock.note(reply.clockReads ?? {}, () => this.#clockReadsOn(parcel, new Responder(page, readOnce)));
     const outcome = withRequests(outcomeOf(reply, this.#setup), responder.unanswered);
     return { outcome, hits: reply.hits ?? null, staged: reply.staged ?? null };
   }
 
-  async #clockReadsOn(page: Page, parcel: Parcel): Promise<ClockReads | undefined> {
-    const reply = await this.#ask(parcel, this.#setup.parser.timeoutMs, new Responder(page, this.#readBlob));
+  async #clockReadsOn(parcel: Parcel, responder: Responder): Promise<ClockReads | undefined> {
+    const reply = await this.#ask(parcel, this.#setup.parser.timeoutMs, responder);
     return "kind" in reply ? undefined : reply.clockReads;
   }
 

@@ -13,7 +13,7 @@ export class Pool {
   #keys = new Map<ParserProcess, string>();
   /** The longest idle first. */
   #idle = new Set<ParserProcess>();
-  #quiet = setTimeout(() => this.#endIdle(), quietMs).unref();
+  #quiet: NodeJS.Timeout | undefined;
 
   constructor(surroundings: Surroundings, maxIdle: number) {
     this.#surroundings = surroundings;
@@ -44,7 +44,8 @@ export class Pool {
       return;
     }
     this.#idle.add(used);
-    this.#quiet.refresh();
+    clearTimeout(this.#quiet);
+    this.#quiet = setTimeout(() => this.#endIdle(), quietMs).unref();
     const [longestIdle] = this.#idle;
     if (longestIdle && this.#idle.size > this.#maxIdle) this.#end(longestIdle);
   }

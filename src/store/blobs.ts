@@ -116,7 +116,9 @@ export class Blobs {
     const whole = base ? this.#read(base) : stored;
     if (whole?.[0] !== brotliTag) return undefined;
     try {
-      const original = brotliDecompressSync(whole.subarray(1), { chunkSize: 256 * 1024 });
+      // Most pages then fit one chunk, which saves a copy, and small ones do not hold a large one.
+      const chunkSize = Math.min(1024 + 8 * whole.length, 1024 * 1024);
+      const original = brotliDecompressSync(whole.subarray(1), { chunkSize });
       const bytes = base ? await applyDelta(stored.subarray(deltaHeaderBytes), original) : original;
       return sha256(bytes) === hash ? bytes : undefined;
     } catch {

@@ -70,3 +70,13 @@ test("a sweep fails for a broken case that no snapshot shows, though neither com
   folder.write({ golden: null });
   expect(await compare(await deployment(folder), baseline, candidate)).toBeNull();
 });
+
+test("a parser that keeps state meets the golden set in a new process, as it does in `golden eval`", async () => {
+  const sticky = 'globalThis.first ??= title; if (globalThis.first !== "Album") record.status = globalThis.first;';
+  const folder = project({ "in/a.txt": "1|Badge|active", "in/b.txt": "2|Cup|active", "parse.mjs": parser(sticky) });
+  const baseline = folder.commit("old");
+  folder.write({ "parse.mjs": parser(`${sticky} record.id = id;`) });
+  await folder.sweepgate(["import", "in", "--source", "north"]);
+  const { stdout } = await folder.sweepgate(["sweep", "--baseline", baseline, "--json"]);
+  expect(JSON.parse(stdout)).toMatchObject({ verdict: "inconclusive", golden: { passed: { candidate: 3 } } });
+});

@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { execa } from "execa";
 import { describe, expect, test, vi } from "vitest";
 import { Folder } from "../support/folder.ts";
-import { evaluating, firstRecords, isRunning, newRunner, outcomesOf, page, setupOf } from "./support.ts";
+import { blob, evaluating, firstRecords, isRunning, newRunner, outcomesOf, page, setupOf } from "./support.ts";
 
 const failure = (cause, message) => ({ kind: "failure", cause, message: expect.stringMatching(message) });
 const pid = page("return [process.pid]");
@@ -76,6 +76,34 @@ describe("the pool", () => {
     expect(await firstRecords(runner, setup, [pid])).toEqual([kept.pid]);
   });
 
+  test("a fresh process that is kept under a name serves that name alone", async () => {
+    const loading = setupOf(
+      {},
+      `console.log(process.pid);
+       const at = Date.now();
+       export default () => () => ({ at, pid: process.pid });`,
+    );
+    const started = [];
+    const loud = newRunner({ onPrint: (text) => started.push(text) });
+    await loud.run(loading, [], { fresh: true, keptAs: "a", stage: page() });
+    const [first] = await firstRecords(loud, loading, [page()], { fresh: true, keptAs: "a" });
+    const [other] = await firstRecords(loud, loading, [page()], { fresh: true, keptAs: "b" });
+    expect(first.at).toBe(page().now);
+    await expect.poll(() => started.map(Number)).toEqual([first.pid, other.pid]);
+  });
+
+  test("a process goes on to another instant without the blobs of earlier calls, which a worker has dropped", async () => {
+    const text = 'await fetch("https://shop.example/stock"); return { pid: process.pid, now: Date.now() }';
+    const stock = { url: "https://shop.example/stock", status: 200, headers: {}, blob: blob("7") };
+    const pages = [page(text, { now: 1000, declared: [stock] }), page("return { pid: process.pid }", { now: 2000 })];
+    let inHand = { [pages[0].blob]: text, [stock.blob]: "7" };
+    const worker = newRunner({ readBlob: async (hash) => Buffer.from(inHand[hash]) });
+    const [first] = await firstRecords(worker, setup, [pages[0]]);
+    inHand = { [pages[1].blob]: "return { pid: process.pid }" };
+    expect(first.now).toBe(1000);
+    expect(await firstRecords(worker, setup, [pages[1]])).toEqual([{ pid: first.pid }]);
+  });
+
   test("idle processes are few, and end by themselves", async () => {
     const command = `while read line; do
       case $line in *'"start"'*) reply='"ready"';; *) reply='"records","records":['$$']';; esac
@@ -84,12 +112,12 @@ describe("the pool", () => {
     const single = newRunner();
     const pids = [];
     vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
-    for (let build = 0; build < 5; build++) {
+    for (let build = 0; build < 6; build++) {
       pids.push(...(await firstRecords(single, setupOf({}, null, { parser: { command } }), [page()])));
     }
     const running = () => pids.map(isRunning);
     while (running().slice(0, 2).includes(true)) await nextTurn();
-    expect(running()).toEqual([false, false, true, true, true]);
+    expect(running()).toEqual([false, false, true, true, true, true]);
     vi.advanceTimersByTime(60_000);
     vi.useRealTimers();
     await expect.poll(running).not.toContain(true);

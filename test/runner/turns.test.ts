@@ -29,6 +29,19 @@ test("two builds keep one place each, and the last pages start no new process", 
   expect(names()).toEqual(["old 2"]);
 });
 
+test("a build whose later batches are many takes the place that another has left", async () => {
+  const { task, end, names } = tasks();
+  const turns = new Turns(2);
+  const [long, short] = [turns.join("long", 3, Number.MAX_SAFE_INTEGER), turns.join("short", 0)];
+  for (const name of ["1", "2", "3"]) long.shared(task(name));
+  await setImmediate();
+  await end("1");
+  expect(names()).toEqual(["2"]);
+  short.leave();
+  await setImmediate();
+  expect(names()).toEqual(["2", "3"]);
+});
+
 test("a task that must be alone waits for all others, and holds back later ones", async () => {
   const { task, end, names } = tasks();
   const seat = new Turns(2).join("build", 3);

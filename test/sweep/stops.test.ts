@@ -39,7 +39,10 @@ test("with nothing to compare the verdict is inconclusive, and every file is sti
   expect(empty.read("REPORT.md")).toContain("INCONCLUSIVE");
   expect(empty.read("junit.xml")).toContain('errors="1"');
   await project.addPages([rows(1)]);
-  expect(await project.sweep()).toMatchObject({ exitCode: 3, stdout: expect.stringContaining("the very same files") });
+  expect(await project.sweep()).toMatchObject({
+    exitCode: 3,
+    stdout: expect.stringMatching(/the very same files.*sweep --baseline '\w{12}~1' /s),
+  });
 });
 
 test("a candidate that does not load fails; a baseline that does not is inconclusive", async () => {

@@ -98,14 +98,14 @@ async function sweepThere(url: string, flags: Flags): Promise<void> {
   const { sweepRemotely } = await import("../remote.ts");
   const request = requestOf(flags, Intl.DateTimeFormat().resolvedOptions().timeZone);
   const options = { out: flags.out, signal: interruptSignal() };
-  const report = await withSweepProgress((onProgress) => sweepRemotely(url, request, { ...options, onProgress }));
-  await announce(report, flags, process.cwd());
+  const swept = await withSweepProgress((onProgress) => sweepRemotely(url, request, { ...options, onProgress }));
+  await announce(swept.report, flags, process.cwd(), swept.isPromoted);
 }
 
-async function announce(report: Report, flags: Flags, repo: string): Promise<void> {
+async function announce(report: Report, flags: Flags, repo: string, isPromoted = false): Promise<void> {
   // These lines are workflow commands, which `remark` would disarm.
   process.stderr.write(await reportToGitHub(process.env, repo, report));
-  printVerdict(report, flags.json);
+  printVerdict(report, flags.json, isPromoted);
 }
 
 function refuseClashes(flags: Flags): void {

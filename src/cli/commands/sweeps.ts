@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { SweepSummary } from "../../core/sweep.ts";
 import { formatInstant } from "../../core/time.ts";
-import { clip, visible } from "../../core/words.ts";
+import { clip, shortId, visible } from "../../core/words.ts";
 import { verdictWord } from "../../report/terminal.ts";
 import { listPromotions } from "../../store/decisions.ts";
 import { listSweeps } from "../../store/sweeps.ts";
@@ -45,7 +45,8 @@ function toJson({ createdAt, finishedAt, request, baseline, candidate, ...rest }
 
 function toText(row: Row): string {
   const { id, state, verdict, headline, error, createdAt, request, baseline, candidate, promoted, override } = row;
-  const builds = `${baseline?.spec ?? request.baseline} -> ${candidate?.spec ?? request.candidate}`;
+  const specs = [baseline?.spec ?? request.baseline, candidate?.spec ?? request.candidate];
+  const builds = specs.map((spec = "?") => (/^[0-9a-f]{40}$/.test(spec) ? shortId(spec) : spec)).join(" -> ");
   const mark = promoted ? `  (promoted${override ? ` by override: ${override}` : ""})` : "";
   const when = `${formatInstant(createdAt).slice(0, 16)}Z`;
   const result = `${verdict ? verdictWord(verdict, colors) : state}  ${visible(clip(headline ?? error ?? "", 300))}`;

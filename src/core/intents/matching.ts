@@ -39,7 +39,7 @@ export function missesOf(intent: Intent, change: Difference, source: string): Mi
     const step = shiftBetween(before, after);
     expect("by", step !== undefined && sameStep(intent.by, step), step && formatShift(step));
   }
-  return [...misses, ...whereMisses(intent, change)];
+  return misses.length > 1 ? misses : [...misses, ...whereMisses(intent, change)];
 }
 
 /** A change to a whole page meets `where` when one of the page's records does. */

@@ -9,7 +9,7 @@ import type { Sweeping } from "./sweeping.ts";
 
 /** Changes are written, and other work gets a turn, after this many pages or changes. */
 const pagesPerTurn = 64;
-const changesPerTurn = 5000;
+const changesPerTurn = 500;
 
 export type Judging = Omit<Sweeping, "executor">;
 
