@@ -78,6 +78,13 @@ describe("a file as people save and type it", () => {
     expect(await load(text)).toEqual(await load(clean));
   });
 
+  test("a comment may follow a selector", async () => {
+    const { sources } = await load(
+      `${least}sources:\n  - id: a\n    next: a#next # link\n    mustMatch: "#list" #items\n`,
+    );
+    expect(sources).toMatchObject([{ next: "a#next", mustMatch: "#list" }]);
+  });
+
   test("a revision that looks like a number keeps its spelling", async () => {
     const { sweeps } = await load(`${least}sweeps: [{ name: n, baseline: 1.10, candidate: 0123e45 }]`);
     expect(sweeps).toMatchObject([{ baseline: "1.10", candidate: "0123e45" }]);
@@ -88,6 +95,16 @@ describe("a file as people save and type it", () => {
     ["a tab", `${least}\tkey: id\n`, ":4  Tabs"],
     ["a no-break space", least.replace(": Asia", ":\u00a0Asia"), "timezone:\\u00a0Asia"],
     ["a repeated key", `${least}timezone: UTC\n`, ":4  Map keys must be unique"],
+    [
+      "an id selector",
+      `${least}sources:\n  - id: a\n    mustMatch: #list\n`,
+      ":6  sources[0].mustMatch is cut at its #",
+    ],
+    [
+      "half a selector",
+      `${least}sources:\n  - id: a\n    next: .paging #next # on top\n`,
+      'Write ".paging #next" with',
+    ],
     ["a keep with no number yet", `${least}keep:\n  daily:\n`, ":4  keep needs a number"],
     ["an empty file", "", "timezone is required"],
     ["an alias that holds itself", `${least}compare: &a { ignore: [*a] }`, "Mend its aliases"],
