@@ -40,17 +40,17 @@ async function fromCold(work) {
 
 let failed;
 
-/** In this order: each of Sweepgate's rows starts from the cache that those before it left. */
+/** Those that are compared stand close together. Each sweep starts from the cache that those before it left. */
 const contenders = {
-  naive: () => seconds(() => plain(1, [])),
-  floor: () => seconds(() => plain(cores, tuned)),
+  daemon: () => fromCold(() => timeThroughDaemon(stage, against("v3"))),
   cold: () => fromCold(() => seconds(() => stage.verdict("pass", ["sweep", ...against("v3")]))),
-  again: () => seconds(() => stage.verdict("pass", ["sweep", ...against("v3")])),
-  vitest: () => seconds(() => vitest()),
+  floor: () => seconds(() => plain(cores, tuned)),
   candidate: () =>
     seconds(async () => {
       failed = await stage.verdict("fail", ["sweep", ...against("v2")]);
     }),
+  vitest: () => seconds(() => vitest()),
+  again: () => seconds(() => stage.verdict("pass", ["sweep", ...against("v3")])),
   accept() {
     const file = join(stage.home, "accepted.yaml");
     rmSync(file, { force: true });
@@ -67,7 +67,7 @@ const contenders = {
     await stage.capture({ maxPages: 1 });
     return seconds(() => stage.verdict(["pass", "fail"], ["sweep", ...against("v3")]));
   },
-  daemon: () => fromCold(() => timeThroughDaemon(stage, against("v3"))),
+  naive: () => seconds(() => plain(1, [])),
   oneProcess: () => seconds(() => plain(1, tuned)),
   oneWorker: () => fromCold(() => timeThroughDaemon(stage, against("v3"), 1)),
   twoWorkers: () => fromCold(() => timeThroughDaemon(stage, against("v3"), 2)),
@@ -117,14 +117,24 @@ async function setUp(chosen) {
 }
 
 function report(times) {
-  const median = (name) => times[name].toSorted((a, b) => a - b)[times[name].length >> 1];
+  const middleOf = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+  const median = (name) => middleOf(times[name]);
   const pages = stage.served.shops.flatMap((shop) => shop.pages).length;
   console.log(`${pages} simulated pages; ${cores} cores of ${cpus()[0].model}; Node ${process.version}\n`);
-  console.log("| Work | Median | Against | Ratio | Target | |\n|---|---|---|---|---|---|");
+  console.log("| Work | Median | Against | Ratio | Range | Target | |\n|---|---|---|---|---|---|---|");
   for (const [work, name, other, most] of targets.filter(([, name, other]) => times[name] && times[other])) {
-    const ratio = median(name) / median(other);
-    const verdict = most ? [most.toFixed(2), ratio <= most ? "met" : "missed"] : ["", ""];
-    const cells = [work, `${median(name).toFixed(1)} s`, `${other}, ${median(other).toFixed(1)} s`, ratio.toFixed(3)];
+    // A shared machine's speed drifts, so each ratio is taken within a round.
+    const ratios = times[name].map((time, round) => time / times[other][round]);
+    const ratio = middleOf(ratios);
+    const range = `${Math.min(...ratios).toFixed(3)} to ${Math.max(...ratios).toFixed(3)}`;
+    const verdict = most ? [most.toFixed(3), ratio <= most ? "met" : "missed"] : ["", ""];
+    const cells = [
+      work,
+      `${median(name).toFixed(1)} s`,
+      `${other}, ${median(other).toFixed(1)} s`,
+      ratio.toFixed(3),
+      range,
+    ];
     console.log(`| ${[...cells, ...verdict].join(" | ")} |`);
   }
 }
