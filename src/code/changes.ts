@@ -23,10 +23,10 @@ export async function codeChanges(baseline: Build, candidate: Build, alsoUsed: s
     if (dependencyFile.test(file.path)) {
       dependenciesChanged = true;
     } else if (posix.basename(file.path) === "package.json") {
-      // A changed version alone is no change to the parser.
+      // A changed version alone is no change to a parser, unless it reads the file.
       const [before = {}, after = {}] = [file.before, file.after].map((json) => parsePackageJson(String(json)));
       dependenciesChanged ||= !isDeepStrictEqual(dependenciesOf(before), dependenciesOf(after));
-      if (loadingRulesOf(before) !== loadingRulesOf(after)) untraced.push(file.path);
+      if (alsoUsed.includes(file.path) || loadingRulesOf(before) !== loadingRulesOf(after)) untraced.push(file.path);
     } else if (file.isCode && isScript(file.path)) {
       scripts.push(file);
     } else {

@@ -5,6 +5,7 @@ export interface NamedFunction {
   name: string;
   start: number;
   end: number;
+  bodyStart: number;
 }
 
 /** For each node that gives a value a name: the field of the name, and that of the value. */
@@ -36,8 +37,8 @@ export function titleOf(node: Syntax): string | undefined {
 }
 
 /** An anonymous function at the top level is named after the call, or else the value, that it stands in. */
-export function anonymousFunction({ start, end }: Syntax, around: string | undefined): NamedFunction {
-  return { name: around ?? "(anonymous)", start, end };
+export function anonymousFunction(node: Syntax, around: string | undefined): NamedFunction {
+  return withName(node, around ?? "(anonymous)");
 }
 
 function onlyPartOf(node: Syntax): Syntax | undefined {
@@ -50,5 +51,9 @@ function onlyPartOf(node: Syntax): Syntax | undefined {
 function named(value: Syntax | undefined, name: string): NamedFunction | undefined {
   const inner = value && withoutTypes(value);
   if (!inner || !isFunction(inner)) return undefined;
-  return { name: nameOf(child(inner, "id")) ?? name, start: inner.start, end: inner.end };
+  return withName(inner, nameOf(child(inner, "id")) ?? name);
+}
+
+function withName(node: Syntax, name: string): NamedFunction {
+  return { name, start: node.start, end: node.end, bodyStart: child(node, "body")?.start ?? node.end };
 }

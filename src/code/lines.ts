@@ -1,5 +1,7 @@
+import { entryOf } from "../core/collections.ts";
 import type { ChangedLine, Position, Side } from "../core/coverage.ts";
 import { clip } from "../core/words.ts";
+import type { NamedFunction } from "./functions.ts";
 import { sharedStatements } from "./shared.ts";
 import { type Code, type Numbering, readCode } from "./tree.ts";
 import { diffTrees } from "./tree-diff.ts";
@@ -37,40 +39,47 @@ export class Script {
     return [low + 1, offset - (this.#lineStarts[low] ?? 0)];
   }
 
-  /** The lines on which these nodes have their own tokens. */
+  /** Names the line that a node's own token stands on, and its function. */
+  placeOf(node: Code): string {
+    return `${this.positionOf(node.at)[0]} ${node.function?.start}`;
+  }
+
+  /** The lines on which these nodes have their own tokens, each once for every function that has some there. */
   linesOf(nodes: Code[], side: Side): ChangedLine[] {
     if (nodes.length === 0) return [];
     const shared = sharedStatements(this.code);
-    const lines = new Map<number, ChangedLine>();
+    const lines = new Map<string, ChangedLine>();
     for (const node of nodes.toSorted((a, b) => a.at - b.at)) {
       const [number, column] = this.positionOf(node.at);
-      const line = lines.get(number) ?? this.#blankLine(number, side);
-      lines.set(number, line);
+      const line = entryOf(lines, this.placeOf(node), () => this.#blankLine(number, side, node.function));
       if (line.columns.at(-1) !== column) line.columns.push(column);
-      if (!node.function) {
-        line.shared ||= shared.has(node.statement);
-        continue;
-      }
-      const { name, start, end } = node.function;
-      line.function ??= { name, start: this.positionOf(start), end: this.positionOf(end) };
+      if (!node.function) line.shared ||= shared.has(node.statement);
     }
     return [...lines.values()];
   }
 
-  #blankLine(line: number, side: Side): ChangedLine {
+  #blankLine(line: number, side: Side, around: NamedFunction | undefined): ChangedLine {
     const text = clip(this.#text.slice(this.#lineStarts[line - 1], this.#lineStarts[line]).trim(), longestText);
-    return { side, file: this.file, line, text, columns: [], function: null, shared: false };
+    const span = around && {
+      name: around.name,
+      start: this.positionOf(around.start),
+      end: this.positionOf(around.end),
+    };
+    return { side, file: this.file, line, text, columns: [], function: span ?? null, shared: false };
   }
 }
 
 /** A side is undefined where the file does not exist. */
 export function changedLines(before: Script | undefined, after: Script | undefined): ChangedLine[] {
   const { added, deleted, replaced, edited } = diffTrees({ before: before?.code ?? [], after: after?.code ?? [] });
-  const onCandidate = after?.linesOf(added, "candidate") ?? [];
   // A line that was rewritten is reported once, on the candidate.
-  const reported = new Set<number | undefined>(onCandidate.map(({ line }) => line));
-  const succeeded = edited.filter(([, fresh]) => reported.has(after?.positionOf(fresh.at)[0])).map(([old]) => old);
-  const rewritten = new Set([...replaced, ...succeeded].map(({ at }) => before?.positionOf(at)[0]));
-  const onBaseline = before?.linesOf(deleted, "baseline").filter(({ line }) => !rewritten.has(line)) ?? [];
-  return [...onCandidate, ...onBaseline];
+  const reported = new Set(added.map((node) => after?.placeOf(node)));
+  const succeeded = edited.filter(([, fresh]) => reported.has(after?.placeOf(fresh))).map(([old]) => old);
+  const rewritten = new Set([...replaced, ...succeeded].map((node) => before?.placeOf(node)));
+  const onlyDeleted = deleted.filter((node) => !rewritten.has(before?.placeOf(node)));
+  const lines = [...(after?.linesOf(added, "candidate") ?? []), ...(before?.linesOf(onlyDeleted, "baseline") ?? [])];
+
+  const inSignatures = [...added, ...deleted, ...replaced].filter((node) => node.at < (node.function?.bodyStart ?? 0));
+  const withNewSignature = new Set(inSignatures.map((node) => node.function?.name));
+  return lines.map((line) => (withNewSignature.has(line.function?.name) ? { ...line, newSignature: true } : line));
 }

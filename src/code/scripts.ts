@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import type { FunctionSpan } from "../core/affected.ts";
 import type { ChangedLine } from "../core/coverage.ts";
 import type { ChangedFile } from "./changed-files.ts";
 import { changedLines, Script } from "./lines.ts";
@@ -43,6 +44,12 @@ export function traceScripts(files: ChangedFile[]): { lines: ChangedLine[]; untr
     orUntraced((after ?? before)?.file ?? "", () => traced.push(changedLines(before, after)));
   }
   return { lines: traced.flat(), untraced };
+}
+
+/** A file's named functions, found as they are for changed lines. */
+export function functionsIn(path: string, text: string): FunctionSpan[] {
+  const { lines } = traceScripts([{ path, before: Buffer.from(text), isCode: true }]);
+  return lines.flatMap((line) => line.function ?? []);
 }
 
 function read(path: string, content: Buffer, numbering: Numbering): Script {

@@ -8,7 +8,9 @@ export type FunctionSpan = NonNullable<ChangedLine["function"]>;
 export interface Baseline {
   trace: Trace;
   functionsIn(file: string): FunctionSpan[];
+  /** In either build: an edit can also leave something behind for later pages. */
   keepsState(file: string): boolean;
+  memoizes(file: string): boolean;
 }
 
 /**
@@ -19,11 +21,15 @@ export function affectedPages(code: CodeChanges, baseline: Baseline, pages: read
   const entries = entriesOf(code, baseline);
   if (!entries) return pages.map(() => true);
   const enters = (hits: Hits) => entries.some(({ file, point }) => hits[file]?.includes(point));
-  if (enters(baseline.trace.atImport)) return pages.map(() => true);
+  const { atImport, loaded } = baseline.trace;
+  if (enters(atImport) || Object.keys(loaded).some(baseline.memoizes)) return pages.map(() => true);
 
   // A remembered result is computed on one page and used on many, so all users of a file with a memory count.
   const reaching = pages.filter((hits) => hits !== null && enters(hits));
-  const memories = [...new Set(reaching.flatMap((hits) => Object.keys(hits ?? {})))].filter(baseline.keepsState);
+  const files = [...new Set(reaching.flatMap((hits) => Object.keys(hits ?? {})))];
+  // A function that ran before the first page, such as `createParser`, may have left its variables to a closure.
+  const ranFactory = (file: string) => atImport[file]?.some((point) => loaded[file]?.[point]?.kind === "function");
+  const memories = files.filter((file) => ranFactory(file) || baseline.keepsState(file));
   return pages.map((hits) => hits === null || enters(hits) || memories.some((file) => file in hits));
 }
 
@@ -31,6 +37,8 @@ export function affectedPages(code: CodeChanges, baseline: Baseline, pages: read
 function entriesOf(code: CodeChanges, { trace, functionsIn }: Baseline) {
   if (code.lines.length === 0 || code.dependenciesChanged || code.untraced.length > 0 || trace.notMeasured !== null)
     return undefined;
+  // A page can look a function up by name, or throw in its parameters, and never enter it.
+  if (code.lines.some(({ newSignature }) => newSignature)) return undefined;
   const entries: { file: string; point: number }[] = [];
   for (const [file, lines] of groupBy(code.lines, ({ file }) => file)) {
     const functions = functionsIn(file);
@@ -40,12 +48,6 @@ function entriesOf(code: CodeChanges, { trace, functionsIn }: Baseline) {
       if (points.length === 0 || points.includes(undefined)) return undefined;
       entries.push(...[...new Set(points as number[])].map((point) => ({ file, point })));
     }
-    if (lines.some(isHeader)) return undefined;
   }
   return entries;
-}
-
-/** A function that is new, gone or renamed changes what a lookup by name finds, for pages that never entered it. */
-function isHeader({ line, columns, function: around }: ChangedLine): boolean {
-  return around !== null && line === around.start[0] && columns.some((column) => column <= around.start[1]);
 }

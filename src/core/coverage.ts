@@ -13,7 +13,10 @@ export type Hits = Record<string, number[]>;
 
 export type Side = "baseline" | "candidate";
 
-/** A line whose code differs between two builds. Comments, types, layout and line endings are not code. */
+/**
+ * A line whose code differs between two builds. Comments, types, layout and line endings are not code.
+ * A line with changes in several functions is listed once for each.
+ */
 export interface ChangedLine {
   /** Deleted code is found, and measured, on the baseline. */
   side: Side;
@@ -24,6 +27,8 @@ export interface ChangedLine {
   columns: number[];
   /** The innermost named function around it, or null at the module's top level. */
   function: { name: string; start: Position; end: Position } | null;
+  /** Its function is new or gone, or differs before its body: in its name, its kind or its parameters. */
+  newSignature?: true;
   /** A top-level value that other files can read, so that running no function of this file proves nothing. */
   shared: boolean;
 }

@@ -19,11 +19,11 @@ async function checkout(folder, context) {
   return checkoutBuild(await resolveBuild(`dir:${folder}`, context), context);
 }
 
-async function changesAfter(edits, parser = {}) {
+async function changesAfter(edits, parser = {}, alsoUsed = []) {
   const folder = new Folder(project);
   const context = contextFor(folder, { adapter: folder.at("adapter.mjs"), ...parser });
   const baseline = await checkout(folder.path, context);
-  const changes = await codeChanges(baseline, await checkout(folder.write(edits).path, context));
+  const changes = await codeChanges(baseline, await checkout(folder.write(edits).path, context), alsoUsed);
   return { ...changes, lines: changes.lines.map(({ side, file, line }) => `${side} ${file}:${line}`) };
 }
 
@@ -62,6 +62,11 @@ test.each([
   ["the lockfile", { "package-lock.json": '{"a":1}' }, { dependenciesChanged: true }],
 ])("%s", async (_, edits, expected) => {
   expect(await changesAfter(edits)).toEqual({ ...nothing, ...expected });
+});
+
+test("a version is untraced for a parser that reads package.json", async () => {
+  const changes = await changesAfter({ "package.json": manifest({ version: "2.0.0" }) }, {}, ["package.json"]);
+  expect(changes).toEqual({ ...nothing, untraced: ["package.json"] });
 });
 
 test("another language's code is untraced, and its requirements are dependencies", async () => {

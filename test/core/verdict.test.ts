@@ -73,6 +73,14 @@ describe("the verdict", () => {
     });
   });
 
+  test("a line that two functions share counts once, and each of them must be entered", () => {
+    const lines = [firstCall, changed(2, 20, south)];
+    const loaded = { "a.js": [...trace.loaded["a.js"], point("statement", [2, 20], [2, 30])] };
+    const proofWith = (hits) => reportOf({ ...same, hits }, { lines, trace: { loaded } }).proof;
+    expect(proofWith(ranNorth)).toMatchObject({ exercised: { ok: false }, changedLines: { total: 1, run: 0 } });
+    expect(proofWith({ "a.js": [0, 1, 4, 7] }).changedLines).toMatchObject({ total: 1, run: 1, notRun: [] });
+  });
+
   test("a side effect fails, ahead of any doubt, and both are told", () => {
     const report = reportOf({ before: records, after: dearer }, { lines: [otherCall], trace });
     expect(report.verdict).toBe("fail");

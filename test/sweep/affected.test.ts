@@ -19,14 +19,23 @@ test.each([
   ],
   ["the top level", { lines: [{ ...line, function: null }] }, {}, all],
   ["a new function", { lines: [{ ...line, function: { ...north, name: "south" } }] }, {}, all],
-  ["a whole function", { lines: [{ ...line, line: 1, columns: [0] }] }, {}, all],
+  ["a signature", { lines: [{ ...line, newSignature: true }] }, {}, all],
+  ["a function that a package may memoize", {}, { memoizes: () => true }, all],
+  [
+    "a function whose caller was made by a factory",
+    {},
+    {
+      trace: { ...trace, loaded: { ...trace.loaded, "memo.js": [{ kind: "function" }] }, atImport: { "memo.js": [0] } },
+    },
+    [true, true, false, true],
+  ],
   ["a function that runs at import", {}, { trace: { ...trace, atImport: { "a.js": [0] } } }, all],
   ["a file that was never loaded", {}, { trace: emptyTrace() }, all],
   ["no code at all", { lines: [] }, {}, all],
   ["a data file", { untraced: ["a.json"] }, {}, all],
   ["a dependency", { dependenciesChanged: true }, {}, all],
 ])("the pages affected by a change to %s", (_, code, baseline, expected) => {
-  const known = { trace, functionsIn: () => [north], keepsState: () => false, ...baseline };
+  const known = { trace, functionsIn: () => [north], keepsState: () => false, memoizes: () => false, ...baseline };
   expect(affectedPages({ lines: [line], untraced: [], dependenciesChanged: false, ...code }, known, pages)).toEqual(
     expected,
   );

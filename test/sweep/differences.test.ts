@@ -85,6 +85,22 @@ test("state that is kept between pages is found, even where both builds agree", 
   });
 });
 
+test("a parser that drops the records it has met is still held to the golden set", async () => {
+  const once = (price) =>
+    parserWith(
+      `return rows.filter(({ id }) => !met.has(id) && met.add(id)).map((row) => ({ ...row, price: ${price} }));`,
+      "const met = new Set();",
+    );
+  const golden = { id: "price", text: JSON.stringify(rows(1)), record: { id: 1 }, expect: { price: 1000 } };
+  const project = new Project({
+    "parse.mjs": once("row.price"),
+    "golden/golden.yaml": JSON.stringify({ evalNow: "2026-08-05T03:00:00+09:00", cases: [golden] }),
+  });
+  await project.addPages([rows(1)]);
+  project.write({ "parse.mjs": once("0"), "a.intents.yaml": "intents: [{ id: p, reason: r, field: price, to: 0 }]" });
+  expect((await project.sweep()).report).toMatchObject({ verdict: "fail", golden: { broken: [expect.anything()] } });
+});
+
 test("what only the candidate varies is a side effect, whatever the intents say", async () => {
   const project = await new Project({ "parse.mjs": each("n: 0") }).addPages([rows(1)]);
   project.write({

@@ -1,9 +1,10 @@
+import { groupBy } from "../collections.ts";
 import type { ChangedLine } from "../coverage.ts";
 import type { Unexercised } from "../intent.ts";
 import { globMatches } from "../pattern.ts";
 import type { Check, Proof } from "../report.ts";
-import { listSome, plural } from "../words.ts";
-import { enters, ran, type SideHits, type TracedLine } from "./changed-code.ts";
+import { formatCount, listSome, plural } from "../words.ts";
+import { enters, ran, type SideHits, type TracedLine, touches } from "./changed-code.ts";
 
 export interface Exercise {
   lines: readonly TracedLine[];
@@ -32,21 +33,22 @@ export function describeLines(changedLines: Proof["changedLines"]): string {
   const { total, run, atImport, excused } = changedLines;
   if (total === 0) return "No lines of parser code changed";
   const apart = [atImport > 0 && `${atImport} more at import`, excused.length > 0 && `${excused.length} excused`];
-  return [`${run.toLocaleString("en-US")} of ${plural(total, "changed line")} ran`, ...apart]
-    .filter(Boolean)
-    .join(", ");
+  return [`${formatCount(run)} of ${plural(total, "changed line")} ran`, ...apart].filter(Boolean).join(", ");
 }
 
 function measure({ lines, onPages, atImport, unexercised }: Exercise): NonNullable<Proof["changedLines"]> {
-  const result: Proof["changedLines"] = { total: lines.length, run: 0, atImport: 0, notRun: [], excused: [] };
-  for (const line of lines) {
-    const allRan = line.loaded && line.points.every((point) => ran(line, point, onPages) || ran(line, point, atImport));
-    const excuse = excuseFor(line, unexercised);
-    const reported = { file: line.file, line: line.line, text: line.text, side: line.side };
-    if (allRan && line.points.some((point) => ran(line, point, onPages))) result.run++;
-    else if (allRan) result.atImport++;
-    else if (excuse) result.excused.push({ ...reported, reason: excuse.reason });
-    else result.notRun.push(reported);
+  const hasRun = (part: TracedLine) =>
+    part.loaded && part.points.every((point) => ran(part, point, onPages) || ran(part, point, atImport));
+  const byLine = groupBy(lines, ({ side, file, line }) => `${side} ${file}:${line}`);
+  const result: Proof["changedLines"] = { total: byLine.size, run: 0, atImport: 0, notRun: [], excused: [] };
+  for (const parts of byLine.values()) {
+    const [{ file, line, text, side }] = parts as [TracedLine];
+    const excuses = parts.filter((part) => !hasRun(part)).map((part) => excuseFor(part, unexercised));
+    const [excuse] = excuses;
+    if (excuses.includes(undefined)) result.notRun.push({ file, line, text, side });
+    else if (excuse) result.excused.push({ file, line, text, side, reason: excuse.reason });
+    else if (parts.some((part) => touches(part, onPages))) result.run++;
+    else result.atImport++;
   }
   return result;
 }

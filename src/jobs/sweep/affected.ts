@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { codeChanges } from "../../code/changes.ts";
-import { affectedPages } from "../../core/affected.ts";
-import type { BuildRef } from "../../core/build.ts";
+import { affectedPages, type Baseline } from "../../core/affected.ts";
+import type { Build, BuildRef } from "../../core/build.ts";
 import type { Side } from "../../core/coverage.ts";
 import { pageKey } from "../../core/page.ts";
 import type { Page } from "../../core/run.ts";
@@ -12,18 +14,24 @@ import { openRun } from "../parse.ts";
 /** For each page, whether the change can affect it. A page that the baseline has not yet parsed can be. */
 export async function findAffected(context: Context, builds: Record<Side, BuildRef>, pages: readonly Page[]) {
   const baseline = await buildFiles(context, builds.baseline);
+  const candidate = await buildFiles(context, builds.candidate);
   const run = openRun(context, builds.baseline);
   const trace = readTrace(context.store, run.id);
-  const code = await codeChanges(baseline, await buildFiles(context, builds.candidate), trace.alsoUsed);
-  const { functionsIn, keepsState } = await import("../../code/outline.ts");
-  const known = {
+  const code = await codeChanges(baseline, candidate, trace.alsoUsed);
+
+  const { functionsIn } = await import("../../code/scripts.ts");
+  const { keepsState, memoizes } = await import("../../code/state.ts");
+  const known: Baseline = {
     trace,
-    functionsIn: (file: string) => functionsIn(baseline, file),
-    keepsState: (file: string) => keepsState(baseline, file),
+    functionsIn: (file) => functionsIn(file, textOf(baseline, file)),
+    keepsState: (file) =>
+      [...new Set([baseline, candidate].map((build) => textOf(build, file)))].some((text) => keepsState(file, text)),
+    memoizes: (file) => memoizes(file, textOf(baseline, file)),
   };
-  return affectedPages(
-    code,
-    known,
-    pages.map((page) => cachedHits(context.store, run.id, pageKey(page))),
-  );
+  const hits = pages.map((page) => cachedHits(context.store, run.id, pageKey(page)));
+  return affectedPages(code, known, hits);
+}
+
+function textOf(build: Build, file: string): string {
+  return Object.hasOwn(build.files, file) ? readFileSync(join(build.root, file), "utf8") : "";
 }

@@ -2,7 +2,7 @@ import { codeChanges } from "../../code/changes.ts";
 import { uninstalledRequirements } from "../../code/requirements.ts";
 import { messageOf, UserError } from "../../core/errors.ts";
 import { reportOf, stoppedReport } from "../../core/findings.ts";
-import { unconfirmed } from "../../core/judgement.ts";
+import { type Judgement, unconfirmed } from "../../core/judgement.ts";
 import type { Report } from "../../core/report.ts";
 import { type Evidence, type SweepRequest, sides } from "../../core/sweep.ts";
 import type { Stop } from "../../core/verdict.ts";
@@ -20,7 +20,7 @@ import { buildFiles } from "../builds.ts";
 import type { Context } from "../context.ts";
 import { type Executor, requireAdapter } from "../executor.ts";
 import { compareGolden, type StagedGolden, stageGolden } from "../golden/compare.ts";
-import { confirm, prepareConfirm, spoiledByInstruments } from "./confirm.ts";
+import { confirm, forgetsPages, prepareConfirm, spoiledByInstruments } from "./confirm.ts";
 import { judge } from "./judge.ts";
 import { plannedSweep, planSweep } from "./plan.ts";
 import { runBuilds } from "./run-builds.ts";
@@ -97,7 +97,7 @@ async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<C
   evidence.confirmation = confirmation;
   const isStable = sides.every((side) => confirmation.instability[side].length === 0);
   const judged = isStable ? first : await judge(sweeping, evidence);
-  evidence.golden = goldenSet && (await runGolden(sweeping, goldenSet, isStable));
+  evidence.golden = goldenSet && (await runGolden(sweeping, goldenSet, judged.judgement, isStable));
 
   sweeping.onProgress?.({ step: "prove", done: 0, total: 0 });
   return { report: reportOf(sweeping, evidence, judged.judgement, judged.causes), judgement: judged.id, evidence };
@@ -109,12 +109,17 @@ async function prepareLaterSteps(sweeping: Sweeping): Promise<StagedGolden | nul
   return stageGolden(sweeping.context, sweeping.builds);
 }
 
-/** A start costs as much as fifty pages, so builds that agree with themselves go on in the processes that confirmed them. */
-function runGolden(sweeping: Sweeping, set: StagedGolden, isStable: boolean) {
+/** A start costs as much as fifty pages, so builds that keep no state go on in the processes that confirmed them. */
+async function runGolden(sweeping: Sweeping, set: StagedGolden, judgement: Judgement, isStable: boolean) {
   const { context, executor, id, builds, signal } = sweeping;
   const salt = cacheSalt(sweeping);
-  const options = isStable ? { salt: salt ?? "after confirming", keptAs: id } : { salt };
-  return compareGolden(context, executor, builds, set, { ...options, signal });
+  if (isStable) {
+    const options = { salt: `after confirming ${salt ?? ""}`, keptAs: id, signal };
+    const comparison = await compareGolden(context, executor, builds, set, options);
+    // Asked last, since where confirming came from the cache, asking would itself leave state for the cases to meet.
+    if (await forgetsPages(sweeping, judgement)) return comparison;
+  }
+  return compareGolden(context, executor, builds, set, { salt, signal });
 }
 
 async function changedCode(

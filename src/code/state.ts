@@ -1,0 +1,86 @@
+import { isScript } from "../core/build.ts";
+import { partsOf, type Scope, scopesOf } from "./guards/scope.ts";
+import { child, children, isFunction, nameOf, parse, type Syntax, withoutTypes } from "./syntax.ts";
+
+const mutatingMethod = /^(set|add|delete|clear|push|pop|shift|unshift|splice|sort|reverse|fill)$/;
+const memoizer = /memo|^once$/i;
+
+/** Whether a file may remember things from one page to the next. In doubt, it may. */
+export function keepsState(file: string, text: string): boolean {
+  const program = programOf(file, text);
+  return !program || runAtLoad(program).some(holdsState) || writesOutward(program);
+}
+
+/** Whether a file hands a function to a memoizer. A package's then answers later pages, and no code of ours is seen to run. */
+export function memoizes(file: string, text: string): boolean {
+  const program = /memo|once/i.test(text) ? programOf(file, text) : undefined;
+  const calls = program ? runAtLoad(program).filter(({ type }) => type === "CallExpression") : [];
+  return calls.some((call) => memoizer.test(nameOf(call) ?? ""));
+}
+
+function programOf(file: string, text: string): Syntax | undefined {
+  const body = isScript(file) ? parse(file, text) : undefined;
+  return body && { type: "Program", start: 0, end: text.length, body };
+}
+
+/** The nodes outside all functions. Of a call that stands alone, such as `register(x)`, nothing is kept here. */
+function runAtLoad(program: Syntax): Syntax[] {
+  const nodes = [program];
+  for (const node of nodes) {
+    const isLoneCall = node.type === "ExpressionStatement" && child(node, "expression")?.type === "CallExpression";
+    if (!isFunction(node) && !isLoneCall) for (const part of partsOf(node)) nodes.push(part);
+  }
+  return nodes;
+}
+
+/** A variable, an instance, a container that starts empty, or what a call returned. */
+function holdsState(node: Syntax): boolean {
+  switch (node.type) {
+    case "VariableDeclaration":
+      return node.kind !== "const";
+    case "PropertyDefinition":
+      return Boolean(node.static);
+    case "CallExpression":
+      return nameOf(node) !== "require";
+    case "NewExpression":
+      return !["RegExp", "Set"].includes(nameOf(node) ?? "") || children(node, "arguments").length === 0;
+    case "ObjectExpression":
+    case "ArrayExpression":
+      return partsOf(node).length === 0;
+    default:
+      return false;
+  }
+}
+
+/** Whether a function changes something that outlives its call: `this`, a global, an import or a top-level value. */
+function writesOutward(program: Syntax): boolean {
+  const scopes = scopesOf(program);
+  const top = scopes.get(program) as Scope;
+  for (const [node, scope] of scopes) {
+    const target = scope.functionScope === top ? undefined : targetOf(node);
+    const root = target && rootOf(target);
+    if (root?.type === "ThisExpression") return true;
+    if (root?.type !== "Identifier") continue;
+    // For a global, both are undefined.
+    const [[declaration], [atTop]] = [scope.bindingsOf(String(root.name)), top.bindingsOf(String(root.name))];
+    if (declaration === atTop) return true;
+  }
+  return false;
+}
+
+/** What a node changes, if anything. */
+function targetOf(node: Syntax): Syntax | undefined {
+  if (node.type === "AssignmentExpression") return child(node, "left");
+  if (node.type === "UpdateExpression" || node.operator === "delete") return child(node, "argument");
+  if (node.type !== "CallExpression") return undefined;
+  const method = nameOf(node) ?? "";
+  if (method === "assign") return children(node, "arguments")[0];
+  return mutatingMethod.test(method) ? child(child(node, "callee"), "object") : undefined;
+}
+
+/** `a` in `a.b[c]`. */
+function rootOf(written: Syntax): Syntax {
+  const node = withoutTypes(written);
+  const object = node.type === "ChainExpression" ? child(node, "expression") : child(node, "object");
+  return object ? rootOf(object) : node;
+}
