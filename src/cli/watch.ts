@@ -3,15 +3,15 @@ import { basename, isAbsolute, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { watch as watchFiles } from "chokidar";
 import { loadConfig } from "../config/config.ts";
-import { UserError } from "../core/errors.ts";
+import { messageOf, UserError } from "../core/errors.ts";
 import type { Report } from "../core/report.ts";
 import type { SweepRequest } from "../core/sweep.ts";
-import { formatCount, plural } from "../core/words.ts";
+import { formatCount, plural, visible } from "../core/words.ts";
 import { resolveSpec } from "../jobs/builds.ts";
 import type { Context } from "../jobs/context.ts";
 import { type Executor, withLocalExecutor } from "../jobs/executor.ts";
 import { recheck } from "../jobs/recheck.ts";
-import { writeReportFiles } from "../jobs/report-files.ts";
+import { removeReportFiles, writeReportFiles } from "../jobs/report-files.ts";
 import { findPage, finishedSweep } from "../jobs/sweep/finished.ts";
 import { sweepNow } from "../jobs/sweep/sweep.ts";
 import { changeLines, indent, renderTerminal } from "../report/terminal.ts";
@@ -33,12 +33,15 @@ interface Output {
 export async function watch(start: Context, request: SweepRequest, output: Output, stop: AbortSignal): Promise<void> {
   let saved = new AbortController();
   const watcher = watchProject(start, request, output).on("all", () => saved.abort());
-  await once(watcher, "ready");
+  watcher.on("error", (error) => remark(visible(`Some saves may be missed (${messageOf(error)}).`)));
+  // Unlike `once`, this waits on through such an error.
+  await new Promise<void>((ready) => watcher.once("ready", ready));
   let last: Report | undefined;
   while (!stop.aborted) {
     saved = new AbortController();
     const signal = AbortSignal.any([saved.signal, stop]);
     try {
+      if (output.out) await removeReportFiles(output.out);
       const context = { ...start, config: await loadConfig(start.config.file, start.environment) };
       const report = await sweepOnce(context, { ...request, affected: true }, last, output, signal);
       // Only the newest stays in the history, for `show` and `accept`.
@@ -65,7 +68,12 @@ async function sweepOnce(
   signal: AbortSignal,
 ) {
   const report = await withLocalExecutor(context, async (executor) => {
-    if (last && !output.json) await showLastDiffering(context, executor, request, last, signal);
+    if (last && !output.json) {
+      await showLastDiffering(context, executor, request, last, signal).catch((error) => {
+        // It is only a preview. A broken candidate is for the sweep to judge, and the last sweep may have been pruned.
+        if (!(error instanceof UserError)) throw error;
+      });
+    }
     return withSweepProgress((onProgress) => sweepNow(context, executor, request, { signal, onProgress }));
   });
   if (output.out) await writeReportFiles(context, report, output.out);

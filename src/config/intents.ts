@@ -62,6 +62,9 @@ const shift = parsed((input): Shift | undefined => {
   return input !== "" && Number.isFinite(Number(input)) ? { amount: Number(input) } : undefined;
 }, "Give a number, or a duration such as +1h");
 
+/** Not trimmed: a name that was scraped may end in a space. */
+const fieldName = z.string().min(1);
+
 const bound = z.number().int().min(0);
 const count = z.preprocess(
   (value) => {
@@ -80,7 +83,7 @@ function intentSchema(zone: string) {
     sources: listOf(text, 1).optional(),
     where: z.record(z.string(), matcher()).optional(),
     kind: choice(changeKinds).default("changed"),
-    field: listOf(text, 1).optional(),
+    field: listOf(fieldName, 1).optional(),
     nested: z.boolean().optional(),
     from: matcher().optional(),
     to: matcher(true).optional(),

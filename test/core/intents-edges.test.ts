@@ -13,6 +13,11 @@ function edited(record, edit) {
   return { before: [record], after: [after] };
 }
 
+test("a field's name keeps its spaces, as one from a table's header may have them", () => {
+  const page = { before: [{ "Price ": 1 }], after: [{ "Price ": 2 }] };
+  expect([covers(page, 'field: "Price ", to: 2'), covers(page, "field: Price, to: 2")]).toEqual([true, false]);
+});
+
 describe("where, in lists", () => {
   const item = (sku, price) => ({ sku, price, tags: [sku], size: { name: sku } });
   const record = {

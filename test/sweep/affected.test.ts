@@ -59,6 +59,11 @@ test("--watch sweeps the affected snapshots on every save, and shows the last on
   // Until the baseline has parsed a page, no one knows what it reaches.
   await expect.poll(() => printed).toMatch(/3 snapshots[\s\S]*FAIL[\s\S]*sweepgate show/);
   printed = "";
+  project.write(parser("1 +"));
+  await expect.poll(() => printed).toMatch(/FAIL +The candidate cannot be built or loaded/);
+  project.write(parser("2"));
+  await expect.poll(() => printed).toMatch(/FAIL.*1 side effect[\s\S]*sweepgate show/);
+  printed = "";
   project.write(parser("row.price + 0"));
   await expect
     .poll(() => printed)
