@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process";
 import { delimiter, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Environment } from "../core/environment.ts";
@@ -7,9 +6,8 @@ import { clip, shortId } from "../core/words.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment, withoutCredentials } from "./environment.ts";
 import { foldersUpFrom } from "./paths.ts";
+import { type Ending, limitMinutes, run } from "./program.ts";
 
-const limitMinutes = 30;
-const keptCharacters = 1_000_000;
 const shownLines = 30;
 
 /** Failures that say nothing about the build, each with its way out. */
@@ -38,42 +36,6 @@ const networkFaults: [RegExp, string][] = [
     "This machine has no access to a package. Log in to its registry",
   ],
 ];
-
-export interface Ending {
-  code: number | null;
-  signal: string | null;
-  stdout: string;
-  /** Both streams, in the order they came. */
-  output: string;
-}
-
-/** Runs a shell line, or a program with its words. */
-export function run(command: string | string[], cwd: string, env: Environment): Promise<Ending> {
-  const [program = "", ...words] = [command].flat();
-  const child = spawn(program, words, {
-    cwd,
-    env,
-    shell: typeof command === "string",
-    stdio: ["ignore", "pipe", "pipe"],
-  });
-  const text = { stdout: "", output: "" };
-  for (const stream of [child.stdout, child.stderr]) {
-    stream.setEncoding("utf8").on("data", (chunk) => {
-      text.output += chunk;
-      if (stream === child.stdout && text.stdout.length < keptCharacters) text.stdout += chunk;
-      if (text.output.length > 2 * keptCharacters) text.output = text.output.slice(-keptCharacters);
-    });
-  }
-  const timer = setTimeout(() => child.kill("SIGKILL"), limitMinutes * 60_000).unref();
-  // A helper that the command left running would hold the pipes open for ever.
-  child.on("exit", () => setTimeout(() => [child.stdout, child.stderr].map((pipe) => pipe.destroy()), 2000).unref());
-  return new Promise<Ending>((resolve, reject) => {
-    child.on("error", (error) =>
-      reject(new UserError(`Cannot run ${program} (${error.message}). Install it and rerun.`)),
-    );
-    child.on("close", (code, signal) => resolve({ code, signal, ...text }));
-  }).finally(() => clearTimeout(timer));
-}
 
 export interface Step {
   name: "install" | "build";

@@ -4,12 +4,13 @@ import { UserError } from "../core/errors.ts";
 import { idOf } from "../core/hash.ts";
 import { dependenciesOf } from "../core/package-json.ts";
 import { ensureEntry } from "./cache.ts";
-import { run, runStep, type Step } from "./command.ts";
+import { runStep, type Step } from "./command.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment } from "./environment.ts";
 import { cloneModules, modulesFolders } from "./node-modules.ts";
 import type { Manager, Packages, Project } from "./packages.ts";
 import { isUnder } from "./paths.ts";
+import { run } from "./program.ts";
 import { sharedVirtualenv } from "./virtualenv.ts";
 import { withoutSweepgate } from "./without-sweepgate.ts";
 

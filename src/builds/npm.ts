@@ -6,10 +6,11 @@ import { UserError } from "../core/errors.ts";
 import { idOf } from "../core/hash.ts";
 import { ensureEntry, findEntry } from "./cache.ts";
 import { checkoutKey } from "./checkout.ts";
-import { machineFault, run, runStep, tailOf } from "./command.ts";
+import { machineFault, runStep, tailOf } from "./command.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment } from "./environment.ts";
 import { machine, managerSettings } from "./install.ts";
+import { run } from "./program.ts";
 import { isLocal } from "./repository.ts";
 
 type NpmOrigin = Extract<BuildOrigin, { kind: "npm" }>;

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import { run } from "./command.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment } from "./environment.ts";
 import type { Packages } from "./packages.ts";
+import { run } from "./program.ts";
 
 const plainInstall = /^(python[\d.]*) -m venv \.venv && \.venv\/bin\/pip install -r ([\w./-]+)$/;
 /** A package from an index. Any other line, such as `-e .` or `-r base.txt`, may read the build's own files. */

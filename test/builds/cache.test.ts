@@ -7,6 +7,7 @@ import { checkoutBuild, prepareBuild } from "../../src/builds/prepare.ts";
 import { pruneBuilds } from "../../src/builds/prune.ts";
 import { resolveBuild } from "../../src/builds/resolve.ts";
 import { CorruptBlobError } from "../../src/core/errors.ts";
+import { isRunning } from "../runner/support.ts";
 import { Folder } from "../support/folder.ts";
 import { contextFor, entriesOn, exported, inProcess, link, prepared } from "./support.ts";
 
@@ -16,9 +17,12 @@ const everything = Number.POSITIVE_INFINITY;
 test("processes that prepare one build at once agree on it, and a killed one leaves nothing in the way", async () => {
   const project = new Folder();
   project.commit("first", { "a.js": "" });
-  const context = contextFor(project, { build: 'test -z "$DIE" || kill -9 $PPID; pwd > built' });
-  const dying = { ...context, environment: { ...context.environment, DIE: "1" } };
+  const build = 'if test -n "$HELPER"; then sleep 200 & echo $! > "$HELPER"; kill -9 $PPID; wait; fi; pwd > built';
+  const context = contextFor(project, { build });
+  const helper = new Folder().at("pid");
+  const dying = { ...context, environment: { ...context.environment, HELPER: helper } };
   await expect(inProcess(dying, prepare("main"))).rejects.toMatchObject({ signal: "SIGKILL" });
+  await expect.poll(() => isRunning(Number(readFileSync(helper, "utf8")))).toBe(false);
 
   const results = await Promise.all([1, 2, 3].map(() => inProcess(context, prepare("main"))));
   const [root, ...others] = new Set(results.map(({ stdout }) => stdout));

@@ -5,8 +5,9 @@ import { describe, expect, test } from "vitest";
 import { prepareBuild } from "../../src/builds/prepare.ts";
 import { resolveBuild } from "../../src/builds/resolve.ts";
 import { BuildError, UserError } from "../../src/core/errors.ts";
+import { isRunning } from "../runner/support.ts";
 import { Folder } from "../support/folder.ts";
-import { contextFor, entriesOn, exported, link, pathWith, prepared, serve, tarball } from "./support.ts";
+import { contextFor, entriesOn, exported, inProcess, link, pathWith, prepared, serve, tarball } from "./support.ts";
 
 const json = JSON.stringify;
 
@@ -179,6 +180,20 @@ describe("a step that fails", () => {
     [{ install: "PATH= pnpm install" }, UserError],
   ])("%j is the fault of the build or of the machine", async (parser, kind) => {
     expect((await failure(parser)).constructor).toBe(kind);
+  });
+
+  test.each([
+    ["by itself", "exit 1", /exited with 1/],
+    ["when we are told to stop", "kill $PPID; wait", /stopped from outside/],
+  ])("%s leaves no process behind", async (_, ending, message) => {
+    const [folder, notes] = [new Folder({ "a.js": "" }), new Folder()];
+    const build = `sleep 300 > /dev/null 2>&1 & echo $! > ${notes.at("pid")}; ${ending}`;
+    const script = `
+      process.once("SIGTERM", () => {});
+      await prepareBuild(await resolveBuild("dir:${folder.path}", context), context);`;
+    const { stderr } = await inProcess(contextFor(folder, { build }), script).catch((error) => error);
+    expect(stderr).toMatch(message);
+    await expect.poll(() => isRunning(Number(notes.read("pid")))).toBe(false);
   });
 
   test("is the machine's when its Yarn is too old for the lockfile", async () => {
