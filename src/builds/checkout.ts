@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { findEntry, makeEntry } from "./cache.ts";
 import type { BuildContext } from "./context.ts";
 import { idOfManifest, type Manifest, type SourceFile } from "./manifest.ts";
-import { takeTurns } from "./paths.ts";
+import { takeTurns } from "./take-turns.ts";
 
 /** A build's source in the cache. Nothing runs in it, so it stays as its manifest says. */
 export interface Checkout extends Manifest {

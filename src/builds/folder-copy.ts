@@ -8,8 +8,9 @@ import { type Checkout, type FileContent, findCheckout, readContent, writeChecko
 import type { BuildContext } from "./context.ts";
 import type { FolderFile, Listing } from "./folder-files.ts";
 import { blobHash, idOfManifest, type SourceFile } from "./manifest.ts";
-import { pathFrom, takeTurns } from "./paths.ts";
+import { pathFrom } from "./paths.ts";
 import { dropOldCopies } from "./prune.ts";
+import { takeTurns } from "./take-turns.ts";
 
 const limits = { files: 200_000, gigabytes: 2 };
 const copiesKept = 10;

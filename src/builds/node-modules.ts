@@ -5,8 +5,9 @@ import { parsePackageJson } from "../core/package-json.ts";
 import { namesInFolder } from "./cache.ts";
 import { linkOrCopy } from "./checkout.ts";
 import { dependencyNames, type Packages, readText } from "./packages.ts";
-import { foldersUpFrom, isInNodeModules, pathInside, realPath, takeTurns } from "./paths.ts";
+import { foldersUpFrom, isInNodeModules, pathInside, realPath } from "./paths.ts";
 import { hasStaleModules } from "./stale-modules.ts";
+import { takeTurns } from "./take-turns.ts";
 
 /** Where package managers write down what they installed. */
 const records = [".package-lock.json", ".pnpm/lock.yaml", ".yarn-integrity", ".yarn-state.yml"];
@@ -117,11 +118,8 @@ async function clone(source: string, target: string, kind: fs.Dirent | fs.Stats,
     // What is there already was committed, and so is part of the source.
   } else if (basename(dirname(source)) === ".bin") {
     // pnpm's launchers name their tree by its absolute path.
-    const [before, after] = [move.from, move.to].map((top) => Buffer.from(`${top}/`).toString("latin1")) as [
-      string,
-      string,
-    ];
-    const text = fs.readFileSync(source, "latin1").replaceAll(before, () => after);
+    const asLatin1 = (top: string) => Buffer.from(`${top}/`).toString("latin1");
+    const text = fs.readFileSync(source, "latin1").replaceAll(asLatin1(move.from), () => asLatin1(move.to));
     fs.writeFileSync(target, text, { encoding: "latin1", mode: 0o755 });
   } else if (move.files === "link") {
     linkOrCopy(source, target);

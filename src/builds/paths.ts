@@ -1,6 +1,5 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, posix, relative, sep } from "node:path";
-import { setImmediate } from "node:timers/promises";
 
 /** The way from one absolute path to another, with forward slashes. */
 export function pathFrom(folder: string, path: string): string {
@@ -35,13 +34,4 @@ export function foldersUpFrom(folder: string): string[] {
 
 export function isInNodeModules(path: string): boolean {
   return /(^|\/)node_modules(\/|$)/.test(path);
-}
-
-let lastTurn = 0;
-
-/** Synchronous file calls are several times quicker. Awaiting this between them keeps a daemon answering meanwhile. */
-export async function takeTurns(): Promise<void> {
-  if (performance.now() - lastTurn < 25) return;
-  await setImmediate();
-  lastTurn = performance.now();
 }
