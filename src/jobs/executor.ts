@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
 import type { Build, BuildRef } from "../core/build.ts";
-import { UserError } from "../core/errors.ts";
 import type { Page, Placement, RunResult } from "../core/run.ts";
 import type { Runner } from "../runner/runner.ts";
+import { requireAdapterFiles } from "../runner/setup.ts";
 import { readyBuild } from "./builds.ts";
 import type { Context } from "./context.ts";
 import { Memo } from "./memo.ts";
@@ -68,9 +67,5 @@ export async function withLocalExecutor<T>(context: Context, work: (executor: Ex
 }
 
 export function requireAdapter({ config }: Context): void {
-  const { adapter } = config.parser;
-  if (adapter === undefined || existsSync(adapter)) return;
-  throw new UserError(
-    `There is no adapter at ${adapter}. Correct \`parser.adapter\`, or write one with \`sweepgate init\`.`,
-  );
+  requireAdapterFiles(config.parser);
 }

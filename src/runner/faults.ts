@@ -2,9 +2,9 @@ import { dirname, isAbsolute, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Failure } from "../core/outcome.ts";
 import { clip } from "../core/words.ts";
-import { isInPackage, isInside, pathFrom } from "./paths.ts";
+import { isInPackage, isInside, pathFrom, realPath } from "./paths.ts";
 import type { Fault } from "./protocol.ts";
-import { type RunSetup, realPath } from "./setup.ts";
+import type { RunSetup } from "./setup.ts";
 
 const longestMessage = 2000;
 
@@ -36,15 +36,12 @@ export function withoutBuildPaths(text: string, { build }: RunSetup): string {
 function ownLine({ frames = [] }: Fault, { build, parser }: RunSetup): string | undefined {
   const { origin } = build.ref;
   const packagePath = origin.kind === "npm" ? `/node_modules/${origin.name}/` : undefined;
+  const adapterFolder = parser.adapter ? dirname(parser.adapter) : parser.configFolder;
   for (const [file, line] of frames) {
     if (!isAbsolute(file)) return `${file}:${line}`;
     if (packagePath && file.includes(packagePath)) return `${file.split(packagePath).at(-1)}:${line}`;
     if (isInPackage(file)) continue;
-    const base = isInside(build.top, file)
-      ? build.root
-      : parser.adapter
-        ? dirname(parser.adapter)
-        : parser.configFolder;
+    const base = isInside(build.top, file) ? build.root : adapterFolder;
     return `${pathFrom(base, file)}:${line}`;
   }
   return undefined;

@@ -1,8 +1,9 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
 import type { Environment } from "../core/environment.ts";
 import { idOf, sha256 } from "../core/hash.ts";
 import type { Trace } from "../core/run.ts";
 import { isInPackage } from "./paths.ts";
+import { allVariables } from "./protocol.ts";
 
 const largestHashedBytes = 8 * 1024 * 1024;
 
@@ -12,21 +13,36 @@ export function inputsUnchanged(inputs: Trace["inputs"], environment: Environmen
 }
 
 /**
- * `input` is `env:NAME`, a path, or a listed folder's path with a final slash. What was touched after `usedSince`
- * may differ from what the process saw, so it gets a stamp that never holds.
+ * `input` is `env:NAME`, `env:*` for the list of names, a path, or a listed folder's path with a final slash. What was
+ * touched after `usedSince` may differ from what the process saw, so it gets a stamp that never holds.
  */
 export function stampOf(input: string, environment: Environment, usedSince = Number.POSITIVE_INFINITY): string {
+  if (input === `env:${allVariables}`) return idOf(Object.keys(environment).sort());
   if (input.startsWith("env:")) return idOf(input, environment[input.slice(4)] ?? null);
   try {
-    const stats = statSync(input);
-    const listed = input.endsWith("/");
-    if (!listed && !stats.isFile()) return "present";
-    if (stats.ctimeMs > usedSince) return "changed while in use";
-    if (listed) return idOf(readdirSync(input).sort());
-    // Packages are many files, and are replaced rather than edited.
-    if (isInPackage(input) || stats.size > largestHashedBytes) return `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
-    return sha256(readFileSync(input));
+    return stampOfPath(input, usedSince);
   } catch {
     return "absent";
   }
+}
+
+function stampOfPath(path: string, usedSince: number): string {
+  const stats = statSync(path);
+  const isListed = path.endsWith("/");
+  if (!isListed && !stats.isFile()) return "present";
+  const isPackageFile = !isListed && isInPackage(path);
+  const changedAt = isPackageFile ? installedAt(stats) : stats.ctimeMs;
+  if (changedAt > usedSince) return "changed while in use";
+  if (isListed) return idOf(readdirSync(path).sort());
+  // Packages are many files, and are replaced rather than edited.
+  if (isPackageFile || stats.size > largestHashedBytes) return `${stats.size}:${stats.mtimeMs}:${changedAt}`;
+  return sha256(readFileSync(path));
+}
+
+/**
+ * A new hard link moves a file's ctime, and pnpm and our own shared installs make those for one build while the other
+ * runs. So ctime serves only on a file system that keeps no time of birth.
+ */
+function installedAt({ mtimeMs, birthtimeMs, ctimeMs }: Stats): number {
+  return birthtimeMs > 0 ? Math.max(birthtimeMs, mtimeMs) : ctimeMs;
 }

@@ -28,7 +28,7 @@ export interface Launched {
 }
 
 /** The part of our own environment that a parser sees. */
-function inheritedBy({ parser }: RunSetup, environment: Environment): Environment {
+export function inheritedBy({ parser }: RunSetup, environment: Environment): Environment {
   const visible = Object.entries(withoutSecrets(environment, parser.hiddenVariables));
   return Object.fromEntries(visible.filter(([name]) => !unwanted.test(name)));
 }

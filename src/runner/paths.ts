@@ -1,3 +1,4 @@
+import { existsSync, realpathSync } from "node:fs";
 import { relative, sep } from "node:path";
 
 export function isInside(folder: string, path: string): boolean {
@@ -11,4 +12,9 @@ export function isInPackage(path: string): boolean {
 /** A path as `Build.files` spells it. */
 export function pathFrom(root: string, path: string): string {
   return relative(root, path).replaceAll(sep, "/");
+}
+
+/** A path that does not exist stays as it is. */
+export function realPath(path: string): string {
+  return existsSync(path) ? realpathSync.native(path) : path;
 }

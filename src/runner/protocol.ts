@@ -10,6 +10,9 @@ export const limits = { depth: 200, records: 1_000_000, values: 5_000_000, megab
 /** The global through which instrumented code counts. Short, since each use must fit where a longer counter stood. */
 export const countersName = "_$g";
 
+/** Among the variables that were read, this says that their names were listed. */
+export const allVariables = "*";
+
 export interface Start {
   type: "start";
   now: Instant;

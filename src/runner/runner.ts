@@ -7,7 +7,7 @@ import type { Surroundings } from "./parser-process.ts";
 import { Pool } from "./pool.ts";
 import type { AnswerLive } from "./responses.ts";
 import { Run } from "./run.ts";
-import { type RunSetup, withRealPaths } from "./setup.ts";
+import { type RunSetup, requireAdapterFiles, withRealPaths } from "./setup.ts";
 import { Turns } from "./turns.ts";
 
 export type { AnswerLive, LiveRequest, LiveResponse } from "./responses.ts";
@@ -45,6 +45,7 @@ export class Runner {
     const pages = given.map((page) => withVariablesFilled(page, this.#environment));
     const { fresh, keptAs, stage, pagesToCome, answer, onPage } = options;
     options.signal?.throwIfAborted();
+    requireAdapterFiles(setup.parser);
     const call = new AbortController();
     const scope = fresh || answer ? `#${keptAs ?? ++this.#scopes}` : "";
     const real = withRealPaths(setup);

@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Build, ParserSettings } from "../core/build.ts";
 import { UserError } from "../core/errors.ts";
+import { realPath } from "./paths.ts";
 
 export interface RunSetup {
   build: Build;
@@ -9,13 +10,15 @@ export interface RunSetup {
   instrument: boolean;
 }
 
+export function requireAdapterFiles(parser: ParserSettings): void {
+  const missing = adapterFiles(parser).find((path) => !existsSync(path));
+  if (!missing) return;
+  const wayOut = parser.command ? "`parser.command`" : "`parser.adapter`, or write one with `sweepgate init`";
+  throw new UserError(`There is no adapter at ${missing}. Correct ${wayOut}.`);
+}
+
 /** Loaders report paths with every link followed, so ours must be spelt that way too. */
 export function withRealPaths({ build, parser, instrument }: RunSetup): RunSetup {
-  const missing = adapterFiles(parser).find((path) => !existsSync(path));
-  if (missing) {
-    const wayOut = parser.command ? "parser.command" : "parser.adapter, or run `sweepgate init` to write one";
-    throw new UserError(`The adapter ${missing} does not exist. Correct ${wayOut}.`);
-  }
   return {
     build: { ...build, root: realpathSync(build.root), top: realpathSync(build.top) },
     parser: { ...parser, repo: realPath(parser.repo), adapter: parser.adapter && realPath(parser.adapter) },
@@ -42,8 +45,4 @@ export function keyOf({ build, parser, instrument }: RunSetup, scope: string): s
 /** The installed package that an `npm:` build stands for. */
 export function packageFolder({ ref, root }: Build): string | undefined {
   return ref.origin.kind === "npm" ? realPath(join(root, "node_modules", ref.origin.name)) : undefined;
-}
-
-export function realPath(path: string): string {
-  return existsSync(path) ? realpathSync.native(path) : path;
 }

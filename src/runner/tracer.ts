@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
-import { type Environment, withoutSecrets } from "../core/environment.ts";
+import type { Environment } from "../core/environment.ts";
 import { emptyTrace, mergeHits, type Trace } from "../core/run.ts";
 import { stampOf } from "./inputs.ts";
-import { isInPackage, isInside, pathFrom } from "./paths.ts";
+import { inheritedBy } from "./launch.ts";
+import { isInPackage, isInside, pathFrom, realPath } from "./paths.ts";
 import type { Observations } from "./protocol.ts";
-import { adapterFiles, packageFolder, type RunSetup, realPath } from "./setup.ts";
+import { adapterFiles, packageFolder, type RunSetup } from "./setup.ts";
 
 /** Turns what one process observes into its trace. */
 export class Tracer {
@@ -55,18 +56,17 @@ export class Tracer {
     if (path in this.trace.inputs) return;
     if (isInside(top, path)) {
       const name = pathFrom(root, path);
-      if (Object.hasOwn(files, name)) {
-        if (!this.#code.has(name) && !this.trace.alsoUsed.includes(name)) this.trace.alsoUsed.push(name);
-        return;
-      }
-      // What we installed or compiled into a checkout follows from its files.
-      if (ref.origin.kind !== "dir" && isInside(top, realPath(path))) return;
+      const isOwnFile = Object.hasOwn(files, name);
+      if (isOwnFile && !this.#code.has(name) && !this.trace.alsoUsed.includes(name)) this.trace.alsoUsed.push(name);
+      // What we installed or compiled into a checkout follows from its files. What a link out of it leads to does not.
+      const followsFromFiles = isOwnFile || ref.origin.kind !== "dir";
+      if (followsFromFiles && isInside(top, realPath(path))) return;
     }
     this.trace.inputs[path] = stampOf(path, this.#environment, this.#startedAt);
   }
 
   #noteVariable(name: string): void {
-    const isVisible = name in withoutSecrets({ [name]: "" }, this.#setup.parser.hiddenVariables);
+    const isVisible = name in inheritedBy(this.#setup, { [name]: "" });
     if (isVisible) this.trace.inputs[`env:${name}`] = stampOf(`env:${name}`, this.#environment);
   }
 

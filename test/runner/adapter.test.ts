@@ -118,7 +118,7 @@ describe("a build that cannot be loaded", () => {
   test("a missing adapter is the user's to mend, and no fault of the build", async () => {
     const error = await runner.run(setupOf({}, "", { parser: { adapter: "/nowhere/a.mjs" } }), []).catch((e) => e);
     expect(error.constructor).toBe(UserError);
-    expect(error.message).toMatch(/\/nowhere\/a\.mjs does not exist.*sweepgate init/);
+    expect(error.message).toMatch(/no adapter at \/nowhere\/a\.mjs.*sweepgate init/);
   });
 });
 

@@ -175,6 +175,6 @@ def setup(build): return lambda page: [open(here + "/rate.txt").read(), os.geten
     const setup = pythonSetup({ "scraper.py": "\ndef parse(:" }, "def setup(build): build.import_module('scraper')");
     await expect(runner.run(setup, [])).rejects.toThrow(/SyntaxError.*\n {2}at scraper\.py:2$/);
     setup.project.write({ "adapter.py": null });
-    await expect(runner.run(setup, [])).rejects.toThrow(/adapter\.py does not exist\. Correct parser\.command/);
+    await expect(runner.run(setup, [])).rejects.toThrow(/no adapter at .*adapter\.py\. Correct `parser\.command`/);
   });
 });

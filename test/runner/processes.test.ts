@@ -21,7 +21,8 @@ describe("a parser's fault is that page's outcome, and the next page is parsed",
     ["await new Promise(() => setImmediate(() => { throw new Error('callback') }))", failure("threw", /callback/)],
     ["setTimeout(() => { throw new Error('too late') }, 150); return [1]", { kind: "records", records: [1] }],
     ["process.exit(3)", failure("crashed", /exited with code 3/)],
-    ["for (const all = []; ; ) all.push(Array(1e5).fill(1))", failure("crashed", /more than 32 MB.*parser\.memory/)],
+    // Too little for the limit on resident memory, so only the heap's own can stop it.
+    ["Array.from({ length: 100 }, () => Array(1e5).fill(1))", failure("crashed", /more than 32 MB.*parser\.memory/)],
     ["globalThis.all = Buffer.alloc(4e8, 1); await new Promise(() => {})", failure("crashed", /more than 32 MB/)],
   ])("%s", async (code, expected) => {
     const next = page(

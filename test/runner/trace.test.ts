@@ -1,9 +1,9 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { linkSync, mkdirSync, symlinkSync } from "node:fs";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { inputsUnchanged } from "../../src/runner/inputs.ts";
 import { Folder } from "../support/folder.ts";
-import { adapterFor, firstRecords, newRunner, outcomesOf, page, setupOf } from "./support.ts";
+import { adapterFor, evaluating, firstRecords, newRunner, outcomesOf, page, setupOf } from "./support.ts";
 
 const environment = { REGION: "kr", UNREAD: "1" };
 const runner = newRunner({ environment });
@@ -203,4 +203,42 @@ test("inputs are what was used outside the build's files, and a process whose in
   }
   project.write({ "rate.txt": "1400" });
   expect(await firstRecords(runner, setup, [page()])).toMatchObject([{ rate: "1400", words: "w", region: "kr" }]);
+});
+
+test("inputs follow every way to read, and leave out what cannot change an outcome", async () => {
+  const project = new Folder({
+    "sites/kr/a.json": "",
+    "shared.txt": "shared",
+    "node_modules/dep/index.js": "",
+    "node_modules/debug/index.js": "module.exports = { ...process.env };",
+  });
+  const setup = setupOf({ "linked.txt": "" }, evaluating, { project });
+  setup.checkout.write({ "linked.txt": null });
+  symlinkSync(project.at("shared.txt"), setup.checkout.at("linked.txt"));
+  const reading = `
+    const fs = process.getBuiltinModule("fs"), home = ${JSON.stringify(project.path)};
+    for (const name of ["dep", "debug"]) await import(home + "/node_modules/" + name + "/index.js");
+    try { process.loadEnvFile(home + "/.env") } catch {}
+    try { fs.realpathSync(home + "/local.json") } catch {}
+    fs.readdirSync(home + "/sites", { recursive: true });
+    return [fs.readFileSync("linked.txt", "utf8"), Object.hasOwn(process.env, "CURRENCY"), process.env.LANG ?? null]`;
+  const { results, trace } = await runner.run(setup, [page(reading)]);
+  expect(results[0].outcome.records).toEqual(["shared", false, null]);
+  const holds = (variables = {}) => inputsUnchanged(trace.inputs, { ...environment, ...variables });
+
+  // As pnpm does when it installs the other build.
+  linkSync(project.at("node_modules/dep/index.js"), project.at("twin.js"));
+  expect(holds({ LANG: "ko_KR.UTF-8", DEBUG: "*" })).toBe(true);
+  expect(holds({ CURRENCY: "KRW" })).toBe(false);
+
+  const copying = await runner.run(setup, [page("return [{ ...process.env }.COUNTRY]")], { fresh: true });
+  expect(inputsUnchanged(copying.trace.inputs, environment)).toBe(true);
+  expect(inputsUnchanged(copying.trace.inputs, { ...environment, COUNTRY: "kr" })).toBe(false);
+
+  for (const name of [".env", "local.json", "sites/kr/b.json", "shared.txt", "node_modules/dep/index.js"]) {
+    expect(holds(), name).toBe(true);
+    project.write({ [name]: "// new" });
+    expect(holds(), name).toBe(false);
+    project.write({ [name]: name === "shared.txt" ? "shared" : null });
+  }
 });

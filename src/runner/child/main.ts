@@ -12,9 +12,9 @@ import { hearHooks, installLoader } from "./loader.ts";
 import { closeNetwork } from "./network.ts";
 import { takeObservations } from "./observations.ts";
 import { pinRandom, seedRandom } from "./random.ts";
-import { watchVariables } from "./reads.ts";
 import { conclusionOf } from "./records.ts";
 import { catchStrayErrors, runTask } from "./task.ts";
+import { watchVariables } from "./variables.ts";
 
 // The process in which a build runs. It talks to its parent on descriptors of their own, which no print can reach.
 
@@ -83,8 +83,12 @@ async function parsePage(message: NodePage): Promise<Reply> {
 /** The `page` of types/adapter.d.ts. */
 function pageFor({ source, url, status, headers, params, now, encoding, size }: NodePage): object {
   const bytes = Buffer.allocUnsafeSlow(size);
-  for (let filled = 0; filled < size; )
-    filled += readSync(bodiesDescriptor, bytes, filled, size - filled, null) || process.exit();
+  for (let filled = 0; filled < size; ) {
+    const count = readSync(bodiesDescriptor, bytes, filled, size - filled, null);
+    // The parent is gone.
+    if (count === 0) process.exit();
+    filled += count;
+  }
   return { text: pageText(bytes, headers, encoding), bytes, url, status, headers, source, params, now: new Date(now) };
 }
 

@@ -1,15 +1,17 @@
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { userStack } from "./callers.ts";
 import { observe } from "./observations.ts";
 
 type Functions = Record<string, ((...values: unknown[]) => unknown) | undefined>;
 
-const readers = ["readFile", "open", "createReadStream", "exists", "access", "stat", "lstat", "readdir", "opendir"];
-/** We set these ourselves, whatever the machine says. */
-const pinnedVariables = ["TZ", "LC_ALL"];
+const fileReaders = ["readFile", "open", "openAsBlob", "createReadStream", "copyFile", "readlink"];
+const lookups = ["exists", "access", "stat", "lstat", "realpath"];
+const listers = ["readdir", "opendir"];
+// Taken before it is watched.
+const { readdirSync } = fs;
 
 /**
  * Notes the files that user code reads or looks for, since its outcomes hold only while they stay the same.
@@ -17,48 +19,47 @@ const pinnedVariables = ["TZ", "LC_ALL"];
  */
 export function watchFiles(sourceOf: (path: string) => string | undefined): void {
   const seen = new Set<string>();
-  const watch = (owner: Functions, name: string) => {
-    const real = owner[name];
+  const note = (input: string) => {
+    if (!seen.has(input)) observe({ files: [input] });
+    seen.add(input);
+  };
+  const watch = (owner: object, name: string, defaultPath?: string) => {
+    const real = (owner as Functions)[name];
     if (!real) return;
+    const isLister = listers.includes(name.replace(/Sync$/, ""));
     function apply(target: NonNullable<typeof real>, self: unknown, values: unknown[]): unknown {
-      const path = pathOf(values[0]);
-      const isWrite = name.startsWith("open") && /^[wa]/.test(`${values[1]}`);
+      const [given = defaultPath, options] = values;
+      const path = pathOf(given);
+      const isWrite = name.startsWith("open") && typeof options === "string" && /^[wa]/.test(options);
       if (path && !isWrite && userStack(apply, 3)) {
-        const input = name.includes("dir") ? `${path}/` : path;
-        if (!seen.has(input)) observe({ files: [input] });
-        seen.add(input);
+        if (isLister) for (const folder of foldersListed(path, options)) note(`${folder}/`);
+        else note(path);
       } else if (path && name === "readFileSync") {
         const source = sourceOf(path);
-        if (source !== undefined) return values[1] ? source : Buffer.from(source);
+        if (source !== undefined) return options ? source : Buffer.from(source);
       }
       return Reflect.apply(target, self, values);
     }
-    owner[name] = new Proxy(real, { apply });
+    (owner as Functions)[name] = new Proxy(real, { apply });
   };
-  for (const name of readers) {
-    watch(fs as unknown as Functions, name);
-    watch(fs as unknown as Functions, `${name}Sync`);
-    watch(fs.promises as unknown as Functions, name);
+  for (const name of [...fileReaders, ...lookups, ...listers]) {
+    watch(fs, name);
+    watch(fs, `${name}Sync`);
+    watch(fs.promises, name);
   }
+  watch(process, "loadEnvFile", ".env");
   syncBuiltinESMExports();
 }
 
-export function watchVariables(): void {
-  const seen = new Set(pinnedVariables);
-  const note = (name: string | symbol, trap: (...values: never[]) => unknown) => {
-    if (typeof name !== "string" || seen.has(name) || !userStack(trap, 3)) return;
-    seen.add(name);
-    observe({ variables: [name] });
-  };
-  function get(real: NodeJS.ProcessEnv, name: string | symbol): unknown {
-    note(name, get);
-    return Reflect.get(real, name);
+function foldersListed(folder: string, options: unknown): string[] {
+  if (!Object(options).recursive) return [folder];
+  try {
+    const inner = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
+    return [folder, ...inner.flatMap(({ name }) => foldersListed(join(folder, name), options))];
+  } catch {
+    // The user's own call is about to fail in the same way.
+    return [folder];
   }
-  function has(real: NodeJS.ProcessEnv, name: string | symbol): boolean {
-    note(name, has);
-    return Reflect.has(real, name);
-  }
-  process.env = new Proxy(process.env, { get, has, set: (real, name, value) => Reflect.set(real, name, value) });
 }
 
 function pathOf(value: unknown): string | undefined {
