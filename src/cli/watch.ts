@@ -6,7 +6,7 @@ import { loadConfig } from "../config/config.ts";
 import { messageOf, UserError } from "../core/errors.ts";
 import type { Report } from "../core/report.ts";
 import type { SweepRequest } from "../core/sweep.ts";
-import { formatCount, plural, visible } from "../core/words.ts";
+import { plural, visible } from "../core/words.ts";
 import { resolveSpec } from "../jobs/builds.ts";
 import type { Context } from "../jobs/context.ts";
 import { type Executor, withLocalExecutor } from "../jobs/executor.ts";
@@ -95,7 +95,9 @@ async function showLastDiffering(
   const build = await resolveSpec(context, request.candidate);
   const found = await recheck(context, executor, finishedSweep(context, last.id), build, pages, { signal });
   const differing = found.filter(({ differences }) => differences.length > 0);
-  print(`Of ${plural(pages.length, "snapshot")} that differed last time, ${formatCount(differing.length)} still do.`);
+  print(
+    `Of ${plural(pages.length, "snapshot")} that differed last time, ${plural(differing.length, "still does", "still do")}.`,
+  );
   for (const { swept, differences } of differing.slice(0, 3)) {
     const examples = differences.slice(0, 1).flatMap((change) => changeLines({ ...swept, ...change }, colors));
     print(indent(examples).join("\n"));

@@ -1,4 +1,4 @@
-import { diffArrays } from "diff";
+import { type Match, matchInOrder } from "../core/compare/in-order.ts";
 import { type Code, everyPart } from "./tree.ts";
 
 /** Items of two lists that stand between the same neighbours. */
@@ -6,8 +6,6 @@ export interface Stretch {
   before: Code[];
   after: Code[];
 }
-
-type Match = [before: number, after: number];
 
 /** These bounds keep the work linear. Past them more lines are reported than changed, and never fewer. */
 const mostEdits = 1000;
@@ -24,11 +22,11 @@ export function align(whole: Stretch): { pairs: [Code, Code][]; unpaired: Stretc
     for (const [i, j] of matches) pairs.push([stretch.before[i] as Code, stretch.after[j] as Code]);
     return between(stretch, matches);
   }
-  const unpaired = between(
-    whole,
-    commonOrder(whole, ({ id }) => id),
-  )
-    .flatMap((stretch) => pairOff(stretch, isLong(stretch) ? commonOrder(stretch, ({ title, id }) => title ?? id) : []))
+  const equal = commonOrder(whole, ({ id }) => id);
+  // In a long stretch, names come first: likeness is only sought within a window.
+  const sameNamed = (stretch: Stretch) => (isLong(stretch) ? commonOrder(stretch, ({ title, id }) => title ?? id) : []);
+  const unpaired = between(whole, equal)
+    .flatMap((stretch) => pairOff(stretch, sameNamed(stretch)))
     .flatMap(inWindows)
     .flatMap((stretch) => pairOff(stretch, mostAlike(stretch)));
   return { pairs, unpaired };
@@ -55,21 +53,10 @@ function commonOrder({ before, after }: Stretch, keyOf: (item: Code) => string |
     return items.map((item, index) => ({ key: keyOf(item), index })).filter(({ key }) => keys.has(key));
   };
   const [left, right] = [onBothSides(before, after), onBothSides(after, before)];
-  const runs =
-    diffArrays(
-      left.map(({ key }) => key),
-      right.map(({ key }) => key),
-      { maxEditLength: mostEdits },
-    ) ?? [];
-  const matches: Match[] = [];
-  let [i, j] = [0, 0];
-  for (const { added, removed, count } of runs) {
-    for (let n = 0; n < count && !added && !removed; n++)
-      matches.push([left[i + n]?.index, right[j + n]?.index] as Match);
-    if (!added) i += count;
-    if (!removed) j += count;
-  }
-  return matches;
+  const keysOf = (items: typeof left) => items.map(({ key }) => key);
+  return matchInOrder(keysOf(left), keysOf(right), mostEdits).map(
+    ([i, j]) => [left[i]?.index, right[j]?.index] as Match,
+  );
 }
 
 function between({ before, after }: Stretch, matches: Match[]): Stretch[] {

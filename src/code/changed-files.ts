@@ -29,8 +29,9 @@ function hashOf({ files }: Build, path: string): string | undefined {
 function onlyLooksNew(path: string, holder: Build, other: Build): boolean {
   if (!path.startsWith("../") || hashOf(other, path) !== undefined) return false;
   const [own, others] = [subfolderOf(holder), subfolderOf(other)];
-  if (posix.join(others, path).startsWith("../")) return true;
-  return hashOf(other, posix.relative(`/${others}`, posix.join("/", own, path))) === hashOf(holder, path);
+  const isBeyondOther = posix.join(others, path).startsWith("../");
+  const nameInOther = posix.relative(`/${others}`, posix.join("/", own, path));
+  return isBeyondOther || hashOf(other, nameInOther) === hashOf(holder, path);
 }
 
 function subfolderOf({ top, root }: Build): string {

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { FunctionSpan } from "../core/affected.ts";
+import { groupBy } from "../core/collections.ts";
 import type { ChangedLine } from "../core/coverage.ts";
 import type { ChangedFile } from "./changed-files.ts";
 import { changedLines, Script } from "./lines.ts";
@@ -66,9 +67,10 @@ function pairRenames(files: Versions[]): Versions[] {
   let unpaired = files;
   const pairs: Versions[] = [];
   for (const keyOf of [byCode, byPath, byName]) {
-    const gone = new Map<string, Script[]>();
-    for (const { before } of unpaired)
-      if (before) gone.set(keyOf(before), [...(gone.get(keyOf(before)) ?? []), before]);
+    const gone = groupBy(
+      unpaired.flatMap(({ before }) => before ?? []),
+      keyOf,
+    );
     const paired = new Set<Script | undefined>();
     for (const { after } of unpaired) {
       const before = after && gone.get(keyOf(after))?.pop();

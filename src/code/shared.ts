@@ -1,3 +1,4 @@
+import { entryOf } from "../core/collections.ts";
 import { isFunction, type Syntax } from "./syntax.ts";
 import { type Code, everyPart } from "./tree.ts";
 
@@ -8,9 +9,10 @@ import { type Code, everyPart } from "./tree.ts";
 export function sharedStatements(statements: Code[]): Set<Syntax> {
   const declaring = new Map<string | undefined, Code[]>();
   for (const statement of statements) {
-    for (const name of declaredBy(statement)) declaring.set(name, [...(declaring.get(name) ?? []), statement]);
+    for (const name of declaredBy(statement)) entryOf(declaring, name, () => []).push(statement);
   }
   const shared = new Set(statements.filter(isVisible));
+  // Those whose functions may run while the module loads, so that what their bodies read is shared too.
   const called = new Set<Code>();
   const pending = [...shared];
   for (const statement of pending) {

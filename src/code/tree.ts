@@ -58,19 +58,25 @@ export function readCode(file: string, text: string, numbering: Numbering): Code
   const written = parse(file, text);
   if (!written) return undefined;
   const code = written.filter((statement) => !isInert(statement)).map(topLevel);
-  if (!isTypeScript(file)) return code;
-  const isType = typeNameTest(written, code);
-  return code.flatMap((statement) => {
-    const { specifiers, source, type } = statement.statement;
-    if (!Array.isArray(specifiers) || specifiers.length === 0 || (source && type !== "ImportDeclaration"))
-      return statement;
-    const values = { ...statement.statement, specifiers: specifiers.filter(({ local }) => !isType(local.name, type)) };
-    return values.specifiers.every(isInert) ? [] : topLevel(values);
+  return isTypeScript(file) ? withoutTypeNames(code, typeNameTest(written, code), topLevel) : code;
+}
+
+type TypeNameTest = (name: string, statementType: string) => boolean;
+
+/** Reads each list of imports or exports again without its types, and drops one that holds nothing else. */
+function withoutTypeNames(code: Code[], isType: TypeNameTest, read: (statement: Syntax) => Code): Code[] {
+  return code.flatMap((whole) => {
+    const { statement } = whole;
+    const specifiers = children(statement, "specifiers");
+    const isReexport = statement.source && statement.type !== "ImportDeclaration";
+    if (specifiers.length === 0 || isReexport) return whole;
+    const values = specifiers.filter((specifier) => !isType(String(child(specifier, "local")?.name), statement.type));
+    return values.every(isInert) ? [] : read({ ...statement, specifiers: values });
   });
 }
 
 /** TypeScript also drops an import that is never used as a value, and the export of a type, with no `type` written. */
-function typeNameTest(written: Syntax[], code: Code[]): (name: string, statementType: string) => boolean {
+function typeNameTest(written: Syntax[], code: Code[]): TypeNameTest {
   const used = new Set<string | undefined>();
   const declared = new Set(code.map(({ title }) => title));
   let hasJsx = false;

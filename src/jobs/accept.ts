@@ -14,8 +14,9 @@ import { concludeSweep, readEvidence, readPlan, savePlan } from "../store/sweeps
 import { buildFiles } from "./builds.ts";
 import type { Context } from "./context.ts";
 import { type FinishedSweep, findGroup } from "./sweep/finished.ts";
+import { intentsFilesOf } from "./sweep/intents.ts";
 import { judge } from "./sweep/judge.ts";
-import { intentsFilesOf, pairId } from "./sweep/plan.ts";
+import { pairId } from "./sweep/plan.ts";
 
 export interface AcceptRequest {
   group: string;

@@ -1,12 +1,15 @@
-import { diffArrays } from "diff";
 import { groupBy } from "../collections.ts";
 import { canonical, type Json, valueAt } from "../json.ts";
+import { matchInOrder } from "./in-order.ts";
 import { keyText } from "./key.ts";
 import { isDate, textWithoutDates } from "./shift.ts";
 import { type Entry, type Pair, Similarity } from "./similarity.ts";
 
 /** For each baseline record, the index of its partner among the candidate's, or undefined if it was removed. */
 export type Partners = (number | undefined)[];
+
+/** It keeps the search for a common order linear. Past it, copies cancel first with first. */
+const mostEdits = 500;
 
 interface Unpaired {
   baseline: Entry[];
@@ -42,15 +45,8 @@ function pairEqual(all: Unpaired, texts: Record<keyof Unpaired, string[]>): Pair
 }
 
 function pairInOrder(all: Unpaired, texts: Record<keyof Unpaired, string[]>): Pair[] {
-  const pairs: Pair[][] = [];
-  let [from, to] = [0, 0];
-  for (const { added, removed, count } of diffArrays(texts.baseline, texts.candidate, { maxEditLength: 500 }) ?? []) {
-    if (!added && !removed)
-      pairs.push(zip(all.baseline.slice(from, from + count), all.candidate.slice(to, to + count)));
-    if (!added) from += count;
-    if (!removed) to += count;
-  }
-  return pairs.flat();
+  const matches = matchInOrder(texts.baseline, texts.candidate, mostEdits);
+  return matches.map(([from, to]) => [all.baseline[from], all.candidate[to]] as Pair);
 }
 
 function pairChanged(left: Unpaired, all: Unpaired, key: readonly string[]): Pair[] {
@@ -85,9 +81,8 @@ function pairByKey(left: Unpaired, key: readonly string[], similarity: () => Sim
 
 /** Keyless records whose values are all common ones can still be known by their place. */
 function pairInPlace(left: Unpaired, key: readonly string[], similarity: Similarity): Pair[] {
-  return pairBy(left, ({ index, record }) => (keyText(record, key) === undefined ? String(index) : undefined)).filter(
-    ([before, after]) => similarity.plainShare(before, after) >= 0.5,
-  );
+  const placeIfKeyless = ({ index, record }: Entry) => (keyText(record, key) === undefined ? String(index) : undefined);
+  return pairBy(left, placeIfKeyless).filter(([before, after]) => similarity.plainShare(before, after) >= 0.5);
 }
 
 /** Pairs records of the same label, in their order. Those without a label stay unpaired. */

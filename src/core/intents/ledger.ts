@@ -68,7 +68,9 @@ export class Ledger {
     return this.#accounts.map((account) => {
       const { id, reason, count, asOf } = account.intent;
       const matched = account.matched.count();
-      const met = account.spent || ((partial || matched >= count.min) && matched <= (count.max ?? matched));
+      const isTooFew = !partial && matched < count.min;
+      const isTooMany = count.max !== undefined && matched > count.max;
+      const met = account.spent || !(isTooFew || isTooMany);
       const later = asOf === undefined ? 0 : account.ever.count() - matched;
       const nearMisses = explainNearMisses(account, met);
       return { id, reason, matched, met, expected: describeCount(count), later, spent: account.spent, nearMisses };

@@ -14,21 +14,16 @@ export interface Miss {
 /** The conditions that a change misses. With none, the intent covers it. */
 export function missesOf(intent: Intent, change: Difference, source: string): Miss[] {
   const misses: Miss[] = [];
+  // `holds` is undefined for a condition that the intent does not set.
   const expect = (condition: string, holds: boolean | undefined, actual: Json | undefined) => {
     if (holds === false) misses.push({ condition, actual });
   };
   const { kind, field, before, after } = change;
+  const coversField = (named: string) => (intent.nested === false ? named === field : fieldCovers(named, field ?? ""));
+  const coversSource = (glob: string) => globMatches(glob, source);
   expect("kind", intent.kind === kind, kind);
-  expect(
-    "source",
-    intent.sources?.some((glob) => globMatches(glob, source)),
-    source,
-  );
-  expect(
-    "field",
-    intent.fields?.some((named) => (intent.nested === false ? named === field : fieldCovers(named, field ?? ""))),
-    field,
-  );
+  expect("source", intent.sources?.some(coversSource), source);
+  expect("field", intent.fields?.some(coversField), field);
   expect("shape", intent.shape && intent.shape === change.shape, change.shape);
   // Patterns cost the most, and two misses already rule out a near miss.
   if (misses.length > 1) return misses;

@@ -1,12 +1,9 @@
-import { join } from "node:path";
 import { defaultBaseline } from "../../builds/resolve.ts";
 import { sourceOf } from "../../config/config.ts";
-import { readIntentIds, readIntents } from "../../config/intents.ts";
-import type { Build, BuildRef } from "../../core/build.ts";
+import type { BuildRef } from "../../core/build.ts";
 import { groupBy } from "../../core/collections.ts";
 import type { Side } from "../../core/coverage.ts";
 import { UserError } from "../../core/errors.ts";
-import { type Intents, isIntentsFile } from "../../core/intent.ts";
 import type { PlannedPage } from "../../core/judgement.ts";
 import { globMatches } from "../../core/pattern.ts";
 import type { Page } from "../../core/run.ts";
@@ -14,16 +11,16 @@ import { flagsOf, type Holdings, limitsOf, selectSnapshots } from "../../core/se
 import type { Snapshot } from "../../core/snapshot.ts";
 import type { Plan, Sweep, SweepRequest } from "../../core/sweep.ts";
 import { listSome } from "../../core/words.ts";
-import { listAcceptances, listPromotions } from "../../store/decisions.ts";
 import { listSnapshots, newestCaptures } from "../../store/snapshots.ts";
 import { savePlannedPages } from "../../store/sweep-pages.ts";
 import { readPlan, saveBuilds, savePlan } from "../../store/sweeps.ts";
-import { buildContext, buildFiles, resolveSpec } from "../builds.ts";
+import { buildContext, resolveSpec } from "../builds.ts";
 import type { Context } from "../context.ts";
 import type { ExportedPages } from "../exported-pages.ts";
 import { fixturesOf } from "../fixtures.ts";
 import { pagesOf } from "../pages.ts";
 import { findAffected } from "./affected.ts";
+import { intentsOf } from "./intents.ts";
 
 export type Pair<T> = Record<Side, T>;
 
@@ -35,6 +32,7 @@ export interface PlannedSweep {
   plan: Plan;
 }
 
+/** Names the pair of builds for which the store keeps accepted intents. */
 export function pairId({ baseline, candidate }: Pair<BuildRef>): string {
   return `${baseline.id} ${candidate.id}`;
 }
@@ -55,7 +53,7 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
   const baseline =
     sweep.baseline ?? (await resolveSpec(context, request.baseline ?? (await defaultBaseline(buildContext(context)))));
   const builds = { baseline, candidate: sweep.candidate ?? (await resolveSpec(context, request.candidate)) };
-  const intents = await intentsOf(context, sweep, builds);
+  const intents = await intentsOf(context, sweep, builds, pairId(builds));
 
   const exported = request.snapshots
     ? await (await import("../exported-pages.ts")).readExport(context, request.snapshots)
@@ -96,36 +94,6 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
     savePlan(store, id, plan);
   });
   return { id, request, builds, plan };
-}
-
-export function intentsFilesOf(build: Build): string[] {
-  return Object.keys(build.files)
-    .filter((file) => isIntentsFile(file) && !file.startsWith("../"))
-    .sort();
-}
-
-async function intentsOf(
-  context: Context,
-  sweep: Sweep,
-  builds: Pair<BuildRef>,
-): Promise<Intents & { spent: string[] }> {
-  const baseline = await buildFiles(context, builds.baseline);
-  const candidate = await buildFiles(context, builds.candidate);
-  const files = sweep.request.intents
-    ? [{ path: sweep.request.intents }]
-    : intentsFilesOf(candidate).map((name) => ({ path: join(candidate.root, name), name }));
-  const { intents, unexercised } = readIntents(files, context.config.timezone);
-
-  const accepted = listAcceptances(context.store, sweep.id, pairId(builds)).flatMap(({ intents }) => intents);
-  const promoted = listPromotions(context.store).find(({ build }) => build.id === builds.baseline.id);
-  return {
-    intents: [...intents, ...accepted.filter(({ id }) => !intents.some((intent) => intent.id === id))],
-    unexercised,
-    spent: [
-      ...readIntentIds(intentsFilesOf(baseline).map((name) => join(baseline.root, name))),
-      ...(promoted?.spentIntents ?? []),
-    ],
-  };
 }
 
 /** Each chosen source's pages: those in the store, or in an exported file, and its fixtures. */
