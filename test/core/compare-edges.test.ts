@@ -38,6 +38,14 @@ describe("outcomes", () => {
     expect(brief([{ title: "kept" }], [{ title: "new" }, { title: "kept" }], keyless)).toEqual(["added"]);
   });
 
+  test.each([
+    ["an empty list that becomes an object", [{ id: 1, a: [] }], [{ id: 1, a: {} }], ["changed a"]],
+    ["a lost last record", [{ id: 1 }, { id: 2 }], [{ id: 1 }], ["removed"]],
+    ["a keyless record in another's place", [{ id: 1 }, { a: "old" }], [{ id: 1 }, { b: "new" }], ["removed", "added"]],
+  ])("the short cuts do not mistake %s", (_, before, after, expected) => {
+    expect(brief(before, after)).toEqual(expected);
+  });
+
   test("a reordering names the paired records only, by their whole keys", () => {
     const [a, b, c] = [1, 2, 3].map((id) => ({ shop: "north", id }));
     const found = changes([a, b, c], [c, a], { key: ["shop", "id"] }).at(-1);

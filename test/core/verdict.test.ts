@@ -76,9 +76,25 @@ describe("the verdict", () => {
   test("a line that two functions share counts once, and each of them must be entered", () => {
     const lines = [firstCall, changed(2, 20, south)];
     const loaded = { "a.js": [...trace.loaded["a.js"], point("statement", [2, 20], [2, 30])] };
-    const proofWith = (hits) => reportOf({ ...same, hits }, { lines, trace: { loaded } }).proof;
+    const proofWith = (hits, unexercised?) =>
+      reportOf({ ...same, hits }, { lines, trace: { loaded }, unexercised }).proof;
+    expect(proofWith({}, [{ file: "a.js", function: "north", reason: "r" }]).changedLines.notRun).toHaveLength(1);
     expect(proofWith(ranNorth)).toMatchObject({ exercised: { ok: false }, changedLines: { total: 1, run: 0 } });
     expect(proofWith({ "a.js": [0, 1, 4, 7] }).changedLines).toMatchObject({ total: 1, run: 1, notRun: [] });
+  });
+
+  test.each([
+    ["differs from the baseline", dearer],
+    ["happens to agree with it", records],
+  ])("no intent covers what the candidate varies, when its first run %s", (_, after) => {
+    const [difference] = compareOutcomes(outcomeOf(records), outcomeOf(dearer), settingsOf()).differences;
+    const instability = { baseline: [], candidate: [["shop", "price"]] };
+    const confirmation = { pages: 1, instability, selfDifferences: [{ position: 0, difference }] };
+    const intents = "[{id: up, reason: r, field: price, by: 1}]";
+    expect(reportOf({ before: records, after }, { intents, confirmation }).counts).toMatchObject({
+      sideEffects: 1,
+      intended: 0,
+    });
   });
 
   test("a side effect fails, ahead of any doubt, and both are told", () => {
@@ -233,7 +249,7 @@ describe("exercised", () => {
     );
     expect(reportOf(ran, { lines: [elsewhere, firstCall], trace })).toMatchObject({
       verdict: "pass",
-      proof: { changedLines: { run: 1, total: 2 } },
+      proof: { changedLines: { run: 1, total: 2, notRun: [{ file: "b.js" }] } },
     });
   });
 

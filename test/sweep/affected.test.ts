@@ -31,6 +31,7 @@ test.each([
   ],
   ["a function that runs at import", {}, { trace: { ...trace, atImport: { "a.js": [0] } } }, all],
   ["a file that was never loaded", {}, { trace: emptyTrace() }, all],
+  ["a build that is not measured", {}, { trace: { ...trace, notMeasured: "no source maps" } }, all],
   ["no code at all", { lines: [] }, {}, all],
   ["a data file", { untraced: ["a.json"] }, {}, all],
   ["a dependency", { dependenciesChanged: true }, {}, all],
