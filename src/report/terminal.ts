@@ -13,7 +13,7 @@ export type Colors = ReturnType<typeof picocolors.createColors>;
 export function renderTerminal(
   report: Report,
   colors: Colors,
-  { everything = false, isPromoted = false } = {},
+  { everything = false, hasNextStep = true } = {},
 ): string {
   const some = (rows: string[], most = mostRows) => (everything ? rows : firstRows(rows, most, report.id));
   const section = (title: string, rows: string[]) => (rows.length > 0 ? [colors.bold(title), ...indent(rows)] : []);
@@ -44,7 +44,7 @@ export function renderTerminal(
     section("Changed lines that never ran", some(notRunRows(report))),
     section("Proof", say.hasCompared(report) ? proofRows(report, colors) : []),
     [verdictLine(report, colors), ...indent(some(reasonRows(report)))],
-    (isPromoted ? [] : say.nextSteps(report)).map(
+    (hasNextStep ? say.nextSteps(report) : []).map(
       ([purpose, command]) => `${colors.dim(`${purpose}:`)} ${visible(command)}`,
     ),
   ];

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { resolveSpec } from "../../dist/jobs/builds.js";
 import { openContext } from "../../dist/jobs/context.js";
 import { withLocalExecutor } from "../../dist/jobs/executor.js";
-import { compareGolden, stageGolden } from "../../dist/jobs/golden/compare.js";
+import { compareGolden } from "../../dist/jobs/golden/compare.js";
 import { scheduledGolden } from "../../dist/jobs/golden/eval.js";
 import { Folder } from "../support/folder.ts";
 import { adapter, config, golden, parser, project } from "./project.ts";
@@ -21,8 +21,7 @@ function deployment(repo) {
 
 async function compare(context, baseline, candidate, executor = undefined) {
   const builds = { baseline: await resolveSpec(context, baseline), candidate: await resolveSpec(context, candidate) };
-  const set = await stageGolden(context, builds);
-  return set && withLocalExecutor(context, (local) => compareGolden(context, executor ?? local, builds, set));
+  return withLocalExecutor(context, (local) => compareGolden(context, executor ?? local, builds));
 }
 
 test("a daemon judges each commit by its own golden file, and lets no change to it pass in silence", async () => {
@@ -69,14 +68,4 @@ test("a sweep fails for a broken case that no snapshot shows, though neither com
 
   folder.write({ golden: null });
   expect(await compare(await deployment(folder), baseline, candidate)).toBeNull();
-});
-
-test("a parser that keeps state meets the golden set in a new process, as it does in `golden eval`", async () => {
-  const sticky = 'globalThis.first ??= title; if (globalThis.first !== "Album") record.status = globalThis.first;';
-  const folder = project({ "in/a.txt": "1|Badge|active", "in/b.txt": "2|Cup|active", "parse.mjs": parser(sticky) });
-  const baseline = folder.commit("old");
-  folder.write({ "parse.mjs": parser(`${sticky} record.id = id;`) });
-  await folder.sweepgate(["import", "in", "--source", "north"]);
-  const { stdout } = await folder.sweepgate(["sweep", "--baseline", baseline, "--json"]);
-  expect(JSON.parse(stdout)).toMatchObject({ verdict: "inconclusive", golden: { passed: { candidate: 3 } } });
 });

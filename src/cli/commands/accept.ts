@@ -5,7 +5,7 @@ import { displayName } from "../../config/yaml-file.ts";
 import { shellWord, visible } from "../../core/words.ts";
 import { accept, intentsFileFor } from "../../jobs/accept.ts";
 import { makeOutFolder, writeReportFiles } from "../../jobs/report-files.ts";
-import { finishedSweep } from "../../jobs/sweep/finished.ts";
+import { finishedSweep, hasNextStep } from "../../jobs/sweep/finished.ts";
 import { withContext } from "../context.ts";
 import { remark } from "../output.ts";
 import { printVerdict } from "../sweep-output.ts";
@@ -43,7 +43,7 @@ export default function addAccept(program: Command): void {
         const advice = isFound ? "Commit it with the change." : `Sweep with --intents ${shellWord(displayName(file))}.`;
         const written = intentsYaml(intents).split("\n").slice(1).map(visible).join("\n");
         remark(`Added to ${displayName(file)}. ${advice}\n${written}`);
-        printVerdict(report, flags.json);
+        printVerdict(report, flags.json, hasNextStep(context, report));
       }),
     );
 }

@@ -8,7 +8,7 @@ import { plural, shortId, visible } from "../../core/words.ts";
 import type { Context } from "../../jobs/context.ts";
 import { changeSetPath } from "../../jobs/promote.ts";
 import { makeOutFolder, writeReportFiles } from "../../jobs/report-files.ts";
-import { type FinishedSweep, findGroup, findPage, finishedSweep } from "../../jobs/sweep/finished.ts";
+import { type FinishedSweep, findGroup, findPage, finishedSweep, hasNextStep } from "../../jobs/sweep/finished.ts";
 import { groupLines, indent, renderTerminal } from "../../report/terminal.ts";
 import { changeBatches, listChanges } from "../../store/changes.ts";
 import { listPromotions } from "../../store/decisions.ts";
@@ -53,7 +53,12 @@ export default function addShow(program: Command): void {
 
 function showSweep(context: Context, { id, report }: FinishedSweep, flags: Flags): void {
   const isPromoted = listPromotions(context.store).some(({ sweep }) => sweep === id);
-  print(renderTerminal(report, colors, { everything: !flags.brief, isPromoted }));
+  print(
+    renderTerminal(report, colors, {
+      everything: !flags.brief,
+      hasNextStep: !isPromoted && hasNextStep(context, report),
+    }),
+  );
   if (isPromoted) print(`\nPromoted. Its change set: ${visible(displayName(changeSetPath(context, id)))}`);
 }
 

@@ -8,7 +8,7 @@ import type { Context } from "../../jobs/context.ts";
 import { withLocalExecutor } from "../../jobs/executor.ts";
 import { reportToGitHub } from "../../jobs/github.ts";
 import { makeOutFolder, removeReportFiles, writeReportFiles } from "../../jobs/report-files.ts";
-import { finishedSweep } from "../../jobs/sweep/finished.ts";
+import { finishedSweep, hasNextStep } from "../../jobs/sweep/finished.ts";
 import { sweepNow } from "../../jobs/sweep/sweep.ts";
 import { collect, instantFlag } from "../arguments.ts";
 import { withContext } from "../context.ts";
@@ -90,7 +90,7 @@ async function sweepHere(context: Context, flags: Flags): Promise<void> {
     }),
   );
   if (flags.out) await writeReportFiles(context, report, flags.out);
-  await announce(report, flags, context.config.parser.repo);
+  await announce(report, flags, context.config.parser.repo, hasNextStep(context, report));
 }
 
 /** It needs no config here: the daemon has its own. */
@@ -99,13 +99,13 @@ async function sweepThere(url: string, flags: Flags): Promise<void> {
   const request = requestOf(flags, Intl.DateTimeFormat().resolvedOptions().timeZone);
   const options = { out: flags.out, signal: interruptSignal() };
   const swept = await withSweepProgress((onProgress) => sweepRemotely(url, request, { ...options, onProgress }));
-  await announce(swept.report, flags, process.cwd(), swept.isPromoted);
+  await announce(swept.report, flags, process.cwd(), !swept.isPromoted);
 }
 
-async function announce(report: Report, flags: Flags, repo: string, isPromoted = false): Promise<void> {
+async function announce(report: Report, flags: Flags, repo: string, hasNextStep: boolean): Promise<void> {
   // These lines are workflow commands, which `remark` would disarm.
   process.stderr.write(await reportToGitHub(process.env, repo, report));
-  printVerdict(report, flags.json, isPromoted);
+  printVerdict(report, flags.json, hasNextStep);
 }
 
 function refuseClashes(flags: Flags): void {

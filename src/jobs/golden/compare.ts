@@ -1,7 +1,7 @@
 import type { BuildRef } from "../../core/build.ts";
 import type { Side } from "../../core/coverage.ts";
 import { UserError } from "../../core/errors.ts";
-import { type GoldenCase, isActive } from "../../core/golden/case.ts";
+import { isActive } from "../../core/golden/case.ts";
 import { casesInForce, compareTrials, type Trial } from "../../core/golden/comparison.ts";
 import type { Score } from "../../core/golden/score.ts";
 import { pageKey } from "../../core/page.ts";
@@ -10,19 +10,15 @@ import type { Context } from "../context.ts";
 import type { Executor } from "../executor.ts";
 import type { ParseOptions, RunOptions } from "../parse.ts";
 import { onBothSides } from "../sweep/sweeping.ts";
-import { configuredSet, noGoldenFile, type StagedCase, scoreCases, setInBuild, stageCases } from "./cases.ts";
+import { configuredSet, noGoldenFile, scoreCases, setInBuild, stageCases } from "./cases.ts";
 
-/** The cases that a sweep runs. */
-export interface StagedGolden {
-  active: StagedCase[];
-  /** Those of the baseline's own file. */
-  former: StagedCase[];
-  retired: GoldenCase[];
-  notes: string[];
-}
-
-/** Null when there is no set. */
-export async function stageGolden(context: Context, builds: Record<Side, BuildRef>): Promise<StagedGolden | null> {
+/** A sweep's run of the golden set on both builds. Null when there is no set. Outcomes come from the cache. */
+export async function compareGolden(
+  context: Context,
+  executor: Executor,
+  builds: Record<Side, BuildRef>,
+  options: ParseOptions & Pick<RunOptions, "salt"> = {},
+): Promise<GoldenComparison | null> {
   const notes: string[] = [];
   const [configured, ofCandidate] = [configuredSet(context), await setInBuild(context, builds.candidate)];
   // No one can mend an old commit, so a fault in its file must not stop every later sweep.
@@ -39,18 +35,6 @@ export async function stageGolden(context: Context, builds: Record<Side, BuildRe
   const former = ofBaseline?.cases ?? [];
   const { active, retired } = casesInForce(ofCandidate?.cases ?? [], former, configured?.cases ?? []);
   const staged = await stageCases(context, [...active, ...former.filter(isActive)]);
-  return { active: staged.slice(0, active.length), former: staged.slice(active.length), retired, notes };
-}
-
-/** A sweep's run of the golden set on both builds. Outcomes come from the cache. */
-export async function compareGolden(
-  context: Context,
-  executor: Executor,
-  builds: Record<Side, BuildRef>,
-  { active, former, retired, notes }: StagedGolden,
-  options: ParseOptions & Pick<RunOptions, "salt"> = {},
-): Promise<GoldenComparison> {
-  const staged = [...active, ...former];
   const { baseline, candidate } = await onBothSides((side) =>
     scoreCases(context, executor, builds[side], staged, options),
   );

@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { compareOutcomes, recordsOf } from "../../core/compare/compare.ts";
+import { compareOutcomes } from "../../core/compare/compare.ts";
 import { aspectOf, confirmSample, widerSample } from "../../core/confirm.ts";
 import type { Side } from "../../core/coverage.ts";
 import { BuildError } from "../../core/errors.ts";
 import type { Confirmation, Judgement, SweptPage } from "../../core/judgement.ts";
 import { isCacheable } from "../../core/outcome.ts";
 import type { PageResult } from "../../core/run.ts";
-import { sides } from "../../core/sweep.ts";
 import { readTrace } from "../../store/outcomes.ts";
 import { plannedPage, sweptPage } from "../../store/sweep-pages.ts";
 import { openRun, parsePages } from "../parse.ts";
@@ -53,18 +52,6 @@ export async function confirm(
   return confirmation;
 }
 
-/**
- * Whether the confirming processes give the same on pages that they have seen, one of each source.
- * A parser that drops the records it has met before does not, though it may agree with itself on every first reading.
- */
-export async function forgetsPages(sweeping: Sweeping, judgement: Judgement): Promise<boolean> {
-  const sample = pagesAt(sweeping, confirmSample(judgement.grouping.tallies(), judgement.survey.quiet));
-  const withRecords = sample.filter((swept) => sides.some((side) => recordsOf(swept[side].outcome).length > 0));
-  const pages = [...new Map(withRecords.map((swept) => [swept.page.source, swept])).values()];
-  const found = await onBothSides((side) => disagreements(sweeping, side, pages, "seen before"));
-  return sides.every((side) => found[side].length === 0);
-}
-
 /** Last first: state that a parser keeps between pages then shows, even where the sample is the whole plan. */
 function pagesAt({ context, id }: Sweeping, positions: readonly number[]): SweptPage[] {
   const lastFirst = [...new Set(positions)].sort((a, b) => b - a);
@@ -98,7 +85,7 @@ async function instrumentsAreToBlame(sweeping: Sweeping, side: Side, pages: Swep
   return first.length > 0 && first.every(({ again }) => isCacheable(again)) && isDeepStrictEqual(first, second);
 }
 
-type Rerun = "plain" | "plain again" | "instrumented" | "seen before";
+type Rerun = "plain" | "plain again" | "instrumented";
 
 function conditionsOf(sweeping: Sweeping, side: Side, rerun: Rerun) {
   const { id, builds } = sweeping;
@@ -107,7 +94,7 @@ function conditionsOf(sweeping: Sweeping, side: Side, rerun: Rerun) {
     salt: `${rerun} ${side} ${cacheSalt(sweeping) ?? builds.baseline.codeId + builds.candidate.codeId}`,
     instrument: rerun === "instrumented",
     fresh: true,
-    keptAs: rerun === "plain" || rerun === "seen before" ? id : undefined,
+    keptAs: rerun === "plain" ? id : undefined,
   };
 }
 

@@ -1,6 +1,8 @@
 import { UserError } from "../../core/errors.ts";
 import type { SweptPage } from "../../core/judgement.ts";
+import { promotionRefusal } from "../../core/promotion.ts";
 import type { Group, Report } from "../../core/report.ts";
+import { currentPromotion } from "../../store/decisions.ts";
 import { positionsOf, sweptPage } from "../../store/sweep-pages.ts";
 import { findSweep } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
@@ -16,6 +18,13 @@ export function finishedSweep(context: Context, name: string): FinishedSweep {
   const isUnderWay = sweep.state === "queued" || sweep.state === "running";
   const why = sweep.error ? `it ended in an error: ${sweep.error}\n` : `it is ${sweep.state}. `;
   throw new UserError(`The sweep ${sweep.id} has no verdict: ${why}${isUnderWay ? "Wait for it." : "Sweep again."}`);
+}
+
+/** After a full pass the next step is to promote, which is not offered where it would be refused. */
+export function hasNextStep(context: Context, report: Report): boolean {
+  if (report.verdict !== "pass" || report.partial) return true;
+  const { baseline } = finishedSweep(context, report.id).builds;
+  return promotionRefusal(report, baseline, currentPromotion(context.store)) === undefined;
 }
 
 export function findGroup(report: Report, name: string): Group {

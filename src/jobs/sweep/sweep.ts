@@ -2,7 +2,7 @@ import { codeChanges } from "../../code/changes.ts";
 import { uninstalledRequirements } from "../../code/requirements.ts";
 import { messageOf, UserError } from "../../core/errors.ts";
 import { reportOf, stoppedReport } from "../../core/findings.ts";
-import { type Judgement, unconfirmed } from "../../core/judgement.ts";
+import { unconfirmed } from "../../core/judgement.ts";
 import type { Report } from "../../core/report.ts";
 import { type Evidence, type SweepRequest, sides } from "../../core/sweep.ts";
 import type { Stop } from "../../core/verdict.ts";
@@ -19,8 +19,8 @@ import {
 import { buildFiles } from "../builds.ts";
 import type { Context } from "../context.ts";
 import { type Executor, requireAdapter } from "../executor.ts";
-import { compareGolden, type StagedGolden, stageGolden } from "../golden/compare.ts";
-import { confirm, forgetsPages, prepareConfirm, spoiledByInstruments } from "./confirm.ts";
+import { compareGolden } from "../golden/compare.ts";
+import { confirm, prepareConfirm, spoiledByInstruments } from "./confirm.ts";
 import { judge } from "./judge.ts";
 import { plannedSweep, planSweep } from "./plan.ts";
 import { runBuilds } from "./run-builds.ts";
@@ -82,13 +82,13 @@ async function conclude(sweeping: Sweeping): Promise<Conclusion> {
 }
 
 async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<Conclusion> {
-  const [traces, goldenSet] = await both(runBuilds(sweeping, instrument), prepareLaterSteps(sweeping));
+  const [traces, golden] = await both(runBuilds(sweeping, instrument), runGoldenAndPrepare(sweeping));
   if (!instrument) traces.candidate.notMeasured = "counting statements changes what this parser returns";
   const evidence: Evidence = {
     traces,
     ...(await changedCode(sweeping, traces)),
     confirmation: unconfirmed,
-    golden: null,
+    golden,
   };
 
   const first = await judge(sweeping, evidence);
@@ -97,29 +97,18 @@ async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<C
   evidence.confirmation = confirmation;
   const isStable = sides.every((side) => confirmation.instability[side].length === 0);
   const judged = isStable ? first : await judge(sweeping, evidence);
-  evidence.golden = goldenSet && (await runGolden(sweeping, goldenSet, judged.judgement, isStable));
 
   sweeping.onProgress?.({ step: "prove", done: 0, total: 0 });
   return { report: reportOf(sweeping, evidence, judged.judgement, judged.causes), judgement: judged.id, evidence };
 }
 
-/** Done while the pages are parsed, since it would leave cores idle afterwards. */
-async function prepareLaterSteps(sweeping: Sweeping): Promise<StagedGolden | null> {
+/** Done while the pages are parsed, since waiting for new processes afterwards would leave cores idle. */
+async function runGoldenAndPrepare(sweeping: Sweeping): Promise<Evidence["golden"]> {
+  const { context, executor, builds, signal } = sweeping;
+  // Its processes are not shared with confirming: what a parser remembers from the one could hide a fault from the other.
+  const golden = await compareGolden(context, executor, builds, { signal, salt: cacheSalt(sweeping) });
   await prepareConfirm(sweeping);
-  return stageGolden(sweeping.context, sweeping.builds);
-}
-
-/** A start costs as much as fifty pages, so builds that keep no state go on in the processes that confirmed them. */
-async function runGolden(sweeping: Sweeping, set: StagedGolden, judgement: Judgement, isStable: boolean) {
-  const { context, executor, id, builds, signal } = sweeping;
-  const salt = cacheSalt(sweeping);
-  if (isStable) {
-    const options = { salt: `after confirming ${salt ?? ""}`, keptAs: id, signal };
-    const comparison = await compareGolden(context, executor, builds, set, options);
-    // Asked last, since where confirming came from the cache, asking would itself leave state for the cases to meet.
-    if (await forgetsPages(sweeping, judgement)) return comparison;
-  }
-  return compareGolden(context, executor, builds, set, { salt, signal });
+  return golden;
 }
 
 async function changedCode(
