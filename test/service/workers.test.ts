@@ -4,6 +4,7 @@ import { execa } from "execa";
 import { expect, test } from "vitest";
 import { emptyTrace } from "../../src/core/run.ts";
 import { Orders } from "../../src/jobs/workers/orders.ts";
+import { reportedStamp, stampsOf } from "../../src/jobs/workers/stamps.ts";
 import { startDaemon, token } from "../support/daemon.ts";
 import { cli, Folder } from "../support/folder.ts";
 import { startRedis } from "../support/redis.ts";
@@ -121,4 +122,17 @@ test("a page that failed on a worker gets the outcome that it has on the daemon"
   const batch = { fresh: false, pages: ["a", "b", "c", "d"] };
   const { results } = await new Orders(undefined, daemon).withOwnFailures(batch, theirs, {});
   expect(results).toEqual([parsed("a"), parsed("worker"), failed("timedOut"), parsed("d")]);
+});
+
+test("a worker's batch is not believed if a file that both machines see was edited while it ran", () => {
+  const shared = new Folder({ "rate.txt": "1300" });
+  const file = shared.at("rate.txt");
+  const seen = stampsOf(file, {}).own;
+  const review = () => {
+    const trace = { ...emptyTrace(), inputs: { [file]: reportedStamp(file, seen, {}) } };
+    return new Orders({ environment: {} }, undefined).review({ pages: [] }, { result: { results: [], trace } });
+  };
+  expect(review().trace.inputs).toEqual({ [file]: seen });
+  shared.write({ "rate.txt": "1400" });
+  expect(review()).toBe(`it has another ${file}`);
 });

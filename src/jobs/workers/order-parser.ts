@@ -13,7 +13,7 @@ import type { RunResult, Trace } from "../../core/run.ts";
 import { Runner } from "../../runner/runner.ts";
 import { Memo } from "../memo.ts";
 import type { Order } from "./protocol.ts";
-import { stampsOf } from "./stamps.ts";
+import { reportedStamp } from "./stamps.ts";
 
 const cacheDays = 7;
 
@@ -95,9 +95,9 @@ export class OrderParser {
     const isIn = (folder: string, input: string) => isAbsolute(input) && pathInside(folder, input) !== undefined;
     const there = (input: string) =>
       isIn(cache, input) ? resolve(kit.top, relative(kitTop, input)) + (input.endsWith("/") ? "/" : "") : input;
-    const inputs = Object.keys(trace.inputs)
-      .filter((input) => !isIn(buildTop, input))
-      .map((input) => [there(input), stampsOf(input, this.#environment).portable]);
+    const inputs = Object.entries(trace.inputs)
+      .filter(([input]) => !isIn(buildTop, input))
+      .map(([input, seen]) => [there(input), reportedStamp(input, seen, this.#environment)]);
     return { ...trace, inputs: Object.fromEntries(inputs), foreign: trace.foreign.map(there) };
   }
 }

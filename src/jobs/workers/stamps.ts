@@ -18,3 +18,9 @@ export function stampsOf(input: string, environment: Environment): { own: string
   if (hashes.size > mostRemembered) hashes.clear();
   return { own, portable: entryOf(hashes, `${own} ${input}`, () => sha256(readFileSync(input))) };
 }
+
+/** What a worker reports for an input that its process stamped as `seen`. A file edited since then matches nothing. */
+export function reportedStamp(input: string, seen: string, environment: Environment): string {
+  const { own, portable } = stampsOf(input, environment);
+  return own === seen ? portable : "changed while in use";
+}
