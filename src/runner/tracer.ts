@@ -51,18 +51,26 @@ export class Tracer {
   }
 
   #noteFile(reported: string): void {
-    const { root, top, files, ref } = this.#setup.build;
+    const { root } = this.#setup.build;
     const path = isAbsolute(reported) ? reported : join(root, reported);
     if (path in this.trace.inputs) return;
-    if (isInside(top, path)) {
-      const name = pathFrom(root, path);
-      const isOwnFile = Object.hasOwn(files, name);
-      if (isOwnFile && !this.#code.has(name) && !this.trace.alsoUsed.includes(name)) this.trace.alsoUsed.push(name);
-      // What we installed or compiled into a checkout follows from its files. What a link out of it leads to does not.
-      const followsFromFiles = isOwnFile || ref.origin.kind !== "dir";
-      if (followsFromFiles && isInside(top, realPath(path))) return;
+    const input = this.#sortFile(path);
+    if (input) this.trace.inputs[input] ??= stampOf(input, this.#environment, this.#startedAt);
+  }
+
+  /** Lists a file of the build's own as used. Returns the path to stamp, unless the build's files stand for it. */
+  #sortFile(path: string): string | undefined {
+    const { root, top, files, ref } = this.#setup.build;
+    if (!isInside(top, path)) return path;
+    const real = realPath(path);
+    const name = pathFrom(root, path);
+    if (Object.hasOwn(files, name)) {
+      if (!this.#code.has(name) && !this.trace.alsoUsed.includes(name)) this.trace.alsoUsed.push(name);
+      // A build holds only where a link leads, and not what is there.
+      return isInside(top, real) ? undefined : real;
     }
-    this.trace.inputs[path] = stampOf(path, this.#environment, this.#startedAt);
+    // What we installed or compiled into a checkout follows from its files.
+    return ref.origin.kind !== "dir" && isInside(top, real) ? undefined : path;
   }
 
   #noteVariable(name: string): void {
