@@ -31,8 +31,9 @@ async function install() {
   }
   const flags = ["--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"];
   await execa("npm", ["install", "--prefix", join(scratch, "tool"), ...flags, join(scratch, filename)]);
+  await execa("npm", ["ci", "--dry-run", ...flags], { cwd: join(scratch, "tool") });
   checkImports(paths);
-  return `${filename} holds ${paths.length} files, and installs with no script`;
+  return `${filename} holds ${paths.length} files, and installs with no script into a lockfile that npm ci takes`;
 }
 
 /** A package that is only a development dependency works in this checkout, and may fail for a user on a rare path. */
@@ -148,6 +149,10 @@ try {
   passed(await sweepOn(process.execPath));
   passed(await sweepOn(node24));
   passed(await runDaemon(port));
+  // As on a Mac, or on Arm.
+  const native = join(scratch, "tool/node_modules/@oxc-coverage-instrument/binding-linux-x64-gnu");
+  rmSync(native, { recursive: true, force: true });
+  for (const node of [process.execPath, node24]) passed(`${await sweepOn(node)}, with the WebAssembly instrumenter`);
 } catch (error) {
   console.error(`The package check failed: ${error.message}`);
   process.exitCode = 1;

@@ -44,7 +44,7 @@ function launchNode({ build, parser }: RunSetup, env: Environment): Launched {
   const semiSpaceMb = Math.min(64, Math.ceil(parser.memoryMb / 8));
   const flags = [`--max-old-space-size=${Math.ceil(parser.memoryMb)}`, `--max-semi-space-size=${semiSpaceMb}`];
   const aliases = ["tsconfig.json", "jsconfig.json"].map((name) => join(build.root, name)).find(existsSync);
-  const child = spawn(process.execPath, [...flags, childEntry], {
+  const child = spawn(process.execPath, [...flags, "--disable-warning=ExperimentalWarning", childEntry], {
     cwd: build.root,
     env: { ...env, LC_ALL: "en_US.UTF-8", TSX_TSCONFIG_PATH: aliases },
     stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],

@@ -1,8 +1,8 @@
 import { createRequire } from "node:module";
-import type { InstrumentOptions } from "oxc-coverage-instrument";
 import type { Node } from "oxc-parser";
 import type { Point, Position } from "../../core/coverage.ts";
 import { countersName } from "../protocol.ts";
+import { instrumenter } from "./instrumenter.ts";
 
 const require = createRequire(import.meta.url);
 
@@ -39,13 +39,12 @@ export function count(path: string, written: string): Counted {
 }
 
 function countAs(sourceType: "commonjs" | undefined, path: string, written: string): Counted {
-  const { instrument } = require("oxc-coverage-instrument") as typeof import("oxc-coverage-instrument");
   const source = written.replace(/^\ufeff/, "").replace(ignorePragma, "$1counts");
-  const result = instrument(source, path, {
+  const result = instrumenter().instrument(source, path, {
     sourceType,
     sourceMap: true,
     trackOptionalChainBranches: false,
-  } as InstrumentOptions);
+  });
   const { statementMap, fnMap, branchMap }: CoverageMap = JSON.parse(result.coverageMap);
   const { functions, consequents } = outlineOf(path, source, sourceType);
 
