@@ -123,16 +123,12 @@ export function nextSteps(report: Report): [purpose: string, command: string][] 
     const look: [string, string] = ["See the changes", `sweepgate show ${id} ${group.id}`];
     return group.erratic ? [look] : [["If they are wanted", `sweepgate accept ${id} ${group.id} --reason "WHY"`], look];
   }
-  if (baseline.id === candidate.id && baseline.commit) {
+  if (baseline.id === candidate.id && baseline.commit && report.snapshots.planned > 0) {
     return [["To sweep the last commit", sweep(`${baseline.commit.slice(0, 12)}~1`)]];
   }
   if (verdict !== "pass") return [["Once that is mended", sweep(old)]];
   if (!partial) return [["Make it the baseline", `sweepgate promote ${id}`]];
   const leavesOutStored = report.limitedBy.some(namesExport);
-  return [
-    [
-      "Sweep everything",
-      sweep(old, leavesOutStored ? report.flags.filter((flag) => !namesExport(flag)) : report.flags),
-    ],
-  ];
+  const flags = leavesOutStored ? report.flags.filter((flag) => !namesExport(flag)) : report.flags;
+  return [["Sweep everything", sweep(old, flags)]];
 }

@@ -36,6 +36,7 @@ test("with nothing to compare the verdict is inconclusive, and every file is sti
     intended: [],
     report: { reasons: [expect.stringContaining("no snapshots")] },
   });
+  expect(empty.stdout).toContain("Once that is mended");
   expect(empty.read("REPORT.md")).toContain("INCONCLUSIVE");
   expect(empty.read("junit.xml")).toContain('errors="1"');
   await project.addPages([rows(1)]);
