@@ -14,6 +14,7 @@ const { values: flags } = parseArgs({ options: { rounds: text, only: text, shops
 const cores = availableParallelism();
 const against = (candidate) => ["--baseline", "v1", "--candidate", candidate];
 const stage = await openStage({ pageBytes: 150_000, shops: Number(flags.shops ?? 64) });
+const pageCount = stage.served.shops.flatMap((shop) => shop.pages).length;
 const plainFolder = join(stage.home, "plain");
 
 /** The V8 settings of Sweepgate's own processes, which the floor gets too. */
@@ -65,7 +66,11 @@ const contenders = {
   async fresh() {
     stage.served.update({ day: 1 });
     await stage.capture({ maxPages: 1 });
-    return seconds(() => stage.verdict(["pass", "fail"], ["sweep", ...against("v3")]));
+    return seconds(async () => {
+      const { snapshots } = await stage.verdict(["pass", "fail"], ["sweep", ...against("v3")]);
+      const added = snapshots.planned - pageCount;
+      if (added !== stage.served.shops.length) throw new Error(`The capture added ${added} snapshots, not one a shop.`);
+    });
   },
   naive: () => seconds(() => plain(1, [])),
   oneProcess: () => seconds(() => plain(1, tuned)),
@@ -119,8 +124,7 @@ async function setUp(chosen) {
 function report(times) {
   const middleOf = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
   const median = (name) => middleOf(times[name]);
-  const pages = stage.served.shops.flatMap((shop) => shop.pages).length;
-  console.log(`${pages} simulated pages; ${cores} cores of ${cpus()[0].model}; Node ${process.version}\n`);
+  console.log(`${pageCount} simulated pages; ${cores} cores of ${cpus()[0].model}; Node ${process.version}\n`);
   console.log("| Work | Median | Against | Ratio | Range | Target | |\n|---|---|---|---|---|---|---|");
   for (const [work, name, other, most] of targets.filter(([, name, other]) => times[name] && times[other])) {
     // A shared machine's speed drifts, so each ratio is taken within a round.
