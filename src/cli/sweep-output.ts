@@ -18,7 +18,7 @@ const steps: Record<Progress["step"], string> = {
 export const colors = picocolors.createColors(picocolors.isColorSupported && process.stdout.isTTY === true);
 
 /** Prints a sweep's result, and makes its verdict the exit code. */
-export function printVerdict(report: Report, json: boolean | undefined, hasNextStep = true): void {
+export function printVerdict(report: Report, json: boolean | undefined, hasNextStep: boolean): void {
   if (json) printJson(report);
   else print(renderTerminal(report, colors, { hasNextStep }));
   process.exitCode = exitCodes[report.verdict];

@@ -28,6 +28,7 @@ export class SharedReads {
     const held = this.#take(hash);
     if (held) return held;
     const bytes = await this.#read(hash);
+    // If the other build read it meanwhile, both have it and nobody will ask again.
     if (this.#users > 0 && !this.#take(hash)) {
       this.#held.set(hash, bytes);
       this.#heldBytes += bytes.buffer.byteLength;

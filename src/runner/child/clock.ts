@@ -1,3 +1,4 @@
+import type { Stage } from "../../core/run.ts";
 import type { Instant } from "../../core/time.ts";
 import type { ClockReads } from "../protocol.ts";
 import { userStack } from "./callers.ts";
@@ -71,7 +72,7 @@ function read(callee: (...values: never[]) => unknown): Instant {
 const zones = new Map<string, string>();
 
 /** The clock and zone that a parser would find. A zone with two names goes by the one that was asked for. */
-export function readStage(expectedZone: string): { now: Instant; timezone: string } {
+export function readStage(expectedZone: string): Stage {
   const setting = `${process.env.TZ}`;
   if (!zones.has(setting)) {
     const nameOf = (timeZone?: string) => new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
