@@ -1,13 +1,13 @@
 # This project's own guards. scripts/probe-ci checks them.
 guards:
-  - { files: [src/core], forbid: wall-clock, reason: a decision is given its time }
-  - { files: [src/core], forbid: randomness, reason: the same outcomes must give the same verdict }
+  - { files: [src/core, src/audit/rules, src/probe/rules], forbid: wall-clock, reason: a decision is given its time }
+  - { files: [src/core, src/audit/rules, src/probe/rules], forbid: randomness, reason: the same outcomes must give the same verdict }
   - { files: [test/core, test/probe], forbid: wall-clock, reason: these tests must not depend on the day }
   - files: [src]
     symbol: savePromotion
     onlyIn: [promote, pinBaseline]
     reason: nothing else may move the baseline
-  - files: [src/jobs/promote.ts]
+  - files: [src/jobs/release/promote.ts]
     in: promote
     call: check
     before: savePromotion
@@ -17,7 +17,7 @@ guards:
     call: confirm
     before: reportOf
     reason: no verdict rests on changes that were seen only once
-  - files: [src/jobs/parse.ts]
+  - files: [src/jobs/parsing/parse.ts]
     in: saveBatch
     call: refuseChangedInputs
     before: saveOutcome

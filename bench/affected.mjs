@@ -3,14 +3,14 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { BuildError } from "../dist/core/errors.js";
-import { buildFiles, resolveSpec } from "../dist/jobs/builds.js";
+import { BuildError } from "../dist/core/model/errors.js";
 import { openContext } from "../dist/jobs/context.js";
-import { withLocalExecutor } from "../dist/jobs/executor.js";
-import { pagesOf } from "../dist/jobs/pages.js";
-import { parsePages } from "../dist/jobs/parse.js";
+import { buildFiles, resolveSpec } from "../dist/jobs/parsing/builds.js";
+import { withLocalExecutor } from "../dist/jobs/parsing/executor.js";
+import { pagesOf } from "../dist/jobs/parsing/pages.js";
+import { parsePages } from "../dist/jobs/parsing/parse.js";
 import { findAffected } from "../dist/jobs/sweep/affected.js";
-import { listMutants, mutatedText } from "../dist/probe/mutate.js";
+import { listMutants, mutatedText } from "../dist/probe/mutants/mutate.js";
 import { listSnapshots } from "../dist/store/snapshots.js";
 import { openStage } from "./stage.mjs";
 

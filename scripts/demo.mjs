@@ -13,7 +13,7 @@ import { execa } from "execa";
 import colors from "picocolors";
 import { stringify } from "yaml";
 import { progressBar } from "../dist/cli/output.js";
-import { formatCount } from "../dist/core/words.js";
+import { formatCount } from "../dist/core/text/words.js";
 import { createHistory, expectedChanges, serveShops } from "../examples/kpop-shops/simulator/index.mjs";
 import { startSlack } from "./slack-stand-in.mjs";
 

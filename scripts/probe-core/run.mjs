@@ -10,7 +10,7 @@ import { execaSync } from "execa";
 import { stringify } from "yaml";
 
 const leastScore = 0.9;
-const include = ["src/core/compare", "src/core/intents", "src/core/verdict.ts"];
+const include = ["src/core/compare/*.ts", "src/core/intents", "src/core/verdict/verdict.ts"];
 
 const repository = join(import.meta.dirname, "../..");
 const out = join(repository, "reports/probe-core");

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { readingsSchema } from "../../src/audit/config/readings.ts";
 import { mapping } from "../../src/config/check.ts";
-import { goldenSchema } from "../../src/config/golden.ts";
+import { goldenSchema } from "../../src/config/golden-file.ts";
 import { intentsSchema } from "../../src/config/intents.ts";
-import { probeSections } from "../../src/config/probes.ts";
-import { readingsSchema } from "../../src/config/readings.ts";
 import { configSchema } from "../../src/config/schema.ts";
+import { probeSections } from "../../src/probe/config.ts";
 import { descriptions } from "./descriptions.ts";
 import { jsonSchemaOf } from "./json-schema.ts";
 

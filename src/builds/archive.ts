@@ -2,15 +2,15 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { createGunzip, createGzip } from "node:zlib";
-import type { BuildRef } from "../core/build.ts";
-import { CorruptBlobError, messageOf } from "../core/errors.ts";
-import { shortId } from "../core/words.ts";
+import type { BuildRef } from "../core/model/build.ts";
+import { CorruptBlobError, messageOf } from "../core/model/errors.ts";
+import { shortId } from "../core/text/words.ts";
 import { ByteReader } from "./byte-reader.ts";
 import { findEntry } from "./cache.ts";
 import { type Checkout, checkoutKey, type FileContent, readContent, writeCheckout } from "./checkout.ts";
 import type { BuildContext } from "./context.ts";
 import { algorithmOf, blobHash, idOfManifest, type Manifest, onlyWritable } from "./manifest.ts";
-import { sourceOf } from "./source.ts";
+import { checkoutOf } from "./source.ts";
 
 const signature = "sweepgate build 1";
 
@@ -21,7 +21,7 @@ export function hasBuild(ref: BuildRef, context: BuildContext): boolean {
 
 /** A build's source as gzip of: a signature line, the manifest as a line of JSON, then each file's size line and bytes. */
 export async function packBuild(ref: BuildRef, context: BuildContext): Promise<Uint8Array> {
-  return pipeline(partsOf(await sourceOf(ref, context)), createGzip(), (packed) => buffer(packed));
+  return pipeline(partsOf(await checkoutOf(ref, context)), createGzip(), (packed) => buffer(packed));
 }
 
 function* partsOf({ top, subfolder, files }: Checkout): Generator<Buffer> {

@@ -2,15 +2,15 @@ import fs from "node:fs";
 import { rm } from "node:fs/promises";
 import { homedir, hostname } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { messageOf, UserError } from "../core/errors.ts";
+import { messageOf, UserError } from "../core/model/errors.ts";
+import { realPath } from "../system/paths.ts";
 import type { BuildContext } from "./context.ts";
-import { realPath } from "./paths.ts";
 
 /**
- * An entry is made in a folder of its own, `SHELF/KEY.RANDOM`, and published by one link, `SHELF/KEY`. So there is no
+ * An entry is made in a folder of its own, `NAMESPACE/KEY.RANDOM`, and published by one link, `NAMESPACE/KEY`. So there is no
  * lock to go stale, half an entry is never seen, and nothing moves after its install, which a virtualenv would mind.
  */
-export type Shelf = "checkouts" | "prepared" | "installs" | "repositories";
+export type CacheNamespace = "checkouts" | "prepared" | "installs" | "repositories";
 
 /** A process that used an entry may go on reading it. A daemon never ends, so its claim has to. */
 const claimMs = 24 * 3_600_000;
@@ -27,13 +27,13 @@ export function cacheFolder({ environment }: BuildContext): string {
   return realPath(resolve(caches, "sweepgate"));
 }
 
-export function shelfFolder(shelf: Shelf | "folders", context: BuildContext): string {
-  return join(cacheFolder(context), "builds-1", shelf);
+export function namespaceFolder(namespace: CacheNamespace | "folders", context: BuildContext): string {
+  return join(cacheFolder(context), "builds-1", namespace);
 }
 
 /** The folder of a finished entry, which is now claimed against pruning. */
-export function findEntry(shelf: Shelf, key: string, context: BuildContext): string | undefined {
-  const link = join(shelfFolder(shelf, context), key);
+export function findEntry(namespace: CacheNamespace, key: string, context: BuildContext): string | undefined {
+  const link = join(namespaceFolder(namespace, context), key);
   try {
     const folder = resolve(dirname(link), fs.readlinkSync(link));
     claim(folder);
@@ -47,17 +47,17 @@ export function findEntry(shelf: Shelf, key: string, context: BuildContext): str
 
 /** Finds an entry or has `fill` make it. A failure leaves nothing behind. */
 export async function ensureEntry(
-  shelf: Shelf,
+  namespace: CacheNamespace,
   key: string,
   context: BuildContext,
   fill: (folder: string) => Promise<unknown>,
 ): Promise<string> {
-  const name = join(shelfFolder(shelf, context), key);
+  const name = join(namespaceFolder(namespace, context), key);
   // Its maker's failure is not ours to report: the message names that one's build.
   while (beingMade.has(name)) await beingMade.get(name)?.catch(() => {});
-  const found = findEntry(shelf, key, context);
+  const found = findEntry(namespace, key, context);
   if (found) return found;
-  const making = makeEntry(shelf, key, context, (folder) => fill(folder).then(() => key)).finally(() =>
+  const making = makeEntry(namespace, key, context, (folder) => fill(folder).then(() => key)).finally(() =>
     beingMade.delete(name),
   );
   beingMade.set(name, making);
@@ -66,12 +66,12 @@ export async function ensureEntry(
 
 /** `fill` returns the key, for content that is known only once it is written. Of two makers the first wins. */
 export async function makeEntry(
-  shelf: Shelf,
+  namespace: CacheNamespace,
   likelyKey: string,
   context: BuildContext,
   fill: (folder: string) => Promise<string>,
 ): Promise<string> {
-  const parent = shelfFolder(shelf, context);
+  const parent = namespaceFolder(namespace, context);
   let folder: string | undefined;
   let winner: string | undefined;
   try {
@@ -82,7 +82,7 @@ export async function makeEntry(
     const key = await fill(folder);
     const link = join(parent, key);
     while (!winner) {
-      winner = publish(folder, link) ? folder : findEntry(shelf, key, context);
+      winner = publish(folder, link) ? folder : findEntry(namespace, key, context);
       // Somebody deleted the folder and left its link.
       if (!winner && !fs.existsSync(join(link, "claims"))) fs.rmSync(link, { force: true, recursive: true });
     }

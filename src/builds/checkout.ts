@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { yieldIfBusy } from "../system/yield.ts";
 import { findEntry, makeEntry } from "./cache.ts";
 import type { BuildContext } from "./context.ts";
 import { idOfManifest, type Manifest, type SourceFile } from "./manifest.ts";
-import { takeTurns } from "./take-turns.ts";
 
 /** A build's source in the cache. Nothing runs in it, so it stays as its manifest says. */
 export interface Checkout extends Manifest {
@@ -51,7 +51,7 @@ async function writeFiles(top: string, contents: AsyncIterable<FileContent>): Pr
     else if (mode === "link") fs.symlinkSync(content, target);
     else fs.writeFileSync(target, content, { mode: mode === "executable" ? 0o755 : 0o644 });
     files.push({ path, mode, hash });
-    await takeTurns();
+    await yieldIfBusy();
   }
   return files;
 }
@@ -64,7 +64,7 @@ export async function copyCheckout(checkout: Checkout, top: string): Promise<voi
     fs.mkdirSync(dirname(target), { recursive: true });
     if (mode === "link") fs.symlinkSync(fs.readlinkSync(source), target);
     else fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
-    await takeTurns();
+    await yieldIfBusy();
   }
 }
 

@@ -1,12 +1,12 @@
 import { delimiter, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { Environment } from "../core/environment.ts";
-import { BuildError, UserError } from "../core/errors.ts";
-import { clip, shortId } from "../core/words.ts";
+import type { Environment } from "../core/model/environment.ts";
+import { BuildError, UserError } from "../core/model/errors.ts";
+import { clip, shortId } from "../core/text/words.ts";
+import { foldersUpFrom } from "../system/paths.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment, withoutCredentials } from "./environment.ts";
-import { foldersUpFrom } from "./paths.ts";
-import { type Ending, limitMinutes, run } from "./program.ts";
+import { limitMinutes, type ProgramResult, run } from "./program.ts";
 
 const shownLines = 30;
 
@@ -69,7 +69,7 @@ export async function runStep(step: Step, context: BuildContext): Promise<void> 
 }
 
 /** The way out of a failure that is plainly the machine's or the network's. */
-export function machineFault({ code, signal, output }: Ending, step: Step["name"]): string | undefined {
+export function machineFault({ code, signal, output }: ProgramResult, step: Step["name"]): string | undefined {
   // A shell reports a signal as 128 plus its number.
   if (/^SIG(KILL|TERM|INT|HUP)$/.test(signal ?? "") || [129, 130, 137, 143].includes(code ?? 0)) {
     return `It was stopped from outside, for lack of memory or after ${limitMinutes} minutes. Remove the cause`;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix, resolve } from "node:path";
-import { UserError } from "../core/errors.ts";
-import { shortId } from "../core/words.ts";
+import { UserError } from "../core/model/errors.ts";
+import { shortId } from "../core/text/words.ts";
 import type { FileContent } from "./checkout.ts";
 import { Git } from "./git.ts";
 import { modeFromGit, onlyWritable, type SourceFile, withoutReports } from "./manifest.ts";

@@ -1,5 +1,5 @@
-import type { ParserSettings } from "../core/build.ts";
-import type { Environment, Variables } from "../core/environment.ts";
+import type { ParserSettings } from "../core/model/build.ts";
+import type { Environment, Variables } from "../core/model/environment.ts";
 
 export interface BuildContext {
   parser: ParserSettings;

@@ -1,4 +1,4 @@
-import { conceal, type Environment, withoutSecrets } from "../core/environment.ts";
+import { conceal, type Environment, withoutSecrets } from "../core/model/environment.ts";
 import type { BuildContext } from "./context.ts";
 
 /** A git hook or an npm script that started us points these at the user's own project. */

@@ -1,16 +1,16 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
-import { messageOf, UserError } from "../core/errors.ts";
-import { idOf } from "../core/hash.ts";
-import { formatCount } from "../core/words.ts";
-import { asCacheError, codeOf, shelfFolder } from "./cache.ts";
+import { messageOf, UserError } from "../core/model/errors.ts";
+import { idOf } from "../core/model/hash.ts";
+import { formatCount } from "../core/text/words.ts";
+import { pathFrom } from "../system/paths.ts";
+import { yieldIfBusy } from "../system/yield.ts";
+import { asCacheError, codeOf, namespaceFolder } from "./cache.ts";
 import { type Checkout, type FileContent, findCheckout, readContent, writeCheckout } from "./checkout.ts";
 import type { BuildContext } from "./context.ts";
 import type { FolderFile, Listing } from "./folder-files.ts";
 import { blobHash, idOfManifest, type SourceFile } from "./manifest.ts";
-import { pathFrom } from "./paths.ts";
 import { dropOldCopies } from "./prune.ts";
-import { takeTurns } from "./take-turns.ts";
 
 const limits = { files: 200_000, gigabytes: 2 };
 const copiesKept = 10;
@@ -36,7 +36,10 @@ type ReadFile = FolderFile & Reading;
 /** Copies a folder into the cache, reading only the files that changed since the last time. */
 export async function copyFolder(listing: Listing, context: BuildContext): Promise<Checkout> {
   refuseHuge(listing);
-  const memoryFile = join(shelfFolder("folders", context), `${idOf(listing.top, listing.subfolder).slice(0, 24)}.json`);
+  const memoryFile = join(
+    namespaceFolder("folders", context),
+    `${idOf(listing.top, listing.subfolder).slice(0, 24)}.json`,
+  );
   const memory = recall(memoryFile);
   const files = await hashFiles(listing, memory);
   const likelyId = idOfManifest({ subfolder: listing.subfolder, files });
@@ -73,7 +76,7 @@ async function hashFiles({ top, algorithm, files }: Listing, memory: Memory): Pr
     if (file.hash !== file.staged && file.mode !== "link" && content.includes("\r\n")) {
       withCrlf.push({ file, lfHash: blobHash(withLf(content), algorithm) });
     }
-    await takeTurns();
+    await yieldIfBusy();
   }
   // Only git knows what core.autocrlf and .gitattributes make of each file.
   for (const git of new Set(withCrlf.map(({ file }) => file.git))) {

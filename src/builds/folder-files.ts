@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, type Stats } from "node:fs";
 import { join, posix } from "node:path";
+import { folderOf, isUnder } from "../system/paths.ts";
 import { ensureEntry } from "./cache.ts";
 import type { BuildContext } from "./context.ts";
 import { Git, type Worktree, worktreeOf } from "./git.ts";
 import { modeFromGit, onlyWritable, ownFoldersIn, type SourceFile, withoutReports } from "./manifest.ts";
-import { folderOf, isUnder } from "./paths.ts";
 
 /** A file of a working tree, not yet read. */
 export interface FolderFile {

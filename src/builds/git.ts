@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import type { Environment } from "../core/environment.ts";
-import { messageOf, UserError } from "../core/errors.ts";
+import type { Environment } from "../core/model/environment.ts";
+import { messageOf, UserError } from "../core/model/errors.ts";
 import { ByteReader } from "./byte-reader.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment, withoutCredentials } from "./environment.ts";

@@ -1,4 +1,4 @@
-import { isIntentsFile } from "../core/intent.ts";
+import { isIntentsFile } from "../core/intents/intent.ts";
 import type { BuildContext } from "./context.ts";
 import { findCommit, openRepository } from "./repository.ts";
 

@@ -1,15 +1,15 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { UserError } from "../core/errors.ts";
-import { idOf } from "../core/hash.ts";
-import { dependenciesOf } from "../core/package-json.ts";
+import { UserError } from "../core/model/errors.ts";
+import { idOf } from "../core/model/hash.ts";
+import { dependenciesOf } from "../core/model/package-json.ts";
+import { isUnder } from "../system/paths.ts";
 import { ensureEntry } from "./cache.ts";
 import { runStep, type Step } from "./command.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment } from "./environment.ts";
 import { cloneModules, modulesFolders } from "./node-modules.ts";
-import type { Manager, Packages, Project } from "./packages.ts";
-import { isUnder } from "./paths.ts";
+import type { Manager, PackageProject, Packages } from "./packages.ts";
 import { run } from "./program.ts";
 import { sharedVirtualenv } from "./virtualenv.ts";
 import { withoutSweepgate } from "./without-sweepgate.ts";
@@ -75,7 +75,7 @@ export async function install(packages: Packages, top: string, spec: string, con
 
 /** Yarn 1 accepts a later Yarn's options and lockfile, ignores both, and runs the install scripts. */
 async function checkYarn(
-  { manager, folder }: Project,
+  { manager, folder }: PackageProject,
   top: string,
   spec: string,
   context: BuildContext,
@@ -89,7 +89,7 @@ async function checkYarn(
   );
 }
 
-function chooseCommand(packages: Packages, project: Project | undefined, { parser }: BuildContext) {
+function chooseCommand(packages: Packages, project: PackageProject | undefined, { parser }: BuildContext) {
   if (parser.install !== undefined) {
     return parser.install ? { command: parser.install, folder: packages.checkout.subfolder } : undefined;
   }
@@ -109,7 +109,7 @@ function onlyInstalls(command: string, packages: Packages): boolean {
 }
 
 /** Covers all that an install reads. Some managers copy a `file:` dependency, so its files count too. */
-function installKey(packages: Packages, project: Project, chosen: { command: string; folder: string }): string {
+function installKey(packages: Packages, project: PackageProject, chosen: { command: string; folder: string }): string {
   const lock = project.lockfile ? packages.text(project.folder, project.lockfile).replaceAll("\r\n", "\n") : "";
   const local = localPaths(lock, project.folder);
   const manifests = packages.folders.map((folder) => {

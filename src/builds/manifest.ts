@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import { idOf } from "../core/hash.ts";
+import { idOf } from "../core/model/hash.ts";
+import { folderOf, foldersUpFrom, pathInside, realPath } from "../system/paths.ts";
 import { cacheFolder } from "./cache.ts";
 import type { BuildContext } from "./context.ts";
-import { folderOf, foldersUpFrom, pathInside, realPath } from "./paths.ts";
 
 export interface SourceFile {
   /** From the top, with forward slashes. */

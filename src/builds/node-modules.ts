@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import { basename, dirname, join, posix, relative, resolve } from "node:path";
-import { idOf } from "../core/hash.ts";
-import { parsePackageJson } from "../core/package-json.ts";
+import { idOf } from "../core/model/hash.ts";
+import { parsePackageJson } from "../core/model/package-json.ts";
+import { foldersUpFrom, isInNodeModules, pathInside, realPath } from "../system/paths.ts";
+import { yieldIfBusy } from "../system/yield.ts";
 import { namesInFolder } from "./cache.ts";
 import { linkOrCopy } from "./checkout.ts";
-import { dependencyNames, type Packages, readText } from "./packages.ts";
-import { foldersUpFrom, isInNodeModules, pathInside, realPath } from "./paths.ts";
+import { dependencyNames, type Packages, readIfFile } from "./packages.ts";
 import { hasStaleModules } from "./stale-modules.ts";
-import { takeTurns } from "./take-turns.ts";
 
 /** Where package managers write down what they installed. */
 const records = [".package-lock.json", ".pnpm/lock.yaml", ".yarn-integrity", ".yarn-state.yml"];
@@ -44,7 +44,7 @@ export async function stampOfModules(packages: Packages, top: string): Promise<s
   const stampOf = (path: string) => fs.statSync(join(top, path), { throwIfNoEntry: false })?.ctimeMs;
   return idOf(
     installed.map(({ path, names }) => {
-      const written = records.map((name) => readText(join(top, path, name))).join("");
+      const written = records.map((name) => readIfFile(join(top, path, name))).join("");
       return [path, names, written || names.map((name) => stampOf(`${path}/${name}/package.json`))];
     }),
   );
@@ -71,9 +71,10 @@ export async function borrowModules(packages: Packages, move: Move): Promise<voi
   );
   const workspaceNames = new Set(installed.filter(({ workspace }) => workspace !== undefined).map(({ name }) => name));
   const needsWorkspace = (real: string) =>
-    dependencyNames(parsePackageJson(readText(join(real, "package.json"))), ["dependencies", "peerDependencies"]).some(
-      (name) => workspaceNames.has(name),
-    );
+    dependencyNames(parsePackageJson(readIfFile(join(real, "package.json"))), [
+      "dependencies",
+      "peerDependencies",
+    ]).some((name) => workspaceNames.has(name));
   // A plugin that stayed in the working tree would find its workspace peer there.
   if (
     workspaceNames.size > 0 &&
@@ -109,7 +110,7 @@ async function clone(source: string, target: string, kind: fs.Dirent | fs.Stats,
     for (const inner of fs.readdirSync(source, { withFileTypes: true })) {
       await clone(join(source, inner.name), join(target, inner.name), inner, move);
     }
-    await takeTurns();
+    await yieldIfBusy();
   } else if (kind.isSymbolicLink()) {
     const leadsTo = resolve(dirname(source), fs.readlinkSync(source));
     const inside = pathInside(move.from, leadsTo);

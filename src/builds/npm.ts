@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { BuildOrigin, BuildRef } from "../core/build.ts";
-import { UserError } from "../core/errors.ts";
-import { idOf } from "../core/hash.ts";
+import type { BuildOrigin, BuildRef } from "../core/model/build.ts";
+import { UserError } from "../core/model/errors.ts";
+import { idOf } from "../core/model/hash.ts";
 import { ensureEntry, findEntry } from "./cache.ts";
 import { checkoutKey } from "./checkout.ts";
 import { machineFault, runStep, tailOf } from "./command.ts";

@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { type PackageJson, parsePackageJson } from "../core/package-json.ts";
+import { type PackageJson, parsePackageJson } from "../core/model/package-json.ts";
+import { folderOf, foldersUpFrom, isInNodeModules } from "../system/paths.ts";
 import type { Checkout } from "./checkout.ts";
-import { folderOf, foldersUpFrom, isInNodeModules } from "./paths.ts";
 
 export type Manager = "npm" | "pnpm" | "yarn" | "berry" | "bun";
 
 /** The folder in which a parser's dependencies are installed, and by what. */
-export interface Project {
+export interface PackageProject {
   folder: string;
   manager: Manager;
   lockfile?: string;
@@ -45,7 +45,7 @@ export class Packages {
   }
 
   text(folder: string, name: string): string {
-    return this.has(folder, name) ? readText(join(this.checkout.top, folder, name)) : "";
+    return this.has(folder, name) ? readIfFile(join(this.checkout.top, folder, name)) : "";
   }
 
   json(folder: string): PackageJson {
@@ -53,7 +53,7 @@ export class Packages {
   }
 
   /** The nearest package around the parser that has dependencies, or the workspace that it is a member of. */
-  async project(): Promise<Project | undefined> {
+  async project(): Promise<PackageProject | undefined> {
     for (const folder of foldersUpFrom(this.checkout.subfolder).filter((folder) => this.has(folder, "package.json"))) {
       const own = this.#projectAt(folder);
       const workspace = own.lockfile ? undefined : await this.#workspaceAround(folder);
@@ -64,7 +64,7 @@ export class Packages {
     return undefined;
   }
 
-  #projectAt(folder: string): Project {
+  #projectAt(folder: string): PackageProject {
     const [, declared, major] = /^(npm|pnpm|yarn|bun)@(\d+)/.exec(String(this.json(folder).packageManager)) ?? [];
     const present = lockfiles.filter(([name]) => this.has(folder, name));
     const [lockfile, locked] = present.find(([, manager]) => manager === declared) ?? present[0] ?? [];
@@ -97,7 +97,7 @@ export function dependencyNames(
 }
 
 /** Empty for a missing file or a dangling link. */
-export function readText(path: string): string {
+export function readIfFile(path: string): string {
   try {
     return readFileSync(path, "utf8");
   } catch {

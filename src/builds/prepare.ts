@@ -1,9 +1,10 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, posix } from "node:path";
-import type { Build, BuildRef } from "../core/build.ts";
-import { BuildError, UserError } from "../core/errors.ts";
-import { idOf } from "../core/hash.ts";
+import type { Build, BuildRef } from "../core/model/build.ts";
+import { BuildError, UserError } from "../core/model/errors.ts";
+import { idOf } from "../core/model/hash.ts";
+import { realPath } from "../system/paths.ts";
 import { cacheFolder, ensureEntry } from "./cache.ts";
 import { type Checkout, checkoutKey, copyCheckout } from "./checkout.ts";
 import { runStep } from "./command.ts";
@@ -12,13 +13,12 @@ import { install, machine, managerSettings } from "./install.ts";
 import { borrowModules, stampOfModules } from "./node-modules.ts";
 import { installNpm } from "./npm.ts";
 import { Packages } from "./packages.ts";
-import { realPath } from "./paths.ts";
 import { rolesOf } from "./roles.ts";
-import { sourceOf } from "./source.ts";
+import { checkoutOf } from "./source.ts";
 
 /** A build's files, to read and not to run. */
 export async function checkoutBuild(ref: BuildRef, context: BuildContext): Promise<Build> {
-  const checkout = await sourceOf(ref, context);
+  const checkout = await checkoutOf(ref, context);
   return buildAt(checkout.top, checkout, ref, context);
 }
 
@@ -30,7 +30,7 @@ export async function prepareBuild(ref: BuildRef, context: BuildContext): Promis
   if (origin.kind === "npm") {
     return buildAt(await installNpm(ref, origin, context), { subfolder: "", files: [] }, ref, context);
   }
-  const checkout = await sourceOf(ref, context);
+  const checkout = await checkoutOf(ref, context);
   if (!existsSync(join(checkout.top, checkout.subfolder))) {
     throw new BuildError(`${spec} has no folder ${checkout.subfolder}. Name a build that has, or correct parser.repo.`);
   }

@@ -2,8 +2,8 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Environment } from "../core/environment.ts";
-import { UserError } from "../core/errors.ts";
+import type { Environment } from "../core/model/environment.ts";
+import { UserError } from "../core/model/errors.ts";
 
 export const limitMinutes = 30;
 const keptCharacters = 1_000_000;
@@ -16,7 +16,7 @@ const lastOutputMs = 2000;
  */
 const guard = "( (read line <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec 3<&-; ";
 
-export interface Ending {
+export interface ProgramResult {
   code: number | null;
   signal: string | null;
   stdout: string;
@@ -25,7 +25,7 @@ export interface Ending {
 }
 
 /** Runs a shell line, or a program with its words. Nothing that a shell line starts outlives it, or us. */
-export async function run(command: string | string[], cwd: string, env: Environment): Promise<Ending> {
+export async function run(command: string | string[], cwd: string, env: Environment): Promise<ProgramResult> {
   const child = start(command, cwd, env);
   const printed = gatherOutput(child);
   const stop = () => child.kill("SIGKILL");

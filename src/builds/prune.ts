@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
-import type { BuildRef } from "../core/build.ts";
-import type { Instant } from "../core/time.ts";
-import { codeOf, namesInFolder, publish, type Shelf, shelfFolder, usageOf } from "./cache.ts";
+import type { BuildRef } from "../core/model/build.ts";
+import type { Instant } from "../core/model/time.ts";
+import { type CacheNamespace, codeOf, namesInFolder, namespaceFolder, publish, usageOf } from "./cache.ts";
 import { checkoutKey } from "./checkout.ts";
 import type { BuildContext } from "./context.ts";
 
@@ -31,18 +31,18 @@ export async function pruneBuilds(
   { dryRun = false }: { dryRun?: boolean } = {},
 ): Promise<PrunedBuilds> {
   const kept = new Set(keep.map(({ id }) => checkoutKey(id)));
-  async function pruneShelf(shelf: Shelf): Promise<number> {
+  async function pruneNamespace(namespace: CacheNamespace): Promise<number> {
     let count = 0;
-    for (const entry of entriesOn(shelf, context)) {
+    for (const entry of entriesIn(namespace, context)) {
       const { usedAt, claimed } = usageOf(entry.folder);
       if (claimed || (entry.link && (kept.has(entry.owner) || usedAt >= unusedSince))) continue;
-      if (dryRun || (await remove(entry, shelf, context))) count++;
+      if (dryRun || (await remove(entry, namespace, context))) count++;
     }
     return count;
   }
   return {
-    checkouts: await pruneShelf("checkouts"),
-    installs: (await pruneShelf("prepared")) + (await pruneShelf("installs")),
+    checkouts: await pruneNamespace("checkouts"),
+    installs: (await pruneNamespace("prepared")) + (await pruneNamespace("installs")),
   };
 }
 
@@ -50,17 +50,17 @@ export async function pruneBuilds(
 export async function dropOldCopies(ids: string[], context: BuildContext): Promise<string[]> {
   const unwanted = new Set(ids.map(checkoutKey));
   const inUse = new Set<string>();
-  for (const shelf of ["checkouts", "prepared"] as const) {
-    for (const entry of entriesOn(shelf, context).filter(({ owner }) => unwanted.has(owner))) {
-      if (usageOf(entry.folder).claimed || !(await remove(entry, shelf, context))) inUse.add(entry.owner);
+  for (const namespace of ["checkouts", "prepared"] as const) {
+    for (const entry of entriesIn(namespace, context).filter(({ owner }) => unwanted.has(owner))) {
+      if (usageOf(entry.folder).claimed || !(await remove(entry, namespace, context))) inUse.add(entry.owner);
     }
   }
   await pruneBuilds([], Date.now() - abandonedMs, context);
   return ids.filter((id) => inUse.has(checkoutKey(id)));
 }
 
-function entriesOn(shelf: Shelf, context: BuildContext): Entry[] {
-  const parent = shelfFolder(shelf, context);
+function entriesIn(namespace: CacheNamespace, context: BuildContext): Entry[] {
+  const parent = namespaceFolder(namespace, context);
   const names = namesInFolder(parent);
   const keys = new Map(names.filter((name) => !name.includes(".")).map((key) => [targetOf(join(parent, key)), key]));
   return names
@@ -81,9 +81,9 @@ function targetOf(link: string): string | undefined {
 }
 
 /** False if somebody began to use it just now. */
-async function remove({ folder, link }: Entry, shelf: Shelf, context: BuildContext): Promise<boolean> {
-  // Its maker may have published it, and ended, since the shelf was listed.
-  if (!link && entriesOn(shelf, context).some((entry) => entry.folder === folder && entry.link)) return false;
+async function remove({ folder, link }: Entry, namespace: CacheNamespace, context: BuildContext): Promise<boolean> {
+  // Its maker may have published it, and ended, since the namespace was listed.
+  if (!link && entriesIn(namespace, context).some((entry) => entry.folder === folder && entry.link)) return false;
   if (link && targetOf(link) === basename(folder)) fs.rmSync(link, { force: true, recursive: true });
   if (usageOf(folder).claimed) {
     if (link) publish(folder, link);

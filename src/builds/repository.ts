@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../core/model/errors.ts";
 import type { BuildContext } from "./context.ts";
 import { withoutCredentials } from "./environment.ts";
 import { Git, worktreeOf } from "./git.ts";

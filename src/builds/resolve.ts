@@ -1,10 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { BuildOrigin, BuildRef } from "../core/build.ts";
-import { UserError } from "../core/errors.ts";
-import { idOf } from "../core/hash.ts";
-import { isIntentsFile } from "../core/intent.ts";
+import { isIntentsFile } from "../core/intents/intent.ts";
+import type { BuildOrigin, BuildRef } from "../core/model/build.ts";
+import { UserError } from "../core/model/errors.ts";
+import { idOf } from "../core/model/hash.ts";
+import { isUnder, pathFrom, realPath } from "../system/paths.ts";
 import { filesOfCommit } from "./commit-files.ts";
 import type { BuildContext } from "./context.ts";
 import { copyFolder } from "./folder-copy.ts";
@@ -15,7 +16,6 @@ import { fetchMirror } from "./mirror.ts";
 import { stampOfModules } from "./node-modules.ts";
 import { resolveNpm } from "./npm.ts";
 import { Packages } from "./packages.ts";
-import { isUnder, pathFrom, realPath } from "./paths.ts";
 import { deepenHelp, findCommit, isLocal, isShallow, openRepository } from "./repository.ts";
 
 /** Pins a git revision, `dir:PATH` or `npm:NAME@VERSION` to content. A folder is copied now, as it is. */

@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import { isScript } from "../core/build.ts";
-import { isIntentsFile } from "../core/intent.ts";
+import { isIntentsFile } from "../core/intents/intent.ts";
+import { isScript } from "../core/model/build.ts";
+import { folderOf, isInNodeModules, isUnder, pathFrom } from "../system/paths.ts";
 import type { BuildContext } from "./context.ts";
 import { globMatcher } from "./globs.ts";
-import { folderOf, isInNodeModules, isUnder, pathFrom } from "./paths.ts";
 import { isLocal } from "./repository.ts";
 
 const otherLanguage = /\.(py|rb|php|go|rs|java|kt|scala|cs|swift|pl|pm|lua|exs?|r|c|cc|cpp|h|sh)$/i;

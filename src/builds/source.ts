@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { BuildRef } from "../core/build.ts";
-import { UserError } from "../core/errors.ts";
-import { shortId } from "../core/words.ts";
+import type { BuildRef } from "../core/model/build.ts";
+import { UserError } from "../core/model/errors.ts";
+import { shortId } from "../core/text/words.ts";
+import { isUnder } from "../system/paths.ts";
 import { type Checkout, findCheckout, writeCheckout } from "./checkout.ts";
 import { contentsOfCommit, filesOfCommit } from "./commit-files.ts";
 import type { BuildContext } from "./context.ts";
@@ -10,11 +11,10 @@ import { copyFolder } from "./folder-copy.ts";
 import { listFolder } from "./folder-files.ts";
 import { worktreeOf } from "./git.ts";
 import { idOfManifest } from "./manifest.ts";
-import { isUnder } from "./paths.ts";
 import { findCommit, openRepository } from "./repository.ts";
 
 /** The checkout of a pinned build, from the cache or else from where it came. An `npm:` build has no files. */
-export async function sourceOf(ref: BuildRef, context: BuildContext): Promise<Checkout> {
+export async function checkoutOf(ref: BuildRef, context: BuildContext): Promise<Checkout> {
   const { origin, id, spec } = ref;
   if (origin.kind === "npm") {
     const none = idOfManifest({ subfolder: "", files: [] });

@@ -1,9 +1,9 @@
 import { join, posix } from "node:path";
 import satisfies from "semver/functions/satisfies.js";
 import validRange from "semver/ranges/valid.js";
-import { parsePackageJson } from "../core/package-json.ts";
-import { type Packages, type Project, readText } from "./packages.ts";
-import { foldersUpFrom } from "./paths.ts";
+import { parsePackageJson } from "../core/model/package-json.ts";
+import { foldersUpFrom } from "../system/paths.ts";
+import { type PackageProject, type Packages, readIfFile } from "./packages.ts";
 
 type LockedPackages = Record<string, { version?: string } | undefined>;
 
@@ -11,7 +11,7 @@ type LockedPackages = Record<string, { version?: string } | undefined>;
  * Whether a working tree has other versions installed than its files ask for, as after a pull with no install.
  * Running those would pass an upgrade that never ran.
  */
-export function hasStaleModules(packages: Packages, project: Project, top: string): boolean {
+export function hasStaleModules(packages: Packages, project: PackageProject, top: string): boolean {
   const lock = project.lockfile ? packages.text(project.folder, project.lockfile) : "";
   const isNpmLock = project.manager === "npm" && lock !== "";
   if (isNpmLock && differsFromNpmLock(lock, join(top, project.folder))) return true;
@@ -33,14 +33,14 @@ function installedVersion(name: string, folder: string, top: string): string | u
   const manifests = foldersUpFrom(folder).map((owner) =>
     join(top, posix.join(owner, "node_modules", name, "package.json")),
   );
-  const { version } = parsePackageJson(manifests.map(readText).find(Boolean) ?? "");
+  const { version } = parsePackageJson(manifests.map(readIfFile).find(Boolean) ?? "");
   return typeof version === "string" ? version : undefined;
 }
 
 /** npm lists what it installed in the lockfile's own format, so indirect dependencies can be checked too. */
 function differsFromNpmLock(lock: string, folder: string): boolean {
   const listed = (text: string): LockedPackages => Object(parsePackageJson(text).packages);
-  const [wanted, installed] = [listed(lock), listed(readText(join(folder, "node_modules/.package-lock.json")))];
+  const [wanted, installed] = [listed(lock), listed(readIfFile(join(folder, "node_modules/.package-lock.json")))];
   return Object.entries(installed).some(
     ([path, one]) => path.includes("node_modules/") && wanted[path] && wanted[path].version !== one?.version,
   );

@@ -1,8 +1,8 @@
 import { accessSync, constants } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Browser } from "playwright-core";
-import type { Environment } from "../core/environment.ts";
-import { messageOf, UserError } from "../core/errors.ts";
+import type { Environment } from "../core/model/environment.ts";
+import { messageOf, UserError } from "../core/model/errors.ts";
 
 const programs = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
 const macPrograms = ["Chromium", "Google Chrome"].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);

@@ -1,7 +1,7 @@
 import { type CheerioAPI, load } from "cheerio";
 import iconv from "iconv-lite";
-import { isEmpty, isObject, type Json } from "../core/json.ts";
-import { pageEncoding, pageText } from "../core/page-text.ts";
+import { isEmpty, isObject, type Json } from "../core/model/json.ts";
+import { pageEncoding, pageText } from "../core/text/page-text.ts";
 
 export interface PageBytes {
   status: number;

@@ -1,4 +1,4 @@
-import type { Source } from "../core/source.ts";
+import type { Source } from "../core/model/source.ts";
 import type { Content } from "./content.ts";
 
 /** A page that was asked for by its number, and so may lie past the listing's last. */
@@ -20,13 +20,13 @@ export interface NumberedPage {
  * - `likely`: it looks so, but a site that blocks us could send the same.
  * - `strange`: it is neither a listing nor like one that has run out.
  */
-export type Ending = "no" | "sure" | "likely" | "strange";
+export type ListingEnd = "no" | "sure" | "likely" | "strange";
 
 export function endingOf(
   { status, content, isFaulty, wasRedirected, wasListing, isAccepted }: NumberedPage,
   { mustMatch, next }: Source,
   before: Content,
-): Ending {
+): ListingEnd {
   if (status === 404 || status === 410) return wasListing ? "likely" : "sure";
   // Some APIs call a page number that is too high a bad request.
   if (status === 400) return wasListing ? "no" : "likely";

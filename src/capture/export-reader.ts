@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { sha256 } from "../core/hash.ts";
+import { sha256 } from "../core/model/hash.ts";
 import { capturesSchema, factsField, factsSchema } from "./export-format.ts";
 import { DamagedArchiveError, type ExportedResponse, type Found } from "./found.ts";
 

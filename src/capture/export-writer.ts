@@ -1,10 +1,10 @@
 import { STATUS_CODES } from "node:http";
 import { WARCRecord, type WARCRecordOpts } from "warcio";
 import { WARCSerializer } from "warcio/node";
-import { sha256 } from "../core/hash.ts";
-import type { ReadBlob } from "../core/run.ts";
-import type { Capture, RecordedResponse, Snapshot } from "../core/snapshot.ts";
-import { formatInstant } from "../core/time.ts";
+import { sha256 } from "../core/model/hash.ts";
+import type { ReadBlob } from "../core/model/run.ts";
+import type { Capture, RecordedResponse, Snapshot } from "../core/model/snapshot.ts";
+import { formatInstant } from "../core/model/time.ts";
 import { capturesSchema, type Facts, factsField } from "./export-format.ts";
 
 export async function* writeWarc(

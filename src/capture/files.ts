@@ -3,8 +3,8 @@ import { readFile, stat } from "node:fs/promises";
 import { basename, extname, join, resolve, sep } from "node:path";
 import { lookup } from "mime-types";
 import { glob } from "tinyglobby";
-import { UserError } from "../core/errors.ts";
-import { pageText } from "../core/page-text.ts";
+import { UserError } from "../core/model/errors.ts";
+import { pageText } from "../core/text/page-text.ts";
 import { type Found, isDocument, skipped } from "./found.ts";
 
 export interface FileToImport {

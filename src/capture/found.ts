@@ -1,5 +1,5 @@
-import type { Capture, RecordedResponse } from "../core/snapshot.ts";
-import type { Instant } from "../core/time.ts";
+import type { Capture, RecordedResponse } from "../core/model/snapshot.ts";
+import type { Instant } from "../core/model/time.ts";
 import type { PageBytes } from "./content.ts";
 
 /** What reading a file or an archive yields. */

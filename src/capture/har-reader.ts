@@ -3,7 +3,7 @@ import { DecodeStream } from "encoding-sniffer";
 import { pick } from "stream-json/filters/pick.js";
 import { streamArray } from "stream-json/streamers/stream-array.js";
 import { z } from "zod";
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../core/model/errors.ts";
 import { DamagedArchiveError, type Found, isDocument, isSuccess, skipped } from "./found.ts";
 
 const entrySchema = z.object({

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
-import { dayMs } from "../core/retention.ts";
-import { formatInstant, type Instant } from "../core/time.ts";
+import { formatInstant, type Instant } from "../core/model/time.ts";
+import { dayMs } from "../core/snapshots/retention.ts";
 import { FetchError, type HttpResponse } from "./http.ts";
 
 /** A longer Retry-After is honoured by not asking again in this capture. */

@@ -1,7 +1,7 @@
 import { promisify } from "node:util";
 import { brotliDecompress, inflateRaw, unzip } from "node:zlib";
-import { isHome } from "../core/address.ts";
-import { formatSize } from "../core/size.ts";
+import { isHome } from "../core/snapshots/address.ts";
+import { formatSize } from "../core/text/size.ts";
 
 export interface HttpRequest {
   url: URL;

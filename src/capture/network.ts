@@ -2,10 +2,10 @@ import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
 import type { LookupFunction } from "node:net";
 import { EnvHttpProxyAgent } from "undici";
-import { mayLead, type Reach, reachOf } from "../core/address.ts";
-import type { Environment } from "../core/environment.ts";
-import { messageOf, UserError } from "../core/errors.ts";
-import { formatDuration } from "../core/time.ts";
+import type { Environment } from "../core/model/environment.ts";
+import { messageOf, UserError } from "../core/model/errors.ts";
+import { formatDuration } from "../core/model/time.ts";
+import { type AddressScope, mayLead, scopeOf } from "../core/snapshots/address.ts";
 import { FetchError, type HttpRequest, type HttpResponse, readAtMost, unpack } from "./http.ts";
 
 export interface Limits {
@@ -17,7 +17,7 @@ export interface NetworkOptions {
   environment: Environment;
   signal?: AbortSignal;
   /** Which addresses are public. */
-  reachOf?: (address: string) => Reach;
+  reachOf?: (address: string) => AddressScope;
 }
 
 /** undici manages these itself, and refuses some of them. */
@@ -87,12 +87,12 @@ export class Network {
     return this.#agent.destroy();
   }
 
-  async #reachesOf(url: URL): Promise<Reach[]> {
+  async #reachesOf(url: URL): Promise<AddressScope[]> {
     const name = url.hostname.replace(/^\[|\]$/g, "");
     // Every name under .localhost is loopback, whether or not the machine's resolver knows (RFC 6761).
     const found = this.#addresses.get(name) ?? lookup(/\.localhost$/.test(name) ? "localhost" : name, { all: true });
     this.#addresses.set(name, found);
-    return (await found.catch(() => [])).map(({ address }) => (this.#options.reachOf ?? reachOf)(address));
+    return (await found.catch(() => [])).map(({ address }) => (this.#options.reachOf ?? scopeOf)(address));
   }
 
   readonly #lookUpChecked: LookupFunction = (name, { all }, done) => {

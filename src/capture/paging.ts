@@ -1,8 +1,8 @@
-import { sha256 } from "../core/hash.ts";
-import { isNumbered } from "../core/placeholders.ts";
-import { shellWord } from "../core/words.ts";
+import { sha256 } from "../core/model/hash.ts";
+import { isNumbered } from "../core/snapshots/placeholders.ts";
+import { shellWord } from "../core/text/words.ts";
 import { Content, type PageBytes } from "./content.ts";
-import { type Ending, endingOf } from "./ending.ts";
+import { endingOf, type ListingEnd } from "./ending.ts";
 import { FetchError, type HttpRequest } from "./http.ts";
 import type { Visit } from "./visit.ts";
 
@@ -81,7 +81,7 @@ export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promi
   }
 
   /** A block covers every page, and an end only those past it. So in doubt, the page before is asked for again. */
-  async function confirmedEnding(reached: Reached, before: Reached, number: number): Promise<Ending> {
+  async function confirmedEnding(reached: Reached, before: Reached, number: number): Promise<ListingEnd> {
     const { step, page, content, fault } = reached;
     const facts = {
       status: page.status,

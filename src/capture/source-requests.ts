@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { unescape as percentDecoded } from "node:querystring";
-import { isHome } from "../core/address.ts";
-import { namesIn, reveal, type Variables } from "../core/environment.ts";
-import { UserError } from "../core/errors.ts";
-import { fillPlaceholders } from "../core/placeholders.ts";
-import type { Source } from "../core/source.ts";
-import type { Instant } from "../core/time.ts";
+import { namesIn, reveal, type Variables } from "../core/model/environment.ts";
+import { UserError } from "../core/model/errors.ts";
+import type { Source } from "../core/model/source.ts";
+import type { Instant } from "../core/model/time.ts";
+import { isHome } from "../core/snapshots/address.ts";
+import { fillPlaceholders } from "../core/snapshots/placeholders.ts";
 import type { HttpRequest } from "./http.ts";
 
 const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
-import { messageOf } from "../core/errors.ts";
-import { formatDuration } from "../core/time.ts";
+import { messageOf } from "../core/model/errors.ts";
+import { formatDuration } from "../core/model/time.ts";
 import { FetchError, type HttpRequest, type HttpResponse, TooLargeError } from "./http.ts";
 import type { LoadedPage, Loader } from "./paging.ts";
 import { userAgent } from "./source-requests.ts";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CDPSession, Page } from "playwright-core";
 import { getPublicSuffix } from "tough-cookie";
-import { pageEncoding } from "../core/page-text.ts";
+import { pageEncoding } from "../core/text/page-text.ts";
 import { type HttpRequest, type HttpResponse, redirectOf } from "./http.ts";
 import type { Visit } from "./visit.ts";
 

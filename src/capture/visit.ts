@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CookieJar } from "tough-cookie";
-import type { Variables } from "../core/environment.ts";
-import type { Source } from "../core/source.ts";
-import type { Instant } from "../core/time.ts";
+import type { Variables } from "../core/model/environment.ts";
+import type { Source } from "../core/model/source.ts";
+import type { Instant } from "../core/model/time.ts";
 import { hostOf } from "./hosts.ts";
 import { conditionsOf, FetchError, type HttpRequest, type HttpResponse, redirectOf } from "./http.ts";
 import type { Network } from "./network.ts";
@@ -13,7 +13,7 @@ const maxRedirects = 10;
 const passingStatuses = [408, 429, 500, 502, 503, 504];
 
 /** What the visits of one capture run share. */
-export interface Run {
+export interface CaptureRun {
   at: Instant;
   network: Network;
   variables: Variables;
@@ -27,11 +27,11 @@ export type Recall = (url: URL) => Promise<Pick<HttpResponse, "headers" | "body"
 /** One source's requests in one run: its headers and cookies, robots.txt, the host's delay, retries and redirects. */
 export class Visit {
   readonly source: Source;
-  readonly #run: Run;
+  readonly #run: CaptureRun;
   readonly #requests: SourceRequests;
   readonly #jar = new CookieJar(undefined, { looseMode: true });
 
-  constructor(run: Run, source: Source) {
+  constructor(run: CaptureRun, source: Source) {
     this.source = source;
     this.#run = run;
     this.#requests = new SourceRequests(source, run.at, run.variables);

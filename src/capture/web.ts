@@ -1,14 +1,14 @@
 import { setMaxListeners } from "node:events";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Browser, Page } from "playwright-core";
-import type { Variables } from "../core/environment.ts";
-import type { Source } from "../core/source.ts";
-import type { Instant } from "../core/time.ts";
+import type { Variables } from "../core/model/environment.ts";
+import type { Source } from "../core/model/source.ts";
+import type { Instant } from "../core/model/time.ts";
 import { launchChromium } from "./chromium.ts";
 import { Network, type NetworkOptions } from "./network.ts";
 import { type LoadedPage, type Walk, type WalkEnd, walkPages } from "./paging.ts";
 import { Tab, type TabOptions } from "./tab.ts";
-import { type Recall, type Run, Visit } from "./visit.ts";
+import { type CaptureRun, type Recall, Visit } from "./visit.ts";
 
 export interface WebOptions extends NetworkOptions {
   /** The run's one instant, for date placeholders. */
@@ -26,7 +26,7 @@ const mostTabs = 6;
 /** The way to the sites for one run. Close it after. */
 export class Web {
   readonly #options: WebOptions;
-  readonly #run: Run;
+  readonly #run: CaptureRun;
   readonly #tabs = pLimit(mostTabs);
   readonly #tabOfHost = new Map<string, LimitFunction>();
   #browser?: Promise<Browser>;

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from "commander";
-import { UserError } from "../core/errors.ts";
-import { type Instant, instantHelp, parseInstant } from "../core/time.ts";
+import { UserError } from "../core/model/errors.ts";
+import { type Instant, instantHelp, parseInstant } from "../core/model/time.ts";
 
 /** The value of a flag that takes a time. One without an offset is in `timezone`. */
 export function instantFlag(flag: string, text: string | undefined, timezone: string): Instant | undefined {

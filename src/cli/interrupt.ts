@@ -1,4 +1,4 @@
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../core/model/errors.ts";
 
 /** Aborts at the first Ctrl-C or SIGTERM, so that the work can end tidily. A second one ends the process at once. */
 export function interruptSignal(): AbortSignal {

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../core/model/errors.ts";
 import { errorText, remark } from "./output.ts";
 
 const commandsFolder = new URL("commands/", import.meta.url);

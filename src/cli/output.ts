@@ -1,5 +1,5 @@
 import cliProgress from "cli-progress";
-import { formatCount, visible } from "../core/words.ts";
+import { formatCount, visible } from "../core/text/words.ts";
 import { withoutWorkflowCommands } from "../report/github.ts";
 
 /** GitHub Actions reads commands out of a step's output, where scraped text must stay text. */

@@ -2,12 +2,12 @@ import { createWriteStream } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setTimeout } from "node:timers/promises";
-import { UserError } from "../core/errors.ts";
-import type { Report } from "../core/report.ts";
+import { UserError } from "../core/model/errors.ts";
+import type { Report } from "../core/model/report.ts";
+import type { Progress, SweepRequest } from "../core/model/sweep.ts";
 import type { SweepView } from "../core/review/views.ts";
-import type { Progress, SweepRequest } from "../core/sweep.ts";
 import { DaemonClient, UnreachableError } from "../daemon/client.ts";
-import { writeRenderings } from "../jobs/report-files.ts";
+import { writeRenderings } from "../jobs/sweep/report-files.ts";
 import { remark } from "./output.ts";
 
 const pollMs = 300;

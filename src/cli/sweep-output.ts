@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
-import type { Report } from "../core/report.ts";
-import type { Progress } from "../core/sweep.ts";
-import { exitCodes } from "../core/verdict.ts";
+import type { Report } from "../core/model/report.ts";
+import type { Progress } from "../core/model/sweep.ts";
+import { exitCodes } from "../core/verdict/verdict.ts";
 import { renderTerminal } from "../report/terminal.ts";
 import { print, printJson, progressBar } from "./output.ts";
 

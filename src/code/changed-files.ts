@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { join, posix, relative, sep } from "node:path";
-import type { Build } from "../core/build.ts";
+import type { Build } from "../core/model/build.ts";
 
 /** A side is undefined where the file does not exist. */
 export interface ChangedFile {

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { type Build, isScript } from "../core/build.ts";
-import type { CodeChanges } from "../core/coverage.ts";
-import { dependenciesOf, type PackageJson, parsePackageJson } from "../core/package-json.ts";
+import { type Build, isScript } from "../core/model/build.ts";
+import type { CodeChanges } from "../core/model/coverage.ts";
+import { dependenciesOf, type PackageJson, parsePackageJson } from "../core/model/package-json.ts";
 import { type ChangedFile, changedFiles } from "./changed-files.ts";
 
 const dependencyFile =

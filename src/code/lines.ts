@@ -1,6 +1,7 @@
-import { entryOf } from "../core/collections.ts";
-import type { ChangedLine, Position, Side } from "../core/coverage.ts";
-import { clip } from "../core/words.ts";
+import { entryOf } from "../core/model/collections.ts";
+import type { ChangedLine, Position } from "../core/model/coverage.ts";
+import type { Side } from "../core/model/side.ts";
+import { clip } from "../core/text/words.ts";
 import type { NamedFunction } from "./functions.ts";
 import { sharedStatements } from "./shared.ts";
 import { type Code, type Numbering, readCode } from "./tree.ts";

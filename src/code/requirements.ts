@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Build, ParserSettings } from "../core/build.ts";
+import type { Build, ParserSettings } from "../core/model/build.ts";
 import { type ChangedFile, changedFiles } from "./changed-files.ts";
 
 const requirementsFile = /^(requirements([-_.](base|prod\w*))?\.txt|(poetry|uv|pdm|Pipfile)\.lock|pyproject\.toml)$/;

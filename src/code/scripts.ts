@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import type { FunctionSpan } from "../core/affected.ts";
-import { groupBy } from "../core/collections.ts";
-import type { ChangedLine } from "../core/coverage.ts";
+import { groupBy } from "../core/model/collections.ts";
+import type { ChangedLine } from "../core/model/coverage.ts";
+import type { FunctionSpan } from "../core/proof/affected.ts";
 import type { ChangedFile } from "./changed-files.ts";
 import { changedLines, Script } from "./lines.ts";
 import type { Numbering } from "./tree.ts";

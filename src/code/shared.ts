@@ -1,4 +1,4 @@
-import { entryOf } from "../core/collections.ts";
+import { entryOf } from "../core/model/collections.ts";
 import { isFunction, type Syntax } from "./syntax.ts";
 import { type Code, everyPart } from "./tree.ts";
 

@@ -1,5 +1,5 @@
-import { isScript } from "../core/build.ts";
-import { partsOf, type Scope, scopesOf } from "./guards/scope.ts";
+import { isScript } from "../core/model/build.ts";
+import { childNodes, type Scope, scopesOf } from "./scope.ts";
 import { child, children, isFunction, nameOf, parse, type Syntax, withoutTypes } from "./syntax.ts";
 
 const mutatingMethod = /^(set|add|delete|clear|push|pop|shift|unshift|splice|sort|reverse|fill)$/;
@@ -28,7 +28,7 @@ function runAtLoad(program: Syntax): Syntax[] {
   const nodes = [program];
   for (const node of nodes) {
     const isLoneCall = node.type === "ExpressionStatement" && child(node, "expression")?.type === "CallExpression";
-    if (!isFunction(node) && !isLoneCall) for (const part of partsOf(node)) nodes.push(part);
+    if (!isFunction(node) && !isLoneCall) for (const part of childNodes(node)) nodes.push(part);
   }
   return nodes;
 }
@@ -46,7 +46,7 @@ function holdsState(node: Syntax): boolean {
       return !["RegExp", "Set"].includes(nameOf(node) ?? "") || children(node, "arguments").length === 0;
     case "ObjectExpression":
     case "ArrayExpression":
-      return partsOf(node).length === 0;
+      return childNodes(node).length === 0;
     default:
       return false;
   }

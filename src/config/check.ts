@@ -1,10 +1,10 @@
 import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
-import { clip, visible } from "../core/words.ts";
+import { clip, visible } from "../core/text/words.ts";
 
 export type Path = PropertyKey[];
 
-export interface Fault {
+export interface ConfigProblem {
   path: Path;
   message: string;
 }
@@ -23,7 +23,11 @@ const typeWords: Record<string, string> = {
 };
 
 /** Checks what a user wrote. `spelling` gives a value as it was typed, where that is known. */
-export function check<T>(schema: z.ZodType<T>, value: unknown, spelling?: Spelling): { value?: T; faults: Fault[] } {
+export function check<T>(
+  schema: z.ZodType<T>,
+  value: unknown,
+  spelling?: Spelling,
+): { value?: T; faults: ConfigProblem[] } {
   let result = schema.safeParse(value, { error: describe });
   while (result.error?.issues.filter((issue) => retype(value, issue, spelling)).length) {
     result = schema.safeParse(value, { error: describe });
@@ -99,7 +103,7 @@ function describe(issue: z.core.$ZodRawIssue): string | undefined {
   }
 }
 
-function faultsOf(issue: z.core.$ZodIssue): Fault[] {
+function faultsOf(issue: z.core.$ZodIssue): ConfigProblem[] {
   const fault = (path: Path, message?: string) => ({ path, message: `${pathName(path) || "The file"} ${message}` });
   if (issue.code !== "unrecognized_keys") return [fault(issue.path, issue.message)];
   const messages = issue.message.split("\n");

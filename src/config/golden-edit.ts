@@ -2,11 +2,11 @@ import { existsSync, mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { isMap, isSeq, type YAMLMap } from "yaml";
-import { UserError } from "../core/errors.ts";
 import { type GoldenCase, type GoldenSet, labelId } from "../core/golden/case.ts";
-import type { JsonObject } from "../core/json.ts";
+import { UserError } from "../core/model/errors.ts";
+import type { JsonObject } from "../core/model/json.ts";
 import { suggest } from "./check.ts";
-import { checkGolden } from "./golden.ts";
+import { checkGolden } from "./golden-file.ts";
 import { displayName, openYaml, parseYaml, type YamlFile, yamlText } from "./yaml-file.ts";
 
 export interface Repin {

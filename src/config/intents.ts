@@ -1,12 +1,12 @@
 import { isMap, isScalar, isSeq } from "yaml";
 import { z } from "zod";
-import { changeKinds } from "../core/change.ts";
 import { shapes } from "../core/compare/shape.ts";
-import { messageOf, UserError } from "../core/errors.ts";
-import type { Intent, Intents, Matcher, Shift } from "../core/intent.ts";
-import { isObject, type Json } from "../core/json.ts";
-import { compilePattern } from "../core/pattern.ts";
-import { parseDuration } from "../core/time.ts";
+import type { Intent, Intents, Matcher, Shift } from "../core/intents/intent.ts";
+import { changeKinds } from "../core/model/change.ts";
+import { messageOf, UserError } from "../core/model/errors.ts";
+import { isObject, type Json } from "../core/model/json.ts";
+import { parseDuration } from "../core/model/time.ts";
+import { compilePattern } from "../core/text/pattern.ts";
 import { mapping, shown, suggest } from "./check.ts";
 import { choice, instant, listOf, name, parsed, text, uniqueBy } from "./values.ts";
 import { checkYaml, openYaml } from "./yaml-file.ts";

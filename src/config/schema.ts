@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { auditSchema } from "./audit.ts";
+import { auditSchema } from "../audit/config/settings.ts";
+import { probeSections } from "../probe/config.ts";
 import { mapping } from "./check.ts";
-import { probeSections } from "./probes.ts";
 import { captureSchema, sourcesSchema } from "./sources.ts";
 import { choice, listOf, name, parsed, schedule, size, text, timeLimit, timezone, uniqueBy } from "./values.ts";
 

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { type Document, isMap, isScalar, isSeq } from "yaml";
-import { messageOf } from "../core/errors.ts";
-import { type Fault, pathName, shown } from "./check.ts";
+import { messageOf } from "../core/model/errors.ts";
+import { type ConfigProblem, pathName, shown } from "./check.ts";
 import { parsed } from "./values.ts";
 
 /** Why cheerio refuses a selector. It is loaded only for a config that has one. */
@@ -29,7 +29,7 @@ export const browserSelector = parsed(
 const selectorKeys = [["next"], ["mustMatch"], ["render", "waitFor"], ["render", "click"]];
 
 /** YAML reads `mustMatch: #list` as no value, and `next: .paging #next` as `.paging`. Neither would ever be noticed. */
-export function selectorsCutByComments(config: Document): Fault[] {
+export function selectorsCutByComments(config: Document): ConfigProblem[] {
   const sources = isMap(config.contents) && config.get("sources");
   const indexes = isSeq(sources) ? [...sources.items.keys()] : [];
   const paths = indexes.flatMap((index) => selectorKeys.map((keys) => ["sources", index, ...keys]));

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { z } from "zod";
-import { encodingHelp, isEncoding } from "../core/page-text.ts";
-import { isNumbered, strayPlaceholder } from "../core/placeholders.ts";
-import type { Source } from "../core/source.ts";
+import type { Source } from "../core/model/source.ts";
+import { isNumbered, strayPlaceholder } from "../core/snapshots/placeholders.ts";
+import { encodingHelp, isEncoding } from "../core/text/page-text.ts";
 import { mapping, shown } from "./check.ts";
 import { browserSelector, selectorOrPath } from "./selectors.ts";
 import {

@@ -1,8 +1,8 @@
 /** The files that `init` writes. */
 
-export interface Project {
+export interface DetectedProject {
   language: "node" | "python";
-  entry?: Entry;
+  entry?: ParserEntry;
   /** The file that lists a Python project's packages. */
   requirements?: string;
   /** The top of its git repository. */
@@ -14,14 +14,14 @@ export interface Project {
 }
 
 /** The function that parses a page. */
-export interface Entry {
+export interface ParserEntry {
   file: string;
   name: string;
 }
 
 export const adapterNames = { node: "sweepgate.adapter.mjs", python: "sweepgate.adapter.py" };
 
-export function starterConfig(project: Project, timezone: string, store: string): string {
+export function starterConfig(project: DetectedProject, timezone: string, store: string): string {
   const forEditors = project.schemas ? `# yaml-language-server: $schema=${project.schemas}/config.json\n` : "";
   return `${forEditors}timezone: ${timezone} # the zone that the parser runs in, on every machine
 store: ${store} # captured pages and past sweeps; git ignores it
@@ -42,7 +42,7 @@ sources:
 `;
 }
 
-function parserLines({ language, requirements }: Project): string[] {
+function parserLines({ language, requirements }: DetectedProject): string[] {
   if (language === "node") return [`  adapter: ${adapterNames.node} # the few lines that call your parser`];
   if (requirements === undefined) {
     return [
@@ -58,7 +58,7 @@ function parserLines({ language, requirements }: Project): string[] {
   ];
 }
 
-export function starterAdapter({ language, entry }: Project): string {
+export function starterAdapter({ language, entry }: DetectedProject): string {
   if (language === "python") {
     const { file, name } = entry ?? { file: "scraper.py", name: "parse" };
     const module = file.replace(/^src\/|(\/__init__)?\.py$/g, "").replaceAll("/", ".");

@@ -1,7 +1,7 @@
 import { validate } from "node-cron";
 import { z } from "zod";
-import type { JsonObject } from "../core/json.ts";
-import { instantHelp, parseDuration, parseInstant } from "../core/time.ts";
+import type { JsonObject } from "../core/model/json.ts";
+import { instantHelp, parseDuration, parseInstant } from "../core/model/time.ts";
 import { shown } from "./check.ts";
 
 export const text = z.string().trim().min(1);

@@ -1,5 +1,5 @@
-import { type Environment, namesIn, reveal, type Variables } from "../core/environment.ts";
-import { type Fault, type Path, pathName } from "./check.ts";
+import { type Environment, namesIn, reveal, type Variables } from "../core/model/environment.ts";
+import { type ConfigProblem, type Path, pathName } from "./check.ts";
 
 /** A source's request is filled in only when it is sent, so that a sweep in CI needs no shop's key. */
 const requestKeys = /^(sources\.\d+\.(url|headers|body)|capture\.headers)(\.|$)/;
@@ -14,14 +14,14 @@ export interface Expansion {
   variables: Variables;
   /** The names that requests and the repository's URL read. */
   hidden: string[];
-  faults: Fault[];
+  faults: ConfigProblem[];
 }
 
 /** Fills in `${NAME}` in every value but those that are filled in later. */
 export function expandVariables(root: unknown, environment: Environment): Expansion {
   const variables: Variables = {};
   const hidden = new Set<string>();
-  const faults: Fault[] = [];
+  const faults: ConfigProblem[] = [];
 
   function expandText(text: string, path: Path): string {
     const names = namesIn(text);

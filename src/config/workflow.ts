@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative, sep } from "node:path";
 import { stringify } from "yaml";
-import { shellWord } from "../core/words.ts";
-import type { Project } from "./starter.ts";
+import { shellWord } from "../core/text/words.ts";
+import type { DetectedProject } from "./starter.ts";
 
 const installs = {
   npm: "npm ci",
@@ -14,7 +14,7 @@ const installs = {
  * A GitHub Actions workflow that sweeps each pull request. It runs the project's own Sweepgate by its path: `npx` would
  * fetch whatever the registry has under that name.
  */
-export function starterWorkflow(project: Project, top: string, configFile: string, nodeMajor: number): string {
+export function starterWorkflow(project: DetectedProject, top: string, configFile: string, nodeMajor: number): string {
   const { manager, folder, home = folder } = project.packages;
   const fromTop = (path: string) => relative(top, path).replaceAll(sep, "/");
   const value = (text: string) => stringify(text, { lineWidth: 0 }).trim();

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import writeFileAtomic from "write-file-atomic";
 import { Document, isSeq, type Node, visit } from "yaml";
 import { formatShift } from "../core/compare/shift.ts";
-import { UserError } from "../core/errors.ts";
-import type { Intent, Matcher } from "../core/intent.ts";
-import { isObject } from "../core/json.ts";
-import { formatInstant } from "../core/time.ts";
-import { visible } from "../core/words.ts";
+import type { Intent, Matcher } from "../core/intents/intent.ts";
+import { UserError } from "../core/model/errors.ts";
+import { isObject } from "../core/model/json.ts";
+import { formatInstant } from "../core/model/time.ts";
+import { visible } from "../core/text/words.ts";
 import { displayName, openYaml, parseYaml, yamlText } from "./yaml-file.ts";
 
 /** The intents as a user would write them, ready to paste. */

@@ -2,10 +2,10 @@ import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
-import { messageOf, UserError } from "../core/errors.ts";
-import { pageText } from "../core/page-text.ts";
-import { clip, plural, visible } from "../core/words.ts";
-import { check, type Fault, type Path } from "./check.ts";
+import { messageOf, UserError } from "../core/model/errors.ts";
+import { pageText } from "../core/text/page-text.ts";
+import { clip, plural, visible } from "../core/text/words.ts";
+import { type ConfigProblem, check, type Path } from "./check.ts";
 
 const maxBytes = 16 * 1024 * 1024;
 
@@ -50,7 +50,12 @@ export function yamlValue({ document, name }: YamlFile): unknown {
 }
 
 /** Checks the file against a schema, and reports every fault at once, each with its line. */
-export function checkYaml<T>(file: YamlFile, schema: z.ZodType<T>, value = yamlValue(file), known: Fault[] = []): T {
+export function checkYaml<T>(
+  file: YamlFile,
+  schema: z.ZodType<T>,
+  value = yamlValue(file),
+  known: ConfigProblem[] = [],
+): T {
   const checked = check(schema, value, (path) => {
     const node = file.document.getIn(path, true);
     return isScalar(node) ? node.source : undefined;

@@ -1,6 +1,6 @@
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
-import { messageOf, UserError } from "../core/errors.ts";
-import { clip } from "../core/words.ts";
+import { messageOf, UserError } from "../core/model/errors.ts";
+import { clip } from "../core/text/words.ts";
 import { HttpError } from "./http-error.ts";
 
 /** The daemon did not answer, or answered with a fault of its own. It may do better later. */

@@ -1,13 +1,13 @@
-import { messageOf, UserError } from "../core/errors.ts";
+import { messageOf, UserError } from "../core/model/errors.ts";
 import type { Context } from "../jobs/context.ts";
-import { type Executor, LocalExecutor, requireAdapter } from "../jobs/executor.ts";
+import { type Executor, LocalExecutor, requireAdapter } from "../jobs/parsing/executor.ts";
 import { pinBaseline } from "../jobs/service/baseline.ts";
 import { deliverAlerts } from "../jobs/service/deliver.ts";
 import { JobQueue } from "../jobs/service/queue.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { readSettings } from "../jobs/service/settings.ts";
 import { lockStore, saveAddress } from "../store/daemon-files.ts";
-import { unblockLetters } from "../store/outbox.ts";
+import { unblockOutbox } from "../store/outbox.ts";
 import { tokenOf } from "./auth.ts";
 import { createLog } from "./log.ts";
 import { repeat } from "./repeat.ts";
@@ -64,7 +64,7 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
     undo.push(() => queue.close());
     await pinFirstBaseline(service);
 
-    const status = () => statusOf(service, queue, workers?.fleet());
+    const status = () => statusOf(service, queue, workers?.workerStatus());
     const site = () => config.server.publicUrl ?? url;
     const app = await createServer(service, tokenOf(service), [
       sweepRoutes(service, (sweep) => queue.progressOf(sweep)),
@@ -80,12 +80,12 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
       port: options.port ?? config.server.port,
     });
 
-    unblockLetters(store);
+    unblockOutbox(store);
     undo.push(repeat(pollMs, log, (signal) => deliverAlerts(service, site(), signal)));
     const scheduler = new Scheduler(service, () => queue.wake());
     undo.push(() => scheduler.stop());
     scheduler.start();
-    undo.push(repeat(pollMs, log, () => scheduler.oweWhatIsDue()));
+    undo.push(repeat(pollMs, log, () => scheduler.enqueueDue()));
 
     saveAddress(store.folder, url);
     if (!settings.webhook) log.warn("SLACK_WEBHOOK_URL is not set, so alerts are only logged");

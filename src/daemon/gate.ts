@@ -1,6 +1,6 @@
 import { timingSafeEqual } from "node:crypto";
-import { entryOf } from "../core/collections.ts";
-import { sha256 } from "../core/hash.ts";
+import { entryOf } from "../core/model/collections.ts";
+import { sha256 } from "../core/model/hash.ts";
 import { HttpError } from "./http-error.ts";
 
 const mostGuesses = 10;

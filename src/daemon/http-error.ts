@@ -1,4 +1,4 @@
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../core/model/errors.ts";
 
 /** A refusal with a status of its own. Any other UserError is a 400. */
 export class HttpError extends UserError {

@@ -1,5 +1,5 @@
 import { destination, type Logger, pino, stdSerializers, stdTimeFunctions } from "pino";
-import { conceal, type Environment, type Variables, withoutSecrets } from "../core/environment.ts";
+import { conceal, type Environment, type Variables, withoutSecrets } from "../core/model/environment.ts";
 
 /** JSON Lines on stderr. Our secrets, and the variables in `hidden`, stand in them as `${NAME}`. */
 export function createLog(level: string, environment: Environment, hidden: readonly string[] = []): Logger {

@@ -1,14 +1,14 @@
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { countSweeps } from "../store/jobs.ts";
 import type { Store } from "../store/store.ts";
-import type { Status } from "./status.ts";
+import type { DaemonStatus } from "./status.ts";
 
 type Sample = [labels: Record<string, string>, value: number];
 
 interface Metric {
   help: string;
   label?: string;
-  read(status: Status, store: Store): number | Sample[];
+  read(status: DaemonStatus, store: Store): number | Sample[];
 }
 
 const secondsOf = (time: string | null) => (time === null ? 0 : Date.parse(time) / 1000);
@@ -42,7 +42,7 @@ const metrics: Record<string, Metric> = {
 };
 
 /** Returns a function that gives a status, and the process's own figures, in Prometheus's format. */
-export function createMetrics(store: Store): (status: Status) => Promise<string> {
+export function createMetrics(store: Store): (status: DaemonStatus) => Promise<string> {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   const gauges = Object.entries(metrics).map(([name, { help, label, read }]) => ({

@@ -1,9 +1,9 @@
 import { createTask, type ScheduledTask } from "node-cron";
 import type { Config } from "../config/config.ts";
-import { entryOf } from "../core/collections.ts";
-import { type JobKind, type Schedule, workName } from "../core/job.ts";
-import { isWatched } from "../core/source.ts";
-import { oweScheduled } from "../jobs/service/requests.ts";
+import { entryOf } from "../core/model/collections.ts";
+import { type JobKind, type Schedule, workName } from "../core/model/job.ts";
+import { isWatched } from "../core/model/source.ts";
+import { enqueueScheduled } from "../jobs/service/requests.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { deleteSchedule, listSchedules, saveSchedule } from "../store/schedules.ts";
 
@@ -17,11 +17,11 @@ const pruneSchedule = "41 4 * * *";
 export class Scheduler {
   readonly #service: Service;
   readonly #tasks = new Map<string, ScheduledTask>();
-  readonly #onOwed: () => void;
+  readonly #onEnqueued: () => void;
 
-  constructor(service: Service, onOwed: () => void) {
+  constructor(service: Service, onEnqueued: () => void) {
     this.#service = service;
-    this.#onOwed = onOwed;
+    this.#onEnqueued = onEnqueued;
   }
 
   start(): void {
@@ -38,10 +38,10 @@ export class Scheduler {
       for (const dropped of stored.values()) deleteSchedule(store, dropped);
     });
     for (const task of this.#tasks.values()) task.start();
-    this.oweWhatIsDue();
+    this.enqueueDue();
   }
 
-  oweWhatIsDue(): void {
+  enqueueDue(): void {
     const { store } = this.#service;
     const now = Date.now();
     const due = listSchedules(store).filter(({ nextAt }) => nextAt <= now);
@@ -49,11 +49,11 @@ export class Scheduler {
     due.sort((a, b) => Number(b.kind === "capture") - Number(a.kind === "capture"));
     for (const schedule of due) {
       store.db.transaction(() => {
-        oweScheduled(this.#service, schedule);
+        enqueueScheduled(this.#service, schedule);
         saveSchedule(store, schedule, this.#nextRun(schedule));
       });
     }
-    this.#onOwed();
+    this.#onEnqueued();
   }
 
   async stop(): Promise<void> {
@@ -70,7 +70,7 @@ export class Scheduler {
 
   #tick(): void {
     try {
-      this.oweWhatIsDue();
+      this.enqueueDue();
     } catch (error) {
       this.#service.log.error({ err: error }, "A tick cannot be recorded. It stays due.");
     }

@@ -7,11 +7,11 @@ import {
   serializerCompiler,
   validatorCompiler,
 } from "fastify-type-provider-zod";
-import { conceal } from "../core/environment.ts";
-import { messageOf, UserError } from "../core/errors.ts";
+import { conceal } from "../core/model/environment.ts";
+import { messageOf, UserError } from "../core/model/errors.ts";
+import { version } from "../jobs/parsing/version.ts";
 import { QueueFullError } from "../jobs/service/requests.ts";
 import type { Service } from "../jobs/service/service.ts";
-import { version } from "../jobs/version.ts";
 import { requireToken } from "./auth.ts";
 import { HttpError } from "./http-error.ts";
 

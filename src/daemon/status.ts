@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { workName } from "../core/job.ts";
-import { formatInstant } from "../core/time.ts";
+import { workName } from "../core/model/job.ts";
+import { formatInstant } from "../core/model/time.ts";
+import { engine } from "../jobs/parsing/version.ts";
 import type { JobQueue } from "../jobs/service/queue.ts";
 import type { Service } from "../jobs/service/service.ts";
-import { engine } from "../jobs/version.ts";
 import { currentPromotion } from "../store/decisions.ts";
 import { listJobs } from "../store/jobs.ts";
 import { outboxState } from "../store/outbox.ts";
@@ -41,15 +41,15 @@ export const statusSchema = z.object({
 });
 
 /** What `GET /api/status` answers. */
-export type Status = z.output<typeof statusSchema>;
+export type DaemonStatus = z.output<typeof statusSchema>;
 
-export type Fleet = Pick<Status, "redis" | "batches" | "workers">;
+export type WorkerStatus = Pick<DaemonStatus, "redis" | "batches" | "workers">;
 
 export function statusOf(
   { store, settings }: Service,
   queue: JobQueue,
-  fleet: Fleet = { redis: "unused", batches: 0, workers: [] },
-): Status {
+  workerStatus: WorkerStatus = { redis: "unused", batches: 0, workers: [] },
+): DaemonStatus {
   const promotion = currentPromotion(store);
   const { webhookGone, ...outbox } = outboxState(store);
   return {
@@ -69,7 +69,7 @@ export function statusOf(
       attempts: job.attempts,
       progress: job.sweep && queue.isRunning(job) ? queue.progressOf(job.sweep) : null,
     })),
-    ...fleet,
+    ...workerStatus,
     alerts: { webhook: webhookGone ? "gone" : settings.webhook ? "set" : "unset", ...outbox },
   };
 }

@@ -2,14 +2,14 @@ import { hostname } from "node:os";
 import { setTimeout } from "node:timers/promises";
 import type { Logger } from "pino";
 import { ByteReader } from "../builds/byte-reader.ts";
-import type { Environment } from "../core/environment.ts";
-import { messageOf, UserError } from "../core/errors.ts";
-import { sha256 } from "../core/hash.ts";
-import { clip } from "../core/words.ts";
+import type { Environment } from "../core/model/environment.ts";
+import { messageOf, UserError } from "../core/model/errors.ts";
+import { sha256 } from "../core/model/hash.ts";
+import { clip } from "../core/text/words.ts";
+import { engine } from "../jobs/parsing/version.ts";
 import { readSettings, type Settings } from "../jobs/service/settings.ts";
-import { engine } from "../jobs/version.ts";
-import { OrderParser, type Supplies } from "../jobs/workers/order-parser.ts";
-import { type Answer, blobsOfPages, type Directions, type Order } from "../jobs/workers/protocol.ts";
+import { type BatchInputs, BatchParser } from "../jobs/workers/batch-parser.ts";
+import { blobsOfPages, type HeartbeatReply, type WorkerBatch, type WorkerReply } from "../jobs/workers/protocol.ts";
 import { type Consumer, consume } from "../jobs/workers/redis.ts";
 import { type Call, DaemonClient, UnreachableError } from "./client.ts";
 import { HttpError } from "./http-error.ts";
@@ -30,7 +30,7 @@ export class Worker {
   readonly #redisUrl: string;
   readonly #log: Logger;
   readonly #client: DaemonClient;
-  readonly #parser: OrderParser;
+  readonly #parser: BatchParser;
   readonly #query = { worker: `${hostname()}-${process.pid}`, engine };
   readonly #inHand = new Map<AbortController, string>();
   #taking: { queue: string; consumer: Consumer } | undefined;
@@ -43,7 +43,7 @@ export class Worker {
     this.#redisUrl = this.#settings.redisUrl;
     this.#log = createLog(this.#settings.logLevel, environment).child({ worker: this.#query.worker });
     this.#client = new DaemonClient(options.url, options.token);
-    this.#parser = new OrderParser(environment, options.processes);
+    this.#parser = new BatchParser(environment, options.processes);
   }
 
   /** Works until `signal` aborts. It waits for a daemon that is away, and rejects if the daemon refuses it. */
@@ -72,7 +72,7 @@ export class Worker {
   async #heartbeat(signal: AbortSignal): Promise<number> {
     const body = { processes: this.#options.processes, batches: [...this.#inHand.values()] };
     const call = { body, query: this.#query, signal };
-    const { queue, timeoutMs, unwanted } = await this.#client.json<Directions>("/api/workers/heartbeat", call);
+    const { queue, timeoutMs, unwanted } = await this.#client.json<HeartbeatReply>("/api/workers/heartbeat", call);
     for (const [stop, id] of this.#inHand) if (unwanted.includes(id)) stop.abort();
     if (queue !== this.#taking?.queue) {
       await this.#taking?.consumer.close();
@@ -92,15 +92,15 @@ export class Worker {
     const path = `/api/workers/batches/${id}`;
     this.#inHand.set(stop, id);
     try {
-      const order = await this.#client.json<Order>(`${path}/take`, { ...call, body: {} });
-      const supplies = await this.#supplies(order, path, call);
-      const result = await this.#parser.parse(order, supplies, stop.signal);
-      await this.#client.json(`${path}/answer`, { ...call, body: { result } satisfies Answer });
-      this.#log.debug({ batch: id, pages: order.pages.length }, "Batch done");
+      const batch = await this.#client.json<WorkerBatch>(`${path}/take`, { ...call, body: {} });
+      const inputs = await this.#inputs(batch, path, call);
+      const result = await this.#parser.parse(batch, inputs, stop.signal);
+      await this.#client.json(`${path}/answer`, { ...call, body: { result } satisfies WorkerReply });
+      this.#log.debug({ batch: id, pages: batch.pages.length }, "Batch done");
     } catch (error) {
       if (stop.signal.aborted || (error instanceof HttpError && error.statusCode === 404)) return;
       this.#log.warn({ batch: id }, `A batch was not done: ${messageOf(error)}`);
-      const body: Answer = { gaveUp: `it gave up: ${clip(messageOf(error), 2000)}` };
+      const body: WorkerReply = { gaveUp: `it gave up: ${clip(messageOf(error), 2000)}` };
       if (!(error instanceof UnreachableError))
         await this.#client.json(`${path}/answer`, { ...call, body }).catch(() => {});
       // A worker that fails quickly would otherwise take the batches of those that do not.
@@ -110,7 +110,7 @@ export class Worker {
     }
   }
 
-  async #supplies({ pages }: Order, path: string, call: Call): Promise<Supplies> {
+  async #inputs({ pages }: WorkerBatch, path: string, call: Call): Promise<BatchInputs> {
     const blobs = new Map<string, Uint8Array>();
     await this.#client.read(`${path}/blobs`, call, async (body) => {
       const reader = new ByteReader(body);

@@ -1,5 +1,5 @@
 import { type Config, loadConfig } from "../config/config.ts";
-import type { Environment } from "../core/environment.ts";
+import type { Environment } from "../core/model/environment.ts";
 import { openStore, type Store } from "../store/store.ts";
 
 /** What every job works with. */

@@ -1,5 +1,5 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
-import type { Instant } from "../core/time.ts";
+import type { Instant } from "../core/model/time.ts";
 
 export const signatureLifeMs = 5 * 60_000;
 

@@ -1,5 +1,5 @@
-import type { Alert } from "../core/alert.ts";
-import { clip, plural, visible } from "../core/words.ts";
+import type { Alert } from "../core/model/alert.ts";
+import { clip, plural, visible } from "../core/text/words.ts";
 
 /** Slack takes 150 characters in a header, 3,000 in a section, 50 blocks, and shows 4,000 of a message's text. */
 const most = { header: 150, section: 2900, details: 8, heading: 300, detail: 1000, text: 1000 };

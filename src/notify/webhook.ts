@@ -1,6 +1,6 @@
-import type { Delivery } from "../core/alert.ts";
-import { messageOf } from "../core/errors.ts";
-import { clip } from "../core/words.ts";
+import type { Delivery } from "../core/model/alert.ts";
+import { messageOf } from "../core/model/errors.ts";
+import { clip } from "../core/text/words.ts";
 import type { SlackMessage } from "./slack-message.ts";
 
 const postLimitMs = 10_000;

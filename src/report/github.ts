@@ -1,6 +1,6 @@
-import * as say from "../core/phrases.ts";
-import type { Group, Report } from "../core/report.ts";
-import { clip, plural, visible } from "../core/words.ts";
+import type { Group, Report } from "../core/model/report.ts";
+import * as say from "../core/text/phrases.ts";
+import { clip, plural, visible } from "../core/text/words.ts";
 
 /** GitHub shows ten annotations of a level for each step, and adds an error of its own for the exit code. */
 const mostOfALevel = 9;

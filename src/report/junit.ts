@@ -1,5 +1,5 @@
-import * as say from "../core/phrases.ts";
-import type { Report } from "../core/report.ts";
+import type { Report } from "../core/model/report.ts";
+import * as say from "../core/text/phrases.ts";
 import { escapeXml } from "./markup.ts";
 
 interface TestCase {

@@ -1,6 +1,6 @@
-import * as say from "../core/phrases.ts";
-import type { Group, Report } from "../core/report.ts";
-import { clip, plural } from "../core/words.ts";
+import type { Group, Report } from "../core/model/report.ts";
+import * as say from "../core/text/phrases.ts";
+import { clip, plural } from "../core/text/words.ts";
 import { codeBlock, escapeMarkdown, markdownTable } from "./markup.ts";
 
 const mostRows = 20;

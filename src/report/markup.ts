@@ -1,4 +1,4 @@
-import { visible } from "../core/words.ts";
+import { visible } from "../core/text/words.ts";
 
 /** Text for an XML or HTML document, inside an element or an attribute. */
 export function escapeXml(text: string): string {

@@ -1,8 +1,8 @@
 import type picocolors from "picocolors";
-import type { PlacedChange } from "../core/change.ts";
-import * as say from "../core/phrases.ts";
-import type { Group, Report, Verdict } from "../core/report.ts";
-import { clip, plural, shortId, visible } from "../core/words.ts";
+import type { PlacedChange } from "../core/model/change.ts";
+import type { Group, Report, Verdict } from "../core/model/report.ts";
+import * as say from "../core/text/phrases.ts";
+import { clip, plural, shortId, visible } from "../core/text/words.ts";
 
 const mostGroups = 10;
 const mostRows = 10;

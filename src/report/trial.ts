@@ -1,11 +1,11 @@
 import { DateTime } from "luxon";
-import { showValue } from "../core/change.ts";
-import { isEmpty, type Json } from "../core/json.ts";
-import type { Parsed } from "../core/outcome.ts";
-import * as say from "../core/phrases.ts";
-import { fieldsOf } from "../core/suggest/key.ts";
-import type { Trial } from "../core/trial.ts";
-import { clip, listSome, plural, shortId, visible } from "../core/words.ts";
+import { showValue } from "../core/model/change.ts";
+import { isEmpty, type Json } from "../core/model/json.ts";
+import type { Parsed } from "../core/model/outcome.ts";
+import type { Trial } from "../core/model/trial.ts";
+import { recordFields } from "../core/suggest/key.ts";
+import * as say from "../core/text/phrases.ts";
+import { clip, listSome, plural, shortId, visible } from "../core/text/words.ts";
 import { renderTable } from "./table.ts";
 import { type Colors, indent } from "./terminal.ts";
 
@@ -76,7 +76,7 @@ function recordLines({ records, lone }: Parsed, colors: Colors, room: number): s
 }
 
 function cellsOf(record: Json): [string, Json][] {
-  const fields = fieldsOf(record);
+  const fields = recordFields(record);
   return fields.length > 0 ? fields : [["value", record]];
 }
 

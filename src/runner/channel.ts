@@ -1,13 +1,13 @@
 import type { Socket } from "node:net";
-import type { ParserSettings } from "../core/build.ts";
-import type { Failure } from "../core/outcome.ts";
-import { formatDuration } from "../core/time.ts";
+import type { ParserSettings } from "../core/model/build.ts";
+import type { Failure } from "../core/model/outcome.ts";
+import { formatDuration } from "../core/model/time.ts";
 import { readCommandMessage } from "./command-message.ts";
 import type { Launched } from "./launch.ts";
 import { readLines } from "./lines.ts";
-import { type Parcel, parcelOf } from "./messages.ts";
+import { type EncodedMessage, encodeMessage } from "./messages.ts";
 import { killGroup, residentMb, tieToThisProcess } from "./process-group.ts";
-import { type Answer, type FromChild, limits, type Reply, type RequestMessage } from "./protocol.ts";
+import { type FromChild, limits, type Reply, type RequestMessage, type ResponseMessage } from "./protocol.ts";
 
 const tickMs = 100;
 const longestBootMs = 120_000;
@@ -16,7 +16,7 @@ const keptPrintsLength = 4000;
 const longestLineBytes = 3 * limits.megabytes * 1024 * 1024;
 
 export type OnPrint = (text: string) => void;
-type OnRequest = (request: RequestMessage) => Promise<Answer>;
+type OnRequest = (request: RequestMessage) => Promise<ResponseMessage>;
 
 interface Waiter {
   resolve: (reply: Reply | Failure) => void;
@@ -64,7 +64,7 @@ export class Channel {
   }
 
   /** A failure means that the process is gone. Time spent on its requests is not counted. */
-  async ask({ line, body }: Parcel, limitMs: number, onRequest: OnRequest): Promise<Reply | Failure> {
+  async ask({ line, body }: EncodedMessage, limitMs: number, onRequest: OnRequest): Promise<Reply | Failure> {
     if (this.#end) return this.#end;
     // Time is counted in ticks, so that a stall of our own, or a laptop's sleep, is not held against the parser.
     let spentMs = 0;
@@ -124,7 +124,7 @@ export class Channel {
     this.#requestsOpen++;
     try {
       const answer = (await this.#waiter?.onRequest(request)) ?? { error: "the page is finished" };
-      this.#launched.input.write(parcelOf({ type: "response", id: request.id, ...answer }).line);
+      this.#launched.input.write(encodeMessage({ type: "response", id: request.id, ...answer }).line);
     } catch (error) {
       this.abort(error);
     } finally {

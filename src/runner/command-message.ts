@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { messageOf } from "../core/errors.ts";
-import type { Json } from "../core/json.ts";
+import { messageOf } from "../core/model/errors.ts";
+import type { Json } from "../core/model/json.ts";
 import { type FromChild, limits } from "./protocol.ts";
 
 const facts = z.object({

@@ -1,14 +1,14 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { Failure } from "../core/outcome.ts";
-import { clip } from "../core/words.ts";
-import { isInPackage, isInside, pathFrom, realPath } from "./paths.ts";
-import type { Fault } from "./protocol.ts";
+import type { Failure } from "../core/model/outcome.ts";
+import { clip } from "../core/text/words.ts";
+import { isInPackage, isInside, pathFrom, realPath } from "../system/paths.ts";
+import type { ThrownError } from "./protocol.ts";
 import type { RunSetup } from "./setup.ts";
 
 const longestMessage = 2000;
 
-export function failureOf(fault: Fault & { invalid?: boolean }, setup: RunSetup): Failure {
+export function failureOf(fault: ThrownError & { invalid?: boolean }, setup: RunSetup): Failure {
   const at = ownLine(fault, setup);
   const message = clip(withoutBuildPaths(fault.message, setup), longestMessage);
   return { kind: "failure", cause: fault.invalid ? "invalid" : "threw", message, ...(at && { at }) };
@@ -33,7 +33,7 @@ export function withoutBuildPaths(text: string, { build }: RunSetup): string {
 }
 
 /** The innermost frame in the user's own code, as `file:line`. For an `npm:` build the package is that code. */
-function ownLine({ frames = [] }: Fault, { build, parser }: RunSetup): string | undefined {
+function ownLine({ frames = [] }: ThrownError, { build, parser }: RunSetup): string | undefined {
   const { origin } = build.ref;
   const packagePath = origin.kind === "npm" ? `/node_modules/${origin.name}/` : undefined;
   const adapterFolder = parser.adapter ? dirname(parser.adapter) : parser.configFolder;

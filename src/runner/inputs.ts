@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
-import type { Environment } from "../core/environment.ts";
-import { idOf, sha256 } from "../core/hash.ts";
-import type { Trace } from "../core/run.ts";
-import { isInPackage } from "./paths.ts";
+import type { Environment } from "../core/model/environment.ts";
+import { idOf, sha256 } from "../core/model/hash.ts";
+import type { Trace } from "../core/model/trace.ts";
+import { isInPackage } from "../system/paths.ts";
 import { allVariables } from "./protocol.ts";
 
 const largestHashedBytes = 8 * 1024 * 1024;

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
-import { type Environment, withoutSecrets } from "../core/environment.ts";
+import { type Environment, withoutSecrets } from "../core/model/environment.ts";
 import type { RunSetup } from "./setup.ts";
 
 const childEntry = fileURLToPath(new URL("../../dist/runner/child/entry.js", import.meta.url));

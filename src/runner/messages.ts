@@ -1,5 +1,6 @@
-import { idOf } from "../core/hash.ts";
-import type { Page, ReadBlob, Stage } from "../core/run.ts";
+import { idOf } from "../core/model/hash.ts";
+import type { Page, Stage } from "../core/model/page.ts";
+import type { ReadBlob } from "../core/model/run.ts";
 import type { Start, ToChild } from "./protocol.ts";
 import { base64Of } from "./responses.ts";
 import type { RunSetup } from "./setup.ts";
@@ -14,23 +15,23 @@ export function startMessage(setup: RunSetup, { now, timezone }: Stage): Start {
 }
 
 /** A message as it is sent. */
-export interface Parcel {
+export interface EncodedMessage {
   line: string;
   /** A page's body, where it travels beside the line. */
   body?: Uint8Array;
 }
 
-export function parcelOf(message: ToChild, body?: Uint8Array): Parcel {
+export function encodeMessage(message: ToChild, body?: Uint8Array): EncodedMessage {
   return { line: `${JSON.stringify(message)}\n`, body };
 }
 
-export async function pageParcel({ parser }: RunSetup, page: Page, readBlob: ReadBlob): Promise<Parcel> {
+export async function encodePage({ parser }: RunSetup, page: Page, readBlob: ReadBlob): Promise<EncodedMessage> {
   const { source, url, status, headers, params, now, timezone, encoding } = page;
   const body = await readBlob(page.blob);
   const seed = Number.parseInt(idOf(source, url, page.blob).slice(0, 8), 16);
   const facts = { type: "page", source, url, status, headers, params, now, timezone, seed } as const;
   // Our own child takes the bytes as they are: through JSON they would add a tenth to a parser's time.
-  if (!parser.command) return parcelOf({ ...facts, encoding, size: body.length }, body);
-  const { pageText } = await import("../core/page-text.ts");
-  return parcelOf({ ...facts, text: pageText(body, headers, encoding), bytes: base64Of(body) });
+  if (!parser.command) return encodeMessage({ ...facts, encoding, size: body.length }, body);
+  const { pageText } = await import("../core/text/page-text.ts");
+  return encodeMessage({ ...facts, text: pageText(body, headers, encoding), bytes: base64Of(body) });
 }

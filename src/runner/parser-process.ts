@@ -1,14 +1,16 @@
-import { entryOf } from "../core/collections.ts";
-import type { Environment } from "../core/environment.ts";
-import { BuildError } from "../core/errors.ts";
-import { idOf } from "../core/hash.ts";
-import type { Failure, Outcome, ParserRequest } from "../core/outcome.ts";
-import type { Page, PageResult, ReadBlob, Stage, Trace } from "../core/run.ts";
+import { entryOf } from "../core/model/collections.ts";
+import type { Environment } from "../core/model/environment.ts";
+import { BuildError } from "../core/model/errors.ts";
+import { idOf } from "../core/model/hash.ts";
+import type { Failure, Outcome, ParserRequest } from "../core/model/outcome.ts";
+import type { Page, Stage } from "../core/model/page.ts";
+import type { PageResult, ReadBlob } from "../core/model/run.ts";
+import type { Trace } from "../core/model/trace.ts";
 import { Channel, type OnPrint } from "./channel.ts";
-import { ClockLedger } from "./clock-ledger.ts";
+import { ClockReadTracker } from "./clock-reads.ts";
 import { failureOf, withoutBuildPaths } from "./faults.ts";
 import { launch } from "./launch.ts";
-import { type Parcel, parcelOf, startMessage } from "./messages.ts";
+import { type EncodedMessage, encodeMessage, startMessage } from "./messages.ts";
 import type { ClockReads, Reply } from "./protocol.ts";
 import { type AnswerLive, Responder } from "./responses.ts";
 import type { RunSetup } from "./setup.ts";
@@ -16,7 +18,7 @@ import { Tracer } from "./tracer.ts";
 
 const pins = ["clock", "network", "randomness", "zone"];
 
-export interface Surroundings {
+export interface ProcessOptions {
   environment: Environment;
   readBlob: ReadBlob;
   /** Hears what parsers print. Otherwise that is dropped. */
@@ -33,17 +35,17 @@ export class ParserProcess {
   #firstPage: Page | undefined;
   #stage: Stage;
   #tracer: Tracer;
-  #clock: ClockLedger;
+  #clock: ClockReadTracker;
   /** What it was told while it loaded may shape every outcome. */
   #loadRequests: Responder | undefined;
 
-  constructor(setup: RunSetup, { environment, readBlob, onPrint }: Surroundings, page?: Page, stage?: Stage) {
+  constructor(setup: RunSetup, { environment, readBlob, onPrint }: ProcessOptions, page?: Page, stage?: Stage) {
     this.#setup = setup;
     this.#readBlob = readBlob;
     this.#firstPage = page;
     this.#stage = page ?? stage ?? { now: Date.now(), timezone: "UTC" };
     this.#tracer = new Tracer(setup, environment);
-    this.#clock = new ClockLedger(this.#stage.now);
+    this.#clock = new ClockReadTracker(this.#stage.now);
     this.channel = new Channel(launch(setup, this.#stage.timezone, environment), setup.parser, onPrint);
   }
 
@@ -54,7 +56,7 @@ export class ParserProcess {
   async load(live?: AnswerLive): Promise<void> {
     const responder = new Responder(this.#firstPage, this.#readBlob, live);
     const limitMs = Math.max(5000, 3 * this.#setup.parser.timeoutMs);
-    const reply = await this.#ask(parcelOf(startMessage(this.#setup, this.#stage)), limitMs, responder);
+    const reply = await this.#ask(encodeMessage(startMessage(this.#setup, this.#stage)), limitMs, responder);
     if ("kind" in reply || reply.type !== "ready") throw this.#loadError(reply);
     this.#loadRequests = responder;
     this.trace.notPinned = pins.filter((pin) => !reply.pinned?.includes(pin));
@@ -77,12 +79,12 @@ export class ParserProcess {
     return this.#clock.moveTo(page.now);
   }
 
-  async parse(page: Page, parcel: Parcel, live?: AnswerLive): Promise<PageResult> {
+  async parse(page: Page, message: EncodedMessage, live?: AnswerLive): Promise<PageResult> {
     // A worker drops a batch's blobs with the batch, and the page may have to be parsed again later.
     const bodies = new Map<string, Promise<Uint8Array>>();
     const readOnce: ReadBlob = (hash) => entryOf(bodies, hash, () => this.#readBlob(hash));
     const responder = new Responder(page, readOnce, live);
-    const reply = await this.#ask(parcel, this.#setup.parser.timeoutMs, responder);
+    const reply = await this.#ask(message, this.#setup.parser.timeoutMs, responder);
     // A parser that remembers an answer would not ask again, and the next page would be stored without it.
     if (live && (responder.asked || this.#loadRequests?.asked)) this.retired = true;
     for (const request of this.#loadRequests?.unanswered ?? []) responder.noteUnanswered(request);
@@ -90,18 +92,18 @@ export class ParserProcess {
       const failure = reply.cause === "timedOut" ? { ...reply, message: `${reply.message} (parser.timeout)` } : reply;
       return { outcome: withRequests(failure, responder.unanswered), hits: null, staged: null };
     }
-    this.#clock.note(reply.clockReads ?? {}, () => this.#clockReadsOn(parcel, new Responder(page, readOnce)));
+    this.#clock.note(reply.clockReads ?? {}, () => this.#clockReadsOn(message, new Responder(page, readOnce)));
     const outcome = withRequests(outcomeOf(reply, this.#setup), responder.unanswered);
     return { outcome, hits: reply.hits ?? null, staged: reply.staged ?? null };
   }
 
-  async #clockReadsOn(parcel: Parcel, responder: Responder): Promise<ClockReads | undefined> {
-    const reply = await this.#ask(parcel, this.#setup.parser.timeoutMs, responder);
+  async #clockReadsOn(message: EncodedMessage, responder: Responder): Promise<ClockReads | undefined> {
+    const reply = await this.#ask(message, this.#setup.parser.timeoutMs, responder);
     return "kind" in reply ? undefined : reply.clockReads;
   }
 
-  async #ask(parcel: Parcel, limitMs: number, responder: Responder): Promise<Reply | Failure> {
-    const reply = await this.channel.ask(parcel, limitMs, (request) => responder.answer(request));
+  async #ask(message: EncodedMessage, limitMs: number, responder: Responder): Promise<Reply | Failure> {
+    const reply = await this.channel.ask(message, limitMs, (request) => responder.answer(request));
     if ("kind" in reply) return reply;
     this.#tracer.note(reply.observed);
     for (const url of reply.blocked ?? []) responder.noteUnanswered({ method: "CONNECT", url });

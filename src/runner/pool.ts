@@ -1,27 +1,27 @@
-import type { Page, Stage } from "../core/run.ts";
+import type { Page, Stage } from "../core/model/page.ts";
 import { inputsUnchanged } from "./inputs.ts";
-import { ParserProcess, type Surroundings } from "./parser-process.ts";
+import { ParserProcess, type ProcessOptions } from "./parser-process.ts";
 import type { RunSetup } from "./setup.ts";
 
 /** Once no process has had a page for this long, the idle ones end. */
 const quietMs = 60_000;
 
 /** Keeps processes between pages. Those with one key are interchangeable. */
-export class Pool {
-  #surroundings: Surroundings;
+export class ProcessPool {
+  #processOptions: ProcessOptions;
   #maxIdle: number;
   #keys = new Map<ParserProcess, string>();
   /** The longest idle first. */
   #idle = new Set<ParserProcess>();
   #quiet: NodeJS.Timeout | undefined;
 
-  constructor(surroundings: Surroundings, maxIdle: number) {
-    this.#surroundings = surroundings;
+  constructor(processOptions: ProcessOptions, maxIdle: number) {
+    this.#processOptions = processOptions;
     this.#maxIdle = maxIdle;
   }
 
   start(key: string, setup: RunSetup, page: Page | undefined, stage?: Stage): ParserProcess {
-    const started = new ParserProcess(setup, this.#surroundings, page, stage);
+    const started = new ParserProcess(setup, this.#processOptions, page, stage);
     this.#keys.set(started, key);
     void started.channel.closed.then(() => {
       this.#keys.delete(started);
@@ -51,7 +51,7 @@ export class Pool {
   }
 
   retireOutdated(key: string): void {
-    this.retire(key, ({ trace }) => !inputsUnchanged(trace.inputs, this.#surroundings.environment));
+    this.retire(key, ({ trace }) => !inputsUnchanged(trace.inputs, this.#processOptions.environment));
   }
 
   /** Idle processes end now, and busy ones after their page. */

@@ -1,6 +1,6 @@
-import type { Hits, Point } from "../core/coverage.ts";
-import type { Json, JsonObject } from "../core/json.ts";
-import type { Instant } from "../core/time.ts";
+import type { Hits, Point } from "../core/model/coverage.ts";
+import type { Json, JsonObject } from "../core/model/json.ts";
+import type { Instant } from "../core/model/time.ts";
 
 // The JSON Lines that we speak with a parser's process, be it our own child or a `parser.command`.
 // docs/other-languages.md describes them. Bodies in them are in base64.
@@ -49,9 +49,9 @@ interface PageFacts {
 export type NodePage = PageFacts & { encoding: string | null; size: number };
 type CommandPage = PageFacts & { text: string; bytes: string };
 
-export type Answer = { status: number; headers: Record<string, string>; body: string } | { error: string };
+export type ResponseMessage = { status: number; headers: Record<string, string>; body: string } | { error: string };
 
-export type ToNode = Start | NodePage | ({ type: "response"; id: number } & Answer);
+export type ToNode = Start | NodePage | ({ type: "response"; id: number } & ResponseMessage);
 export type ToChild = ToNode | CommandPage;
 
 /** What a process has newly learnt about itself. Paths are absolute. */
@@ -70,20 +70,20 @@ export interface Observations {
 /** How often the clock was read, by a name for the call stack that read it. */
 export type ClockReads = Record<string, number>;
 
-export interface Fault {
+export interface ThrownError {
   message: string;
   /** Innermost first. */
   frames?: [file: string, line: number][];
 }
 
-export type Conclusion =
+export type TaskResult =
   | { type: "ready"; pinned?: string[] }
   | { type: "records"; records: Json[]; lone?: boolean }
   | { type: "unsupported" }
-  | ({ type: "error"; invalid?: boolean } & Fault);
+  | ({ type: "error"; invalid?: boolean } & ThrownError);
 
 /** The one reply to a `start` or a `page`. */
-export type Reply = Conclusion & {
+export type Reply = TaskResult & {
   observed?: Observations;
   clockReads?: ClockReads;
   staged?: { now: Instant; timezone: string };

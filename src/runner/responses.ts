@@ -1,7 +1,8 @@
-import { sha256 } from "../core/hash.ts";
-import type { ParserRequest } from "../core/outcome.ts";
-import type { Page, ReadBlob } from "../core/run.ts";
-import type { Answer, RequestMessage } from "./protocol.ts";
+import { sha256 } from "../core/model/hash.ts";
+import type { ParserRequest } from "../core/model/outcome.ts";
+import type { Page } from "../core/model/page.ts";
+import type { ReadBlob } from "../core/model/run.ts";
+import type { RequestMessage, ResponseMessage } from "./protocol.ts";
 
 export interface LiveRequest extends ParserRequest {
   headers: Record<string, string>;
@@ -45,7 +46,7 @@ export class Responder {
     this.#unanswered.set(`${url} ${method}`, { method, url });
   }
 
-  async answer(message: RequestMessage): Promise<Answer> {
+  async answer(message: RequestMessage): Promise<ResponseMessage> {
     this.asked = true;
     const request = requestOf(message);
     const response = this.#page && (await this.#find(request, this.#page));

@@ -1,19 +1,20 @@
 import { availableParallelism } from "node:os";
-import type { Environment } from "../core/environment.ts";
-import { withVariablesFilled } from "../core/page.ts";
-import type { Page, PageResult, Placement, ReadBlob, RunResult } from "../core/run.ts";
-import { pageParcel } from "./messages.ts";
-import type { Surroundings } from "./parser-process.ts";
-import { Pool } from "./pool.ts";
+import type { Environment } from "../core/model/environment.ts";
+import type { Page } from "../core/model/page.ts";
+import { withVariablesFilled } from "../core/model/page.ts";
+import type { PageResult, Placement, ReadBlob, RunResult } from "../core/model/run.ts";
+import { BatchRun } from "./batch-run.ts";
+import { encodePage } from "./messages.ts";
+import type { ProcessOptions } from "./parser-process.ts";
+import { ProcessPool } from "./pool.ts";
 import type { AnswerLive } from "./responses.ts";
-import { Run } from "./run.ts";
+import { Scheduler } from "./scheduler.ts";
 import { type RunSetup, requireAdapterFiles, withRealPaths } from "./setup.ts";
-import { Turns } from "./turns.ts";
 
 export type { AnswerLive, LiveRequest, LiveResponse } from "./responses.ts";
 export type { RunSetup } from "./setup.ts";
 
-export interface RunOptions extends Placement {
+export interface RunnerOptions extends Placement {
   signal?: AbortSignal;
   onPage?: () => void;
   /** Records: is asked for each request of the parser's that the page has no response to. */
@@ -24,24 +25,24 @@ export interface RunOptions extends Placement {
 export class Runner {
   #readBlob: ReadBlob;
   #environment: Environment;
-  #pool: Pool;
-  #parsing: Turns;
+  #pool: ProcessPool;
+  #parsing: Scheduler;
   /** Pages whose bodies are in memory: those being parsed, and the next for each process. */
-  #inHand: Turns;
+  #inHand: Scheduler;
   #calls = new Set<AbortController>();
   #scopes = 0;
 
-  constructor({ processes = availableParallelism(), ...surroundings }: Surroundings & { processes?: number }) {
-    this.#readBlob = surroundings.readBlob;
-    this.#environment = surroundings.environment;
+  constructor({ processes = availableParallelism(), ...processOptions }: ProcessOptions & { processes?: number }) {
+    this.#readBlob = processOptions.readBlob;
+    this.#environment = processOptions.environment;
     // Enough for both builds of a sweep to stay loaded, each with the process that will confirm it.
-    this.#pool = new Pool(surroundings, 2 * (processes + 1));
-    this.#parsing = new Turns(processes);
-    this.#inHand = new Turns(2 * processes);
+    this.#pool = new ProcessPool(processOptions, 2 * (processes + 1));
+    this.#parsing = new Scheduler(processes);
+    this.#inHand = new Scheduler(2 * processes);
   }
 
   /** A parser's failure is an outcome. A build that cannot be loaded rejects with a `BuildError`. */
-  async run(setup: RunSetup, given: readonly Page[], options: RunOptions = {}): Promise<RunResult> {
+  async run(setup: RunSetup, given: readonly Page[], options: RunnerOptions = {}): Promise<RunResult> {
     const pages = given.map((page) => withVariablesFilled(page, this.#environment));
     const { fresh, keptAs, stage, pagesToCome, answer, onPage } = options;
     options.signal?.throwIfAborted();
@@ -49,14 +50,14 @@ export class Runner {
     const call = new AbortController();
     const scope = fresh || answer ? `#${keptAs ?? ++this.#scopes}` : "";
     const real = withRealPaths(setup);
-    const party = setup.build.ref.codeId + scope;
-    const turns = this.#parsing.join(party, pages.length, pagesToCome);
-    const inHand = this.#inHand.join(party, pages.length, pagesToCome);
-    const run = new Run(real, { pool: this.#pool, turns, signal: call.signal, scope, stage, answer });
+    const group = setup.build.ref.codeId + scope;
+    const scheduler = this.#parsing.join(group, pages.length, pagesToCome);
+    const inHand = this.#inHand.join(group, pages.length, pagesToCome);
+    const run = new BatchRun(real, { pool: this.#pool, scheduler, signal: call.signal, scope, stage, answer });
     const parse = (page: Page) =>
       inHand.shared(async () => {
         call.signal.throwIfAborted();
-        const result = await run.parse(page, await pageParcel(setup, page, this.#readBlob));
+        const result = await run.parse(page, await encodePage(setup, page, this.#readBlob));
         onPage?.();
         return result;
       });
@@ -75,7 +76,7 @@ export class Runner {
     } finally {
       options.signal?.removeEventListener("abort", cancel);
       this.#calls.delete(call);
-      turns.leave();
+      scheduler.leave();
       inHand.leave();
       if (scope && !keptAs) for (const key of run.keys) this.#pool.retire(key);
     }

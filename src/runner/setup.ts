@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Build, ParserSettings } from "../core/build.ts";
-import { UserError } from "../core/errors.ts";
-import { realPath } from "./paths.ts";
+import type { Build, ParserSettings } from "../core/model/build.ts";
+import { UserError } from "../core/model/errors.ts";
+import { realPath } from "../system/paths.ts";
 
 export interface RunSetup {
   build: Build;
@@ -38,7 +38,7 @@ export function adapterFiles({ adapter, command = "", configFolder }: ParserSett
 }
 
 /** Two setups with one key can share processes. */
-export function keyOf({ build, parser, instrument }: RunSetup, scope: string): string {
+export function poolKey({ build, parser, instrument }: RunSetup, scope: string): string {
   return JSON.stringify([build.ref.id, build.ref.codeId, build.root, parser, instrument, scope]);
 }
 

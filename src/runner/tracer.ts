@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
-import type { Environment } from "../core/environment.ts";
-import { emptyTrace, mergeHits, type Trace } from "../core/run.ts";
+import { mergeHits } from "../core/model/coverage.ts";
+import type { Environment } from "../core/model/environment.ts";
+import type { Trace } from "../core/model/trace.ts";
+import { emptyTrace } from "../core/model/trace.ts";
+import { isInPackage, isInside, pathFrom, realPath } from "../system/paths.ts";
 import { stampOf } from "./inputs.ts";
 import { inheritedBy } from "./launch.ts";
-import { isInPackage, isInside, pathFrom, realPath } from "./paths.ts";
 import type { Observations } from "./protocol.ts";
 import { adapterFiles, packageFolder, type RunSetup } from "./setup.ts";
 

@@ -1,6 +1,6 @@
-import type { AuditReport, Finding } from "../core/audit/report.ts";
-import { UserError } from "../core/errors.ts";
-import type { Instant } from "../core/time.ts";
+import type { AuditFinding, AuditReport } from "../audit/rules/report.ts";
+import { UserError } from "../core/model/errors.ts";
+import type { Instant } from "../core/model/time.ts";
 import type { Store } from "./store.ts";
 
 export interface StoredAudit {
@@ -49,7 +49,7 @@ export function findAudit({ db }: Store, id: string): StoredAudit | undefined {
   return row && { folder: row.folder, report: JSON.parse(row.report) };
 }
 
-export function findFinding(store: Store, id: string): StoredAudit & { finding: Finding } {
+export function findFinding(store: Store, id: string): StoredAudit & { finding: AuditFinding } {
   const row = store.db.get<{ audit: string }>("SELECT audit FROM findings WHERE id = ?", id.toLowerCase());
   const audit = row && findAudit(store, row.audit);
   const finding = audit?.report.findings.find((each) => each.id === id.toLowerCase());

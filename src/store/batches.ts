@@ -1,15 +1,15 @@
 import type { Store } from "./store.ts";
 
 /** What Redis is told of a batch. The lowest priority goes first. */
-export interface Offer {
+export interface QueuedBatch {
   id: string;
   priority: number;
 }
 
 /** Each build's batches are numbered from 1, so that builds take turns and a small job does not wait for a large one. */
-export function saveBatch({ db }: Store, id: string, codeId: string, batch: object): Offer {
+export function saveBatch({ db }: Store, id: string, codeId: string, batch: object): QueuedBatch {
   const next = "SELECT coalesce(max(priority), 0) + 1 AS priority FROM batches WHERE code_id = ?";
-  const priority = db.get<Offer>(next, codeId)?.priority ?? 1;
+  const priority = db.get<QueuedBatch>(next, codeId)?.priority ?? 1;
   db.run("INSERT INTO batches VALUES (?, ?, ?, ?)", id, codeId, priority, JSON.stringify(batch));
   return { id, priority };
 }
@@ -19,8 +19,8 @@ export function readBatch<Batch>({ db }: Store, id: string): Batch | undefined {
   return row && JSON.parse(row.batch);
 }
 
-export function listOffers({ db }: Store): Offer[] {
-  return db.all<Offer>("SELECT id, priority FROM batches ORDER BY priority");
+export function listQueuedBatches({ db }: Store): QueuedBatch[] {
+  return db.all<QueuedBatch>("SELECT id, priority FROM batches ORDER BY priority");
 }
 
 export function deleteBatch({ db }: Store, id: string): void {

@@ -5,8 +5,8 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { brotliCompress, brotliDecompressSync, constants } from "node:zlib";
 import writeFileAtomic from "write-file-atomic";
-import { CorruptBlobError } from "../core/errors.ts";
-import { sha256 } from "../core/hash.ts";
+import { CorruptBlobError } from "../core/model/errors.ts";
+import { sha256 } from "../core/model/hash.ts";
 import type { Database } from "./database.ts";
 import { applyDelta, deltaOf, largestDeltaBytes } from "./deltas.ts";
 

@@ -1,6 +1,6 @@
-import type { ChangeKind, Standing } from "../core/change.ts";
-import { UserError } from "../core/errors.ts";
-import type { JudgedChange } from "../core/judgement.ts";
+import type { ChangeKind, Standing } from "../core/model/change.ts";
+import { UserError } from "../core/model/errors.ts";
+import type { JudgedChange } from "../core/verdict/judgement.ts";
 import type { Store } from "./store.ts";
 
 const firstBatchSize = 8;

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import writeFileAtomic from "write-file-atomic";
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../core/model/errors.ts";
 
 const sqliteBusy = 5;
 

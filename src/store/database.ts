@@ -1,5 +1,5 @@
 import { DatabaseSync, type DatabaseSyncInstance } from "@photostructure/sqlite";
-import { UserError } from "../core/errors.ts";
+import { UserError } from "../core/model/errors.ts";
 
 type Parameter = string | number | null | Uint8Array;
 type Statement = ReturnType<DatabaseSyncInstance["prepare"]>;

@@ -1,6 +1,6 @@
-import type { Intent } from "../core/intent.ts";
-import type { Promotion } from "../core/sweep.ts";
-import type { Instant } from "../core/time.ts";
+import type { Intent } from "../core/intents/intent.ts";
+import type { Instant } from "../core/model/time.ts";
+import type { Promotion } from "../core/verdict/promotion.ts";
 import type { Store } from "./store.ts";
 
 type PromotionRow = Omit<Promotion, "build" | "spentIntents"> & { build: string; spentIntents: string };

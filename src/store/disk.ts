@@ -1,6 +1,6 @@
 import { statfsSync } from "node:fs";
-import { UserError } from "../core/errors.ts";
-import { formatSize } from "../core/size.ts";
+import { UserError } from "../core/model/errors.ts";
+import { formatSize } from "../core/text/size.ts";
 import type { Store } from "./store.ts";
 
 /** The store's disk is nearly full. The daemon alerts on it. */

@@ -1,7 +1,7 @@
 import { rmSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { globSync } from "tinyglobby";
-import type { Instant } from "../core/time.ts";
+import type { Instant } from "../core/model/time.ts";
 import type { Store } from "./store.ts";
 
 /** Large tables that hold no blob alive. `sweep_pages` does, but only for some sweeps. */

@@ -1,5 +1,5 @@
-import type { Incident } from "../core/incident.ts";
-import type { Instant } from "../core/time.ts";
+import type { Incident } from "../core/drift/incident.ts";
+import type { Instant } from "../core/model/time.ts";
 import type { Store } from "./store.ts";
 
 export function listIncidents({ db }: Store, topic: string): Incident[] {

@@ -1,5 +1,5 @@
-import type { Job, JobKind, Work } from "../core/job.ts";
-import type { Instant } from "../core/time.ts";
+import type { Job, JobKind, Work } from "../core/model/job.ts";
+import type { Instant } from "../core/model/time.ts";
 import type { Store } from "./store.ts";
 
 export interface NewJob extends Work {
@@ -12,7 +12,7 @@ export interface NewJob extends Work {
 const selectJobs = "SELECT id, kind, subject, sweep, reply_to AS replyTo, attempts FROM jobs";
 
 /** Does nothing if the same work is owed already, so ticks never pile up. */
-export function oweJob({ db }: Store, { kind, subject, sweep, replyTo, waitsForCaptures = false }: NewJob): void {
+export function enqueueJob({ db }: Store, { kind, subject, sweep, replyTo, waitsForCaptures = false }: NewJob): void {
   const sql = "INSERT OR IGNORE INTO jobs (kind, subject, sweep, reply_to, waits_for_captures) VALUES (?, ?, ?, ?, ?)";
   db.run(sql, kind, subject, sweep ?? null, replyTo ?? null, Number(waitsForCaptures));
 }

@@ -1,12 +1,12 @@
-import type { Alert } from "../core/alert.ts";
-import type { Instant } from "../core/time.ts";
+import type { Alert } from "../core/model/alert.ts";
+import type { Instant } from "../core/model/time.ts";
 import type { Store } from "./store.ts";
 
 /** `blocked` still waits, but for another webhook. `logged` had no webhook to go to. `refused` will never be sent. */
-export type LetterState = "waiting" | "blocked" | "sent" | "logged" | "refused";
+export type DeliveryState = "waiting" | "blocked" | "sent" | "logged" | "refused";
 
 /** An alert in the outbox. */
-export interface Letter {
+export interface OutboxEntry {
   id: number;
   alert: Alert;
   replyTo: string | null;
@@ -31,20 +31,26 @@ export function postAlert({ db }: Store, alert: Alert, replyTo: string | null = 
 }
 
 /**
- * Takes a letter that is due, and keeps other processes off it until `heldUntil`. Only the oldest for each address can
+ * Takes a entry that is due, and keeps other processes off it until `heldUntil`. Only the oldest for each address can
  * be taken, so that a recovery never overtakes its alert.
  */
-export function takeLetter({ db }: Store, now: Instant, heldUntil: Instant): Letter | undefined {
+export function takeOutboxEntry({ db }: Store, now: Instant, heldUntil: Instant): OutboxEntry | undefined {
   const due = `SELECT id FROM outbox WHERE not_before <= ?
     AND id IN (SELECT min(id) FROM outbox WHERE ${isOpen} GROUP BY reply_to) ORDER BY id LIMIT 1`;
   if (!db.get(due, now)) return undefined;
   const sql = `UPDATE outbox SET not_before = ?, attempts = attempts + 1 WHERE id = (${due})
     RETURNING id, alert, reply_to AS replyTo, created_at AS createdAt, attempts`;
-  const [row] = db.all<Omit<Letter, "alert"> & { alert: string }>(sql, heldUntil, now);
+  const [row] = db.all<Omit<OutboxEntry, "alert"> & { alert: string }>(sql, heldUntil, now);
   return row && { ...row, alert: JSON.parse(row.alert) };
 }
 
-export function settleLetter({ db }: Store, id: number, state: LetterState, error?: string, notBefore = 0): void {
+export function settleOutboxEntry(
+  { db }: Store,
+  id: number,
+  state: DeliveryState,
+  error?: string,
+  notBefore = 0,
+): void {
   db.run("UPDATE outbox SET state = ?, error = ?, not_before = ? WHERE id = ?", state, error ?? null, notBefore, id);
 }
 
@@ -53,7 +59,7 @@ export function redirectToWebhook({ db }: Store, id: number): void {
 }
 
 /** A daemon that starts may have been given another webhook. */
-export function unblockLetters({ db }: Store): void {
+export function unblockOutbox({ db }: Store): void {
   db.run("UPDATE outbox SET not_before = 0 WHERE state = 'blocked'");
 }
 
@@ -69,6 +75,6 @@ export function outboxState({ db }: Store): OutboxState {
   };
 }
 
-export function deleteLetters({ db }: Store, createdBefore: Instant): void {
+export function deleteOutboxEntries({ db }: Store, createdBefore: Instant): void {
   db.run(`DELETE FROM outbox WHERE NOT ${isOpen} AND created_at < ?`, createdBefore);
 }

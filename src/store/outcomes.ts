@@ -1,10 +1,12 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import type { Hits } from "../core/coverage.ts";
-import { isCacheable, type Outcome } from "../core/outcome.ts";
-import { emptyTrace, type PageResult, type Trace } from "../core/run.ts";
+import type { Hits } from "../core/model/coverage.ts";
+import { isCacheable, type Outcome } from "../core/model/outcome.ts";
+import type { PageResult } from "../core/model/run.ts";
+import type { Trace } from "../core/model/trace.ts";
+import { emptyTrace } from "../core/model/trace.ts";
 import type { Store } from "./store.ts";
 
-export interface Run {
+export interface StoredRun {
   id: number;
   trace: Trace;
 }
@@ -16,13 +18,13 @@ export interface OutcomeRow {
 }
 
 /** The latest runs with this key. Several exist when the adapter, or another input, has changed between them. */
-export function recentRuns({ db }: Store, key: string): Run[] {
+export function recentRuns({ db }: Store, key: string): StoredRun[] {
   return db
     .all<{ id: number; trace: string }>("SELECT id, trace FROM runs WHERE key = ? ORDER BY used_at DESC LIMIT 4", key)
     .map(({ id, trace }) => ({ id, trace: JSON.parse(trace) }));
 }
 
-export function createRun({ db }: Store, key: string, codeId: string): Run {
+export function createRun({ db }: Store, key: string, codeId: string): StoredRun {
   const trace = emptyTrace();
   const sql = "INSERT INTO runs (key, code_id, trace, used_at) VALUES (?, ?, ?, ?)";
   return { id: db.run(sql, key, codeId, JSON.stringify(trace), Date.now()).id, trace };

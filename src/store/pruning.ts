@@ -1,4 +1,4 @@
-import type { Instant } from "../core/time.ts";
+import type { Instant } from "../core/model/time.ts";
 import type { Store } from "./store.ts";
 
 const among = "IN (SELECT value FROM json_each(?))";

@@ -1,10 +1,10 @@
-import type { Reading } from "../core/reading.ts";
-import type { CaptureState } from "../core/retention.ts";
-import type { Instant } from "../core/time.ts";
+import type { Profile } from "../core/drift/profile.ts";
+import type { Instant } from "../core/model/time.ts";
+import type { CaptureState } from "../core/snapshots/retention.ts";
 import type { Store } from "./store.ts";
 
 /** A point of a source's chart. */
-export interface StoredReading extends Pick<Reading, "records" | "fillRates"> {
+export interface StoredReading extends Pick<Profile, "records" | "fillRates"> {
   capture: number;
   at: Instant;
   /** The id of the build that read it. */

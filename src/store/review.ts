@@ -1,4 +1,4 @@
-import type { Snapshot } from "../core/snapshot.ts";
+import type { Snapshot } from "../core/model/snapshot.ts";
 import type { Acceptance } from "./decisions.ts";
 import type { Store } from "./store.ts";
 

@@ -1,5 +1,5 @@
-import type { Schedule, ScheduleState, Work } from "../core/job.ts";
-import type { Instant } from "../core/time.ts";
+import type { Schedule, ScheduleState, Work } from "../core/model/job.ts";
+import type { Instant } from "../core/model/time.ts";
 import type { Store } from "./store.ts";
 
 /** The next to run comes first. */

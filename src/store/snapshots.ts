@@ -1,5 +1,5 @@
-import { UserError } from "../core/errors.ts";
-import type { Capture, Snapshot } from "../core/snapshot.ts";
+import { UserError } from "../core/model/errors.ts";
+import type { Capture, Snapshot } from "../core/model/snapshot.ts";
 import type { Store } from "./store.ts";
 
 type SnapshotRow = Omit<Snapshot, "headers" | "responses"> & { headers: string; responses: string };

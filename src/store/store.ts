@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, UserError } from "../core/errors.ts";
+import { messageOf, UserError } from "../core/model/errors.ts";
 import { Blobs } from "./blobs.ts";
 import { Database } from "./database.ts";
 import { migrations } from "./schema/migrations.ts";

@@ -1,6 +1,6 @@
-import type { Side } from "../core/coverage.ts";
-import type { PlannedPage, SweptPage } from "../core/judgement.ts";
-import { pageKey } from "../core/page.ts";
+import { pageKey } from "../core/model/page.ts";
+import type { PlannedPage, SweptPage } from "../core/model/planned-page.ts";
+import type { Side } from "../core/model/side.ts";
 import { outcomeRow, toResult } from "./outcomes.ts";
 import type { Store } from "./store.ts";
 
@@ -20,7 +20,7 @@ export function plannedPage({ db }: Store, sweep: string, position: number): Pla
 }
 
 /** The pages that have no outcome from this run yet. One from another run is stale: its adapter has changed since. */
-export function owedPages({ db }: Store, sweep: string, side: Side, run: number): PlannedPage[] {
+export function pendingPages({ db }: Store, sweep: string, side: Side, run: number): PlannedPage[] {
   const sql = `SELECT planned FROM sweep_pages LEFT JOIN outcomes ON outcomes.id = ${side}
     WHERE sweep = ? AND run IS NOT ? ORDER BY position`;
   return db.all<PageRow>(sql, sweep, run).map(({ planned }) => JSON.parse(planned));

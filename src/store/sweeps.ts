@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
-import type { BuildRef } from "../core/build.ts";
-import { UserError } from "../core/errors.ts";
-import type { Report } from "../core/report.ts";
-import type { Evidence, Plan, Sweep, SweepRequest, SweepState, SweepSummary } from "../core/sweep.ts";
+import type { BuildRef } from "../core/model/build.ts";
+import { UserError } from "../core/model/errors.ts";
+import type { Plan } from "../core/model/plan.ts";
+import type { Report } from "../core/model/report.ts";
+import type { Sweep, SweepRequest, SweepState, SweepSummary } from "../core/model/sweep.ts";
+import type { Evidence } from "../core/proof/evidence.ts";
 import type { Store } from "./store.ts";
 
 type Stored<T, Json extends keyof T> = Omit<T, Json> & Record<Json, string | null>;

@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../core/errors.ts";
+import { messageOf } from "../core/model/errors.ts";
 
 class ApiError extends Error {
   readonly status: number;

@@ -3,9 +3,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { openContext } from "../../src/jobs/context.ts";
-import { exportSnapshots } from "../../src/jobs/export.ts";
-import { readExport } from "../../src/jobs/exported-pages.ts";
-import { importPaths } from "../../src/jobs/import.ts";
+import { exportSnapshots } from "../../src/jobs/snapshots/export.ts";
+import { readExport } from "../../src/jobs/snapshots/exported-pages.ts";
+import { importPaths } from "../../src/jobs/snapshots/import.ts";
 import { renderAnnotations, withoutWorkflowCommands } from "../../src/report/github.ts";
 import { Folder } from "../support/folder.ts";
 

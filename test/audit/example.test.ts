@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { load } from "cheerio";
 import { expect, onTestFinished, test } from "vitest";
 import { openContext } from "../../dist/jobs/context.js";
-import { withLocalExecutor } from "../../dist/jobs/executor.js";
 import { evalGolden } from "../../dist/jobs/golden/eval.js";
 import { addFinding } from "../../dist/jobs/golden/label.js";
+import { withLocalExecutor } from "../../dist/jobs/parsing/executor.js";
 import { serveShops } from "../../examples/kpop-shops/simulator/index.mjs";
 import { exampleProject, plantFaults } from "./shops.ts";
 

@@ -1,10 +1,10 @@
 import { afterAll, expect, test } from "vitest";
-import { readLayout } from "../../dist/audit/layout-reader.js";
-import { ocrReader } from "../../dist/audit/ocr-reader.js";
-import { lookAt } from "../../dist/audit/view.js";
+import { readLayout } from "../../dist/audit/readers/layout-reader.js";
+import { ocrReader } from "../../dist/audit/readers/ocr-reader.js";
+import { lookAt } from "../../dist/audit/readers/view.js";
+import { soldOutWords } from "../../dist/audit/rules/shown.js";
+import { support } from "../../dist/audit/rules/titles.js";
 import { launchChromium } from "../../dist/capture/chromium.js";
-import { soldOutWords } from "../../dist/core/audit/shown.js";
-import { support } from "../../dist/core/audit/titles.js";
 
 const browser = await launchChromium(process.env);
 const page = await browser.newPage({ viewport: { width: 600, height: 300 }, deviceScaleFactor: 2 });

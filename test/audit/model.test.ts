@@ -1,7 +1,7 @@
 import { PNG } from "pngjs";
 import { expect, test } from "vitest";
-import { modelReader } from "../../src/audit/model-reader.ts";
-import { ReadingError } from "../../src/core/audit/reading.ts";
+import { modelReader } from "../../src/audit/readers/model-reader.ts";
+import { ReadingError } from "../../src/audit/rules/reading.ts";
 import { completion, failure, key, seeing, serveModel } from "./endpoint.ts";
 
 function viewOf(height) {

@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
-import { claimOf, findFields } from "../../src/core/audit/fields.ts";
-import { labelOf } from "../../src/core/audit/label.ts";
-import { loadFault, readingFault } from "../../src/core/audit/page.ts";
-import { boundAgrees } from "../../src/core/audit/period.ts";
-import { raiseQuestions } from "../../src/core/audit/questions.ts";
-import { summarize } from "../../src/core/audit/report.ts";
-import { decide } from "../../src/core/audit/rule.ts";
-import { periodIn, saysSoldOut, soldOutWords } from "../../src/core/audit/shown.ts";
-import { pairTitles } from "../../src/core/audit/titles.ts";
+import { claimOf, findFields } from "../../src/audit/rules/fields.ts";
+import { labelOfFinding } from "../../src/audit/rules/label.ts";
+import { loadFault, readingFault } from "../../src/audit/rules/page.ts";
+import { boundAgrees } from "../../src/audit/rules/period.ts";
+import { raiseQuestions } from "../../src/audit/rules/questions.ts";
+import { summarize } from "../../src/audit/rules/report.ts";
+import { decideAudit } from "../../src/audit/rules/rule.ts";
+import { periodIn, saysSoldOut, soldOutWords } from "../../src/audit/rules/shown.ts";
+import { pairTitles } from "../../src/audit/rules/titles.ts";
 
 test.each([
   ["ＮＯＶＡ  미니 3집", "nova 미니3집", true, "same"],
@@ -146,7 +146,7 @@ describe("the rule", () => {
   ])("when %s", (_, records, first, second, kinds, more = {}) => {
     const reading = { items: [stick, ...first].map((one) => ({ ...one })) };
     const { questions, terms } = ask([stick, ...records], reading, more);
-    const { rulings, counts } = decide(
+    const { rulings, counts } = decideAudit(
       questions,
       reading,
       { items: [stick, ...second].map((one) => ({ ...one })) },
@@ -159,7 +159,7 @@ describe("the rule", () => {
   test("a second reader that makes out nothing confirms no ghost, and neither does text outside the list", () => {
     const kindsOf = (first, second) => {
       const { questions, terms } = ask([stick, towel], first);
-      return decide(questions, first, second, terms).rulings.map(({ kind }) => kind);
+      return decideAudit(questions, first, second, terms).rulings.map(({ kind }) => kind);
     };
     expect(kindsOf({ items: [stick] }, { items: [] })).toEqual(["unverifiable", "unverifiable"]);
     expect(kindsOf({ items: [stick], passages: [`New: ${towel.title}`] }, { items: [stick] })).toEqual([
@@ -172,7 +172,7 @@ describe("the rule", () => {
     const { questions, terms } = ask([stick], first);
     const kindsOf = (titles) => {
       const items = first.items.map(({ region }, index) => ({ title: titles[index], region, plain: true }));
-      return decide(questions, first, { items }, terms).rulings.map(({ kind }) => kind);
+      return decideAudit(questions, first, { items }, terms).rulings.map(({ kind }) => kind);
     };
     expect(kindsOf([stick.title, misread.title])).toEqual(["missing"]);
     expect(kindsOf([stick.title, "쿠키 사용에 동의합니다"])).toEqual(["unverifiable"]);
@@ -223,10 +223,12 @@ test("a finding's label is the readers' word, and what they leave open is asked 
   ];
   const around = { fields: findFields(records, {}, "north"), key: ["id"], records, allRecords: records };
   const finding = (record, soldOut) => ({ kind: "mismatched", aspects: ["soldOut"], record, first: { soldOut } });
-  expect(labelOf(finding(records[1], true), around, {})).toMatchObject({
+  expect(labelOfFinding(finding(records[1], true), around, {})).toMatchObject({
     record: { id: 2 },
     expect: { status: "sold_out" },
   });
-  expect(() => labelOf(finding(records[0], false), around, {})).toThrow("--set status=VALUE");
-  expect(labelOf(finding(records[0], false), around, { status: "expired" }).expect).toEqual({ status: "expired" });
+  expect(() => labelOfFinding(finding(records[0], false), around, {})).toThrow("--set status=VALUE");
+  expect(labelOfFinding(finding(records[0], false), around, { status: "expired" }).expect).toEqual({
+    status: "expired",
+  });
 });

@@ -6,7 +6,7 @@ import { hasBuild, packBuild, unpackBuild } from "../../src/builds/archive.ts";
 import { checkoutBuild, prepareBuild } from "../../src/builds/prepare.ts";
 import { pruneBuilds } from "../../src/builds/prune.ts";
 import { resolveBuild } from "../../src/builds/resolve.ts";
-import { CorruptBlobError } from "../../src/core/errors.ts";
+import { CorruptBlobError } from "../../src/core/model/errors.ts";
 import { isRunning } from "../runner/support.ts";
 import { Folder } from "../support/folder.ts";
 import { contextFor, entriesOn, exported, inProcess, link, prepared } from "./support.ts";

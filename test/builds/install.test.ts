@@ -4,7 +4,7 @@ import { execaSync } from "execa";
 import { describe, expect, test } from "vitest";
 import { prepareBuild } from "../../src/builds/prepare.ts";
 import { resolveBuild } from "../../src/builds/resolve.ts";
-import { BuildError, UserError } from "../../src/core/errors.ts";
+import { BuildError, UserError } from "../../src/core/model/errors.ts";
 import { isRunning } from "../runner/support.ts";
 import { Folder } from "../support/folder.ts";
 import { contextFor, entriesOn, exported, inProcess, link, pathWith, prepared, serve, tarball } from "./support.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { checkoutBuild } from "../../src/builds/prepare.ts";
 import { defaultBaseline, defaultCandidate, resolveBuild } from "../../src/builds/resolve.ts";
-import { UserError } from "../../src/core/errors.ts";
+import { UserError } from "../../src/core/model/errors.ts";
 import { Folder } from "../support/folder.ts";
 import { contextFor, link } from "./support.ts";
 

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
-import { findingsOf, readingOf } from "../../src/core/reading.ts";
-import { resolveSpec } from "../../src/jobs/builds.ts";
-import { acceptDrift, checkDrift } from "../../src/jobs/drift.ts";
+import { driftSignsOf, profileOf } from "../../src/core/drift/profile.ts";
+import { resolveSpec } from "../../src/jobs/parsing/builds.ts";
+import { acceptDrift, checkDrift } from "../../src/jobs/snapshots/drift.ts";
 import { savePromotion } from "../../src/store/decisions.ts";
 import { adapter, listing, projectOf, serve } from "./support.ts";
 
 const reading = (count, record = { price: { amount: 1 } }) =>
-  readingOf([{ kind: "records", records: Array(count).fill(record) }]);
+  profileOf([{ kind: "records", records: Array(count).fill(record) }]);
 const usual = [reading(10), reading(100), reading(9)];
 
 test.each([
@@ -33,7 +33,7 @@ test.each([
   ["a field that is 0", reading(10, { price: { amount: 0 } }), usual, false, []],
   ["a field that is seldom filled", reading(10, {}), [reading(10), reading(10, {}), reading(10, {})], false, []],
 ])("%s", (_, latest, good, allowEmpty, sentences) => {
-  expect(findingsOf(latest, good, allowEmpty).map(({ sentence }) => sentence)).toEqual(sentences);
+  expect(driftSignsOf(latest, good, allowEmpty).map(({ sentence }) => sentence)).toEqual(sentences);
 });
 
 test("without a promoted build, a failed or quarantined capture drifts until it is mended", async () => {

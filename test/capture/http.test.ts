@@ -1,7 +1,7 @@
 import { brotliCompressSync, deflateRawSync, gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { Web } from "../../src/capture/web.ts";
-import { captureSources } from "../../src/jobs/capture.ts";
+import { captureSources } from "../../src/jobs/snapshots/capture.ts";
 import { DiskFullError } from "../../src/store/disk.ts";
 import { listCaptures, listSnapshots } from "../../src/store/snapshots.ts";
 import { listing, Project, projectOf, redirect, serve } from "./support.ts";

@@ -1,6 +1,6 @@
 import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
-import { acceptDrift, checkDrift } from "../../src/jobs/drift.ts";
+import { acceptDrift, checkDrift } from "../../src/jobs/snapshots/drift.ts";
 import { listSnapshots, setQuarantine } from "../../src/store/snapshots.ts";
 import { listing, projectOf, redirect, serve } from "./support.ts";
 

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { capturesToKeep, dayMs, openFindings } from "../../src/core/retention.ts";
-import { captureSources } from "../../src/jobs/capture.ts";
-import { pruneStore } from "../../src/jobs/prune.ts";
-import { verifyStore } from "../../src/jobs/verify.ts";
+import { capturesToKeep, dayMs, openFindings } from "../../src/core/snapshots/retention.ts";
+import { captureSources } from "../../src/jobs/snapshots/capture.ts";
+import { pruneStore } from "../../src/jobs/snapshots/prune.ts";
+import { verifyStore } from "../../src/jobs/snapshots/verify.ts";
 import { savePromotion } from "../../src/store/decisions.ts";
 import { listBlobFiles } from "../../src/store/garbage.ts";
 import { createRun, saveOutcome } from "../../src/store/outcomes.ts";

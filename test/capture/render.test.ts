@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Web } from "../../src/capture/web.ts";
-import { captureSources } from "../../src/jobs/capture.ts";
+import { captureSources } from "../../src/jobs/snapshots/capture.ts";
 import { listing, Project, projectOf, redirect, serve } from "./support.ts";
 
 const slowMachine = { timeout: "60s" };

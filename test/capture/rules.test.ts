@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { check } from "../../src/config/check.ts";
 import { sourcesSchema } from "../../src/config/sources.ts";
-import { isHome, mayLead, reachOf } from "../../src/core/address.ts";
-import { conceal } from "../../src/core/environment.ts";
-import { fillPlaceholders } from "../../src/core/placeholders.ts";
+import { conceal } from "../../src/core/model/environment.ts";
+import { isHome, mayLead, scopeOf } from "../../src/core/snapshots/address.ts";
+import { fillPlaceholders } from "../../src/core/snapshots/placeholders.ts";
 
 test.each([
   ["public", ["8.8.8.8", "172.32.0.1", "2606:4700::1", "::ffff:8.8.8.8", "64:ff9b::808:808"]],
@@ -11,7 +11,7 @@ test.each([
   ["loopback", ["127.0.0.1", "127.9.9.9", "0.0.0.0", "::1", "::", "::ffff:7f00:1"]],
   ["special", ["169.254.1.1", "fe80::1", "224.0.0.1", "255.255.255.255", "2002:7f00:1::"]],
 ])("these addresses are %s", (reach, addresses) => {
-  expect(addresses.map(reachOf)).toEqual(addresses.map(() => reach));
+  expect(addresses.map(scopeOf)).toEqual(addresses.map(() => reach));
 });
 
 test.each([

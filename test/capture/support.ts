@@ -3,9 +3,9 @@ import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
-import { pageText } from "../../src/core/page-text.ts";
-import { captureSources } from "../../src/jobs/capture.ts";
+import { pageText } from "../../src/core/text/page-text.ts";
 import { openContext } from "../../src/jobs/context.ts";
+import { captureSources } from "../../src/jobs/snapshots/capture.ts";
 import { Folder } from "../support/folder.ts";
 
 export const listing = (content) => `<title>Shop</title><ul class="items"><li>${content}</li></ul>`;
@@ -65,7 +65,7 @@ export class Project extends Folder {
 
   /** The working tree against the last commit. */
   async sweep() {
-    const { withLocalExecutor } = await import("../../src/jobs/executor.ts");
+    const { withLocalExecutor } = await import("../../src/jobs/parsing/executor.ts");
     const { sweepNow } = await import("../../src/jobs/sweep/sweep.ts");
     const request = { trigger: "cli", baseline: "HEAD" };
     return this.run((context) => withLocalExecutor(context, (executor) => sweepNow(context, executor, request)));

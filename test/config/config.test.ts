@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { findConfig, loadConfig } from "../../src/config/config.ts";
-import { UserError } from "../../src/core/errors.ts";
-import { parseInstant } from "../../src/core/time.ts";
+import { UserError } from "../../src/core/model/errors.ts";
+import { parseInstant } from "../../src/core/model/time.ts";
 import { Folder } from "../support/folder.ts";
 
 const least = "timezone: Asia/Seoul\nparser:\n  adapter: adapter.mjs\n";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { showPair } from "../../src/core/change.ts";
 import { compareOutcomes } from "../../src/core/compare/compare.ts";
+import { showPair } from "../../src/core/model/change.ts";
 import { outcomeOf, settingsOf, threw } from "../support/judge.ts";
 
 const compare = (before, after, options) => compareOutcomes(outcomeOf(before), outcomeOf(after), settingsOf(options));

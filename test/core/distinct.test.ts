@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Distinct } from "../../src/core/distinct.ts";
+import { Distinct } from "../../src/core/compare/distinct.ts";
 
 test("the count is that of a Set, whenever it is asked", () => {
   const rounds = fc.array(fc.array(fc.nat(300), { maxLength: 200, size: "max" }));

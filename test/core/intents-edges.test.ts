@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { narrowestIntents } from "../../src/core/intents/narrowest.ts";
-import { decide, exitCodes } from "../../src/core/verdict.ts";
+import { decide, exitCodes } from "../../src/core/verdict/verdict.ts";
 import { judgePages, threw } from "../support/judge.ts";
 
 const judge = (page, intent) => judgePages([page], { intents: `[{id: it, reason: r, ${intent}}]` });

@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { intentsYaml } from "../../src/config/write-intents.ts";
 import { compareOutcomes } from "../../src/core/compare/compare.ts";
 import { narrowestIntents } from "../../src/core/intents/narrowest.ts";
-import { canonical } from "../../src/core/json.ts";
-import { formatDuration, parseDuration } from "../../src/core/time.ts";
+import { canonical } from "../../src/core/model/json.ts";
+import { formatDuration, parseDuration } from "../../src/core/model/time.ts";
 import { intentsFrom, judgePages, outcomeOf, settingsOf } from "../support/judge.ts";
 
 const runs = { seed: 20_260_805, numRuns: 400 };

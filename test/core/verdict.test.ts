@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { compareOutcomes } from "../../src/core/compare/compare.ts";
-import { promotionRefusal } from "../../src/core/promotion.ts";
 import { proveCanary } from "../../src/core/proof/canary.ts";
-import { decide } from "../../src/core/verdict.ts";
+import { promotionRefusal } from "../../src/core/verdict/promotion.ts";
+import { decide } from "../../src/core/verdict/verdict.ts";
 import { judgePages, outcomeOf, settingsOf, threw } from "../support/judge.ts";
 
 const records = [

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { goldenFiles } from "../../examples/kpop-shops/simulator/golden.mjs";
-import { pageText } from "../../src/core/page-text.ts";
+import { pageText } from "../../src/core/text/page-text.ts";
 import { loadVersions } from "./versions.ts";
 
 const folder = new URL("../../examples/kpop-shops/parser/golden/", import.meta.url);

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { expectedChanges, expectedRecords, simulateShops } from "../../examples/kpop-shops/simulator/index.mjs";
-import { pageText } from "../../src/core/page-text.ts";
+import { pageText } from "../../src/core/text/page-text.ts";
 import { loadVersions } from "./versions.ts";
 
 const parsers = await loadVersions();

@@ -7,7 +7,7 @@ import {
   serveShops,
   simulateShops,
 } from "../../examples/kpop-shops/simulator/index.mjs";
-import { pageText } from "../../src/core/page-text.ts";
+import { pageText } from "../../src/core/text/page-text.ts";
 import { Folder } from "../support/folder.ts";
 
 const now = "2026-08-05T03:00:00+09:00";

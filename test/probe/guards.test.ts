@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Inspector } from "../../src/code/guards/inspect.ts";
+import { Inspector } from "../../src/probe/guards/inspect.ts";
 import { Folder } from "../support/folder.ts";
 
 /** Findings as "function:line". `others` are the files beside a.ts. */

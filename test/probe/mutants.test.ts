@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { mutantsReport } from "../../src/core/probe/mutants.ts";
+import { mutantsReport } from "../../src/probe/rules/mutants.ts";
 import { Folder } from "../support/folder.ts";
 import { configWith, Project } from "../support/project.ts";
 

@@ -1,8 +1,8 @@
 import { runInNewContext } from "node:vm";
 import { describe, expect, test } from "vitest";
-import { withMarks } from "../../src/code/marks.ts";
-import { applyFault } from "../../src/probe/faults.ts";
-import { listMutants, mutatedText } from "../../src/probe/mutate.ts";
+import { applyFault } from "../../src/probe/mutants/faults.ts";
+import { withMarks } from "../../src/probe/mutants/marks.ts";
+import { listMutants, mutatedText } from "../../src/probe/mutants/mutate.ts";
 import { Folder } from "../support/folder.ts";
 
 function buildOf(files) {

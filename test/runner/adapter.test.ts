@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { BuildError, UserError } from "../../src/core/errors.ts";
+import { BuildError, UserError } from "../../src/core/model/errors.ts";
 import { adapterFor, evaluating, firstRecords, newRunner, newYear, outcomesOf, page, setupOf } from "./support.ts";
 
 let printed = "";

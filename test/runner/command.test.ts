@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, test } from "vitest";
-import { BuildError } from "../../src/core/errors.ts";
+import { BuildError } from "../../src/core/model/errors.ts";
 import { blob, firstRecords, newRunner, newYear, outcomesOf, page, setupOf } from "./support.ts";
 
 const runner = newRunner();

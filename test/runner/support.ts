@@ -1,5 +1,5 @@
 import { afterAll } from "vitest";
-import { sha256 } from "../../src/core/hash.ts";
+import { sha256 } from "../../src/core/model/hash.ts";
 import { Runner } from "../../src/runner/runner.ts";
 import { Folder } from "../support/folder.ts";
 

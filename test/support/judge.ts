@@ -1,10 +1,11 @@
 import { intentsSchema } from "../../src/config/intents.ts";
 import { checkYaml, parseYaml } from "../../src/config/yaml-file.ts";
-import { reportOf } from "../../src/core/findings.ts";
-import { Causes } from "../../src/core/groups/causes.ts";
-import { Judgement, unconfirmed } from "../../src/core/judgement.ts";
+import { Causes } from "../../src/core/compare/groups/causes.ts";
+import { emptyTrace } from "../../src/core/model/trace.ts";
 import { traceLines } from "../../src/core/proof/changed-code.ts";
-import { emptyTrace } from "../../src/core/run.ts";
+import { unconfirmed } from "../../src/core/proof/confirm.ts";
+import { Judgement } from "../../src/core/verdict/judgement.ts";
+import { reportOf } from "../../src/core/verdict/report-of.ts";
 
 export const threw = (message) => ({ kind: "failure", cause: "threw", message });
 

@@ -5,7 +5,7 @@ import iconv from "iconv-lite";
 import { request } from "undici";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { project, slackStandIn } from "../service/project.ts";
+import { project, slackStandIn } from "../daemon/project.ts";
 import { startDaemon, token } from "../support/daemon.ts";
 import { parseJsonLines } from "../support/folder.ts";
 import { heading, openTab, press } from "./support.ts";

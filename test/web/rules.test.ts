@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { showPair } from "../../src/core/change.ts";
+import { showPair } from "../../src/core/model/change.ts";
 import { concernsOf } from "../../src/core/review/attention.ts";
 import { abridged, difference } from "../../src/core/review/difference.ts";
 import { inertPage, textPage } from "../../src/core/review/inert-page.ts";

@@ -1,10 +1,10 @@
 import { PNG } from "pngjs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { noCounts, summarize } from "../../src/core/audit/report.ts";
+import { noCounts, summarize } from "../../src/audit/rules/report.ts";
 import { saveAudit } from "../../src/store/audits.ts";
 import { openStore } from "../../src/store/store.ts";
-import { parser, project, serve } from "../service/project.ts";
+import { parser, project, serve } from "../daemon/project.ts";
 import { heading, openTab, press, startUi } from "./support.ts";
 
 const items = (count, from = 0) =>

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { plural, visible } from "../../core/words.ts";
+import { plural, visible } from "../../core/text/words.ts";
 import { withContext } from "../context.ts";
 import { print } from "../output.ts";
 
@@ -12,7 +12,7 @@ export default function addBackup(program: Command): void {
     .argument("<dir>", "a new or empty folder")
     .action((folder: string, _: unknown, command: Command) =>
       withContext(command, async (context) => {
-        const { backUp } = await import("../../jobs/backup.ts");
+        const { backUp } = await import("../../jobs/snapshots/backup.ts");
         const { snapshots, problems } = await backUp(context, resolve(folder));
         for (const problem of problems) print(visible(problem));
         print(`Backed up ${plural(snapshots, "snapshot")}, with all sweeps and decisions, to ${folder}.`);

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { UserError } from "../../core/errors.ts";
-import { formatCount, plural, shortId, visible } from "../../core/words.ts";
-import type { CaptureResult } from "../../jobs/capture.ts";
+import { UserError } from "../../core/model/errors.ts";
+import { formatCount, plural, shortId, visible } from "../../core/text/words.ts";
+import type { CaptureResult } from "../../jobs/snapshots/capture.ts";
 import { withContext } from "../context.ts";
 import { print, printJson, progressBar, remark } from "../output.ts";
 
@@ -13,7 +13,7 @@ export default function addCapture(program: Command): void {
     .option("--json", "print a result for each source")
     .action((ids: string[], flags: { json?: boolean }, command: Command) =>
       withContext(command, async (context) => {
-        const { captureSources } = await import("../../jobs/capture.ts");
+        const { captureSources } = await import("../../jobs/snapshots/capture.ts");
         const bar = progressBar();
         const results = await captureSources(context, ids.length > 0 ? ids : undefined, {
           onProgress: ({ done, total }) => bar.update("Capturing", done, total),

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { plural, visible } from "../../core/words.ts";
-import type { Diagnosis } from "../../jobs/doctor.ts";
+import { plural, visible } from "../../core/text/words.ts";
+import type { Diagnosis } from "../../jobs/setup/health-check.ts";
 import { configFileOf } from "../context.ts";
 import { print, printJson } from "../output.ts";
 import { colors } from "../sweep-output.ts";
@@ -15,7 +15,7 @@ export default function addDoctor(program: Command): void {
     .option("--slack", "also send a test message to SLACK_WEBHOOK_URL")
     .option("--json", "print the findings as JSON")
     .action(async (flags: { slack?: boolean; json?: boolean }, command: Command) => {
-      const { examine } = await import("../../jobs/doctor.ts");
+      const { runHealthChecks: examine } = await import("../../jobs/setup/doctor.ts");
       const all: Diagnosis[] = [];
       for await (const found of examine(() => configFileOf(command), process.env, { sendTest: flags.slack === true })) {
         all.push(found);

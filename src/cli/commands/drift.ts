@@ -1,9 +1,9 @@
 import type { Command } from "commander";
-import type { CaptureSummary, Drift } from "../../core/drift.ts";
-import { UserError } from "../../core/errors.ts";
-import { formatSize } from "../../core/size.ts";
-import { formatInstant } from "../../core/time.ts";
-import { formatCount, listSome, plural, shortId, visible } from "../../core/words.ts";
+import type { CaptureSummary, Drift } from "../../core/drift/drift.ts";
+import { UserError } from "../../core/model/errors.ts";
+import { formatInstant } from "../../core/model/time.ts";
+import { formatSize } from "../../core/text/size.ts";
+import { formatCount, listSome, plural, shortId, visible } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { captureStates, listReadings } from "../../store/readings.ts";
@@ -19,7 +19,7 @@ export default function addDrift(program: Command): void {
     .option("--json", "print the drifts")
     .action((ids: string[], flags: { accept?: boolean; json?: boolean }, command: Command) =>
       withContext(command, async (context) => {
-        const { acceptDrift, checkDrift, watchedSources } = await import("../../jobs/drift.ts");
+        const { acceptDrift, checkDrift, watchedSources } = await import("../../jobs/snapshots/drift.ts");
         if (flags.accept) {
           if (ids.length === 0) throw new UserError("Name the sources to accept: sweepgate drift --accept SOURCE");
           acceptDrift(context, ids);

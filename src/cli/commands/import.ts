@@ -2,10 +2,10 @@ import type { Command } from "commander";
 import type { SkipReason } from "../../capture/found.ts";
 import { sourceOf } from "../../config/config.ts";
 import { name } from "../../config/values.ts";
-import { UserError } from "../../core/errors.ts";
-import { encodingHelp, isEncoding } from "../../core/page-text.ts";
-import { clip, formatCount, listSome, plural, shortId, visible } from "../../core/words.ts";
-import type { ImportResult } from "../../jobs/import.ts";
+import { UserError } from "../../core/model/errors.ts";
+import { encodingHelp, isEncoding } from "../../core/text/page-text.ts";
+import { clip, formatCount, listSome, plural, shortId, visible } from "../../core/text/words.ts";
+import type { ImportResult } from "../../jobs/snapshots/import.ts";
 import { instantFlag } from "../arguments.ts";
 import { withContext } from "../context.ts";
 import { print, printJson } from "../output.ts";
@@ -40,7 +40,7 @@ export default function addImport(program: Command): void {
     .action((paths: string[], flags: Flags, command: Command) =>
       withContext(command, async (context) => {
         checkFlags(flags);
-        const { importPaths } = await import("../../jobs/import.ts");
+        const { importPaths } = await import("../../jobs/snapshots/import.ts");
         const at = instantFlag("--at", flags.at, sourceOf(context.config, flags.source ?? "").timezone);
         const result = await importPaths(context, { ...flags, paths, at });
         if (flags.json) printJson(countsOf(result));

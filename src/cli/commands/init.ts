@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { shellWord, visible } from "../../core/words.ts";
+import { shellWord, visible } from "../../core/text/words.ts";
 import { print, remark } from "../output.ts";
 
 export default function addInit(program: Command): void {
@@ -10,7 +10,7 @@ export default function addInit(program: Command): void {
     .description("Write a commented config and an adapter, and have git ignore the store. It overwrites nothing.")
     .option("--ci", "also write a GitHub Actions workflow that sweeps each pull request")
     .action(async (flags: { ci?: boolean }, command: Command) => {
-      const { init } = await import("../../jobs/init/init.ts");
+      const { init } = await import("../../jobs/setup/init.ts");
       const { config } = command.optsWithGlobals<{ config?: string }>();
       const named = config ?? process.env.SWEEPGATE_CONFIG;
       const { files, newAdapter, warnings } = await init(resolve(named || "sweepgate.yaml"), flags);

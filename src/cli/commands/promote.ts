@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { displayName } from "../../config/yaml-file.ts";
-import { buildName } from "../../core/phrases.ts";
-import { plural, visible } from "../../core/words.ts";
+import { buildName } from "../../core/text/phrases.ts";
+import { plural, visible } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
-import { changeSetPath, promote } from "../../jobs/promote.ts";
+import { changeSetPath, promote } from "../../jobs/release/promote.ts";
 import { deliverAlerts } from "../../jobs/service/deliver.ts";
 import { readSettings, type Settings } from "../../jobs/service/settings.ts";
 import { finishedSweep } from "../../jobs/sweep/finished.ts";

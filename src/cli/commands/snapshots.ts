@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { UserError } from "../../core/errors.ts";
-import { plural, shortId, visible } from "../../core/words.ts";
+import { UserError } from "../../core/model/errors.ts";
+import { plural, shortId, visible } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
 import { findSnapshot, setQuarantine } from "../../store/snapshots.ts";
 import { collect } from "../arguments.ts";
@@ -79,7 +79,7 @@ function rule({ store }: Context, ids: string[], reason: string | null): void {
 
 async function exportTo(context: Context, flags: Flags, [file = ""]: string[]): Promise<void> {
   if (flags.quarantined) throw new UserError("An export holds whole captures. Leave out --quarantined.");
-  const { exportSnapshots } = await import("../../jobs/export.ts");
+  const { exportSnapshots } = await import("../../jobs/snapshots/export.ts");
   const count = await exportSnapshots(context, selectionOf(context, flags), file);
   print(`Exported ${plural(count, "snapshot")} to ${file}.`);
 }

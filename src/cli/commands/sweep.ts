@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { UserError } from "../../core/errors.ts";
-import type { Report } from "../../core/report.ts";
-import type { SweepRequest } from "../../core/sweep.ts";
-import { visible } from "../../core/words.ts";
+import { UserError } from "../../core/model/errors.ts";
+import type { Report } from "../../core/model/report.ts";
+import type { SweepRequest } from "../../core/model/sweep.ts";
+import { visible } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
-import { withLocalExecutor } from "../../jobs/executor.ts";
-import { reportToGitHub } from "../../jobs/github.ts";
-import { makeOutFolder, removeReportFiles, writeReportFiles } from "../../jobs/report-files.ts";
+import { withLocalExecutor } from "../../jobs/parsing/executor.ts";
 import { finishedSweep, hasNextStep } from "../../jobs/sweep/finished.ts";
+import { reportToGitHub } from "../../jobs/sweep/github.ts";
+import { makeOutFolder, removeReportFiles, writeReportFiles } from "../../jobs/sweep/report-files.ts";
 import { sweepNow } from "../../jobs/sweep/sweep.ts";
 import { collect, instantFlag } from "../arguments.ts";
 import { withContext } from "../context.ts";
@@ -80,7 +80,7 @@ async function sweepHere(context: Context, flags: Flags): Promise<void> {
     withSweepProgress(async (onProgress) => {
       const report = await sweepNow(context, executor, request, { signal, onProgress });
       if (!flags.bisect) return report;
-      const { bisect } = await import("../../jobs/bisect.ts");
+      const { bisect } = await import("../../jobs/sweep/bisect.ts");
       // The verdict stands whatever becomes of the search.
       return bisect(context, executor, finishedSweep(context, report.id), signal).catch((error) => {
         if (!(error instanceof UserError)) throw error;

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { SweepSummary } from "../../core/sweep.ts";
-import { formatInstant } from "../../core/time.ts";
-import { clip, shortId, visible } from "../../core/words.ts";
+import type { SweepSummary } from "../../core/model/sweep.ts";
+import { formatInstant } from "../../core/model/time.ts";
+import { clip, shortId, visible } from "../../core/text/words.ts";
 import { verdictWord } from "../../report/terminal.ts";
 import { listPromotions } from "../../store/decisions.ts";
 import { listSweeps } from "../../store/sweeps.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { isComparable } from "../../core/trial.ts";
+import { isComparable } from "../../core/model/trial.ts";
 import { instantFlag } from "../arguments.ts";
 import { withContext } from "../context.ts";
 import { interruptSignal } from "../interrupt.ts";
@@ -32,7 +32,7 @@ export default function addTry(program: Command): void {
     .option("--json", "print the whole outcome as JSON")
     .action((target: string, flags: Flags, command: Command) =>
       withContext(command, async (context) => {
-        const { tryPage } = await import("../../jobs/try/try.ts");
+        const { tryPage } = await import("../../jobs/setup/try.ts");
         const { renderTrial } = await import("../../report/trial.ts");
         const now = instantFlag("--now", flags.now, context.config.timezone);
         const trial = await tryPage(context, { ...flags, target, now, signal: interruptSignal() });

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import type { Command } from "commander";
 import { loadConfig } from "../../config/config.ts";
-import { messageOf, UserError } from "../../core/errors.ts";
+import { messageOf, UserError } from "../../core/model/errors.ts";
 import { readAddress, readToken } from "../../store/daemon-files.ts";
 import { wholeNumber } from "../arguments.ts";
 import { configFileOf } from "../context.ts";

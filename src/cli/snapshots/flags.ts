@@ -1,6 +1,6 @@
-import { UserError } from "../../core/errors.ts";
+import { UserError } from "../../core/model/errors.ts";
 import type { Context } from "../../jobs/context.ts";
-import type { Selection } from "../../jobs/snapshots.ts";
+import type { SnapshotFilter } from "../../jobs/snapshots/choose.ts";
 import { instantFlag } from "../arguments.ts";
 
 /** The flags of `snapshots` itself, which its subcommands see too. */
@@ -12,7 +12,7 @@ export interface Flags {
   quarantined?: boolean;
 }
 
-export function selectionOf({ config }: Context, { source, since, latest }: Flags): Selection {
+export function selectionOf({ config }: Context, { source, since, latest }: Flags): SnapshotFilter {
   return { sources: source, since: instantFlag("--since", since, config.timezone), latest };
 }
 

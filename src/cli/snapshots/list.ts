@@ -1,9 +1,9 @@
-import { formatSize } from "../../core/size.ts";
-import type { Snapshot } from "../../core/snapshot.ts";
-import { formatInstant } from "../../core/time.ts";
-import { plural, shortId, visible } from "../../core/words.ts";
+import type { Snapshot } from "../../core/model/snapshot.ts";
+import { formatInstant } from "../../core/model/time.ts";
+import { formatSize } from "../../core/text/size.ts";
+import { plural, shortId, visible } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
-import { chooseSnapshots } from "../../jobs/snapshots.ts";
+import { chooseSnapshots } from "../../jobs/snapshots/choose.ts";
 import { print, remark } from "../output.ts";
 import { type Flags, selectionOf } from "./flags.ts";
 

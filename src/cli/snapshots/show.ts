@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { sourceOf } from "../../config/config.ts";
-import { messageOf, UserError } from "../../core/errors.ts";
-import { pageText } from "../../core/page-text.ts";
-import type { Snapshot } from "../../core/snapshot.ts";
-import { clip, shortId, visible } from "../../core/words.ts";
+import { messageOf, UserError } from "../../core/model/errors.ts";
+import type { Snapshot } from "../../core/model/snapshot.ts";
+import { pageText } from "../../core/text/page-text.ts";
+import { clip, shortId, visible } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
 import { findSnapshot } from "../../store/snapshots.ts";
 import { print, printJson } from "../output.ts";

@@ -1,12 +1,12 @@
-import { formatSize } from "../../core/size.ts";
-import { plural, shortId, visible } from "../../core/words.ts";
+import { formatSize } from "../../core/text/size.ts";
+import { plural, shortId, visible } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
 import { print, printJson, progressBar } from "../output.ts";
 import { type Flags, refuseSelection } from "./flags.ts";
 
 export async function prune(context: Context, flags: Flags & { dryRun?: boolean }): Promise<void> {
   refuseSelection(flags, "prune");
-  const { pruneStore } = await import("../../jobs/prune.ts");
+  const { pruneStore } = await import("../../jobs/snapshots/prune.ts");
   const pruned = await pruneStore(context, { dryRun: flags.dryRun });
   if (flags.json) return printJson(pruned);
   const { snapshots, captures, sweeps, outcomes, builds, bytes } = pruned;
@@ -25,7 +25,7 @@ export async function prune(context: Context, flags: Flags & { dryRun?: boolean 
 
 export async function verify(context: Context, flags: Flags): Promise<void> {
   refuseSelection(flags, "verify");
-  const { verifyStore } = await import("../../jobs/verify.ts");
+  const { verifyStore } = await import("../../jobs/snapshots/verify.ts");
   const bar = progressBar();
   const result = await verifyStore(context, (done, total) => bar.update("Verifying", done, total)).finally(bar.stop);
   if (result.problems.length > 0) process.exitCode = 2;

@@ -1,7 +1,7 @@
-import type { Change, CompareRules } from "../change.ts";
-import type { Json } from "../json.ts";
-import type { Outcome, Parsed } from "../outcome.ts";
-import { plural } from "../words.ts";
+import type { Change, CompareRules } from "../model/change.ts";
+import type { Json } from "../model/json.ts";
+import type { Outcome, Parsed } from "../model/outcome.ts";
+import { plural } from "../text/words.ts";
 import { diffFields } from "./fields.ts";
 import { keyOf, keyText } from "./key.ts";
 import { type Partners, pairRecords } from "./pairing.ts";

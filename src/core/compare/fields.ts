@@ -1,5 +1,5 @@
-import type { CompareRules } from "../change.ts";
-import { equal, fieldOf, isObject, type Json } from "../json.ts";
+import type { CompareRules } from "../model/change.ts";
+import { equal, fieldOf, isObject, type Json } from "../model/json.ts";
 import { childField, isIgnored, loosen, toleranceFor } from "./rules.ts";
 
 /** The field of a change to a record that is no object, such as a plain string. */

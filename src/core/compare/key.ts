@@ -1,5 +1,5 @@
-import { fingerprint } from "../distinct.ts";
-import { canonical, type Json, type JsonObject, valueAt } from "../json.ts";
+import { canonical, type Json, type JsonObject, valueAt } from "../model/json.ts";
+import { fingerprint } from "./distinct.ts";
 
 /** The record's values for `parser.key`. Those that it lacks are left out. */
 export function keyOf(record: Json | undefined, keyFields: readonly string[]): JsonObject {

@@ -1,9 +1,9 @@
-import { groupBy } from "../collections.ts";
-import { canonical, type Json, valueAt } from "../json.ts";
+import { groupBy } from "../model/collections.ts";
+import { canonical, type Json, valueAt } from "../model/json.ts";
 import { matchInOrder } from "./in-order.ts";
 import { keyText } from "./key.ts";
 import { isDate, textWithoutDates } from "./shift.ts";
-import { type Entry, type Pair, Similarity } from "./similarity.ts";
+import { type Entry, type RecordPair, Similarity } from "./similarity.ts";
 
 /** For each baseline record, the index of its partner among the candidate's, or undefined if it was removed. */
 export type Partners = (number | undefined)[];
@@ -37,19 +37,19 @@ function keysLineUp(baseline: readonly Json[], candidate: readonly Json[], key: 
   return candidate.every((record, index) => keyText(record, key) === keys[index]);
 }
 
-function pairEqual(all: Unpaired, texts: Record<keyof Unpaired, string[]>): Pair[] {
+function pairEqual(all: Unpaired, texts: Record<keyof Unpaired, string[]>): RecordPair[] {
   // Where a record repeats, which copy cancels which decides whether the rest seem to have moved.
   const repeats = [texts.baseline, texts.candidate].some((side) => new Set(side).size < side.length);
   const inOrder = repeats ? pairInOrder(all, texts) : [];
   return [...inOrder, ...pairBy(without(all, inOrder), ({ index }, side) => texts[side][index])];
 }
 
-function pairInOrder(all: Unpaired, texts: Record<keyof Unpaired, string[]>): Pair[] {
+function pairInOrder(all: Unpaired, texts: Record<keyof Unpaired, string[]>): RecordPair[] {
   const matches = matchInOrder(texts.baseline, texts.candidate, mostEdits);
-  return matches.map(([from, to]) => [all.baseline[from], all.candidate[to]] as Pair);
+  return matches.map(([from, to]) => [all.baseline[from], all.candidate[to]] as RecordPair);
 }
 
-function pairChanged(left: Unpaired, all: Unpaired, key: readonly string[]): Pair[] {
+function pairChanged(left: Unpaired, all: Unpaired, key: readonly string[]): RecordPair[] {
   if (left.baseline.length === 0 || left.candidate.length === 0) return [];
   let built: Similarity | undefined;
   const similarity = () => (built ??= new Similarity(all.baseline, all.candidate));
@@ -67,7 +67,7 @@ function pairChanged(left: Unpaired, all: Unpaired, key: readonly string[]): Pai
   return shifted.length > pairs.length ? shifted : pairs;
 }
 
-function pairByKey(left: Unpaired, key: readonly string[], similarity: () => Similarity): Pair[] {
+function pairByKey(left: Unpaired, key: readonly string[], similarity: () => Similarity): RecordPair[] {
   const textOf = ({ record }: Entry) => keyText(record, key);
   const candidates = groupBy(left.candidate, textOf);
   return [...groupBy(left.baseline, textOf)].flatMap(([text, baseline]) => {
@@ -80,13 +80,13 @@ function pairByKey(left: Unpaired, key: readonly string[], similarity: () => Sim
 }
 
 /** Keyless records whose values are all common ones can still be known by their place. */
-function pairInPlace(left: Unpaired, key: readonly string[], similarity: Similarity): Pair[] {
+function pairInPlace(left: Unpaired, key: readonly string[], similarity: Similarity): RecordPair[] {
   const placeIfKeyless = ({ index, record }: Entry) => (keyText(record, key) === undefined ? String(index) : undefined);
   return pairBy(left, placeIfKeyless).filter(([before, after]) => similarity.plainShare(before, after) >= 0.5);
 }
 
 /** Pairs records of the same label, in their order. Those without a label stay unpaired. */
-function pairBy(left: Unpaired, labelOf: (entry: Entry, side: keyof Unpaired) => string | undefined): Pair[] {
+function pairBy(left: Unpaired, labelOf: (entry: Entry, side: keyof Unpaired) => string | undefined): RecordPair[] {
   const candidates = groupBy(left.candidate, (entry) => labelOf(entry, "candidate"));
   return [...groupBy(left.baseline, (entry) => labelOf(entry, "baseline"))].flatMap(([label, baseline]) =>
     label === undefined ? [] : zip(baseline, candidates.get(label) ?? []),
@@ -104,13 +104,13 @@ function untangle(partners: Partners, texts: readonly string[]): Partners {
   return untangled;
 }
 
-function without(left: Unpaired, pairs: readonly Pair[]): Unpaired {
+function without(left: Unpaired, pairs: readonly RecordPair[]): Unpaired {
   const taken = new Set(pairs.flat());
   const free = (entry: Entry) => !taken.has(entry);
   return { baseline: left.baseline.filter(free), candidate: left.candidate.filter(free) };
 }
 
-function zip(baseline: readonly Entry[], candidate: readonly Entry[]): Pair[] {
+function zip(baseline: readonly Entry[], candidate: readonly Entry[]): RecordPair[] {
   return baseline.slice(0, candidate.length).map((entry, place) => [entry, candidate[place] as Entry]);
 }
 

@@ -1,6 +1,6 @@
-import { type CompareRules, fieldCovers } from "../change.ts";
-import { isObject, type Json } from "../json.ts";
-import { globMatches } from "../pattern.ts";
+import { type CompareRules, fieldCovers } from "../model/change.ts";
+import { isObject, type Json } from "../model/json.ts";
+import { globMatches } from "../text/pattern.ts";
 
 export function childField(parent: string, name: string): string {
   return parent === "" ? name : `${parent}.${name}`;

@@ -1,4 +1,4 @@
-import { equal, isEmpty, isTagged, type Json } from "../json.ts";
+import { equal, isEmpty, isTagged, type Json } from "../model/json.ts";
 import type { FieldChange } from "./fields.ts";
 
 export const shapes = [

@@ -1,6 +1,6 @@
-import type { Shift } from "../intent.ts";
-import { canonical, type Json } from "../json.ts";
-import { formatDuration } from "../time.ts";
+import type { Shift } from "../intents/intent.ts";
+import { canonical, type Json } from "../model/json.ts";
+import { formatDuration } from "../model/time.ts";
 
 const isoDate = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
 

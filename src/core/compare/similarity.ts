@@ -1,5 +1,5 @@
-import { entryOf, increment } from "../collections.ts";
-import { canonical, isObject, type Json } from "../json.ts";
+import { entryOf, increment } from "../model/collections.ts";
+import { canonical, isObject, type Json } from "../model/json.ts";
 
 /** Records that share this much of their telling values are one record, changed. */
 const closeEnough = 0.4;
@@ -11,7 +11,7 @@ export interface Entry {
   record: Json;
 }
 
-export type Pair = [baseline: Entry, candidate: Entry];
+export type RecordPair = [baseline: Entry, candidate: Entry];
 
 /**
  * Judges how alike two records of one page are. A value counts for less the more records hold it: a shared title says
@@ -30,7 +30,7 @@ export class Similarity {
   }
 
   /** The closest pairs, best first, no record twice. With `force`, also those that are not close. */
-  closest(baseline: readonly Entry[], candidate: readonly Entry[], force = false): Pair[] {
+  closest(baseline: readonly Entry[], candidate: readonly Entry[], force = false): RecordPair[] {
     const holders = new Map<string, Entry[]>();
     for (const entry of candidate)
       for (const token of this.#tokensOf(entry)) entryOf(holders, token, () => []).push(entry);
@@ -46,7 +46,7 @@ export class Similarity {
     scored.sort((a, b) => b.score - a.score || apart(a) - apart(b));
 
     const taken = new Set<Entry>();
-    const pairs: Pair[] = [];
+    const pairs: RecordPair[] = [];
     for (const { before, after } of scored) {
       if (taken.has(before) || taken.has(after)) continue;
       taken.add(before).add(after);

@@ -1,7 +1,7 @@
-import { idOf } from "../hash.ts";
-import { canonical, type Json, type JsonObject } from "../json.ts";
-import type { RecordedResponse } from "../snapshot.ts";
-import type { Instant } from "../time.ts";
+import { idOf } from "../model/hash.ts";
+import { canonical, type Json, type JsonObject } from "../model/json.ts";
+import type { RecordedResponse } from "../model/snapshot.ts";
+import type { Instant } from "../model/time.ts";
 
 /** The golden file, checked. */
 export interface GoldenSet {

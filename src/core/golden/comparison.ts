@@ -1,10 +1,10 @@
-import type { GoldenComparison } from "../report.ts";
-import { listSome } from "../words.ts";
+import type { GoldenComparison } from "../model/report.ts";
+import { listSome } from "../text/words.ts";
 import { type GoldenCase, isActive, labelId } from "./case.ts";
 import { faultsOf, type Score } from "./score.ts";
 
 /** One build's copy of a case, scored on both builds. */
-export interface Trial {
+export interface ScoredCase {
   golden: GoldenCase;
   /** Covers the page and its clock, so that a case whose page was swapped counts as changed. */
   input: string;
@@ -16,12 +16,12 @@ export interface Trial {
  * `current` holds the candidate's cases, `former` the baseline's, and `retired` the ids that the candidate retires.
  * The candidate may change a label, in the open. It may not fail both labels, or delete a case that it breaks.
  */
-export function compareTrials(current: Trial[], former: Trial[], retired: GoldenCase[]): GoldenComparison {
+export function compareCases(current: ScoredCase[], former: ScoredCase[], retired: GoldenCase[]): GoldenComparison {
   const currentById = new Map(current.map((trial) => [trial.golden.id, trial]));
   const retiredById = new Map(retired.map((golden) => [golden.id, golden]));
-  const breaks = (trial: Trial) => trial.baseline.passed && !trial.candidate.passed;
-  const decides = (trial: Trial) => breaks(trial) && trial.golden.labelledBy !== "model";
-  const failure = ({ golden, candidate }: Trial) =>
+  const breaks = (trial: ScoredCase) => trial.baseline.passed && !trial.candidate.passed;
+  const decides = (trial: ScoredCase) => breaks(trial) && trial.golden.labelledBy !== "model";
+  const failure = ({ golden, candidate }: ScoredCase) =>
     `The golden case ${golden.id} passes on the baseline and fails on the candidate: ${faultsOf(candidate).join("; ")}.`;
 
   const reasons = new Map<string, string>();
@@ -79,11 +79,11 @@ export function casesInForce(candidate: GoldenCase[], baseline: GoldenCase[], de
   return { active: all.filter(isActive), retired: all.filter(({ retired }) => retired !== undefined) };
 }
 
-function differs(old: Trial, now: Trial): boolean {
+function differs(old: ScoredCase, now: ScoredCase): boolean {
   return labelId(old.golden) !== labelId(now.golden) || (old.input !== now.input && !old.candidate.passed);
 }
 
-function changeNote(old: Trial, now: Trial): string {
+function changeNote(old: ScoredCase, now: ScoredCase): string {
   const reasons = now.golden.repins.slice(old.golden.repins.length).map(({ reason }) => reason);
   const what = labelId(old.golden) === labelId(now.golden) ? "changes the page or the clock of" : "relabels";
   const why = reasons.length > 0 ? `: ${reasons.join("; ")}` : " and gives no reason";

@@ -1,7 +1,7 @@
-import { groupBy } from "../collections.ts";
-import type { Verdict } from "../report.ts";
-import { formatInstant } from "../time.ts";
-import { formatCount, plural } from "../words.ts";
+import { groupBy } from "../model/collections.ts";
+import type { Verdict } from "../model/report.ts";
+import { formatInstant } from "../model/time.ts";
+import { formatCount, plural } from "../text/words.ts";
 import { defaultSource, type GoldenCase, type GoldenSet, isActive, labelId } from "./case.ts";
 import { faultsOf, type Score } from "./score.ts";
 

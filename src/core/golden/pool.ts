@@ -1,24 +1,24 @@
 import { keyText } from "../compare/key.ts";
-import { canonical, isObject, type Json, type JsonObject, valueAt } from "../json.ts";
-import type { Outcome } from "../outcome.ts";
-import { clip } from "../words.ts";
+import { canonical, isObject, type Json, type JsonObject, valueAt } from "../model/json.ts";
+import type { Outcome } from "../model/outcome.ts";
+import { clip } from "../text/words.ts";
 import type { GoldenCase } from "./case.ts";
 import type { Drawable } from "./sample.ts";
 import { selectorsOn, selects } from "./selector.ts";
 
-export interface Candidate<Page> extends Drawable {
+export interface DrawableRecord<Page> extends Drawable {
   page: Page;
   /** Left out for a page that gives one record, or none. */
   record?: JsonObject;
 }
 
 /** What a sample is drawn from: each distinct record once for each stratum that it was ever in, on its newest page. */
-export class Pool<Page extends { source: string; url: string }> {
+export class RecordPool<Page extends { source: string; url: string }> {
   /** The records' own fields. */
   readonly fields = new Set<string>();
   readonly #by: readonly string[];
   readonly #key: readonly string[];
-  readonly #candidates = new Map<string, Candidate<Page>>();
+  readonly #candidates = new Map<string, DrawableRecord<Page>>();
   readonly #ambiguous = new Set<string>();
   readonly #filled = new Set(["source"]);
 
@@ -47,7 +47,7 @@ export class Pool<Page extends { source: string; url: string }> {
     }
   }
 
-  candidates(): Candidate<Page>[] {
+  candidates(): DrawableRecord<Page>[] {
     return [...this.#candidates.values()];
   }
 
@@ -61,7 +61,7 @@ export class Pool<Page extends { source: string; url: string }> {
     return this.fields.size === 0 ? [] : this.#by.filter((field) => !this.#filled.has(field));
   }
 
-  #put(candidate: Candidate<Page>): void {
+  #put(candidate: DrawableRecord<Page>): void {
     this.#candidates.set(`${candidate.identity}\n${candidate.stratum}`, candidate);
   }
 

@@ -1,4 +1,4 @@
-import { idOf } from "../hash.ts";
+import { idOf } from "../model/hash.ts";
 
 export interface Drawable {
   /** The same for the same thing, whatever else is in the pool. */

@@ -1,7 +1,7 @@
-import { equal, fieldOf, isObject, type Json, type JsonObject, valueAt } from "../json.ts";
-import type { Outcome } from "../outcome.ts";
-import { parseInstant } from "../time.ts";
-import { clip, plural } from "../words.ts";
+import { equal, fieldOf, isObject, type Json, type JsonObject, valueAt } from "../model/json.ts";
+import type { Outcome } from "../model/outcome.ts";
+import { parseInstant } from "../model/time.ts";
+import { clip, plural } from "../text/words.ts";
 import type { Label } from "./case.ts";
 import { nearlySelects, selects } from "./selector.ts";
 

@@ -1,5 +1,5 @@
-import { entryOf, increment } from "../collections.ts";
-import { equal, isObject, type Json, type JsonObject, valueAt } from "../json.ts";
+import { entryOf, increment } from "../model/collections.ts";
+import { equal, isObject, type Json, type JsonObject, valueAt } from "../model/json.ts";
 
 type Scalar = string | number | boolean;
 

@@ -1,4 +1,4 @@
-import type { Json } from "../json.ts";
+import type { Json } from "../model/json.ts";
 
 /** A label's value as its user typed it: JSON, or else text. An id or a code that a number cannot hold stays text. */
 export function typed(text: string): Json {

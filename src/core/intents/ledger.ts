@@ -1,12 +1,12 @@
-import { showValue } from "../change.ts";
-import { entryOf } from "../collections.ts";
 import type { Difference } from "../compare/compare.ts";
-import { Distinct } from "../distinct.ts";
-import type { Intent } from "../intent.ts";
-import { equal } from "../json.ts";
-import type { IntentResult } from "../report.ts";
-import type { Instant } from "../time.ts";
-import { formatCount, plural } from "../words.ts";
+import { Distinct } from "../compare/distinct.ts";
+import { showValue } from "../model/change.ts";
+import { entryOf } from "../model/collections.ts";
+import { equal } from "../model/json.ts";
+import type { IntentResult } from "../model/report.ts";
+import type { Instant } from "../model/time.ts";
+import { formatCount, plural } from "../text/words.ts";
+import type { Intent } from "./intent.ts";
 import { type Miss, missesOf } from "./matching.ts";
 
 interface Account {

@@ -1,9 +1,9 @@
-import { fieldCovers } from "../change.ts";
 import type { Difference } from "../compare/compare.ts";
 import { formatShift, shiftBetween } from "../compare/shift.ts";
-import type { Intent, Matcher, Shift } from "../intent.ts";
-import { canonical, equal, type Json, valueAt } from "../json.ts";
-import { compilePattern, globMatches } from "../pattern.ts";
+import { fieldCovers } from "../model/change.ts";
+import { canonical, equal, type Json, valueAt } from "../model/json.ts";
+import { compilePattern, globMatches } from "../text/pattern.ts";
+import type { Intent, Matcher, Shift } from "./intent.ts";
 
 /** A condition of an intent that a change does not meet, and what stands there instead. */
 export interface Miss {

@@ -1,10 +1,10 @@
-import type { ChangeLine } from "../change.ts";
-import { entryOf } from "../collections.ts";
 import { formatShift, shiftBetween } from "../compare/shift.ts";
-import type { Intent, Matcher } from "../intent.ts";
-import { canonical, isObject, type Json } from "../json.ts";
-import type { Group } from "../report.ts";
-import type { Instant } from "../time.ts";
+import type { ChangeLine } from "../model/change.ts";
+import { entryOf } from "../model/collections.ts";
+import { canonical, isObject, type Json } from "../model/json.ts";
+import type { Group } from "../model/report.ts";
+import type { Instant } from "../model/time.ts";
+import type { Intent, Matcher } from "./intent.ts";
 
 /** More values than this make an intent that no one reviews. The exact count still bounds it. */
 const mostValues = 12;
@@ -38,7 +38,7 @@ interface Observed {
   first: ChangeLine;
 }
 
-export interface Acceptance {
+export interface IntentDraft {
   reason: string;
   keyFields: readonly string[];
   takenIds: readonly string[];
@@ -50,7 +50,7 @@ export interface Acceptance {
  * Intents that cover a group's changes and as little else as the language can say: one, or two for a rename or a swap.
  * Their counts are still open, since only a judgement can count distinct records.
  */
-export function narrowestIntents(group: Group, changes: Iterable<ChangeLine>, acceptance: Acceptance): Intent[] {
+export function narrowestIntents(group: Group, changes: Iterable<ChangeLine>, acceptance: IntentDraft): Intent[] {
   const taken = new Set(acceptance.takenIds);
   return [...observe(group, changes, acceptance.keyFields)].map(([field, observed]) => {
     const id = freeId([field?.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 60), group.kind, group.id], taken);

@@ -1,12 +1,12 @@
 import { type CompareSettings, compareOutcomes, type Difference } from "../compare/compare.ts";
 import { wholeRecord } from "../compare/fields.ts";
 import { childField, isIgnored, toleranceFor } from "../compare/rules.ts";
-import type { Intent } from "../intent.ts";
+import type { Intent } from "../intents/intent.ts";
 import { missesOf } from "../intents/matching.ts";
-import { canonical, isObject, type Json } from "../json.ts";
-import type { Outcome, Parsed } from "../outcome.ts";
-import type { Proof } from "../report.ts";
-import { listSome, plural } from "../words.ts";
+import { canonical, isObject, type Json } from "../model/json.ts";
+import type { Outcome, Parsed } from "../model/outcome.ts";
+import type { Proof } from "../model/report.ts";
+import { listSome, plural } from "../text/words.ts";
 
 const mostRecords = 5;
 const mostFields = 40;

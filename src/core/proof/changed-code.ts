@@ -1,5 +1,6 @@
-import type { ChangedLine, Hits, Point, Position, Side } from "../coverage.ts";
-import type { Trace } from "../run.ts";
+import type { ChangedLine, Hits, Point, Position } from "../model/coverage.ts";
+import type { Side } from "../model/side.ts";
+import type { Trace } from "../model/trace.ts";
 
 /** A changed line, with the counted points that tell whether it ran. */
 export interface TracedLine extends ChangedLine {

@@ -1,5 +1,5 @@
-import type { Check, Report } from "../report.ts";
-import { formatCount, plural } from "../words.ts";
+import type { Check, Report } from "../model/report.ts";
+import { formatCount, plural } from "../text/words.ts";
 
 /** Is every planned snapshot accounted for, and was there anything to compare? */
 export function proveComplete(snapshots: Report["snapshots"], recordsCompared: number, example?: string): Check {

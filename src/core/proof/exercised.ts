@@ -1,9 +1,9 @@
-import { groupBy } from "../collections.ts";
-import type { ChangedLine } from "../coverage.ts";
-import type { Unexercised } from "../intent.ts";
-import { globMatches } from "../pattern.ts";
-import type { Check, Proof } from "../report.ts";
-import { formatCount, listSome, plural } from "../words.ts";
+import type { Unexercised } from "../intents/intent.ts";
+import { groupBy } from "../model/collections.ts";
+import type { ChangedLine } from "../model/coverage.ts";
+import type { Check, Proof } from "../model/report.ts";
+import { globMatches } from "../text/pattern.ts";
+import { formatCount, listSome, plural } from "../text/words.ts";
 import { enters, ran, type SideHits, type TracedLine, touches } from "./changed-code.ts";
 
 export interface Exercise {

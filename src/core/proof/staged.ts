@@ -1,8 +1,10 @@
-import type { Side } from "../coverage.ts";
-import type { Check } from "../report.ts";
-import type { Page, PageResult, Trace } from "../run.ts";
-import { formatInstant } from "../time.ts";
-import { listSome } from "../words.ts";
+import type { Page } from "../model/page.ts";
+import type { Check } from "../model/report.ts";
+import type { PageResult } from "../model/run.ts";
+import type { Side } from "../model/side.ts";
+import { formatInstant } from "../model/time.ts";
+import type { Trace } from "../model/trace.ts";
+import { listSome } from "../text/words.ts";
 
 /** How the clock or zone that a process really had differs from the page's, if it does. */
 export function stagingFault(page: Pick<Page, "now" | "timezone">, staged: PageResult["staged"]): string | undefined {

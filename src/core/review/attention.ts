@@ -1,4 +1,4 @@
-import { listSome, plural } from "../words.ts";
+import { listSome, plural } from "../text/words.ts";
 import type { Overview, SweepView } from "./views.ts";
 
 export interface Concern {

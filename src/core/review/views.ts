@@ -1,11 +1,11 @@
 // biome-ignore lint/style/noRestrictedImports: this is core/audit, not the folder of the readers
-import type { AuditedPage, AuditReport, Finding } from "../audit/report.ts";
-import type { ChangeLine, Standing } from "../change.ts";
-import type { Side } from "../coverage.ts";
+import type { AuditedPage, AuditFinding, AuditReport } from "../../audit/rules/report.ts";
 import type { CaseResult, GoldenReport } from "../golden/evaluation.ts";
-import type { Json, JsonObject } from "../json.ts";
-import type { Report, Verdict } from "../report.ts";
-import type { Progress, SweepState } from "../sweep.ts";
+import type { ChangeLine, Standing } from "../model/change.ts";
+import type { Json, JsonObject } from "../model/json.ts";
+import type { Report, Verdict } from "../model/report.ts";
+import type { Side } from "../model/side.ts";
+import type { Progress, SweepState } from "../model/sweep.ts";
 
 /** What the API answers the review page. Times are ISO 8601. */
 
@@ -137,5 +137,5 @@ export type AuditLineView = Pick<AuditReport, "id" | "at" | "verdict" | "headlin
 export interface AuditView extends AuditLineView, Pick<AuditReport, "build" | "readers" | "skipped"> {
   /** How far the audit looked, in sentences. */
   coverage: string[];
-  findings: (Finding & { screenshot: Pick<AuditedPage, "width" | "height"> | null })[];
+  findings: (AuditFinding & { screenshot: Pick<AuditedPage, "width" | "height"> | null })[];
 }

@@ -1,5 +1,5 @@
 import { keyText } from "../compare/key.ts";
-import { canonical, isEmpty, isObject, type Json, valueAt } from "../json.ts";
+import { canonical, isEmpty, isObject, type Json, valueAt } from "../model/json.ts";
 
 /** Names of fields that stay with a record from one capture to the next, the surest first. A price or a rank does not. */
 const lastingNames = [
@@ -12,10 +12,10 @@ const lastingNames = [
 const mostCandidates = 8;
 
 /** A record's fields by dotted path, as changes name them. A record that is no object has none. */
-export function fieldsOf(record: Json): [path: string, value: Json][] {
+export function recordFields(record: Json): [path: string, value: Json][] {
   if (!isObject(record)) return [];
   return Object.entries(record).flatMap(([name, value]): [string, Json][] => {
-    const inner = fieldsOf(value);
+    const inner = recordFields(value);
     return inner.length > 0 ? inner.map(([path, leaf]) => [`${name}.${path}`, leaf]) : [[name, value]];
   });
 }
@@ -23,7 +23,7 @@ export function fieldsOf(record: Json): [path: string, value: Json][] {
 /** One field, else two, that tell these records apart. Shops repeat an item on a page, so equal records count as one. */
 export function suggestKey(records: readonly Json[]): string[] | undefined {
   const distinct = [...new Map(records.map((record) => [canonical(record), record])).values()];
-  const candidates = fieldsOf(distinct[0] ?? null)
+  const candidates = recordFields(distinct[0] ?? null)
     .map(([path]) => ({ path, rank: rankOf(path) }))
     .filter(({ path, rank }) => rank >= 0 && distinct.every((record) => !isEmpty(valueAt(record, path))))
     .sort((a, b) => a.rank - b.rank)

@@ -1,7 +1,7 @@
 import { type Cheerio, type CheerioAPI, load } from "cheerio";
-import { entryOf, groupBy, spread } from "../collections.ts";
-import { isObject, type Json } from "../json.ts";
-import { fieldsOf } from "./key.ts";
+import { entryOf, groupBy, spread } from "../model/collections.ts";
+import { isObject, type Json } from "../model/json.ts";
+import { recordFields } from "./key.ts";
 
 type Node = ReturnType<ReturnType<CheerioAPI["root"]>["children"]> extends Cheerio<infer Element> ? Element : never;
 
@@ -59,7 +59,7 @@ function holderOf($: CheerioAPI, records: readonly Json[]): Node | undefined {
 
 /** Where the page shows the values of the one field that it shows most values of. */
 function bestField(records: readonly Json[], showing: Map<string, Node[]>): [text: string, element: Node][] {
-  const fields = [...groupBy(records.flatMap(fieldsOf), ([path]) => path).values()].map((values) => {
+  const fields = [...groupBy(records.flatMap(recordFields), ([path]) => path).values()].map((values) => {
     const texts = values.map(([, value]) => (typeof value === "string" ? tidy(value) : ""));
     return [...new Set(texts)].filter((text) => text !== "" && showing.has(text));
   });

@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import type { AuditReport, Finding } from "../../core/audit/report.ts";
+import { coverageOf } from "../../audit/render/words.ts";
+import type { AuditFinding, AuditReport } from "../../audit/rules/report.ts";
+import { formatInstant } from "../../core/model/time.ts";
 import type { AuditLineView, AuditView } from "../../core/review/views.ts";
-import { formatInstant } from "../../core/time.ts";
 import type { Context } from "../../jobs/context.ts";
-import { coverageOf } from "../../report/audit/words.ts";
 import { findAudit, listAudits } from "../../store/audits.ts";
 import { HttpError } from "../http-error.ts";
 import type { Routes } from "../server.ts";
@@ -69,6 +69,6 @@ export function auditRoutes(context: Context): Routes {
   };
 }
 
-function pageOf({ sources }: AuditReport, { source, page }: Finding) {
+function pageOf({ sources }: AuditReport, { source, page }: AuditFinding) {
   return sources.find(({ id }) => id === source)?.pages.find(({ number }) => number === page);
 }

@@ -1,7 +1,7 @@
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
-import { pageText } from "../../core/page-text.ts";
 import { inertPage, textPage } from "../../core/review/inert-page.ts";
+import { pageText } from "../../core/text/page-text.ts";
 
 /** In a header, so that it also holds for a page that is opened in a tab of its own. */
 const policy =

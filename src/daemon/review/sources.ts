@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { sourceOf } from "../../config/config.ts";
 import type { Context } from "../../jobs/context.ts";
-import { acceptDrift } from "../../jobs/drift.ts";
 import { pageView, sourceLines, sourceView } from "../../jobs/review/sources.ts";
+import { acceptDrift } from "../../jobs/snapshots/drift.ts";
 import { findSnapshot, setQuarantine } from "../../store/snapshots.ts";
 import { HttpError, withStatus } from "../http-error.ts";
 import type { Routes } from "../server.ts";

@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
 import { z } from "zod";
-import { changeKinds } from "../../core/change.ts";
+import { changeKinds } from "../../core/model/change.ts";
 import type { ChangePage } from "../../core/review/views.ts";
-import { accept } from "../../jobs/accept.ts";
-import { promote } from "../../jobs/promote.ts";
+import { promote } from "../../jobs/release/promote.ts";
+import { accept } from "../../jobs/review/accept.ts";
 import { decisionsOn, listDecisions } from "../../jobs/review/decisions.ts";
 import { evidenceOf } from "../../jobs/review/evidence.ts";
 import type { Service } from "../../jobs/service/service.ts";

@@ -6,7 +6,7 @@ import { withStatus } from "../http-error.ts";
 import { sweepBody } from "../routes/requests.ts";
 import { sweepAt, sweepParams, sweepRoutes } from "../routes/sweeps.ts";
 import { createServer, listen, type Routes } from "../server.ts";
-import { labelRoutes } from "./golden.ts";
+import { labelRoutes } from "./labels.ts";
 import { reviewRoutes } from "./routes.ts";
 
 /** The review page over a local store, on loopback. Its `url` signs in, with a token that ends with this process. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { SweepRequest } from "../../core/sweep.ts";
+import type { SweepRequest } from "../../core/model/sweep.ts";
 import type { JobQueue } from "../../jobs/service/queue.ts";
 import { checkRequest, pinRequest, requestSweep, requireRoomInQueue } from "../../jobs/service/requests.ts";
 import type { Service } from "../../jobs/service/service.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Alert } from "../../core/alert.ts";
-import { UserError } from "../../core/errors.ts";
-import type { SweepRequest } from "../../core/sweep.ts";
-import { formatCount, plural } from "../../core/words.ts";
+import type { Alert } from "../../core/model/alert.ts";
+import { UserError } from "../../core/model/errors.ts";
+import type { SweepRequest } from "../../core/model/sweep.ts";
+import { formatCount, plural } from "../../core/text/words.ts";
 import type { JobQueue } from "../../jobs/service/queue.ts";
 import { checkRequest, requestSweep } from "../../jobs/service/requests.ts";
 import type { Service } from "../../jobs/service/service.ts";
@@ -12,12 +12,12 @@ import { slackMessage } from "../../notify/slack-message.ts";
 import { findSweep, listSweeps } from "../../store/sweeps.ts";
 import { HttpError } from "../http-error.ts";
 import type { Routes } from "../server.ts";
-import type { Status } from "../status.ts";
+import type { DaemonStatus } from "../status.ts";
 
 export interface SlashParts {
   service: Service;
   queue: JobQueue;
-  status: () => Status;
+  status: () => DaemonStatus;
   site: () => string;
 }
 
@@ -104,10 +104,10 @@ function statusAlert({ service, status }: SlashParts): Alert {
     const doing = progress ? `${progress.step} ${formatCount(progress.done)}/${formatCount(progress.total)}` : "";
     return `${id}  ${sweepName(request)}  ${verdict?.toUpperCase() ?? state}  ${headline ?? doing}`;
   });
-  const fleet = redis === "unused" ? "" : ` Redis is ${redis}, with ${plural(workers.length, "worker")}.`;
+  const workerStatus = redis === "unused" ? "" : ` Redis is ${redis}, with ${plural(workers.length, "worker")}.`;
   return {
     title: "Sweepgate's status",
-    summary: `${plural(jobs.length, "job")} owed. ${plural(alerts.undelivered, "alert")} undelivered.${fleet}`,
+    summary: `${plural(jobs.length, "job")} owed. ${plural(alerts.undelivered, "alert")} undelivered.${workerStatus}`,
     details: [
       { heading: sweeps.length > 0 ? "Latest sweeps" : "There are no sweeps yet.", lines: sweeps },
       { heading: "Next", lines: schedules.slice(0, 5).map(({ name, nextAt }) => `${nextAt.slice(0, 16)}Z  ${name}`) },

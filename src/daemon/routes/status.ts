@@ -2,9 +2,9 @@ import { Registry } from "prom-client";
 import type { Service } from "../../jobs/service/service.ts";
 import { createMetrics } from "../metrics.ts";
 import type { Routes } from "../server.ts";
-import { type Status, statusSchema } from "../status.ts";
+import { type DaemonStatus, statusSchema } from "../status.ts";
 
-export function statusRoutes({ store }: Service, status: () => Status): Routes {
+export function statusRoutes({ store }: Service, status: () => DaemonStatus): Routes {
   const metricsOf = createMetrics(store);
   return async (app) => {
     const schema = { summary: "Schedules, jobs, workers and undelivered alerts", response: { 200: statusSchema } };

@@ -1,11 +1,11 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
+import type { Progress, Sweep, SweepSummary } from "../../core/model/sweep.ts";
+import { formatInstant } from "../../core/model/time.ts";
 import type { SweepView } from "../../core/review/views.ts";
-import type { Progress, Sweep, SweepSummary } from "../../core/sweep.ts";
-import { formatInstant } from "../../core/time.ts";
 import type { Context } from "../../jobs/context.ts";
-import { changeLines } from "../../jobs/report-files.ts";
 import { finishedSweep } from "../../jobs/sweep/finished.ts";
+import { changesAsJsonLines } from "../../jobs/sweep/report-files.ts";
 import { listPromotions } from "../../store/decisions.ts";
 import { lastStepOf, listJobs } from "../../store/jobs.ts";
 import { findSweep, listSweeps } from "../../store/sweeps.ts";
@@ -88,7 +88,9 @@ export function sweepRoutes(context: Context, progressOf: (sweep: string) => Pro
       app.get(`/api/sweeps/:id/${file}`, { schema }, async ({ params }, reply) => {
         const { id } = sweepAt(context, params.id);
         withStatus(409, () => finishedSweep(context, id));
-        return reply.type("application/jsonl; charset=utf-8").send(Readable.from(changeLines(context, id, standing)));
+        return reply
+          .type("application/jsonl; charset=utf-8")
+          .send(Readable.from(changesAsJsonLines(context, id, standing)));
       });
     }
   };

@@ -1,10 +1,10 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
-import type { BuildRef } from "../../core/build.ts";
-import type { RunResult } from "../../core/run.ts";
-import type { Batch } from "../../jobs/executor.ts";
+import type { BuildRef } from "../../core/model/build.ts";
+import type { RunResult } from "../../core/model/run.ts";
+import type { Batch } from "../../jobs/parsing/executor.ts";
+import { engine } from "../../jobs/parsing/version.ts";
 import type { Service } from "../../jobs/service/service.ts";
-import { engine } from "../../jobs/version.ts";
 import { blobsOfPages } from "../../jobs/workers/protocol.ts";
 import type { QueueExecutor } from "../../jobs/workers/queue-executor.ts";
 import { HttpError } from "../http-error.ts";
@@ -60,10 +60,10 @@ export function workerRoutes({ store }: Service, executor: QueueExecutor | undef
 
     const source = { ...any, params: params.extend({ build: z.string() }) };
     app.get("/api/workers/batches/:id/sources/:build", { schema: source }, async ({ query, params }) => {
-      const { orders } = executorFor(query);
-      const { build, kit } = await orders.orderFor(owed(executorFor(query).batchOf(params.id)));
-      const ref: BuildRef = owed([build, kit.ref].find(({ id }) => id === params.build));
-      return Buffer.from(await orders.pack(ref));
+      const { sender } = executorFor(query);
+      const { build, bundle } = await sender.prepare(owed(executorFor(query).batchOf(params.id)));
+      const ref: BuildRef = owed([build, bundle.ref].find(({ id }) => id === params.build));
+      return Buffer.from(await sender.pack(ref));
     });
 
     const answering = { schema: { ...one, body: answer }, bodyLimit: mostAnswerBytes };

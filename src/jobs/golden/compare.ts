@@ -1,14 +1,14 @@
-import type { BuildRef } from "../../core/build.ts";
-import type { Side } from "../../core/coverage.ts";
-import { UserError } from "../../core/errors.ts";
 import { isActive } from "../../core/golden/case.ts";
-import { casesInForce, compareTrials, type Trial } from "../../core/golden/comparison.ts";
+import { casesInForce, compareCases, type ScoredCase } from "../../core/golden/comparison.ts";
 import type { Score } from "../../core/golden/score.ts";
-import { pageKey } from "../../core/page.ts";
-import type { GoldenComparison } from "../../core/report.ts";
+import type { BuildRef } from "../../core/model/build.ts";
+import { UserError } from "../../core/model/errors.ts";
+import { pageKey } from "../../core/model/page.ts";
+import type { GoldenComparison } from "../../core/model/report.ts";
+import type { Side } from "../../core/model/side.ts";
 import type { Context } from "../context.ts";
-import type { Executor } from "../executor.ts";
-import type { ParseOptions, RunOptions } from "../parse.ts";
+import type { Executor } from "../parsing/executor.ts";
+import type { ParseOptions, RunOptions } from "../parsing/parse.ts";
 import { onBothSides } from "../sweep/sweeping.ts";
 import { configuredSet, noGoldenFile, scoreCases, setInBuild, stageCases } from "./cases.ts";
 
@@ -39,13 +39,13 @@ export async function compareGolden(
     scoreCases(context, executor, builds[side], staged, options),
   );
   const trials = staged.map(
-    ({ golden, page }, index): Trial => ({
+    ({ golden, page }, index): ScoredCase => ({
       golden,
       input: pageKey(page),
       baseline: baseline[index] as Score,
       candidate: candidate[index] as Score,
     }),
   );
-  const comparison = compareTrials(trials.slice(0, active.length), trials.slice(active.length), retired);
+  const comparison = compareCases(trials.slice(0, active.length), trials.slice(active.length), retired);
   return { ...comparison, notes: [...notes, ...comparison.notes] };
 }

@@ -1,16 +1,16 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { BuildRef } from "../../core/build.ts";
 import { type GoldenSet, isActive } from "../../core/golden/case.ts";
 import { evaluate, type GoldenReport } from "../../core/golden/evaluation.ts";
 import type { Score } from "../../core/golden/score.ts";
-import { idOf } from "../../core/hash.ts";
-import { goldenMarkdown, goldenProblems } from "../../report/golden.ts";
-import { lastGoldenReport, saveGoldenRun } from "../../store/golden.ts";
-import { resolveSpec } from "../builds.ts";
-import { type CheckSummary, inStoreFolder, reportFolder, scheduledBuild } from "../checks.ts";
+import type { BuildRef } from "../../core/model/build.ts";
+import { idOf } from "../../core/model/hash.ts";
+import { goldenMarkdown, goldenProblems } from "../../report/golden-evaluation.ts";
+import { lastGoldenReport, saveGoldenRun } from "../../store/golden-runs.ts";
 import type { Context } from "../context.ts";
-import { type Executor, requireAdapter } from "../executor.ts";
+import { resolveSpec } from "../parsing/builds.ts";
+import { type Executor, requireAdapter } from "../parsing/executor.ts";
+import { type CheckSummary, inStoreFolder, reportFolder, scheduledBuild } from "../service/scheduled-checks.ts";
 import { configuredSet, noGoldenFile, scoreCases, setInBuild, stageCases } from "./cases.ts";
 
 export interface EvalOptions {

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { labelOfFinding, surroundingsOf } from "../../audit/rules/label.ts";
 import { type Repin, repinCase } from "../../config/golden-edit.ts";
-import { labelOf, surroundingsOf } from "../../core/audit/label.ts";
-import { UserError } from "../../core/errors.ts";
 import { type GoldenCase, labelId } from "../../core/golden/case.ts";
-import { sha256 } from "../../core/hash.ts";
-import type { JsonObject } from "../../core/json.ts";
+import { UserError } from "../../core/model/errors.ts";
+import { sha256 } from "../../core/model/hash.ts";
+import type { JsonObject } from "../../core/model/json.ts";
 import { findFinding } from "../../store/audits.ts";
 import type { Context } from "../context.ts";
 import { configuredSet, noGoldenFile } from "./cases.ts";
@@ -34,7 +34,7 @@ export async function addFinding(
       `The finding ${id} is unverifiable, so it gives no label. Look at the page, and write the case yourself.`,
     );
   }
-  const label = labelOf(finding, surroundingsOf(source, page, context.config.parser.key), set);
+  const label = labelOfFinding(finding, surroundingsOf(source, page, context.config.parser.key), set);
   const name = `${finding.kind}-${finding.id}`;
   const twin = configuredSet(context)?.cases.find((golden) => golden.id === name);
   if (twin && labelId(twin) === labelId(label)) return twin;

@@ -1,16 +1,16 @@
 import { suggest } from "../../config/check.ts";
 import { sourceOf } from "../../config/config.ts";
-import { chunks, groupBy } from "../../core/collections.ts";
-import { UserError } from "../../core/errors.ts";
-import { Pool } from "../../core/golden/pool.ts";
+import { RecordPool } from "../../core/golden/pool.ts";
 import { drawSample, type Stratum } from "../../core/golden/sample.ts";
+import { chunks, groupBy } from "../../core/model/collections.ts";
+import { UserError } from "../../core/model/errors.ts";
 import { listSnapshots } from "../../store/snapshots.ts";
-import { resolveSpec } from "../builds.ts";
 import type { Context } from "../context.ts";
-import { type Executor, requireAdapter } from "../executor.ts";
-import { fixturesOf } from "../fixtures.ts";
-import { type Parsable, pagesOf } from "../pages.ts";
-import { parsePages } from "../parse.ts";
+import { resolveSpec } from "../parsing/builds.ts";
+import { type Executor, requireAdapter } from "../parsing/executor.ts";
+import { type Parsable, pagesOf } from "../parsing/pages.ts";
+import { parsePages } from "../parsing/parse.ts";
+import { fixturesOf } from "../snapshots/fixtures.ts";
 import { configuredSet } from "./cases.ts";
 import { writeCases } from "./write-case.ts";
 
@@ -46,7 +46,7 @@ export async function sampleGolden(context: Context, executor: Executor, options
   requireAdapter(context);
   const build = await resolveSpec(context, options.build);
 
-  const pool = new Pool<Parsable>(by, context.config.parser.key);
+  const pool = new RecordPool<Parsable>(by, context.config.parser.key);
   let done = 0;
   const count = (pages: number) => {
     done += pages;

@@ -2,13 +2,13 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { DateTime } from "luxon";
 import { appendCases } from "../../config/golden-edit.ts";
-import { entryOf } from "../../core/collections.ts";
-import { sha256 } from "../../core/hash.ts";
-import type { ReadBlob } from "../../core/run.ts";
-import type { Instant } from "../../core/time.ts";
-import { shortId } from "../../core/words.ts";
+import { entryOf } from "../../core/model/collections.ts";
+import { sha256 } from "../../core/model/hash.ts";
+import type { ReadBlob } from "../../core/model/run.ts";
+import type { Instant } from "../../core/model/time.ts";
+import { shortId } from "../../core/text/words.ts";
 import type { Context } from "../context.ts";
-import type { Parsable } from "../pages.ts";
+import type { Parsable } from "../parsing/pages.ts";
 import { configuredSet } from "./cases.ts";
 
 export interface NewCase {

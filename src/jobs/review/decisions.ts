@@ -1,9 +1,9 @@
 import { intentsYaml } from "../../config/write-intents.ts";
-import { promotionRefusal } from "../../core/promotion.ts";
+import { formatInstant } from "../../core/model/time.ts";
 import type { Decision, SweepDecisions } from "../../core/review/views.ts";
-import type { Promotion } from "../../core/sweep.ts";
-import { formatInstant } from "../../core/time.ts";
-import { shortId } from "../../core/words.ts";
+import { shortId } from "../../core/text/words.ts";
+import type { Promotion } from "../../core/verdict/promotion.ts";
+import { promotionRefusal } from "../../core/verdict/promotion.ts";
 import { type Acceptance, currentPromotion, listAcceptances, listPromotions } from "../../store/decisions.ts";
 import { recentAcceptances } from "../../store/review.ts";
 import type { Context } from "../context.ts";

@@ -1,7 +1,7 @@
 import { describeOutcome, recordsOf } from "../../core/compare/compare.ts";
-import type { Side } from "../../core/coverage.ts";
+import type { Side } from "../../core/model/side.ts";
+import { formatInstant } from "../../core/model/time.ts";
 import type { EvidenceView } from "../../core/review/views.ts";
-import { formatInstant } from "../../core/time.ts";
 import { findSnapshot, hasSnapshot } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { findPage } from "../sweep/finished.ts";

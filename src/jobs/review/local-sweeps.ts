@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
-import { messageOf, UserError } from "../../core/errors.ts";
-import type { Progress, SweepRequest } from "../../core/sweep.ts";
+import { messageOf, UserError } from "../../core/model/errors.ts";
+import type { Progress, SweepRequest } from "../../core/model/sweep.ts";
 import { abandonSweep, createSweep, saveBuilds } from "../../store/sweeps.ts";
-import { requireAdapter, withLocalExecutor } from "../executor.ts";
+import { requireAdapter, withLocalExecutor } from "../parsing/executor.ts";
 import { checkRequest, pinRequest, QueueFullError } from "../service/requests.ts";
 import type { Service } from "../service/service.ts";
 import { runSweep } from "../sweep/sweep.ts";

@@ -1,16 +1,16 @@
 import { sourceOf } from "../../config/config.ts";
-import { idOf } from "../../core/hash.ts";
-import { findingsOf } from "../../core/reading.ts";
+import { driftSignsOf } from "../../core/drift/profile.ts";
+import { idOf } from "../../core/model/hash.ts";
+import { type Snapshot, storedUrl } from "../../core/model/snapshot.ts";
+import type { Source } from "../../core/model/source.ts";
+import { formatInstant } from "../../core/model/time.ts";
 import type { PageView, SourceLine, SourceView, Trouble } from "../../core/review/views.ts";
-import { type Snapshot, storedUrl } from "../../core/snapshot.ts";
-import type { Source } from "../../core/source.ts";
-import { formatInstant } from "../../core/time.ts";
 import { listIncidents } from "../../store/incidents.ts";
 import { listReadings, type StoredReading } from "../../store/readings.ts";
 import { countQuarantined, newestLiveCapture, quarantinedIds } from "../../store/review.ts";
 import { findSnapshot, newestCaptures, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
-import { requireKnownSources } from "../snapshots.ts";
+import { requireKnownSources } from "../snapshots/choose.ts";
 
 const mostReadings = 40;
 const mostPages = 50;
@@ -74,7 +74,7 @@ export function troubleOf({ store }: Context, { id, url, retired, allowEmpty }: 
       latest?.capture !== capture.id && listIncidents(store, "drift").some(({ fingerprint }) => fingerprint === threw);
     return isBroken ? { kind: "drifted", sentence: "The promoted build could not read the newest capture." } : null;
   }
-  const findings = findingsOf(latest, readings.filter(({ drifted }) => !drifted).slice(-5), allowEmpty);
+  const findings = driftSignsOf(latest, readings.filter(({ drifted }) => !drifted).slice(-5), allowEmpty);
   const sentence = findings.map((finding) => finding.sentence).join(" ");
   return { kind: "drifted", sentence: sentence || "The promoted build cannot read the newest capture as it used to." };
 }

@@ -1,9 +1,9 @@
-import { conceal } from "../../core/environment.ts";
-import { messageOf, UserError } from "../../core/errors.ts";
-import { type Job, type JobKind, kindName } from "../../core/job.ts";
+import { conceal } from "../../core/model/environment.ts";
+import { messageOf, UserError } from "../../core/model/errors.ts";
+import { type Job, type JobKind, kindName } from "../../core/model/job.ts";
 import { deleteJob, deleteUnfinishedSteps, requeueSweep, saveAttempts } from "../../store/jobs.ts";
 import { auditJob, goldenJob } from "./check-jobs.ts";
-import { tellFault, tellRecovery } from "./incidents.ts";
+import { alertOnProblem, alertOnRecovery } from "./incidents.ts";
 import type { Attempt, Handler, Service } from "./service.ts";
 import { sweepJob } from "./sweep-job.ts";
 import { captureJob, pruneJob } from "./upkeep.ts";
@@ -40,9 +40,9 @@ export async function attemptJobs(attempt: Attempt): Promise<void> {
 }
 
 /** While a job runs, the ticks of its schedule are dropped. One that hangs would be as quiet as one that passes. */
-export function tellStuck(service: Service, job: Job, hours: number): void {
+export function alertOnStuck(service: Service, job: Job, hours: number): void {
   const subject = stuckSubject(job);
-  tellFault(service, subject, "stuck", {
+  alertOnProblem(service, subject, "stuck", {
     title: `Stuck: ${subject}`,
     summary: `It has run for over ${hours} hours, and other jobs wait behind it. Read the daemon's log, and restart it.`,
     path: "/",
@@ -67,7 +67,7 @@ function finish(attempt: Attempt): void {
   const { store, jobs } = attempt;
   store.db.transaction(() => {
     for (const { id } of jobs) deleteJob(store, id);
-    tellRecovery(attempt, stuckSubject(jobs[0]), "It has ended.");
+    alertOnRecovery(attempt, stuckSubject(jobs[0]), "It has ended.");
   });
 }
 

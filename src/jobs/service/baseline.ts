@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
-import type { BuildRef } from "../../core/build.ts";
-import { UserError } from "../../core/errors.ts";
-import type { ScheduledSweep } from "../../core/sweep.ts";
+import type { BuildRef } from "../../core/model/build.ts";
+import { UserError } from "../../core/model/errors.ts";
+import type { ScheduledSweep } from "../../core/model/sweep.ts";
 import { currentPromotion, savePromotion } from "../../store/decisions.ts";
-import { resolveSpec } from "../builds.ts";
 import type { Context } from "../context.ts";
-import { archiveOf } from "../promote.ts";
+import { resolveSpec } from "../parsing/builds.ts";
+import { archiveOf } from "../release/promote.ts";
 import type { Service } from "./service.ts";
 
 /** The promoted build. Until there is one, the entry's `baseline` is resolved and made that. */

@@ -1,5 +1,5 @@
-import type { CheckSummary } from "../checks.ts";
-import { tellFault, tellRecovery } from "./incidents.ts";
+import { alertOnProblem, alertOnRecovery } from "./incidents.ts";
+import type { CheckSummary } from "./scheduled-checks.ts";
 import type { Attempt } from "./service.ts";
 import { upkeep } from "./upkeep.ts";
 
@@ -11,7 +11,7 @@ export const goldenJob = upkeep(async (attempt) => {
 });
 
 export const auditJob = upkeep(async (attempt) => {
-  const { scheduledAudit } = await import("../audit/audit.ts");
+  const { scheduledAudit } = await import("../../audit/job/audit.ts");
   const summary = await scheduledAudit(attempt, attempt.executor, attempt.signal);
   tell(attempt, "the audit", summary, `/audits/${summary.audit}`);
 });
@@ -20,11 +20,11 @@ function tell(attempt: Attempt, subject: string, summary: CheckSummary, path: st
   const { verdict, headline, lines, fingerprint, folder } = summary;
   attempt.log.info({ verdict, folder }, `${verdict.toUpperCase()}  ${headline}`);
   if (verdict === "pass") {
-    tellRecovery(attempt, subject, `PASS  ${headline}`, path);
+    alertOnRecovery(attempt, subject, `PASS  ${headline}`, path);
     return;
   }
   const heading = lines.length > mostLines ? `The worst ${mostLines} of ${lines.length}:` : "Found:";
-  tellFault(attempt, subject, fingerprint, {
+  alertOnProblem(attempt, subject, fingerprint, {
     title: `${verdict.toUpperCase()}: ${subject}`,
     summary: `${headline}\nThe report is in ${folder}`,
     details: lines.length > 0 ? [{ heading, lines: lines.slice(0, mostLines) }] : [],

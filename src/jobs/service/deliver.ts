@@ -1,8 +1,8 @@
 import { setTimeout } from "node:timers/promises";
-import type { Delivery } from "../../core/alert.ts";
+import type { Delivery } from "../../core/model/alert.ts";
 import { slackMessage } from "../../notify/slack-message.ts";
 import { postToSlack, sendLimitMs } from "../../notify/webhook.ts";
-import { type Letter, redirectToWebhook, settleLetter, takeLetter } from "../../store/outbox.ts";
+import { type OutboxEntry, redirectToWebhook, settleOutboxEntry, takeOutboxEntry } from "../../store/outbox.ts";
 import type { Service } from "./service.ts";
 
 /** Slack takes one message a second. */
@@ -14,47 +14,47 @@ const replyLifeMs = 29 * 60_000;
 
 type Courier = Pick<Service, "store" | "settings"> & { log?: Service["log"] };
 
-/** Sends what is due in the outbox. A letter is marked only after Slack has it, so a crash can repeat but not lose it. */
+/** Sends what is due in the outbox. A entry is marked only after Slack has it, so a crash can repeat but not lose it. */
 export async function deliverAlerts(courier: Courier, site: string | undefined, signal?: AbortSignal): Promise<void> {
   const { store, settings, log } = courier;
-  const take = () => takeLetter(store, Date.now(), Date.now() + sendLimitMs + 2 * paceMs);
+  const take = () => takeOutboxEntry(store, Date.now(), Date.now() + sendLimitMs + 2 * paceMs);
   let lastSentAt = 0;
-  for (let letter = take(); letter; letter = signal?.aborted ? undefined : take()) {
-    const { id, alert, replyTo } = letter;
+  for (let entry = take(); entry; entry = signal?.aborted ? undefined : take()) {
+    const { id, alert, replyTo } = entry;
     const url = replyTo ?? settings.webhook;
     if (url === undefined) {
       log?.warn({ alert }, `${alert.title} (not sent: SLACK_WEBHOOK_URL is not set)`);
-      settleLetter(store, id, "logged");
+      settleOutboxEntry(store, id, "logged");
       continue;
     }
     await setTimeout(Math.max(0, lastSentAt + paceMs - Date.now()));
     const message = { ...slackMessage(alert, site), ...(replyTo && { response_type: "in_channel" }) };
-    settle(courier, letter, await postToSlack(url, message));
+    settle(courier, entry, await postToSlack(url, message));
     lastSentAt = Date.now();
   }
 }
 
-function settle({ store, settings, log }: Courier, letter: Letter, delivery: Delivery): void {
-  const { id, alert, replyTo, attempts, createdAt } = letter;
+function settle({ store, settings, log }: Courier, entry: OutboxEntry, delivery: Delivery): void {
+  const { id, alert, replyTo, attempts, createdAt } = entry;
   const facts = { alert: id, title: alert.title };
   if (delivery.kind === "sent") {
-    settleLetter(store, id, "sent");
+    settleOutboxEntry(store, id, "sent");
     log?.info(facts, "Alert sent");
   } else if (replyTo && (delivery.kind === "gone" || Date.now() - createdAt > replyLifeMs)) {
     redirectToWebhook(store, id);
   } else if (delivery.kind === "later") {
     const backoffMs = Math.min(settings.retryDelayMs * 2 ** (attempts - 1), longestWaitMs);
     const waitMs = Math.ceil(Math.min(delivery.afterMs ?? backoffMs, goneWaitMs));
-    settleLetter(store, id, "waiting", delivery.error, Date.now() + waitMs);
+    settleOutboxEntry(store, id, "waiting", delivery.error, Date.now() + waitMs);
     log?.warn({ ...facts, waitMs }, `${delivery.error}. The alert will be sent again.`);
   } else if (delivery.kind === "gone") {
-    settleLetter(store, id, "blocked", delivery.error, Date.now() + goneWaitMs);
+    settleOutboxEntry(store, id, "blocked", delivery.error, Date.now() + goneWaitMs);
     log?.error(
       facts,
       `${delivery.error}. The webhook is gone: set a new SLACK_WEBHOOK_URL and restart. Alerts are kept.`,
     );
   } else {
-    settleLetter(store, id, "refused", delivery.error);
+    settleOutboxEntry(store, id, "refused", delivery.error);
     log?.error({ alert }, `${delivery.error}. Slack will not take this alert.`);
   }
 }

@@ -1,11 +1,11 @@
-import type { Alert } from "../../core/alert.ts";
-import { groupBy } from "../../core/collections.ts";
-import type { CaptureSummary, Drift, DriftKind } from "../../core/drift.ts";
-import type { Fault } from "../../core/incident.ts";
-import { formatSize } from "../../core/size.ts";
-import { formatInstant } from "../../core/time.ts";
-import { clip, listSome, plural, shortId } from "../../core/words.ts";
-import { tellNews } from "./incidents.ts";
+import type { CaptureSummary, Drift, DriftKind } from "../../core/drift/drift.ts";
+import type { Problem } from "../../core/drift/incident.ts";
+import type { Alert } from "../../core/model/alert.ts";
+import { groupBy } from "../../core/model/collections.ts";
+import { formatInstant } from "../../core/model/time.ts";
+import { formatSize } from "../../core/text/size.ts";
+import { clip, listSome, plural, shortId } from "../../core/text/words.ts";
+import { alertOnIncidents } from "./incidents.ts";
 import type { Service } from "./service.ts";
 
 /** Up to this many drifts of a kind are each shown. Of more, one stands for all. */
@@ -20,9 +20,9 @@ const kindWords: Record<DriftKind, string> = {
 };
 
 /** Tells what is news in a check of these sources, in one message for all. */
-export function tellDrifts(service: Service, sources: string[], drifts: Drift[]): void {
+export function alertOnDrifts(service: Service, sources: string[], drifts: Drift[]): void {
   const faults = drifts.map((drift) => ({ ...drift, subject: drift.source }));
-  tellNews<Drift & Fault>(
+  alertOnIncidents<Drift & Problem>(
     service,
     "drift",
     { subjects: sources, faults },

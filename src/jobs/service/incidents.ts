@@ -1,7 +1,7 @@
-import type { Alert } from "../../core/alert.ts";
-import { idOf } from "../../core/hash.ts";
-import { type Check, type Fault, newsOf } from "../../core/incident.ts";
-import { formatInstant } from "../../core/time.ts";
+import { type Observation, type Problem, updateIncidents } from "../../core/drift/incident.ts";
+import type { Alert } from "../../core/model/alert.ts";
+import { idOf } from "../../core/model/hash.ts";
+import { formatInstant } from "../../core/model/time.ts";
 import { listIncidents, replaceIncidents } from "../../store/incidents.ts";
 import { postAlert } from "../../store/outbox.ts";
 import type { Service } from "./service.ts";
@@ -12,10 +12,15 @@ interface Wording<F> {
 }
 
 /** Records a check, and posts what is news in it. Recording the same check again posts nothing. */
-export function tellNews<F extends Fault>(service: Service, topic: string, check: Check<F>, words: Wording<F>): void {
+export function alertOnIncidents<F extends Problem>(
+  service: Service,
+  topic: string,
+  check: Observation<F>,
+  words: Wording<F>,
+): void {
   const { store, settings } = service;
   store.db.transaction(() => {
-    const news = newsOf(listIncidents(store, topic), check, Date.now(), settings.remindAfterMs);
+    const news = updateIncidents(listIncidents(store, topic), check, Date.now(), settings.remindAfterMs);
     replaceIncidents(store, topic, news.open);
     if (news.fresh.length > 0) postAlert(store, words.faulty(news.fresh));
     if (news.reminders.length > 0) {
@@ -28,17 +33,17 @@ export function tellNews<F extends Fault>(service: Service, topic: string, check
 }
 
 /** Tells that one thing is wrong, unless that is known. */
-export function tellFault(service: Service, subject: string, fingerprint: string, alert: Alert): void {
-  tellOne(service, { subjects: [subject], faults: [{ subject, fingerprint }] }, alert);
+export function alertOnProblem(service: Service, subject: string, fingerprint: string, alert: Alert): void {
+  alertOnOne(service, { subjects: [subject], faults: [{ subject, fingerprint }] }, alert);
 }
 
 /** Tells that one thing is well, if it was not. */
-export function tellRecovery(service: Service, subject: string, summary: string, path?: string): void {
-  tellOne(service, { subjects: [subject], faults: [] }, { title: `Recovered: ${subject}`, summary, path });
+export function alertOnRecovery(service: Service, subject: string, summary: string, path?: string): void {
+  alertOnOne(service, { subjects: [subject], faults: [] }, { title: `Recovered: ${subject}`, summary, path });
 }
 
-function tellOne(service: Service, check: Check<Fault>, alert: Alert): void {
-  tellNews(service, "single", check, { faulty: () => alert, recovered: () => alert });
+function alertOnOne(service: Service, check: Observation<Problem>, alert: Alert): void {
+  alertOnIncidents(service, "single", check, { faulty: () => alert, recovered: () => alert });
 }
 
 /** Numbers and ids in a message change from one try to the next, while the fault stays. */

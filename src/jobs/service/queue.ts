@@ -1,11 +1,11 @@
-import { UserError } from "../../core/errors.ts";
-import type { Job, JobKind } from "../../core/job.ts";
-import type { Progress, Sweep } from "../../core/sweep.ts";
-import type { Instant } from "../../core/time.ts";
+import { UserError } from "../../core/model/errors.ts";
+import type { Job, JobKind } from "../../core/model/job.ts";
+import type { Progress, Sweep } from "../../core/model/sweep.ts";
+import type { Instant } from "../../core/model/time.ts";
 import { deleteJob, listJobs, readyJobs } from "../../store/jobs.ts";
 import { abandonSweep } from "../../store/sweeps.ts";
-import type { Executor } from "../executor.ts";
-import { attemptJobs, tellStuck } from "./attempt.ts";
+import type { Executor } from "../parsing/executor.ts";
+import { alertOnStuck, attemptJobs } from "./attempt.ts";
 import type { Attempt, Service } from "./service.ts";
 
 /** Far longer than any job should take. */
@@ -82,7 +82,7 @@ export class JobQueue {
     // Someone is waiting for this one. The scheduled sweep goes on afterwards, from its finished batches.
     if (next?.kind === "sweep" && job.kind === "scheduledSweep") running.stop.abort();
     if (running.stuckAt <= Date.now()) {
-      tellStuck(this.#service, job, stuckAfterHours);
+      alertOnStuck(this.#service, job, stuckAfterHours);
       running.stuckAt = Date.now() + this.#service.settings.remindAfterMs;
     }
   }

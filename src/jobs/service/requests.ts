@@ -1,18 +1,18 @@
 import { defaultBaseline } from "../../builds/resolve.ts";
 import { suggest } from "../../config/check.ts";
 import type { Config } from "../../config/config.ts";
-import type { BuildRef } from "../../core/build.ts";
-import { UserError } from "../../core/errors.ts";
-import type { Work } from "../../core/job.ts";
-import { limitsOf } from "../../core/selection.ts";
-import { isWatched } from "../../core/source.ts";
-import type { ScheduledSweep, SweepRequest } from "../../core/sweep.ts";
+import type { BuildRef } from "../../core/model/build.ts";
+import { UserError } from "../../core/model/errors.ts";
+import type { Work } from "../../core/model/job.ts";
+import type { Pair } from "../../core/model/side.ts";
+import { isWatched } from "../../core/model/source.ts";
+import type { ScheduledSweep, SweepRequest } from "../../core/model/sweep.ts";
+import { limitsOf } from "../../core/verdict/selection.ts";
 import { currentPromotion } from "../../store/decisions.ts";
-import { listJobs, type NewJob, oweJob } from "../../store/jobs.ts";
+import { enqueueJob, listJobs, type NewJob } from "../../store/jobs.ts";
 import { createSweep, saveBuilds } from "../../store/sweeps.ts";
-import { buildContext, resolveSpec } from "../builds.ts";
 import type { Context } from "../context.ts";
-import type { Pair } from "../sweep/plan.ts";
+import { buildContext, resolveSpec } from "../parsing/builds.ts";
 import type { Service } from "./service.ts";
 
 export class QueueFullError extends UserError {}
@@ -65,21 +65,21 @@ export function requestSweep(
     requireRoomInQueue(service);
     const id = createSweep(store, request);
     if (builds) saveBuilds(store, id, builds.baseline, builds.candidate);
-    oweSweep(service, { kind: "sweep", subject: id, sweep: id, replyTo }, request.name);
+    enqueueSweep(service, { kind: "sweep", subject: id, sweep: id, replyTo }, request.name);
     return id;
   });
 }
 
 /** Owes the work of a schedule's tick. */
-export function oweScheduled(context: Context, work: Work): void {
-  if (work.kind === "scheduledSweep") oweSweep(context, work, work.subject);
-  else oweJob(context.store, work);
+export function enqueueScheduled(context: Context, work: Work): void {
+  if (work.kind === "scheduledSweep") enqueueSweep(context, work, work.subject);
+  else enqueueJob(context.store, work);
 }
 
-function oweSweep({ config, store }: Context, job: NewJob, name: string | undefined): void {
+function enqueueSweep({ config, store }: Context, job: NewJob, name: string | undefined): void {
   if (listJobs(store).some(({ kind, subject }) => kind === job.kind && subject === job.subject)) return;
   const capturesFirst = name !== undefined && namedSweep(config, name).capture;
   const sources = capturesFirst ? config.sources.filter(isWatched) : [];
-  for (const { id } of sources) oweJob(store, { kind: "capture", subject: id });
-  oweJob(store, { ...job, waitsForCaptures: capturesFirst || job.kind === "scheduledSweep" });
+  for (const { id } of sources) enqueueJob(store, { kind: "capture", subject: id });
+  enqueueJob(store, { ...job, waitsForCaptures: capturesFirst || job.kind === "scheduledSweep" });
 }

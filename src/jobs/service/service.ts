@@ -1,8 +1,8 @@
 import type { Logger } from "pino";
-import type { Job } from "../../core/job.ts";
-import type { Progress } from "../../core/sweep.ts";
+import type { Job } from "../../core/model/job.ts";
+import type { Progress } from "../../core/model/sweep.ts";
 import type { Context } from "../context.ts";
-import type { Executor } from "../executor.ts";
+import type { Executor } from "../parsing/executor.ts";
 import type { Settings } from "./settings.ts";
 
 /** What the daemon's jobs work with. */

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { check } from "../../config/check.ts";
 import { choice, parsed, timeLimit } from "../../config/values.ts";
 import { faultsError } from "../../config/yaml-file.ts";
-import type { Environment } from "../../core/environment.ts";
+import type { Environment } from "../../core/model/environment.ts";
 
 /** The message leaves the value out, since it is a secret. */
 function secretUrl(scheme: RegExp, example: string) {

@@ -1,20 +1,20 @@
 import { commitsBetween } from "../../builds/history.ts";
-import type { BuildRef } from "../../core/build.ts";
-import { buildName } from "../../core/phrases.ts";
-import { promotionRefusal } from "../../core/promotion.ts";
-import type { Report } from "../../core/report.ts";
-import type { ScheduledSweep } from "../../core/sweep.ts";
+import type { BuildRef } from "../../core/model/build.ts";
+import type { Report } from "../../core/model/report.ts";
+import type { ScheduledSweep } from "../../core/model/sweep.ts";
+import { buildName } from "../../core/text/phrases.ts";
+import { promotionRefusal } from "../../core/verdict/promotion.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { deleteUnfinishedSteps } from "../../store/jobs.ts";
 import { createSweep, saveBuilds } from "../../store/sweeps.ts";
-import { buildContext, resolveSpec } from "../builds.ts";
-import { promote } from "../promote.ts";
+import { buildContext, resolveSpec } from "../parsing/builds.ts";
+import { promote } from "../release/promote.ts";
 import { type FinishedSweep, finishedSweep } from "../sweep/finished.ts";
 import { runSweep } from "../sweep/sweep.ts";
 import type { Attempt } from "./service.ts";
 
 /** The sweep that has the last word on the candidate. */
-export interface Ending {
+export interface SpanResult {
   report: Report;
   note?: string;
 }
@@ -31,7 +31,7 @@ export async function sweepTo(attempt: Attempt, id: string): Promise<Report> {
  * Judges all that lies between the promoted build and the candidate. Two changes to one field (A to B, then B to C)
  * meet neither's intents when taken together, so a span that fails is tried again in steps.
  */
-export async function sweepSpan(attempt: Attempt, id: string, entry: ScheduledSweep): Promise<Ending> {
+export async function sweepSpan(attempt: Attempt, id: string, entry: ScheduledSweep): Promise<SpanResult> {
   const report = await sweepTo(attempt, id);
   const span = finishedSweep(attempt, id);
   await promoteIfDue(attempt, span, entry);

@@ -1,5 +1,7 @@
-import type { Alert } from "../../core/alert.ts";
-import { idOf } from "../../core/hash.ts";
+import type { Alert } from "../../core/model/alert.ts";
+import { idOf } from "../../core/model/hash.ts";
+import type { Group, Report } from "../../core/model/report.ts";
+import type { SweepRequest } from "../../core/model/sweep.ts";
 import {
   buildName,
   changeDiff,
@@ -10,10 +12,8 @@ import {
   nextSteps,
   proofChecks,
   sweepTitle,
-} from "../../core/phrases.ts";
-import type { Group, Report } from "../../core/report.ts";
-import type { SweepRequest } from "../../core/sweep.ts";
-import { clip, plural } from "../../core/words.ts";
+} from "../../core/text/phrases.ts";
+import { clip, plural } from "../../core/text/words.ts";
 
 const mostGroups = 5;
 

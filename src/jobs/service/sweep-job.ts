@@ -1,16 +1,16 @@
-import type { BuildRef } from "../../core/build.ts";
-import { idOf } from "../../core/hash.ts";
-import type { Sweep, SweepRequest } from "../../core/sweep.ts";
+import type { BuildRef } from "../../core/model/build.ts";
+import { idOf } from "../../core/model/hash.ts";
+import type { Pair } from "../../core/model/side.ts";
+import type { Sweep, SweepRequest } from "../../core/model/sweep.ts";
 import { deleteUnfinishedSteps, saveJobSweep } from "../../store/jobs.ts";
 import { postAlert } from "../../store/outbox.ts";
 import { saveSuccess } from "../../store/schedules.ts";
 import { abandonSweep, createSweep, findSweep, saveBuilds } from "../../store/sweeps.ts";
-import type { Pair } from "../sweep/plan.ts";
 import { pinBaseline, resolveConfigured } from "./baseline.ts";
-import { errorFingerprint, tellFault, tellRecovery } from "./incidents.ts";
+import { alertOnProblem, alertOnRecovery, errorFingerprint } from "./incidents.ts";
 import { namedSweep, pinRequest } from "./requests.ts";
 import type { Attempt, Handler } from "./service.ts";
-import { type Ending, sweepSpan, sweepTo } from "./span.ts";
+import { type SpanResult, sweepSpan, sweepTo } from "./span.ts";
 import { errorAlert, findingOf, sweepName, verdictAlert } from "./sweep-alerts.ts";
 
 /** A sweep that was asked for or is due: pin the builds, sweep, promote, tell. */
@@ -39,7 +39,11 @@ async function pinnedSweep(attempt: Attempt): Promise<Sweep | undefined> {
   signal.throwIfAborted();
   if (!stored && baseline.id === candidate.id) {
     log.debug("Skipped: the candidate is the promoted build");
-    tellRecovery(attempt, sweepName(request), "The candidate is now the promoted build, so there is nothing to sweep.");
+    alertOnRecovery(
+      attempt,
+      sweepName(request),
+      "The candidate is now the promoted build, so there is nothing to sweep.",
+    );
     return undefined;
   }
   return store.db.transaction(() => {
@@ -68,13 +72,13 @@ function scheduledRequest({ config, jobs: [{ subject: name }] }: Attempt): Sweep
   return { trigger: "schedule", name, baseline: "promoted", candidate };
 }
 
-function announce(attempt: Attempt, request: SweepRequest, { report, note }: Ending): void {
+function announce(attempt: Attempt, request: SweepRequest, { report, note }: SpanResult): void {
   const { replyTo } = attempt.jobs[0];
   const alert = verdictAlert(request, report, note);
   // Whoever tries a new build by hand wants to hear of it, even if it fails as the last one did.
   const finding = idOf(findingOf(report), request.name ?? report.candidate.id);
-  if (report.verdict !== "pass") tellFault(attempt, sweepName(request), finding, alert);
-  else if (!report.partial) tellRecovery(attempt, sweepName(request), `PASS  ${alert.summary}`, alert.path);
+  if (report.verdict !== "pass") alertOnProblem(attempt, sweepName(request), finding, alert);
+  else if (!report.partial) alertOnRecovery(attempt, sweepName(request), `PASS  ${alert.summary}`, alert.path);
   if (replyTo) postAlert(attempt.store, alert, replyTo);
 }
 
@@ -84,6 +88,6 @@ function giveUp(attempt: Attempt, why: string): void {
   abandonSweep(store, id, "error", why);
   deleteUnfinishedSteps(store, id);
   const alert = errorAlert(request, id, why);
-  tellFault(attempt, sweepName(request), errorFingerprint(why), alert);
+  alertOnProblem(attempt, sweepName(request), errorFingerprint(why), alert);
   if (jobs[0].replyTo) postAlert(store, alert, jobs[0].replyTo);
 }

@@ -1,17 +1,17 @@
-import type { Drift } from "../../core/drift.ts";
-import { kindName, type Work } from "../../core/job.ts";
-import { dayMs } from "../../core/retention.ts";
-import { isWatched, roomNeededBy } from "../../core/source.ts";
-import { plural } from "../../core/words.ts";
+import type { Drift } from "../../core/drift/drift.ts";
+import { kindName, type Work } from "../../core/model/job.ts";
+import { isWatched, roomNeededBy } from "../../core/model/source.ts";
+import { dayMs } from "../../core/snapshots/retention.ts";
+import { plural } from "../../core/text/words.ts";
 import { DiskFullError, requireRoom } from "../../store/disk.ts";
 import { deleteIncidents } from "../../store/incidents.ts";
-import { deleteLetters } from "../../store/outbox.ts";
+import { deleteOutboxEntries } from "../../store/outbox.ts";
 import { saveSuccess } from "../../store/schedules.ts";
-import { captureSources } from "../capture.ts";
-import { checkDrift } from "../drift.ts";
-import { pruneStore } from "../prune.ts";
-import { tellDrifts } from "./drift-alerts.ts";
-import { errorFingerprint, tellFault, tellRecovery } from "./incidents.ts";
+import { captureSources } from "../snapshots/capture.ts";
+import { checkDrift } from "../snapshots/drift.ts";
+import { pruneStore } from "../snapshots/prune.ts";
+import { alertOnDrifts } from "./drift-alerts.ts";
+import { alertOnProblem, alertOnRecovery, errorFingerprint } from "./incidents.ts";
 import type { Attempt, Handler, Service } from "./service.ts";
 
 const memoryMs = 45 * dayMs;
@@ -23,7 +23,7 @@ export const captureJob = upkeep(async (attempt) => {
   const sources = jobs.map(({ subject }) => subject).filter((id) => watched.includes(id));
   const results = await captureSources(attempt, sources, { signal }).catch((error) => {
     if (!(error instanceof DiskFullError)) throw error;
-    tellDiskFull(attempt, error);
+    alertOnDiskFull(attempt, error);
   });
   if (!results) return;
   const good = results.filter(({ ok }) => ok);
@@ -40,7 +40,7 @@ export const captureJob = upkeep(async (attempt) => {
 export const pruneJob = upkeep(async (attempt) => {
   const { store, log } = attempt;
   log.info(await pruneStore(attempt), "Pruned the store");
-  deleteLetters(store, Date.now() - memoryMs);
+  deleteOutboxEntries(store, Date.now() - memoryMs);
   deleteIncidents(store, Date.now() - memoryMs);
   checkDisk(attempt);
 });
@@ -53,11 +53,11 @@ export function upkeep(work: (attempt: Attempt) => Promise<void>): Handler {
       const [job] = attempt.jobs;
       await work(attempt);
       if (job.kind !== "capture") saveSuccess(attempt.store, job);
-      tellRecovery(attempt, subjectOf(job), "It runs again.");
+      alertOnRecovery(attempt, subjectOf(job), "It runs again.");
     },
     giveUp(attempt, why) {
       const subject = subjectOf(attempt.jobs[0]);
-      tellFault(attempt, subject, errorFingerprint(why), { title: `ERROR: ${subject}`, summary: why });
+      alertOnProblem(attempt, subject, errorFingerprint(why), { title: `ERROR: ${subject}`, summary: why });
     },
   };
 }
@@ -70,21 +70,21 @@ async function watchDrift(attempt: Attempt, sources: string[]): Promise<void> {
   } finally {
     const checked = sources.filter((id) => found.has(id));
     const drifts = checked.flatMap((id) => found.get(id) ?? []);
-    tellDrifts(attempt, checked, drifts);
+    alertOnDrifts(attempt, checked, drifts);
   }
 }
 
 function checkDisk(service: Service): void {
   try {
     requireRoom(service.store, roomNeededBy(service.config.sources));
-    tellRecovery(service, "the disk", "There is room again, and captures go on.");
+    alertOnRecovery(service, "the disk", "There is room again, and captures go on.");
   } catch (error) {
     if (!(error instanceof DiskFullError)) throw error;
-    tellDiskFull(service, error);
+    alertOnDiskFull(service, error);
   }
 }
 
-function tellDiskFull(service: Service, { message }: DiskFullError): void {
+function alertOnDiskFull(service: Service, { message }: DiskFullError): void {
   service.log.error(message);
-  tellFault(service, "the disk", "full", { title: "The disk is nearly full", summary: message });
+  alertOnProblem(service, "the disk", "full", { title: "The disk is nearly full", summary: message });
 }

@@ -1,15 +1,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { codeChanges } from "../../code/changes.ts";
-import { affectedPages, type Baseline } from "../../core/affected.ts";
-import type { Build, BuildRef } from "../../core/build.ts";
-import type { Side } from "../../core/coverage.ts";
-import { pageKey } from "../../core/page.ts";
-import type { Page } from "../../core/run.ts";
+import type { Build, BuildRef } from "../../core/model/build.ts";
+import type { Page } from "../../core/model/page.ts";
+import { pageKey } from "../../core/model/page.ts";
+import type { Side } from "../../core/model/side.ts";
+import { affectedPages, type Baseline } from "../../core/proof/affected.ts";
 import { cachedHits, readTrace } from "../../store/outcomes.ts";
-import { buildFiles } from "../builds.ts";
 import type { Context } from "../context.ts";
-import { openRun } from "../parse.ts";
+import { buildFiles } from "../parsing/builds.ts";
+import { openRun } from "../parsing/parse.ts";
 
 /** For each page, whether the change can affect it. A page that the baseline has not yet parsed can be. */
 export async function findAffected(context: Context, builds: Record<Side, BuildRef>, pages: readonly Page[]) {

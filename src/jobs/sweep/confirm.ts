@@ -1,14 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import { compareOutcomes } from "../../core/compare/compare.ts";
-import { aspectOf, confirmSample, widerSample } from "../../core/confirm.ts";
-import type { Side } from "../../core/coverage.ts";
-import { BuildError } from "../../core/errors.ts";
-import type { Confirmation, Judgement, SweptPage } from "../../core/judgement.ts";
-import { isCacheable } from "../../core/outcome.ts";
-import type { PageResult } from "../../core/run.ts";
+import { BuildError } from "../../core/model/errors.ts";
+import { isCacheable } from "../../core/model/outcome.ts";
+import type { SweptPage } from "../../core/model/planned-page.ts";
+import type { PageResult } from "../../core/model/run.ts";
+import type { Side } from "../../core/model/side.ts";
+import type { Confirmation } from "../../core/proof/confirm.ts";
+import { aspectOf, confirmSample, widerSample } from "../../core/proof/confirm.ts";
+import type { Judgement } from "../../core/verdict/judgement.ts";
 import { readTrace } from "../../store/outcomes.ts";
 import { plannedPage, sweptPage } from "../../store/sweep-pages.ts";
-import { openRun, parsePages } from "../parse.ts";
+import { openRun, parsePages } from "../parsing/parse.ts";
 import { cacheSalt, onBothSides, type Sweeping } from "./sweeping.ts";
 
 /** The counters in the parser changed what it returns, as they do in a function that is turned into text. */

@@ -1,7 +1,7 @@
-import { UserError } from "../../core/errors.ts";
-import type { SweptPage } from "../../core/judgement.ts";
-import { promotionRefusal } from "../../core/promotion.ts";
-import type { Group, Report } from "../../core/report.ts";
+import { UserError } from "../../core/model/errors.ts";
+import type { SweptPage } from "../../core/model/planned-page.ts";
+import type { Group, Report } from "../../core/model/report.ts";
+import { promotionRefusal } from "../../core/verdict/promotion.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { positionsOf, sweptPage } from "../../store/sweep-pages.ts";
 import { findSweep } from "../../store/sweeps.ts";

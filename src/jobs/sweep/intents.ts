@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { readIntentIds, readIntents } from "../../config/intents.ts";
-import type { Build, BuildRef } from "../../core/build.ts";
-import type { Side } from "../../core/coverage.ts";
-import { type Intents, isIntentsFile } from "../../core/intent.ts";
-import type { Sweep } from "../../core/sweep.ts";
+import { type Intents, isIntentsFile } from "../../core/intents/intent.ts";
+import type { Build, BuildRef } from "../../core/model/build.ts";
+import type { Side } from "../../core/model/side.ts";
+import type { Sweep } from "../../core/model/sweep.ts";
 import { listAcceptances, listPromotions } from "../../store/decisions.ts";
-import { buildFiles } from "../builds.ts";
 import type { Context } from "../context.ts";
+import { buildFiles } from "../parsing/builds.ts";
 
 export function intentsFilesOf(build: Build): string[] {
   return Object.keys(build.files)

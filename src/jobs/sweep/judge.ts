@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import { Causes } from "../../core/groups/causes.ts";
-import { type JudgedChange, Judgement, type Terms } from "../../core/judgement.ts";
+import { Causes } from "../../core/compare/groups/causes.ts";
 import { traceLines } from "../../core/proof/changed-code.ts";
-import type { Evidence } from "../../core/sweep.ts";
+import type { Evidence } from "../../core/proof/evidence.ts";
+import { type JudgedChange, Judgement, type JudgementTerms } from "../../core/verdict/judgement.ts";
 import { createJudgement, saveChanges } from "../../store/changes.ts";
 import { sweptPage } from "../../store/sweep-pages.ts";
 import type { Sweeping } from "./sweeping.ts";
@@ -23,13 +23,13 @@ export interface Judged {
 /** Compares every page's stored outcomes, applies the intents, and stores the changes. It parses nothing. */
 export async function judge(judging: Judging, evidence: Evidence): Promise<Judged> {
   const { settings, intents, spent } = judging.plan;
-  const terms: Terms = { settings, intents, spent, confirmation: evidence.confirmation, opposed: [] };
+  const terms: JudgementTerms = { settings, intents, spent, confirmation: evidence.confirmation, opposed: [] };
   const first = await pass(judging, evidence, terms);
   const opposed = first.judgement.grouping.opposed();
   return opposed.length === 0 ? first : pass(judging, evidence, { ...terms, opposed });
 }
 
-async function pass(judging: Judging, { code, traces }: Evidence, terms: Terms): Promise<Judged> {
+async function pass(judging: Judging, { code, traces }: Evidence, terms: JudgementTerms): Promise<Judged> {
   const { store } = judging.context;
   const total = judging.plan.snapshots.planned;
   const id = createJudgement(store, judging.id);

@@ -1,28 +1,27 @@
 import { defaultBaseline } from "../../builds/resolve.ts";
 import { sourceOf } from "../../config/config.ts";
-import type { BuildRef } from "../../core/build.ts";
-import { groupBy } from "../../core/collections.ts";
-import type { Side } from "../../core/coverage.ts";
-import { UserError } from "../../core/errors.ts";
-import type { PlannedPage } from "../../core/judgement.ts";
-import { globMatches } from "../../core/pattern.ts";
-import type { Page } from "../../core/run.ts";
-import { flagsOf, type Holdings, limitsOf, selectSnapshots } from "../../core/selection.ts";
-import type { Snapshot } from "../../core/snapshot.ts";
-import type { Plan, Sweep, SweepRequest } from "../../core/sweep.ts";
-import { listSome } from "../../core/words.ts";
+import type { BuildRef } from "../../core/model/build.ts";
+import { groupBy } from "../../core/model/collections.ts";
+import { UserError } from "../../core/model/errors.ts";
+import type { Page } from "../../core/model/page.ts";
+import type { Plan } from "../../core/model/plan.ts";
+import type { PlannedPage } from "../../core/model/planned-page.ts";
+import type { Pair } from "../../core/model/side.ts";
+import type { Snapshot } from "../../core/model/snapshot.ts";
+import type { Sweep, SweepRequest } from "../../core/model/sweep.ts";
+import { globMatches } from "../../core/text/pattern.ts";
+import { listSome } from "../../core/text/words.ts";
+import { flagsOf, type Holdings, limitsOf, selectSnapshots } from "../../core/verdict/selection.ts";
 import { listSnapshots, newestCaptures } from "../../store/snapshots.ts";
 import { savePlannedPages } from "../../store/sweep-pages.ts";
 import { readPlan, saveBuilds, savePlan } from "../../store/sweeps.ts";
-import { buildContext, resolveSpec } from "../builds.ts";
 import type { Context } from "../context.ts";
-import type { ExportedPages } from "../exported-pages.ts";
-import { fixturesOf } from "../fixtures.ts";
-import { pagesOf } from "../pages.ts";
+import { buildContext, resolveSpec } from "../parsing/builds.ts";
+import { pagesOf } from "../parsing/pages.ts";
+import type { ExportedPages } from "../snapshots/exported-pages.ts";
+import { fixturesOf } from "../snapshots/fixtures.ts";
 import { findAffected } from "./affected.ts";
 import { intentsOf } from "./intents.ts";
-
-export type Pair<T> = Record<Side, T>;
 
 /** A sweep whose builds and pages are fixed. */
 export interface PlannedSweep {
@@ -56,7 +55,7 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
   const intents = await intentsOf(context, sweep, builds, pairId(builds));
 
   const exported = request.snapshots
-    ? await (await import("../exported-pages.ts")).readExport(context, request.snapshots)
+    ? await (await import("../snapshots/exported-pages.ts")).readExport(context, request.snapshots)
     : undefined;
   const { chosen, sources, left } = selectSnapshots(await holdingsOf(context, request, exported), request);
   const pages = await pagesOf(

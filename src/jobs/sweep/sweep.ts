@@ -1,11 +1,13 @@
 import { codeChanges } from "../../code/changes.ts";
 import { uninstalledRequirements } from "../../code/requirements.ts";
-import { messageOf, UserError } from "../../core/errors.ts";
-import { reportOf, stoppedReport } from "../../core/findings.ts";
-import { unconfirmed } from "../../core/judgement.ts";
-import type { Report } from "../../core/report.ts";
-import { type Evidence, type SweepRequest, sides } from "../../core/sweep.ts";
-import type { Stop } from "../../core/verdict.ts";
+import { messageOf, UserError } from "../../core/model/errors.ts";
+import type { Report } from "../../core/model/report.ts";
+import { sides } from "../../core/model/side.ts";
+import type { SweepRequest } from "../../core/model/sweep.ts";
+import { unconfirmed } from "../../core/proof/confirm.ts";
+import type { Evidence } from "../../core/proof/evidence.ts";
+import { reportOf, stoppedReport } from "../../core/verdict/report-of.ts";
+import type { Stop } from "../../core/verdict/verdict.ts";
 import {
   abandonSweep,
   type Conclusion,
@@ -16,10 +18,10 @@ import {
   readPlan,
   startSweep,
 } from "../../store/sweeps.ts";
-import { buildFiles } from "../builds.ts";
 import type { Context } from "../context.ts";
-import { type Executor, requireAdapter } from "../executor.ts";
 import { compareGolden } from "../golden/compare.ts";
+import { buildFiles } from "../parsing/builds.ts";
+import { type Executor, requireAdapter } from "../parsing/executor.ts";
 import { confirm, prepareConfirm, spoiledByInstruments } from "./confirm.ts";
 import { judge } from "./judge.ts";
 import { plannedSweep, planSweep } from "./plan.ts";

@@ -1,8 +1,8 @@
-import type { Side } from "../../core/coverage.ts";
-import { BuildError } from "../../core/errors.ts";
-import type { Progress } from "../../core/sweep.ts";
+import { BuildError } from "../../core/model/errors.ts";
+import type { Side } from "../../core/model/side.ts";
+import type { Progress } from "../../core/model/sweep.ts";
 import type { Context } from "../context.ts";
-import type { Executor } from "../executor.ts";
+import type { Executor } from "../parsing/executor.ts";
 import type { PlannedSweep } from "./plan.ts";
 
 export interface SweepOptions {
@@ -16,7 +16,7 @@ export interface Sweeping extends PlannedSweep, SweepOptions {
   executor: Executor;
 }
 
-/** With `--no-cache` a sweep has a shelf of its own, which it can still go on from after a restart. */
+/** With `--no-cache` a sweep has a namespace of its own, which it can still go on from after a restart. */
 export function cacheSalt({ id, request }: PlannedSweep): string | undefined {
   return request.noCache ? id : undefined;
 }

@@ -1,9 +1,10 @@
-import type { Build, BuildRef, ParserSettings } from "../../core/build.ts";
-import type { Page, RunResult } from "../../core/run.ts";
-import type { Batch } from "../executor.ts";
+import type { Build, BuildRef, ParserSettings } from "../../core/model/build.ts";
+import type { Page } from "../../core/model/page.ts";
+import type { RunResult } from "../../core/model/run.ts";
+import type { Batch } from "../parsing/executor.ts";
 
 /** The files around the adapter, pinned as a build is. `top` is where they lie on the daemon's machine. */
-export interface Kit {
+export interface AdapterBundle {
   ref: BuildRef;
   top: string;
   /** As `parser.install`. */
@@ -11,15 +12,15 @@ export interface Kit {
 }
 
 /** All that a worker needs to parse a batch, but the bytes that it names by hash. Its paths are the daemon's. */
-export interface Order extends Batch {
+export interface WorkerBatch extends Batch {
   parser: ParserSettings;
-  kit: Kit;
+  bundle: AdapterBundle;
   /** Which of the build's files are parser code follows from the config, which a worker does not have. */
   roles: Pick<Build, "code" | "data">;
 }
 
 /** In a result's trace, `inputs` has the daemon's paths, and stamps that hold on any machine. */
-export type Answer = { result: RunResult } | { gaveUp: string };
+export type WorkerReply = { result: RunResult } | { gaveUp: string };
 
 export interface Heartbeat {
   processes: number;
@@ -27,7 +28,7 @@ export interface Heartbeat {
   batches: string[];
 }
 
-export interface Directions {
+export interface HeartbeatReply {
   queue: string;
   /** A worker that is silent for this long loses its batches. */
   timeoutMs: number;

@@ -1,16 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { availableParallelism } from "node:os";
-import { messageOf } from "../../core/errors.ts";
-import { idOf } from "../../core/hash.ts";
-import type { RunResult } from "../../core/run.ts";
-import { deleteBatch, deleteBatches, listOffers, readBatch, saveBatch } from "../../store/batches.ts";
-import type { Batch, BatchOptions, Executor } from "../executor.ts";
+import { messageOf } from "../../core/model/errors.ts";
+import { idOf } from "../../core/model/hash.ts";
+import type { RunResult } from "../../core/model/run.ts";
+import { deleteBatch, deleteBatches, listQueuedBatches, readBatch, saveBatch } from "../../store/batches.ts";
+import type { Batch, BatchOptions, Executor } from "../parsing/executor.ts";
+import { engine } from "../parsing/version.ts";
 import type { Service } from "../service/service.ts";
-import { engine } from "../version.ts";
-import { Orders } from "./orders.ts";
-import type { Answer, Directions, Heartbeat, Order } from "./protocol.ts";
+import { BatchSender } from "./batch-sender.ts";
+import type { Heartbeat, HeartbeatReply, WorkerBatch, WorkerReply } from "./protocol.ts";
 import { BatchQueue, type Consumer, consume } from "./redis.ts";
-import { Roster } from "./roster.ts";
+import { WorkerRegistry } from "./registry.ts";
 
 const mostDeliveries = 10;
 const ownName = "the daemon";
@@ -24,15 +24,15 @@ interface Waiter {
 
 /** Spreads batches over the workers, through BullMQ. The first answer to a batch counts, and others are dropped. */
 export class QueueExecutor implements Executor {
-  /** Only ids wait in Redis, so this is set for the largest fleet and not for today's. */
+  /** Only ids wait in Redis, so this is set for the largest number of workers and not for today's. */
   readonly width = 128;
-  readonly orders: Orders;
+  readonly sender: BatchSender;
   readonly #service: Service;
   readonly #local: Executor;
   readonly #name: string;
   readonly #queue: BatchQueue;
   readonly #consumer: Consumer | undefined;
-  readonly #roster: Roster;
+  readonly #registry: WorkerRegistry;
   readonly #waiters = new Map<string, Waiter>();
   readonly #parsingHere = new Set<string>();
 
@@ -42,8 +42,8 @@ export class QueueExecutor implements Executor {
     deleteBatches(store);
     this.#service = service;
     this.#local = local;
-    this.orders = new Orders(service, local);
-    this.#roster = new Roster(service);
+    this.sender = new BatchSender(service, local);
+    this.#registry = new WorkerRegistry(service);
     this.#name = `sweepgate-${idOf(engine, store.folder, config.server.publicUrl).slice(0, 12)}`;
     this.#queue = new BatchQueue(url, this.#name, timeoutMs, log);
     if (isWorker)
@@ -79,21 +79,21 @@ export class QueueExecutor implements Executor {
 
   /** Call it every few seconds. It gives Redis again whatever Redis or a worker has lost. */
   async tend(): Promise<void> {
-    if (this.#consumer) this.#roster.hear(ownName, availableParallelism());
-    await this.#queue.offer(listOffers(this.#service.store));
-    this.#roster.watch({ waiting: this.#waiters.size, isRedisUp: this.#queue.isUp === true });
-    if (this.#parsingHere.size > 0) this.#roster.noteWork();
+    if (this.#consumer) this.#registry.hear(ownName, availableParallelism());
+    await this.#queue.offer(listQueuedBatches(this.#service.store));
+    this.#registry.watch({ waiting: this.#waiters.size, isRedisUp: this.#queue.isUp === true });
+    if (this.#parsingHere.size > 0) this.#registry.noteWork();
   }
 
-  fleet() {
+  workerStatus() {
     const redis = this.#queue.isUp ? ("up" as const) : ("down" as const);
-    return { redis, batches: this.#waiters.size, workers: this.#roster.list() };
+    return { redis, batches: this.#waiters.size, workers: this.#registry.list() };
   }
 
-  heartbeat(worker: string, { processes, batches }: Heartbeat): Directions {
-    this.#roster.hear(worker, processes);
+  heartbeat(worker: string, { processes, batches }: Heartbeat): HeartbeatReply {
+    this.#registry.hear(worker, processes);
     const unwanted = batches.filter((id) => !this.#waiters.has(id));
-    if (unwanted.length < batches.length) this.#roster.noteWork();
+    if (unwanted.length < batches.length) this.#registry.noteWork();
     return { queue: this.#name, timeoutMs: this.#service.settings.workerTimeoutMs, unwanted };
   }
 
@@ -103,11 +103,11 @@ export class QueueExecutor implements Executor {
   }
 
   /** Hands a batch to a worker on another machine. */
-  async take(id: string, worker: string): Promise<Order | undefined> {
+  async take(id: string, worker: string): Promise<WorkerBatch | undefined> {
     const batch = this.#deliver(id, worker);
     return (
       batch &&
-      this.orders.orderFor(batch).catch((error) => {
+      this.sender.prepare(batch).catch((error) => {
         this.answer(id, worker, { gaveUp: `its files cannot be sent: ${messageOf(error)}` });
         return undefined;
       })
@@ -115,16 +115,16 @@ export class QueueExecutor implements Executor {
   }
 
   /** What a worker could not do, or may have done differently, is done here. */
-  answer(id: string, worker: string, answer: Answer): void {
+  answer(id: string, worker: string, answer: WorkerReply): void {
     const [waiter, batch] = [this.#waiters.get(id), this.batchOf(id)];
     if (!waiter || !batch) return;
-    const reviewed = this.orders.review(batch, answer);
+    const reviewed = this.sender.review(batch, answer);
     deleteBatch(this.#service.store, id);
-    this.#roster.credit(worker, typeof reviewed === "string" ? reviewed : null);
+    this.#registry.credit(worker, typeof reviewed === "string" ? reviewed : null);
     const result =
       typeof reviewed === "string"
         ? this.#local.run(batch, waiter.options)
-        : this.orders.withOwnFailures(batch, reviewed, waiter.options);
+        : this.sender.withOwnFailures(batch, reviewed, waiter.options);
     waiter.settle(this.#whileParsingHere(id, result));
   }
 
@@ -142,7 +142,7 @@ export class QueueExecutor implements Executor {
     const [waiter, batch] = [this.#waiters.get(id), this.batchOf(id)];
     if (!waiter || !batch) return undefined;
     this.#service.log.debug({ batch: id, worker, pages: batch.pages.length }, "Batch taken");
-    this.#roster.noteWork();
+    this.#registry.noteWork();
     if (++waiter.deliveries <= mostDeliveries) return batch;
     this.fail(id, new Error(`A batch was taken ${mostDeliveries} times and never answered. See the workers' logs.`));
     return undefined;
@@ -155,7 +155,7 @@ export class QueueExecutor implements Executor {
     const result = this.#whileParsingHere(id, this.#local.run(batch, waiter.options));
     waiter.settle(result);
     await result.then(
-      () => this.#roster.credit(ownName, null),
+      () => this.#registry.credit(ownName, null),
       () => {},
     );
   }

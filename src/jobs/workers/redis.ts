@@ -2,8 +2,8 @@ import { setTimeout } from "node:timers/promises";
 import { Queue, Worker } from "bullmq";
 import { Redis, type RedisOptions } from "ioredis";
 import type { Logger } from "pino";
-import { messageOf } from "../../core/errors.ts";
-import type { Offer } from "../../store/batches.ts";
+import { messageOf } from "../../core/model/errors.ts";
+import type { QueuedBatch } from "../../store/batches.ts";
 
 function connect(url: string, options: RedisOptions): Redis {
   const redis = new Redis(url, { ...options, retryStrategy: (tries) => Math.min(100 * tries, 2000) });
@@ -18,7 +18,7 @@ export class BatchQueue {
   readonly #name: string;
   #queue: Queue | undefined;
   readonly #log: Logger;
-  readonly #unoffered: Offer[] = [];
+  readonly #unoffered: QueuedBatch[] = [];
   #lastError: Error | undefined;
 
   constructor(url: string, name: string, timeoutMs: number, log: Logger) {
@@ -32,13 +32,13 @@ export class BatchQueue {
   }
 
   /** Batches that are cut together go together, so that no worker fills its hands with those of one build. */
-  offerSoon(offer: Offer): void {
+  offerSoon(offer: QueuedBatch): void {
     if (this.#unoffered.push(offer) > 1) return;
     setImmediate(() => this.offer(this.#unoffered.splice(0).sort((a, b) => a.priority - b.priority)));
   }
 
   /** Offering an id that Redis holds already does nothing. */
-  async offer(offers: readonly Offer[]): Promise<void> {
+  async offer(offers: readonly QueuedBatch[]): Promise<void> {
     try {
       if (this.#redis.status !== "ready") throw this.#lastError;
       if (offers.length === 0) await this.#redis.ping();
@@ -72,7 +72,7 @@ export class BatchQueue {
   }
 }
 
-function toJob({ id, priority }: Offer) {
+function toJob({ id, priority }: QueuedBatch) {
   return { name: "batch", data: {}, opts: { jobId: id, priority, removeOnComplete: true, removeOnFail: true } };
 }
 

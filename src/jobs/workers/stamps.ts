@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { entryOf } from "../../core/collections.ts";
-import type { Environment } from "../../core/environment.ts";
-import { sha256 } from "../../core/hash.ts";
+import { entryOf } from "../../core/model/collections.ts";
+import type { Environment } from "../../core/model/environment.ts";
+import { sha256 } from "../../core/model/hash.ts";
 import { stampOf } from "../../runner/inputs.ts";
 
 /** These say where a process runs, and are expected to differ between machines. */

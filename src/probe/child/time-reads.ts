@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Cause } from "../../core/probe/moving.ts";
+import type { Cause } from "../rules/moving.ts";
 
 type Method = (...values: unknown[]) => unknown;
 

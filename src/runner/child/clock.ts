@@ -1,5 +1,5 @@
-import type { Stage } from "../../core/run.ts";
-import type { Instant } from "../../core/time.ts";
+import type { Stage } from "../../core/model/page.ts";
+import type { Instant } from "../../core/model/time.ts";
 import type { ClockReads } from "../protocol.ts";
 import { userStack } from "./callers.ts";
 

@@ -1,5 +1,5 @@
-import type { Hits } from "../../core/coverage.ts";
-import { mergeHits } from "../../core/run.ts";
+import type { Hits } from "../../core/model/coverage.ts";
+import { mergeHits } from "../../core/model/coverage.ts";
 import { countersName } from "../protocol.ts";
 
 /**

@@ -1,5 +1,5 @@
 import { types } from "node:util";
-import type { Json, JsonObject } from "../../core/json.ts";
+import type { Json, JsonObject } from "../../core/model/json.ts";
 import { limits } from "../protocol.ts";
 
 /** The parser returned something that cannot be compared. */

@@ -2,15 +2,15 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
-import { isInPackage } from "../paths.ts";
-import type { Conclusion, Fault, Observations } from "../protocol.ts";
+import { isInPackage } from "../../system/paths.ts";
+import type { Observations, TaskResult, ThrownError } from "../protocol.ts";
 import { isTool } from "./callers.ts";
 import { InvalidOutput } from "./encode.ts";
 
 /** A line of a stack, or the head of a syntax error, that ends in or starts with `file:line`. */
 const place = /^(?:\s+at (?:async )?(?:.*? \()?)?((?:file:\/\/)?(?:[A-Z]:)?[/\\].*?):(\d+)(?::\d+)?(?:\)?$|: ERROR)/gm;
 
-export function faultOf(thrown: unknown): Conclusion {
+export function faultOf(thrown: unknown): TaskResult {
   if (thrown instanceof InvalidOutput) return { type: "error", invalid: true, message: thrown.message };
   if (typeof thrown === "string") return { type: "error", message: thrown };
   const { name, message, stack } = Object(thrown) as Partial<Error>;
@@ -25,7 +25,7 @@ export function faultOf(thrown: unknown): Conclusion {
 }
 
 /** Node does not say where an ES module's syntax is wrong, so we look through the user's files that it just loaded. */
-export function withSyntaxErrorLine(conclusion: Conclusion, { imports = [] }: Observations): Conclusion {
+export function withSyntaxErrorLine(conclusion: TaskResult, { imports = [] }: Observations): TaskResult {
   const isUnplaced = conclusion.type === "error" && !conclusion.frames?.length;
   if (!isUnplaced || !conclusion.message.startsWith("SyntaxError")) return conclusion;
   const { parseSync } = createRequire(import.meta.url)("oxc-parser") as typeof import("oxc-parser");
@@ -37,7 +37,7 @@ export function withSyntaxErrorLine(conclusion: Conclusion, { imports = [] }: Ob
   return conclusion;
 }
 
-function framesIn(stack: string): Fault["frames"] {
+function framesIn(stack: string): ThrownError["frames"] {
   return [...stack.matchAll(place)]
     .filter(([, file = ""]) => !isTool(file) && !/build\.import|<anonymous>/.test(file))
     .map(([, file = "", line]) => [file.startsWith("file:") ? fileURLToPath(file) : file, Number(line)]);

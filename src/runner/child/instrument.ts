@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { Node } from "oxc-parser";
-import type { Point, Position } from "../../core/coverage.ts";
+import type { Point, Position } from "../../core/model/coverage.ts";
 import { countersName } from "../protocol.ts";
 import { instrumenter } from "./instrumenter.ts";
 
@@ -69,7 +69,7 @@ function countAs(sourceType: "commonjs" | undefined, path: string, written: stri
  * Has each counter set a mark in our own table (see counters.ts). Unlike the instrumenter's, that table exists before
  * any module runs, which circular imports need. Each mark keeps its counter's width, so the source map still holds.
  */
-export function withMarks(
+export function withCounters(
   code: string,
   markOf: (counter: string) => [file: number, point: number] | undefined,
 ): string {

@@ -1,9 +1,9 @@
 import { readSync } from "node:fs";
 import { Socket } from "node:net";
-import { pageText } from "../../core/page-text.ts";
-import { mergeHits } from "../../core/run.ts";
+import { mergeHits } from "../../core/model/coverage.ts";
+import { pageText } from "../../core/text/page-text.ts";
 import { readLines } from "../lines.ts";
-import type { Answer, Conclusion, FromChild, NodePage, NodeSetup, Reply, Start, ToNode } from "../protocol.ts";
+import type { FromChild, NodePage, NodeSetup, Reply, ResponseMessage, Start, TaskResult, ToNode } from "../protocol.ts";
 import { type Parse, setUpAdapter } from "./build.ts";
 import { freezeClock, readStage, setClock, takeClockReads } from "./clock.ts";
 import { Counters } from "./counters.ts";
@@ -21,7 +21,7 @@ import { watchVariables } from "./variables.ts";
 const parent = new Socket({ fd: 3 });
 const bodiesDescriptor = 4;
 const { stringify, parse: parseJson } = JSON;
-const awaitedAnswers = new Map<number, (answer: Answer) => void>();
+const awaitedAnswers = new Map<number, (answer: ResponseMessage) => void>();
 let requestCount = 0;
 let parse: Parse;
 let counters: Counters | undefined;
@@ -92,7 +92,7 @@ function pageFor({ source, url, status, headers, params, now, encoding, size }: 
   return { text: pageText(bytes, headers, encoding), bytes, url, status, headers, source, params, now: new Date(now) };
 }
 
-function withFacts(conclusion: Conclusion): Reply {
+function withFacts(conclusion: TaskResult): Reply {
   hearHooks();
   const { hits, atImport } = counters?.take() ?? {};
   const observed = { ...takeObservations(), atImport };

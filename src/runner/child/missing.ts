@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { isInPackage } from "../paths.ts";
+import { isInPackage } from "../../system/paths.ts";
 import type { Observations } from "../protocol.ts";
 
 const endings = ["", ".js", ".ts", ".mjs", ".cjs", ".json"];

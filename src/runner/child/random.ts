@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { sha256 } from "../../core/hash.ts";
+import { sha256 } from "../../core/model/hash.ts";
 import { userStack } from "./callers.ts";
 
 /** Looking at a stack takes microseconds. Past this many draws on a page, the rest are taken to be the page's. */

@@ -1,11 +1,11 @@
 import { types } from "node:util";
-import type { Json } from "../../core/json.ts";
-import { type Conclusion, limits } from "../protocol.ts";
+import type { Json } from "../../core/model/json.ts";
+import { limits, type TaskResult } from "../protocol.ts";
 import { unsupported } from "./build.ts";
 import { Encoder, isIterable, overLimit } from "./encode.ts";
 
 /** Reads whatever an adapter returned as records. */
-export async function conclusionOf(result: unknown): Promise<Conclusion> {
+export async function conclusionOf(result: unknown): Promise<TaskResult> {
   if (result === unsupported) return { type: "unsupported" };
   if (result === null || result === undefined) return { type: "records", records: [] };
   const encoder = new Encoder();

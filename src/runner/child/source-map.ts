@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { SourceMapSegment } from "@jridgewell/trace-mapping";
-import type { Point, Position } from "../../core/coverage.ts";
+import type { Point, Position } from "../../core/model/coverage.ts";
 
 const require = createRequire(import.meta.url);
 

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { pathToFileURL } from "node:url";
-import type { Point } from "../../core/coverage.ts";
-import { isInPackage, isInside, pathFrom } from "../paths.ts";
+import type { Point } from "../../core/model/coverage.ts";
+import { isInPackage, isInside, pathFrom } from "../../system/paths.ts";
 import type { NodeSetup, Observations } from "../protocol.ts";
-import { count, withMarks } from "./instrument.ts";
+import { count, withCounters } from "./instrument.ts";
 import { originsOf, pointAt } from "./source-map.ts";
 
 // Taken before it is watched.
@@ -47,7 +47,7 @@ export class Sources {
     this.#report({ points: { [name]: [...points.values()] } });
     const file = this.#setup.code.indexOf(name);
     const indexes = new Map([...points.keys()].map((counter, index) => [counter, index]));
-    const marked = withMarks(code, (counter) => {
+    const marked = withCounters(code, (counter) => {
       const index = indexes.get(counter);
       return index === undefined ? undefined : [file, index];
     });
@@ -78,7 +78,7 @@ export class Sources {
     if (!instrument) return undefined;
 
     const { code, sourceMap, points } = count(path, text);
-    const marked = withMarks(code, (counter) => {
+    const marked = withCounters(code, (counter) => {
       const point = points.get(counter);
       const origin = point && origins.at(point.start);
       const index = origin ? pointAt(pointsOf.get(origin.path) ?? [], point.kind, origin.position) : -1;

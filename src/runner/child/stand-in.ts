@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
-import type { Answer, RequestMessage } from "../protocol.ts";
+import type { RequestMessage, ResponseMessage } from "../protocol.ts";
 
 /** A client of a protocol in which the server speaks first would wait for ever. */
 const silenceMs = 2000;
 
-export type AskParent = (request: Omit<RequestMessage, "type" | "id">) => Promise<Answer>;
+export type AskParent = (request: Omit<RequestMessage, "type" | "id">) => Promise<ResponseMessage>;
 
 /** Where a connection was meant to go. */
 export interface Target {

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import type { Conclusion } from "../protocol.ts";
+import type { TaskResult } from "../protocol.ts";
 import { faultOf } from "./fault.ts";
 
 /** How long after its result a page's own timers may still fail it. */
@@ -33,10 +33,10 @@ export function catchStrayErrors(): void {
 }
 
 /** Runs user code. An error that nobody catches, in a callback or a forgotten promise, fails it as a throw does. */
-export async function runTask(work: () => Promise<Conclusion>): Promise<Conclusion> {
-  let fault: Conclusion | undefined;
+export async function runTask(work: () => Promise<TaskResult>): Promise<TaskResult> {
+  let fault: TaskResult | undefined;
   const shortTimers: NodeJS.Timeout[] = [];
-  const conclusion = await new Promise<Conclusion>((resolve) => {
+  const conclusion = await new Promise<TaskResult>((resolve) => {
     const fail = (error: unknown) => {
       fault ??= faultOf(error);
       resolve(fault);

@@ -1,4 +1,4 @@
-export interface Point {
+export interface ChartPoint {
   value: number;
   /** Shown on hover, and read out. */
   label: string;
@@ -7,7 +7,7 @@ export interface Point {
 
 interface Props {
   title: string;
-  points: Point[];
+  points: ChartPoint[];
   /** The value of a full bar. By default, the largest. */
   top?: number;
   /** Words for the top of the scale, and for the first and the last point. Without them it is a small chart. */

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useAction } from "../api.ts";
-import { Failure } from "./states.tsx";
+import { ErrorNotice } from "./states.tsx";
 
 interface Props {
   title: string;
@@ -30,7 +30,7 @@ export function Dialog({ title, action, isRisky, onSubmit, onClose, children }: 
       <form class="stack" onSubmit={submit}>
         <h2 id="dialog-title">{title}</h2>
         {children}
-        <Failure error={error} />
+        <ErrorNotice error={error} />
         <div class="actions end">
           {/* What is sent cannot be called back. */}
           <button type="button" onClick={() => dialog.current?.close()}>

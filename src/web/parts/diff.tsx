@@ -1,7 +1,7 @@
-import { type ChangeKind, showValue } from "../../core/change.ts";
-import type { Json } from "../../core/json.ts";
+import { type ChangeKind, showValue } from "../../core/model/change.ts";
+import type { Json } from "../../core/model/json.ts";
 import { abridged, difference, type Piece } from "../../core/review/difference.ts";
-import { visible } from "../../core/words.ts";
+import { visible } from "../../core/text/words.ts";
 
 interface Pair {
   kind?: ChangeKind;

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { Verdict } from "../../core/report.ts";
+import type { Verdict } from "../../core/model/report.ts";
 import type { SweepView } from "../../core/review/views.ts";
 
 export type Tone = "good" | "bad" | "warn" | "busy" | "idle";

@@ -1,5 +1,5 @@
-import { equal, isObject, type Json } from "../../core/json.ts";
-import { visible } from "../../core/words.ts";
+import { equal, isObject, type Json } from "../../core/model/json.ts";
+import { visible } from "../../core/text/words.ts";
 import { Pieces, piecesOf } from "./diff.tsx";
 
 /** Two whole records, field by field, with nothing cut. A value that they share is shown once. One may be missing. */

@@ -2,7 +2,7 @@ import { useContext } from "preact/hooks";
 import type { Overview } from "../../core/review/views.ts";
 import { ask, IsDaemon, useAction } from "../api.ts";
 import { navigate } from "../router.ts";
-import { Failure, Section } from "./states.tsx";
+import { ErrorNotice, Section } from "./states.tsx";
 
 const verbatim = { autocapitalize: "off", autocomplete: "off", spellcheck: false } as const;
 
@@ -36,7 +36,7 @@ export function StartForm({ overview }: { overview: Overview | undefined }) {
             {...verbatim}
           />
         </label>
-        <Failure error={error} />
+        <ErrorNotice error={error} />
         <div class="actions">
           <button type="submit" class="primary" aria-busy={busy}>
             Sweep

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { formatCount } from "../../core/words.ts";
+import { formatCount } from "../../core/text/words.ts";
 import { ask, type Loading, useAction } from "../api.ts";
 import { Icon } from "./marks.tsx";
 import { Prose } from "./text.tsx";
@@ -33,7 +33,7 @@ export function Loaded<T>({ from, children }: { from: Loading<T>; children: (dat
   );
 }
 
-export function Failure({ error }: { error: string | undefined }) {
+export function ErrorNotice({ error }: { error: string | undefined }) {
   return error ? (
     <div class="failure" role="alert">
       <Icon tone="bad" />
@@ -96,7 +96,7 @@ export function PostButton(props: { path: string; onDone: () => unknown; childre
       <button type="button" aria-busy={busy} onClick={() => run(() => ask(props.path, {}).then(props.onDone))}>
         {props.children}
       </button>
-      <Failure error={error} />
+      <ErrorNotice error={error} />
     </>
   );
 }

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { isObject, type Json } from "../../core/json.ts";
+import { isObject, type Json } from "../../core/model/json.ts";
 import { markId } from "../../core/review/inert-page.ts";
 import { withQuery } from "../router.ts";
 

@@ -1,6 +1,6 @@
+import type { Progress } from "../../core/model/sweep.ts";
 import type { SweepView } from "../../core/review/views.ts";
-import type { Progress } from "../../core/sweep.ts";
-import { clip, formatCount, shortId, visible } from "../../core/words.ts";
+import { clip, formatCount, shortId, visible } from "../../core/text/words.ts";
 import { Badge, toneOf } from "./marks.tsx";
 import { Empty, Some } from "./states.tsx";
 import { Time } from "./text.tsx";
@@ -14,12 +14,12 @@ const steps: Record<Progress["step"], string> = {
   prove: "Proving",
 };
 
-export function isUnderWay({ state }: SweepView): boolean {
+export function isUnfinished({ state }: SweepView): boolean {
   return state === "queued" || state === "running";
 }
 
 export function sweepsPollMs({ sweeps }: { sweeps: SweepView[] }): number {
-  return sweeps.some(isUnderWay) ? 1000 : 10_000;
+  return sweeps.some(isUnfinished) ? 1000 : 10_000;
 }
 
 export function progressWords({ state, progress }: SweepView): string {
@@ -51,7 +51,7 @@ export function SweepList({ sweeps }: { sweeps: SweepView[] }) {
               <strong>{buildsOf(sweep)}</strong> {sweep.name && sweep.baseline && <span class="tag">{sweep.name}</span>}{" "}
               {sweep.promoted && <span class="tag">promoted</span>}
               <p class="soft">
-                {isUnderWay(sweep) ? progressWords(sweep) : visible(clip(sweep.headline ?? sweep.error ?? "", 200))}
+                {isUnfinished(sweep) ? progressWords(sweep) : visible(clip(sweep.headline ?? sweep.error ?? "", 200))}
               </p>
             </div>
             <Time at={sweep.createdAt} />

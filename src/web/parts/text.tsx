@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { visible } from "../../core/words.ts";
+import { visible } from "../../core/text/words.ts";
 
 /** Sentences from the server. What stands in backticks is code, and what could not be seen is spelled out. */
 export function Prose({ text }: { text: string }) {

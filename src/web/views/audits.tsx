@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
-import { describeSighting, type Sighting } from "../../core/audit/report.ts";
-import { buildName } from "../../core/phrases.ts";
+import { describeSighting, type Sighting } from "../../audit/rules/report.ts";
 import { markId } from "../../core/review/inert-page.ts";
 import type { AuditLineView, AuditView } from "../../core/review/views.ts";
-import { clip, visible } from "../../core/words.ts";
+import { buildName } from "../../core/text/phrases.ts";
+import { clip, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { Badge, Banner, VerdictBadge, verdictTones } from "../parts/marks.tsx";
 import { WholeRecord } from "../parts/records.tsx";

@@ -1,5 +1,5 @@
 import type { Decision } from "../../core/review/views.ts";
-import { visible } from "../../core/words.ts";
+import { visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { Badge } from "../parts/marks.tsx";
 import { Empty, Loaded, Some } from "../parts/states.tsx";

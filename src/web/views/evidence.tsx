@@ -1,7 +1,7 @@
-import type { Json } from "../../core/json.ts";
+import type { Json } from "../../core/model/json.ts";
+import { sides } from "../../core/model/side.ts";
 import type { EvidenceView, PageView } from "../../core/review/views.ts";
-import { sides } from "../../core/sweep.ts";
-import { shortId, visible } from "../../core/words.ts";
+import { shortId, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { RecordPair, WholeRecord } from "../parts/records.tsx";
 import { Loaded, Section } from "../parts/states.tsx";

@@ -1,11 +1,11 @@
 import { useContext } from "preact/hooks";
 import type { GoldenView, Labelling } from "../../core/review/views.ts";
-import { formatCount, plural, visible } from "../../core/words.ts";
+import { formatCount, plural, visible } from "../../core/text/words.ts";
 import { IsDaemon, useApi } from "../api.ts";
 import { Bars, Meter } from "../parts/chart.tsx";
 import { Diff } from "../parts/diff.tsx";
 import { Badge, Banner, verdictTones } from "../parts/marks.tsx";
-import { Empty, Failure, Loaded, Section, Some } from "../parts/states.tsx";
+import { Empty, ErrorNotice, Loaded, Section, Some } from "../parts/states.tsx";
 import { fullTime, Prose, share, Time } from "../parts/text.tsx";
 import { useTitle } from "../router.ts";
 
@@ -26,7 +26,7 @@ export function GoldenPage() {
           </a>
         )}
       </div>
-      <Failure error={labelling.error?.message} />
+      <ErrorNotice error={labelling.error?.message} />
       <Loaded from={golden}>
         {({ report, history }) =>
           report ? (

@@ -1,10 +1,10 @@
 import { useContext, useState } from "preact/hooks";
-import { showValue } from "../../core/change.ts";
 import { typed } from "../../core/golden/typed.ts";
+import { showValue } from "../../core/model/change.ts";
 import type { Labelling } from "../../core/review/views.ts";
-import { formatCount, visible } from "../../core/words.ts";
+import { formatCount, visible } from "../../core/text/words.ts";
 import { ask, IsDaemon, useAction, useApi } from "../api.ts";
-import { Empty, Failure, Loaded, Section } from "../parts/states.tsx";
+import { Empty, ErrorNotice, Loaded, Section } from "../parts/states.tsx";
 import { StoredPage } from "../parts/stored-page.tsx";
 import { fullTime } from "../parts/text.tsx";
 import { useTitle } from "../router.ts";
@@ -125,7 +125,7 @@ function LabelForm({ golden, fields, onSaved, onSkip }: FormProps) {
           Reason
           <input required value={reason} onInput={({ currentTarget }) => setReason(currentTarget.value)} />
         </label>
-        <Failure error={error} />
+        <ErrorNotice error={error} />
         <div class="actions">
           <button type="submit" class="primary" aria-busy={busy}>
             Save

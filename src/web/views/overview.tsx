@@ -1,6 +1,6 @@
 import { concernsOf } from "../../core/review/attention.ts";
 import type { Overview, ServiceView, SweepView } from "../../core/review/views.ts";
-import { plural, visible } from "../../core/words.ts";
+import { plural, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { Fact } from "../parts/fact.tsx";
 import { Banner } from "../parts/marks.tsx";

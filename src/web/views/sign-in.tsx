@@ -1,6 +1,6 @@
 import { useContext } from "preact/hooks";
 import { ask, IsDaemon, useAction } from "../api.ts";
-import { Failure } from "../parts/states.tsx";
+import { ErrorNotice } from "../parts/states.tsx";
 import { navigate, useTitle } from "../router.ts";
 
 /** It stands in for whichever view was asked for, so the link still leads there afterwards. */
@@ -28,7 +28,7 @@ export function SignIn({ address, onSignedIn }: { address: URL; onSignedIn: () =
           Token
           <input name="token" type="password" required autocomplete="current-password" autofocus />
         </label>
-        <Failure error={error ?? refused} />
+        <ErrorNotice error={error ?? refused} />
         <button type="submit" class="primary" aria-busy={busy}>
           Sign in
         </button>

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { PageView, SourceView, Trouble } from "../../core/review/views.ts";
-import { plural, shellWord, visible } from "../../core/words.ts";
+import { plural, shellWord, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { Bars, Meter } from "../parts/chart.tsx";
 import { Banner } from "../parts/marks.tsx";

@@ -1,7 +1,7 @@
 import type { SourceLine, Trouble } from "../../core/review/views.ts";
-import { formatCount, plural, visible } from "../../core/words.ts";
+import { formatCount, plural, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
-import { Bars, type Point } from "../parts/chart.tsx";
+import { Bars, type ChartPoint } from "../parts/chart.tsx";
 import { Badge } from "../parts/marks.tsx";
 import { Empty, Loaded, Some } from "../parts/states.tsx";
 import { fullTime, Time } from "../parts/text.tsx";
@@ -43,7 +43,7 @@ export function TroubleBadge({ trouble }: { trouble: Trouble }) {
   return <Badge tone="warn">{troubleWords[trouble.kind]}</Badge>;
 }
 
-export function pointsOf({ readings }: SourceLine): Point[] {
+export function pointsOf({ readings }: SourceLine): ChartPoint[] {
   return readings.map(({ at, records, drifted }) => ({
     value: records,
     isBad: drifted,

@@ -1,5 +1,5 @@
-import type { Group } from "../../../core/report.ts";
-import { visible } from "../../../core/words.ts";
+import type { Group } from "../../../core/model/report.ts";
+import { visible } from "../../../core/text/words.ts";
 import { navigate, withQuery } from "../../router.ts";
 
 const names = ["source", "field", "kind"] as const;

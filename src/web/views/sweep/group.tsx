@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
-import { type ChangeLine, showValue } from "../../../core/change.ts";
-import { groupCause, groupSize, groupSources } from "../../../core/phrases.ts";
-import type { Group } from "../../../core/report.ts";
+import { type ChangeLine, showValue } from "../../../core/model/change.ts";
+import type { Group } from "../../../core/model/report.ts";
 import type { ChangePage } from "../../../core/review/views.ts";
-import { formatCount, plural, visible } from "../../../core/words.ts";
+import { groupCause, groupSize, groupSources } from "../../../core/text/phrases.ts";
+import { formatCount, plural, visible } from "../../../core/text/words.ts";
 import { useApi } from "../../api.ts";
 import { Diff, InlineDiff } from "../../parts/diff.tsx";
 import { Icon } from "../../parts/marks.tsx";

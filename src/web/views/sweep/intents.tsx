@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { intentState } from "../../../core/phrases.ts";
-import type { Group, IntentResult } from "../../../core/report.ts";
-import { visible } from "../../../core/words.ts";
+import type { Group, IntentResult } from "../../../core/model/report.ts";
+import { intentState } from "../../../core/text/phrases.ts";
+import { visible } from "../../../core/text/words.ts";
 import { Icon } from "../../parts/marks.tsx";
 import { Section, Some } from "../../parts/states.tsx";
 import { Prose } from "../../parts/text.tsx";
@@ -14,7 +14,7 @@ interface Props {
 }
 
 /** Unmet ones first, spent ones last. Each opens to the groups that it covers. */
-export function Intents({ intents, groups, cards }: Props) {
+export function IntentsSection({ intents, groups, cards }: Props) {
   const rank = ({ met, spent }: IntentResult) => (spent ? 2 : Number(met));
   return intents.length === 0 ? null : (
     <Section title="Intents" id="intents">

@@ -1,6 +1,6 @@
-import { answerLines, linePlace, proofChecks, proofNotes } from "../../../core/phrases.ts";
-import type { Report, ReportedLine } from "../../../core/report.ts";
-import { clip, formatCount, visible } from "../../../core/words.ts";
+import type { Report, ReportedLine } from "../../../core/model/report.ts";
+import { answerLines, linePlace, proofChecks, proofNotes } from "../../../core/text/phrases.ts";
+import { clip, formatCount, visible } from "../../../core/text/words.ts";
 import { Fact } from "../../parts/fact.tsx";
 import { Badge, Icon } from "../../parts/marks.tsx";
 import { Section, Some } from "../../parts/states.tsx";
@@ -48,7 +48,7 @@ export function Gaps({ report: { id, gaps, notCompared, snapshots } }: { report:
   );
 }
 
-export function Proof({ report }: { report: Report }) {
+export function ProofSection({ report }: { report: Report }) {
   const { notRun = [], excused = [] } = report.proof.changedLines ?? {};
   return (
     <>

@@ -1,19 +1,19 @@
 import { useState } from "preact/hooks";
-import { groupSize, hasCompared } from "../../../core/phrases.ts";
-import type { Group, Report } from "../../../core/report.ts";
+import type { Group, Report } from "../../../core/model/report.ts";
 import type { SweepDecisions } from "../../../core/review/views.ts";
-import { formatCount, plural, visible } from "../../../core/words.ts";
+import { groupSize, hasCompared } from "../../../core/text/phrases.ts";
+import { formatCount, plural, visible } from "../../../core/text/words.ts";
 import { ask, useApi } from "../../api.ts";
 import { Dialog, ReasonField } from "../../parts/dialog.tsx";
 import { Icon } from "../../parts/marks.tsx";
-import { Empty, Failure, Section, Some } from "../../parts/states.tsx";
+import { Empty, ErrorNotice, Section, Some } from "../../parts/states.tsx";
 import { Snippet } from "../../parts/text.tsx";
 import { DecisionList } from "../decisions.tsx";
 import { FilterBar, filterOf, fits } from "./filter.tsx";
 import { GroupCard, standingTones } from "./group.tsx";
-import { Intents } from "./intents.tsx";
+import { IntentsSection } from "./intents.tsx";
 import { useGroupKeys } from "./keys.ts";
-import { Gaps, Proof } from "./proof.tsx";
+import { Gaps, ProofSection } from "./proof.tsx";
 import { VerdictBanner } from "./verdict.tsx";
 
 const firstGroups = 20;
@@ -61,7 +61,7 @@ export function Review({ report, query, reload }: Props) {
   return (
     <>
       <VerdictBanner report={report} decided={decided.data} refresh={refresh} />
-      <Failure error={decided.error?.message} />
+      <ErrorNotice error={decided.error?.message} />
       <div class={hasCompared(report) ? "review" : undefined}>
         {hasCompared(report) && (
           <Outline report={report} groups={[...sideEffects, ...unstable].slice(0, firstGroups)} />
@@ -87,9 +87,9 @@ export function Review({ report, query, reload }: Props) {
             </Section>
           )}
           {report.counts.sideEffects > 0 && history}
-          <Intents intents={report.intents} groups={withStanding("intended")} cards={cards} />
+          <IntentsSection intents={report.intents} groups={withStanding("intended")} cards={cards} />
           <Gaps report={report} />
-          {hasCompared(report) && <Proof report={report} />}
+          {hasCompared(report) && <ProofSection report={report} />}
         </div>
       </div>
       {accepting && (

@@ -1,16 +1,16 @@
-import { buildName } from "../../../core/phrases.ts";
 import type { SweepView } from "../../../core/review/views.ts";
-import { plural, visible } from "../../../core/words.ts";
+import { buildName } from "../../../core/text/phrases.ts";
+import { plural, visible } from "../../../core/text/words.ts";
 import { useApi } from "../../api.ts";
 import { Banner, toneOf } from "../../parts/marks.tsx";
 import { Loaded, PostButton } from "../../parts/states.tsx";
-import { buildsOf, isUnderWay, progressWords } from "../../parts/sweep-list.tsx";
+import { buildsOf, isUnfinished, progressWords } from "../../parts/sweep-list.tsx";
 import { Prose, Time } from "../../parts/text.tsx";
 import { useTitle } from "../../router.ts";
 import { Review } from "./review.tsx";
 
 export function SweepPage({ id, query }: { id: string; query: URLSearchParams }) {
-  const loading = useApi<SweepView>(`/sweeps/${id}`, (sweep) => (isUnderWay(sweep) ? 500 : undefined));
+  const loading = useApi<SweepView>(`/sweeps/${id}`, (sweep) => (isUnfinished(sweep) ? 500 : undefined));
   const { data, reload } = loading;
   useTitle(data ? `${data.verdict ?? data.state}: ${buildsOf(data)}` : "Sweep");
   return (
@@ -52,7 +52,7 @@ function About({ sweep }: { sweep: SweepView }) {
 
 function Unjudged({ sweep, reload }: { sweep: SweepView; reload: () => Promise<void> }) {
   const { id, state, progress, error } = sweep;
-  if (!isUnderWay(sweep)) {
+  if (!isUnfinished(sweep)) {
     return (
       <Banner tone={toneOf(sweep)} word={state} headline="It ended without a verdict.">
         {error && <Prose text={error} />}

@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
-import { buildName } from "../../../core/phrases.ts";
-import type { Report } from "../../../core/report.ts";
+import type { Report } from "../../../core/model/report.ts";
 import type { SweepDecisions } from "../../../core/review/views.ts";
-import { plural, visible } from "../../../core/words.ts";
+import { buildName } from "../../../core/text/phrases.ts";
+import { plural, visible } from "../../../core/text/words.ts";
 import { ask } from "../../api.ts";
 import { Dialog, ReasonField } from "../../parts/dialog.tsx";
 import { Badge, Banner, verdictTones } from "../../parts/marks.tsx";

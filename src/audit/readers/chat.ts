@@ -1,0 +1,149 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import { messageOf } from "../../core/model/errors.ts";
+import { clip, plural } from "../../core/text/words.ts";
+import { ReadingError } from "../rules/reading.ts";
+
+export interface ChatSettings {
+  /** The API's base, without `/chat/completions`. */
+  url: string;
+  key?: string;
+  maxCalls: number;
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+const attempts = 4;
+const longestWaitMs = 120_000;
+const maxReplyBytes = 4 * 1024 * 1024;
+
+const completion = z.object({
+  choices: z.array(
+    z.object({
+      finish_reason: z.string().nullish(),
+      message: z.object({ content: z.string().nullish(), refusal: z.string().nullish() }).optional(),
+    }),
+  ),
+});
+
+const errorBody = z.object({ error: z.object({ message: z.string(), type: z.string().nullish() }) });
+
+/** A fault that another try may not meet. */
+class PassingFault extends Error {
+  readonly waitMs: number | undefined;
+
+  constructor(message: string, waitMs?: number) {
+    super(message);
+    this.waitMs = waitMs;
+  }
+}
+
+/** An OpenAI-compatible chat endpoint, for one audit. Every request counts against the cap, retries too. */
+export class Chat {
+  readonly #settings: ChatSettings;
+  #calls = 0;
+  /** Set by a fault that every later call would meet too, such as a wrong key. */
+  #stopped: ReadingError | undefined;
+
+  constructor(settings: ChatSettings) {
+    this.#settings = settings;
+  }
+
+  /** Asks until the answer is JSON that fits `schema`. */
+  async ask<T>(body: string, schema: z.ZodType<T>): Promise<T> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return answerIn(await this.#post(body), schema);
+      } catch (error) {
+        if (!(error instanceof PassingFault)) throw error;
+        const waitMs = error.waitMs ?? 1000 * 4 ** (attempt - 1);
+        if (attempt === attempts || waitMs > longestWaitMs) {
+          throw new ReadingError(`${error.message} Gave up after ${plural(attempt, "try", "tries")}. Rerun later.`);
+        }
+        await sleep(waitMs, undefined, { signal: this.#settings.signal });
+      }
+    }
+  }
+
+  async #post(body: string): Promise<unknown> {
+    const { key, maxCalls } = this.#settings;
+    if (this.#stopped) throw this.#stopped;
+    if (this.#calls++ >= maxCalls) {
+      throw new ReadingError(
+        `The cap of ${plural(maxCalls, "model call")} is reached. Raise \`audit.model.maxCalls\`.`,
+      );
+    }
+    const { status, retryAfter, text } = await this.#send(body).catch((error) => {
+      throw new PassingFault(`The model's endpoint did not answer: ${messageOf(error)}. Check \`audit.model.url\`.`);
+    });
+    const reply = jsonIn(text);
+    if (status === 200) return reply;
+
+    // Gemini wraps its error in a list. Some endpoints quote the key that they refuse.
+    const { error } = errorBody.safeParse([reply].flat()[0]).data ?? {};
+    const said = error?.message ?? text;
+    const fault = `The model's endpoint answered ${status}: "${clip(key ? said.replaceAll(key, "…") : said, 300)}".`;
+    const outOfCredit = status === 402 || error?.type === "insufficient_quota";
+    if (!outOfCredit && (status === 408 || status === 429 || status >= 500))
+      throw new PassingFault(fault, waitOf(retryAfter));
+    const wayOut = outOfCredit ? "Add credit to the account." : "Check SWEEPGATE_MODEL_KEY and `audit.model`.";
+    const refusal = new ReadingError(`${fault} ${wayOut}`);
+    // These two may be about this one image.
+    if (status !== 400 && status !== 413) this.#stopped = refusal;
+    throw refusal;
+  }
+
+  /** Redirects are not followed, so the key and the screenshot go only where the config says. */
+  async #send(body: string) {
+    const { url, key, timeoutMs, signal } = this.#settings;
+    const { Agent, request } = await import("undici");
+    const deadline = AbortSignal.timeout(timeoutMs);
+    const dispatcher = new Agent({ maxResponseSize: maxReplyBytes, headersTimeout: 0 });
+    try {
+      const response = await request(`${url}/chat/completions`, {
+        method: "POST",
+        headers: { "content-type": "application/json", authorization: key && `Bearer ${key}` },
+        body,
+        dispatcher,
+        signal: AbortSignal.any([deadline, ...(signal ? [signal] : [])]),
+      });
+      const retryAfter = response.headers["retry-after"];
+      return { status: response.statusCode, retryAfter: String(retryAfter ?? ""), text: await response.body.text() };
+    } catch (error) {
+      // This use also keeps the deadline from being collected, which on Node 20 would cancel it.
+      throw deadline.aborted ? deadline.reason : error;
+    } finally {
+      await dispatcher.destroy();
+    }
+  }
+}
+
+function answerIn<T>(reply: unknown, schema: z.ZodType<T>): T {
+  const { finish_reason: finish, message } = completion.safeParse(reply).data?.choices[0] ?? {};
+  const wayOut = "Try another model in `audit.model.name`.";
+  if (message?.refusal || finish === "content_filter") {
+    throw new ReadingError(
+      `The model refused to read the page: "${clip(message?.refusal ?? "filtered", 200)}". ${wayOut}`,
+    );
+  }
+  if (finish === "length") throw new ReadingError(`The model's reply was cut off at its limit. ${wayOut}`);
+  // Endpoints that ignore `response_format` tend to fence the JSON as Markdown.
+  const content = message?.content?.trim().replace(/^```(json)?|```$/g, "") ?? "";
+  const answer = schema.safeParse(jsonIn(content));
+  if (answer.success) return answer.data;
+  throw new PassingFault(`The model's reply is not the JSON that was asked for: "${clip(content, 100)}".`, 0);
+}
+
+function jsonIn(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** `Retry-After` holds seconds or a date. */
+function waitOf(retryAfter: string): number | undefined {
+  const ms = /^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}

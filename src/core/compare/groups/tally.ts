@@ -1,0 +1,155 @@
+import type { ChangeLine, Standing } from "../../model/change.ts";
+import { entryOf, increment } from "../../model/collections.ts";
+import { canonical, type Json } from "../../model/json.ts";
+import type { Group } from "../../model/report.ts";
+import type { Difference } from "../compare.ts";
+import { Distinct } from "../distinct.ts";
+import { type Shape, typeOf } from "../shape.ts";
+import { formatShift, shiftBetween } from "../shift.ts";
+
+const mostExamples = 3;
+const mostValuesShown = 5;
+/** Distinct old -> new pairs that are counted. Later ones, and long ones, only add to `otherValues`. */
+const mostValuesCounted = 500;
+const longestValuesCounted = 4000;
+
+/** What all changes of a group have in common. */
+export interface Likeness {
+  standing: Standing;
+  intent: string | null;
+  /** The candidate gives this another value from run to run. */
+  erratic: boolean;
+  kind: Difference["kind"];
+  fields: string[];
+  shape?: Shape;
+}
+
+const shapeTitles: Record<Shape, (field: string, other?: string) => string> = {
+  renamed: (field, other) => `${field} renamed to ${other}`,
+  swapped: (field, other) => `${field} and ${other} swapped`,
+  fieldAdded: (field) => `field ${field} added`,
+  fieldRemoved: (field) => `field ${field} removed`,
+  emptied: (field) => `${field} went empty`,
+  filled: (field) => `${field} filled in`,
+  type: (field) => `${field} changed type`,
+  whitespace: (field) => `${field} changed in whitespace only`,
+  unicode: (field) => `${field} changed in Unicode form only`,
+  letterCase: (field) => `${field} changed in letter case only`,
+  value: (field) => `${field} changed`,
+};
+
+const kindTitles = {
+  added: "records added",
+  removed: "records removed",
+  failed: "parser failed",
+  recovered: "parser recovered",
+  reordered: "records reordered",
+};
+
+/** One group, counted as its changes stream past. Its memory does not grow with them, distinct records aside. */
+export class GroupTally {
+  readonly id: string;
+  readonly likeness: Likeness;
+  /** The places in the plan of its snapshots, by source. */
+  readonly pages = new Map<string, number[]>();
+  readonly #records = new Distinct();
+  readonly #sources = new Map<string, number>();
+  readonly #values = new Map<string, Group["values"][number]>();
+  readonly #examples: { line: ChangeLine; identity: number }[] = [];
+  /** Kept while there is at most one, which then names the group. */
+  readonly #manners = new Set<string | undefined>();
+  #changes = 0;
+  /** Those of them that have an old or a new value to count. */
+  #valued = 0;
+
+  constructor(id: string, likeness: Likeness) {
+    this.id = id;
+    this.likeness = likeness;
+  }
+
+  add(line: ChangeLine, identity: number, position: number): void {
+    this.#changes++;
+    this.#records.add(identity);
+    increment(this.#sources, line.source);
+    const pages = entryOf(this.pages, line.source, () => []);
+    if (pages.at(-1) !== position) pages.push(position);
+    this.#keepExample(line, identity);
+    if (line.kind === "added" || line.kind === "removed" || line.kind === "reordered") return;
+    this.#valued++;
+    this.#countValues(line);
+    if (this.#manners.size <= 1) this.#manners.add(mannerOf(line, this.likeness.shape));
+  }
+
+  /**
+   * Whether a field with a few fixed values moves in opposite ways, as in expired -> active beside active -> expired.
+   * Those have different causes, and a reviewer must be able to accept one without the other.
+   */
+  isOpposed(): boolean {
+    const values = [...this.#values.values()];
+    if (this.likeness.shape !== "value" || values.length > 8 || !values.every(({ after }) => isWord(after)))
+      return false;
+    return values.some((one) => values.some((other) => one.before === other.after));
+  }
+
+  group(causes: Group["causes"]): Group {
+    const { shape, kind } = this.likeness;
+    const values = [...this.#values.values()].sort((a, b) => b.changes - a.changes).slice(0, mostValuesShown);
+    return {
+      id: this.id,
+      ...this.likeness,
+      title: this.#title(),
+      hidesRecords: kind === "removed" || kind === "failed" || shape === "emptied" || shape === "fieldRemoved",
+      records: this.#records.count(),
+      changes: this.#changes,
+      sources: [...this.#sources]
+        .map(([source, changes]) => ({ source, changes }))
+        .sort((a, b) => b.changes - a.changes),
+      values,
+      otherValues: values.reduce((rest, { changes }) => rest - changes, this.#valued),
+      examples: this.#examples.map(({ line }) => line),
+      causes,
+    };
+  }
+
+  #title(): string {
+    const { kind, shape = "value", fields, erratic } = this.likeness;
+    const [field = "", other] = fields;
+    const suffix = erratic ? ", and differs between runs of the candidate" : "";
+    if (kind !== "changed") return kindTitles[kind] + suffix;
+    const [manner] = this.#manners.size === 1 ? this.#manners : [];
+    if (manner && shape === "type") return `${field} changed type, ${manner}${suffix}`;
+    // One pair of values is no pattern yet.
+    if (manner && this.#values.size > 1) return `${field} shifted by ${manner}${suffix}`;
+    return shapeTitles[shape](field, other) + suffix;
+  }
+
+  #countValues({ before, after }: ChangeLine): void {
+    const text = `${canonical(before)}\n${canonical(after)}`;
+    if (text.length > longestValuesCounted) return;
+    if (!this.#values.has(text) && this.#values.size >= mostValuesCounted) return;
+    entryOf(this.#values, text, () => ({ before, after, changes: 0 })).changes++;
+  }
+
+  /** Examples are different records, from different sources where there are several. */
+  #keepExample(line: ChangeLine, identity: number): void {
+    const examples = this.#examples;
+    if (examples.some((example) => example.identity === identity)) return;
+    if (examples.length === mostExamples) {
+      if (this.#sources.get(line.source) !== 1) return;
+      const repeat = examples.findLastIndex((one, place) => one.line.source === examples[place - 1]?.line.source);
+      if (repeat < 0) return;
+      examples.splice(repeat, 1);
+    }
+    examples.push({ line, identity });
+  }
+}
+
+function mannerOf({ before, after }: ChangeLine, shape: Shape | undefined): string | undefined {
+  if (shape === "type") return `${typeOf(before ?? null)} to ${typeOf(after ?? null)}`;
+  const step = shape === "value" ? shiftBetween(before, after) : undefined;
+  return step && formatShift(step);
+}
+
+function isWord(value: Json | undefined): boolean {
+  return typeof value === "boolean" || (typeof value === "string" && !/\d/.test(value));
+}

@@ -1,0 +1,48 @@
+import { union } from "./collections.ts";
+import type { Side } from "./side.ts";
+
+/** A place in a source file. Lines count from 1, columns from 0 in UTF-16 units. */
+export type Position = [line: number, column: number];
+
+/** A stretch of source whose runs are counted: a statement, a whole function (entered), or one arm of a branch. */
+export interface Point {
+  kind: "statement" | "function" | "arm";
+  start: Position;
+  end: Position;
+}
+
+/** For each file, the indexes of the points that ran. Files where none did are left out. */
+export type Hits = Record<string, number[]>;
+
+/**
+ * A line whose code differs between two builds. Comments, types, layout and line endings are not code.
+ * A line with changes in several functions is listed once for each.
+ */
+export interface ChangedLine {
+  /** Deleted code is found, and measured, on the baseline. */
+  side: Side;
+  file: string;
+  line: number;
+  text: string;
+  /** Where the changed code on this line starts, once for each changed token. */
+  columns: number[];
+  /** The innermost named function around it, or null at the module's top level. */
+  function: { name: string; start: Position; end: Position } | null;
+  /** Its function is new or gone, or differs before its body: in its name, its kind or its parameters. */
+  newSignature?: true;
+  /** A top-level value that other files can read, so that running no function of this file proves nothing. */
+  shared: boolean;
+}
+
+/** How two builds differ, apart from their outcomes. */
+export interface CodeChanges {
+  lines: ChangedLine[];
+  /** Changed files that a parser might read but whose lines cannot be traced: data, other languages, bad syntax. */
+  untraced: string[];
+  dependenciesChanged: boolean;
+}
+
+export function mergeHits(a: Hits, b: Hits): Hits {
+  const files = union(Object.keys(a), Object.keys(b));
+  return Object.fromEntries(files.map((file) => [file, union(a[file] ?? [], b[file] ?? []).sort((x, y) => x - y)]));
+}

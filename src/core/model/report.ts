@@ -1,0 +1,150 @@
+import type { Shape } from "../compare/shape.ts";
+import type { ChangeKind, ChangeLine, Standing } from "./change.ts";
+import type { Json } from "./json.ts";
+import type { ParserRequest } from "./outcome.ts";
+import type { Side } from "./side.ts";
+
+export type Verdict = "pass" | "fail" | "inconclusive";
+
+/** `report.json`. Every other rendering of a sweep is made from this value. */
+export interface Report {
+  format: 1;
+  id: string;
+  verdict: Verdict;
+  /** The verdict's line, without the verdict: "54 of 1,347 records changed, all intended. ..." */
+  headline: string;
+  /** Sentences, each with its way out. */
+  reasons: string[];
+  baseline: ReportedBuild;
+  candidate: ReportedBuild;
+  partial: boolean;
+  /** What made it partial, such as "--source north-shop". */
+  limitedBy: string[];
+  /** The other flags that it would take to run it again, such as "--intents upgrade.yaml". */
+  flags: string[];
+  snapshots: { planned: number; compared: number; notCompared: number; quarantined: number; retired: number };
+  /** `records` and the three kinds of changes count occurrences. `distinct` counts each record once. */
+  counts: {
+    records: number;
+    intended: number;
+    sideEffects: number;
+    unstable: number;
+    distinct: { records: number; changed: number; intended: number; sideEffects: number };
+  };
+  intents: IntentResult[];
+  /** Side effects first, and among them the changes that hide a record. */
+  groups: Group[];
+  gaps: Gap[];
+  /** The first few snapshots that were not compared. */
+  notCompared: { snapshot: string; source: string; url: string; why: string }[];
+  /** Sources that only the candidate supports. */
+  newSources: string[];
+  /** The `compare` rules in force, in words. */
+  compare: string[];
+  proof: Proof;
+  /** Null without a golden set. */
+  golden: GoldenComparison | null;
+}
+
+export interface ReportedBuild {
+  spec: string;
+  id: string;
+  commit?: string;
+}
+
+export interface IntentResult {
+  id: string;
+  reason: string;
+  /** Distinct records, up to `asOf`. */
+  matched: number;
+  met: boolean;
+  /** The count that it asks for, in words. */
+  expected: string;
+  /** Distinct records that match only after `asOf`. */
+  later: number;
+  /** The baseline holds it too, so it excuses and demands nothing. */
+  spent: boolean;
+  nearMisses: string[];
+}
+
+export interface Group {
+  /** The same for the same kind of change in every sweep. */
+  id: string;
+  standing: Standing;
+  intent: string | null;
+  /** The candidate gives another result from run to run, which no intent can excuse. */
+  erratic: boolean;
+  kind: ChangeKind;
+  /** One field, or two for a rename or a swap. None unless the kind is `changed`. */
+  fields: string[];
+  shape?: Shape;
+  /** "status changed", "price shifted by +100", "name renamed to title". */
+  title: string;
+  hidesRecords: boolean;
+  /** Distinct records, then occurrences. */
+  records: number;
+  changes: number;
+  sources: { source: string; changes: number }[];
+  /** The commonest old -> new values. `otherValues` counts the changes that they leave out. */
+  values: { before?: Json; after?: Json; changes: number }[];
+  otherValues: number;
+  examples: ChangeLine[];
+  /** The changed functions that ran on its snapshots, the likeliest cause first. */
+  causes: { file: string; function: string; line?: number }[];
+  /** Set by `--bisect`. `commit` is null for uncommitted edits. */
+  firstCommit?: { commit: string | null; subject: string };
+}
+
+export interface Gap {
+  source: string;
+  kind: "empty" | "quarantined" | "captureFailed" | "neverCaptured" | "unanswered" | "unstable";
+  /** What is missing, in words. */
+  detail: string;
+  matters: boolean;
+  /** Why it matters or does not, in words. */
+  because: string;
+  requests?: ParserRequest[];
+}
+
+export interface Check {
+  ok: boolean;
+  /** What was found, in words. For a failed check, with the way out. */
+  detail: string;
+}
+
+export interface Proof {
+  complete: Check;
+  staged: Check;
+  exercised: Check;
+  canary: Check & { planted: number; blindSpots: string[] };
+  /** Null when not measured. `total` = `run` + `atImport` + the lengths of `notRun` and `excused`. */
+  changedLines: {
+    total: number;
+    run: number;
+    atImport: number;
+    notRun: ReportedLine[];
+    excused: (ReportedLine & { reason: string })[];
+  } | null;
+  /** How many snapshots ran again in fresh processes. */
+  confirmed: number;
+  notPinned: string[];
+}
+
+export interface ReportedLine {
+  file: string;
+  line: number;
+  text: string;
+  side: Side;
+}
+
+export interface GoldenComparison {
+  total: number;
+  passed: { baseline: number; candidate: number };
+  /** Ids of cases that pass on the baseline and fail on the candidate, and the reverse. */
+  broken: string[];
+  fixed: string[];
+  /** A sentence for each broken case, with its way out. */
+  reasons: string[];
+  /** How the set itself changed: relabelled, deleted and retired cases. They decide nothing. */
+  notes: string[];
+}

@@ -1,0 +1,63 @@
+import type { BuildRef } from "./build.ts";
+import type { Report, Verdict } from "./report.ts";
+import type { Instant } from "./time.ts";
+
+export type SweepState = "queued" | "running" | "done" | "error" | "cancelled";
+
+/** What a user or a schedule asked for. */
+export interface SweepRequest {
+  /** Build specs. Left out: the merge base with the default branch, and the working tree. */
+  baseline?: string;
+  candidate?: string;
+  /** The entry of `sweeps` in the config that it came from. */
+  name?: string;
+  /** The sweep of a whole span, of which this is a step. */
+  stepOf?: string;
+  trigger: "cli" | "api" | "slack" | "schedule";
+  /** An absolute path that replaces the candidate's intents. */
+  intents?: string;
+  /** The absolute path of an exported WARC, whose pages replace the store's. */
+  snapshots?: string;
+  sources?: string[];
+  since?: Instant;
+  latest?: boolean;
+  affected?: boolean;
+  /** Sources whose quarantined pages are swept too. */
+  quarantined?: string[];
+  now?: Instant;
+  noCache?: boolean;
+}
+
+export interface Sweep {
+  id: string;
+  state: SweepState;
+  request: SweepRequest;
+  createdAt: Instant;
+  finishedAt: Instant | null;
+  /** Null until it is planned. */
+  baseline: BuildRef | null;
+  candidate: BuildRef | null;
+  /** Set when it is `done`. */
+  report: Report | null;
+  /** Set when it is `error`. */
+  error: string | null;
+}
+
+/** A line of the history. */
+export type SweepSummary = Omit<Sweep, "report"> & { verdict: Verdict | null; headline: string | null };
+
+export interface Progress {
+  step: "plan" | "build" | "run" | "compare" | "confirm" | "prove";
+  done: number;
+  total: number;
+}
+
+/** A schedule of the config's `sweeps`. */
+export interface ScheduledSweep {
+  name: string;
+  schedule?: string;
+  capture: boolean;
+  baseline: string;
+  candidate: string;
+  promote: "auto" | "manual";
+}

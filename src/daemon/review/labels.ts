@@ -1,0 +1,82 @@
+import { readFile } from "node:fs/promises";
+import { z } from "zod";
+import { sourceOf } from "../../config/config.ts";
+import { displayName } from "../../config/yaml-file.ts";
+import { defaultSource, isActive } from "../../core/golden/case.ts";
+import { formatInstant } from "../../core/model/time.ts";
+import type { GoldenView, Labelling } from "../../core/review/views.ts";
+import type { Context } from "../../jobs/context.ts";
+import { configuredSet } from "../../jobs/golden/cases.ts";
+import { repinGolden } from "../../jobs/golden/label.ts";
+import { goldenHistory, lastGoldenReport } from "../../store/golden-runs.ts";
+import { HttpError } from "../http-error.ts";
+import type { Routes } from "../server.ts";
+import { pageQuery, sendStoredPage } from "./sandbox.ts";
+
+const mostRuns = 60;
+
+export function goldenRoutes({ store }: Context): Routes {
+  return async (app) => {
+    const schema = { summary: "The golden set's accuracy over time, and the failing cases of its newest run" };
+    app.get("/api/golden", { schema }, async (): Promise<GoldenView> => {
+      const history = goldenHistory(store, mostRuns)
+        .map((run) => ({ ...run, at: formatInstant(run.at), build: run.build.spec }))
+        .reverse();
+      const last = lastGoldenReport(store);
+      if (!last) return { history, report: null };
+      const { verdict, headline, build, byField, newlyBroken } = last;
+      const cases = last.cases.filter(({ passed, knownFailure }) => !passed || knownFailure !== undefined);
+      return { history, report: { verdict, headline, build, byField, newlyBroken, cases } };
+    });
+  };
+}
+
+/** These read and write the user's golden file, so only `sweepgate ui` has them. */
+export function labelRoutes(context: Context): Routes {
+  const { config } = context;
+  const cases = () => configuredSet(context)?.cases ?? [];
+
+  return async (app) => {
+    const waiting = { summary: "The golden cases that have no label yet" };
+    app.get("/api/golden/unlabelled", { schema: waiting }, async (): Promise<Labelling> => {
+      const all = cases();
+      return {
+        file: displayName(config.golden.file),
+        fields: [...new Set(all.flatMap(({ expect }) => Object.keys(expect)))],
+        cases: all
+          .filter((golden) => !isActive(golden) && golden.retired === undefined)
+          .map(({ id, source = null, url = null, now, record = null }) => ({
+            id,
+            source,
+            url,
+            now: formatInstant(now),
+            record,
+          })),
+      };
+    });
+
+    const page = { summary: "A golden case's page, in a sandbox", querystring: pageQuery.extend({ case: z.string() }) };
+    app.get("/api/golden/page", { schema: page }, async ({ query }, reply) => {
+      const golden = cases().find(({ id }) => id === query.case);
+      if (!golden) throw new HttpError(404, `There is no case ${query.case} in ${displayName(config.golden.file)}.`);
+      const { encoding = sourceOf(config, golden.source ?? defaultSource).encoding, headers } = golden;
+      const stored =
+        golden.page === undefined
+          ? { bytes: Buffer.from(golden.text ?? ""), encoding: "utf-8" }
+          : { bytes: await readFile(golden.page), encoding };
+      return sendStoredPage(reply, { ...stored, headers }, query);
+    });
+
+    const body = z
+      .strictObject({
+        case: z.string(),
+        set: z.record(z.string().min(1), z.json()).optional(),
+        absent: z.boolean().optional(),
+        reason: z.string().max(2000),
+      })
+      .refine(({ set = {}, absent = false }) => Object.keys(set).length > 0 !== absent, "Give either set or absent");
+    app.post("/api/golden/label", { schema: { summary: "Label a golden case", body } }, async (request) => ({
+      id: repinGolden(context, request.body.case, request.body).is.id,
+    }));
+  };
+}

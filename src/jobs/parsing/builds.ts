@@ -1,0 +1,47 @@
+import { dirname, join, resolve } from "node:path";
+import { hasBuild, unpackBuild } from "../../builds/archive.ts";
+import type { BuildContext } from "../../builds/context.ts";
+import { checkoutBuild, prepareBuild } from "../../builds/prepare.ts";
+import { defaultCandidate, resolveBuild } from "../../builds/resolve.ts";
+import type { Build, BuildRef } from "../../core/model/build.ts";
+import { UserError } from "../../core/model/errors.ts";
+import { adapterFiles } from "../../runner/setup.ts";
+import { currentPromotion, listPromotions } from "../../store/decisions.ts";
+import type { Context } from "../context.ts";
+
+export function buildContext({ config, environment }: Omit<Context, "store">): BuildContext {
+  const pages = config.sources.flatMap(({ files, responses }) => [
+    ...files.map(({ path }) => resolve(config.folder, path)),
+    ...responses.flatMap(({ file }) => file ?? []),
+  ]);
+  const golden = [config.golden.file, join(dirname(config.golden.file), "pages")];
+  const notParser = [config.file, config.sourcesModule ?? [], adapterFiles(config.parser), golden, pages].flat();
+  return { parser: config.parser, store: config.store, environment, variables: config.variables, notParser };
+}
+
+/** Pins a build spec to content. Without one, the working tree. */
+export async function resolveSpec(context: Context, spec?: string): Promise<BuildRef> {
+  if (spec !== "promoted") return resolveBuild(spec ?? defaultCandidate(buildContext(context)), buildContext(context));
+  const promotion = currentPromotion(context.store);
+  if (promotion) return { ...promotion.build, spec };
+  throw new UserError("No build is promoted yet. Name a revision, or promote a passed sweep with `sweepgate promote`.");
+}
+
+/** The build's files, not installed. */
+export async function buildFiles(context: Context, ref: BuildRef): Promise<Build> {
+  await restore(context, ref);
+  return checkoutBuild(ref, buildContext(context));
+}
+
+/** The build, installed and built. Throws BuildError when it cannot be. */
+export async function readyBuild(context: Context, ref: BuildRef): Promise<Build> {
+  await restore(context, ref);
+  return prepareBuild(ref, buildContext(context));
+}
+
+/** A promoted build outlives the folder or branch that it came from, and the cache: the store holds its files. */
+async function restore(context: Context, ref: BuildRef): Promise<void> {
+  if (hasBuild(ref, buildContext(context))) return;
+  const archive = listPromotions(context.store).find(({ build, archive }) => archive && build.id === ref.id)?.archive;
+  if (archive) await unpackBuild(ref, await context.store.blobs.get(archive), buildContext(context));
+}

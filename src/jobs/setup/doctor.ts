@@ -1,0 +1,153 @@
+import { accessSync, constants, mkdirSync } from "node:fs";
+import { execa } from "execa";
+import { cacheFolder } from "../../builds/cache.ts";
+import { isLocal } from "../../builds/repository.ts";
+import { launchChromium } from "../../capture/chromium.ts";
+import type { BuildRef } from "../../core/model/build.ts";
+import { conceal, type Environment } from "../../core/model/environment.ts";
+import { messageOf, UserError } from "../../core/model/errors.ts";
+import { roomNeededBy } from "../../core/model/source.ts";
+import type { ScheduledSweep } from "../../core/model/sweep.ts";
+import { buildName } from "../../core/text/phrases.ts";
+import { listSome, plural } from "../../core/text/words.ts";
+import { currentPromotion } from "../../store/decisions.ts";
+import { requireRoom } from "../../store/disk.ts";
+import { newestCaptures } from "../../store/snapshots.ts";
+import { type Context, openContext } from "../context.ts";
+import { buildContext, resolveSpec } from "../parsing/builds.ts";
+import { requireAdapter, withLocalExecutor } from "../parsing/executor.ts";
+import { resolveConfigured } from "../service/baseline.ts";
+import { scheduledBuild } from "../service/scheduled-checks.ts";
+import type { Diagnosis, HealthCheck } from "./health-check.ts";
+import { serviceChecks } from "./service-checks.ts";
+
+/** Looks at all that this machine needs for a config. One problem does not hide the next. */
+export async function* runHealthChecks(
+  findConfig: () => string,
+  environment: Environment,
+  { sendTest }: { sendTest: boolean },
+): AsyncGenerator<Diagnosis> {
+  let context: Context | undefined;
+  const open = async () => {
+    context = await openContext(findConfig(), environment);
+    return `${context.config.file}, with ${plural(context.config.sources.length, "source")}`;
+  };
+  async function* run(checks: HealthCheck[]): AsyncGenerator<Diagnosis> {
+    for (const [name, look] of checks) {
+      const { state, detail } = await diagnose(look);
+      yield { name, state, detail: conceal(detail, context?.config.variables ?? {}) };
+    }
+  }
+  try {
+    yield* run([
+      ["node", lookAtNode],
+      ["git", lookAtGit],
+      ["config", open],
+    ]);
+    if (context) yield* run(projectChecks(context));
+    yield* run(serviceChecks(context, environment, sendTest));
+  } finally {
+    context?.store.db.close();
+  }
+}
+
+async function diagnose(look: HealthCheck[1]): Promise<Omit<Diagnosis, "name">> {
+  try {
+    const found = await look();
+    return typeof found === "string" ? { state: "ok", detail: found } : { state: "note", detail: found.note };
+  } catch (error) {
+    return { state: "problem", detail: messageOf(error) };
+  }
+}
+
+function lookAtNode(): string {
+  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+  if (major > 20 || (major === 20 && minor >= 20)) return process.versions.node;
+  throw new UserError(`This is Node ${process.versions.node}. Install 20.20 or later.`);
+}
+
+async function lookAtGit(): Promise<string> {
+  const { stdout, failed } = await execa("git", ["--version"], { reject: false });
+  if (failed) throw new UserError("git is not on PATH. Install it (apt-get install git).");
+  return stdout.replace("git version ", "");
+}
+
+function projectChecks(context: Context): HealthCheck[] {
+  const { config, environment } = context;
+  const isAudited = config.audit.schedule !== undefined;
+  const renders = config.sources.some(({ render, retired }) => render && !retired);
+  const readsPixels = isAudited && config.audit.second === "ocr";
+  return [
+    ["store", () => lookAtStore(context)],
+    ["cache", () => lookAtCache(context)],
+    ["parser", () => lookAtParser(context)],
+    ...config.sweeps.map((entry): HealthCheck => [`sweep ${entry.name}`, () => lookAtSweep(context, entry)]),
+    ["variables", () => lookAtVariables(context)],
+    ["chromium", () => neededIf(renders || isAudited, "`render` and `audit`", () => lookAtChromium(environment))],
+    ["tesseract", () => neededIf(readsPixels, "`audit`", () => lookAtTesseract(config.audit.languages))],
+  ];
+}
+
+function neededIf(isNeeded: boolean, users: string, look: () => Promise<string>) {
+  return isNeeded ? look() : look().catch((error) => ({ note: `Only for ${users}. ${messageOf(error)}` }));
+}
+
+function lookAtStore({ config, store }: Context) {
+  requireRoom(store, roomNeededBy(config.sources));
+  const hasPages = newestCaptures(store).length > 0 || config.sources.some(({ files }) => files.length > 0);
+  if (hasPages) return store.folder;
+  return {
+    note: `${store.folder} has no snapshots yet. Take some with \`sweepgate capture\` or \`sweepgate import\`.`,
+  };
+}
+
+function lookAtCache(context: Context): string {
+  const folder = cacheFolder(buildContext(context));
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    accessSync(folder, constants.W_OK);
+    return folder;
+  } catch (error) {
+    throw new UserError(`${folder} cannot be written (${messageOf(error)}). Set SWEEPGATE_CACHE to another folder.`);
+  }
+}
+
+/** Installs, builds and loads the working tree or, for a deployment, the build in service. */
+async function lookAtParser(context: Context): Promise<string> {
+  requireAdapter(context);
+  const isWorkingTree = isLocal(buildContext(context)) && context.config.sweeps.length === 0;
+  const build = await (isWorkingTree ? resolveSpec(context) : scheduledBuild(context));
+  await withLocalExecutor(context, (executor) =>
+    executor.run({ build, instrument: false, fresh: true, pages: [] }, {}),
+  );
+  return `${nameOf(build)} loads`;
+}
+
+async function lookAtSweep(context: Context, { baseline, candidate }: ScheduledSweep) {
+  const from = await resolveConfigured(context, currentPromotion(context.store) ? "promoted" : baseline);
+  const span = `${nameOf(from)} -> ${nameOf(await resolveConfigured(context, candidate))}`;
+  if (!isLocal(buildContext(context))) return span;
+  return { note: `${span}. parser.repo is a folder, which is never fetched. To follow a remote, give its URL.` };
+}
+
+function nameOf(build: BuildRef): string {
+  return buildName({ ...build, commit: build.origin.kind === "git" ? build.origin.commit : undefined });
+}
+
+function lookAtVariables({ config: { parser, variables } }: Context): string {
+  const unset = parser.hiddenVariables.filter((name) => !(name in variables));
+  if (unset.length === 0) return "all that the config reads are set";
+  throw new UserError(`Captures need ${listSome(unset, 8)}, which the environment lacks. Export before you capture.`);
+}
+
+async function lookAtChromium(environment: Environment): Promise<string> {
+  const browser = await launchChromium(environment);
+  await browser.close();
+  return browser.version();
+}
+
+async function lookAtTesseract(languages: string[]): Promise<string> {
+  const { checkTesseract } = await import("../../audit/readers/ocr-reader.ts");
+  await checkTesseract(languages);
+  return `reads ${languages.join(", ")}`;
+}

@@ -1,0 +1,66 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { glob } from "tinyglobby";
+import { readIfFile } from "../../builds/packages.ts";
+import type { DetectedProject, ParserEntry } from "../../config/starter.ts";
+import { pathFrom } from "../../system/paths.ts";
+
+const notTheParser = [
+  "**/{node_modules,venv,env,site-packages,dist,build,vendor,test,tests,__tests__,docs,coverage}/**",
+  "**/{*.test,*.spec,*.d,test_*,conftest,setup,sweepgate.*}.*",
+];
+const mostFilesRead = 300;
+const parseFunction = {
+  node: /^(?:export (?:async )?(?:function\*?|const) |(?:module\.)?exports\.)(parse\w*)/gm,
+  python: /^(?:async )?def (parse\w*)/gm,
+};
+const ofAPage = /^parse_?(list|page|html|item|product|event|$)/i;
+
+const lockfiles = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "package-lock.json": "npm" } as const;
+
+/** What a look at a folder tells about the scraper in it. */
+export async function surveyProject(folder: string): Promise<DetectedProject> {
+  const files = await glob("**/*.{py,js,cjs,mjs,ts,cts,mts}", { cwd: folder, ignore: notTheParser, deep: 4 });
+  const python = files.filter((file) => file.endsWith(".py"));
+  const scripts = files.filter((file) => !file.endsWith(".py"));
+  // A package.json says nothing: a Python project has one to hold Sweepgate.
+  const language = python.length > scripts.length ? "python" : "node";
+
+  const top = nearest(folder, ".git");
+  const around = foldersUp(folder).filter((one) => one.length >= (top ?? folder).length);
+  const locks = around.flatMap((at) =>
+    Object.entries(lockfiles).flatMap(([name, manager]) => (existsSync(join(at, name)) ? { at, manager } : [])),
+  );
+  const manifest = around.find((at) => /"sweepgate"\s*:/.test(readIfFile(join(at, "package.json"))));
+  const installed = nearest(folder, "node_modules/sweepgate") ?? manifest;
+  return {
+    language,
+    entry: likelyEntry(folder, language === "python" ? python : scripts, parseFunction[language]),
+    requirements: ["requirements.txt", "pyproject.toml"].find((name) => hasRequirements(join(folder, name))),
+    top,
+    packages: { manager: locks[0]?.manager, folder: locks[0]?.at ?? manifest ?? folder, home: manifest },
+    schemas: installed && pathFrom(folder, join(installed, "node_modules/sweepgate/schemas")),
+  };
+}
+
+/** An exported function that seems to parse a page. A wrong guess shows in the first `try`. */
+function likelyEntry(folder: string, files: string[], pattern: RegExp): ParserEntry | undefined {
+  const shallowFirst = files.toSorted((a, b) => a.split("/").length - b.split("/").length || a.localeCompare(b));
+  return shallowFirst
+    .slice(0, mostFilesRead)
+    .flatMap((file) => [...readIfFile(join(folder, file)).matchAll(pattern)].map(([, name = ""]) => ({ file, name })))
+    .find(({ name }) => ofAPage.test(name));
+}
+
+/** A pyproject.toml may hold only the settings of tools. */
+function hasRequirements(path: string): boolean {
+  return path.endsWith(".toml") ? /^\[(project|tool\.poetry)\]/m.test(readIfFile(path)) : existsSync(path);
+}
+
+function nearest(folder: string, name: string): string | undefined {
+  return foldersUp(folder).find((at) => existsSync(join(at, name)));
+}
+
+function foldersUp(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...foldersUp(dirname(folder))];
+}

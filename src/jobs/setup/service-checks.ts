@@ -1,0 +1,78 @@
+import { hostname } from "node:os";
+import type { Environment } from "../../core/model/environment.ts";
+import { messageOf, UserError } from "../../core/model/errors.ts";
+import { plural } from "../../core/text/words.ts";
+import { slackMessage } from "../../notify/slack-message.ts";
+import { postToSlack } from "../../notify/webhook.ts";
+import { readAddress } from "../../store/daemon-files.ts";
+import { outboxState } from "../../store/outbox.ts";
+import type { Context } from "../context.ts";
+import { readSettings, type Settings } from "../service/settings.ts";
+import type { HealthCheck } from "./health-check.ts";
+
+const testAlert = { title: "A test from Sweepgate", summary: `Alerts from ${hostname()} will appear here.` };
+
+/** What `doctor` looks at for the daemon and its workers. */
+export function serviceChecks(
+  context: Context | undefined,
+  environment: Environment,
+  sendTest: boolean,
+): HealthCheck[] {
+  let settings: Settings;
+  try {
+    settings = readSettings(environment);
+  } catch (error) {
+    return [["environment", () => Promise.reject(error)]];
+  }
+  const checks: HealthCheck[] = [
+    ["redis", () => lookAtRedis(settings)],
+    ["slack", () => lookAtSlack(settings, sendTest)],
+  ];
+  if (context) checks.push(["alerts", () => lookAtOutbox(context)], ["daemon", () => lookAtDaemon(context)]);
+  return checks;
+}
+
+async function lookAtRedis({ redisUrl }: Settings) {
+  if (!redisUrl) return { note: "REDIS_URL is not set. Only a daemon with workers needs it." };
+  const { inspectRedis } = await import("../workers/redis.ts");
+  const { version = "", eviction } = await inspectRedis(redisUrl).catch((error) => {
+    throw new UserError(`Redis does not answer (${messageOf(error) || error.code}). Start it, or correct REDIS_URL.`);
+  });
+  if (Number.parseInt(version, 10) < 5) throw new UserError(`This is Redis ${version}. Install 6.2 or later.`);
+  if (eviction === undefined || eviction === "noeviction") return version;
+  throw new UserError(`Redis may drop queued work (${eviction}). Set its maxmemory-policy to noeviction.`);
+}
+
+async function lookAtSlack({ webhook }: Settings, sendTest: boolean) {
+  if (!webhook && sendTest) throw new UserError("SLACK_WEBHOOK_URL is not set. Set it to an incoming webhook.");
+  if (!webhook) return { note: "SLACK_WEBHOOK_URL is not set, so a daemon would only log its alerts." };
+  if (!sendTest) return "SLACK_WEBHOOK_URL is set. Send a test with --slack.";
+  const delivery = await postToSlack(webhook, slackMessage(testAlert));
+  if (delivery.kind === "sent") return "a test message was sent";
+  const wayOut = delivery.kind === "later" ? "Try again." : "Make a new webhook, and set SLACK_WEBHOOK_URL to it.";
+  throw new UserError(`${delivery.error}. ${wayOut}`);
+}
+
+function lookAtOutbox({ store }: Context) {
+  const { undelivered, refused, webhookGone, error } = outboxState(store);
+  const waiting = `${plural(undelivered, "alert")} undelivered`;
+  if (webhookGone) {
+    throw new UserError(`The webhook is gone (${error}): ${waiting}. Give the daemon a new SLACK_WEBHOOK_URL.`);
+  }
+  if (undelivered > 0 && error) throw new UserError(`${waiting}: ${error}. A running daemon keeps trying.`);
+  if (undelivered > 0) return { note: `${waiting}. A daemon on this store will send what waits.` };
+  return refused > 0 ? { note: `Slack refused ${plural(refused, "alert")}. See the daemon's log.` } : "none waits";
+}
+
+async function lookAtDaemon({ store }: Context) {
+  const address = readAddress(store.folder);
+  if (!address) return { note: "None runs on this store. Only schedules and alerts need one: `sweepgate daemon`." };
+  const response = await fetch(`${address.url}/readyz`, { signal: AbortSignal.timeout(5000) }).catch(() => undefined);
+  await response?.body?.cancel();
+  if (response?.ok) return `ready at ${address.url}`;
+  throw new UserError(
+    response
+      ? `The daemon at ${address.url} is not ready. Check its Redis, and its log.`
+      : `The daemon at ${address.url} does not answer, and was not stopped. Read its log, and start it again.`,
+  );
+}

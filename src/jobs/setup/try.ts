@@ -1,0 +1,90 @@
+import { dirname, resolve } from "node:path";
+import { readIfFile } from "../../builds/packages.ts";
+import { sourceOf } from "../../config/config.ts";
+import { keyText } from "../../core/compare/key.ts";
+import type { Build } from "../../core/model/build.ts";
+import { isObject, type Json } from "../../core/model/json.ts";
+import type { Outcome } from "../../core/model/outcome.ts";
+import type { Page } from "../../core/model/page.ts";
+import type { PageResult } from "../../core/model/run.ts";
+import { formatInstant, type Instant } from "../../core/model/time.ts";
+import type { Trial } from "../../core/model/trial.ts";
+import { proveStaged, stagingFault } from "../../core/proof/staged.ts";
+import { suggestKey } from "../../core/suggest/key.ts";
+import { suggestMustMatch } from "../../core/suggest/must-match.ts";
+import { pageText } from "../../core/text/page-text.ts";
+import { Runner } from "../../runner/runner.ts";
+import type { Context } from "../context.ts";
+import { readyBuild, resolveSpec } from "../parsing/builds.ts";
+import { requireAdapter } from "../parsing/executor.ts";
+import { pagesOf } from "../parsing/pages.ts";
+import { findTrialPage, type PageRequest, type TrialPage } from "./find-page.ts";
+
+export interface TrialRequest extends PageRequest {
+  /** A build spec. Left out: the working tree. */
+  build?: string;
+  now?: Instant;
+  signal?: AbortSignal;
+}
+
+/** Runs one build on one page, staged as in a sweep, but past the cache. */
+export async function tryPage(context: Context, request: TrialRequest): Promise<Trial> {
+  requireAdapter(context);
+  const found = await findTrialPage(context, request);
+  const build = await readyBuild(context, await resolveSpec(context, request.build));
+  if (!("fetch" in found)) return trial(context, build, found, request);
+  const { withFetchedPage } = await import("./fetch-page.ts");
+  return withFetchedPage(context, found.fetch, request.signal, (page) => trial(context, build, page, request));
+}
+
+async function trial(context: Context, build: Build, found: TrialPage, { now, signal }: TrialRequest): Promise<Trial> {
+  const { parser } = context.config;
+  const { from, snapshot, quarantined, parsable, body, answer } = found;
+  const [page] = (await pagesOf(context, [parsable], now)) as [Page];
+  const readBlob = async (hash: string) => (hash === page.blob ? body : context.store.blobs.get(hash));
+  const runner = new Runner({ environment: context.environment, readBlob });
+  const { results, trace } = await runner
+    .run({ build, parser, instrument: false }, [page], { signal, answer })
+    .finally(() => runner.close());
+
+  const { outcome, staged } = results[0] as PageResult;
+  const staging = proveStaged({ baseline: trace, candidate: trace }, stagingFault(page, staged));
+  const { spec, id, origin } = build.ref;
+  const { source, timezone } = page;
+  return {
+    build: { spec, id, commit: origin.kind === "git" ? origin.commit : undefined },
+    page: { from, snapshot, source, url: parsable.url, now: formatInstant(page.now), timezone, quarantined },
+    outcome,
+    failedLine: failedLine(context, build, outcome),
+    warnings: staging.ok ? [] : [staging.detail],
+    suggestions: outcome.kind === "records" && !outcome.lone ? suggestions(context, found, page, outcome.records) : {},
+  };
+}
+
+function suggestions(
+  { config }: Context,
+  { from, body }: TrialPage,
+  page: Page,
+  records: Json[],
+): Trial["suggestions"] {
+  const source = sourceOf(config, page.source);
+  const hasKey = records.filter(isObject).some((record) => keyText(record, config.parser.key) !== undefined);
+  const isNeverCaptured = from === "fixture" && source.url === undefined;
+  return {
+    key: hasKey ? undefined : suggestKey(records),
+    mustMatch:
+      source.mustMatch !== undefined || isNeverCaptured || records.length === 0
+        ? undefined
+        : suggestMustMatch(pageText(body, page.headers, page.encoding), records),
+  };
+}
+
+/** `at` starts in the build, or beside the adapter. */
+function failedLine({ config }: Context, build: Build, outcome: Outcome): string | undefined {
+  const [, file, line] = /^(.+):(\d+)$/.exec((outcome.kind === "failure" && outcome.at) || "") ?? [];
+  if (file === undefined) return undefined;
+  const { adapter } = config.parser;
+  const text =
+    readIfFile(resolve(build.root, file)) || readIfFile(resolve(adapter ? dirname(adapter) : config.folder, file));
+  return text.split("\n")[Number(line) - 1]?.trim() || undefined;
+}

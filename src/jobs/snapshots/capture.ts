@@ -1,0 +1,169 @@
+import { ChromiumError } from "../../capture/chromium.ts";
+import { FetchError } from "../../capture/http.ts";
+import type { LoadedPage } from "../../capture/paging.ts";
+import type { Recall, Visit } from "../../capture/visit.ts";
+import { Web } from "../../capture/web.ts";
+import { sourceOf } from "../../config/config.ts";
+import { conceal } from "../../core/model/environment.ts";
+import { UserError } from "../../core/model/errors.ts";
+import { blobsOf, contentOf, type Snapshot, storedUrl, withId } from "../../core/model/snapshot.ts";
+import { isWatched, type Source } from "../../core/model/source.ts";
+import type { Instant } from "../../core/model/time.ts";
+import { requireRoom } from "../../store/disk.ts";
+import { judgeAgain, lastSeenAt, newestBlobAt, rulingOn, saveCapture } from "../../store/snapshots.ts";
+import type { Context } from "../context.ts";
+import { requireKnownSources } from "./choose.ts";
+import { factsOfPage, usualEnd } from "./listing-end.ts";
+import { Recorder } from "./record.ts";
+
+export interface CaptureResult {
+  source: string;
+  /** The id of the stored capture. */
+  capture: number;
+  at: Instant;
+  /** `isNew` is false for a page that was only seen again. */
+  pages: (Snapshot & { isNew: boolean })[];
+  /** Why it failed, or stopped part-way. */
+  error: string | null;
+  reachedMaxPages: boolean;
+  /** The spec of the build whose requests were recorded. */
+  recordedWith?: string;
+  /** It did not fail, and no page is quarantined. */
+  ok: boolean;
+}
+
+export interface CaptureOptions {
+  signal?: AbortSignal;
+  /** Counts sources. */
+  onProgress?: (progress: { done: number; total: number }) => void;
+  /** The instant of every page in the run. */
+  now?: Instant;
+}
+
+/**
+ * Snapshots some sources, or all that have a URL and are not retired. A site's fault is in its result. A wrong id or
+ * a missing variable (UserError), a nearly full disk (DiskFullError) and an abort are thrown.
+ */
+export async function captureSources(
+  context: Context,
+  sourceIds: string[] | undefined,
+  { signal, onProgress, now = Date.now() }: CaptureOptions = {},
+): Promise<CaptureResult[]> {
+  const { config, environment } = context;
+  const sources = chooseSources(context, sourceIds);
+  const web = new Web({ at: now, variables: config.variables, environment, signal });
+  const recorder = new Recorder(context, signal);
+  try {
+    const visits = sources.map((source) => web.visit(source));
+    let done = 0;
+    onProgress?.({ done, total: visits.length });
+    const captures = visits.map(async (visit) => {
+      const result = await captureSource(context, { web, recorder }, visit, now);
+      onProgress?.({ done: ++done, total: visits.length });
+      return result;
+    });
+    await Promise.allSettled(captures);
+    return await Promise.all(captures);
+  } finally {
+    await Promise.all([web.close(), recorder.close()]);
+  }
+}
+
+/** The named sources, or all that have a URL and are not retired. */
+export function chooseSources(context: Context, ids: string[] | undefined): Source[] {
+  const { config } = context;
+  if (ids === undefined) return config.sources.filter(isWatched);
+  requireKnownSources(context, ids);
+  return [...new Set(ids)].map((id) => {
+    const source = sourceOf(config, id);
+    if (source.url === undefined)
+      throw new UserError(`The source ${id} has no url. Give it one, or use \`sweepgate import\`.`);
+    if (source.retired)
+      throw new UserError(`The source ${id} is retired: ${source.retired}. Remove \`retired\` to capture it.`);
+    return source;
+  });
+}
+
+async function captureSource(
+  context: Context,
+  { web, recorder }: { web: Web; recorder: Recorder },
+  visit: Visit,
+  at: Instant,
+): Promise<CaptureResult> {
+  const { store, config } = context;
+  const { source } = visit;
+  const taken: Snapshot[] = [];
+  const good = new Map<Snapshot, URL>();
+
+  async function take(page: LoadedPage, fault: string | null): Promise<boolean> {
+    requireRoom(store, source.minFreeBytes);
+    const snapshot = await storePage(context, source, page, at, fault);
+    taken.push(snapshot);
+    if ((rulingOn(store, snapshot) ?? snapshot).quarantined === null) good.set(snapshot, page.url);
+    return good.has(snapshot);
+  }
+
+  requireRoom(store, source.minFreeBytes);
+  const walk = { ...(await usualEnd(store, source.id)), take };
+  const ending = await web.walk(visit, walk, recallFor(context, source)).then(
+    ({ reachedMaxPages }) => ({ reachedMaxPages, error: null }),
+    (error) => {
+      if (!(error instanceof FetchError || error instanceof ChromiumError)) throw error;
+      return { reachedMaxPages: false, error: conceal(error.message, config.variables) };
+    },
+  );
+  if (!source.record || good.size === 0) return saveVisit(context, { source: source.id, at, ...ending }, taken);
+
+  const { responses, error, spec } = await recorder.record(visit, good);
+  const recorded = taken.map((page) => withId({ ...page, responses: responses.get(page) ?? [] }));
+  const result = saveVisit(context, { source: source.id, at, ...ending, error: ending.error ?? error }, recorded);
+  return { ...result, recordedWith: spec };
+}
+
+/** Writes a page's blobs, and returns the snapshot that it would be. */
+async function storePage(
+  { store, config }: Context,
+  source: Source,
+  page: LoadedPage,
+  at: Instant,
+  fault: string | null,
+): Promise<Snapshot> {
+  const facts = factsOfPage(page, { source, at, fault }, config.variables);
+  return withId({
+    ...facts,
+    blob: await store.blobs.put(page.body, newestBlobAt(store, source.id, facts.url)),
+    screenshot: page.screenshot ? await store.blobs.put(page.screenshot) : null,
+  });
+}
+
+/** Which pages are new is decided under the write lock, so that no prune or other capture can come between. */
+function saveVisit(
+  { store }: Context,
+  visit: Pick<CaptureResult, "source" | "at" | "error" | "reachedMaxPages">,
+  taken: Snapshot[],
+): CaptureResult {
+  return store.db.transaction(() => {
+    const seen = taken.map((page) => {
+      const same = lastSeenAt(store, page.source, page.url).find((last) => contentOf(last) === contentOf(page));
+      return { ...(same ?? page), quarantined: page.quarantined, isNew: !same };
+    });
+    const capture = saveCapture(store, { ...visit, snapshots: seen.map(({ id }) => id) }, seen);
+    const pages = seen.map((page) => judgeAgain(store, page));
+    store.blobs.release(taken.flatMap(blobsOf));
+    return { ...visit, capture, pages, ok: visit.error === null && pages.every((page) => page.quarantined === null) };
+  });
+}
+
+/** A 304 is answered from the last good snapshot, which is read first: one that is damaged is fetched anew. */
+function recallFor({ store, config }: Context, source: Source): Recall {
+  return async (url) => {
+    const [last, other] = lastSeenAt(store, source.id, storedUrl(url.href, config.variables));
+    if (!last || other || last.status !== 200 || last.quarantined !== null) return undefined;
+    const isAsServed = last.screenshot === null && last.encoding === (source.encoding ?? null);
+    if (!isAsServed || !(last.headers.etag ?? last.headers["last-modified"])) return undefined;
+    return store.blobs.get(last.blob).then(
+      (body) => ({ headers: last.headers, body }),
+      () => undefined,
+    );
+  };
+}

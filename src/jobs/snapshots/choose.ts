@@ -1,0 +1,40 @@
+import { suggest } from "../../config/check.ts";
+import { UserError } from "../../core/model/errors.ts";
+import type { Capture, Snapshot } from "../../core/model/snapshot.ts";
+import type { Instant } from "../../core/model/time.ts";
+import { listCaptures, listSnapshots, newestCaptures } from "../../store/snapshots.ts";
+import type { Context } from "../context.ts";
+
+export interface SnapshotFilter {
+  sources?: string[];
+  since?: Instant;
+  latest?: boolean;
+}
+
+/** Some captures, and the snapshots that they saw. */
+export function chooseSnapshots(
+  context: Context,
+  selection: SnapshotFilter,
+): { captures: Capture[]; snapshots: Snapshot[] } {
+  const { store } = context;
+  const { sources, since = Number.NEGATIVE_INFINITY, latest } = selection;
+  requireKnownSources(context, sources);
+  const captures = (latest ? newestCaptures(store) : listCaptures(store)).filter(
+    ({ source, at }) => at >= since && (!sources || sources.includes(source)),
+  );
+  const seen = new Set(captures.flatMap((capture) => capture.snapshots));
+  return { captures, snapshots: listSnapshots(store).filter(({ id }) => seen.has(id)) };
+}
+
+/** Refuses an id that is neither in the config nor in the store. */
+export function requireKnownSources({ config, store }: Context, ids: string[] = []): void {
+  if (ids.length === 0) return;
+  const known = [
+    ...new Set([...config.sources.map(({ id }) => id), ...newestCaptures(store).map(({ source }) => source)]),
+  ];
+  const unknown = ids.find((id) => !known.includes(id));
+  if (unknown === undefined) return;
+  throw new UserError(
+    `There is no source "${unknown}". ${known.length > 0 ? suggest(unknown, known) : "Add it to `sources`."}`,
+  );
+}

@@ -1,0 +1,47 @@
+import { access, constants, mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Standing } from "../../core/model/change.ts";
+import { messageOf, UserError } from "../../core/model/errors.ts";
+import type { Report } from "../../core/model/report.ts";
+import { renderJunit } from "../../report/junit.ts";
+import { renderMarkdown } from "../../report/markdown.ts";
+import { changeBatches } from "../../store/changes.ts";
+import type { Context } from "../context.ts";
+
+/** Made before the work starts, so that a wrong path costs no sweep. */
+export async function makeOutFolder(folder: string): Promise<void> {
+  try {
+    await mkdir(folder, { recursive: true });
+    await access(folder, constants.W_OK);
+  } catch (error) {
+    throw new UserError(`The folder ${folder} cannot be written (${messageOf(error)}). Give another with --out.`);
+  }
+}
+
+/** If this sweep ends in an error, an earlier one's pass must not stand in for its result. */
+export async function removeReportFiles(folder: string): Promise<void> {
+  for (const name of ["report.json", "REPORT.md", "junit.xml", "changeset.jsonl", "side-effects.jsonl"]) {
+    await rm(join(folder, name), { force: true });
+  }
+}
+
+export async function writeReportFiles(context: Context, report: Report, folder: string): Promise<void> {
+  await writeChanges(context, report.id, "intended", join(folder, "changeset.jsonl"));
+  await writeChanges(context, report.id, "sideEffect", join(folder, "side-effects.jsonl"));
+  await writeRenderings(report, folder);
+}
+
+export async function writeRenderings(report: Report, folder: string): Promise<void> {
+  await writeFile(join(folder, "REPORT.md"), renderMarkdown(report));
+  await writeFile(join(folder, "junit.xml"), renderJunit(report));
+  await writeFile(join(folder, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
+}
+
+export function writeChanges(context: Context, sweep: string, standing: Standing, path: string): Promise<void> {
+  return writeFile(path, changesAsJsonLines(context, sweep, standing));
+}
+
+/** A sweep's changes of one standing as JSON Lines, in pieces. */
+export function* changesAsJsonLines({ store }: Context, sweep: string, standing: Standing): Generator<string> {
+  for (const batch of changeBatches(store, sweep, { standing })) yield batch.map(({ line }) => `${line}\n`).join("");
+}

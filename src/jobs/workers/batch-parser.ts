@@ -1,0 +1,104 @@
+import { isAbsolute, join, relative, resolve } from "node:path";
+import { hasBuild, unpackBuild } from "../../builds/archive.ts";
+import { cacheFolder } from "../../builds/cache.ts";
+import type { BuildContext } from "../../builds/context.ts";
+import { prepareBuild } from "../../builds/prepare.ts";
+import { pruneBuilds } from "../../builds/prune.ts";
+import type { Build, BuildRef, ParserSettings } from "../../core/model/build.ts";
+import type { Environment } from "../../core/model/environment.ts";
+import { idOf } from "../../core/model/hash.ts";
+import type { RunResult } from "../../core/model/run.ts";
+import type { Trace } from "../../core/model/trace.ts";
+import { dayMs } from "../../core/snapshots/retention.ts";
+import { Runner } from "../../runner/runner.ts";
+import { pathInside } from "../../system/paths.ts";
+import { Memo } from "../parsing/memo.ts";
+import type { WorkerBatch } from "./protocol.ts";
+import { reportedStamp } from "./stamps.ts";
+
+const cacheDays = 7;
+
+/** The bytes that a batch names by hash. */
+export interface BatchInputs {
+  blobs: Map<string, Uint8Array>;
+  source(ref: BuildRef): Promise<Uint8Array>;
+}
+
+/** A worker's side of parsing: no config and no store, only what a batch brings. */
+export class BatchParser {
+  readonly #environment: Environment;
+  readonly #runner: Runner;
+  readonly #builds = new Memo<Build>();
+  readonly #pruning = new Memo<unknown>(dayMs);
+  readonly #inHand = new Set<BatchInputs>();
+
+  constructor(environment: Environment, processes: number) {
+    this.#environment = environment;
+    this.#runner = new Runner({ environment, processes, readBlob: async (hash) => this.#blob(hash) });
+  }
+
+  async parse(batch: WorkerBatch, inputs: BatchInputs, signal: AbortSignal): Promise<RunResult> {
+    const { bundle, roles, instrument, pages, fresh, keptAs, stage, pagesToCome } = batch;
+    // No config gives an empty build command, so the adapter never shares a folder with a build of the same files.
+    const bundleSettings = { ...batch.parser, install: bundle.install, build: "", command: undefined };
+    const [build, { top }] = await Promise.all([
+      this.#prepare(batch.build, batch.parser, inputs),
+      this.#prepare(bundle.ref, bundleSettings, inputs),
+    ]);
+    await this.#pruning.get("", () => pruneBuilds([], Date.now() - cacheDays * dayMs, this.#contextOf(batch.parser)));
+
+    const here = (path: string) => {
+      const inside = isAbsolute(path) ? pathInside(bundle.top, path) : undefined;
+      return inside === undefined ? path : join(top, inside);
+    };
+    const { repo, adapter, configFolder } = batch.parser;
+    const parser = {
+      ...batch.parser,
+      repo: here(repo),
+      adapter: adapter && here(adapter),
+      configFolder: here(configFolder),
+    };
+    this.#inHand.add(inputs);
+    try {
+      const setup = { build: { ...build, ...roles }, parser, instrument };
+      const { results, trace } = await this.#runner.run(setup, pages, { fresh, keptAs, stage, pagesToCome, signal });
+      return { results, trace: this.#forDaemon(trace, batch, build.top, top) };
+    } finally {
+      this.#inHand.delete(inputs);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#runner.close();
+  }
+
+  #blob(hash: string): Uint8Array {
+    const bytes = [...this.#inHand].find(({ blobs }) => blobs.has(hash))?.blobs.get(hash);
+    if (!bytes) throw new Error(`The blob ${hash} came with no batch in hand.`);
+    return bytes;
+  }
+
+  #prepare(ref: BuildRef, parser: ParserSettings, { source }: BatchInputs): Promise<Build> {
+    const context = this.#contextOf(parser);
+    return this.#builds.get(idOf(ref.id, ref.codeId, parser.install, parser.build), async () => {
+      if (!hasBuild(ref, context)) await unpackBuild(ref, await source(ref), context);
+      return prepareBuild(ref, context);
+    });
+  }
+
+  #contextOf(parser: ParserSettings): BuildContext {
+    return { parser, store: "", environment: this.#environment, variables: {} };
+  }
+
+  /** Names each input as the daemon knows it. Those in the build follow from its files, and are left out. */
+  #forDaemon(trace: Trace, { bundle, parser }: WorkerBatch, buildTop: string, bundleTop: string): Trace {
+    const cache = cacheFolder(this.#contextOf(parser));
+    const isIn = (folder: string, input: string) => isAbsolute(input) && pathInside(folder, input) !== undefined;
+    const there = (input: string) =>
+      isIn(cache, input) ? resolve(bundle.top, relative(bundleTop, input)) + (input.endsWith("/") ? "/" : "") : input;
+    const inputs = Object.entries(trace.inputs)
+      .filter(([input]) => !isIn(buildTop, input))
+      .map(([input, seen]) => [there(input), reportedStamp(input, seen, this.#environment)]);
+    return { ...trace, inputs: Object.fromEntries(inputs), foreign: trace.foreign.map(there) };
+  }
+}

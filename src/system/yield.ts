@@ -1,0 +1,10 @@
+import { setImmediate } from "node:timers/promises";
+
+let lastTurn = 0;
+
+/** Synchronous file calls are several times quicker. Awaiting this between them keeps a daemon answering meanwhile. */
+export async function yieldIfBusy(): Promise<void> {
+  if (performance.now() - lastTurn < 25) return;
+  await setImmediate();
+  lastTurn = performance.now();
+}

@@ -1,0 +1,259 @@
+import { pino } from "pino";
+import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { faultsOf, textOf } from "../../scripts/slack-stand-in.mjs";
+import { updateIncidents } from "../../src/core/drift/incident.ts";
+import { openContext } from "../../src/jobs/context.ts";
+import { pinBaseline } from "../../src/jobs/service/baseline.ts";
+import { deliverAlerts } from "../../src/jobs/service/deliver.ts";
+import { alertOnDrifts } from "../../src/jobs/service/drift-alerts.ts";
+import { JobQueue } from "../../src/jobs/service/queue.ts";
+import { enqueueScheduled } from "../../src/jobs/service/requests.ts";
+import { readSettings } from "../../src/jobs/service/settings.ts";
+import { findingOf } from "../../src/jobs/service/sweep-alerts.ts";
+import { checkDrift } from "../../src/jobs/snapshots/drift.ts";
+import { WorkerRegistry } from "../../src/jobs/workers/registry.ts";
+import { slackMessage } from "../../src/notify/slack-message.ts";
+import { deleteJob, enqueueJob, listJobs, readyJobs, saveAttempts } from "../../src/store/jobs.ts";
+import { outboxState, postAlert } from "../../src/store/outbox.ts";
+import { startDaemon } from "../support/daemon.ts";
+import { page, parser, project, serve, slackStandIn } from "./project.ts";
+
+const hour = 3_600_000;
+const hostile = "<!channel> <img src=x onerror=alert(1)> | ]]>\u001b[31m ``` *b* & <https://evil.example|x>";
+
+afterEach(() => vi.useRealTimers());
+
+/** The daemon's parts in this process, so that a test can move their clock. */
+async function openService(home, env = {}) {
+  const context = await openContext(home.at("sweepgate.yaml"), process.env);
+  onTestFinished(() => context.store.db.close());
+  return { ...context, settings: readSettings(env), log: pino({ enabled: false }) };
+}
+
+function posted({ store }) {
+  return store.db.all("SELECT alert FROM outbox ORDER BY id").map(({ alert }) => JSON.parse(alert));
+}
+
+async function capture(service) {
+  service.store.db.transaction(() => {
+    for (const { id } of service.config.sources) enqueueJob(service.store, { kind: "capture", subject: id });
+  });
+  new JobQueue(service, undefined).wake();
+  while (listJobs(service.store).length > 0) await new Promise((resolve) => setTimeout(resolve, 5));
+}
+
+test.for([
+  ["a new fault is told", [], ["a 1"], 0, { fresh: ["a"] }],
+  ["the same one is not", ["a 1"], ["a 1"], 22, {}],
+  ["until it is due", ["a 1"], ["a 1"], 23, { reminders: ["a"] }],
+  ["another fault of the subject is news, and no recovery", ["a 1"], ["a 2"], 1, { fresh: ["a"] }],
+  ["a subject with a fault left has not recovered", ["a 1", "a 2"], ["a 2"], 1, {}],
+  ["one with none has, once", ["a 1", "a 2"], [], 1, { recovered: ["a"] }],
+  ["one that was not looked at has not", ["unchecked 1"], [], 99, {}],
+])("%s", ([, known, found, hours, expected]) => {
+  const faults = (all) => all.map((text) => ({ subject: text.split(" ")[0], fingerprint: text }));
+  const before = faults(known).map((fault) => ({ ...fault, since: 0, toldAt: 0 }));
+  const { fresh, reminders, recovered } = updateIncidents(
+    before,
+    { subjects: ["a"], faults: faults(found) },
+    hours * hour,
+    23 * hour,
+  );
+  const subjects = (all) => all.map(({ subject }) => subject);
+  expect({ fresh: subjects(fresh), reminders: subjects(reminders), recovered }).toEqual({
+    ...{ fresh: [], reminders: [], recovered: [] },
+    ...expected,
+  });
+});
+
+test.for([
+  hostile,
+  "&".repeat(9000),
+  `x${"<".repeat(9000)}`,
+  "😀".repeat(9000),
+  "\u0000".repeat(9000),
+  "`".repeat(9000),
+])("any text stays text, within Slack's limits (%#)", (text) => {
+  const details = Array.from({ length: 100 }, () => ({ heading: text, lines: [text, text] }));
+  const message = slackMessage({ title: text, summary: text, details, commands: [["Run", text]] });
+  expect(faultsOf(message)).toEqual([]);
+  expect(JSON.stringify(message)).not.toMatch(/(?<!\\)\\(u001b|u0000|ud83d)/);
+  for (const { text } of message.blocks.filter(({ text }) => text.type === "mrkdwn")) {
+    expect(text).toMatchObject({ verbatim: true, text: expect.stringMatching(/^(Run:\n)?```[^`]+```$/) });
+  }
+  expect(textOf(message)).toContain("And 92 others.");
+});
+
+test("5,000 side effects with a hostile title are one message, which is sent only after Retry-After", async () => {
+  const slack = await slackStandIn();
+  const items = Array.from({ length: 125 }, (_, id) => ({ id, title: hostile, price: 1 }));
+  const { repo, home } = project({ pages: 0, files: { "pages/all.json": JSON.stringify(items) } });
+  repo.commit("Add", { "parse.mjs": parser('for (let n = 0; n < 40; n++) record["f" + n] = item.title + n;') });
+  slack.answerNext({ status: 429, retryAfter: 2 });
+  const daemon = await startDaemon(home, { SLACK_WEBHOOK_URL: slack.url });
+
+  const { report } = await daemon.sweep({ baseline: "v1", candidate: "main" });
+  expect(report.counts.sideEffects).toBe(5000);
+  await daemon.delivered();
+  const [limited, taken, other] = slack.requests;
+  expect([limited.status, taken.status, other]).toEqual([429, 200, undefined]);
+  expect(taken.at).toBeGreaterThanOrEqual(limited.at + 2000);
+  expect(slack.messages[0].text).toContain("<!channel> <img src=x onerror=alert(1)> | ]]>\\u001b[31m");
+  expect(slack.messages[0].text).toContain("And 35 more groups");
+
+  // What is told again at once, and what waits for the daily reminder.
+  const [group, ...rest] = report.groups;
+  const isNews = (groups) => findingOf({ ...report, groups }) !== findingOf(report);
+  expect(isNews([...rest, { ...group, records: group.records + 1 }])).toBe(false);
+  expect(isNews([...rest, { ...group, id: "another" }])).toBe(true);
+  expect(isNews([...rest, { ...group, sources: [...group.sources, { source: "another" }] }])).toBe(true);
+});
+
+test("64 sources that are down for 100 ticks and a restart give one alert, daily reminders and one recovery", async () => {
+  let status = 200;
+  const shop = await serve(() => [status, page(1)]);
+  const sources = Array.from({ length: 64 }, (_, n) => ({ id: `shop-${n}`, url: `${shop}/${n}` }));
+  const { home } = project({ sources, config: "capture: { delay: 0s, retries: 0, robots: false }" });
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.UTC(2026, 0, 1), shouldAdvanceTime: true });
+  let service = await openService(home);
+  await capture(service);
+
+  status = 503;
+  const ids = sources.map(({ id }) => id);
+  let drifts = [];
+  for (let tick = 1; tick <= 100; tick++) {
+    vi.setSystemTime(Date.UTC(2026, 0, 1, tick));
+    if (tick === 40) service = await openService(home);
+    // To save time, most ticks take the drifts of the last real capture.
+    if (![1, 2, 40, 100].includes(tick)) alertOnDrifts(service, ids, drifts);
+    else drifts = await capture(service).then(() => checkDrift(service, ids));
+  }
+  status = 200;
+  await capture(service);
+  await capture(service);
+
+  const alerts = posted(service);
+  const reminders = Array(4).fill("Reminder: Drift: 64 sources");
+  expect(alerts.map(({ title }) => title)).toEqual(["Drift: 64 sources", ...reminders, "Recovered: 64 sources"]);
+  const shown = textOf(slackMessage(alerts[0]));
+  expect(shown).toMatch(
+    /64 sources gave a page that is quarantined.*status 503.*last good +2026-01-01T00:00Z +1 page.*now +2026-01-01T01:00Z/s,
+  );
+});
+
+test("a nearly full disk, and a capture that cannot run, each alert once and recover once", async () => {
+  const shop = await serve(() => [200, page(1)]);
+  const { home } = project({ sources: [{ id: "shop", url: `${shop}/list`, delay: "0s" }] });
+  const sound = home.read("sweepgate.yaml");
+  const configs = [
+    `${sound}capture: { minFree: 999999gb }`,
+    sound,
+    `${sound}capture: { headers: { key: "\${UNSET_KEY}" } }`,
+    sound,
+  ];
+  let service = null;
+  for (const config of configs) {
+    service = await openService(home.write({ "sweepgate.yaml": config }));
+    await capture(service);
+    await capture(service);
+  }
+  expect(posted(service).map(({ title }) => title)).toEqual([
+    "The disk is nearly full",
+    "Recovered: the disk",
+    "ERROR: the scheduled capture",
+    "Recovered: the scheduled capture",
+  ]);
+});
+
+test("a source whose drift cannot be checked does not hide another's", async () => {
+  const shop = await serve(({ url }) => [url === "/down" ? 503 : 200, page(1)]);
+  const sources = [
+    { id: "unreadable", url: `${shop}/list`, responses: [{ url: "*", file: "missing.json" }] },
+    { id: "down", url: `${shop}/down` },
+  ];
+  const service = await openService(project({ sources, config: "capture: { delay: 0s, retries: 0 }" }).home);
+  await pinBaseline(service, { name: "nightly", baseline: "v1" });
+  await capture(service);
+  expect(posted(service).map(({ title }) => title)).toEqual(["Drift: down", "ERROR: the scheduled capture"]);
+});
+
+test("a sweep that captures first waits for those captures, and not for later ones", async () => {
+  const sources = [{ id: "shop", url: "http://127.0.0.1/" }];
+  const config = "sweeps: [{ name: nightly, capture: true, candidate: main }]";
+  const service = await openService(project({ sources, config }).home);
+  const { store } = service;
+  const readySweeps = () => readyJobs(store, "scheduledSweep", Date.now()).length;
+  enqueueScheduled(service, { kind: "scheduledSweep", subject: "nightly" });
+  expect(readySweeps()).toBe(0);
+  deleteJob(store, readyJobs(store, "capture", Date.now())[0].id);
+  enqueueScheduled(service, { kind: "capture", subject: "shop" });
+  expect(readySweeps()).toBe(1);
+});
+
+test("a job that has brought the daemon down six times is told, and not started again", async () => {
+  const service = await openService(project().home);
+  enqueueJob(service.store, { kind: "prune", subject: "" });
+  saveAttempts(service.store, listJobs(service.store)[0].id, 6);
+  new JobQueue(service, undefined).wake();
+  await expect.poll(() => listJobs(service.store)).toEqual([]);
+  expect(posted(service)).toMatchObject([
+    { title: "ERROR: the scheduled prune", summary: expect.stringContaining("The daemon ended during it") },
+  ]);
+});
+
+test("a job that does not end is told, since its schedule's ticks are dropped meanwhile", async () => {
+  let release = () => {};
+  const held = new Promise((resolve) => {
+    release = () => resolve([200, page(1)]);
+  });
+  const { home } = project({ sources: [{ id: "shop", url: await serve(() => held), delay: "0s" }] });
+  vi.useFakeTimers({ toFake: ["Date"], now: 0 });
+  const service = await openService(home);
+  const queue = new JobQueue(service, undefined);
+  const titlesAt = (hours) => {
+    vi.setSystemTime(hours * hour);
+    queue.wake();
+    return posted(service).map(({ title }) => title);
+  };
+  enqueueJob(service.store, { kind: "capture", subject: "shop" });
+  const stuck = "Stuck: the running capture";
+  expect([0, 5, 7, 8].map(titlesAt)).toEqual([[], [], [stuck], [stuck]]);
+  release();
+  await expect.poll(() => titlesAt(8)).toEqual([stuck, "Recovered: the running capture"]);
+});
+
+test("batches that nobody takes raise an alert", async () => {
+  vi.useFakeTimers({ toFake: ["Date"], now: 0 });
+  const service = await openService(project().home);
+  const roster = new WorkerRegistry(service);
+  const titlesAfter = (minutes, waiting) => {
+    vi.setSystemTime(Date.now() + minutes * 60_000);
+    roster.watch({ waiting, isRedisUp: false });
+    return posted(service).map(({ title }) => title);
+  };
+  expect([titlesAfter(60, 0), titlesAfter(9, 3), titlesAfter(2, 3)]).toEqual([[], [], ["A sweep is stuck"]]);
+  roster.noteWork();
+  expect(titlesAfter(1, 2)).toEqual(["A sweep is stuck", "Recovered: the queue"]);
+});
+
+test("the outbox keeps its order, sends a refused alert again as plain text, and keeps all for a webhook that is gone", async () => {
+  const slack = await slackStandIn();
+  const { home } = project();
+  const service = await openService(home, { SLACK_WEBHOOK_URL: slack.url });
+  for (const title of ["Plain", "Refused", "First", "Second"]) postAlert(service.store, { title, summary: "Words" });
+  const [taken, refused] = [{ status: 200 }, { status: 400, body: "invalid_blocks" }];
+  slack.answerNext(refused, taken, refused, refused, { status: 410, body: "channel_is_archived" });
+  await deliverAlerts(service, undefined);
+  await deliverAlerts(service, undefined);
+  expect(outboxState(service.store)).toMatchObject({ undelivered: 2, refused: 1, webhookGone: true });
+  expect(slack.requests).toHaveLength(5);
+
+  slack.answerNext({ status: 404, body: "no_service" });
+  const daemon = await startDaemon(home, { SLACK_WEBHOOK_URL: slack.url });
+  expect(await daemon.logged(/404 no_service. The webhook is gone/)).toMatchObject({ level: "error" });
+  expect(await daemon.get("/metrics")).toMatch(/^sweepgate_slack_webhook_gone 1$/m);
+  await daemon.stop();
+
+  await (await startDaemon(home, { SLACK_WEBHOOK_URL: `${slack.url}-new` })).delivered();
+  expect(slack.titles()).toEqual(["First", "Second"]);
+});
