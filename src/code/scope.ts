@@ -1,129 +1,112 @@
-import { child, children, isFunction, type Syntax, withoutTypes } from "./syntax.ts";
+import { analyze, type Reference as Found, type Variable as FoundVariable } from "@typescript-eslint/scope-manager";
+import { nodesIn, type Syntax } from "./syntax.ts";
 
-/** What a name was declared as. */
-export interface Binding {
-  scope: Scope;
-  /** `const { a: { b } } = value` has the steps a and b. A parameter has steps and no value. */
-  steps: string[];
-  value?: Syntax;
-  /** `name` is "*" for a whole module. */
-  imported?: { from: string; name: string };
+/** A name that a file declares. A function's own `arguments` is one too, with no definition. */
+export interface Variable {
+  name: string;
+  /** The program, function, class or block that it is visible in. */
+  scope: Syntax;
+  /** Several for a repeated `var`, an overload or a merged namespace. */
+  definitions: Definition[];
+  references: Reference[];
 }
 
-/** Stands for a key or an object that only running the code could name. */
-export const unknown = "?";
-
-const blocks = /^(Program|BlockStatement|StaticBlock|For(In|Of)?Statement|SwitchStatement|CatchClause|TSModuleBlock)$/;
-
-export class Scope {
-  readonly #bindings = new Map<string, Binding[]>();
-  readonly node: Syntax;
-  readonly parent: Scope | undefined;
-
-  constructor(node: Syntax, parent?: Scope) {
-    this.node = node;
-    this.parent = parent;
-  }
-
-  /** The declaration of a name, then what is assigned to it. None for a global. */
-  bindingsOf(name: string): Binding[] {
-    return this.#bindings.get(name) ?? this.parent?.bindingsOf(name) ?? [];
-  }
-
-  declare(name: string, binding: Binding): void {
-    this.#bindings.set(name, [...(this.#bindings.get(name) ?? []), binding]);
-  }
-
-  get functionScope(): Scope {
-    return isFunction(this.node) || !this.parent ? this : this.parent.functionScope;
-  }
+export interface Definition {
+  identifier: Syntax;
+  /** The declarator, import specifier, function (also for its parameters), class, enum or catch clause. */
+  node: Syntax;
+  /** The declaration around a declarator or an import specifier. */
+  parent?: Syntax;
 }
 
-export function childNodes(node: Syntax): Syntax[] {
-  return Object.keys(node).flatMap((field) => children(node, field));
+/** A use of a name as a value. Uses in types are left out, since they never run. */
+export interface Reference {
+  identifier: Syntax;
+  /** Undefined for a global, which `require`, `module` and `exports` are too. */
+  variable: Variable | undefined;
+  /** `a += 1` does both. `a.b = 1` only reads `a`. */
+  reads: boolean;
+  writes: boolean;
+  /** The write is its declaration's own, as in `const a = 1`. */
+  initializes: boolean;
+  /** The nearest function around it. Failing that, a class field's value, a static block, a namespace or the program. */
+  within: Syntax;
 }
 
-/** The scope that each node of a program stands in. */
-export function scopesOf(program: Syntax): Map<Syntax, Scope> {
-  const scopes = new Map<Syntax, Scope>();
-  const assignments: Syntax[] = [];
-  const visit = (node: Syntax, around: Scope | undefined): void => {
-    const scope = !around || isFunction(node) || blocks.test(node.type) ? new Scope(node, around) : around;
-    scopes.set(node, scope);
-    declareFrom(node, scope);
-    if (node.type === "AssignmentExpression") assignments.push(node);
-    for (const part of childNodes(node)) visit(part, scope);
+export interface Scopes {
+  variables: Variable[];
+  /** In the order of the text. */
+  references: Reference[];
+  topLevel: Map<string, Variable>;
+  referenceAt(identifier: Syntax): Reference | undefined;
+  /** What an identifier declares or refers to. Undefined for a global, and for a mere name such as the `b` of `a.b`. */
+  variableOf(identifier: Syntax): Variable | undefined;
+}
+
+/** Resolves the names of a program. Every file counts as a module: a function declared in a block ends with it. */
+export function scopesOf(program: Syntax): Scopes {
+  // The analyser needs two fields that oxc may leave out. They stay hidden from those who compare nodes field by field.
+  for (const node of nodesIn(program)) {
+    Object.defineProperty(node, "range", { value: [node.start, node.end], configurable: true });
+    if (!node.decorators) Object.defineProperty(node, "decorators", { value: [] });
+  }
+  const { scopes } = analyze(program as never, { sourceType: "module", lib: [], jsxPragma: null });
+
+  const variables = new Map<FoundVariable, Variable>();
+  const declared = new Map<Syntax, Variable>();
+  for (const found of scopes.flatMap((scope) => scope.variables)) {
+    // A declared class has its name a second time, in a scope of its own. Here the two are one.
+    const outer = found.scope.type === "class" ? declared.get(asSyntax(found.identifiers[0] ?? {})) : undefined;
+    const variable = outer ?? variableFrom(found);
+    variables.set(found, variable);
+    for (const { identifier } of variable.definitions) declared.set(identifier, variable);
+  }
+
+  const references = new Map<Syntax, Reference>();
+  for (const found of scopes.flatMap((scope) => scope.references).sort(byPosition)) {
+    const identifier = asSyntax(found.identifier);
+    // `{ a = 1 } = b` is found twice, once for each value that it may write.
+    if (!found.isValueReference || references.has(identifier)) continue;
+    const reference = referenceFrom(found, (found.resolved && variables.get(found.resolved)) ?? undefined);
+    references.set(identifier, reference);
+    reference.variable?.references.push(reference);
+  }
+
+  const all = [...new Set(variables.values())];
+  return {
+    variables: all,
+    references: [...references.values()],
+    topLevel: new Map(all.filter(({ scope }) => scope === program).map((each) => [each.name, each])),
+    referenceAt: (identifier) => references.get(identifier),
+    variableOf: (identifier) => declared.get(identifier) ?? references.get(identifier)?.variable,
   };
-  visit(program, undefined);
-  // Only now is every declaration known, the hoisted ones too.
-  for (const assignment of assignments) {
-    const scope = scopes.get(assignment) as Scope;
-    for (const { name, steps } of namesIn(child(assignment, "left"))) {
-      scope.bindingsOf(name).push({ scope, steps, value: child(assignment, "right") });
-    }
-  }
-  return scopes;
 }
 
-/** The key of a property or member: `a.key`, `a["key"]`, `{ key: a }`. */
-export function propertyName(node: Syntax): string {
-  const key = withoutTypes(child(node, "key") ?? (node.property as Syntax));
-  if (key.type === "PrivateIdentifier") return `#${key.name}`;
-  if (!node.computed && key.name !== undefined) return String(key.name);
-  return textOf(key) ?? unknown;
+function variableFrom({ name, scope, defs }: FoundVariable): Variable {
+  const definitions = defs.map((definition) => ({
+    identifier: asSyntax(definition.name),
+    node: asSyntax(definition.node),
+    parent: definition.parent ? asSyntax(definition.parent) : undefined,
+  }));
+  return { name, scope: asSyntax(scope.block), definitions, references: [] };
 }
 
-/** The value of a literal, or of a template with nothing to fill in. */
-export function textOf(node: Syntax | undefined): string | undefined {
-  if (node?.type === "Literal") return String(node.value);
-  const [only, more] = node?.type === "TemplateLiteral" ? children(node, "quasis") : [];
-  return only && !more ? (only.value as { cooked: string }).cooked : undefined;
-}
-
-function declareFrom(node: Syntax, scope: Scope): void {
-  const declare = (pattern: Syntax | undefined, owner: Scope, value?: Syntax) => {
-    for (const { name, steps } of namesIn(pattern)) owner.declare(name, { scope, steps, value });
+function referenceFrom(found: Found, variable: Variable | undefined): Reference {
+  return {
+    identifier: asSyntax(found.identifier),
+    variable,
+    reads: found.isRead(),
+    writes: found.isWrite(),
+    initializes: found.init === true,
+    within: asSyntax(found.from.variableScope.block),
   };
-  if (node.type === "VariableDeclaration") {
-    for (const each of children(node, "declarations")) {
-      declare(child(each, "id"), node.kind === "var" ? scope.functionScope : scope, child(each, "init"));
-    }
-  } else if (node.type === "ImportDeclaration") {
-    for (const specifier of children(node, "specifiers")) {
-      const named = child(specifier, "imported");
-      const whole = specifier.type === "ImportDefaultSpecifier" ? "default" : "*";
-      const imported = { from: String(child(node, "source")?.value), name: named ? exportName(named) : whole };
-      scope.declare(String(child(specifier, "local")?.name), { scope, steps: [], imported });
-    }
-  } else if (isFunction(node)) {
-    declare(child(node, "id"), node.type === "FunctionDeclaration" ? (scope.parent ?? scope) : scope);
-    for (const parameter of children(node, "params")) declare(parameter, scope, child(parameter, "right"));
-  } else if (node.type === "ClassDeclaration" || node.type === "CatchClause") {
-    declare(child(node, "id") ?? child(node, "param"), scope);
-  }
 }
 
-export function exportName(node: Syntax): string {
-  return String(node.name ?? node.value);
+function byPosition(a: Found, b: Found): number {
+  return a.identifier.range[0] - b.identifier.range[0];
 }
 
-function namesIn(pattern: Syntax | undefined, steps: string[] = []): { name: string; steps: string[] }[] {
-  switch (pattern?.type) {
-    case "Identifier":
-      return [{ name: String(pattern.name), steps }];
-    case "ObjectPattern":
-      return children(pattern, "properties").flatMap((property) =>
-        property.type === "RestElement"
-          ? namesIn(property, steps)
-          : namesIn(child(property, "value"), [...steps, propertyName(property)]),
-      );
-    case "ArrayPattern":
-      return children(pattern, "elements").flatMap((element) => namesIn(element, [...steps, unknown]));
-    case "AssignmentPattern":
-    case "RestElement":
-    case "TSParameterProperty":
-      return namesIn(child(pattern, "left") ?? child(pattern, "argument") ?? child(pattern, "parameter"), steps);
-    default:
-      return [];
-  }
+/** The analyser hands back oxc's own nodes, under its types. */
+function asSyntax(node: object): Syntax {
+  return node as Syntax;
 }

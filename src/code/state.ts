@@ -1,6 +1,16 @@
 import { isScript } from "../core/model/build.ts";
-import { childNodes, type Scope, scopesOf } from "./scope.ts";
-import { child, children, isFunction, nameOf, parse, type Syntax, withoutTypes } from "./syntax.ts";
+import { scopesOf } from "./scope.ts";
+import {
+  child,
+  childNodes,
+  children,
+  isFunction,
+  nameOf,
+  nodesIn,
+  parseProgram,
+  type Syntax,
+  withoutTypes,
+} from "./syntax.ts";
 
 const mutatingMethod = /^(set|add|delete|clear|push|pop|shift|unshift|splice|sort|reverse|fill)$/;
 const memoizer = /memo|^once$/i;
@@ -19,8 +29,7 @@ export function memoizes(file: string, text: string): boolean {
 }
 
 function programOf(file: string, text: string): Syntax | undefined {
-  const body = isScript(file) ? parse(file, text) : undefined;
-  return body && { type: "Program", start: 0, end: text.length, body };
+  return isScript(file) ? parseProgram(file, text) : undefined;
 }
 
 /** The nodes outside all functions. Of a call that stands alone, such as `register(x)`, nothing is kept here. */
@@ -55,17 +64,21 @@ function holdsState(node: Syntax): boolean {
 /** Whether a function changes something that outlives its call: `this`, a global, an import or a top-level value. */
 function writesOutward(program: Syntax): boolean {
   const scopes = scopesOf(program);
-  const top = scopes.get(program) as Scope;
-  for (const [node, scope] of scopes) {
-    const target = scope.functionScope === top ? undefined : targetOf(node);
-    const root = target && rootOf(target);
-    if (root?.type === "ThisExpression") return true;
-    if (root?.type !== "Identifier") continue;
-    // For a global, both are undefined.
-    const [[declaration], [atTop]] = [scope.bindingsOf(String(root.name)), top.bindingsOf(String(root.name))];
-    if (declaration === atTop) return true;
-  }
-  return false;
+  return outermostFunctions(program)
+    .flatMap(nodesIn)
+    .some((node) => {
+      const target = targetOf(node);
+      const root = target && rootOf(target);
+      if (root?.type !== "Identifier") return root?.type === "ThisExpression";
+      const variable = scopes.variableOf(root);
+      return !variable || variable.scope === program;
+    });
+}
+
+function outermostFunctions(program: Syntax): Syntax[] {
+  const nodes = [program];
+  for (const node of nodes) if (!isFunction(node)) for (const part of childNodes(node)) nodes.push(part);
+  return nodes.filter(isFunction);
 }
 
 /** What a node changes, if anything. */

@@ -32,6 +32,12 @@ export function parse(file: string, text: string): Syntax[] | undefined {
   return undefined;
 }
 
+/** A whole file as one node. Undefined for bad syntax. */
+export function parseProgram(file: string, text: string): Syntax | undefined {
+  const body = parse(file, text);
+  return body && { type: "Program", start: 0, end: text.length, body };
+}
+
 function mayNestDeeply(text: string): boolean {
   return text.length > 40_000 || text.replace(/[^([{]/g, "").length > 2000;
 }
@@ -54,6 +60,17 @@ export function child(node: Syntax | undefined, field: string): Syntax | undefin
 
 export function children(node: Syntax | undefined, field: string): Syntax[] {
   return [node?.[field]].flat().filter(isSyntax);
+}
+
+export function childNodes(node: Syntax): Syntax[] {
+  return Object.keys(node).flatMap((field) => children(node, field));
+}
+
+/** A node and all below it, the shallowest first. */
+export function nodesIn(root: Syntax): Syntax[] {
+  const nodes = [root];
+  for (const node of nodes) for (const part of childNodes(node)) nodes.push(part);
+  return nodes;
 }
 
 /** The value inside `as`, `satisfies` and `!`. */

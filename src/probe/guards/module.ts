@@ -1,6 +1,7 @@
 import { posix } from "node:path";
-import { type Binding, exportName, propertyName, type Scope, scopesOf, textOf, unknown } from "../../code/scope.ts";
-import { child, children, nameOf, parse, type Syntax, withoutTypes } from "../../code/syntax.ts";
+import { type Scopes, scopesOf, type Variable } from "../../code/scope.ts";
+import { child, children, nameOf, parseProgram, type Syntax, withoutTypes } from "../../code/syntax.ts";
+import { type Binding, bindingsIn, exportName, propertyName, textOf, unknown } from "./bindings.ts";
 
 /** One way to name a value, such as ["state", "crisis"]. */
 export type ValuePath = string[];
@@ -21,24 +22,26 @@ export class Module {
   readonly text: string;
   readonly program: Syntax;
   readonly #project: ModuleResolver;
-  readonly #scopes: Map<Syntax, Scope>;
+  readonly #scopes: Scopes;
+  readonly #bindings: Map<Variable | undefined, Binding[]>;
   readonly #known = new Map<Binding | string, ValuePath[]>();
 
-  private constructor(file: string, text: string, body: Syntax[], project: ModuleResolver) {
+  private constructor(file: string, text: string, program: Syntax, project: ModuleResolver) {
     this.file = file;
     this.text = text;
-    this.program = { type: "Program", start: 0, end: text.length, body };
+    this.program = program;
     this.#project = project;
-    this.#scopes = scopesOf(this.program);
+    this.#scopes = scopesOf(program);
+    this.#bindings = bindingsIn(program, this.#scopes);
   }
 
   static read(file: string, text: string, project: ModuleResolver): Module | undefined {
-    const body = parse(file, text);
-    return body && new Module(file, text, body, project);
+    const program = parseProgram(file, text);
+    return program && new Module(file, text, program, project);
   }
 
   bindingsOf(identifier: Syntax): Binding[] {
-    return this.#scopes.get(identifier)?.bindingsOf(String(identifier.name)) ?? [];
+    return this.#bindings.get(this.#scopes.variableOf(identifier)) ?? [];
   }
 
   /** Every name by which an expression's value is known. */
@@ -124,7 +127,7 @@ export class Module {
       case "ExportAllDeclaration":
         return from === undefined || statement.exported || name === "module.exports" ? [] : this.#imported(from, name);
       case "ExportNamedDeclaration": {
-        if (declared) return this.#named(name, this.#scopes.get(statement)?.bindingsOf(name) ?? []);
+        if (declared) return this.#named(name, this.#bindings.get(this.#scopes.topLevel.get(name)) ?? []);
         const specifier = children(statement, "specifiers").find(
           (each) => exportName(each.exported as Syntax) === name,
         );

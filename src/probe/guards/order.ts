@@ -1,5 +1,4 @@
-import { childNodes } from "../../code/scope.ts";
-import { child, children, isFunction, type Syntax, withoutTypes } from "../../code/syntax.ts";
+import { child, childNodes, children, isFunction, type Syntax, withoutTypes } from "../../code/syntax.ts";
 
 const shortCircuits = ["&&=", "||=", "??="];
 

@@ -1,6 +1,15 @@
 import { functionDefinedBy } from "../../code/functions.ts";
-import { childNodes, propertyName } from "../../code/scope.ts";
-import { child, children, isFunction, isInert, nameOf, type Syntax, withoutTypes } from "../../code/syntax.ts";
+import {
+  child,
+  childNodes,
+  children,
+  isFunction,
+  isInert,
+  nameOf,
+  type Syntax,
+  withoutTypes,
+} from "../../code/syntax.ts";
+import { propertyName } from "./bindings.ts";
 import { commonJsExports, type Module, requiredBy, type ValuePath } from "./module.ts";
 
 /** A named function. A callback without a name belongs to the one around it. */
@@ -114,7 +123,7 @@ export function usesIn(module: Module): { uses: Use[]; functions: Owner[] } {
     const [binding] = node.type === "Identifier" ? module.bindingsOf(node) : [];
     if (!binding || binding.imported || requiredBy(binding.value) !== undefined) return false;
     const owner = owners.at(-1)?.node ?? module.program;
-    return binding.scope.node.start >= owner.start && binding.scope.node.end <= owner.end;
+    return binding.scope.start >= owner.start && binding.scope.end <= owner.end;
   }
 
   visit(module.program, { owners: [] });

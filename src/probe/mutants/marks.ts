@@ -1,5 +1,4 @@
-import { childNodes } from "../../code/scope.ts";
-import { child, children, parse, type Syntax } from "../../code/syntax.ts";
+import { child, childNodes, children, parse, type Syntax } from "../../code/syntax.ts";
 
 interface Span {
   start: number;
