@@ -45,10 +45,10 @@ export interface Scopes {
 
 /** Resolves the names of a program. Every file counts as a module: a function declared in a block ends with it. */
 export function scopesOf(program: Syntax): Scopes {
-  // The analyser needs two fields that oxc may leave out. They stay hidden from those who compare nodes field by field.
+  // The analyser needs fields that oxc may leave out. They stay hidden from those who compare nodes field by field.
   for (const node of nodesIn(program)) {
     Object.defineProperty(node, "range", { value: [node.start, node.end], configurable: true });
-    if (!node.decorators) Object.defineProperty(node, "decorators", { value: [] });
+    for (const list of ["decorators", "implements"]) if (!node[list]) Object.defineProperty(node, list, { value: [] });
   }
   const { scopes } = analyze(program as never, { sourceType: "module", lib: [], jsxPragma: null });
 
