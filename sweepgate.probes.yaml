@@ -1,7 +1,11 @@
 # This project's own guards. scripts/probe-ci checks them.
 guards:
   - { files: [src/core, src/audit/rules, src/probe/rules], forbid: wall-clock, reason: a decision is given its time }
-  - { files: [src/core, src/audit/rules, src/probe/rules], forbid: randomness, reason: the same outcomes must give the same verdict }
+  - {
+      files: [src/core, src/audit/rules, src/probe/rules],
+      forbid: randomness,
+      reason: the same outcomes must give the same verdict,
+    }
   - { files: [test/core, test/probe], forbid: wall-clock, reason: these tests must not depend on the day }
   - files: [src]
     symbol: savePromotion

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { readingsSchema } from "../../src/audit/config/readings.ts";
+import { sideSections } from "../../src/cli/side-sections.ts";
 import { mapping } from "../../src/config/check.ts";
 import { goldenSchema } from "../../src/config/golden-file.ts";
 import { intentsSchema } from "../../src/config/intents.ts";
@@ -10,7 +11,7 @@ import { jsonSchemaOf } from "./json-schema.ts";
 
 type Schema = ReturnType<typeof jsonSchemaOf>;
 
-const config = configSchema("UTC");
+const config = configSchema("UTC", sideSections);
 
 const files = {
   // `loadConfig` replaces a module's path by its list before it checks.

@@ -1,14 +1,23 @@
 import type { Command } from "commander";
-import { findConfig } from "../config/config.ts";
+import { type Config, findConfig, loadConfig } from "../config/config.ts";
 import { type Context, openContext } from "../jobs/context.ts";
+import { sideSections } from "./side-sections.ts";
 
 export function configFileOf(command: Command): string {
   return findConfig(command.optsWithGlobals<{ config?: string }>().config, process.env);
 }
 
+export function readConfig(file: string): Promise<Config> {
+  return loadConfig(file, process.env, sideSections);
+}
+
+export function contextOf(command: Command): Promise<Context> {
+  return openContext(configFileOf(command), process.env, sideSections);
+}
+
 /** Runs a command's work with its config loaded and its store open. */
 export async function withContext<T>(command: Command, work: (context: Context) => T | Promise<T>): Promise<T> {
-  const context = await openContext(configFileOf(command), process.env);
+  const context = await contextOf(command);
   try {
     return await work(context);
   } finally {

@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { basename, isAbsolute, resolve } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { watch as watchFiles } from "chokidar";
-import { loadConfig } from "../config/config.ts";
 import { messageOf, UserError } from "../core/model/errors.ts";
 import type { Report } from "../core/model/report.ts";
 import type { SweepRequest } from "../core/model/sweep.ts";
@@ -16,6 +15,7 @@ import { removeReportFiles, writeReportFiles } from "../jobs/sweep/report-files.
 import { sweepNow } from "../jobs/sweep/sweep.ts";
 import { changeLines, indent, renderTerminal } from "../report/terminal.ts";
 import { deleteSweep } from "../store/sweeps.ts";
+import { readConfig } from "./context.ts";
 import { errorText, print, remark } from "./output.ts";
 import { colors, withSweepProgress } from "./sweep-output.ts";
 
@@ -42,7 +42,7 @@ export async function watch(start: Context, request: SweepRequest, output: Outpu
     const signal = AbortSignal.any([saved.signal, stop]);
     try {
       if (output.out) await removeReportFiles(output.out);
-      const context = { ...start, config: await loadConfig(start.config.file, start.environment) };
+      const context = { ...start, config: await readConfig(start.config.file) };
       const report = await sweepOnce(context, { ...request, affected: true }, last, output, signal);
       // Only the newest stays in the history, for `show` and `accept`.
       if (last) deleteSweep(context.store, last.id);

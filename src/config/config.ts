@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { AuditSettings } from "../audit/config/settings.ts";
 import type { ParserSettings } from "../core/model/build.ts";
 import type { CompareRules } from "../core/model/change.ts";
 import type { Environment, Variables } from "../core/model/environment.ts";
@@ -10,7 +9,7 @@ import type { Source } from "../core/model/source.ts";
 import type { ScheduledSweep } from "../core/model/sweep.ts";
 import { plural } from "../core/text/words.ts";
 import { check, mapping } from "./check.ts";
-import { configSchema } from "./schema.ts";
+import { configSchema, type SideSections } from "./schema.ts";
 import { selectorsCutByComments } from "./selectors.ts";
 import { type SourceDefaults, sourcesSchema, toSource } from "./sources.ts";
 import { timezone } from "./values.ts";
@@ -34,7 +33,8 @@ export interface Config {
   server: { host: string; port: number; publicUrl?: string };
   /** `declared` is false when the config does not name the file, which then need not exist. */
   golden: { file: string; declared: boolean; schedule?: string };
-  audit: AuditSettings;
+  /** The sections of the side products, checked. Only their owners know what is in them. */
+  side: Record<string, unknown>;
   variables: Variables;
 }
 
@@ -49,7 +49,11 @@ export function findConfig(flag: string | undefined, environment: Environment): 
   );
 }
 
-export async function loadConfig(file: string, environment: Environment): Promise<Config> {
+export async function loadConfig(
+  file: string,
+  environment: Environment,
+  sideSections: SideSections = {},
+): Promise<Config> {
   const folder = dirname(file);
   const yaml = openYaml(file);
   const raw = yamlValue(yaml) as Record<string, unknown>;
@@ -58,7 +62,8 @@ export async function loadConfig(file: string, environment: Environment): Promis
   if (sourcesModule) raw.sources = await importSources(sourcesModule, zone);
 
   const { value, variables, hidden, faults } = expandVariables(raw, environment);
-  const written = checkYaml(yaml, configSchema(zone), value, [...faults, ...selectorsCutByComments(yaml.document)]);
+  const schema = configSchema(zone, sideSections);
+  const written = checkYaml(yaml, schema, value, [...faults, ...selectorsCutByComments(yaml.document)]);
   const { repo, adapter, timeout, memory, ...parser } = written.parser;
   return {
     ...written,
@@ -81,6 +86,7 @@ export async function loadConfig(file: string, environment: Environment): Promis
       declared: written.golden.file !== undefined,
       schedule: written.golden.schedule,
     },
+    side: Object.fromEntries(Object.entries(written).filter(([key]) => key in sideSections)),
     variables,
   };
 }

@@ -1,6 +1,4 @@
 import { z } from "zod";
-import { auditSchema } from "../audit/config/settings.ts";
-import { probeSections } from "../probe/config.ts";
 import { mapping } from "./check.ts";
 import { captureSchema, sourcesSchema } from "./sources.ts";
 import { choice, listOf, name, parsed, schedule, size, text, timeLimit, timezone, uniqueBy } from "./values.ts";
@@ -63,8 +61,11 @@ const golden = z.preprocess(
   mapping({ file: text.optional(), schedule: schedule.optional() }),
 );
 
+/** The schemas of the top-level keys that the side products own. */
+export type SideSections = Record<string, z.ZodType>;
+
 /** `sweepgate.yaml`. `zone` reads the times in it that have no offset. */
-export function configSchema(zone: string) {
+export function configSchema(zone: string, sideSections: SideSections) {
   return mapping({
     timezone,
     store: text.default("snapshots"),
@@ -76,7 +77,6 @@ export function configSchema(zone: string) {
     sweeps: uniqueBy("name", sweep).default([]),
     server: server.prefault({}),
     golden: golden.prefault({}),
-    audit: auditSchema.prefault({}),
-    ...probeSections,
+    ...(sideSections as Record<never, never>),
   });
 }

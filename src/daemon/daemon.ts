@@ -9,6 +9,7 @@ import { readSettings } from "../jobs/service/settings.ts";
 import { lockStore, saveAddress } from "../store/daemon-files.ts";
 import { unblockOutbox } from "../store/outbox.ts";
 import { tokenOf } from "./auth.ts";
+import { handlers } from "./handlers.ts";
 import { createLog } from "./log.ts";
 import { repeat } from "./repeat.ts";
 import { reviewRoutes } from "./review/routes.ts";
@@ -60,7 +61,7 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
         () => workers.close(),
         repeat(Math.min(1000, settings.workerTimeoutMs / 4), log, () => workers.tend()),
       );
-    const queue = new JobQueue(service, workers ?? local);
+    const queue = new JobQueue(service, workers ?? local, handlers);
     undo.push(() => queue.close());
     await pinFirstBaseline(service);
 

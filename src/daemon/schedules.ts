@@ -1,4 +1,5 @@
 import { createTask, type ScheduledTask } from "node-cron";
+import { auditSettings } from "../audit/config/settings.ts";
 import type { Config } from "../config/config.ts";
 import { entryOf } from "../core/model/collections.ts";
 import { type JobKind, type Schedule, workName } from "../core/model/job.ts";
@@ -77,14 +78,15 @@ export class Scheduler {
   }
 }
 
-function schedulesOf({ sources, sweeps, golden, audit, timezone }: Config): Schedule[] {
+function schedulesOf(config: Config): Schedule[] {
+  const { sources, sweeps, golden, timezone } = config;
   const ifSet = (kind: JobKind, subject: string, expression: string | undefined, zone = timezone): Schedule[] =>
     expression === undefined ? [] : [{ kind, subject, expression, timezone: zone }];
   return [
     ...sources.filter(isWatched).flatMap((source) => ifSet("capture", source.id, source.schedule, source.timezone)),
     ...sweeps.flatMap(({ name, schedule }) => ifSet("scheduledSweep", name, schedule)),
     ...ifSet("golden", "", golden.schedule),
-    ...ifSet("audit", "", audit.schedule),
+    ...ifSet("audit", "", auditSettings(config).schedule),
     ...ifSet("prune", "", pruneSchedule),
   ];
 }

@@ -1,4 +1,5 @@
 import { type Config, loadConfig } from "../config/config.ts";
+import type { SideSections } from "../config/schema.ts";
 import type { Environment } from "../core/model/environment.ts";
 import { openStore, type Store } from "../store/store.ts";
 
@@ -9,7 +10,11 @@ export interface Context {
   environment: Environment;
 }
 
-export async function openContext(configFile: string, environment: Environment): Promise<Context> {
-  const config = await loadConfig(configFile, environment);
+export async function openContext(
+  configFile: string,
+  environment: Environment,
+  sideSections?: SideSections,
+): Promise<Context> {
+  const config = await loadConfig(configFile, environment, sideSections);
   return { config, store: openStore(config.store), environment };
 }

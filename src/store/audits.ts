@@ -1,20 +1,28 @@
-import type { AuditFinding, AuditReport } from "../audit/rules/report.ts";
-import { UserError } from "../core/model/errors.ts";
+import type { Verdict } from "../core/model/report.ts";
 import type { Instant } from "../core/model/time.ts";
 import type { Store } from "./store.ts";
 
-export interface StoredAudit {
-  report: AuditReport;
+/** What the store reads of an audit's report. The rest it only keeps. */
+interface IndexedReport {
+  id: string;
+  at: string;
+  verdict: Verdict;
+  headline: string;
+  findings: { id: string }[];
+}
+
+export interface StoredAudit<Report extends IndexedReport> {
+  report: Report;
   /** Absolute. The report's screenshots and pages are in it. */
   folder: string;
 }
 
-export type AuditLine = Pick<AuditReport, "id" | "verdict" | "headline"> & { at: Instant; folder: string };
+export type AuditLine = Pick<IndexedReport, "id" | "verdict" | "headline"> & { at: Instant; folder: string };
 
 const auditsKept = 100;
 const replyLifeMs = 90 * 86_400_000;
 
-export function saveAudit(store: Store, { report, folder }: StoredAudit): void {
+export function saveAudit(store: Store, { report, folder }: StoredAudit<IndexedReport>): void {
   const { db } = store;
   const { id, at, verdict, headline, findings } = report;
   db.transaction(() => {
@@ -44,17 +52,14 @@ export function listAudits({ db }: Store, limit: number): AuditLine[] {
   return db.all<AuditLine>("SELECT id, at, verdict, headline, folder FROM audits ORDER BY at DESC LIMIT ?", limit);
 }
 
-export function findAudit({ db }: Store, id: string): StoredAudit | undefined {
+export function findAudit<Report extends IndexedReport>({ db }: Store, id: string): StoredAudit<Report> | undefined {
   const row = db.get<{ folder: string; report: string }>("SELECT folder, report FROM audits WHERE id = ?", id);
   return row && { folder: row.folder, report: JSON.parse(row.report) };
 }
 
-export function findFinding(store: Store, id: string): StoredAudit & { finding: AuditFinding } {
-  const row = store.db.get<{ audit: string }>("SELECT audit FROM findings WHERE id = ?", id.toLowerCase());
-  const audit = row && findAudit(store, row.audit);
-  const finding = audit?.report.findings.find((each) => each.id === id.toLowerCase());
-  if (audit && finding) return { ...audit, finding };
-  throw new UserError(`There is no finding ${id} in this store. Take an id from the report of \`sweepgate audit\`.`);
+/** The id of the audit that made a finding. */
+export function auditOfFinding({ db }: Store, finding: string): string | undefined {
+  return db.get<{ audit: string }>("SELECT audit FROM findings WHERE id = ?", finding)?.audit;
 }
 
 export function modelReply({ db }: Store, key: string): unknown {

@@ -4,6 +4,7 @@ import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { allSchemas } from "../../scripts/schemas/all.ts";
+import { sideSections } from "../../src/cli/side-sections.ts";
 import { loadConfig } from "../../src/config/config.ts";
 import { readIntents } from "../../src/config/intents.ts";
 import { Folder } from "../support/folder.ts";
@@ -83,7 +84,8 @@ test.each([
   [false, "intents", intent("field: a, count: { most: 3 }")],
 ])("schema and product agree (%s) on the %s %j", async (isValid, kind, text) => {
   const path = new Folder({ "file.yaml": text, "sources.mjs": "export default [];" }).at("file.yaml");
-  const load = async () => (kind === "config" ? loadConfig(path, { PORT: "80" }) : readIntents([{ path }], "UTC"));
+  const load = async () =>
+    kind === "config" ? loadConfig(path, { PORT: "80" }, sideSections) : readIntents([{ path }], "UTC");
   const product = await load().then(
     () => true,
     () => false,

@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { load } from "cheerio";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
+import { addFinding } from "../../dist/audit/job/add-finding.js";
 import { scheduledAudit } from "../../dist/audit/job/audit.js";
-import { openContext } from "../../dist/jobs/context.js";
-import { addFinding } from "../../dist/jobs/golden/label.js";
 import { withLocalExecutor } from "../../dist/jobs/parsing/executor.js";
 import { listAudits } from "../../dist/store/audits.js";
 import { Folder } from "../support/folder.ts";
 import { key, seeing, serve, serveModel } from "./endpoint.ts";
+import { contextIn } from "./shops.ts";
 
 const hostile = "<!channel> <img src=x onerror=alert(1)> | ]]>\u001b[31m";
 const card = (title, attribute = "") =>
@@ -62,7 +62,7 @@ test("a model gets only the screenshot of the load that was parsed, and its find
     const $ = load(folder.read(`out/${page}`));
     expect([$("img, script").length, $.text()]).toEqual([0, expect.stringContaining("img src=x onerror")]);
   }
-  const context = await openContext(folder.at("sweepgate.yaml"), process.env);
+  const context = await contextIn(folder);
   expect(await addFinding(context, findings[0].id)).toMatchObject({ expect: { name: hostile }, labelledBy: "model" });
   await addFinding(context, findings[0].id);
   expect(folder.read("golden/golden.yaml").match(/- id:/g)).toHaveLength(1);
@@ -72,7 +72,7 @@ test("a scheduled audit calls blank, blocked and unread pages unverifiable, and 
   const audit = { second: "file", readings: "readings.yaml", skip: "gone" };
   const { folder } = await project(["blank", "blocked", "data", "shop", "asks", "gone"], audit);
   folder.write({ "readings.yaml": "pages: [{ source: asks, items: [{ title: Towel, soldOut: no }] }]" });
-  const context = await openContext(folder.at("sweepgate.yaml"), process.env);
+  const context = await contextIn(folder);
   const summary = await withLocalExecutor(context, (executor) => scheduledAudit(context, executor));
   expect(summary.lines).toEqual([
     expect.stringMatching(/^mismatched: asks.*no sold-out mark/),

@@ -1,12 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { load } from "cheerio";
 import { expect, onTestFinished, test } from "vitest";
-import { openContext } from "../../dist/jobs/context.js";
+import { addFinding } from "../../dist/audit/job/add-finding.js";
 import { evalGolden } from "../../dist/jobs/golden/eval.js";
-import { addFinding } from "../../dist/jobs/golden/label.js";
 import { withLocalExecutor } from "../../dist/jobs/parsing/executor.js";
 import { serveShops } from "../../examples/kpop-shops/simulator/index.mjs";
-import { exampleProject, plantFaults } from "./shops.ts";
+import { contextIn, exampleProject, plantFaults } from "./shops.ts";
 
 test("the default readers find three planted faults on three platforms, and none in the right parser", async () => {
   // The pages are of a fixed day. The audit's rule does not look at whether an event has expired.
@@ -49,7 +48,7 @@ test("the default readers find three planted faults on three platforms, and none
   // The makeshop page is in EUC-KR.
   const [first, ...others] = findings.filter(({ source }) => source === served.shops[1].id);
   expect((await folder.sweepgate(first.command.split(" ").slice(1))).exitCode).toBe(0);
-  const context = await openContext(folder.at("sweepgate.yaml"), process.env);
+  const context = await contextIn(folder);
   for (const { id } of others) await addFinding(context, id);
   const evaluate = () => withLocalExecutor(context, (executor) => evalGolden(context, executor));
   expect((await evaluate()).report).toMatchObject({ total: 3, passed: 0, modelLabelled: [] });

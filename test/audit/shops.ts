@@ -1,6 +1,9 @@
 import { symlinkSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { sideSections } from "../../dist/cli/side-sections.js";
+import { openContext } from "../../dist/jobs/context.js";
 import { writeVersion } from "../../examples/kpop-shops/simulator/index.mjs";
 import { Folder } from "../support/folder.ts";
 
@@ -34,4 +37,10 @@ export function plantFaults(folder) {
   const before = Object.fromEntries(edits.map(([file]) => [file, folder.read(file)]));
   for (const [file, right, wrong] of edits) folder.write({ [file]: before[file].replace(right, wrong) });
   return before;
+}
+
+export async function contextIn(folder) {
+  const context = await openContext(folder.at("sweepgate.yaml"), process.env, sideSections);
+  onTestFinished(() => context.store.db.close());
+  return context;
 }

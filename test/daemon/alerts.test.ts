@@ -2,6 +2,7 @@ import { pino } from "pino";
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import { faultsOf, textOf } from "../../scripts/slack-stand-in.mjs";
 import { updateIncidents } from "../../src/core/drift/incident.ts";
+import { handlers } from "../../src/daemon/handlers.ts";
 import { openContext } from "../../src/jobs/context.ts";
 import { pinBaseline } from "../../src/jobs/service/baseline.ts";
 import { deliverAlerts } from "../../src/jobs/service/deliver.ts";
@@ -38,7 +39,7 @@ async function capture(service) {
   service.store.db.transaction(() => {
     for (const { id } of service.config.sources) enqueueJob(service.store, { kind: "capture", subject: id });
   });
-  new JobQueue(service, undefined).wake();
+  new JobQueue(service, undefined, handlers).wake();
   while (listJobs(service.store).length > 0) await new Promise((resolve) => setTimeout(resolve, 5));
 }
 
@@ -194,7 +195,7 @@ test("a job that has brought the daemon down six times is told, and not started 
   const service = await openService(project().home);
   enqueueJob(service.store, { kind: "prune", subject: "" });
   saveAttempts(service.store, listJobs(service.store)[0].id, 6);
-  new JobQueue(service, undefined).wake();
+  new JobQueue(service, undefined, handlers).wake();
   await expect.poll(() => listJobs(service.store)).toEqual([]);
   expect(posted(service)).toMatchObject([
     { title: "ERROR: the scheduled prune", summary: expect.stringContaining("The daemon ended during it") },
@@ -209,7 +210,7 @@ test("a job that does not end is told, since its schedule's ticks are dropped me
   const { home } = project({ sources: [{ id: "shop", url: await serve(() => held), delay: "0s" }] });
   vi.useFakeTimers({ toFake: ["Date"], now: 0 });
   const service = await openService(home);
-  const queue = new JobQueue(service, undefined);
+  const queue = new JobQueue(service, undefined, handlers);
   const titlesAt = (hours) => {
     vi.setSystemTime(hours * hour);
     queue.wake();

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { mapping } from "../../config/check.ts";
+import type { Config } from "../../config/config.ts";
 import { choice, listOf, name, parsed, schedule, text, timeLimit } from "../../config/values.ts";
 
 const isOff = (value: unknown) => /^(false|no|off)$/i.test(String(value));
@@ -29,7 +30,7 @@ export const firstReaders = ["layout", "model", "file"] as const;
 export const secondReaders = ["ocr", "layout", "model", "file"] as const;
 
 /** The `audit` section of the config. */
-export const auditSchema = mapping({
+const auditSchema = mapping({
   schedule: schedule.optional(),
   skip: listOf(name).default([]),
   ignore: listOf(text).default([]),
@@ -50,3 +51,10 @@ export const auditSchema = mapping({
 });
 
 export type AuditSettings = z.output<typeof auditSchema>;
+
+export const auditSections = { audit: auditSchema.prefault({}) };
+
+/** A config can hold the section only if it was loaded with `auditSections`. */
+export function auditSettings({ side }: Config): AuditSettings {
+  return (side.audit as AuditSettings | undefined) ?? auditSchema.parse({});
+}

@@ -17,6 +17,7 @@ import { chooseSources } from "../../jobs/snapshots/capture.ts";
 import { requireKnownSources } from "../../jobs/snapshots/choose.ts";
 import { Recorder } from "../../jobs/snapshots/record.ts";
 import { type StoredAudit, saveAudit } from "../../store/audits.ts";
+import { auditSettings } from "../config/settings.ts";
 import { indexPage, sourcePage } from "../render/pages.ts";
 import { findingLine } from "../render/terminal.ts";
 import { type AuditReport, summarize } from "../rules/report.ts";
@@ -39,7 +40,11 @@ export interface AuditOptions extends ReaderChoice {
 const sourcesAtOnce = 3;
 
 /** Reads listings as a person would, and holds a build's records against that. */
-export async function audit(context: Context, executor: Executor, options: AuditOptions = {}): Promise<StoredAudit> {
+export async function audit(
+  context: Context,
+  executor: Executor,
+  options: AuditOptions = {},
+): Promise<StoredAudit<AuditReport>> {
   const { config, store, environment } = context;
   const { sources, skipped } = sourcesToAudit(context, options);
   requireAdapter(context);
@@ -109,7 +114,7 @@ export async function scheduledAudit(
 }
 
 function sourcesToAudit(context: Context, { sources: ids, maxPages }: AuditOptions) {
-  const { skip, maxPages: usualMost } = context.config.audit;
+  const { skip, maxPages: usualMost } = auditSettings(context.config);
   requireKnownSources(context, skip);
   const all = chooseSources(context, ids);
   const isSkipped = ({ id }: Source) => ids === undefined && skip.includes(id);

@@ -3,6 +3,7 @@ import type { Source } from "../../core/model/source.ts";
 import { globMatches } from "../../core/text/pattern.ts";
 import { formatCount } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
+import { auditSettings } from "../config/settings.ts";
 import { cardRegions } from "../readers/layout-reader.ts";
 import { claimOf, type Fields } from "../rules/fields.ts";
 import { loadFault, readingFault } from "../rules/page.ts";
@@ -34,14 +35,15 @@ export async function judgePage(
     elsewhere: [],
     rulings: [{ kind: "unverifiable", detail }],
   });
+  const { sample, ignore } = auditSettings(config);
   const terms: AuditTerms = {
     fields,
     timezone: source.timezone,
     exact: readers.first.exact,
     byOcr: readers.second.name === "ocr",
-    sample: config.audit.sample,
+    sample,
     seed: input.blob,
-    ignores: (title) => config.audit.ignore.some((glob) => globMatches(glob, title)),
+    ignores: (title) => ignore.some((glob) => globMatches(glob, title)),
   };
 
   const unloaded = loadFault(input, outcome);

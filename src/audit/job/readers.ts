@@ -3,6 +3,7 @@ import { UserError } from "../../core/model/errors.ts";
 import type { Context } from "../../jobs/context.ts";
 import { modelReply, saveModelReply } from "../../store/audits.ts";
 import { readReadings } from "../config/readings.ts";
+import { auditSettings } from "../config/settings.ts";
 import { fileReader } from "../readers/file-reader.ts";
 import { layoutReader } from "../readers/layout-reader.ts";
 import { modelReader } from "../readers/model-reader.ts";
@@ -24,7 +25,7 @@ export interface ReaderChoice {
 
 /** Checks all that the two readers need, so that a missing program or key costs no page load. */
 export async function openReaders(context: Context, choice: ReaderChoice, signal?: AbortSignal): Promise<Readers> {
-  const { audit } = context.config;
+  const audit = auditSettings(context.config);
   const second = choice.second ?? audit.second;
   const first = choice.reader ?? (choice.readings && second !== "file" ? "file" : audit.reader);
   if (first === second) {
@@ -41,8 +42,8 @@ async function openReader(
   signal?: AbortSignal,
 ): Promise<Reader> {
   const { config, store, environment } = context;
-  const { languages, model, readings } = config.audit;
-  const words = [...soldOutWords, ...config.audit.soldOutWords];
+  const { languages, model, readings, soldOutWords: moreWords } = auditSettings(config);
+  const words = [...soldOutWords, ...moreWords];
   switch (name) {
     case "layout":
       return layoutReader(words);

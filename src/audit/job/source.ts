@@ -13,6 +13,7 @@ import type { Executor } from "../../jobs/parsing/executor.ts";
 import { pagesOf } from "../../jobs/parsing/pages.ts";
 import { parsePages } from "../../jobs/parsing/parse.ts";
 import type { Recorder } from "../../jobs/snapshots/record.ts";
+import { auditSettings } from "../config/settings.ts";
 import { markupPage, markupPathOf } from "../render/pages.ts";
 import { findFields } from "../rules/fields.ts";
 import { fieldsToAskFor, surroundingsOf } from "../rules/label.ts";
@@ -54,7 +55,7 @@ export async function auditSource(auditing: Auditing, visit: Visit): Promise<Sou
   const { results } = await parsePages(context, executor, build, inputs, { instrument: false, signal });
   const recordsOf = (outcome: Outcome) => (outcome.kind === "records" ? outcome.records : []);
   const trusted = results.flatMap(({ outcome }, index) => (loads[index]?.input.quarantined ? [] : recordsOf(outcome)));
-  const fields = findFields(trusted, context.config.audit.fields, source.id);
+  const fields = findFields(trusted, auditSettings(context.config).fields, source.id);
 
   const judged: { load: Load; page: AuditedPage; rulings: Ruling[] }[] = [];
   for (const [index, load] of loads.entries()) {

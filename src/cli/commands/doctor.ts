@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { plural, visible } from "../../core/text/words.ts";
 import type { Diagnosis } from "../../jobs/setup/health-check.ts";
-import { configFileOf } from "../context.ts";
+import { contextOf } from "../context.ts";
 import { print, printJson } from "../output.ts";
 import { colors } from "../sweep-output.ts";
 
@@ -15,9 +15,11 @@ export default function addDoctor(program: Command): void {
     .option("--slack", "also send a test message to SLACK_WEBHOOK_URL")
     .option("--json", "print the findings as JSON")
     .action(async (flags: { slack?: boolean; json?: boolean }, command: Command) => {
-      const { runHealthChecks: examine } = await import("../../jobs/setup/doctor.ts");
+      const { runHealthChecks } = await import("../../jobs/setup/doctor.ts");
+      const { auditNeeds } = await import("../../audit/job/needs.ts");
+      const options = { sendTest: flags.slack === true, sideNeeds: auditNeeds };
       const all: Diagnosis[] = [];
-      for await (const found of examine(() => configFileOf(command), process.env, { sendTest: flags.slack === true })) {
+      for await (const found of runHealthChecks(() => contextOf(command), process.env, options)) {
         all.push(found);
         if (!flags.json) print(lineOf(found));
       }

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { addFinding } from "../../audit/job/add-finding.ts";
 import { displayName } from "../../config/yaml-file.ts";
 import type { GoldenCase } from "../../core/golden/case.ts";
 import { percent } from "../../core/golden/evaluation.ts";
@@ -10,7 +11,7 @@ import { formatCount, plural, shortId, visible } from "../../core/text/words.ts"
 import { exitCodes } from "../../core/verdict/verdict.ts";
 import type { Context } from "../../jobs/context.ts";
 import { evalGolden } from "../../jobs/golden/eval.ts";
-import { addFinding, repinGolden } from "../../jobs/golden/label.ts";
+import { repinGolden } from "../../jobs/golden/label.ts";
 import { sampleGolden } from "../../jobs/golden/sample.ts";
 import { withLocalExecutor } from "../../jobs/parsing/executor.ts";
 import { goldenTerminal } from "../../report/golden-evaluation.ts";

@@ -1,11 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import type { Command } from "commander";
-import { loadConfig } from "../../config/config.ts";
 import { messageOf, UserError } from "../../core/model/errors.ts";
 import { readAddress, readToken } from "../../store/daemon-files.ts";
 import { wholeNumber } from "../arguments.ts";
-import { configFileOf } from "../context.ts";
+import { configFileOf, readConfig } from "../context.ts";
 import { stopSignal } from "../stop.ts";
 
 interface Flags {
@@ -41,7 +40,7 @@ async function daemonOfConfig(command: Command): Promise<{ url: string; token: s
   } catch {
     throw new UserError("No daemon is named. Give its URL with --daemon or SWEEPGATE_URL.");
   }
-  const { store, server } = await loadConfig(file, process.env);
+  const { store, server } = await readConfig(file);
   return { url: readAddress(store)?.url ?? `http://${server.host}:${server.port}`, token: readToken(store) };
 }
 

@@ -1,5 +1,3 @@
-// biome-ignore lint/style/noRestrictedImports: this is core/audit, not the folder of the readers
-import type { AuditedPage, AuditFinding, AuditReport } from "../../audit/rules/report.ts";
 import type { CaseResult, GoldenReport } from "../golden/evaluation.ts";
 import type { ChangeLine, Standing } from "../model/change.ts";
 import type { Json, JsonObject } from "../model/json.ts";
@@ -132,10 +130,9 @@ export interface Labelling {
   cases: { id: string; source: string | null; url: string | null; now: string; record: JsonObject | null }[];
 }
 
-export type AuditLineView = Pick<AuditReport, "id" | "at" | "verdict" | "headline">;
-
-export interface AuditView extends AuditLineView, Pick<AuditReport, "build" | "readers" | "skipped"> {
-  /** How far the audit looked, in sentences. */
-  coverage: string[];
-  findings: (AuditFinding & { screenshot: Pick<AuditedPage, "width" | "height"> | null })[];
+export interface AuditLineView {
+  id: string;
+  at: string;
+  verdict: Verdict;
+  headline: string;
 }

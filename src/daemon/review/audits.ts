@@ -2,9 +2,10 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
 import { coverageOf } from "../../audit/render/words.ts";
+import type { AuditView } from "../../audit/rules/audit-view.ts";
 import type { AuditFinding, AuditReport } from "../../audit/rules/report.ts";
 import { formatInstant } from "../../core/model/time.ts";
-import type { AuditLineView, AuditView } from "../../core/review/views.ts";
+import type { AuditLineView } from "../../core/review/views.ts";
 import type { Context } from "../../jobs/context.ts";
 import { findAudit, listAudits } from "../../store/audits.ts";
 import { HttpError } from "../http-error.ts";
@@ -26,7 +27,7 @@ export function auditLines({ store }: Context, limit: number): AuditLineView[] {
 
 export function auditRoutes(context: Context): Routes {
   function auditAt(id: string) {
-    const audit = findAudit(context.store, id);
+    const audit = findAudit<AuditReport>(context.store, id);
     if (audit) return audit;
     throw new HttpError(404, `There is no audit ${id}. /api/audits lists them.`);
   }

@@ -1,26 +1,14 @@
 import { conceal } from "../../core/model/environment.ts";
 import { messageOf, UserError } from "../../core/model/errors.ts";
-import { type Job, type JobKind, kindName } from "../../core/model/job.ts";
+import { type Job, kindName } from "../../core/model/job.ts";
 import { deleteJob, deleteUnfinishedSteps, requeueSweep, saveAttempts } from "../../store/jobs.ts";
-import { auditJob, goldenJob } from "./check-jobs.ts";
 import { alertOnProblem, alertOnRecovery } from "./incidents.ts";
 import type { Attempt, Handler, Service } from "./service.ts";
-import { sweepJob } from "./sweep-job.ts";
-import { captureJob, pruneJob } from "./upkeep.ts";
 
 const mostAttempts = 6;
 
-const handlers: Record<JobKind, Handler> = {
-  sweep: sweepJob,
-  scheduledSweep: sweepJob,
-  capture: captureJob,
-  prune: pruneJob,
-  golden: goldenJob,
-  audit: auditJob,
-};
-
 /** A UserError is final. Any other fault is ours, and is tried again a few times, each after a longer wait. */
-export async function attemptJobs(attempt: Attempt): Promise<void> {
+export async function attemptJobs(attempt: Attempt, handler: Handler): Promise<void> {
   const { settings, jobs, signal, log } = attempt;
   const [job] = jobs;
   // Counted first, so that a job which brings the daemon down cannot do so for ever.
@@ -28,11 +16,11 @@ export async function attemptJobs(attempt: Attempt): Promise<void> {
   keepOwed(attempt, attempts);
   try {
     if (attempts > mostAttempts) throw new Error("The daemon ended during it. Check its logs and its memory");
-    await handlers[job.kind].run(attempt);
+    await handler.run(attempt);
     finish(attempt);
   } catch (error) {
     if (signal.aborted) return keepOwed(attempt, job.attempts);
-    if (error instanceof UserError || attempts >= mostAttempts) return giveUp(attempt, error);
+    if (error instanceof UserError || attempts >= mostAttempts) return giveUp(attempt, handler, error);
     const waitMs = settings.retryDelayMs * 3 ** job.attempts;
     log.warn({ sweep: job.sweep, err: error, attempts, waitMs }, "The job failed, and will be tried again");
     keepOwed(attempt, attempts, Date.now() + waitMs);
@@ -71,13 +59,13 @@ function finish(attempt: Attempt): void {
   });
 }
 
-function giveUp(attempt: Attempt, error: unknown): void {
+function giveUp(attempt: Attempt, handler: Handler, error: unknown): void {
   const { store, config, jobs, log } = attempt;
   const isOurs = !(error instanceof UserError);
   const why = conceal(`${isOurs ? `It failed ${mostAttempts} times: ` : ""}${messageOf(error)}`, config.variables);
   store.db.transaction(() => {
     finish(attempt);
-    handlers[jobs[0].kind].giveUp(attempt, why);
+    handler.giveUp(attempt, why);
   });
   log.error({ sweep: jobs[0].sweep, ...(isOurs && { err: error }) }, why);
 }

@@ -7,16 +7,12 @@ const mostLines = 6;
 
 export const goldenJob = upkeep(async (attempt) => {
   const { scheduledGolden } = await import("../golden/eval.ts");
-  tell(attempt, "the golden set", await scheduledGolden(attempt, attempt.executor, attempt.signal), "/golden");
+  const summary = await scheduledGolden(attempt, attempt.executor, attempt.signal);
+  alertOnCheck(attempt, "the golden set", summary, "/golden");
 });
 
-export const auditJob = upkeep(async (attempt) => {
-  const { scheduledAudit } = await import("../../audit/job/audit.ts");
-  const summary = await scheduledAudit(attempt, attempt.executor, attempt.signal);
-  tell(attempt, "the audit", summary, `/audits/${summary.audit}`);
-});
-
-function tell(attempt: Attempt, subject: string, summary: CheckSummary, path: string): void {
+/** `path` is where the review page shows it. */
+export function alertOnCheck(attempt: Attempt, subject: string, summary: CheckSummary, path: string): void {
   const { verdict, headline, lines, fingerprint, folder } = summary;
   attempt.log.info({ verdict, folder }, `${verdict.toUpperCase()}  ${headline}`);
   if (verdict === "pass") {

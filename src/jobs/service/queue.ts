@@ -6,7 +6,7 @@ import { deleteJob, listJobs, readyJobs } from "../../store/jobs.ts";
 import { abandonSweep } from "../../store/sweeps.ts";
 import type { Executor } from "../parsing/executor.ts";
 import { alertOnStuck, attemptJobs } from "./attempt.ts";
-import type { Attempt, Service } from "./service.ts";
+import type { Attempt, Handlers, Service } from "./service.ts";
 
 /** Far longer than any job should take. */
 const stuckAfterHours = 6;
@@ -26,13 +26,15 @@ interface Running {
 export class JobQueue {
   readonly #service: Service;
   readonly #executor: Executor;
+  readonly #handlers: Handlers;
   readonly #running = new Map<JobKind[], Running>();
   #progress: { sweep: string; progress: Progress } | undefined;
   #isClosed = false;
 
-  constructor(service: Service, executor: Executor) {
+  constructor(service: Service, executor: Executor, handlers: Handlers) {
     this.#service = service;
     this.#executor = executor;
+    this.#handlers = handlers;
   }
 
   /** Starts what can start. Call it when work was owed, and now and then for the jobs that wait to be tried again. */
@@ -94,14 +96,8 @@ export class JobQueue {
     const onProgress: Attempt["onProgress"] = (sweep, progress) => {
       this.#progress = { sweep, progress };
     };
-    const ended = attemptJobs({
-      ...this.#service,
-      log,
-      jobs,
-      executor: this.#executor,
-      signal: stop.signal,
-      onProgress,
-    })
+    const attempt = { ...this.#service, log, jobs, executor: this.#executor, signal: stop.signal, onProgress };
+    const ended = attemptJobs(attempt, this.#handlers[kind])
       .then(() => {
         this.#running.delete(lane);
         this.wake();

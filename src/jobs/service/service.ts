@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import type { Job } from "../../core/model/job.ts";
+import type { Job, JobKind } from "../../core/model/job.ts";
 import type { Progress } from "../../core/model/sweep.ts";
 import type { Context } from "../context.ts";
 import type { Executor } from "../parsing/executor.ts";
@@ -25,3 +25,5 @@ export interface Handler {
   /** Tells of a job that will not be tried again. */
   giveUp(attempt: Attempt, why: string): void;
 }
+
+export type Handlers = Record<JobKind, Handler>;

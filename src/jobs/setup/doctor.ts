@@ -13,23 +13,23 @@ import { listSome, plural } from "../../core/text/words.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { requireRoom } from "../../store/disk.ts";
 import { newestCaptures } from "../../store/snapshots.ts";
-import { type Context, openContext } from "../context.ts";
+import type { Context } from "../context.ts";
 import { buildContext, resolveSpec } from "../parsing/builds.ts";
 import { requireAdapter, withLocalExecutor } from "../parsing/executor.ts";
 import { resolveConfigured } from "../service/baseline.ts";
 import { scheduledBuild } from "../service/scheduled-checks.ts";
-import type { Diagnosis, HealthCheck } from "./health-check.ts";
+import { type Diagnosis, type HealthCheck, neededIf, type SideNeeds } from "./health-check.ts";
 import { serviceChecks } from "./service-checks.ts";
 
 /** Looks at all that this machine needs for a config. One problem does not hide the next. */
 export async function* runHealthChecks(
-  findConfig: () => string,
+  openContext: () => Promise<Context>,
   environment: Environment,
-  { sendTest }: { sendTest: boolean },
+  { sendTest, sideNeeds }: { sendTest: boolean; sideNeeds: (context: Context) => SideNeeds },
 ): AsyncGenerator<Diagnosis> {
   let context: Context | undefined;
   const open = async () => {
-    context = await openContext(findConfig(), environment);
+    context = await openContext();
     return `${context.config.file}, with ${plural(context.config.sources.length, "source")}`;
   };
   async function* run(checks: HealthCheck[]): AsyncGenerator<Diagnosis> {
@@ -44,7 +44,7 @@ export async function* runHealthChecks(
       ["git", lookAtGit],
       ["config", open],
     ]);
-    if (context) yield* run(projectChecks(context));
+    if (context) yield* run(projectChecks(context, sideNeeds(context)));
     yield* run(serviceChecks(context, environment, sendTest));
   } finally {
     context?.store.db.close();
@@ -72,24 +72,18 @@ async function lookAtGit(): Promise<string> {
   return stdout.replace("git version ", "");
 }
 
-function projectChecks(context: Context): HealthCheck[] {
+function projectChecks(context: Context, side: SideNeeds): HealthCheck[] {
   const { config, environment } = context;
-  const isAudited = config.audit.schedule !== undefined;
   const renders = config.sources.some(({ render, retired }) => render && !retired);
-  const readsPixels = isAudited && config.audit.second === "ocr";
   return [
     ["store", () => lookAtStore(context)],
     ["cache", () => lookAtCache(context)],
     ["parser", () => lookAtParser(context)],
     ...config.sweeps.map((entry): HealthCheck => [`sweep ${entry.name}`, () => lookAtSweep(context, entry)]),
     ["variables", () => lookAtVariables(context)],
-    ["chromium", () => neededIf(renders || isAudited, "`render` and `audit`", () => lookAtChromium(environment))],
-    ["tesseract", () => neededIf(readsPixels, "`audit`", () => lookAtTesseract(config.audit.languages))],
+    ["chromium", () => neededIf(renders || side.chromium, "`render` and `audit`", () => lookAtChromium(environment))],
+    ...side.checks,
   ];
-}
-
-function neededIf(isNeeded: boolean, users: string, look: () => Promise<string>) {
-  return isNeeded ? look() : look().catch((error) => ({ note: `Only for ${users}. ${messageOf(error)}` }));
 }
 
 function lookAtStore({ config, store }: Context) {
@@ -144,10 +138,4 @@ async function lookAtChromium(environment: Environment): Promise<string> {
   const browser = await launchChromium(environment);
   await browser.close();
   return browser.version();
-}
-
-async function lookAtTesseract(languages: string[]): Promise<string> {
-  const { checkTesseract } = await import("../../audit/readers/ocr-reader.ts");
-  await checkTesseract(languages);
-  return `reads ${languages.join(", ")}`;
 }

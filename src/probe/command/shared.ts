@@ -4,6 +4,7 @@ import { collect, wholeNumber } from "../../cli/arguments.ts";
 import { configFileOf } from "../../cli/context.ts";
 import { interruptSignal } from "../../cli/interrupt.ts";
 import { print, printJson, progressBar } from "../../cli/output.ts";
+import { sideSections } from "../../cli/side-sections.ts";
 import { colors } from "../../cli/sweep-output.ts";
 import { shown } from "../../config/check.ts";
 import { timeLimit } from "../../config/values.ts";
@@ -73,7 +74,8 @@ export function pageChoiceOf({ against, source, latest }: CheckFlags): PageChoic
 /** A probe needs no config, but uses one that is there or was named. */
 export function subjectOf(command: Command): Promise<ProbeSubject> {
   const named = command.optsWithGlobals().config ?? process.env.SWEEPGATE_CONFIG;
-  return openSubject(named || existsSync("sweepgate.yaml") ? configFileOf(command) : undefined, process.env);
+  const configFile = named || existsSync("sweepgate.yaml") ? configFileOf(command) : undefined;
+  return openSubject(configFile, process.env, sideSections);
 }
 
 /** Runs a probe, prints its report, and makes its verdict the exit code. */

@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import type { BuildContext } from "../../builds/context.ts";
 import { defaultCandidate, resolveBuild } from "../../builds/resolve.ts";
 import { type Config, loadConfig } from "../../config/config.ts";
+import type { SideSections } from "../../config/schema.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import type { Environment } from "../../core/model/environment.ts";
 import { UserError } from "../../core/model/errors.ts";
@@ -21,11 +22,15 @@ export interface ProbeOptions {
   onProgress: (label: string, done: number, total: number) => void;
 }
 
-export async function openSubject(configFile: string | undefined, environment: Environment): Promise<ProbeSubject> {
+export async function openSubject(
+  configFile: string | undefined,
+  environment: Environment,
+  sideSections: SideSections,
+): Promise<ProbeSubject> {
   const folder = configFile ? dirname(configFile) : process.cwd();
   const rules = defaultProbeRules(folder, configFile);
   if (configFile && describesParser(configFile)) {
-    const config = await loadConfig(configFile, environment);
+    const config = await loadConfig(configFile, environment, sideSections);
     return { config, builds: buildContext({ config, environment }), rules };
   }
   const parser = { repo: folder, key: [], timeoutMs: 10_000, memoryMb: 512, hiddenVariables: [], configFolder: folder };

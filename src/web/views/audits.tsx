@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
+import type { AuditView } from "../../audit/rules/audit-view.ts";
 import { describeSighting, type Sighting } from "../../audit/rules/report.ts";
 import { markId } from "../../core/review/inert-page.ts";
-import type { AuditLineView, AuditView } from "../../core/review/views.ts";
+import type { AuditLineView } from "../../core/review/views.ts";
 import { buildName } from "../../core/text/phrases.ts";
 import { clip, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
