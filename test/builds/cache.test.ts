@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import { hasBuild, packBuild, unpackBuild } from "../../src/builds/archive.ts";
 import { checkoutBuild, prepareBuild } from "../../src/builds/prepare.ts";
@@ -61,10 +62,12 @@ test("only the latest ten copies of a working tree stay", async () => {
 });
 
 test("a packed folder runs on a machine that has neither it nor its node_modules", async () => {
+  const longName = `${"품절".repeat(30)}/${"x".repeat(150)}`;
   const folder = new Folder({
     "main.js": 'module.exports = require("dep")',
     "node_modules/dep/index.js": "",
     empty: "",
+    [longName]: "0123456789".repeat(300_000),
   });
   link(folder, "index.js", "main.js");
   const parser = { install: "mkdir node_modules && echo 'module.exports = 7' > node_modules/dep.js" };
@@ -72,10 +75,12 @@ test("a packed folder runs on a machine that has neither it nor its node_modules
   const ref = await resolveBuild(`dir:${folder.path}`, here);
   const bytes = await packBuild(ref, here);
   rmSync(folder.path, { recursive: true });
+  const { stdout } = await execa("tar", ["-tz"], { input: bytes, lines: true, env: { LC_ALL: "C.UTF-8" } });
+  expect(stdout).toEqual(["manifest.json", "files/empty", "files/index.js", "files/main.js", `files/${longName}`]);
 
   await expect(checkoutBuild(ref, there)).rejects.toThrow(/no longer in the cache.*Sweep it again/);
   const altered = gzipSync(gunzipSync(bytes).toString().replace('require("dep")', 'require("bad")'));
-  for (const damaged of [altered, bytes.subarray(0, 60), Buffer.from("text")]) {
+  for (const damaged of [altered, bytes.subarray(0, 60), bytes.subarray(0, -2000), Buffer.from("text")]) {
     await expect(unpackBuild(ref, damaged, there)).rejects.toThrow(CorruptBlobError);
   }
   await expect(unpackBuild({ ...ref, id: "0".repeat(64) }, bytes, there)).rejects.toThrow(/another build/);
