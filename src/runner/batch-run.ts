@@ -23,7 +23,18 @@ export interface BatchContext {
   answer: AnswerLive | undefined;
 }
 
-/** One call of `Runner.run`: finds a process for each page, tries again where that is due, and gathers the trace. */
+/** What to do with a process, and for which page. Without a page, the build is only loaded. */
+interface Work<T> {
+  page: Page | undefined;
+  use: (parser: ParserProcess) => Promise<T>;
+}
+
+const wrongInstant = Symbol("the process cannot move to the page's instant");
+
+/**
+ * One call of `Runner.run`: finds a process for each page, and gathers the trace. There are four reasons to try again,
+ * and each has its step: `#rerunAlone`, `#rerunForMessage`, `#rerunWithoutCounters` and `#runAtItsInstant`.
+ */
 export class BatchRun {
   #setup: RunSetup;
   #context: BatchContext;
@@ -49,53 +60,76 @@ export class BatchRun {
   }
 
   async load(): Promise<void> {
-    await this.#context.scheduler.shared(() => this.#withProcess(this.#setup, undefined, false, async () => {}));
+    await this.#context.scheduler.shared(() => this.#run(this.#setup, { page: undefined, use: async () => {} }));
   }
 
   async parse(page: Page, message: EncodedMessage): Promise<PageResult> {
     const { scheduler, answer } = this.#context;
-    const attempt = (setup: RunSetup, isNew: boolean) =>
-      this.#withProcess(setup, page, isNew, (parser) => parser.parse(page, message, answer));
-    let result = await scheduler.shared(() => attempt(this.#setup, false));
-    // A busy machine, or an earlier page, may be to blame.
-    if (!isCacheable(result.outcome)) result = await scheduler.alone(() => attempt(this.#setup, true));
-    if (this.#setup.instrument && mayQuoteCounters(result)) {
-      result = { ...result, outcome: (await scheduler.shared(() => attempt(this.#plain, false))).outcome };
-    }
+    const work: Work<PageResult> = { page, use: (parser) => parser.parse(page, message, answer) };
+    let result = await scheduler.shared(() => this.#run(this.#setup, work));
+    if (!isCacheable(result.outcome)) result = await this.#rerunAlone(work);
+    if (this.#setup.instrument && mayQuoteCounters(result)) result = await this.#rerunForMessage(work, result);
     return result;
   }
 
-  async #withProcess<T>(
-    setup: RunSetup,
-    page: Page | undefined,
-    isNew: boolean,
-    use: (parser: ParserProcess) => Promise<T>,
-  ): Promise<T> {
+  /** A timeout or a crash may be the fault of a busy machine, or of an earlier page in the same process. */
+  #rerunAlone(work: Work<PageResult>): Promise<PageResult> {
+    return this.#context.scheduler.alone(() => this.#run(this.#setup, work, { newProcess: true }));
+  }
+
+  /** Takes the failure's text from the build without counters, and keeps the coverage of the first run. */
+  async #rerunForMessage(work: Work<PageResult>, first: PageResult): Promise<PageResult> {
+    const { outcome } = await this.#context.scheduler.shared(() => this.#run(this.#plain, work));
+    return { ...first, outcome };
+  }
+
+  async #run<T>(setup: RunSetup, work: Work<T>, { newProcess = false } = {}): Promise<T> {
+    try {
+      return await this.#runAtItsInstant(setup, work, newProcess);
+    } catch (error) {
+      if (error instanceof BuildError && setup.instrument && setup.parser.adapter)
+        return this.#rerunWithoutCounters(work);
+      throw error;
+    }
+  }
+
+  /** Only the plain build can say truly what is wrong and where. If it loads, our counters were in the way. */
+  async #rerunWithoutCounters<T>(work: Work<T>): Promise<T> {
+    const result = await this.#run(this.#plain, work);
+    this.#traces.add({ ...emptyTrace(), notMeasured: "the build does not load with counters in its code" });
+    return result;
+  }
+
+  /**
+   * An idle process may turn out to have cached the time, so that it cannot parse a page from another instant. The pool
+   * then knows not to offer it for this page, and another is tried. A new process always serves.
+   */
+  async #runAtItsInstant<T>(setup: RunSetup, work: Work<T>, newProcess: boolean): Promise<T> {
+    while (true) {
+      const result = await this.#runOnce(setup, work, newProcess);
+      if (result !== wrongInstant) return result;
+    }
+  }
+
+  async #runOnce<T>(setup: RunSetup, { page, use }: Work<T>, newProcess: boolean): Promise<T | typeof wrongInstant> {
     const { pool, signal, answer, scope, stage } = this.#context;
     signal.throwIfAborted();
     const key = poolKey(setup, scope);
-    const idle = isNew ? undefined : pool.take(key, page);
+    const idle = newProcess ? undefined : pool.take(key, page);
     const parser = idle ?? pool.start(key, setup, page, stage);
     this.#busy.add(parser);
     try {
       if (!idle) await parser.load(answer);
-      if (!idle || !page || (await parser.moveTo(page))) {
-        this.#traces.add(parser.trace);
-        return await use(parser);
-      }
+      else if (page && !(await parser.moveTo(page))) return wrongInstant;
+      this.#traces.add(parser.trace);
+      return await use(parser);
     } catch (error) {
       parser.retired = true;
-      if (!(error instanceof BuildError && setup.instrument && setup.parser.adapter)) throw error;
-      // Only the plain build can say truly what is wrong and where. If it loads, our counters were in the way.
-      const result = await this.#withProcess(this.#plain, page, false, use);
-      this.#traces.add({ ...emptyTrace(), notMeasured: "the build does not load with counters in its code" });
-      return result;
+      throw error;
     } finally {
       this.#busy.delete(parser);
       pool.giveBack(parser);
     }
-    // That process has kept a reading of the clock. It now says so, and another is found.
-    return this.#withProcess(setup, page, false, use);
   }
 }
 

@@ -2,7 +2,7 @@ import { runInNewContext } from "node:vm";
 import { describe, expect, test } from "vitest";
 import { applyFault } from "../../src/probe/mutants/faults.ts";
 import { withMarks } from "../../src/probe/mutants/marks.ts";
-import { listMutants, mutatedText } from "../../src/probe/mutants/mutate.ts";
+import { listMutants, mutatedText, withOurSwitches } from "../../src/probe/mutants/mutate.ts";
 import { Folder } from "../support/folder.ts";
 
 function buildOf(files) {
@@ -66,4 +66,13 @@ test.each([
   const span = { start: written.indexOf("«"), end: written.indexOf("»") - 1 };
   const { code } = withMarks("a.js", written.replace(/[«»]/g, ""), [span], "ran = true");
   expect([true, false].map((x) => runInNewContext(`${code}; ran`, { x, ran: false }))).toEqual([true, false]);
+});
+
+test("generated code that the patterns do not know is an error", () => {
+  const header = "function stryNS_9fa48() { return isActive(id); }";
+  const switching = (code) => () => withOurSwitches("a.js", code, new Map([["0", "1"]]));
+  expect(switching(`${header} stryMutAct_9fa48("0");`)()).toContain('isActive("1")');
+  expect(switching('stryMutAct_9fa48("0");')).toThrow("header was not found");
+  expect(switching(`${header} isMutantOn("0");`)).toThrow("not recognised");
+  expect(switching(`${header} stryMutAct_9fa48("0"); stryMutAct_9fa48('2');`)).toThrow("not recognised");
 });

@@ -79,13 +79,18 @@ function instrument(name: string, content: string) {
   return new Instrumenter(silent).instrument([{ name, content, mutate: true }], options);
 }
 
-/** Stryker's own switches report to a global that only its own test runners read. */
-function withOurSwitches(file: string, code: string, ids: Map<string, string>): string {
+/** Stryker's own switches report to a global that only its own test runners read. Throws if it wrote one in another way. */
+export function withOurSwitches(file: string, code: string, ids: Map<string, string>): string {
   const start = code.search(strykerHeader);
+  if (start === -1) throw new Error(`Stryker's header was not found in the mutated ${file}.`);
   const body = code
     .replace(strykerHeader, "")
     .replace(/stryCov_9fa48\([^)]*\)/g, "void 0")
     .replace(/stryMutAct_9fa48\("(\d+)"\)/g, (_, id: string) => (ids.has(id) ? switchFor(`${ids.get(id)}`) : "false"));
+  const hasAll = [...ids.values()].every((id) => body.includes(switchFor(id)));
+  if (!hasAll || /stry(NS|Cov|MutAct)_9fa48\(/.test(body)) {
+    throw new Error(`A switch of Stryker's was not recognised in the mutated ${file}.`);
+  }
   return wired(file, body, start);
 }
 

@@ -68,13 +68,14 @@ function countAs(sourceType: "commonjs" | undefined, path: string, written: stri
 /**
  * Has each counter set a mark in our own table (see counters.ts). Unlike the instrumenter's, that table exists before
  * any module runs, which circular imports need. Each mark keeps its counter's width, so the source map still holds.
+ * Throws if the instrumenter wrote something that the patterns here do not know.
  */
 export function withCounters(
   code: string,
   markOf: (counter: string) => [file: number, point: number] | undefined,
 ): string {
   const header = /^var (cov_\w+) = \(function \(\) \{ var path = .*$/m.exec(code);
-  if (!header) return code;
+  if (!header?.[1]) throw new Error("The instrumenter's header was not found.");
   const counters = new RegExp(String.raw`\+\+${header[1]}\.([sfb](?:\[\d+\])+)`, "g");
   const marked = code
     .replace(header[0], () => `${countersName}.enter();`)
@@ -82,6 +83,7 @@ export function withCounters(
       const mark = markOf(counter);
       return (mark ? `${countersName}[${mark[0]}][${mark[1]}]=1` : "0").padEnd(whole.length);
     });
+  if (marked.includes(header[1])) throw new Error("A counter of the instrumenter's was not recognised.");
   return `${marked}\n;${countersName}.leave();\n`;
 }
 
