@@ -94,9 +94,12 @@ write(project, {
   "printed/group.jsonl": await sweepgate(0, "show", first.id, accepted.groups[0].id, "--json"),
 });
 
-// The only edit: the outcome cache names the adapter by its full path.
+// The only edit: traces name the adapter by its full path.
 const db = new DatabaseSync(join(project, "snapshots/sweepgate.db"));
-db.exec(`UPDATE runs SET trace = replace(trace, '${project}', '/example/project'); VACUUM`);
+db.exec(`
+  UPDATE runs SET trace = replace(trace, '${project}', '/example/project');
+  UPDATE sweeps SET evidence = replace(evidence, '${project}', '/example/project');
+  VACUUM`);
 db.close();
 
 const archive = fileURLToPath(new URL("project.tar.gz", import.meta.url));
