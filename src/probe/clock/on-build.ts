@@ -12,7 +12,7 @@ import { clip, formatCount, plural } from "../../core/text/words.ts";
 import { reported } from "../../core/verdict/report-of.ts";
 import { pathFrom, realPath } from "../../system/paths.ts";
 import { Harness, type HarnessOptions, withHarness } from "../job/harness.ts";
-import { inLanes, laneNumbers } from "../job/lanes.ts";
+import { inLanes, laneNumbers } from "../job/slots.ts";
 import { type PageChoice, type ProbePages, withProbePages } from "../job/pages.ts";
 import { withScratch } from "../job/scratch.ts";
 import type { ProbeOptions, ProbeSubject } from "../job/subject.ts";

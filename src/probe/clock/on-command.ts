@@ -2,7 +2,7 @@ import { prepareBuild } from "../../builds/prepare.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import { reported } from "../../core/verdict/report-of.ts";
 import { runCommand, type TestCommand } from "../job/command.ts";
-import { inLanes, laneNumbers } from "../job/lanes.ts";
+import { inLanes, laneNumbers } from "../job/slots.ts";
 import { withScratch } from "../job/scratch.ts";
 import type { ProbeOptions, ProbeSubject } from "../job/subject.ts";
 import {

@@ -2,7 +2,7 @@ import type { BuildContext } from "../../builds/context.ts";
 import type { Build } from "../../core/model/build.ts";
 import { plural } from "../../core/text/words.ts";
 import { runCommand, type TestCommand } from "../job/command.ts";
-import { inLanes, laneNumbers } from "../job/lanes.ts";
+import { inLanes, laneNumbers } from "../job/slots.ts";
 import { type CheckRun, copyHint, describeEnding, uncounted } from "../rules/check-run.ts";
 import { type MutantRun, mutantStatus } from "../rules/mutants.ts";
 import { CannotTell } from "../rules/report.ts";

@@ -3,13 +3,13 @@ import type { Build } from "../../core/model/build.ts";
 import { chunks } from "../../core/model/collections.ts";
 import { BuildError } from "../../core/model/errors.ts";
 import { Harness, type HarnessOptions, type Switch, withHarness } from "../job/harness.ts";
-import { inLanes, laneNumbers } from "../job/lanes.ts";
+import { inLanes, laneNumbers } from "../job/slots.ts";
 import type { ProbePages } from "../job/pages.ts";
 import { answerOf, type MutantRun, mutantStatus, type Question } from "../rules/mutants.ts";
 import { CannotTell } from "../rules/report.ts";
 import { faultSwitch } from "./plant.ts";
 import { brokeImport, loopLimit, reachByPage } from "./reached.ts";
-import { batchSize, type CoveringPage, type PageCoverage, survey } from "./survey.ts";
+import { batchSize, type CoveringPage, type PageCoverage, survey } from "./page-coverage.ts";
 import { doesNotLoad, type TrialResult, type Trials, type Tried, tryEach } from "./trials.ts";
 
 /** A process that stays, in which mutants are switched on and off. */

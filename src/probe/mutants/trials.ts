@@ -1,6 +1,6 @@
 import type { Build } from "../../core/model/build.ts";
 import { BuildError } from "../../core/model/errors.ts";
-import { inLanes } from "../job/lanes.ts";
+import { inLanes } from "../job/slots.ts";
 import type { Scratch } from "../job/scratch.ts";
 import type { ProbeOptions } from "../job/subject.ts";
 import type { Mutant, MutantResult } from "../rules/mutants.ts";

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { loadConfig } from "../../src/config/config.ts";
-import { init } from "../../src/jobs/setup/init.ts";
-import { Folder } from "../support/folder.ts";
+import { loadConfig } from "../../../src/config/config.ts";
+import { init } from "../../../src/jobs/setup/init.ts";
+import { Folder } from "../../support/folder.ts";
 
 const repository = (files) => new Folder({ ".git/HEAD": "", ...files });
 

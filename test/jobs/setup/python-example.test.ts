@@ -2,8 +2,8 @@ import { chmodSync } from "node:fs";
 import { delimiter } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { uninstalledRequirements } from "../../src/code/requirements.ts";
-import { cli, Folder } from "../support/folder.ts";
+import { uninstalledRequirements } from "../../../src/code/requirements.ts";
+import { cli, Folder } from "../../support/folder.ts";
 import { offline, pathWithSoup, Scraper } from "./support.ts";
 
 test("the Python example's README runs as it is printed", async () => {

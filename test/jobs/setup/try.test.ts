@@ -1,12 +1,12 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { isComparable } from "../../src/core/model/trial.ts";
-import { openContext } from "../../src/jobs/context.ts";
-import { tryPage } from "../../src/jobs/setup/try.ts";
-import { captureSources } from "../../src/jobs/snapshots/capture.ts";
-import { listSnapshots } from "../../src/store/snapshots.ts";
-import { serve } from "../builds/support.ts";
-import { Folder } from "../support/folder.ts";
+import { isComparable } from "../../../src/core/model/trial.ts";
+import { openContext } from "../../../src/jobs/context.ts";
+import { tryPage } from "../../../src/jobs/setup/try.ts";
+import { captureSources } from "../../../src/jobs/snapshots/capture.ts";
+import { listSnapshots } from "../../../src/store/snapshots.ts";
+import { serve } from "../../builds/support.ts";
+import { Folder } from "../../support/folder.ts";
 
 const adapter = `export default async (build) => (await build.import("./parse.mjs")).parse;`;
 const parser = `export function parse({ text, url, source, params }) {

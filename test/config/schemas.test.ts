@@ -8,7 +8,7 @@ import { sideSections } from "../../src/cli/side-sections.ts";
 import { loadConfig } from "../../src/config/config.ts";
 import { readIntents } from "../../src/config/intents.ts";
 import { Folder } from "../support/folder.ts";
-import { ours } from "./support.ts";
+import { ours } from "../jobs/setup/support.ts";
 
 const read = (path) => readFileSync(ours(path), "utf8");
 const shipped = Object.fromEntries(readdirSync(ours("schemas")).map((name) => [name, read(`schemas/${name}`)]));

@@ -1,11 +1,11 @@
 import picocolors from "picocolors";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
-import { Content } from "../../src/capture/content.ts";
-import { suggestKey } from "../../src/core/suggest/key.ts";
-import { suggestMustMatch } from "../../src/core/suggest/must-match.ts";
-import { renderTable } from "../../src/report/table.ts";
-import { renderTrial } from "../../src/report/trial.ts";
+import { Content } from "../../../src/capture/content.ts";
+import { suggestKey } from "../../../src/core/suggest/key.ts";
+import { suggestMustMatch } from "../../../src/core/suggest/must-match.ts";
+import { renderTable } from "../../../src/report/table.ts";
+import { renderTrial } from "../../../src/report/trial.ts";
 
 const recordsOf = (fields, ...rows) => rows.map((row) => Object.fromEntries(fields.map((field, n) => [field, row[n]])));
 

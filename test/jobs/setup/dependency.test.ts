@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { Packages } from "../../src/builds/packages.ts";
-import { sharedVirtualenv } from "../../src/builds/virtualenv.ts";
-import { contextFor, exported, prepared, tarball } from "../builds/support.ts";
-import { Folder } from "../support/folder.ts";
+import { Packages } from "../../../src/builds/packages.ts";
+import { sharedVirtualenv } from "../../../src/builds/virtualenv.ts";
+import { contextFor, exported, prepared, tarball } from "../../builds/support.ts";
+import { Folder } from "../../support/folder.ts";
 
 test("a build is installed without Sweepgate, and a lockfile out of step is named", async () => {
   const downloads = new Folder({ "sweepgate.tgz": tarball("sweepgate", "0.1.0") });

@@ -6,7 +6,7 @@ import { isCacheable, type Outcome } from "../../core/model/outcome.ts";
 import type { Page } from "../../core/model/page.ts";
 import { listSome, plural } from "../../core/text/words.ts";
 import type { Harness } from "../job/harness.ts";
-import { inLanes } from "../job/lanes.ts";
+import { inLanes } from "../job/slots.ts";
 import type { GoldenInput, ProbePages } from "../job/pages.ts";
 import type { Question } from "../rules/mutants.ts";
 import { goldenJudge, type Judge, mostVariedFirst, sweepJudge } from "../rules/questions.ts";

@@ -2,12 +2,12 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { openContext } from "../../src/jobs/context.ts";
-import { exportSnapshots } from "../../src/jobs/snapshots/export.ts";
-import { readExport } from "../../src/jobs/snapshots/exported-pages.ts";
-import { importPaths } from "../../src/jobs/snapshots/import.ts";
-import { renderAnnotations, withoutWorkflowCommands } from "../../src/report/github.ts";
-import { Folder } from "../support/folder.ts";
+import { openContext } from "../../../src/jobs/context.ts";
+import { exportSnapshots } from "../../../src/jobs/snapshots/export.ts";
+import { readExport } from "../../../src/jobs/snapshots/exported-pages.ts";
+import { importPaths } from "../../../src/jobs/snapshots/import.ts";
+import { renderAnnotations, withoutWorkflowCommands } from "../../../src/report/github.ts";
+import { Folder } from "../../support/folder.ts";
 
 /** The lines that the Actions runner would obey. */
 const commandsIn = (log) => log.split(/\r\n|\r|\n/).filter((line) => /^\s*::|##\[/.test(line));

@@ -2,9 +2,9 @@ import { cpSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { delimiter, dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa, execaSync } from "execa";
-import { Folder } from "../support/folder.ts";
+import { Folder } from "../../support/folder.ts";
 
-export const ours = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const ours = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 
 /** No registry, and none of the variables that this suite itself may be run with in CI. */
 export const offline = { npm_config_offline: "true", GITHUB_ACTIONS: "", GITHUB_STEP_SUMMARY: "", GITHUB_BASE_REF: "" };
