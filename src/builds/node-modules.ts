@@ -59,7 +59,7 @@ function packageNames(modules: string): string[] {
 }
 
 /** Gives a copy of a working tree that tree's installed packages, but the copy's own workspace packages. */
-export async function borrowModules(packages: Packages, move: Move): Promise<void> {
+export async function reuseModules(packages: Packages, move: Move): Promise<void> {
   const folders = modulesFolders(packages, move.from);
   const installed = folders.flatMap((folder) =>
     packageNames(join(move.from, folder)).map((name) => {

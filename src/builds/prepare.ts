@@ -10,7 +10,7 @@ import { type Checkout, checkoutKey, copyCheckout } from "./checkout.ts";
 import { runStep } from "./command.ts";
 import type { BuildContext } from "./context.ts";
 import { install, machine, managerSettings } from "./install.ts";
-import { borrowModules, stampOfModules } from "./node-modules.ts";
+import { reuseModules, stampOfModules } from "./node-modules.ts";
 import { installNpm } from "./npm.ts";
 import { Packages } from "./packages.ts";
 import { rolesOf } from "./roles.ts";
@@ -35,8 +35,8 @@ export async function prepareBuild(ref: BuildRef, context: BuildContext): Promis
     throw new BuildError(`${spec} has no folder ${checkout.subfolder}. Name a build that has, or correct parser.repo.`);
   }
   const packages = new Packages(checkout);
-  const lender = await lenderOf(ref, packages);
-  const recipe = idOf(machine(), lender, parser.install, parser.build, Boolean(parser.command));
+  const modulesFrom = await folderWithModules(ref, packages);
+  const recipe = idOf(machine(), modulesFrom, parser.install, parser.build, Boolean(parser.command));
 
   const entry = await ensureEntry(
     "prepared",
@@ -48,8 +48,8 @@ export async function prepareBuild(ref: BuildRef, context: BuildContext): Promis
       writeFileSync(join(entry, "package.json"), "{}");
       await copyCheckout(checkout, top);
       // Another language's install makes something that node_modules cannot stand in for.
-      if (!lender || (parser.command && parser.install)) await install(packages, top, spec, context);
-      else await borrowModules(packages, { from: lender.path, to: top, files: parser.build ? "copy" : "link" });
+      if (!modulesFrom || (parser.command && parser.install)) await install(packages, top, spec, context);
+      else await reuseModules(packages, { from: modulesFrom.path, to: top, files: parser.build ? "copy" : "link" });
       if (!parser.build) return;
       const folder = checkout.subfolder;
       await runStep({ name: "build", command: parser.build, spec, top, folder, environment: managerSettings }, context);
@@ -59,7 +59,8 @@ export async function prepareBuild(ref: BuildRef, context: BuildContext): Promis
 }
 
 /** The working tree whose `node_modules` serve this build: only one that still has those that it was pinned with. */
-async function lenderOf({ origin }: BuildRef, packages: Packages) {
+/** The folder of a `dir:` build, if its own node_modules are as they were when it was pinned, and so can be reused. */
+async function folderWithModules({ origin }: BuildRef, packages: Packages) {
   if (origin.kind !== "dir" || !origin.modules) return undefined;
   return origin.modules === (await stampOfModules(packages, origin.path)) ? origin : undefined;
 }

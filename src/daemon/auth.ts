@@ -2,7 +2,7 @@ import { createHmac } from "node:crypto";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import type { Service } from "../jobs/service/service.ts";
 import { createToken, readToken, tokenPath } from "../store/daemon-files.ts";
-import { Gate } from "./gate.ts";
+import { GuessLimiter } from "./guess-limiter.ts";
 import { HttpError } from "./http-error.ts";
 
 declare module "fastify" {
@@ -11,7 +11,7 @@ declare module "fastify" {
     public?: boolean;
   }
   interface FastifyInstance {
-    door: Door;
+    auth: Authenticator;
   }
 }
 
@@ -34,10 +34,10 @@ export function tokenOf({ settings, store, log }: Service): string {
 
 /** Puts every route behind the token or a session, but those whose `config` says `public`. */
 export function requireToken(app: FastifyInstance, token: string, service: Service): void {
-  app.decorate("door", new Door(token, service));
+  app.decorate("auth", new Authenticator(token, service));
   app.addHook("onRequest", async (request, reply) => {
     reply.headers(guardHeaders);
-    if (!request.routeOptions.config.public) app.door.admit(request);
+    if (!request.routeOptions.config.public) app.auth.admit(request);
   });
 }
 
@@ -45,8 +45,8 @@ export function requireToken(app: FastifyInstance, token: string, service: Servi
  * A program sends the token. A browser trades it for a cookie, which is signed with the token and names the host that
  * it was given to. So a new token ends every session, and another name that is pointed at this address has none.
  */
-class Door {
-  readonly #gate = new Gate();
+class Authenticator {
+  readonly #limiter = new GuessLimiter();
   readonly #token: string;
   /** `sweepgate ui` has a token of its own, and takes `SWEEPGATE_TOKEN` too. */
   readonly #tokens: string[];
@@ -60,7 +60,7 @@ class Door {
 
   admit(request: FastifyRequest): void {
     const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
-    if (bearer === undefined ? !this.hasSession(request) : !this.#gate.admits(request.ip, bearer, this.#tokens)) {
+    if (bearer === undefined ? !this.hasSession(request) : !this.#limiter.admits(request.ip, bearer, this.#tokens)) {
       const fault = bearer === undefined ? "There is no token" : "The token is wrong";
       throw new HttpError(401, `${fault}. Send the daemon's SWEEPGATE_TOKEN as "Authorization: Bearer TOKEN".`, {
         "www-authenticate": "Bearer",
@@ -74,7 +74,7 @@ class Door {
     const pattern = new RegExp(`(?:^|; *)${cookieName(request)}=((\\d+)\\.[\\w-]+)`);
     const [, value, expiry] = pattern.exec(request.headers.cookie ?? "") ?? [];
     if (!value || Number(expiry) < Date.now()) return false;
-    return this.#gate.admits(request.ip, value, [this.#session(request, Number(expiry))]);
+    return this.#limiter.admits(request.ip, value, [this.#session(request, Number(expiry))]);
   }
 
   /** SameSite is not enough: a page on another port of this host, or on a sibling domain, is the same site. */
@@ -89,7 +89,7 @@ class Door {
   }
 
   signIn(request: FastifyRequest, reply: FastifyReply, token: string): void {
-    if (!this.#gate.admits(request.ip, token, this.#tokens)) throw new HttpError(401, "The token is wrong.");
+    if (!this.#limiter.admits(request.ip, token, this.#tokens)) throw new HttpError(401, "The token is wrong.");
     this.#setCookie(request, reply, this.#session(request, Date.now() + sessionSeconds * 1000), sessionSeconds);
   }
 

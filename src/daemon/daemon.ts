@@ -18,7 +18,7 @@ import { slackRoutes } from "./routes/slack.ts";
 import { statusRoutes } from "./routes/status.ts";
 import { sweepRoutes } from "./routes/sweeps.ts";
 import { workerRoutes } from "./routes/workers.ts";
-import { Scheduler } from "./schedules.ts";
+import { CronScheduler } from "./schedules.ts";
 import { createServer, listen } from "./server.ts";
 import { statusOf } from "./status.ts";
 
@@ -33,7 +33,7 @@ export interface DaemonOptions {
 
 export interface Daemon {
   url: string;
-  /** What is unfinished stays owed. */
+  /** What is unfinished stays pending. */
   stop(): Promise<void>;
 }
 
@@ -83,14 +83,14 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
 
     unblockOutbox(store);
     undo.push(repeat(pollMs, log, (signal) => deliverAlerts(service, site(), signal)));
-    const scheduler = new Scheduler(service, () => queue.wake());
+    const scheduler = new CronScheduler(service, () => queue.wake());
     undo.push(() => scheduler.stop());
     scheduler.start();
     undo.push(repeat(pollMs, log, () => scheduler.enqueueDue()));
 
     saveAddress(store.folder, url);
     if (!settings.webhook) log.warn("SLACK_WEBHOOK_URL is not set, so alerts are only logged");
-    undo.push(() => log.info("Stopping. What is unfinished stays owed."));
+    undo.push(() => log.info("Stopping. What is unfinished stays pending."));
     log.info({ url }, `Listening on ${url}`);
     return { url, stop };
   } catch (error) {

@@ -13,9 +13,9 @@ const pruneSchedule = "41 4 * * *";
 
 /**
  * The store knows when each schedule is next due, and node-cron only says when to look. So a tick that came late, or
- * while the daemon was down, is owed like any other, and once.
+ * while the daemon was down, is enqueued like any other, and once.
  */
-export class Scheduler {
+export class CronScheduler {
   readonly #service: Service;
   readonly #tasks = new Map<string, ScheduledTask>();
   readonly #onEnqueued: () => void;

@@ -27,7 +27,7 @@ export function deleteBatch({ db }: Store, id: string): void {
   db.run("DELETE FROM batches WHERE id = ?", id);
 }
 
-/** A sweep that goes on after a restart cuts new batches from the pages that it still owes. */
+/** A sweep that goes on after a restart cuts new batches from the pages that it has yet to parse. */
 export function deleteBatches({ db }: Store): void {
   db.run("DELETE FROM batches");
 }

@@ -5,13 +5,13 @@ import type { Store } from "./store.ts";
 export interface NewJob extends Work {
   sweep?: string;
   replyTo?: string;
-  /** It starts only once the captures that are owed now are over. */
+  /** It starts only once the captures that are pending now are over. */
   waitsForCaptures?: boolean;
 }
 
 const selectJobs = "SELECT id, kind, subject, sweep, reply_to AS replyTo, attempts FROM jobs";
 
-/** Does nothing if the same work is owed already, so ticks never pile up. */
+/** Does nothing if the same work is pending already, so ticks never pile up. */
 export function enqueueJob({ db }: Store, { kind, subject, sweep, replyTo, waitsForCaptures = false }: NewJob): void {
   const sql = "INSERT OR IGNORE INTO jobs (kind, subject, sweep, reply_to, waits_for_captures) VALUES (?, ?, ?, ?, ?)";
   db.run(sql, kind, subject, sweep ?? null, replyTo ?? null, Number(waitsForCaptures));

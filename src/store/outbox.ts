@@ -31,7 +31,7 @@ export function postAlert({ db }: Store, alert: Alert, replyTo: string | null = 
 }
 
 /**
- * Takes a entry that is due, and keeps other processes off it until `heldUntil`. Only the oldest for each address can
+ * Takes an entry that is due, and keeps other processes off it until `heldUntil`. Only the oldest for each address can
  * be taken, so that a recovery never overtakes its alert.
  */
 export function takeOutboxEntry({ db }: Store, now: Instant, heldUntil: Instant): OutboxEntry | undefined {

@@ -226,14 +226,14 @@ test("a job that does not end is told, since its schedule's ticks are dropped me
 test("batches that nobody takes raise an alert", async () => {
   vi.useFakeTimers({ toFake: ["Date"], now: 0 });
   const service = await openService(project().home);
-  const roster = new WorkerRegistry(service);
+  const registry = new WorkerRegistry(service);
   const titlesAfter = (minutes, waiting) => {
     vi.setSystemTime(Date.now() + minutes * 60_000);
-    roster.watch({ waiting, isRedisUp: false });
+    registry.watch({ waiting, isRedisUp: false });
     return posted(service).map(({ title }) => title);
   };
   expect([titlesAfter(60, 0), titlesAfter(9, 3), titlesAfter(2, 3)]).toEqual([[], [], ["A sweep is stuck"]]);
-  roster.noteWork();
+  registry.noteWork();
   expect(titlesAfter(1, 2)).toEqual(["A sweep is stuck", "Recovered: the queue"]);
 });
 

@@ -16,8 +16,8 @@ function tasks() {
 
 test("two builds keep one place each, and the last pages start no new process", async () => {
   const { task, end, names } = tasks();
-  const turns = new Scheduler(2);
-  const [old, fresh] = [turns.join("old", 3), turns.join("new", 1)];
+  const scheduler = new Scheduler(2);
+  const [old, fresh] = [scheduler.join("old", 3), scheduler.join("new", 1)];
   for (const name of ["old 1", "old 2", "old 3"]) old.shared(task(name));
   fresh.shared(task("new 1"));
   await setImmediate();
@@ -31,8 +31,8 @@ test("two builds keep one place each, and the last pages start no new process", 
 
 test("a build whose later batches are many takes the place that another has left", async () => {
   const { task, end, names } = tasks();
-  const turns = new Scheduler(2);
-  const [long, short] = [turns.join("long", 3, Number.MAX_SAFE_INTEGER), turns.join("short", 0)];
+  const scheduler = new Scheduler(2);
+  const [long, short] = [scheduler.join("long", 3, Number.MAX_SAFE_INTEGER), scheduler.join("short", 0)];
   for (const name of ["1", "2", "3"]) long.shared(task(name));
   await setImmediate();
   await end("1");
@@ -44,10 +44,10 @@ test("a build whose later batches are many takes the place that another has left
 
 test("a task that must be alone waits for all others, and holds back later ones", async () => {
   const { task, end, names } = tasks();
-  const seat = new Scheduler(2).join("build", 3);
-  seat.shared(task("first"));
-  seat.alone(task("alone"));
-  seat.shared(task("later"));
+  const client = new Scheduler(2).join("build", 3);
+  client.shared(task("first"));
+  client.alone(task("alone"));
+  client.shared(task("later"));
   await setImmediate();
   expect(names()).toEqual(["first"]);
   await end("first");

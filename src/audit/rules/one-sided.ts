@@ -10,21 +10,21 @@ export function unverifiable(why: string, facts: Partial<Ruling>): Ruling {
   return { ...facts, kind: "unverifiable", detail: `${why} Look at the screenshot, or try another reader.` };
 }
 
-export function evidence(item: SeenItem, witness: SeenItem | undefined): Partial<Ruling> {
+export function evidence(item: SeenItem, secondReading: SeenItem | undefined): Partial<Ruling> {
   const sighting = ({ title, soldOut, period }: SeenItem): Sighting => ({ title, soldOut, period });
-  const box = (item.region ?? witness?.region)?.box;
+  const box = (item.region ?? secondReading?.region)?.box;
   return {
     title: item.title,
     first: sighting(item),
-    second: witness && sighting({ ...witness, title: bestLine(witness, item.title) }),
+    second: secondReading && sighting({ ...secondReading, title: bestLine(secondReading, item.title) }),
     box,
   };
 }
 
 /** An item with no record. */
-export function ruleUnreported(item: SeenItem, witness: SeenItem | undefined): Ruling {
-  const facts = evidence(item, witness);
-  return witness
+export function ruleUnreported(item: SeenItem, secondReading: SeenItem | undefined): Ruling {
+  const facts = evidence(item, secondReading);
+  return secondReading
     ? { ...facts, kind: "missing", detail: "Both readers see this item, and no record has its title." }
     : unverifiable("No record has this title, and only the first reader sees it.", facts);
 }

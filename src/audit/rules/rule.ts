@@ -27,27 +27,29 @@ export function focusOf({ paired, unreported, unseen }: Questions, cards: () => 
 /** Decides a page. Nothing is a finding unless both readers bear it out, and nothing that they dispute is a match. */
 export function decideAudit(questions: Questions, first: Reading, second: Reading, terms: AuditTerms): Rulings {
   const { paired, unreported, unseen } = questions;
-  const witnesses = witnessesOf(first, second);
+  const secondReadings = secondReadingsOf(first, second);
   const asked = [...paired.filter(({ checked }) => checked).map(({ item }) => item), ...unreported];
-  const canRead = asked.filter((item) => witnesses.has(item)).length * 2 >= Math.max(asked.length, 1);
-  const taken = new Set(witnesses.values());
+  const canRead = asked.filter((item) => secondReadings.has(item)).length * 2 >= Math.max(asked.length, 1);
+  const taken = new Set(secondReadings.values());
   const strays = second.items.filter((item) => !taken.has(item));
   const otherText = [...strays.flatMap(({ title, lines }) => lines ?? title), ...(second.passages ?? [])];
 
-  const onPairs = paired.map((pair) => (pair.checked ? rulePair(pair, witnesses.get(pair.item), terms) : undefined));
+  const onPairs = paired.map((pair) =>
+    pair.checked ? rulePair(pair, secondReadings.get(pair.item), terms) : undefined,
+  );
   const matches = paired.filter((_, index) => !onPairs[index]);
   const bothSay = ({ item, claim }: Paired) =>
-    (item.soldOut ?? witnesses.get(item)?.soldOut) !== undefined && claim.soldOut !== undefined;
+    (item.soldOut ?? secondReadings.get(item)?.soldOut) !== undefined && claim.soldOut !== undefined;
   const bothDate = ({ item, claim }: Paired) =>
     (compareBound("start", item, claim, terms) ?? compareBound("end", item, claim, terms)) !== undefined;
   return {
     rulings: [
-      ...unreported.map((item) => ruleUnreported(item, witnesses.get(item))),
+      ...unreported.map((item) => ruleUnreported(item, secondReadings.get(item))),
       ...unseen.map((claim) => ruleUnseen(claim, first, canRead ? otherText : undefined)),
       ...unaccounted(strays, unseen, terms).map(ruleStray),
       ...onPairs.filter((ruling) => ruling !== undefined),
     ],
-    matches: matches.map(({ item }) => ({ ...item, region: item.region ?? witnesses.get(item)?.region })),
+    matches: matches.map(({ item }) => ({ ...item, region: item.region ?? secondReadings.get(item)?.region })),
     counts: {
       items: paired.length + unreported.length,
       matched: matches.length,
@@ -62,21 +64,22 @@ export function decideAudit(questions: Questions, first: Reading, second: Readin
 }
 
 /** The second reader's sighting of each item of the first: by place where both give one, else by title. */
-function witnessesOf(first: Reading, second: Reading): Map<SeenItem, SeenItem> {
+function secondReadingsOf(first: Reading, second: Reading): Map<SeenItem, SeenItem> {
   const byPlace = new Map(second.items.flatMap((item) => (item.region ? [[item.region, item] as const] : [])));
-  const witnesses = new Map<SeenItem, SeenItem>();
+  const secondReadings = new Map<SeenItem, SeenItem>();
   if (first.items.some(({ region }) => region && byPlace.has(region))) {
     for (const item of first.items) {
-      const witness = item.region && byPlace.get(item.region);
-      if (witness && support(bestLine(witness, item.title), item.title) >= enoughInPlace) witnesses.set(item, witness);
+      const secondReading = item.region && byPlace.get(item.region);
+      if (secondReading && support(bestLine(secondReading, item.title), item.title) >= enoughInPlace)
+        secondReadings.set(item, secondReading);
     }
-    return witnesses;
+    return secondReadings;
   }
   for (const pair of pairTitles(first.items, second.items, false)) {
-    const [item, witness] = [first.items[pair.title], second.items[pair.item]];
-    if (item && witness) witnesses.set(item, witness);
+    const [item, secondReading] = [first.items[pair.title], second.items[pair.item]];
+    if (item && secondReading) secondReadings.set(item, secondReading);
   }
-  return witnesses;
+  return secondReadings;
 }
 
 /** Items of the main list that only the second reader has. One that a record names is ruled on with that record. */
@@ -88,16 +91,16 @@ function unaccounted(strays: SeenItem[], unseen: Claim[], terms: AuditTerms): Se
 }
 
 /** Undefined for a match. */
-function rulePair(pair: Paired, witness: SeenItem | undefined, terms: AuditTerms): Ruling | undefined {
+function rulePair(pair: Paired, secondReading: SeenItem | undefined, terms: AuditTerms): Ruling | undefined {
   const { item, claim, differences } = pair;
-  const facts = { ...evidence(item, witness), record: claim.record };
+  const facts = { ...evidence(item, secondReading), record: claim.record };
   const describeAll = (aspects: Aspect[]) => aspects.map((aspect) => describe(aspect, pair, terms));
-  if (!witness)
+  if (!secondReading)
     return unverifiable(["The second reader cannot make out this item.", ...describeAll(differences)].join(" "), facts);
 
-  const read = bestLine(witness, item.title);
+  const read = bestLine(secondReading, item.title);
   const lean = titleLikeness(read, item.title) - titleLikeness(read, claim.title);
-  const objections = stateDifferences(witness, claim, terms);
+  const objections = stateDifferences(secondReading, claim, terms);
   const confirmed = differences.filter((aspect) => (aspect === "title" ? lean > 0 : objections.includes(aspect)));
   if (confirmed.length > 0) {
     return { ...facts, kind: "mismatched", aspects: confirmed, detail: describeAll(confirmed).join(" ") };
@@ -112,7 +115,9 @@ function rulePair(pair: Paired, witness: SeenItem | undefined, terms: AuditTerms
   const [objection] = objections.filter((aspect) => !isSlip(aspect));
   if (!objection) return undefined;
   const sees =
-    objection === "soldOut" ? `${witness.soldOut ? "a" : "no"} sold-out mark` : `the period ${witness.period}`;
+    objection === "soldOut"
+      ? `${secondReading.soldOut ? "a" : "no"} sold-out mark`
+      : `the period ${secondReading.period}`;
   return unverifiable(`The second reader sees ${sees}, against the record. The first does not bear that out.`, facts);
 }
 

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { type Command, InvalidArgumentError } from "commander";
 import type { DaemonOptions } from "../../daemon/daemon.ts";
 import { withContext } from "../context.ts";
+import { stopSignal } from "../interrupt.ts";
 import { print } from "../output.ts";
-import { stopSignal } from "../stop.ts";
 
 export default function addDaemon(program: Command): void {
   program

@@ -11,7 +11,7 @@ import { formatCount, plural, shortId, visible } from "../../core/text/words.ts"
 import { exitCodes } from "../../core/verdict/verdict.ts";
 import type { Context } from "../../jobs/context.ts";
 import { evalGolden } from "../../jobs/golden/eval.ts";
-import { repinGolden } from "../../jobs/golden/label.ts";
+import { repinGolden } from "../../jobs/golden/repin.ts";
 import { sampleGolden } from "../../jobs/golden/sample.ts";
 import { withLocalExecutor } from "../../jobs/parsing/executor.ts";
 import { goldenTerminal } from "../../report/golden-evaluation.ts";

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import type { Command } from "commander";
 import { withContext } from "../context.ts";
+import { stopSignal } from "../interrupt.ts";
 import { print, remark } from "../output.ts";
-import { stopSignal } from "../stop.ts";
 import { portNumber } from "./daemon.ts";
 
 export default function addUi(program: Command): void {

@@ -5,7 +5,7 @@ import { messageOf, UserError } from "../../core/model/errors.ts";
 import { readAddress, readToken } from "../../store/daemon-files.ts";
 import { wholeNumber } from "../arguments.ts";
 import { configFileOf, readConfig } from "../context.ts";
-import { stopSignal } from "../stop.ts";
+import { stopSignal } from "../interrupt.ts";
 
 interface Flags {
   daemon?: string;

@@ -8,7 +8,7 @@ export interface Work {
   subject: string;
 }
 
-/** Work that the daemon owes. */
+/** Work that the daemon has yet to finish. */
 export interface Job extends Work {
   id: number;
   /** A scheduled sweep has none until it is known that there is something to sweep. */

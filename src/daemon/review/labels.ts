@@ -7,7 +7,7 @@ import { formatInstant } from "../../core/model/time.ts";
 import type { GoldenView, Labelling } from "../../core/review/views.ts";
 import type { Context } from "../../jobs/context.ts";
 import { configuredSet } from "../../jobs/golden/cases.ts";
-import { repinGolden } from "../../jobs/golden/label.ts";
+import { repinGolden } from "../../jobs/golden/repin.ts";
 import { goldenHistory, lastGoldenReport } from "../../store/golden-runs.ts";
 import { HttpError } from "../http-error.ts";
 import type { Routes } from "../server.ts";

@@ -24,7 +24,7 @@ export const pageRoutes: Routes = async (app) => {
       searchParams.delete("token");
       try {
         // No token holds a space, so each was a + that was pasted as it is.
-        app.door.signIn(request, reply, token.replaceAll(" ", "+"));
+        app.auth.signIn(request, reply, token.replaceAll(" ", "+"));
       } catch {
         searchParams.set("refused", "1");
       }

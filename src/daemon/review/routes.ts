@@ -31,20 +31,20 @@ function sessionRoutes(isDaemon: boolean): Routes {
   return async (app) => {
     const state = { summary: "Whether the request has a session, and whether a daemon answers", security: [] };
     app.get("/api/session", { config, schema: state }, async (request) => ({
-      signedIn: app.door.hasSession(request),
+      signedIn: app.auth.hasSession(request),
       isDaemon,
     }));
 
     const body = z.strictObject({ token: z.string().trim() });
     const signIn = { summary: "Trade the token for a session cookie", security: [], body };
     app.post("/api/session", { config, schema: signIn }, async (request, reply) => {
-      app.door.requireOwnOrigin(request);
-      app.door.signIn(request, reply, request.body.token);
+      app.auth.requireOwnOrigin(request);
+      app.auth.signIn(request, reply, request.body.token);
       return { signedIn: true };
     });
 
     app.post("/api/session/end", { schema: { summary: "Drop the session cookie" } }, async (request, reply) => {
-      app.door.signOut(request, reply);
+      app.auth.signOut(request, reply);
       return { signedIn: false };
     });
   };

@@ -107,7 +107,7 @@ function statusAlert({ service, status }: SlashParts): Alert {
   const workerStatus = redis === "unused" ? "" : ` Redis is ${redis}, with ${plural(workers.length, "worker")}.`;
   return {
     title: "Sweepgate's status",
-    summary: `${plural(jobs.length, "job")} owed. ${plural(alerts.undelivered, "alert")} undelivered.${workerStatus}`,
+    summary: `${plural(jobs.length, "job")} pending. ${plural(alerts.undelivered, "alert")} undelivered.${workerStatus}`,
     details: [
       { heading: sweeps.length > 0 ? "Latest sweeps" : "There are no sweeps yet.", lines: sweeps },
       { heading: "Next", lines: schedules.slice(0, 5).map(({ name, nextAt }) => `${nextAt.slice(0, 16)}Z  ${name}`) },

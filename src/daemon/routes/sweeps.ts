@@ -43,10 +43,10 @@ export function sweepRoutes(context: Context, progressOf: (sweep: string) => Pro
   function viewsOf(sweeps: SweepSummary[]): SweepView[] {
     const promoted = new Set(listPromotions(store).map(({ sweep }) => sweep));
     // Whoever waits for `done` must find its steps, its promotion and its alert there too.
-    const owed = new Set(listJobs(store).map(({ sweep }) => sweep));
+    const pending = new Set(listJobs(store).map(({ sweep }) => sweep));
     return sweeps.map(({ request, createdAt, finishedAt, ...sweep }) => ({
       ...sweep,
-      state: sweep.state === "done" && owed.has(sweep.id) ? "running" : sweep.state,
+      state: sweep.state === "done" && pending.has(sweep.id) ? "running" : sweep.state,
       name: request.name ?? null,
       trigger: request.trigger,
       createdAt: formatInstant(createdAt),

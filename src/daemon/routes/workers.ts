@@ -51,18 +51,18 @@ export function workerRoutes({ store }: Service, executor: QueueExecutor | undef
     );
 
     app.post("/api/workers/batches/:id/take", { schema: one }, async ({ query, params }) =>
-      owed(await executorFor(query).take(params.id, query.worker)),
+      stillWanted(await executorFor(query).take(params.id, query.worker)),
     );
 
     app.get("/api/workers/batches/:id/blobs", { schema: one }, async ({ query, params: { id } }) =>
-      Readable.from(framedBlobs(id, owed(executorFor(query).batchOf(id))), { highWaterMark: 2 }),
+      Readable.from(framedBlobs(id, stillWanted(executorFor(query).batchOf(id))), { highWaterMark: 2 }),
     );
 
     const source = { ...any, params: params.extend({ build: z.string() }) };
     app.get("/api/workers/batches/:id/sources/:build", { schema: source }, async ({ query, params }) => {
       const { sender } = executorFor(query);
-      const { build, bundle } = await sender.prepare(owed(executorFor(query).batchOf(params.id)));
-      const ref: BuildRef = owed([build, bundle.ref].find(({ id }) => id === params.build));
+      const { build, bundle } = await sender.prepare(stillWanted(executorFor(query).batchOf(params.id)));
+      const ref: BuildRef = stillWanted([build, bundle.ref].find(({ id }) => id === params.build));
       return Buffer.from(await sender.pack(ref));
     });
 
@@ -74,7 +74,7 @@ export function workerRoutes({ store }: Service, executor: QueueExecutor | undef
   };
 }
 
-function owed<T>(value: T | undefined): T {
+function stillWanted<T>(value: T | undefined): T {
   if (value === undefined) throw new HttpError(404, "Nobody waits for this any more.");
   return value;
 }

@@ -27,7 +27,7 @@ import { engine } from "./version.ts";
 
 const batchSize = 32;
 
-/** A build under fixed conditions, and its namespace in the outcome cache. */
+/** A build under fixed conditions, and its part of the outcome cache. */
 export interface OpenRun {
   id: number;
   build: BuildRef;

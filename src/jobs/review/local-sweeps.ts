@@ -14,7 +14,7 @@ interface Started {
 }
 
 /**
- * The sweeps of `sweepgate ui`, one at a time. They belong to this process, as a command's sweep does: nothing is owed
+ * The sweeps of `sweepgate ui`, one at a time. They belong to this process, as a command's sweep does: nothing is pending
  * or alerted, and a daemon on the same store keeps its own work.
  */
 export class LocalSweeps {

@@ -13,17 +13,17 @@ export async function attemptJobs(attempt: Attempt, handler: Handler): Promise<v
   const [job] = jobs;
   // Counted first, so that a job which brings the daemon down cannot do so for ever.
   const attempts = job.attempts + 1;
-  keepOwed(attempt, attempts);
+  keepPending(attempt, attempts);
   try {
     if (attempts > mostAttempts) throw new Error("The daemon ended during it. Check its logs and its memory");
     await handler.run(attempt);
     finish(attempt);
   } catch (error) {
-    if (signal.aborted) return keepOwed(attempt, job.attempts);
+    if (signal.aborted) return keepPending(attempt, job.attempts);
     if (error instanceof UserError || attempts >= mostAttempts) return giveUp(attempt, handler, error);
     const waitMs = settings.retryDelayMs * 3 ** job.attempts;
     log.warn({ sweep: job.sweep, err: error, attempts, waitMs }, "The job failed, and will be tried again");
-    keepOwed(attempt, attempts, Date.now() + waitMs);
+    keepPending(attempt, attempts, Date.now() + waitMs);
   }
 }
 
@@ -41,7 +41,7 @@ function stuckSubject({ kind }: Job): string {
   return `the running ${kindName(kind)}`;
 }
 
-function keepOwed({ store, jobs }: Attempt, attempts: number, notBefore?: number): void {
+function keepPending({ store, jobs }: Attempt, attempts: number, notBefore?: number): void {
   const [{ sweep }] = jobs;
   store.db.transaction(() => {
     for (const { id } of jobs) saveAttempts(store, id, attempts, notBefore);

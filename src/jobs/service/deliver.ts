@@ -12,11 +12,15 @@ const goneWaitMs = 3_600_000;
 /** A slash command's address takes answers for half an hour. */
 const replyLifeMs = 29 * 60_000;
 
-type Courier = Pick<Service, "store" | "settings"> & { log?: Service["log"] };
+type DeliveryContext = Pick<Service, "store" | "settings"> & { log?: Service["log"] };
 
-/** Sends what is due in the outbox. A entry is marked only after Slack has it, so a crash can repeat but not lose it. */
-export async function deliverAlerts(courier: Courier, site: string | undefined, signal?: AbortSignal): Promise<void> {
-  const { store, settings, log } = courier;
+/** Sends what is due in the outbox. An entry is marked only after Slack has it, so a crash can repeat but not lose it. */
+export async function deliverAlerts(
+  context: DeliveryContext,
+  site: string | undefined,
+  signal?: AbortSignal,
+): Promise<void> {
+  const { store, settings, log } = context;
   const take = () => takeOutboxEntry(store, Date.now(), Date.now() + sendLimitMs + 2 * paceMs);
   let lastSentAt = 0;
   for (let entry = take(); entry; entry = signal?.aborted ? undefined : take()) {
@@ -29,12 +33,12 @@ export async function deliverAlerts(courier: Courier, site: string | undefined, 
     }
     await setTimeout(Math.max(0, lastSentAt + paceMs - Date.now()));
     const message = { ...slackMessage(alert, site), ...(replyTo && { response_type: "in_channel" }) };
-    settle(courier, entry, await postToSlack(url, message));
+    settle(context, entry, await postToSlack(url, message));
     lastSentAt = Date.now();
   }
 }
 
-function settle({ store, settings, log }: Courier, entry: OutboxEntry, delivery: Delivery): void {
+function settle({ store, settings, log }: DeliveryContext, entry: OutboxEntry, delivery: Delivery): void {
   const { id, alert, replyTo, attempts, createdAt } = entry;
   const facts = { alert: id, title: alert.title };
   if (delivery.kind === "sent") {

@@ -11,7 +11,7 @@ interface Wording<F> {
   recovered(subjects: string[]): Alert;
 }
 
-/** Records a check, and posts what is news in it. Recording the same check again posts nothing. */
+/** Records a check, and posts what it changes. Recording the same check again posts nothing. */
 export function alertOnIncidents<F extends Problem>(
   service: Service,
   topic: string,
@@ -20,15 +20,15 @@ export function alertOnIncidents<F extends Problem>(
 ): void {
   const { store, settings } = service;
   store.db.transaction(() => {
-    const news = updateIncidents(listIncidents(store, topic), check, Date.now(), settings.remindAfterMs);
-    replaceIncidents(store, topic, news.open);
-    if (news.fresh.length > 0) postAlert(store, words.faulty(news.fresh));
-    if (news.reminders.length > 0) {
-      const { title, summary, ...rest } = words.faulty(news.reminders);
-      const since = formatInstant(Math.min(...news.reminders.map(({ since }) => since))).slice(0, 16);
+    const update = updateIncidents(listIncidents(store, topic), check, Date.now(), settings.remindAfterMs);
+    replaceIncidents(store, topic, update.open);
+    if (update.fresh.length > 0) postAlert(store, words.faulty(update.fresh));
+    if (update.reminders.length > 0) {
+      const { title, summary, ...rest } = words.faulty(update.reminders);
+      const since = formatInstant(Math.min(...update.reminders.map(({ since }) => since))).slice(0, 16);
       postAlert(store, { ...rest, title: `Reminder: ${title}`, summary: `${summary}\nFirst seen ${since}Z.` });
     }
-    if (news.recovered.length > 0) postAlert(store, words.recovered(news.recovered));
+    if (update.recovered.length > 0) postAlert(store, words.recovered(update.recovered));
   });
 }
 

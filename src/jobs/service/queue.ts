@@ -11,18 +11,18 @@ import type { Attempt, Handlers, Service } from "./service.ts";
 /** Far longer than any job should take. */
 const stuckAfterHours = 6;
 
-/** Lanes run side by side, each one job at a time, taking its kinds in this order. */
-const lanes: JobKind[][] = [["sweep", "scheduledSweep"], ["capture"], ["prune", "golden", "audit"]];
+/** Each group of kinds runs one job at a time, and takes its kinds in this order. The groups run side by side. */
+const kindGroups: JobKind[][] = [["sweep", "scheduledSweep"], ["capture"], ["prune", "golden", "audit"]];
 
 interface Running {
   jobs: Attempt["jobs"];
-  /** When to tell people, or to remind them, that it has not ended. */
+  /** When to alert people, or to remind them, that it has not ended. */
   stuckAt: Instant;
   stop: AbortController;
   ended: Promise<void>;
 }
 
-/** Does the work that the store says is owed. */
+/** Runs the jobs that are pending in the store. */
 export class JobQueue {
   readonly #service: Service;
   readonly #executor: Executor;
@@ -37,15 +37,15 @@ export class JobQueue {
     this.#handlers = handlers;
   }
 
-  /** Starts what can start. Call it when work was owed, and now and then for the jobs that wait to be tried again. */
+  /** Starts what can start. Call it when a job was enqueued, and now and then for the jobs that wait to be tried again. */
   wake(): void {
     if (this.#isClosed) return;
-    for (const lane of lanes) {
-      const ready = lane.map((kind) => readyJobs(this.#service.store, kind, Date.now()));
+    for (const kinds of kindGroups) {
+      const ready = kinds.map((kind) => readyJobs(this.#service.store, kind, Date.now()));
       const [first, ...others] = ready.find((jobs) => jobs.length > 0) ?? [];
-      const running = this.#running.get(lane);
+      const running = this.#running.get(kinds);
       if (running) this.#watch(running, first);
-      else if (first) this.#start(lane, first.kind === "capture" ? [first, ...others] : [first]);
+      else if (first) this.#start(kinds, first.kind === "capture" ? [first, ...others] : [first]);
     }
   }
 
@@ -72,7 +72,7 @@ export class JobQueue {
     return [...this.#running.values()].some(({ jobs }) => jobs.some((job) => job.id === id));
   }
 
-  /** Stops the running jobs. They stay owed. */
+  /** Stops the running jobs. They stay pending. */
   async close(): Promise<void> {
     this.#isClosed = true;
     for (const { stop } of this.#running.values()) stop.abort();
@@ -89,7 +89,7 @@ export class JobQueue {
     }
   }
 
-  #start(lane: JobKind[], jobs: Attempt["jobs"]): void {
+  #start(kinds: JobKind[], jobs: Attempt["jobs"]): void {
     const [{ id, kind, sweep }] = jobs;
     const stop = new AbortController();
     const log = this.#service.log.child({ job: id, kind });
@@ -99,14 +99,14 @@ export class JobQueue {
     const attempt = { ...this.#service, log, jobs, executor: this.#executor, signal: stop.signal, onProgress };
     const ended = attemptJobs(attempt, this.#handlers[kind])
       .then(() => {
-        this.#running.delete(lane);
+        this.#running.delete(kinds);
         this.wake();
       })
       // The store cannot be written. Waking now would spin, so the next call of `wake` has the next try.
       .catch((error) => {
-        if (this.#running.get(lane)?.stop === stop) this.#running.delete(lane);
+        if (this.#running.get(kinds)?.stop === stop) this.#running.delete(kinds);
         log.error({ sweep, err: error }, "The job's state cannot be saved");
       });
-    this.#running.set(lane, { jobs, stop, ended, stuckAt: Date.now() + stuckAfterHours * 3_600_000 });
+    this.#running.set(kinds, { jobs, stop, ended, stuckAt: Date.now() + stuckAfterHours * 3_600_000 });
   }
 }

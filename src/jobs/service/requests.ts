@@ -54,7 +54,7 @@ export function requireRoomInQueue({ store, settings }: Service): void {
   );
 }
 
-/** Owes a sweep that someone asked for, and returns its id. */
+/** Enqueues a sweep that someone asked for, and returns its id. */
 export function requestSweep(
   service: Service,
   request: SweepRequest,
@@ -70,7 +70,7 @@ export function requestSweep(
   });
 }
 
-/** Owes the work of a schedule's tick. */
+/** Enqueues the work of a schedule's tick. */
 export function enqueueScheduled(context: Context, work: Work): void {
   if (work.kind === "scheduledSweep") enqueueSweep(context, work, work.subject);
   else enqueueJob(context.store, work);

@@ -22,7 +22,7 @@ export interface Attempt extends Service {
 export interface Handler {
   /** May be called again after a fault at any point. */
   run(attempt: Attempt): Promise<void>;
-  /** Tells of a job that will not be tried again. */
+  /** Alerts on a job that will not be tried again. */
   giveUp(attempt: Attempt, why: string): void;
 }
 

@@ -13,7 +13,7 @@ import type { Attempt, Handler } from "./service.ts";
 import { type SpanResult, sweepSpan, sweepTo } from "./span.ts";
 import { errorAlert, findingOf, sweepName, verdictAlert } from "./sweep-alerts.ts";
 
-/** A sweep that was asked for or is due: pin the builds, sweep, promote, tell. */
+/** A sweep that was asked for or is due: pin the builds, sweep, promote, alert. */
 export const sweepJob: Handler = { run, giveUp };
 
 async function run(attempt: Attempt): Promise<void> {

@@ -18,7 +18,7 @@ const memoryMs = 45 * dayMs;
 
 export const captureJob = upkeep(async (attempt) => {
   const { store, jobs, signal, log } = attempt;
-  // The config may have changed since these were owed.
+  // The config may have changed since these were enqueued.
   const watched = attempt.config.sources.filter(isWatched).map(({ id }) => id);
   const sources = jobs.map(({ subject }) => subject).filter((id) => watched.includes(id));
   const results = await captureSources(attempt, sources, { signal }).catch((error) => {
@@ -62,7 +62,7 @@ export function upkeep(work: (attempt: Attempt) => Promise<void>): Handler {
   };
 }
 
-/** A source that cannot be checked fails the job, but only after the others' drifts are told. */
+/** A source that cannot be checked fails the job, but only after the others' drifts are alerted on. */
 async function watchDrift(attempt: Attempt, sources: string[]): Promise<void> {
   const found = new Map<string, Drift[]>();
   try {

@@ -12,9 +12,9 @@ import { clip, formatCount, plural } from "../../core/text/words.ts";
 import { reported } from "../../core/verdict/report-of.ts";
 import { pathFrom, realPath } from "../../system/paths.ts";
 import { Harness, type HarnessOptions, withHarness } from "../job/harness.ts";
-import { inLanes, laneNumbers } from "../job/slots.ts";
 import { type PageChoice, type ProbePages, withProbePages } from "../job/pages.ts";
 import { withScratch } from "../job/scratch.ts";
+import { inSlots, slotNumbers } from "../job/slots.ts";
 import type { ProbeOptions, ProbeSubject } from "../job/subject.ts";
 import {
   type BuildClockReport,
@@ -48,27 +48,27 @@ export function probeBuildClock(
 ): Promise<BuildClockReport> {
   return withScratch(subject.builds, (scratch) =>
     withProbePages(subject, ref, request, scratch, async (probePages) => {
-      const around = { context: probePages.context, scratch, signal: options.signal };
+      const harnessOptions = { context: probePages.context, scratch, signal: options.signal };
       const build = await prepareBuild(ref, subject.builds);
-      return compareStages(around, build, probePages, request, options);
+      return compareStages(harnessOptions, build, probePages, request, options);
     }),
   );
 }
 
 async function compareStages(
-  around: HarnessOptions,
+  harnessOptions: HarnessOptions,
   build: Build,
   probePages: ProbePages,
   request: BuildClockRequest,
   { onProgress }: ProbeOptions,
 ): Promise<BuildClockReport> {
-  const { parser, compare } = around.context.config;
+  const { parser, compare } = harnessOptions.context.config;
   const settings = { key: parser.key, rules: compare };
   const all = [...probePages.golden, ...probePages.snapshots].map(({ page }) => page);
   const pages = sampleOf(all, request.mostPages);
   const start = request.now ?? pages.reduce((latest, { now }) => Math.max(latest, now), 0);
   const stages = stagesFrom(start, request.timezone, request.zones);
-  const runs = new StagedRuns(around, build, pages);
+  const runs = new StagedRuns(harnessOptions, build, pages);
 
   onProgress("Parsing", 0, stages.length);
   const [asStored, again] = await Promise.all([runs.parse({}), runs.parse({}, { watchesTime: true })]);
@@ -79,8 +79,8 @@ async function compareStages(
     if (timezone === request.timezone) return { stage, cause: "clock", before: asStored, after: home };
     return { stage, cause: "zone", before: home, after: await runs.parse({ now, timezone }) };
   };
-  const lanes = laneNumbers(request.jobs ?? availableParallelism());
-  const contrasts = await inLanes(lanes, stages, contrastAt, (...count) => onProgress("Parsing", ...count));
+  const slots = slotNumbers(request.jobs ?? availableParallelism());
+  const contrasts = await inSlots(slots, stages, contrastAt, (...count) => onProgress("Parsing", ...count));
 
   const compared = asStored.filter(canContrast).length;
   const urls = pages.map(({ url }) => url);
@@ -104,13 +104,13 @@ async function compareStages(
 class StagedRuns {
   /** What the processes logged of their reads of the clock and zone. */
   readonly logged = new Set<string>();
-  readonly #around: HarnessOptions;
+  readonly #harnessOptions: HarnessOptions;
   readonly #build: Build;
   readonly #pages: Page[];
   readonly #atHome = new Map<Instant, Promise<Outcome[]>>();
 
-  constructor(around: HarnessOptions, build: Build, pages: Page[]) {
-    this.#around = around;
+  constructor(harnessOptions: HarnessOptions, build: Build, pages: Page[]) {
+    this.#harnessOptions = harnessOptions;
     this.#build = build;
     this.#pages = pages;
   }
@@ -119,7 +119,7 @@ class StagedRuns {
   parse(change: Partial<Page>, { watchesTime = false } = {}): Promise<Outcome[]> {
     const staged = this.#pages.map((page) => ({ ...page, ...change }));
     const environment = watchesTime ? { SWEEPGATE_PROBE_TIME: "1" } : {};
-    return withHarness(new Harness(this.#around, this.#build, environment), async (harness) => {
+    return withHarness(new Harness(this.#harnessOptions, this.#build, environment), async (harness) => {
       const result = await harness.parse(staged);
       requireStaged(staged, result);
       for (const line of result.lines) this.logged.add(line);

@@ -2,8 +2,8 @@ import { prepareBuild } from "../../builds/prepare.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import { reported } from "../../core/verdict/report-of.ts";
 import { runCommand, type TestCommand } from "../job/command.ts";
-import { inLanes, laneNumbers } from "../job/slots.ts";
 import { withScratch } from "../job/scratch.ts";
+import { inSlots, slotNumbers } from "../job/slots.ts";
 import type { ProbeOptions, ProbeSubject } from "../job/subject.ts";
 import {
   bestRun,
@@ -37,7 +37,7 @@ export async function probeCommandClock(
         return { stage, run };
       });
 
-    const runs = await inLanes(laneNumbers(jobs), stages, runAt, (...count) => onProgress("Running", ...count));
+    const runs = await inSlots(slotNumbers(jobs), stages, runAt, (...count) => onProgress("Running", ...count));
     const report = commandClockReport(reported(ref), command.line, runs);
 
     // The clock is to blame only if the same stage gives the same result.

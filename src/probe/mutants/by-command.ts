@@ -2,7 +2,7 @@ import type { BuildContext } from "../../builds/context.ts";
 import type { Build } from "../../core/model/build.ts";
 import { plural } from "../../core/text/words.ts";
 import { runCommand, type TestCommand } from "../job/command.ts";
-import { inLanes, laneNumbers } from "../job/slots.ts";
+import { inSlots, slotNumbers } from "../job/slots.ts";
 import { type CheckRun, copyHint, describeEnding, uncounted } from "../rules/check-run.ts";
 import { type MutantRun, mutantStatus } from "../rules/mutants.ts";
 import { CannotTell } from "../rules/report.ts";
@@ -12,7 +12,7 @@ import { doesNotLoad, type Trials, type Tried, tryEach } from "./trials.ts";
 
 type Observed = CheckRun & { elapsedMs: number; reach: ReachedMarks };
 
-/** Runs a test command once for each mutant that it reaches. Each lane has a copy with every mutant behind a switch. */
+/** Runs a test command once for each mutant that it reaches. Each slot has a copy with every mutant behind a switch. */
 export async function tryByCommand(trials: Trials, command: TestCommand, builds: BuildContext): Promise<Tried> {
   const { build, scratch, switched, mutants, jobs = 1, signal, onProgress } = trials;
   async function run(copy: Build, mutant = "", limits: { hits?: number; timeoutMs?: number } = {}): Promise<Observed> {
@@ -27,8 +27,8 @@ export async function tryByCommand(trials: Trials, command: TestCommand, builds:
   }
 
   onProgress("Running with nothing planted", 0, 0);
-  const copies = await inLanes([0], laneNumbers(jobs), () => scratch.copy(build, switched));
-  const runAllClean = () => inLanes(copies, copies, (copy) => run(copy));
+  const copies = await inSlots([0], slotNumbers(jobs), () => scratch.copy(build, switched));
+  const runAllClean = () => inSlots(copies, copies, (copy) => run(copy));
   const firstRuns = await runAllClean();
   const broken = firstRuns.find(({ exitCode }) => exitCode !== 0);
   if (broken) throw brokenAtStart(broken, await scratch.withCopy(build, {}, run), jobs);

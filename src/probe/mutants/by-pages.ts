@@ -3,17 +3,17 @@ import type { Build } from "../../core/model/build.ts";
 import { chunks } from "../../core/model/collections.ts";
 import { BuildError } from "../../core/model/errors.ts";
 import { Harness, type HarnessOptions, type Switch, withHarness } from "../job/harness.ts";
-import { inLanes, laneNumbers } from "../job/slots.ts";
 import type { ProbePages } from "../job/pages.ts";
+import { inSlots, slotNumbers } from "../job/slots.ts";
 import { answerOf, type MutantRun, mutantStatus, type Question } from "../rules/mutants.ts";
 import { CannotTell } from "../rules/report.ts";
+import { batchSize, type CoveringPage, measureCoverage, type PageCoverage } from "./page-coverage.ts";
 import { faultSwitch } from "./plant.ts";
 import { brokeImport, loopLimit, reachByPage } from "./reached.ts";
-import { batchSize, type CoveringPage, type PageCoverage, survey } from "./page-coverage.ts";
 import { doesNotLoad, type TrialResult, type Trials, type Tried, tryEach } from "./trials.ts";
 
 /** A process that stays, in which mutants are switched on and off. */
-interface Lane {
+interface Slot {
   harness: Harness;
 }
 
@@ -28,31 +28,31 @@ interface Hearing {
 /** Asks of each mutant whether the golden set would notice it, and whether a sweep would. */
 export async function tryByPages(trials: Trials, probePages: ProbePages): Promise<Tried> {
   const { build, scratch, switched, jobs = availableParallelism(), signal, onProgress } = trials;
-  const around: HarnessOptions = { context: probePages.context, scratch, signal };
+  const harnessOptions: HarnessOptions = { context: probePages.context, scratch, signal };
   const copy = await scratch.copy(build, switched);
-  const lanes = laneNumbers(jobs).map((): Lane => ({ harness: new Harness(around, copy, {}) }));
-  const harnesses = () => lanes.map(({ harness }) => harness);
-  const renew = async (lane: Lane) => {
-    await lane.harness.close();
-    lane.harness = new Harness(around, copy, {});
+  const slots = slotNumbers(jobs).map((): Slot => ({ harness: new Harness(harnessOptions, copy, {}) }));
+  const harnesses = () => slots.map(({ harness }) => harness);
+  const renew = async (slot: Slot) => {
+    await slot.harness.close();
+    slot.harness = new Harness(harnessOptions, copy, {});
   };
   const cleanProgress = (done: number, total: number) => onProgress("Parsing with nothing planted", done, total);
 
   try {
-    const clean = await survey(probePages, harnesses(), cleanProgress);
-    const results = await tryEach(trials, lanes, {
-      async mutant(id, lane) {
+    const clean = await measureCoverage(probePages, harnesses(), cleanProgress);
+    const results = await tryEach(trials, slots, {
+      async mutant(id, slot) {
         const on = { mutant: id, limit: loopLimit(mostRuns(clean, id)) };
         if (!clean.once.has(id)) {
-          const answer = await trySwitching(lane.harness, on, clean);
+          const answer = await trySwitching(slot.harness, on, clean);
           if (answer) return answer;
-          await renew(lane);
+          await renew(slot);
         }
-        return tryAlone(around, copy, on, clean);
+        return tryAlone(harnessOptions, copy, on, clean);
       },
-      fault: (own, isData) => tryAlone(around, own, { mutant: faultSwitch, limit: null }, clean, isData),
+      fault: (own, isData) => tryAlone(harnessOptions, own, { mutant: faultSwitch, limit: null }, clean, isData),
     });
-    await Promise.all(lanes.map(renew));
+    await Promise.all(slots.map(renew));
     await requireStillClean(harnesses(), clean, cleanProgress);
     return { check: clean.check, results, notes: clean.notes };
   } finally {
@@ -81,14 +81,14 @@ async function trySwitching(
 
 /** In a new process, with the mutant on from before the first import. Any page may depend on what it did then. */
 async function tryAlone(
-  around: HarnessOptions,
+  harnessOptions: HarnessOptions,
   copy: Build,
   on: Switch,
   { coveringPages }: PageCoverage,
   isData = false,
 ): Promise<TrialResult> {
   const settings = { SWEEPGATE_MUTANT: on.mutant, SWEEPGATE_MUTANT_LIMIT: `${on.limit ?? Infinity}` };
-  return withHarness(new Harness(around, copy, settings), async (harness) => {
+  return withHarness(new Harness(harnessOptions, copy, settings), async (harness) => {
     const trials: Partial<Record<Question, MutantRun>> = {};
     let ran = isData;
     for (const [question, all] of Object.entries(coveringPages)) {
@@ -156,7 +156,7 @@ async function requireStillClean(
         "The parser is not steady, or keeps state between pages. Mend that, or list the field in compare.ignore.",
     );
   };
-  await inLanes(harnesses, chunks(all, batchSize), check, (done) =>
+  await inSlots(harnesses, chunks(all, batchSize), check, (done) =>
     onProgress(Math.min(done * batchSize, all.length), all.length),
   );
 }

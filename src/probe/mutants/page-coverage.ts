@@ -6,8 +6,8 @@ import { isCacheable, type Outcome } from "../../core/model/outcome.ts";
 import type { Page } from "../../core/model/page.ts";
 import { listSome, plural } from "../../core/text/words.ts";
 import type { Harness } from "../job/harness.ts";
-import { inLanes } from "../job/slots.ts";
 import type { GoldenInput, ProbePages } from "../job/pages.ts";
+import { inSlots } from "../job/slots.ts";
 import type { Question } from "../rules/mutants.ts";
 import { goldenJudge, type Judge, mostVariedFirst, sweepJudge } from "../rules/questions.ts";
 import { CannotTell } from "../rules/report.ts";
@@ -40,7 +40,7 @@ interface Parsed {
 export const batchSize = 32;
 
 /** Parses every page with nothing planted. Throws unless the check passes. */
-export async function survey(
+export async function measureCoverage(
   probePages: ProbePages,
   harnesses: Harness[],
   onProgress: (done: number, total: number) => void,
@@ -57,7 +57,7 @@ export async function survey(
   const parseAll = async (items: { page: Page }[]) => {
     const pages = items.map(({ page }) => page);
     const progress = (done: number) => onProgress(Math.min(done * batchSize, pages.length), pages.length);
-    return (await inLanes(harnesses, chunks(pages, batchSize), parse, progress)).flat();
+    return (await inSlots(harnesses, chunks(pages, batchSize), parse, progress)).flat();
   };
 
   const onGolden = await parseAll(probePages.golden);

@@ -1,7 +1,7 @@
 import type { Build } from "../../core/model/build.ts";
 import { BuildError } from "../../core/model/errors.ts";
-import { inLanes } from "../job/slots.ts";
 import type { Scratch } from "../job/scratch.ts";
+import { inSlots } from "../job/slots.ts";
 import type { ProbeOptions } from "../job/subject.ts";
 import type { Mutant, MutantResult } from "../rules/mutants.ts";
 import type { PlantedFault } from "./plant.ts";
@@ -25,15 +25,15 @@ export interface Tried {
 
 export type TrialResult = Omit<MutantResult, keyof Mutant>;
 
-interface Attempts<Lane> {
-  mutant: (id: string, lane: Lane) => Promise<TrialResult>;
+interface Attempts<Slot> {
+  mutant: (id: string, slot: Slot) => Promise<TrialResult>;
   fault: (copy: Build, isData: boolean) => Promise<TrialResult>;
 }
 
 export const doesNotLoad: TrialResult = { status: "invalid", why: "it does not load" };
 
 /** A fault gets a copy of its own, which is the one that passed the check but for the fault's files. */
-export function tryEach<Lane>(trials: Trials, lanes: Lane[], attempts: Attempts<Lane>): Promise<MutantResult[]> {
+export function tryEach<Slot>(trials: Trials, slots: Slot[], attempts: Attempts<Slot>): Promise<MutantResult[]> {
   const { build, scratch, switched, mutants, faults, onProgress } = trials;
   async function tryFault({ files, isData, invalid }: PlantedFault): Promise<TrialResult> {
     if (invalid !== undefined) return { status: "invalid", why: invalid };
@@ -44,9 +44,9 @@ export function tryEach<Lane>(trials: Trials, lanes: Lane[], attempts: Attempts<
       throw error;
     }
   }
-  const tryOne = async (item: Mutant | PlantedFault, lane: Lane): Promise<MutantResult> =>
+  const tryOne = async (item: Mutant | PlantedFault, slot: Slot): Promise<MutantResult> =>
     "mutant" in item
       ? { ...item.mutant, ...(await tryFault(item)) }
-      : { ...item, ...(await attempts.mutant(item.id, lane)) };
-  return inLanes(lanes, [...mutants, ...faults], tryOne, (done, total) => onProgress("Planting", done, total));
+      : { ...item, ...(await attempts.mutant(item.id, slot)) };
+  return inSlots(slots, [...mutants, ...faults], tryOne, (done, total) => onProgress("Planting", done, total));
 }

@@ -24,9 +24,9 @@ export function importerUrl(root: string): string {
 export class ModuleHooks {
   #importer: string;
   #sources: Sources;
-  #report: (news: Observations) => void;
+  #report: (observed: Observations) => void;
 
-  constructor(root: string, sources: Sources, report: (news: Observations) => void) {
+  constructor(root: string, sources: Sources, report: (observed: Observations) => void) {
     this.#importer = importerUrl(root);
     this.#sources = sources;
     this.#report = report;
@@ -70,7 +70,7 @@ function fileAt(url: string | undefined): string | undefined {
 let hooks: ModuleHooks;
 
 export function initialize({ setup, port }: { setup: NodeSetup; port: MessagePort }): void {
-  const report = (news: Observations) => port.postMessage(news);
+  const report = (observed: Observations) => port.postMessage(observed);
   const sources = new Sources(setup, report);
   hooks = new ModuleHooks(setup.root, sources, report);
   // tsx reads some files for itself, past the hook beneath it.

@@ -4,19 +4,19 @@ import { isTool } from "./callers.ts";
 let pending: Observations[] = [];
 const loadedByTools = new Set<string>();
 
-export function observe(news: Observations): void {
-  pending.push(news);
+export function observe(observed: Observations): void {
+  pending.push(observed);
 }
 
 export function takeObservations(): Observations {
   const taken = pending;
   pending = [];
   return {
-    imports: taken.flatMap((news) => news.imports ?? []).filter(([from, to]) => !isToolsOwn(from, to)),
-    files: taken.flatMap((news) => news.files ?? []),
-    variables: taken.flatMap((news) => news.variables ?? []),
-    points: Object.assign({}, ...taken.map((news) => news.points)),
-    notMeasured: taken.find((news) => news.notMeasured)?.notMeasured,
+    imports: taken.flatMap((observed) => observed.imports ?? []).filter(([from, to]) => !isToolsOwn(from, to)),
+    files: taken.flatMap((observed) => observed.files ?? []),
+    variables: taken.flatMap((observed) => observed.variables ?? []),
+    points: Object.assign({}, ...taken.map((observed) => observed.points)),
+    notMeasured: taken.find((observed) => observed.notMeasured)?.notMeasured,
   };
 }
 

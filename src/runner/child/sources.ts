@@ -14,11 +14,11 @@ const isScript = (path: string) => /\.([cm]?[jt]s|[jt]sx)$/.test(path);
 /** Hears of each file that a module loader reads. Reports the parser code among them, and instruments it. */
 export class Sources {
   #setup: NodeSetup;
-  #report: (news: Observations) => void;
+  #report: (observed: Observations) => void;
   #files: Set<string>;
   #texts = new Map<string, string | undefined>();
 
-  constructor(setup: NodeSetup, report: (news: Observations) => void) {
+  constructor(setup: NodeSetup, report: (observed: Observations) => void) {
     this.#setup = setup;
     this.#report = report;
     this.#files = new Set(setup.files);

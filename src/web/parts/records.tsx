@@ -3,7 +3,7 @@ import { visible } from "../../core/text/words.ts";
 import { Pieces, piecesOf } from "./diff.tsx";
 
 /** Two whole records, field by field, with nothing cut. A value that they share is shown once. One may be missing. */
-export function RecordPair({ before, after }: { before?: Json; after?: Json }) {
+export function RecordsSideBySide({ before, after }: { before?: Json; after?: Json }) {
   const [old, now] = [new Map(leavesOf(before, [])), new Map(leavesOf(after, []))];
   return (
     <table class="card records">

@@ -3,7 +3,7 @@ import { sides } from "../../core/model/side.ts";
 import type { EvidenceView, PageView } from "../../core/review/views.ts";
 import { shortId, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
-import { RecordPair, WholeRecord } from "../parts/records.tsx";
+import { RecordsSideBySide, WholeRecord } from "../parts/records.tsx";
 import { Loaded, Section } from "../parts/states.tsx";
 import { StoredPage } from "../parts/stored-page.tsx";
 import { fullTime, Prose } from "../parts/text.tsx";
@@ -31,7 +31,7 @@ export function EvidencePage({ sweep, snapshot, query }: { sweep: string; snapsh
               <div class="halves">
                 {isAboutRecord ? (
                   <Section title={recordsTitle(before, after)}>
-                    <RecordPair before={before} after={after} />
+                    <RecordsSideBySide before={before} after={after} />
                   </Section>
                 ) : (
                   <Outcomes outcomes={evidence.outcomes} />

@@ -108,7 +108,7 @@ function Service({ service: { schedules, jobs, workers, redis, batches, alerts }
   const crew = workers.map(({ name, processes }) => `${name} (${plural(processes, "process", "processes")})`);
   const facts = {
     Queue: jobs.length === 0 ? "Empty" : `${running} running, ${jobs.length - running} waiting`,
-    Batches: redis !== "unused" && `${batches} owed`,
+    Batches: redis !== "unused" && `${batches} pending`,
     Workers: redis === "unused" ? "None: the daemon parses" : crew.join(", ") || "None",
     Redis: redis !== "unused" && (redis === "up" ? "Up" : "Down"),
     Alerts:

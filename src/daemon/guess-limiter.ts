@@ -8,7 +8,7 @@ const guessWindowMs = 60_000;
 const mostAddresses = 10_000;
 
 /** Shuts out for up to a minute an address that has guessed too often. */
-export class Gate {
+export class GuessLimiter {
   /** Distinct wrong guesses, so that one script with an old token does not shut out all who share its address. */
   readonly #guesses = new Map<string, Set<string>>();
   #windowEnd = 0;
