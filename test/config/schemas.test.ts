@@ -7,8 +7,8 @@ import { allSchemas } from "../../scripts/schemas/all.ts";
 import { sideSections } from "../../src/cli/side-sections.ts";
 import { loadConfig } from "../../src/config/config.ts";
 import { readIntents } from "../../src/config/intents.ts";
-import { Folder } from "../support/folder.ts";
 import { ours } from "../jobs/setup/support.ts";
+import { Folder } from "../support/folder.ts";
 
 const read = (path) => readFileSync(ours(path), "utf8");
 const shipped = Object.fromEntries(readdirSync(ours("schemas")).map((name) => [name, read(`schemas/${name}`)]));

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { openContext } from "../../../dist/jobs/context.js";
 import { evalGolden } from "../../../dist/jobs/golden/eval.js";
-import { repinGolden } from "../../../dist/jobs/golden/label.js";
+import { repinGolden } from "../../../dist/jobs/golden/repin.js";
 import { sampleGolden } from "../../../dist/jobs/golden/sample.js";
 import { withLocalExecutor } from "../../../dist/jobs/parsing/executor.js";
 import { goldenMarkdown, goldenTerminal } from "../../../dist/report/golden-evaluation.js";

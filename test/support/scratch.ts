@@ -1,11 +1,10 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, realpathSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { execaSync } from "execa";
 
-/** Tests run the built CLI and its child processes, and keep all their files in one folder that is removed after. */
+/** Tests keep all their files in one folder that is removed after. */
 export default function setup() {
-  if (!process.env.SKIP_BUILD) execaSync("npm", ["run", "build", "--silent"], { stdio: "inherit" });
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "sweepgate-test-")));
   process.env.TEST_SCRATCH = scratch;
   process.env.SWEEPGATE_CACHE = join(scratch, "cache");
@@ -18,5 +17,6 @@ export default function setup() {
   ]) {
     delete process.env[name];
   }
-  return () => rmSync(scratch, { recursive: true, force: true });
+  // This can take long, while Vitest still waits for its last worker to exit. Blocked, it would report that one as hung.
+  return () => rm(scratch, { recursive: true, force: true });
 }
