@@ -7,6 +7,7 @@ export default defineConfig({
     ...whole.test,
     include: [
       "test/{core,code,config,report}/**/*.test.ts",
+      "test/docs.test.ts",
       "test/audit/rule.test.ts",
       "test/probe/planting.test.ts",
       "test/runner/{instrument,scheduler}.test.ts",
