@@ -104,10 +104,10 @@ function statusAlert({ service, status }: SlashParts): Alert {
     const doing = progress ? `${progress.step} ${formatCount(progress.done)}/${formatCount(progress.total)}` : "";
     return `${id}  ${sweepName(request)}  ${verdict?.toUpperCase() ?? state}  ${headline ?? doing}`;
   });
-  const workerStatus = redis === "unused" ? "" : ` Redis is ${redis}, with ${plural(workers.length, "worker")}.`;
+  const workersText = redis === "unused" ? "" : ` Redis is ${redis}, with ${plural(workers.length, "worker")}.`;
   return {
     title: "Sweepgate's status",
-    summary: `${plural(jobs.length, "job")} pending. ${plural(alerts.undelivered, "alert")} undelivered.${workerStatus}`,
+    summary: `${plural(jobs.length, "job")} pending. ${plural(alerts.undelivered, "alert")} undelivered.${workersText}`,
     details: [
       { heading: sweeps.length > 0 ? "Latest sweeps" : "There are no sweeps yet.", lines: sweeps },
       { heading: "Next", lines: schedules.slice(0, 5).map(({ name, nextAt }) => `${nextAt.slice(0, 16)}Z  ${name}`) },

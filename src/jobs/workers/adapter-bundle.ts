@@ -7,10 +7,17 @@ import type { BuildRef, ParserSettings } from "../../core/model/build.ts";
 import { pathInside, realPath } from "../../system/paths.ts";
 import type { Context } from "../context.ts";
 import { buildContext } from "../parsing/builds.ts";
-import type { AdapterBundle } from "./protocol.ts";
 
 /** Where secrets usually are. If the adapter does read one of these, the daemon sees that and parses for itself. */
 const keptHome = /(^|\/)\.(?!yarn)|\.(env|pem|key|log)$/i;
+
+/** The files around the adapter, pinned as a build is. `top` is where they lie on the daemon's machine. */
+export interface AdapterBundle {
+  ref: BuildRef;
+  top: string;
+  /** As `parser.install`. */
+  install?: string;
+}
 
 /** Copies the files around the adapter as they are now. The paths in `parser` have their links followed. */
 export async function pinAdapterBundle(context: Context, parser: ParserSettings): Promise<AdapterBundle> {

@@ -9,8 +9,8 @@ import type { Context } from "../context.ts";
 import { buildContext, buildFiles } from "../parsing/builds.ts";
 import type { Batch, BatchOptions, Executor } from "../parsing/executor.ts";
 import { Memo } from "../parsing/memo.ts";
-import { pinAdapterBundle } from "./adapter-bundle.ts";
-import type { AdapterBundle, WorkerBatch, WorkerReply } from "./protocol.ts";
+import { type AdapterBundle, pinAdapterBundle } from "./adapter-bundle.ts";
+import type { WorkerBatch, WorkerReply } from "./protocol.ts";
 import { stampsOf } from "./stamps.ts";
 
 /** The daemon's side of parsing on another machine: what it sends, and how much of the answer it believes. */

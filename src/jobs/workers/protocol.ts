@@ -1,15 +1,8 @@
-import type { Build, BuildRef, ParserSettings } from "../../core/model/build.ts";
+import type { Build, ParserSettings } from "../../core/model/build.ts";
 import type { Page } from "../../core/model/page.ts";
 import type { RunResult } from "../../core/model/run.ts";
 import type { Batch } from "../parsing/executor.ts";
-
-/** The files around the adapter, pinned as a build is. `top` is where they lie on the daemon's machine. */
-export interface AdapterBundle {
-  ref: BuildRef;
-  top: string;
-  /** As `parser.install`. */
-  install?: string;
-}
+import type { AdapterBundle } from "./adapter-bundle.ts";
 
 /** All that a worker needs to parse a batch, but the bytes that it names by hash. Its paths are the daemon's. */
 export interface WorkerBatch extends Batch {
