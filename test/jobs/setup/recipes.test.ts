@@ -5,7 +5,7 @@ import { pathWithSoup, Scraper, sideEffectsOf } from "./support.ts";
 const changesOf = (group) => group.examples.map(({ key, before, after }) => ({ ...key, before, after }));
 
 test("CommonJS site configs, loaded by name, with fixtures and dayjs values", async () => {
-  const scraper = new Scraper("test/adopt/scrapers/listings");
+  const scraper = new Scraper("test/jobs/setup/scrapers/listings");
   scraper.vendorDayjs();
   await scraper.npmInstall();
   scraper.commit("Grab two sites");
@@ -55,7 +55,7 @@ test("TypeScript with path aliases that fetches its list and detail pages", asyn
   onTestFinished(() => server.close().closeAllConnections());
   const origin = `http://127.0.0.1:${server.address().port}`;
 
-  const scraper = new Scraper("test/adopt/scrapers/events");
+  const scraper = new Scraper("test/jobs/setup/scrapers/events");
   scraper.edit("src/lib/summary.ts", "https://model.example", `${origin}/model`).commit("Scrape events");
   await scraper.adopt("A scraper that fetches for itself");
   scraper.edit("sweepgate.yaml", "https://shop.example", origin);
@@ -85,7 +85,7 @@ test("TypeScript with path aliases that fetches its list and detail pages", asyn
 });
 
 test("a workspace whose old commit needs a dependency that the new one dropped", async () => {
-  const scraper = new Scraper("test/adopt/scrapers/workspace");
+  const scraper = new Scraper("test/jobs/setup/scrapers/workspace");
   scraper.vendorDayjs();
   await scraper.npmInstall();
   scraper.commit("Watch the market");
