@@ -9,6 +9,7 @@ const capture = {
   minFree: "A capture stops when the store's disk has less room. Default: 256mb.",
   retries: "How often a passing fault is tried again. Default: 2.",
   robots: "Whether robots.txt is obeyed. Default: true.",
+  unpack: "Whether a packed or wrapped page is stored as the document inside. Default: true.",
   headers: "Request headers. Read secrets with ${NAME}.",
 };
 
@@ -43,8 +44,8 @@ export const descriptions: Record<string, Record<string, string>> = {
     sources: "The listings to watch, or the path of a module whose default export returns them.",
     ...under("sources", {
       ...capture,
-      url: "The listing's URL. It may hold {page}, {offset:40}, {date} and ${NAME}.",
-      next: "The link to the next page: a CSS selector or, for JSON, a path such as $.links.next.",
+      url: "The listing's URL. It may hold {page}, {offset:40}, {cursor}, {date} and ${NAME}.",
+      next: "The link to the next page, or its cursor: a CSS selector or a JSONPath such as $.links.next.",
       mustMatch: "A CSS selector or JSON path. A page without it is quarantined.",
       encoding: "Overrides the encoding that the page declares.",
       render: "Captures the page in Chromium.",

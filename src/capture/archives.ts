@@ -4,6 +4,8 @@ import { buffer } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
 import { DamagedArchiveError, type Found } from "./found.ts";
 
+export const archiveName = /\.(har|warc)(\.gz)?$/i;
+
 /** What an archive holds, or undefined for a file that is none. One is known by its first bytes or by its name. */
 export async function openArchive(path: string, maxBytes: number): Promise<AsyncIterable<Found> | undefined> {
   const isPacked = (await buffer(createReadStream(path, { end: 1 }))).equals(Buffer.of(0x1f, 0x8b));

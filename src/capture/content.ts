@@ -1,27 +1,34 @@
-import { type CheerioAPI, load } from "cheerio";
-import iconv from "iconv-lite";
+import { isUtf8 } from "node:buffer";
+import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
+import LinkHeader from "http-link-header";
+import { lazyQuery } from "json-p3";
 import { isEmpty, isObject, type Json } from "../core/model/json.ts";
-import { pageEncoding, pageText } from "../core/text/page-text.ts";
-
-export interface PageBytes {
-  status: number;
-  headers: Record<string, string>;
-  body: Uint8Array;
-  encoding: string | null;
-}
+import { isJsonPath, standardPath } from "../core/snapshots/json-path.ts";
+import { contentTypeOf, pageEncoding, pageText } from "../core/text/page-text.ts";
+import { clip, listSome } from "../core/text/words.ts";
+import { isText, type PageBytes } from "./found.ts";
+import { Markup } from "./markup.ts";
+import { type Stub, stubOf } from "./stub.ts";
+import { Node, TooComplexError } from "./tree.ts";
 
 /** Fewer shared links than this could be chance. */
 const leastMenuLinks = 3;
+/** A page that names its encoding may still have a few broken characters, as in a title that was cut short. */
+const mostStrayBytes = 20;
+
+export const lostEncoding =
+  "it is not UTF-8, and does not say what it is. Give its source an `encoding`, or import it with --encoding";
 
 /** What a capture needs to know of a page's content. A pattern is a CSS selector, or for JSON a path from `$`. */
 export class Content {
   readonly #page: PageBytes;
-  readonly #text: string;
-  #document?: CheerioAPI;
+  readonly #type: string;
+  readonly #markup: Markup;
 
   constructor(page: PageBytes) {
     this.#page = page;
-    this.#text = pageText(page.body, page.headers, page.encoding);
+    this.#type = contentTypeOf(page.headers).type || "text/html";
+    this.#markup = new Markup(pageText(page.body, page.headers, page.encoding), this.#type);
   }
 
   /** Why the page must stay out of sweeps, or null. */
@@ -29,101 +36,184 @@ export class Content {
     const { status } = this.#page;
     if (status < 200 || status >= 300) return `status ${status}`;
     if (this.isBlank()) return "the body is empty";
-    return mustMatch === undefined || this.has(mustMatch) ? null : `nothing matches mustMatch (${mustMatch})`;
+    if (this.isGarbled()) return lostEncoding;
+    try {
+      const stub = this.#stub(mustMatch);
+      if (stub) return faultOfStub(stub);
+      return mustMatch === undefined || this.has(mustMatch) ? null : `nothing matches mustMatch (${mustMatch})`;
+    } catch (error) {
+      if (error instanceof TooComplexError) return `it cannot be searched: ${error.message}`;
+      throw error;
+    }
+  }
+
+  /** Where a browser would go on to by itself, after a refresh or into the page's only frame. */
+  leadsTo(mustMatch: string | undefined, pageUrl: URL): URL | undefined {
+    try {
+      const stub = this.#page.status < 300 ? this.#stub(mustMatch) : undefined;
+      const [href, other] = stub && stub.by !== "script" ? stub.hrefs : [];
+      return href === undefined || other !== undefined ? undefined : this.#resolve(href, pageUrl, true);
+    } catch (error) {
+      if (error instanceof TooComplexError) return undefined;
+      throw error;
+    }
   }
 
   has(pattern: string): boolean {
-    if (!isPath(pattern)) return this.#select(pattern).length > 0;
-    const value = this.#valueAt(pattern);
-    return value !== undefined && value !== null && value !== false && value !== "";
+    if (!isJsonPath(pattern)) return this.#markup.select(pattern, 1).length + this.#headerLinks(pattern).length > 0;
+    return this.#valueAt(pattern) !== undefined;
   }
 
   isBlank(): boolean {
-    return this.#text.trim() === "";
+    return !/\S/.test(this.#markup.text);
+  }
+
+  /** In the wrong encoding, most characters outside ASCII are broken. */
+  isGarbled(): boolean {
+    const { body, headers, encoding } = this.#page;
+    const { text } = this.#markup;
+    if (text === "\ufffd") return true;
+    if (encoding !== null || !isText(this.#type) || isUtf8(body)) return false;
+    let [broken, foreign] = [0, 0];
+    for (let index = 0; index < text.length; index++) {
+      if (text.charCodeAt(index) > 0x7f) foreign++;
+      if (text.charCodeAt(index) === 0xfffd) broken++;
+    }
+    const isDeclared = /(charset|encoding)\s*=/i.test(`${headers["content-type"]} ${text.slice(0, 16_384)}`);
+    return broken * 2 > foreign && (!isDeclared || broken > mostStrayBytes);
   }
 
   /** Whether it is JSON with no items: the list that `mustMatch` names is empty or, failing that, every list is. */
   hasNoItems(mustMatch: string | undefined): boolean {
-    const named = mustMatch && isPath(mustMatch) ? this.#valueAt(mustMatch) : undefined;
+    const [named] = mustMatch && isJsonPath(mustMatch) ? this.#valuesAt(mustMatch) : [];
     if (named !== undefined) return isEmpty(named);
-    const lists = listsIn(this.#valueAt("$"));
+    const lists = listsIn(this.#markup.json());
     return lists.length > 0 && lists.every((list) => list.length === 0);
   }
 
   /** Whether it has the other's title or, for JSON, only keys that the other has. An error brings keys of its own. */
   isLike(other: Content): boolean {
-    const [own, others] = [this.#valueAt("$"), other.#valueAt("$")];
-    if (own === undefined && others === undefined) return this.#title() === other.#title();
-    if (isObject(own) && isObject(others)) return Object.keys(own).every((key) => Object.hasOwn(others, key));
-    return Array.isArray(own) && Array.isArray(others);
+    const [own, others] = [this.#outline(), other.#outline()];
+    return Array.isArray(own) && Array.isArray(others) ? own.every((key) => others.includes(key)) : own === others;
   }
 
   /** Whether most of its links are the other's too. A site's own pages share a menu, which a firewall's page lacks. */
   sharesMenuWith(other: Content): boolean {
-    const [own, others] = [this.#links(), other.#links()];
+    const [own, others] = [this.#hrefs(), other.#hrefs()];
     const shared = [...own].filter((href) => others.has(href)).length;
     return shared >= leastMenuLinks && shared * 2 >= own.size;
   }
 
-  /** Whether a JSON path holds a page's number, or `true`: it tells of another page, and not where that is. */
-  holdsPageNumber(pattern: string): boolean {
-    const value = isPath(pattern) ? this.#valueAt(pattern) : undefined;
-    return value === true || (typeof value === "number" && value > 0);
+  /** What a pattern gives when it is read as a value: a cursor, a page's number, or `true`. */
+  value(pattern: string): string | number | bigint | true | undefined {
+    if (!isJsonPath(pattern)) {
+      const { value, content } = this.#markup.select(pattern, 1)[0]?.attribs ?? {};
+      return (value ?? content ?? this.#markup.textOf(pattern)) || undefined;
+    }
+    const value = this.#valueAt(pattern);
+    if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) return this.#exactly(value);
+    return typeof value === "object" || value === false || value === 0 ? undefined : value;
   }
 
-  /** Where a link leads, as a browser would read it. Undefined for no link, `#none` or `javascript:`. */
-  link(pattern: string, pageUrl: URL): URL | undefined {
-    const href = isPath(pattern) ? this.#valueAt(pattern) : this.#hrefOf(pattern);
-    if (typeof href !== "string" || /^\s*(#|$)/.test(href)) return undefined;
-    const base = isPath(pattern) ? undefined : this.#select("base[href]").attr("href");
-    const url = URL.parse(this.#withEncodedQuery(href), (URL.parse(base ?? "", pageUrl.href) ?? pageUrl).href);
+  /** Where the matches lead, as a browser would read them. Undefined stands for `#none` or `javascript:`. */
+  links(pattern: string, pageUrl: URL): (URL | undefined)[] {
+    const isMarkup = !isJsonPath(pattern);
+    const value = isMarkup ? undefined : this.#valueAt(pattern);
+    const inPage = isMarkup ? this.#hrefsAt(pattern) : typeof value === "string" ? [value] : [];
+    return [
+      ...inPage.map((href) => this.#resolve(href, pageUrl, isMarkup)),
+      ...(isMarkup ? this.#headerLinks(pattern) : []).map(({ attribs }) =>
+        this.#resolve(attribs.href ?? "", pageUrl, false),
+      ),
+    ];
+  }
+
+  /** Where the page itself says that its next one is, in a standard way. */
+  declaredNext(pageUrl: URL): URL | undefined {
+    const mayHaveOne = /\brel\s*=\s*["']?next/i;
+    if (!mayHaveOne.test(this.#page.headers.link ?? "") && !mayHaveOne.test(this.#markup.text)) return undefined;
+    return this.links("[rel~=next]", pageUrl)[0];
+  }
+
+  #stub(mustMatch: string | undefined): Stub | undefined {
+    const stub = this.#type.includes("html") ? stubOf(this.#markup, this.#page.headers) : undefined;
+    return stub && !stub.isInstant && mustMatch !== undefined && this.has(mustMatch) ? undefined : stub;
+  }
+
+  /** The keys of a JSON object, or a title without its numbers, so that the pages of one listing share it. */
+  #outline(): string[] | string {
+    const json = this.#markup.json();
+    if (json === undefined) return this.#markup.select("title", 1)[0]?.text.replace(/\d+/g, "").trim() ?? "";
+    return isObject(json) ? Object.keys(json) : `JSON ${Array.isArray(json)}`;
+  }
+
+  #hrefs(): Set<string | undefined> {
+    return new Set(this.#markup.select("a[href]").map(({ attribs }) => attribs.href));
+  }
+
+  #hrefsAt(selector: string): string[] {
+    const matches = this.#markup.select(selector, 100);
+    const hrefsOf = (nodes: Node[]) => nodes.flatMap(({ attribs }) => attribs.href ?? []);
+    const own = hrefsOf(matches);
+    const hrefs = own.length > 0 ? own : hrefsOf(matches.flatMap((match) => match.find("[href]", 100)));
+    return hrefs.length === 0 && this.#markup.isXml ? [this.#markup.textOf(selector)].filter(Boolean) : hrefs;
+  }
+
+  /** A `Link` header says what `<link>` elements would (RFC 8288), and is searched as if they stood in the page. */
+  #headerLinks(selector: string): Node[] {
+    const root = new Node("#root");
+    try {
+      const { refs } = LinkHeader.parse(this.#page.headers.link ?? "");
+      root.children = refs.map(({ uri, ...rest }) => new Node("link", JSON.stringify({ ...rest, href: uri })));
+    } catch {
+      return [];
+    }
+    return /\brel\b/.test(selector) ? root.find(selector) : [];
+  }
+
+  /** In markup, a browser starts at `<base>`, and writes a link's query in the page's encoding. */
+  #resolve(href: string, pageUrl: URL, isInMarkup: boolean): URL | undefined {
+    if (/^\s*(#|$)/.test(href)) return undefined;
+    const { body, headers, encoding } = this.#page;
+    const name = isInMarkup ? pageEncoding(body, headers, encoding) : "utf-8";
+    const encoded = (query: string) =>
+      /^utf/i.test(name) ? query : percentEncodeAfterEncoding(name, query, " \"#'<>");
+    const base = isInMarkup ? this.#markup.select("base[href]", 1)[0]?.attribs.href : undefined;
+    const tidied = href
+      .trim()
+      .replace(/[\t\r\n]/g, "")
+      .replace(/\?[^#]*/, encoded);
+    const url = URL.parse(tidied, (URL.parse(base ?? "", pageUrl.href) ?? pageUrl).href);
     return url && /^https?:$/.test(url.protocol) ? url : undefined;
   }
 
-  /** Without its numbers, so that the pages of one listing share it. */
-  #title(): string {
-    return this.#select("title").first().text().replace(/\d+/g, "").trim();
+  /** The first value that says something. */
+  #valueAt(path: string): Exclude<Json, null> | undefined {
+    for (const value of this.#valuesAt(path)) if (value !== null && value !== false && value !== "") return value;
+    return undefined;
   }
 
-  #links(): Set<string | undefined> {
-    const links = this.#select("a[href]").toArray();
-    return new Set(links.map(({ attribs }) => attribs.href));
-  }
-
-  #hrefOf(selector: string): string | undefined {
-    const matches = this.#select(selector);
-    return matches.filter("[href]").attr("href") ?? matches.find("[href]").attr("href");
-  }
-
-  /** A browser writes a link's query in the page's encoding, and its path in UTF-8. */
-  #withEncodedQuery(href: string): string {
-    const { body, headers, encoding } = this.#page;
-    const name = pageEncoding(body, headers, encoding);
-    if (name.startsWith("UTF")) return href;
-    const escaped = (text: string) => iconv.encode(text, name).toString("hex").toUpperCase().replace(/../g, "%$&");
-    return href.replace(/\?[^#]*/, (query) => query.replace(/\P{ASCII}+/gu, escaped));
-  }
-
-  #select(selector: string) {
-    this.#document ??= load(this.#text);
-    return this.#document.root().find(selector);
-  }
-
-  #valueAt(path: string): Json | undefined {
-    const steps = path.slice(1).match(/[^.[\]]+/g) ?? [];
+  *#valuesAt(path: string): Generator<Json> {
+    const json = this.#markup.json();
     try {
-      return steps.reduce(
-        (value, step) => (Object.hasOwn(value, step) ? value[step] : undefined),
-        JSON.parse(this.#text),
-      );
-    } catch {
-      return undefined;
+      if (json !== undefined) for (const { value } of lazyQuery(standardPath(path), json)) yield value as Json;
+    } catch (error) {
+      if ((error as Error).name !== "JSONPathRecursionLimitError") throw error;
+      throw new TooComplexError("it is nested too deeply for `..`");
     }
+  }
+
+  /** `JSON.parse` rounds a long number, and a rounded cursor asks for the wrong page. */
+  #exactly(rounded: number): bigint {
+    const written = [...this.#markup.text.matchAll(/-?\d{16,}/g)].findLast(([digits]) => Number(digits) === rounded);
+    return BigInt(written?.[0] ?? rounded);
   }
 }
 
-function isPath(pattern: string): boolean {
-  return pattern.startsWith("$");
+function faultOfStub({ by, hrefs }: Stub): string {
+  const where = listSome(hrefs.map((href) => clip(href, 200)));
+  const how = { refresh: "redirects to", frame: "frames", script: "has a script that goes on to" }[by];
+  return `it only ${how} ${where}. Use the listing's own URL${by === "refresh" ? "" : ", or set `render`"}`;
 }
 
 function listsIn(value: Json | undefined, depth = 0): Json[][] {

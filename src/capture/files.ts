@@ -1,11 +1,12 @@
-import { isAscii, isUtf8 } from "node:buffer";
 import { readFile, stat } from "node:fs/promises";
-import { basename, extname, join, resolve, sep } from "node:path";
-import { lookup } from "mime-types";
+import { basename, join, resolve, sep } from "node:path";
 import { glob } from "tinyglobby";
 import { UserError } from "../core/model/errors.ts";
-import { pageText } from "../core/text/page-text.ts";
-import { type Found, isDocument, skipped } from "./found.ts";
+import { contentTypeOf } from "../core/text/page-text.ts";
+import { Content, lostEncoding } from "./content.ts";
+import { type FoundPage, isAsset, type PageBytes, type Skipped, skipped } from "./found.ts";
+import { TooLargeError } from "./http.ts";
+import { savedEncoding, typeOfName, type Unwrapped, unwrap } from "./unwrap.ts";
 
 export interface FileToImport {
   path: string;
@@ -13,23 +14,30 @@ export interface FileToImport {
   name: string;
   /** The user named this very file, so it is a page whatever its extension. */
   named: boolean;
+  /** It lies in the folder that a browser saved beside a page, for that page's scripts, images and frames. */
+  isPart?: boolean;
 }
 
 export interface FileOptions {
   baseUrl: string;
   maxBytes: number;
   encoding?: string;
+  unpack: boolean;
+  /** The user gave the base, so it outranks the URL that a saved page notes. */
+  isBaseGiven?: boolean;
 }
 
 /** For the URL of a file that nothing places on a site. */
 export const unknownBaseUrl = "https://imported.invalid/";
 
-/** A server may name the encoding only in a header, which a saved page has lost. */
-const lostEncoding =
-  "it is not UTF-8, and does not say what it is. Give its source an `encoding`, or import it with --encoding";
+/** Browsers name it after the page, in the user's language. */
+const partsFolder =
+  /^(.+)(?:[_. -](?:files|Dateien|fichiers|archivos|arquivos|ficheiros|file|bestanden|filer|pliki|soubory|dosyalar|tiedostot|elemei|파일))$/u;
+/** How Chromium, Internet Explorer and SingleFile note where a page came from. */
+const savedFrom = /<!--\s*(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url:\s*)(https?:\S+?)\s*(?:-->|\s)/i;
 
 /** The files at these paths. In a folder, hidden files, `node_modules` and the store are passed over. */
-export async function listFiles(paths: string[], store: string): Promise<FileToImport[]> {
+export async function listFiles(paths: string[], store?: string): Promise<FileToImport[]> {
   const files: FileToImport[] = [];
   for (const path of paths) {
     const stats = await stat(path).catch(() => undefined);
@@ -41,46 +49,59 @@ export async function listFiles(paths: string[], store: string): Promise<FileToI
       continue;
     }
     const all = await glob("**", { cwd: path, ignore: ["**/node_modules", "**/__MACOSX"] });
-    const names = all.filter((name) => !resolve(path, name).startsWith(store + sep)).sort();
+    const names = all.filter((name) => !store || !resolve(path, name).startsWith(store + sep)).sort();
     if (names.length === 0)
       throw new UserError(`The folder ${path} holds no files. Nothing was imported. Check the path.`);
-    for (const name of names) files.push({ path: join(path, name), name, named: false });
+    const pages = new Set(names.flatMap((name) => /^(.+)\.x?html?$/i.exec(name)?.[1] ?? []));
+    const isPart = (name: string) =>
+      [...name.matchAll(/\//g)].some(({ index }) => pages.has(partsFolder.exec(name.slice(0, index))?.[1] ?? ""));
+    for (const name of names) files.push({ path: join(path, name), name, named: false, isPart: isPart(name) });
   }
   return files;
 }
 
-export async function readPageFile({ path, name, named }: FileToImport, options: FileOptions): Promise<Found> {
-  // A saved page often keeps its server's extension.
-  const type = /^\.(php|aspx?|jsp|do|cgi|cfm|)$/i.test(extname(name)) ? undefined : lookup(name) || undefined;
-  if (!named && type && !isDocument(type)) return skipped("notDocument", path);
+export async function readPageFile(file: FileToImport, options: FileOptions): Promise<FoundPage | Skipped> {
+  const { path, name, named } = file;
+  const type = /\.br$/i.test(name) ? "application/brotli" : typeOfName(name);
+  if (file.isPart) return skipped("pagePart", path);
+  if (!named && (isAsset(type ?? "") || name.endsWith(".map"))) return skipped("notDocument", path);
   const { size, mtimeMs } = await stat(path);
   if (size > options.maxBytes) return skipped("tooLarge", path);
-  const body = await readFile(path);
-  if (body.length === 0) return skipped("noBody", path);
-  if (!named && !type && body.includes(0)) return skipped("notDocument", path);
-  const headers = { "content-type": type ?? "text/html" };
-  // Editors and scripts save a page as UTF-8 and leave its old <meta charset> in place.
-  const encoding = options.encoding ?? (isUtf8(body) && !isAscii(body) ? "utf-8" : null);
+  const bytes = await readFile(path);
+  if (bytes.length === 0) return skipped("noBody", path);
+
+  const raw = { status: 200, headers: { "content-type": type ?? "text/html" }, body: bytes, encoding: null };
+  const page = await documentIn(raw, name, options);
+  if (!page) return skipped("tooLarge", path);
+  const { status, headers, body, savedAt } = page;
+  const isUnknown = !type || type === "application/octet-stream";
+  if (!named && isUnknown && body === bytes && !page.fault && bytes.includes(0)) return skipped("notDocument", path);
+  const encoding = page.encoding ?? options.encoding ?? (contentTypeOf(headers).charset ? null : savedEncoding(body));
+  const noted = page.savedUrl ?? savedFrom.exec(Buffer.from(body.subarray(0, 4096)).toString())?.[1];
   return {
     kind: "page",
-    url: urlOf(name, options.baseUrl),
-    at: Math.floor(mtimeMs),
-    atIsLoose: true,
-    status: 200,
+    url: (!options.isBaseGiven && noted && URL.parse(noted)?.href) || urlOf(name, options.baseUrl),
+    at: savedAt ?? Math.floor(mtimeMs),
+    atIsLoose: savedAt === undefined,
+    status,
     headers,
     body,
     encoding,
-    fault:
-      encoding === null && isDocument(headers["content-type"]) && isGarbled(pageText(body, headers))
-        ? lostEncoding
-        : undefined,
+    fault: page.fault ?? (new Content({ ...page, encoding }).isGarbled() ? lostEncoding : undefined),
   };
 }
 
-/** Real pages have a few broken characters, as in a title that was cut short. In the wrong encoding, most are. */
-function isGarbled(text: string): boolean {
-  const foreign = text.replace(/\p{ASCII}+/gu, "");
-  return foreign.replaceAll("\ufffd", "").length * 2 < foreign.length;
+/** Undefined when it is too large once unpacked. */
+export async function documentIn<Page extends PageBytes>(
+  page: Page,
+  name: string,
+  { unpack, maxBytes }: Pick<FileOptions, "unpack" | "maxBytes">,
+): Promise<(Page & Unwrapped) | undefined> {
+  if (!unpack) return page;
+  return unwrap(page, name, maxBytes).catch((error) => {
+    if (error instanceof TooLargeError) return undefined;
+    throw error;
+  });
 }
 
 function urlOf(name: string, base: string): string {

@@ -6,7 +6,7 @@ import { formatSize } from "../core/text/size.ts";
 export interface HttpRequest {
   url: URL;
   method: string;
-  /** Names in lower case. */
+  /** Names in lower case. Values have one character for each byte. */
   headers: Record<string, string>;
   body?: Uint8Array;
   /** The page or redirect that led here. Left out for a URL that the user wrote. */
@@ -31,6 +31,16 @@ export class FetchError extends Error {
     super(message);
     this.worthRetrying = worthRetrying;
   }
+}
+
+/** The path and query that a request for the URL names. `search` is empty for a bare `?` too, which browsers send. */
+export function targetOf({ pathname, search, href }: URL): string {
+  return pathname + (search || (/^[^#]*\?/.test(href) ? "?" : ""));
+}
+
+/** Text as a header's value, in UTF-8. */
+export function headerValue(text: string): string {
+  return Buffer.from(text).toString("latin1");
 }
 
 /** The request that a redirect asks for, or undefined when the response is none. */

@@ -6,7 +6,8 @@ import type { Environment } from "../core/model/environment.ts";
 import { messageOf, UserError } from "../core/model/errors.ts";
 import { formatDuration } from "../core/model/time.ts";
 import { type AddressScope, mayLead, scopeOf } from "../core/snapshots/address.ts";
-import { FetchError, type HttpRequest, type HttpResponse, readAtMost, unpack } from "./http.ts";
+import { FetchError, type HttpRequest, type HttpResponse, readAtMost, targetOf, unpack } from "./http.ts";
+import { forgivingPool } from "./response-head.ts";
 
 export interface Limits {
   timeoutMs: number;
@@ -39,6 +40,7 @@ export class Network {
       noProxy: environment.no_proxy ?? environment.NO_PROXY ?? "",
       proxyTunnel: false,
       connections: 6,
+      factory: forgivingPool,
       headersTimeout: 0,
       bodyTimeout: 0,
       connect: { lookup: this.#lookUpChecked },
@@ -62,7 +64,7 @@ export class Network {
     try {
       const response = await this.#agent.request({
         origin: url.origin,
-        path: url.pathname + url.search,
+        path: targetOf(url),
         method,
         headers: wireHeaders(request.headers),
         body,
@@ -115,18 +117,17 @@ function proxyIn(environment: Environment, name: string): string {
   throw new UserError(`${name} is not a proxy's URL. Write it as http://host:port, or unset it.`);
 }
 
-/** Header values travel as bytes, so text outside ASCII goes as UTF-8. */
 function wireHeaders(headers: Record<string, string>): Record<string, string> {
   const sent = Object.entries(headers).filter(([name]) => !connectionHeaders.test(name));
-  return {
-    ...Object.fromEntries(sent.map(([name, value]) => [name, Buffer.from(value).toString("latin1")])),
-    "accept-encoding": "gzip, br",
-  };
+  return { ...Object.fromEntries(sent), "accept-encoding": "gzip, br" };
 }
 
-/** A browser percent-encodes the raw bytes of a Location, which serves UTF-8 and EUC-KR alike. */
+/** A browser percent-encodes the raw bytes of a URL in a header, which serves UTF-8 and EUC-KR alike. */
 function joined(name: string, value: string | string[] = ""): string {
-  if (name !== "location") return [value].flat().join(", ");
-  const [location = ""] = [value].flat();
-  return location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+  const values = [value].flat();
+  if (!/^(location|refresh|link)$/.test(name)) return values.join(", ");
+  return (name === "link" ? values.join(", ") : (values[0] ?? "")).replace(
+    /[\x80-\xff]/g,
+    (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
 }

@@ -1,10 +1,13 @@
 import { sha256 } from "../core/model/hash.ts";
-import { isNumbered } from "../core/snapshots/placeholders.ts";
+import { hasCursor, isNumbered } from "../core/snapshots/placeholders.ts";
 import { shellWord } from "../core/text/words.ts";
-import { Content, type PageBytes } from "./content.ts";
+import { Content } from "./content.ts";
 import { endingOf, type ListingEnd } from "./ending.ts";
+import type { PageBytes } from "./found.ts";
 import { FetchError, type HttpRequest } from "./http.ts";
-import type { Visit } from "./visit.ts";
+import { nextPage } from "./next-page.ts";
+import { TooComplexError } from "./tree.ts";
+import { maxRedirects, type Visit } from "./visit.ts";
 
 export interface LoadedPage extends PageBytes {
   /** After redirects, with its secrets. */
@@ -12,6 +15,8 @@ export interface LoadedPage extends PageBytes {
   screenshot?: Uint8Array;
   /** A reason to quarantine it that only its loader can know. */
   fault?: string;
+  /** A reason to think that it holds only the start of the listing. */
+  doubt?: string;
 }
 
 /** Plain HTTP, or a browser's tab. */
@@ -32,6 +37,8 @@ export interface Walk {
 
 export interface WalkEnd {
   reachedMaxPages: boolean;
+  /** Why the listing may go on past the last page that was taken. */
+  doubt?: string;
 }
 
 interface Step {
@@ -50,34 +57,40 @@ interface Reached {
 /** Walks a source's pages until they end, loop, repeat or go bad. Throws a FetchError that names the URL. */
 export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promise<WalkEnd> {
   const { source } = visit;
-  const byNumber = isNumbered(source);
+  const byCursor = hasCursor(source);
+  const byNumber = isNumbered(source) && !byCursor;
+  const cursors = new Set<string>();
   const urls = new Set<string>();
   const bodies = new Set<string>();
   const stepTo = (request: HttpRequest): Step => ({ url: request.url, load: () => loader.load(request) });
   const placeOf = (url: URL) => url.origin + url.pathname + url.search + (source.render ? url.hash : "");
   const isListing = ({ fault, content }: Reached) => fault === null && !content.hasNoItems(source.mustMatch);
 
+  /** Goes on past a refresh or into a lone frame, as a browser does. */
   async function reach(step: Step): Promise<Reached> {
-    const page = await step.load().catch((error) => {
-      throw error instanceof FetchError ? faultAt(step, error.message) : error;
-    });
-    const content = new Content(page);
-    return { step, page, content, fault: content.fault(source.mustMatch) ?? page.fault ?? null };
+    let page = await at(step, step.load);
+    for (let hop = 0; ; hop++) {
+      const content = new Content(page);
+      const fault = (page.status < 300 && page.fault) || content.fault(source.mustMatch);
+      const url = fault && !page.fault ? content.leadsTo(source.mustMatch, page.url) : undefined;
+      if (!url || placeOf(url) === placeOf(page.url)) return { step, page, content, fault };
+      if (hop === maxRedirects) throw faultAt(step, `it redirects more than ${maxRedirects} times`);
+      page = await at(step, () => loader.load({ url, method: "GET", headers: {}, from: page.url }));
+    }
   }
 
-  async function stepAfter({ step, page, content }: Reached, number: number): Promise<Step | undefined> {
-    if (source.render?.click) {
+  async function stepAfter({ page, content }: Reached, number: number): Promise<{ step?: Step; doubt?: string }> {
+    const click = source.render?.click;
+    if (click) {
       const load = await loader.nextByClick?.();
-      return load && { url: page.url, load };
+      if (load) return { step: { url: page.url, load } };
+      return {
+        doubt: number === 1 ? `nothing on the first page can be clicked by render.click (${click})` : undefined,
+      };
     }
-    if (source.next === undefined) return byNumber ? stepTo(visit.requestFor(number + 1)) : undefined;
-    // With both, the link only says that there is another page: it is often a `javascript:` one.
-    if (byNumber) return content.has(source.next) ? stepTo(visit.requestFor(number + 1)) : undefined;
-    if (content.holdsPageNumber(source.next)) {
-      throw faultAt(step, `next (${source.next}) tells of another page, and is no link to it. Put {page} in the url`);
-    }
-    const url = content.link(source.next, page.url);
-    return url && !urls.has(placeOf(url)) ? stepTo({ url, method: "GET", headers: {}, from: page.url }) : undefined;
+    const wasVisited = (url: URL) => urls.has(placeOf(url));
+    const { request, doubt } = nextPage(visit, { content, url: page.url, number, wasVisited, cursors });
+    return { step: request && stepTo(request), doubt };
   }
 
   /** A block covers every page, and an end only those past it. So in doubt, the page before is asked for again. */
@@ -103,15 +116,25 @@ export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promi
 
   let step: Step | undefined = stepTo(visit.requestFor(1));
   let before: Reached | undefined;
+  let doubt: string | undefined;
   for (let number = 1; step; number++) {
     if (number > source.maxPages) return { reachedMaxPages: true };
     const reached = await reach(step);
-    const { page, fault } = reached;
+    const { page, content, fault } = reached;
     const hash = sha256(page.body);
-    const loopedBack = source.next !== undefined && !byNumber && urls.has(placeOf(page.url));
-    if (bodies.has(hash) || (loopedBack && !fault)) break;
+    const loopedBack = source.next !== undefined && !byNumber && !byCursor && urls.has(placeOf(page.url));
+    if (bodies.has(hash) || (loopedBack && !fault)) {
+      if (number === 2) doubt ??= "the second page only repeats the first, so the site may ignore how it is asked for";
+      break;
+    }
 
-    const ending = byNumber && before ? await confirmedEnding(reached, before, number) : "no";
+    const previous = before;
+    const ending = await at(step, () => {
+      if (previous && byNumber) return confirmedEnding(reached, previous, number);
+      // An API may give a cursor with its last items, and then a page with none.
+      const isEmpty = previous && byCursor && page.status < 300 && content.hasNoItems(source.mustMatch);
+      return isEmpty && content.isLike(previous.content) && !content.has(source.next ?? "$") ? "sure" : "no";
+    });
     if (ending === "sure") break;
     const wayOut = `If the listing ends before it, run \`sweepgate drift --accept ${shellWord(source.id)}\``;
     if (!(await walk.take(page, ending === "strange" ? `${fault}. ${wayOut}` : fault))) break;
@@ -119,11 +142,25 @@ export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promi
     bodies.add(hash);
     urls.add(placeOf(step.url)).add(placeOf(page.url));
     before = reached;
-    step = await stepAfter(reached, number);
+    const after: Awaited<ReturnType<typeof stepAfter>> = await at(step, () => stepAfter(reached, number));
+    doubt ??= page.doubt ?? after.doubt;
+    step = after.step;
   }
-  return { reachedMaxPages: false };
+  return { reachedMaxPages: false, doubt };
 }
 
+/** Names the URL in what goes wrong at a step. */
+async function at<T>(step: Step, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof TooComplexError) throw faultAt(step, `it cannot be searched: ${error.message}`);
+    throw error instanceof FetchError && !(error instanceof StepError) ? faultAt(step, error.message) : error;
+  }
+}
+
+class StepError extends FetchError {}
+
 function faultAt({ url }: Step, message: string): FetchError {
-  return new FetchError(`${url.origin}${url.pathname}${url.search}: ${message}`);
+  return new StepError(`${url.origin}${url.pathname}${url.search}: ${message}`);
 }

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Browser, Page } from "playwright-core";
+import type { Browser, Frame, Page } from "playwright-core";
 import { messageOf } from "../core/model/errors.ts";
 import { formatDuration } from "../core/model/time.ts";
+import { plural } from "../core/text/words.ts";
 import { FetchError, type HttpRequest, type HttpResponse, TooLargeError } from "./http.ts";
 import type { LoadedPage, Loader } from "./paging.ts";
+import { scrollToEnd } from "./scroll.ts";
+import { openShadowRoots, shownHtml } from "./shown-html.ts";
 import { userAgent } from "./source-requests.ts";
 import { Traffic } from "./traffic.ts";
 import type { Visit } from "./visit.ts";
@@ -14,10 +17,7 @@ const tallestScreenshot = 16_000;
 const screenshotMs = 30_000;
 /** How long a busy machine may take to show a page that it has been given. */
 const openingMs = 5000;
-/** A page hears of a scroll only when it is next drawn, which on a busy machine takes a while. */
-const nextDrawing = "new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))";
 const longestTimerMs = 2 ** 31 - 1;
-const pageHeight = "document.documentElement?.scrollHeight ?? 0";
 
 export interface TabOptions {
   deviceScaleFactor?: number;
@@ -40,6 +40,7 @@ export class Tab implements Loader {
     const settings = { userAgent, viewport, timezoneId, serviceWorkers: "block", acceptDownloads: false } as const;
     const context = await browser.newContext({ ...settings, ...options });
     context.setDefaultTimeout(timeoutMs);
+    await context.addInitScript(openShadowRoots);
     const page = await context.newPage();
     page.on("popup", (popup) => popup.close().catch(() => {}));
     return new Tab(page, visit, await Traffic.of(page, visit));
@@ -95,34 +96,53 @@ export class Tab implements Loader {
   /** A source with `render` gives its DOM and a screenshot. Any other gives the bytes that were served. */
   async #read(): Promise<LoadedPage> {
     const { render, encoding = null, maxBytes } = this.#visit.source;
-    const fault = await this.#settle();
+    const flaws = await this.#settle();
     const document = this.#document();
     if (!render) return { ...document, encoding };
-    const body = Buffer.from(document.body.length > 0 ? await this.page.content() : "");
+    // Around JSON, XML or text, the DOM is only the browser's viewer.
+    if (!(await this.page.evaluate<string>("document.contentType")).includes("html")) return { ...document, encoding };
+    const body = Buffer.from(document.body.length > 0 ? await shownHtml(this.page.mainFrame()) : "");
     if (body.length > maxBytes) throw new TooLargeError(maxBytes);
     const clip = { x: 0, y: 0, width: viewport.width, height: tallestScreenshot };
     const screenshot = await this.page.screenshot({ fullPage: true, clip, timeout: screenshotMs });
-    return { ...document, url: new URL(this.page.url()), body, encoding: "utf-8", screenshot, fault };
+    return { ...document, url: new URL(this.page.url()), body, encoding: "utf-8", screenshot, ...flaws };
   }
 
-  /** Lets the page's scripts finish. Returns a reason to quarantine it, if there is one. */
-  async #settle(): Promise<string | undefined> {
+  /** Lets the page's scripts finish. Returns what is wrong with it, if anything is. */
+  async #settle(): Promise<Pick<LoadedPage, "fault" | "doubt">> {
     const { render: { waitFor, scroll = 0 } = {}, timeoutMs } = this.#visit.source;
     await this.page.waitForLoadState("domcontentloaded");
     if (waitFor !== undefined && this.#document().status < 400) {
-      const appeared = await this.page.waitForSelector(`css=${waitFor}`, { state: "attached" }).catch((error) => {
-        if (error.name !== "TimeoutError") throw error;
-      });
-      if (!appeared) return `nothing matched render.waitFor (${waitFor}) within ${formatDuration(timeoutMs)}`;
+      const appeared = await this.#appears(waitFor);
+      if (!appeared)
+        return { fault: `nothing matched render.waitFor (${waitFor}) within ${formatDuration(timeoutMs)}` };
     }
     await this.#traffic.quiet(timeoutMs / 2);
-    for (let step = 0; step < scroll; step++) {
-      const height = await this.page.evaluate<number>(pageHeight);
-      await this.page.evaluate(`scrollTo({ top: ${height}, behavior: "instant" }), ${nextDrawing}`);
-      await this.#traffic.quiet(timeoutMs / 2);
-      if ((await this.page.evaluate<number>(pageHeight)) <= height) break;
-    }
-    return this.#traffic.takeRefusal();
+    const { isCutShort, dropsItems } = await scrollToEnd(this.page, scroll, () => this.#traffic.quiet(timeoutMs / 2));
+    const dropping =
+      "it drops its items as it is scrolled, so no one page holds them all. Capture the API that it reads";
+    return {
+      fault: this.#traffic.takeRefusal() ?? (dropsItems ? dropping : undefined),
+      doubt: isCutShort ? `it was still growing after ${plural(scroll, "scroll")}. Raise render.scroll` : undefined,
+    };
+  }
+
+  /** Whether a selector comes to match in time, in the page or in one of its frames. */
+  async #appears(selector: string): Promise<boolean> {
+    const end = performance.now() + this.#visit.source.timeoutMs;
+    // A frame that is being replaced cannot be asked, and is asked again.
+    const countIn = (frame: Frame) =>
+      frame
+        .locator(`css=${selector}`)
+        .count()
+        .catch((error) => {
+          if (this.page.isClosed() || /selector/i.test(messageOf(error))) throw error;
+        });
+    do {
+      for (const frame of this.page.frames()) if (frame.url() !== "" && (await countIn(frame))) return true;
+      await sleep(100);
+    } while (performance.now() < end);
+    return false;
   }
 
   #document(otherwise?: unknown): HttpResponse {
@@ -134,7 +154,7 @@ export class Tab implements Loader {
   /** A script that never yields would stall calls that have no time limit of their own. */
   async #inTime<T>(work: () => Promise<T>): Promise<T> {
     const { timeoutMs, render } = this.#visit.source;
-    const limitMs = Math.min(3 * timeoutMs + screenshotMs + 2000 * (render?.scroll ?? 0), longestTimerMs);
+    const limitMs = Math.min(3 * timeoutMs + screenshotMs + 4000 * (render?.scroll ?? 0), longestTimerMs);
     const stalled = new FetchError(
       `rendering did not end within ${formatDuration(limitMs)}. Raise timeout if it is slow`,
     );

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CDPSession, Page } from "playwright-core";
 import { getPublicSuffix } from "tough-cookie";
-import { pageEncoding } from "../core/text/page-text.ts";
-import { type HttpRequest, type HttpResponse, redirectOf } from "./http.ts";
+import { editBytes } from "../core/model/secrets.ts";
+import { contentTypeOf, pageEncoding } from "../core/text/page-text.ts";
+import { type HttpRequest, type HttpResponse, headerValue, redirectOf } from "./http.ts";
+import { withOpenShadowRoots } from "./shown-html.ts";
 import type { Visit } from "./visit.ts";
 
 /** What we read of the DevTools protocol's `Fetch.requestPaused`. */
@@ -92,8 +94,10 @@ export class Traffic {
       requestId,
       responseCode: response.status,
       responsePhrase: "OK",
-      responseHeaders: headersFor(response, isMain ? this.#visit.source.encoding : undefined),
-      body: response.body.toString("base64"),
+      binaryResponseHeaders: headersFor(response, isMain ? this.#visit.source.encoding : undefined),
+      body: (resourceType === "Document" ? editBytes(response.body, withOpenShadowRoots) : response.body).toString(
+        "base64",
+      ),
     });
   }
 
@@ -103,7 +107,9 @@ export class Traffic {
     const request: HttpRequest = {
       url: new URL(url),
       method,
-      headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
+      headers: Object.fromEntries(
+        Object.entries(headers).map(([name, value]) => [name.toLowerCase(), headerValue(value)]),
+      ),
       body: postDataEntries && Buffer.concat(postDataEntries.map(({ bytes = "" }) => Buffer.from(bytes, "base64"))),
       from: this.#leads.get(redirectedRequestId) ?? this.#leads.get(frameId) ?? this.#leads.get(this.#mainFrame),
     };
@@ -133,16 +139,16 @@ function siteOf({ hostname }: URL): string {
   return getPublicSuffix(hostname, { allowSpecialUseDomain: true, ignoreError: true }) ?? hostname;
 }
 
-function headersFor({ headers, cookies }: HttpResponse, encoding: string | undefined) {
-  const type = headers["content-type"]?.split(";")[0] ?? "text/html";
+/** As bytes, so that a cookie reaches the browser as it was sent. */
+function headersFor({ headers, cookies }: HttpResponse, encoding: string | undefined): string {
+  const type = contentTypeOf(headers).type || "text/html";
   const all = {
     ...headers,
     ...(encoding && { "content-type": `${type}; charset=${pageEncoding(new Uint8Array(), {}, encoding)}` }),
   };
-  return [
-    ...Object.entries(all)
-      .filter(([name]) => !/^(content-encoding|content-length|transfer-encoding)$/.test(name))
-      .map(([name, value]) => ({ name, value })),
-    ...cookies.map((value) => ({ name: "set-cookie", value })),
-  ];
+  const kept = Object.entries(all).filter(
+    ([name]) => !/^(content-encoding|content-length|transfer-encoding)$/.test(name),
+  );
+  const lines = [...kept, ...cookies.map((cookie) => ["set-cookie", cookie])].map((field) => field.join(": "));
+  return Buffer.from(lines.join("\0"), "latin1").toString("base64");
 }

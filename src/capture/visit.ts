@@ -1,15 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CookieJar } from "tough-cookie";
 import type { Variables } from "../core/model/environment.ts";
+import type { Secrets } from "../core/model/secrets.ts";
 import type { Source } from "../core/model/source.ts";
 import type { Instant } from "../core/model/time.ts";
+import { hasCursor } from "../core/snapshots/placeholders.ts";
 import { hostOf } from "./hosts.ts";
 import { conditionsOf, FetchError, type HttpRequest, type HttpResponse, redirectOf } from "./http.ts";
 import type { Network } from "./network.ts";
 import { type Robots, robotsOf } from "./robots.ts";
-import { SourceRequests } from "./source-requests.ts";
+import { type Cursor, SourceRequests } from "./source-requests.ts";
 
-const maxRedirects = 10;
+export const maxRedirects = 10;
 const passingStatuses = [408, 429, 500, 502, 503, 504];
 
 /** What the visits of one capture run share. */
@@ -38,20 +40,28 @@ export class Visit {
   }
 
   /** The source's own request for a page, counting from 1. */
-  requestFor(page: number): HttpRequest {
-    return this.#requests.forPage(page);
+  requestFor(page: number, cursor?: Cursor): HttpRequest {
+    return this.#requests.forPage(page, cursor);
+  }
+
+  get secrets(): Secrets {
+    return this.#requests.secrets;
   }
 
   /** Fetches as a browser would: through redirects, with cookies. */
   async fetch(first: HttpRequest, recall?: Recall): Promise<HttpResponse> {
     let request = first;
     for (let hop = 0; hop <= maxRedirects; hop++) {
-      const earlier = request.method === "GET" ? await recall?.(request.url) : undefined;
+      const earlier = request.method === "GET" && !hasCursor(this.source) ? await recall?.(request.url) : undefined;
       const response = await this.sendWithCookies({
         ...request,
         headers: { ...conditionsOf(earlier?.headers), ...request.headers },
       });
-      if (response.status === 304 && earlier) return { ...response, status: 200, ...earlier };
+      if (response.status === 304 && earlier) {
+        // A page's own bytes may stay the same while another page is added after it.
+        const { link } = response.headers;
+        return { ...response, status: 200, ...earlier, headers: { ...earlier.headers, ...(link && { link }) } };
+      }
       const next = redirectOf(request, response);
       if (!next) return response;
       request = next;
@@ -120,7 +130,7 @@ export class Visit {
         throw error instanceof FetchError ? new FetchError(`robots.txt cannot be read: ${error.message}`) : error;
       });
       const next = redirectOf(request, response);
-      if (!next || hop === maxRedirects) return robotsOf(origin, response);
+      if (!next || hop === maxRedirects) return robotsOf(response);
       request = next;
     }
   }

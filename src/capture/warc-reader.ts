@@ -1,7 +1,16 @@
 import { AsyncIterReader, LimitReader, WARCParser, type WARCRecord } from "warcio";
 import { ExportReader } from "./export-reader.ts";
-import { type Found, type FoundPage, isDocument, isSuccess, type Skipped, skipped } from "./found.ts";
-import { FetchError, TooLargeError, unpack } from "./http.ts";
+import {
+  type Exchange,
+  type Found,
+  type FoundPage,
+  isDocument,
+  isSuccess,
+  largestFormBytes,
+  type Skipped,
+  skipped,
+} from "./found.ts";
+import { storedBody } from "./stored-body.ts";
 
 /** Reads a WARC record by record. An export of ours must be whole; any other gives the records before its damage. */
 export async function* readWarc(
@@ -16,9 +25,12 @@ export async function* readWarc(
       if (!record.warcHeaders.statusline.startsWith("WARC/") || !fields["content-length"]) throw new CutShort();
       if (own.owns(fields)) yield* own.read(fields, await payloadOf(record));
       else if (fields["warc-type"] === "revisit") yield skipped("revisit", urlOf(fields));
+      else if (fields["warc-type"] === "request") yield await exchangeOf(record, fields);
       else if (/^(response|resource)$/.test(fields["warc-type"] ?? "") && /^https?:/i.test(urlOf(fields))) {
+        yield await exchangeOf(record, fields);
         yield await pageOf(record, fields, maxBytes);
       }
+      await passRest(record);
     }
   } catch (error) {
     if (!(error instanceof CutShort || (error as NodeJS.ErrnoException).code?.startsWith("Z_"))) throw error;
@@ -28,6 +40,12 @@ export async function* readWarc(
 }
 
 class CutShort extends Error {}
+
+async function exchangeOf(record: WARCRecord, fields: Record<string, string>): Promise<Exchange> {
+  const hasForm = fields["warc-type"] === "request" && Number(fields["content-length"]) <= largestFormBytes;
+  const form = hasForm ? String(await payloadOf(record)) : "";
+  return { kind: "exchange", url: urlOf(fields), headers: [...(record.httpHeaders?.headers ?? [])], form };
+}
 
 async function pageOf(
   record: WARCRecord,
@@ -40,43 +58,15 @@ async function pageOf(
   const headers = http ? lowered(http.headers) : { "content-type": fields["content-type"] ?? "" };
   const at = Date.parse(fields["warc-date"] ?? "");
   if (!isSuccess(status)) return skipped("notSuccessful", url);
-  if (!isDocument(headers["content-type"] || "text/html")) return skipped("notDocument", url);
+  if (!isDocument(headers["content-type"] || "text/html", url)) return skipped("notDocument", url);
   if (Number(fields["content-length"]) > maxBytes) return skipped("tooLarge", url);
   if (fields["warc-truncated"] !== undefined || Number.isNaN(at)) return skipped("damaged", url);
   const stored = await payloadOf(record);
   if (stored.length === 0) return skipped("noBody", url);
-  const body = await bodyOf(stored, headers, maxBytes);
+  const body = await storedBody(stored, headers, maxBytes);
   return typeof body === "string"
     ? skipped(body, url)
     : { kind: "page", url, at, status, headers, body, encoding: null };
-}
-
-/** Some writers store a body as it travelled. Others undo the chunks or the packing, and leave the headers. */
-async function bodyOf(stored: Buffer, headers: Record<string, string>, maxBytes: number) {
-  const { "transfer-encoding": transfer = "", "content-encoding": coding, "content-length": length } = headers;
-  const packed = /chunked/i.test(transfer) && chunkAt(stored, 0) ? unchunked(stored) : stored;
-  if (!packed || (!transfer && !coding && packed.length < Number(length))) return "damaged";
-  return unpack(packed, coding, maxBytes).catch((error) => {
-    if (!(error instanceof FetchError)) throw error;
-    if (/^\s*[<[{]/.test(packed.toString("utf8", 0, 100))) return packed;
-    return error instanceof TooLargeError ? "tooLarge" : "damaged";
-  });
-}
-
-function unchunked(stored: Buffer): Buffer | undefined {
-  const parts: Buffer[] = [];
-  for (let chunk = chunkAt(stored, 0); chunk; chunk = chunkAt(stored, chunk.end + 2)) {
-    if (chunk.start === chunk.end) return Buffer.concat(parts);
-    parts.push(stored.subarray(chunk.start, chunk.end));
-  }
-  return undefined;
-}
-
-function chunkAt(stored: Buffer, offset: number): { start: number; end: number } | undefined {
-  const [line, size = ""] =
-    /^([0-9a-f]{1,16}) *(;.*)?\r\n/i.exec(stored.toString("latin1", offset, offset + 200)) ?? [];
-  if (line === undefined) return undefined;
-  return { start: offset + line.length, end: offset + line.length + Number.parseInt(size, 16) };
 }
 
 async function payloadOf(record: WARCRecord): Promise<Buffer> {
@@ -84,6 +74,13 @@ async function payloadOf(record: WARCRecord): Promise<Buffer> {
   const payload = await record.readFully();
   if (reader instanceof LimitReader && reader.limit > 0) throw new CutShort();
   return Buffer.from(payload);
+}
+
+/** The library's own skipping never ends on a record that is cut short. */
+async function passRest({ reader }: WARCRecord): Promise<void> {
+  if (!(reader instanceof LimitReader)) return;
+  for await (const _ of reader);
+  if (reader.limit > 0) throw new CutShort();
 }
 
 function lowered(headers: Iterable<[string, string]>): Record<string, string> {

@@ -5,9 +5,11 @@ import type { Variables } from "../core/model/environment.ts";
 import type { Source } from "../core/model/source.ts";
 import type { Instant } from "../core/model/time.ts";
 import { launchChromium } from "./chromium.ts";
+import type { HttpRequest } from "./http.ts";
 import { Network, type NetworkOptions } from "./network.ts";
 import { type LoadedPage, type Walk, type WalkEnd, walkPages } from "./paging.ts";
 import { Tab, type TabOptions } from "./tab.ts";
+import { unwrap } from "./unwrap.ts";
 import { type CaptureRun, type Recall, Visit } from "./visit.ts";
 
 export interface WebOptions extends NetworkOptions {
@@ -47,8 +49,12 @@ export class Web {
   /** Walks a source's pages as a capture does: in Chromium only if it has `render`. */
   walk(visit: Visit, walk: Walk, recall?: Recall): Promise<WalkEnd> {
     if (visit.source.render) return this.browse(visit, walk);
-    const encoding = visit.source.encoding ?? null;
-    return walkPages(visit, { load: async (request) => ({ ...(await visit.fetch(request, recall)), encoding }) }, walk);
+    const { encoding = null, unpack, maxBytes } = visit.source;
+    const load = async (request: HttpRequest): Promise<LoadedPage> => {
+      const page = { ...(await visit.fetch(request, recall)), encoding };
+      return unpack ? unwrap(page, page.url.pathname, maxBytes) : page;
+    };
+    return walkPages(visit, { load }, walk);
   }
 
   /** Walks any source's pages in Chromium. A host holds one tab at a time, so that a slow one cannot take them all. */

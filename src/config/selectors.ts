@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { type Document, isMap, isScalar, isSeq } from "yaml";
 import { messageOf } from "../core/model/errors.ts";
+import { isJsonPath, standardPath } from "../core/snapshots/json-path.ts";
 import { type ConfigProblem, pathName, shown } from "./check.ts";
 import { parsed } from "./values.ts";
 
@@ -15,10 +16,19 @@ function selectorFault(selector: string): string | undefined {
   }
 }
 
-export const selectorOrPath = parsed(
-  (input) => (/^\$(\.[^.[\]]+|\[\d+\])*$/.test(input) || (input && !selectorFault(input)) ? input : undefined),
-  'Give a CSS selector, such as "ul.items > li", or for JSON a path, such as $.products',
-);
+function isPath(path: string): boolean {
+  const { compile }: typeof import("json-p3") = createRequire(import.meta.url)("json-p3");
+  try {
+    return Boolean(compile(standardPath(path)));
+  } catch {
+    return false;
+  }
+}
+
+export const selectorOrPath = parsed((input) => {
+  if (/^link:\s*rel="?next"?$/i.test(input)) return "link[rel=next]";
+  return (isJsonPath(input) ? isPath(input) : input && !selectorFault(input)) ? input : undefined;
+}, 'Give a CSS selector, such as "ul.items > li", or for JSON a path, such as $.products');
 
 /** The browser knows more pseudo-classes than cheerio does, such as `:visible` and `:has-text()`. */
 export const browserSelector = parsed(

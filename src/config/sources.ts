@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { z } from "zod";
 import type { Source } from "../core/model/source.ts";
-import { isNumbered, strayPlaceholder } from "../core/snapshots/placeholders.ts";
+import { hasCursor, isNumbered, strayPlaceholder } from "../core/snapshots/placeholders.ts";
 import { encodingHelp, isEncoding } from "../core/text/page-text.ts";
 import { mapping, shown } from "./check.ts";
 import { browserSelector, selectorOrPath } from "./selectors.ts";
@@ -42,7 +42,7 @@ const urlTemplate = parsed((url) => {
   return /^https?:\/\//i.test(filled) && URL.canParse(filled) ? url : undefined;
 }, "Give a full URL that starts with http:// or https://").refine((url) => strayPlaceholder(url) === undefined, {
   error: ({ input }) =>
-    `has the unknown placeholder ${shown(strayPlaceholder(String(input)))}. Use {page}, {offset:40}, {date}, {date-1d:YYYYMMDD} or \${NAME}.`,
+    `has the unknown placeholder ${shown(strayPlaceholder(String(input)))}. Use {page}, {offset:40}, {cursor}, {date}, {date-1d:YYYYMMDD} or \${NAME}.`,
 });
 
 /** What `capture` sets for all sources, and each source for itself. */
@@ -55,6 +55,7 @@ const captureKeys = {
   minFree: size.optional(),
   retries: z.number().int().min(0).max(10).optional(),
   robots: z.boolean().optional(),
+  unpack: z.boolean().optional(),
   headers: headers.optional(),
 };
 
@@ -104,10 +105,15 @@ export function sourcesSchema(zone: string) {
     record: z.boolean().default(false),
     allowEmpty: z.boolean().default(false),
     retired: text.optional(),
-  }).refine(
-    ({ url, body, next, render }) => !render?.click || !(next || isNumbered({ url, body: JSON.stringify(body) })),
-    "has two ways to its next page. Keep render.click, or keep next or {page}.",
-  );
+  })
+    .refine(
+      ({ url, body, next, render }) => !render?.click || !(next || isNumbered({ url, body: JSON.stringify(body) })),
+      "has two ways to its next page. Keep render.click, or keep next or {page}.",
+    )
+    .refine(
+      ({ url, body, headers, next }) => next !== undefined || !hasCursor({ url, body: JSON.stringify(body), headers }),
+      "has {cursor}, and no `next` that says where a page gives it. Add one, such as next: $.next_cursor.",
+    );
   return uniqueBy("id", source);
 }
 
@@ -135,6 +141,7 @@ export function toSource(written: WrittenSource, defaults: SourceDefaults): Sour
     minFreeBytes: minFree ?? 256 * 1024 * 1024,
     retries: rest.retries ?? 2,
     robots: rest.robots ?? true,
+    unpack: rest.unpack ?? true,
     files: written.files.map((files) => ({ ...files, at: instant(zone).optional().parse(files.at) })),
     responses: written.responses.map((response) => ({
       ...response,

@@ -2,6 +2,7 @@ import { sha256 } from "../core/model/hash.ts";
 import type { ParserRequest } from "../core/model/outcome.ts";
 import type { Page } from "../core/model/page.ts";
 import type { ReadBlob } from "../core/model/run.ts";
+import { maskUrls } from "../core/model/secrets.ts";
 import type { RequestMessage, ResponseMessage } from "./protocol.ts";
 
 export interface LiveRequest extends ParserRequest {
@@ -63,7 +64,7 @@ export class Responder {
     const declared = page.declared.find(
       ({ method, url }) => (!method || method.toUpperCase() === request.method) && matchesUrl(url, request.url),
     );
-    const isPageItself = request.method === "GET" && normalUrl(page.url) === request.url;
+    const isPageItself = request.method === "GET" && [request.url, maskUrls(request.url)].includes(normalUrl(page.url));
     const stored = declared ?? this.#recorded(request, page) ?? (isPageItself ? page : undefined);
     if (!stored) return this.#live?.(request, page).catch(() => undefined);
     if (stored.blob === null) return "refused";
@@ -73,8 +74,10 @@ export class Responder {
   /** A request that was made twice gets its answers in the order recorded, and then the last one again. */
   #recorded({ method, url, body }: LiveRequest, page: Page) {
     const bodyHash = body && sha256(body);
+    const urls = [url, maskUrls(url)];
     const matches = page.recorded.filter(
-      (recorded) => recorded.method === method && normalUrl(recorded.url) === url && recorded.requestBody === bodyHash,
+      (recorded) =>
+        recorded.method === method && urls.includes(normalUrl(recorded.url)) && recorded.requestBody === bodyHash,
     );
     const next = matches.find((match) => !this.#replayed.has(match)) ?? matches.at(-1);
     if (next) this.#replayed.add(next);

@@ -7,6 +7,12 @@ export function capturedSources({ db }: Store): string[] {
   return db.all<{ source: string }>("SELECT DISTINCT source FROM captures").map(({ source }) => source);
 }
 
+/** When an import's pages were seen, which can be long before its own instant. */
+export function pageInstants({ db }: Store, capture: number): Instant[] {
+  const sql = "SELECT DISTINCT captured_at AS at FROM sightings JOIN snapshots ON snapshot = id WHERE capture = ?";
+  return db.all<{ at: Instant }>(sql, capture).map(({ at }) => at);
+}
+
 /**
  * Deletes a source's other captures, and the snapshots that only they saw. A snapshot of a held sweep stays, with the
  * last capture that saw it, so that no snapshot is ever without one.

@@ -4,25 +4,11 @@ import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import { WARCParser } from "warcio";
 import { blobsOf, withId } from "../../src/core/model/snapshot.ts";
-import { pageText } from "../../src/core/text/page-text.ts";
 import { exportSnapshots } from "../../src/jobs/snapshots/export.ts";
 import { fixturesOf } from "../../src/jobs/snapshots/fixtures.ts";
-import { importPaths } from "../../src/jobs/snapshots/import.ts";
 import { listCaptures, listSnapshots, saveCapture } from "../../src/store/snapshots.ts";
 import { parseJsonLines } from "../support/folder.ts";
-import { listing, Project, projectOf } from "./support.ts";
-
-const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
-
-function importFile(project, name, request = { source: "shop" }) {
-  return project.run(async (context) => {
-    const { added, known, skipped } = await importPaths(context, { paths: [project.at(name)], ...request });
-    const texts = added.map(async ({ blob, headers, encoding }) =>
-      pageText(await context.store.blobs.get(blob), headers, encoding),
-    );
-    return { added, known, texts: await Promise.all(texts), skipped: skipped.map(({ reason }) => reason) };
-  });
-}
+import { bytes, importFile, listing, Project, projectOf } from "./support.ts";
 
 describe("files", () => {
   test("a folder's pages get their URLs and their text, as one capture", async () => {
@@ -163,6 +149,10 @@ describe("WARC", () => {
 
   test.each([
     ["in a body", bytes(records[0], records[1].subarray(0, -10))],
+    [
+      "in a record that is skipped",
+      bytes(records[0], record("a", "404 No\nServer: a", "Not found", "metadata").subarray(0, -10)),
+    ],
     ["in a header", bytes(records[0], records[1].subarray(0, 30))],
     ["in its gzip", bytes(gzipSync(records[0]), gzipSync(records[1]).subarray(0, 60))],
   ])("a crawl that was cut short %s gives its whole records", async (_, content) => {

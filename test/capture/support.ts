@@ -6,6 +6,7 @@ import { stringify } from "yaml";
 import { pageText } from "../../src/core/text/page-text.ts";
 import { openContext } from "../../src/jobs/context.ts";
 import { captureSources } from "../../src/jobs/snapshots/capture.ts";
+import { importPaths } from "../../src/jobs/snapshots/import.ts";
 import { Folder } from "../support/folder.ts";
 
 export const listing = (content) => `<title>Shop</title><ul class="items"><li>${content}</li></ul>`;
@@ -86,3 +87,30 @@ export class Project extends Folder {
 export const projectOf = (source, environment) => new Project({ sources: [{ id: "shop", ...source }] }, environment);
 
 export const adapter = 'export default async (build) => (await build.import("./parse.mjs")).default;';
+
+export const bytes = (...parts) => Buffer.concat(parts.map((part) => Buffer.from(part)));
+
+/** What importing a file or folder of the project gives, with each new snapshot's text. */
+export function importFile(project, name, request = { source: "shop" }) {
+  return project.run(async (context) => {
+    const { added, known, skipped } = await importPaths(context, { paths: [project.at(name)], ...request });
+    const texts = added.map(async ({ blob, headers, encoding }) =>
+      pageText(await context.store.blobs.get(blob), headers, encoding),
+    );
+    return { added, known, texts: await Promise.all(texts), skipped: skipped.map(({ reason }) => reason) };
+  });
+}
+
+export const harOf = (...entries) => JSON.stringify({ log: { version: "1.2", entries } });
+
+export function harEntry(url, content, { at = "2026-08-05T09:00:00Z", request = {}, headers = {} } = {}) {
+  return {
+    startedDateTime: at,
+    request: { url, ...request },
+    response: {
+      status: 200,
+      headers: Object.entries(headers).map(([name, value]) => ({ name, value })),
+      content: { mimeType: "text/html", ...(typeof content === "string" ? { text: content } : content) },
+    },
+  };
+}

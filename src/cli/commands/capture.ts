@@ -38,19 +38,22 @@ function describe(results: CaptureResult[]): string {
   const quarantined = pages.filter((page) => page.quarantined !== null);
   const failed = results.filter((result) => result.error !== null);
   const good = results.filter((result) => result.ok);
+  const doubted = good.filter((result) => result.doubt || result.reachedMaxPages);
   const summary = [
     `Captured ${formatCount(good.length)} of ${plural(results.length, "source")}: ${countsOf(pages)}.`,
     ...(failed.length > 0 ? [`${plural(failed.length, "source")} failed.`] : []),
     ...(quarantined.length > 0 ? [`${plural(quarantined.length, "page")} quarantined.`] : []),
+    ...(doubted.length > 0 ? [`${plural(doubted.length, "source")} may have more pages.`] : []),
   ];
   const next = quarantined[0] ? [`Inspect one: sweepgate snapshots show ${shortId(quarantined[0].id)}`] : [];
   return [...lines, "", summary.join(" "), ...next].join("\n");
 }
 
-function stateOf({ pages, error, reachedMaxPages }: CaptureResult): string {
+function stateOf({ pages, error, reachedMaxPages, doubt }: CaptureResult): string {
   const bad = pages.find((page) => page.quarantined !== null);
   if (error !== null) return `failed${pages.length > 0 ? ` after ${plural(pages.length, "page")}` : ""}: ${error}`;
   if (bad) return `quarantined ${shortId(bad.id)} ${bad.url}: ${bad.quarantined}`;
+  if (doubt) return `${countsOf(pages)}. It may have more pages: ${doubt}`;
   return countsOf(pages) + (reachedMaxPages ? ". Stopped at maxPages; raise it to go further" : "");
 }
 

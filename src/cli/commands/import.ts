@@ -24,13 +24,15 @@ const skipWords: Record<SkipReason, string> = {
   noBody: "with no body",
   revisit: "revisits, which hold no body",
   damaged: "damaged or cut short",
+  login: "replies to a login, which hold secrets",
+  pagePart: "files that a browser saved as parts of a page",
   tooLarge: "over maxSize, which the source may raise",
 };
 
 export default function addImport(program: Command): void {
   program
     .command("import")
-    .description("make snapshots of saved pages, folders, and HAR or WARC files")
+    .description("make snapshots of saved pages, folders, and HAR, WARC, MHTML or zip files")
     .argument("<path...>", "files and folders")
     .option("--source <id>", "the source that they belong to; an exported WARC names its own")
     .option("--at <time>", "when they were captured (default: each file's or entry's own time)")

@@ -1,4 +1,5 @@
 import { UserError } from "./errors.ts";
+import { maskUrls } from "./secrets.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -22,8 +23,13 @@ export function reveal(text: string, variables: Variables): string {
   });
 }
 
-/** Puts `${NAME}` back in text that is to be stored or shown. Values under four characters would match by chance. */
+/** Makes text fit to be stored or shown: it puts `${NAME}` back, and masks the other secrets of its URLs. */
 export function conceal(text: string, variables: Variables): string {
+  return maskUrls(withReferences(text, variables));
+}
+
+/** Values under four characters would match by chance. */
+function withReferences(text: string, variables: Variables): string {
   const secrets = Object.entries(variables).filter(([, value]) => value.length >= 4);
   const longestFirst = secrets
     .flatMap(([name, value]) => formsOf(value).map((form) => [name, form] as const))

@@ -1,5 +1,6 @@
 import { conceal, type Variables } from "./environment.ts";
 import { idOf } from "./hash.ts";
+import { maskValue } from "./secrets.ts";
 import type { Instant } from "./time.ts";
 
 /** One page of a source at one time. Only `quarantined` ever changes. */
@@ -9,7 +10,7 @@ export interface Snapshot {
   /** Values from the environment stand as `${NAME}`. */
   url: string;
   status: number;
-  /** Names in lower case. Never cookies or authorization. */
+  /** Names in lower case. Never cookies or authorization, and tokens are masked. */
   headers: Record<string, string>;
   capturedAt: Instant;
   /** The hash of the body, and its size. */
@@ -74,11 +75,11 @@ export function storedHeaders(headers: Record<string, string>, variables: Variab
     .filter(([name]) => !credentials.test(name) && !framing.test(name));
   return Object.fromEntries(
     // The type says how to read the body, and must survive a variable whose value is "json".
-    kept.map(([name, value]) => [name, name === "content-type" ? value : conceal(value, variables)]),
+    kept.map(([name, value]) => [name, name === "content-type" ? value : maskValue(name, conceal(value, variables))]),
   );
 }
 
-/** A URL as it is stored: with no password, and no value from the environment. */
+/** A URL as it is stored: with no password or token, and no value from the environment. */
 export function storedUrl(url: string, variables: Variables): string {
   return conceal(url.replace(/^(https?:\/\/)[^/?#]*@/i, "$1"), variables);
 }

@@ -31,6 +31,8 @@ export interface Source {
   files: SourceFiles[];
   responses: DeclaredResponse[];
   record: boolean;
+  /** Whether a packed or wrapped body is stored as the document inside. */
+  unpack: boolean;
   allowEmpty: boolean;
   /** The reason. */
   retired?: string;

@@ -29,7 +29,16 @@ export function isNumbered({ url, body }: { url?: string; body?: string }): bool
   return [...`${url} ${body}`.matchAll(placeholder)].some(([, isPage, step]) => isPage ?? step);
 }
 
+/** `{cursor}`, or `{cursor:*}` where the first page needs a value of its own. */
+export const cursorPlaceholder = /(?<!\$)\{cursor(?::([^{}]*))?\}/;
+
+export function hasCursor({ url, body, headers = {} }: { url?: string; body?: string; headers?: object }): boolean {
+  return cursorPlaceholder.test([url, body, ...Object.values(headers)].join(" "));
+}
+
 /** Something in a URL that looks like a placeholder and is none, such as `{pgae}`. */
 export function strayPlaceholder(url: string): string | undefined {
-  return /(?<!\$)\{[a-z][^{}]*\}/i.exec(url.replace(placeholder, ""))?.[0];
+  return /(?<!\$)\{[a-z][^{}]*\}/i.exec(
+    url.replace(placeholder, "").replace(new RegExp(cursorPlaceholder, "g"), ""),
+  )?.[0];
 }

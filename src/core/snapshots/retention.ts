@@ -8,6 +8,8 @@ export const dayMs = 86_400_000;
 /** A finding that no schedule repeats may never be closed by a pass, so it lapses. */
 const findingMs = 90 * dayMs;
 
+const longestPauseMs = 3_600_000;
+
 export interface Keep {
   daily: number;
   monthly: number;
@@ -34,12 +36,21 @@ export function isGood({ whole, drifted }: CaptureState): boolean {
 
 /**
  * Which of one source's captures stay; they come newest first. Days and months count only when they have a capture,
- * and good ones are counted apart, so a source that has stopped or is blocked keeps what it has.
+ * and good ones are counted apart, so a source that has stopped or is blocked keeps what it has. An import also stands
+ * for the days of its pages, `pagesAt`.
  */
-export function capturesToKeep(captures: readonly CaptureState[], keep: Keep, timezone: string): Set<number> {
+export function capturesToKeep(
+  captures: readonly (CaptureState & { pagesAt?: Instant[] })[],
+  keep: Keep,
+  timezone: string,
+): Set<number> {
   const live = captures.filter(({ imported }) => !imported);
+  const dated = captures
+    .flatMap((capture) => [capture.at, ...(capture.pagesAt ?? [])].map((at) => ({ ...capture, at })))
+    .sort((a, b) => b.at - a.at)
+    .map((capture) => ({ ...capture, day: dayOf(capture.at, timezone) }));
   const onePer = (format: string, count: number) => {
-    const periods = groupBy(captures, ({ at }) => DateTime.fromMillis(at, { zone: timezone }).toFormat(format));
+    const periods = groupBy(dated, ({ day }) => day.slice(0, format.length));
     const best = [...periods.values()].flatMap((period) => period.find(isGood) ?? period[0] ?? []);
     return [...best.slice(0, count), ...best.filter(isGood).slice(0, count)];
   };
@@ -54,6 +65,24 @@ export function capturesToKeep(captures: readonly CaptureState[], keep: Keep, ti
     ...onePer("yyyy-MM", keep.monthly),
   ];
   return new Set(kept.flatMap((capture) => capture?.id ?? []));
+}
+
+/** An archive's pages, oldest visit first. A new one starts on a new day, unless a crawl only ran past midnight. */
+export function visitsIn<Page extends { capturedAt: Instant }>(pages: readonly Page[], timezone: string): Page[][] {
+  const instants = [...new Set(pages.map(({ capturedAt }) => capturedAt))].sort((a, b) => a - b);
+  const visitAt = new Map<Instant, number>();
+  let visit = 0;
+  for (const [index, at] of instants.entries()) {
+    const before = instants[index - 1] ?? at;
+    if (at - before > longestPauseMs && dayOf(at, timezone) !== dayOf(before, timezone)) visit++;
+    visitAt.set(at, visit);
+  }
+  const visits = groupBy(pages, ({ capturedAt }) => visitAt.get(capturedAt) ?? 0);
+  return [...visits].sort(([a], [b]) => a - b).map(([, own]) => own);
+}
+
+function dayOf(at: Instant, zone: string): string {
+  return DateTime.fromMillis(at, { zone }).toISODate() ?? "";
 }
 
 /** A daemon takes up its sweeps again after a crash. One from the command line that was killed stays `running`. */

@@ -31,6 +31,7 @@ export const captureJob = upkeep(async (attempt) => {
     { pages: results.flatMap(({ pages }) => pages).length },
     `Captured ${good.length} of ${plural(results.length, "source")}`,
   );
+  for (const { source, doubt } of good) if (doubt) log.warn({ source }, `It may have more pages: ${doubt}`);
   for (const { source } of good) saveSuccess(store, { kind: "capture", subject: source });
 
   await watchDrift(attempt, sources);

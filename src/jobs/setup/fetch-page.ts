@@ -5,7 +5,6 @@ import { Web } from "../../capture/web.ts";
 import { conceal } from "../../core/model/environment.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { sha256 } from "../../core/model/hash.ts";
-import { storedHeaders } from "../../core/model/snapshot.ts";
 import type { Source } from "../../core/model/source.ts";
 import type { AnswerLive } from "../../runner/runner.ts";
 import type { Context } from "../context.ts";
@@ -33,8 +32,7 @@ export async function withFetchedPage<T>(
     const [page, fault] = taken[0] as (typeof taken)[number];
     const answer: AnswerLive = async ({ method, url, headers, body }) => {
       const request = { method, url: new URL(url), headers, body: body ?? undefined, from: page.url };
-      const response = await visit.sendWithCookies(request);
-      return { ...response, headers: storedHeaders(response.headers, {}) };
+      return visit.sendWithCookies(request);
     };
     const { quarantined, ...facts } = factsOfPage(page, { source, at, fault }, variables);
     const parsable = { ...facts, blob: sha256(page.body) };

@@ -86,7 +86,12 @@ async function ofFile(context: Context, path: string, named: Source | undefined)
 
   const [only, other] = config.sources;
   const source = named ?? (only && !other ? only : sourceOf(config, noSource));
-  const options = { baseUrl: unknownBaseUrl, maxBytes: source.maxBytes, encoding: source.encoding };
+  const options = {
+    baseUrl: unknownBaseUrl,
+    maxBytes: source.maxBytes,
+    encoding: source.encoding,
+    unpack: source.unpack,
+  };
   const page = await readPageFile({ path, name: basename(path), named: true }, options);
   if (page.kind !== "page") throw new UserError(`${path} is empty, or larger than \`maxSize\`. Name another page.`);
   const url = source.url !== undefined && !source.url.includes("{") ? source.url : page.url;

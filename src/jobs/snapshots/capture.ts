@@ -6,6 +6,7 @@ import { Web } from "../../capture/web.ts";
 import { sourceOf } from "../../config/config.ts";
 import { conceal } from "../../core/model/environment.ts";
 import { UserError } from "../../core/model/errors.ts";
+import { isMasked } from "../../core/model/secrets.ts";
 import { blobsOf, contentOf, type Snapshot, storedUrl, withId } from "../../core/model/snapshot.ts";
 import { isWatched, type Source } from "../../core/model/source.ts";
 import type { Instant } from "../../core/model/time.ts";
@@ -26,6 +27,8 @@ export interface CaptureResult {
   /** Why it failed, or stopped part-way. */
   error: string | null;
   reachedMaxPages: boolean;
+  /** Why the listing may go on past its last page. It is no failure: a listing of one page looks the same. */
+  doubt?: string;
   /** The spec of the build whose requests were recorded. */
   recordedWith?: string;
   /** It did not fail, and no page is quarantined. */
@@ -97,7 +100,7 @@ async function captureSource(
 
   async function take(page: LoadedPage, fault: string | null): Promise<boolean> {
     requireRoom(store, source.minFreeBytes);
-    const snapshot = await storePage(context, source, page, at, fault);
+    const snapshot = await storePage(context, source, withoutSecrets(page, visit), at, fault);
     taken.push(snapshot);
     if ((rulingOn(store, snapshot) ?? snapshot).quarantined === null) good.set(snapshot, page.url);
     return good.has(snapshot);
@@ -106,7 +109,11 @@ async function captureSource(
   requireRoom(store, source.minFreeBytes);
   const walk = { ...(await usualEnd(store, source.id)), take };
   const ending = await web.walk(visit, walk, recallFor(context, source)).then(
-    ({ reachedMaxPages }) => ({ reachedMaxPages, error: null }),
+    ({ reachedMaxPages, doubt }) => ({
+      reachedMaxPages,
+      doubt: doubt && conceal(doubt, config.variables),
+      error: null,
+    }),
     (error) => {
       if (!(error instanceof FetchError || error instanceof ChromiumError)) throw error;
       return { reachedMaxPages: false, error: conceal(error.message, config.variables) };
@@ -118,6 +125,11 @@ async function captureSource(
   const recorded = taken.map((page) => withId({ ...page, responses: responses.get(page) ?? [] }));
   const result = saveVisit(context, { source: source.id, at, ...ending, error: ending.error ?? error }, recorded);
   return { ...result, recordedWith: spec };
+}
+
+/** An API's links often repeat the key that it was asked with. */
+function withoutSecrets(page: LoadedPage, { secrets }: Visit): LoadedPage {
+  return { ...page, body: secrets.maskBytes(page.body) };
 }
 
 /** Writes a page's blobs, and returns the snapshot that it would be. */
@@ -139,7 +151,7 @@ async function storePage(
 /** Which pages are new is decided under the write lock, so that no prune or other capture can come between. */
 function saveVisit(
   { store }: Context,
-  visit: Pick<CaptureResult, "source" | "at" | "error" | "reachedMaxPages">,
+  visit: Pick<CaptureResult, "source" | "at" | "error" | "reachedMaxPages" | "doubt">,
   taken: Snapshot[],
 ): CaptureResult {
   return store.db.transaction(() => {
@@ -162,7 +174,9 @@ function recallFor({ store, config }: Context, source: Source): Recall {
     const isAsServed = last.screenshot === null && last.encoding === (source.encoding ?? null);
     if (!isAsServed || !(last.headers.etag ?? last.headers["last-modified"])) return undefined;
     return store.blobs.get(last.blob).then(
-      (body) => ({ headers: last.headers, body }),
+      // A link whose secret was taken out cannot be followed.
+      (body) =>
+        isMasked(body) || /REDACTED|\$\{/.test(last.headers.link ?? "") ? undefined : { headers: last.headers, body },
       () => undefined,
     );
   };

@@ -3,6 +3,7 @@ import { rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { writeWarc } from "../../capture/export-writer.ts";
 import { UserError } from "../../core/model/errors.ts";
+import { type Snapshot, storedHeaders, storedUrl } from "../../core/model/snapshot.ts";
 import type { Context } from "../context.ts";
 import { chooseSnapshots, type SnapshotFilter } from "./choose.ts";
 
@@ -17,7 +18,11 @@ export async function exportSnapshots(context: Context, selection: SnapshotFilte
   const draft = `${path}.${process.pid}.part`;
   try {
     await pipeline(
-      writeWarc(chosen, (hash) => context.store.blobs.get(hash), /\.gz$/i.test(path)),
+      writeWarc(
+        { ...chosen, snapshots: chosen.snapshots.map(withoutSecrets) },
+        (hash) => context.store.blobs.get(hash),
+        /\.gz$/i.test(path),
+      ),
       createWriteStream(draft),
     );
     await rename(draft, path);
@@ -27,4 +32,14 @@ export async function exportSnapshots(context: Context, selection: SnapshotFilte
     throw new UserError(`${path} cannot be written: ${error.message.split(",")[0]}. Give another path.`);
   }
   return chosen.snapshots.length;
+}
+
+/** A store from an earlier release may hold tokens in its URLs and headers. */
+function withoutSecrets(snapshot: Snapshot): Snapshot {
+  const masked = <Answer extends Pick<Snapshot, "url" | "headers">>(answer: Answer) => ({
+    ...answer,
+    url: storedUrl(answer.url, {}),
+    headers: storedHeaders(answer.headers, {}),
+  });
+  return { ...masked(snapshot), responses: snapshot.responses.map(masked) };
 }

@@ -54,10 +54,10 @@ export async function fixtureAt(context: Context, source: Source, files: SourceF
 }
 
 /** As `import` would read it. */
-async function readFixture({ config }: Context, { id, maxBytes, encoding }: Source, name: string) {
+async function readFixture({ config }: Context, { id, maxBytes, encoding, unpack }: Source, name: string) {
   const { readPageFile } = await import("../../capture/files.ts");
   const file = { path: resolve(config.folder, name), name, named: true };
-  const found = await readPageFile(file, { baseUrl: "", maxBytes, encoding });
+  const found = await readPageFile(file, { baseUrl: "", maxBytes, encoding, unpack });
   if (found.kind === "page" && found.fault) throw new UserError(`${name} of ${id} cannot be read: ${found.fault}.`);
   if (found.kind === "page") return found;
   if (found.kind === "skipped" && found.reason === "noBody") return { body: Buffer.of(), headers: {}, encoding: null };

@@ -1,7 +1,7 @@
-import { openArchive } from "../../capture/archives.ts";
 import { Content } from "../../capture/content.ts";
-import { type FileToImport, listFiles, readPageFile, unknownBaseUrl } from "../../capture/files.ts";
-import { type Found, type FoundCapture, type FoundPage, isUnreadable, type Skipped } from "../../capture/found.ts";
+import { type FileToImport, listFiles, unknownBaseUrl } from "../../capture/files.ts";
+import { type FoundCapture, type FoundPage, isUnreadable, type Skipped } from "../../capture/found.ts";
+import { pagesIn } from "../../capture/import-reader.ts";
 import { sourceOf } from "../../config/config.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { storedHeaders, storedUrl, withId } from "../../core/model/snapshot.ts";
@@ -25,7 +25,7 @@ export interface ImportResult extends Saved {
   skipped: Skipped[];
 }
 
-/** Imports files, folders and archives, all or nothing, as one capture. An export brings its own captures. */
+/** Imports files, folders and archives, all or nothing. An export brings its own captures. */
 export async function importPaths(context: Context, request: ImportRequest): Promise<ImportResult> {
   const { store } = context;
   const candidates: ImportedPage[] = [];
@@ -33,23 +33,21 @@ export async function importPaths(context: Context, request: ImportRequest): Pro
   const skipped: Skipped[] = [];
   for (const file of await listFiles(request.paths, store.folder)) {
     for await (const found of read(context, file, request)) {
-      if (found.kind === "skipped") skipped.push(found);
+      if (found.kind === "skipped") skipped.push({ ...found, name: storedUrl(found.name, context.config.variables) });
       else if (found.kind === "capture")
         captures.push({ ...found, source: request.source ?? found.source, at: request.at ?? found.at });
       else candidates.push(await storePage(context, found, request, file));
     }
   }
-  return { ...saveImport(store, candidates, captures), skipped };
+  return { ...saveImport(context, candidates, captures), skipped };
 }
 
-async function* read({ config }: Context, file: FileToImport, request: ImportRequest): AsyncGenerator<Found> {
+async function* read({ config }: Context, file: FileToImport, request: ImportRequest) {
   const source = sourceOf(config, request.source ?? "");
-  const { maxBytes } = source;
+  const { maxBytes, unpack } = source;
+  const { baseUrl = baseUrlOf(source), encoding = source.encoding } = request;
   try {
-    const encoding = request.encoding ?? source.encoding;
-    const archive = await openArchive(file.path, maxBytes);
-    if (archive) yield* archive;
-    else yield await readPageFile(file, { baseUrl: request.baseUrl ?? baseUrlOf(source), maxBytes, encoding });
+    yield* pagesIn(file, { baseUrl, isBaseGiven: request.baseUrl !== undefined, maxBytes, encoding, unpack });
   } catch (error) {
     if (!isUnreadable(error)) throw error;
     throw new UserError(`${file.path} cannot be read: ${error.message}. Nothing was imported. Save or copy it again.`);

@@ -1,4 +1,4 @@
-import type { PageBytes } from "../../capture/content.ts";
+import type { PageBytes } from "../../capture/found.ts";
 import type { LoadedPage, Walk } from "../../capture/paging.ts";
 import { conceal, type Variables } from "../../core/model/environment.ts";
 import { CorruptBlobError } from "../../core/model/errors.ts";

@@ -12,6 +12,7 @@ import {
   deleteClaims,
   deleteOutcomes,
   deleteSweeps,
+  pageInstants,
   rehearse,
   shrinkDatabase,
 } from "../../store/pruning.ts";
@@ -75,7 +76,11 @@ function pruneRows(context: Context, now: Instant): Omit<Pruned, "builds" | "byt
         const held = heldSweeps(context, now);
         pruned.postponed ||= held.some(({ id, state }) => state === "running" && !readPlan(store, id));
         if (pruned.postponed) return;
-        const kept = capturesToKeep(captureStates(store, source), keep, sourceOf(config, source).timezone);
+        const states = captureStates(store, source).map((state) => ({
+          ...state,
+          pagesAt: state.imported ? pageInstants(store, state.id) : [],
+        }));
+        const kept = capturesToKeep(states, keep, sourceOf(config, source).timezone);
         const deleted = deleteCapturesBut(store, source, kept, idsOf(held));
         pruned.captures += deleted.captures;
         pruned.snapshots += deleted.snapshots;

@@ -5,7 +5,9 @@ import { conceal } from "../../core/model/environment.ts";
 import { messageOf, UserError } from "../../core/model/errors.ts";
 import { sha256 } from "../../core/model/hash.ts";
 import type { Page } from "../../core/model/page.ts";
+import { editBytes, Secrets } from "../../core/model/secrets.ts";
 import { type RecordedResponse, type Snapshot, storedHeaders, storedUrl } from "../../core/model/snapshot.ts";
+import { isHome } from "../../core/snapshots/address.ts";
 import { formatCount } from "../../core/text/words.ts";
 import type { LiveRequest, LiveResponse, Runner } from "../../runner/runner.ts";
 import { currentPromotion } from "../../store/decisions.ts";
@@ -82,7 +84,9 @@ class Tape {
   readonly #visit: Visit;
   readonly #from: URL;
   readonly #earlier: Map<string, string>;
-  readonly #answers: Promise<{ recorded: RecordedResponse; body: Uint8Array }>[] = [];
+  readonly #answers: Promise<{ recorded: RecordedResponse; live: LiveResponse }>[] = [];
+  /** The tokens that answers have handed out. On replay the parser reads their masks, and sends those. */
+  readonly #handedOut = new Secrets();
 
   constructor(context: Context, visit: Visit, { source, url }: Snapshot, from: URL) {
     this.#context = context;
@@ -99,8 +103,7 @@ class Tape {
       }
       const answer = this.#fetch(request);
       this.#answers.push(answer);
-      const { recorded, body } = await answer;
-      return { status: recorded.status, headers: recorded.headers, body };
+      return (await answer).live;
     } catch (error) {
       this.error ??= `the parser's ${request.method} ${request.url} failed: ${messageOf(error)}. To answer it by hand, use \`responses\``;
       throw error;
@@ -119,27 +122,38 @@ class Tape {
   async #fetch({ method, url, headers, body }: LiveRequest) {
     const { store, config } = this.#context;
     if (!URL.canParse(url)) throw new FetchError("it is no URL");
+    // The parser was given the page as it is stored, so what it copies from there has masks for secrets.
+    const { secrets } = this.#visit;
+    secrets.addFields(this.#from.href);
+    const isHomeward = isHome(this.#from, new URL(url));
+    const revealed = (text: string, escaped?: (text: string) => string) =>
+      isHomeward ? secrets.reveal(text, escaped) : text;
     const response = await this.#visit.sendWithCookies({
       method,
-      url: new URL(url),
-      headers,
-      body: body ?? undefined,
+      url: new URL(revealed(url, encodeURIComponent)),
+      headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, revealed(value)])),
+      body: body ? editBytes(body, revealed) : undefined,
       from: this.#from,
     });
     const { status } = response;
     // Replayed, a passing fault would look like the site's true answer to both builds.
     if (status === 429 || status >= 500) throw new FetchError(`status ${status}`);
     requireRoom(store, this.#visit.source.minFreeBytes);
-    const stored = storedUrl(url, config.variables);
+    const handedOut = this.#handedOut;
+    const stored = storedUrl(handedOut.mask(url), config.variables);
+    const requestBody = body && sha256(handedOut.maskBytes(body));
+    const live = { status, headers: withRelativeLocation(response), body: secrets.maskBytes(response.body) };
+    for (const [name, value] of Object.entries(live.headers)) handedOut.addHeader(name, value);
+    if (/^\s*\{/.test(response.body.toString("latin1", 0, 20))) handedOut.addFields(String(response.body));
     const recorded: RecordedResponse = {
       method,
       url: stored,
-      requestBody: body && sha256(body),
+      requestBody,
       status,
-      headers: storedHeaders(withRelativeLocation(response), config.variables),
-      blob: await store.blobs.put(response.body, this.#earlier.get(stored)),
+      headers: storedHeaders(handedOut.maskHeaders(live.headers), config.variables),
+      blob: await store.blobs.put(handedOut.maskBytes(live.body), this.#earlier.get(stored)),
     };
-    return { recorded, body: response.body };
+    return { recorded, live };
   }
 }
 

@@ -1,8 +1,11 @@
 import type { FoundCapture } from "../../capture/found.ts";
+import { sourceOf } from "../../config/config.ts";
 import { groupBy } from "../../core/model/collections.ts";
 import { blobsOf, contentOf, type Snapshot } from "../../core/model/snapshot.ts";
+import { visitsIn } from "../../core/snapshots/retention.ts";
 import { judgeAgain, listCaptures, type NewCapture, saveCapture, snapshotsLike } from "../../store/snapshots.ts";
 import type { Store } from "../../store/store.ts";
+import type { Context } from "../context.ts";
 
 /** A page that was read, and whose blobs are written. */
 export interface ImportedPage {
@@ -20,22 +23,25 @@ export interface Saved {
 }
 
 /** A candidate, under the id that it has in this store. */
-type Page = Snapshot & Pick<ImportedPage, "exportedId">;
+type Page = Snapshot & Omit<ImportedPage, "snapshot">;
 
 /** Saves the pages that are new, with the captures that saw them, all or nothing. Saving them again adds nothing. */
-export function saveImport(store: Store, candidates: ImportedPage[], exported: FoundCapture[]): Saved {
+export function saveImport({ store, config }: Context, candidates: ImportedPage[], exported: FoundCapture[]): Saved {
   return store.db.transaction(() => {
     const added = new Map<string, Snapshot>();
     const pages = candidates.map((candidate): Page => {
-      const { snapshot, exportedId } = candidate;
+      const { snapshot, ...origin } = candidate;
       const known = storedTwin(store, candidate);
       if (!known) added.set(snapshot.id, snapshot);
-      return { ...snapshot, id: (known ?? snapshot).id, exportedId };
+      return { ...snapshot, id: (known ?? snapshot).id, ...origin };
     });
 
     const restored = underNewIds(exported, pages);
     const placed = new Set(restored.flatMap(({ snapshots }) => snapshots));
-    const others = capturesOf(pages.filter(({ id }) => !placed.has(id)));
+    const others = capturesOf(
+      pages.filter(({ id }) => !placed.has(id)),
+      config,
+    );
     const addedIn = ({ snapshots }: NewCapture) => snapshots.flatMap((id) => added.get(id) ?? []);
     for (const capture of [...notYetStored(store, restored), ...others.filter((each) => addedIn(each).length > 0)]) {
       saveCapture(store, capture, addedIn(capture));
@@ -73,11 +79,14 @@ function notYetStored(store: Store, captures: NewCapture[]): NewCapture[] {
   return captures.filter((capture) => !stored.has(keyOf(capture)));
 }
 
-/** One capture for each source, at the instant of its newest page. */
-function capturesOf(pages: Snapshot[]): NewCapture[] {
-  return [...groupBy(pages, ({ source }) => source)].map(([source, own]) => {
-    const at = own.reduce((newest, page) => Math.max(newest, page.capturedAt), Number.NEGATIVE_INFINITY);
-    const snapshots = [...new Set(own.map(({ id }) => id))];
-    return { source, at, error: null, reachedMaxPages: false, imported: true, snapshots };
+/** For each source one capture, or one for each day that an archive's entries come from, at its newest page's instant. */
+function capturesOf(pages: Page[], config: Context["config"]): NewCapture[] {
+  return [...groupBy(pages, ({ source }) => source)].flatMap(([source, own]) => {
+    const visits = own.some(({ atIsLoose }) => atIsLoose) ? [own] : visitsIn(own, sourceOf(config, source).timezone);
+    return visits.map((visit) => {
+      const at = visit.reduce((newest, page) => Math.max(newest, page.capturedAt), Number.NEGATIVE_INFINITY);
+      const snapshots = [...new Set(visit.map(({ id }) => id))];
+      return { source, at, error: null, reachedMaxPages: false, imported: true, snapshots };
+    });
   });
 }
