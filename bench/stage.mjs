@@ -92,6 +92,12 @@ class Stage {
   }
 }
 
+/** Node's flags for a process that writes its `resourceUsage()` to a file as it ends. */
+export function notingUsage(file) {
+  const note = `process.on("exit", () => process.getBuiltinModule("fs").writeFileSync(${JSON.stringify(file)}, JSON.stringify(process.resourceUsage())))`;
+  return ["--import", `data:text/javascript,${encodeURIComponent(note)}`];
+}
+
 export async function seconds(work) {
   const start = performance.now();
   await work();

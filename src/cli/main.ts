@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { UserError } from "../core/model/errors.ts";
+import { explainFullDisk } from "../store/disk.ts";
 import { errorText, remark } from "./output.ts";
 
 const commandsFolder = new URL("commands/", import.meta.url);
@@ -18,7 +19,8 @@ async function addCommands(program: Command, words: string[]): Promise<void> {
   }
 }
 
-function reportFailure(error: unknown): number {
+function reportFailure(thrown: unknown): number {
+  const error = explainFullDisk(thrown);
   if (error instanceof CommanderError) return error.exitCode;
   if (error instanceof UserError) {
     remark(errorText(error));

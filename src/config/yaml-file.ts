@@ -1,13 +1,17 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
+import { getHeapStatistics } from "node:v8";
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { messageOf, UserError } from "../core/model/errors.ts";
 import { pageText } from "../core/text/page-text.ts";
+import { formatSize } from "../core/text/size.ts";
 import { clip, plural, visible } from "../core/text/words.ts";
 import { type ConfigProblem, check, type Path } from "./check.ts";
 
-const maxBytes = 16 * 1024 * 1024;
+const mostBytes = 16 * 1024 * 1024;
+/** Parsed YAML takes up to 200 times the room of its text. */
+const maxBytes = Math.min(mostBytes, getHeapStatistics().heap_size_limit / 256);
 
 export interface YamlFile {
   /** The name to show in messages. */
@@ -101,7 +105,12 @@ export function displayName(path: string): string {
 export function readText(path: string, name: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new UserError(`There is no file ${name}. Check the path and rerun.`);
-  if (stats.size > maxBytes) throw new UserError(`${name} is over the limit of 16 MB. Split it or make it smaller.`);
+  if (stats.size > maxBytes) {
+    const moreHeap = stats.size <= mostBytes ? ", or give Node a larger heap with --max-old-space-size" : "";
+    throw new UserError(
+      `${name} is over the limit of ${formatSize(maxBytes)}. Split it or make it smaller${moreHeap}.`,
+    );
+  }
   const bytes = readFileSync(path);
   const text = pageText(bytes, {}, "utf-8");
   const garbled = text.indexOf("\ufffd");

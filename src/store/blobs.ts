@@ -16,6 +16,7 @@ const deltaTag = 2;
 const deltaHeaderBytes = 33;
 /** Once a page has moved this far from its base, it is cheaper to store it whole and make it the next base. */
 const largestDeltaShare = 1 / 4;
+const ownerOnly = { mode: 0o600 };
 const compress = promisify(brotliCompress);
 
 /** Compressed bytes in files named by the SHA-256 of the bytes, written atomically and verified on every read. */
@@ -38,9 +39,9 @@ export class Blobs {
     if (stored && (await this.#unpack(hash, stored))) return hash;
     // A damaged copy may be the base of others, so it is written whole again.
     const delta = base && !stored ? await this.#packAsDelta(bytes, base) : undefined;
-    await mkdir(dirname(this.pathOf(hash)), { recursive: true });
+    await mkdir(dirname(this.pathOf(hash)), { recursive: true, mode: 0o700 });
     if (delta && (await createOnly(this.pathOf(hash), delta))) return hash;
-    await writeFileAtomic(this.pathOf(hash), await packWhole(bytes));
+    await writeFileAtomic(this.pathOf(hash), await packWhole(bytes), ownerOnly);
     return hash;
   }
 
@@ -130,7 +131,7 @@ export class Blobs {
 /** A delta never replaces a file: another process may have just written that blob whole, and made it a base. */
 async function createOnly(path: string, content: Buffer): Promise<boolean> {
   const draft = `${path}.${randomUUID()}`;
-  await writeFileAtomic(draft, content);
+  await writeFileAtomic(draft, content, ownerOnly);
   return link(draft, path)
     .then(
       () => true,

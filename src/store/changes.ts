@@ -1,5 +1,6 @@
 import type { ChangeKind, Standing } from "../core/model/change.ts";
 import { UserError } from "../core/model/errors.ts";
+import { sha256 } from "../core/model/hash.ts";
 import type { JudgedChange } from "../core/verdict/judgement.ts";
 import type { Store } from "./store.ts";
 
@@ -23,12 +24,15 @@ export interface StoredChange {
 }
 
 export function createJudgement({ db }: Store, sweep: string): number {
-  return db.run("INSERT INTO judgements (sweep) VALUES (?)", sweep).id;
+  return db.run("INSERT INTO judgements (made_by, digest) VALUES (?, '')", sweep).id;
 }
 
 export function saveChanges({ db }: Store, judgement: number, start: number, changes: readonly JudgedChange[]): void {
   db.transaction(() => {
+    let digest = db.get<{ digest: string }>("SELECT digest FROM judgements WHERE id = ?", judgement)?.digest ?? "";
     for (const [index, { standing, line }] of changes.entries()) {
+      const json = JSON.stringify(line);
+      digest = sha256(digest + standing + json);
       db.run(
         "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         judgement,
@@ -39,10 +43,19 @@ export function saveChanges({ db }: Store, judgement: number, start: number, cha
         line.source,
         line.kind,
         line.field ?? null,
-        JSON.stringify(line),
+        json,
       );
     }
+    db.run("UPDATE judgements SET digest = ? WHERE id = ?", digest, judgement);
   });
+}
+
+/** Makes a judgement the sweep's, or in its place another sweep's with the very same changes. Earlier ones go. */
+export function adoptJudgement({ db }: Store, sweep: string, judgement: number | null): void {
+  const isNamed = "EXISTS (SELECT 1 FROM sweeps WHERE judgement = judgements.id)";
+  const same = `SELECT id FROM judgements WHERE digest = (SELECT digest FROM judgements WHERE id = ?1) AND ${isNamed}`;
+  db.run(`UPDATE sweeps SET judgement = coalesce((${same}), ?1) WHERE id = ?2`, judgement, sweep);
+  db.run(`DELETE FROM judgements WHERE made_by = ? AND id <= ? AND NOT ${isNamed}`, sweep, judgement);
 }
 
 /** Up to `limit` of a sweep's changes that come after the position `after`, in their stable order. */

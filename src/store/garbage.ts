@@ -2,55 +2,102 @@ import { rmSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { globSync } from "tinyglobby";
 import type { Instant } from "../core/model/time.ts";
+import { yieldIfBusy } from "../system/yield.ts";
 import type { Store } from "./store.ts";
+import { textOfPart } from "./sweep-documents.ts";
+import { inTurns, type Steps } from "./turns.ts";
 
-/** Large tables that hold no blob alive. `sweep_pages` does, but only for some sweeps. */
-const passedOver = ["outcomes", "runs", "changes", "sightings", "sweep_pages"];
+/** Large tables that hold no blob alive. `planned_pages` does, but only for some sweeps. */
+const passedOver = ["outcomes", "runs", "changes", "sightings", "listed_pages", "planned_pages", "snapshots"];
 const anyHash = /[0-9a-f]{64}/g;
+const filesPerStep = 100;
 
 export function listBlobFiles({ blobs }: Store): string[] {
   return globSync("??/*", { cwd: blobs.folder, absolute: true });
 }
 
-/**
- * The files that nothing needs. Call it, and delete them, under the write lock: a writer claims a blob before it
- * looks for its file, so it either is seen here or finds the file gone.
- */
-export function garbageAmong(store: Store, files: string[], heldSweeps: string[], draftsBefore: Instant): string[] {
-  const needed = namedHashes(store, heldSweeps);
-  for (const hash of [...needed]) needed.add(store.blobs.baseOf(hash) ?? hash);
-  return files.filter((path) => {
-    const name = basename(path);
-    if (/^[0-9a-f]{64}$/.test(name)) return !needed.has(name);
-    const isDraft = /^[0-9a-f]{64}\./.test(name);
-    return isDraft && (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? draftsBefore) < draftsBefore;
-  });
+export interface GarbageOptions {
+  /** The sweeps whose pages must stay. */
+  heldSweeps: () => string[];
+  /** Older drafts were left by a writer that died. */
+  draftsBefore: Instant;
+  dryRun: boolean;
 }
 
-/** Returns the bytes that the files took. */
-export function removeFiles(files: string[], dryRun: boolean): number {
-  let bytes = 0;
-  for (const path of files) {
-    bytes += statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-    if (!dryRun) rmSync(path, { force: true });
+/**
+ * Deletes the files that nothing needs, and returns the bytes that they took. They are found without the write lock,
+ * and deleted under it. A writer claims a blob before it looks for its file, and keeps the claim until a capture names
+ * it. So under the lock, the claims and the captures since the search are all that can have come to need one.
+ */
+export async function collectGarbage(store: Store, options: GarbageOptions): Promise<number> {
+  const { db, blobs } = store;
+  const files = listBlobFiles(store);
+  let lastCapture = 0;
+  const noteLastCapture = () => {
+    lastCapture = db.get<{ id: number | null }>("SELECT max(id) AS id FROM captures")?.id ?? 0;
+  };
+  noteLastCapture();
+  const needed = namedHashes(store, options.heldSweeps());
+  for (const hash of [...needed]) {
+    needed.add(blobs.baseOf(hash) ?? hash);
+    await yieldIfBusy();
   }
+  const unneeded = files.filter((path) => isGarbage(path, needed, options.draftsBefore));
+  // A delta goes before its base, so that no file that is there is ever unreadable.
+  const deltas = new Set(unneeded.filter((path) => blobs.baseOf(basename(path))));
+  const garbage = [...deltas, ...unneeded.filter((path) => !deltas.has(path))];
+
+  function noteNewNeeds(): void {
+    const since = `SELECT blob, screenshot, responses FROM snapshots
+      WHERE id IN (SELECT snapshot FROM sightings WHERE capture > ?)`;
+    for (const hash of [...hashesIn(store, "SELECT * FROM blob_claims"), ...hashesIn(store, since, lastCapture)]) {
+      needed.add(hash).add(blobs.baseOf(hash) ?? hash);
+    }
+    noteLastCapture();
+  }
+  let bytes = 0;
+  function* removeFiles(): Steps {
+    for (const [index, path] of garbage.entries()) {
+      if (needed.has(basename(path))) continue;
+      bytes += statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+      if (!options.dryRun) rmSync(path, { force: true });
+      if (index % filesPerStep === 0) yield;
+    }
+  }
+  await inTurns(store, removeFiles(), noteNewNeeds);
   return bytes;
 }
 
+function isGarbage(path: string, needed: Set<string>, draftsBefore: Instant): boolean {
+  const name = basename(path);
+  if (/^[0-9a-f]{64}$/.test(name)) return !needed.has(name);
+  const isDraft = /^[0-9a-f]{64}\./.test(name);
+  return isDraft && (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? draftsBefore) < draftsBefore;
+}
+
 /** A hash anywhere in a row keeps its blob, so that a table added later is safe without a change here. */
-function namedHashes({ db }: Store, heldSweeps: string[]): Set<string> {
+function namedHashes(store: Store, heldSweeps: string[]): Set<string> {
   const hashes = new Set<string>();
-  function collect(sql: string, ...parameters: string[]): void {
-    for (const row of db.connection.prepare(sql).iterate(...parameters)) {
-      const texts = Object.values(row).filter((value) => typeof value === "string");
-      for (const [hash] of texts.join(" ").matchAll(anyHash)) hashes.add(hash);
-    }
-  }
-  const tables = db.all<{ name: string }>("SELECT name FROM sqlite_schema WHERE type = 'table'");
-  for (const { name } of tables) {
-    if (name === "snapshots") collect("SELECT blob, screenshot, responses FROM snapshots");
-    else if (!passedOver.includes(name)) collect(`SELECT * FROM "${name}"`);
-  }
-  for (const sweep of heldSweeps) collect("SELECT planned FROM sweep_pages WHERE sweep = ?", sweep);
+  const collect = (sql: string, ...parameters: string[]) => {
+    for (const hash of hashesIn(store, sql, ...parameters)) hashes.add(hash);
+  };
+  const tables = store.db.all<{ name: string }>("SELECT name FROM sqlite_schema WHERE type = 'table'");
+  for (const { name } of tables) if (!passedOver.includes(name)) collect(`SELECT * FROM "${name}"`);
+  collect("SELECT blob, screenshot, responses FROM snapshots");
+  collect(
+    `SELECT planned FROM planned_pages WHERE id IN (SELECT page FROM listed_pages WHERE list IN (
+       SELECT page_list FROM sweeps WHERE id IN (SELECT value FROM json_each(?))
+     ))`,
+    JSON.stringify(heldSweeps),
+  );
   return hashes;
+}
+
+function* hashesIn({ db }: Store, sql: string, ...parameters: (string | number)[]): Generator<string> {
+  for (const row of db.connection.prepare(sql).iterate(...parameters)) {
+    const texts = Object.values(row).filter((value) => typeof value === "string");
+    if (row.json instanceof Uint8Array) texts.push(textOfPart(row.json));
+    // A match would keep its whole row in memory.
+    for (const [hash] of texts.join(" ").matchAll(anyHash)) yield Buffer.from(hash).toString();
+  }
 }

@@ -1,7 +1,9 @@
 import type { Instant } from "../core/model/time.ts";
 import type { Store } from "./store.ts";
+import type { Steps } from "./turns.ts";
 
 const among = "IN (SELECT value FROM json_each(?))";
+const rowsPerStep = 200;
 
 export function capturedSources({ db }: Store): string[] {
   return db.all<{ source: string }>("SELECT DISTINCT source FROM captures").map(({ source }) => source);
@@ -13,65 +15,117 @@ export function pageInstants({ db }: Store, capture: number): Instant[] {
   return db.all<{ at: Instant }>(sql, capture).map(({ at }) => at);
 }
 
-/**
- * Deletes a source's other captures, and the snapshots that only they saw. A snapshot of a held sweep stays, with the
- * last capture that saw it, so that no snapshot is ever without one.
- */
-export function deleteCapturesBut({ db }: Store, source: string, kept: Set<number>, heldSweeps: string[]) {
-  const captures = db.run(
-    `DELETE FROM captures WHERE source = ?1 AND id NOT IN (SELECT value FROM json_each(?2)) AND id NOT IN (
-       SELECT max(capture) FROM sightings JOIN captures ON capture = id
-       WHERE source = ?1
-         AND snapshot IN (SELECT snapshot FROM sweep_pages WHERE sweep IN (SELECT value FROM json_each(?3)))
-       GROUP BY snapshot
-     )`,
-    source,
-    JSON.stringify([...kept]),
-    JSON.stringify(heldSweeps),
-  );
-  const unseen = "DELETE FROM snapshots WHERE source = ? AND NOT EXISTS (SELECT 1 FROM sightings WHERE snapshot = id)";
-  return { captures: captures.changes, snapshots: db.run(unseen, source).changes };
+export function pageListsOf({ db }: Store, sweeps: string[]): number[] {
+  const sql = `SELECT DISTINCT page_list AS id FROM sweeps WHERE page_list IS NOT NULL AND id ${among}`;
+  return db.all<{ id: number }>(sql, JSON.stringify(sweeps)).map(({ id }) => id);
 }
 
-/** A promoted sweep keeps its report and changes for good, and loses only its pages. */
-export function deleteSweeps({ db }: Store, sweeps: string[]): number {
-  const ids = JSON.stringify(sweeps);
-  db.run(`DELETE FROM sweep_pages WHERE sweep ${among}`, ids);
-  const unpromoted = "id NOT IN (SELECT sweep FROM promotions WHERE sweep IS NOT NULL)";
-  return db.run(`DELETE FROM sweeps WHERE id ${among} AND ${unpromoted}`, ids).changes;
+/** For each of a source's snapshots that is in one of these lists, the last capture that saw it. None is ever without one. */
+export function capturesOfListed({ db }: Store, source: string, lists: number[]): number[] {
+  const sql = `SELECT max(capture) AS id FROM captures JOIN sightings ON capture = captures.id WHERE source = ?
+    GROUP BY snapshot HAVING EXISTS (
+      SELECT 1 FROM planned_pages CROSS JOIN listed_pages INDEXED BY listed_pages_by_page ON page = planned_pages.id
+      WHERE planned_pages.snapshot = sightings.snapshot AND list ${among}
+    )`;
+  return lists.length === 0 ? [] : db.all<{ id: number }>(sql, source, JSON.stringify(lists)).map(({ id }) => id);
 }
 
-/** Deletes the outcomes that no sweep shows, if their page is gone or their run has lain unused. */
-export function deleteOutcomes({ db }: Store, unusedSince: Instant): number {
+/** Deletes a capture and the snapshots that only it saw. Returns how many those are. */
+export function deleteCapture({ db }: Store, capture: number): number {
   const { changes } = db.run(
-    `DELETE FROM outcomes
-     WHERE NOT EXISTS (SELECT 1 FROM sweep_pages WHERE baseline = outcomes.id)
-       AND NOT EXISTS (SELECT 1 FROM sweep_pages WHERE candidate = outcomes.id)
-       AND (run IN (SELECT id FROM runs WHERE used_at < ?)
-         OR blob NOT IN (SELECT blob FROM snapshots UNION SELECT hash FROM blob_claims))`,
-    unusedSince,
+    `DELETE FROM snapshots WHERE id IN (SELECT snapshot FROM sightings WHERE capture = ?1)
+     AND NOT EXISTS (SELECT 1 FROM sightings WHERE snapshot = snapshots.id AND capture <> ?1)`,
+    capture,
   );
-  db.run("DELETE FROM runs WHERE used_at < ? AND NOT EXISTS (SELECT 1 FROM outcomes WHERE run = runs.id)", unusedSince);
+  db.run("DELETE FROM captures WHERE id = ?", capture);
   return changes;
 }
 
-export function deleteClaims({ db }: Store, before: Instant): void {
-  db.run("DELETE FROM blob_claims WHERE at < ?", before);
+/** False for a promoted sweep, which keeps its report and changes for good, and loses only its pages. */
+export function retireSweep({ db }: Store, sweep: string): boolean {
+  db.run("UPDATE sweeps SET page_list = NULL WHERE id = ? AND page_list IS NOT NULL", sweep);
+  const sql = "DELETE FROM sweeps WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM promotions WHERE sweep = ?1)";
+  return db.run(sql, sweep).changes > 0;
+}
+
+/** Deletes what sweeps shared, once the last of them is gone. No later sweep takes up what none names. */
+export function* deleteUnshared(store: Store): Steps {
+  yield* deleteLists(
+    store,
+    "page_lists",
+    "listed_pages",
+    "list",
+    "NOT EXISTS (SELECT 1 FROM sweeps WHERE page_list = page_lists.id)",
+  );
+  // One that a sweep is still writing is not named yet either.
+  const isLeft = `NOT EXISTS (SELECT 1 FROM sweeps WHERE judgement = judgements.id)
+    AND NOT EXISTS (SELECT 1 FROM sweeps WHERE sweeps.id = made_by AND state IN ('queued', 'running', 'done'))`;
+  yield* deleteLists(store, "judgements", "changes", "judgement", isLeft);
+  yield* deleteRows(store, "planned_pages", "NOT EXISTS (SELECT 1 FROM listed_pages WHERE page = planned_pages.id)");
+  yield* deleteRows(store, "parts", "NOT EXISTS (SELECT 1 FROM sweep_parts WHERE part = parts.id)");
+}
+
+/** Deletes the outcomes that no sweep shows, if their page is gone or their run has lain unused. Returns how many. */
+export function* deleteOutcomes(store: Store, unusedSince: Instant): Generator<void, number> {
+  const count = yield* deleteRows(
+    store,
+    "outcomes",
+    `NOT EXISTS (SELECT 1 FROM listed_pages WHERE baseline = outcomes.id)
+     AND NOT EXISTS (SELECT 1 FROM listed_pages WHERE candidate = outcomes.id)
+     AND ((SELECT used_at FROM runs WHERE runs.id = run) < ?
+       OR (NOT EXISTS (SELECT 1 FROM snapshots WHERE snapshots.blob = outcomes.blob)
+         AND NOT EXISTS (SELECT 1 FROM blob_claims WHERE hash = outcomes.blob)))`,
+    unusedSince,
+  );
+  yield* deleteRows(
+    store,
+    "runs",
+    "used_at < ? AND NOT EXISTS (SELECT 1 FROM outcomes WHERE run = runs.id)",
+    unusedSince,
+  );
+  return count;
+}
+
+export function* deleteClaims(store: Store, before: Instant): Steps {
+  yield* deleteRows(store, "blob_claims", "at < ?", before);
 }
 
 /** Gives the room of deleted rows back to the disk. */
-export function shrinkDatabase({ db }: Store): void {
-  db.connection.exec("PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(PASSIVE)");
+export function* shrinkDatabase({ db }: Store): Steps {
+  const free = db.get<{ freelist_count: number }>("PRAGMA freelist_count")?.freelist_count ?? 0;
+  for (let page = 0; page < free; page += 32) yield db.exec("PRAGMA incremental_vacuum(32)");
 }
 
-/** Does some work and takes it back, to learn what it would do. */
-export function rehearse<T>({ db }: Store, work: () => T): T {
-  return db.transaction(() => {
-    db.connection.exec("SAVEPOINT rehearsal");
-    const result = work();
-    db.connection.exec("ROLLBACK TO rehearsal");
-    return result;
-  });
+export function emptyLog({ db }: Store): void {
+  db.exec("PRAGMA wal_checkpoint(PASSIVE)");
+}
+
+/** Walks a table once, some rows at a step, and deletes those that meet a condition. */
+function* deleteRows({ db }: Store, table: string, condition: string, ...values: number[]): Generator<void, number> {
+  const next = `SELECT max(id) AS id FROM (SELECT rowid AS id FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT ${rowsPerStep})`;
+  let count = 0;
+  for (let after = 0; ; ) {
+    const last = db.get<{ id: number | null }>(next, after)?.id;
+    if (!last) return count;
+    count += db.run(
+      `DELETE FROM ${table} WHERE rowid > ? AND rowid <= ? AND ${condition}`,
+      after,
+      last,
+      ...values,
+    ).changes;
+    after = last;
+    yield;
+  }
+}
+
+/** A list can have a million rows, which must not go in one step. */
+function* deleteLists({ db }: Store, table: string, rows: string, owner: string, condition: string): Steps {
+  const some = `DELETE FROM ${rows} WHERE ${owner} = ?1
+    AND position < (SELECT min(position) FROM ${rows} WHERE ${owner} = ?1) + ${rowsPerStep}`;
+  for (const { id } of db.all<{ id: number }>(`SELECT id FROM ${table} WHERE ${condition}`)) {
+    while (db.run(some, id).changes > 0) yield;
+    db.run(`DELETE FROM ${table} WHERE id = ?`, id);
+  }
 }
 
 /** What SQLite itself finds wrong with the file. */

@@ -1,4 +1,4 @@
-import { pageKey } from "../core/model/page.ts";
+import { idOf } from "../core/model/hash.ts";
 import type { PlannedPage, SweptPage } from "../core/model/planned-page.ts";
 import type { Side } from "../core/model/side.ts";
 import { outcomeRow, toResult } from "./outcomes.ts";
@@ -7,10 +7,42 @@ import type { Store } from "./store.ts";
 type PageRow = { planned: string } & Record<Side, number | null>;
 
 export function savePlannedPages({ db }: Store, sweep: string, pages: readonly PlannedPage[]): void {
-  for (const planned of pages) {
-    const sql = "INSERT INTO sweep_pages (sweep, position, snapshot, page_key, planned) VALUES (?, ?, ?, ?, ?)";
-    db.run(sql, sweep, planned.position, planned.snapshot, pageKey(planned.page), JSON.stringify(planned));
-  }
+  db.transaction(() => {
+    const list = db.run("INSERT INTO page_lists DEFAULT VALUES").id;
+    db.run("UPDATE sweeps SET page_list = ? WHERE id = ?", list, sweep);
+    for (const page of pages) {
+      const planned = JSON.stringify({ ...page, position: 0 });
+      const { id } =
+        db.get<{ id: number }>(
+          "SELECT id FROM planned_pages WHERE snapshot = ? AND planned = ?",
+          page.snapshot,
+          planned,
+        ) ?? db.run("INSERT INTO planned_pages (snapshot, planned) VALUES (?, ?)", page.snapshot, planned);
+      db.run("INSERT INTO listed_pages (list, position, page) VALUES (?, ?, ?)", list, page.position, id);
+    }
+  });
+}
+
+/** Fixes a sweep's pages and outcomes. If another sweep has the very same, the two share one list from now on. */
+export function sharePages({ db }: Store, sweep: string): void {
+  const list = openListOf(db, sweep);
+  if (list === undefined) return;
+  const rows = db.all(
+    "SELECT position, page, baseline, candidate FROM listed_pages WHERE list = ? ORDER BY position",
+    list,
+  );
+  const digest = idOf(rows);
+  const sql = "SELECT id FROM page_lists WHERE digest = ? AND id IN (SELECT page_list FROM sweeps)";
+  const same = db.get<{ id: number }>(sql, digest);
+  if (!same) return void db.run("UPDATE page_lists SET digest = ? WHERE id = ?", digest, list);
+  db.run("UPDATE sweeps SET page_list = ? WHERE id = ?", same.id, sweep);
+  db.run("DELETE FROM page_lists WHERE id = ?", list);
+}
+
+function openListOf(db: Store["db"], sweep: string): number | undefined {
+  const sql =
+    "SELECT page_list AS id FROM sweeps JOIN page_lists ON page_lists.id = page_list WHERE sweeps.id = ? AND digest IS NULL";
+  return db.get<{ id: number }>(sql, sweep)?.id;
 }
 
 export function plannedPage({ db }: Store, sweep: string, position: number): PlannedPage {
@@ -27,7 +59,9 @@ export function pendingPages({ db }: Store, sweep: string, side: Side, run: numb
 }
 
 export function setOutcome({ db }: Store, sweep: string, side: Side, position: number, outcome: number): void {
-  db.run(`UPDATE sweep_pages SET ${side} = ? WHERE sweep = ? AND position = ?`, outcome, sweep, position);
+  // A sweep that has its verdict may share its list, which then is not its own to change.
+  const list = openListOf(db, sweep) ?? null;
+  db.run(`UPDATE listed_pages SET ${side} = ? WHERE list = ? AND position = ?`, outcome, list, position);
 }
 
 /** A page with both its outcomes. Undefined while one is missing. Equal outcomes are the same object. */

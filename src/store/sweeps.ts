@@ -5,7 +5,10 @@ import type { Plan } from "../core/model/plan.ts";
 import type { Report } from "../core/model/report.ts";
 import type { Sweep, SweepRequest, SweepState, SweepSummary } from "../core/model/sweep.ts";
 import type { Evidence } from "../core/proof/evidence.ts";
+import { adoptJudgement } from "./changes.ts";
 import type { Store } from "./store.ts";
+import { readDocument, saveDocument } from "./sweep-documents.ts";
+import { sharePages } from "./sweep-pages.ts";
 
 type Stored<T, Json extends keyof T> = Omit<T, Json> & Record<Json, string | null>;
 type Common = "request" | "baseline" | "candidate";
@@ -23,9 +26,11 @@ export function deleteSweep({ db }: Store, id: string): void {
   db.run("DELETE FROM sweeps WHERE id = ?", id);
 }
 
-function getSweep({ db }: Store, id: string): Sweep | undefined {
-  const row = db.get<Stored<Sweep, Common | "report">>(`SELECT ${columns}, report FROM sweeps WHERE id = ?`, id);
-  return row && { ...row, ...parseCommon(row), report: parse(row.report) };
+function getSweep(store: Store, id: string): Sweep | undefined {
+  const row = store.db.get<Stored<Omit<Sweep, "report">, Common>>(`SELECT ${columns} FROM sweeps WHERE id = ?`, id);
+  return (
+    row && { ...row, ...parseCommon(row), report: row.state === "done" ? readDocument(store, id, "report") : null }
+  );
 }
 
 /** The sweep whose id starts with `name`, or the newest for "latest". */
@@ -72,16 +77,16 @@ export function saveBuilds({ db }: Store, id: string, baseline: BuildRef, candid
   db.run(sql, JSON.stringify(baseline), JSON.stringify(candidate), id);
 }
 
-export function savePlan({ db }: Store, id: string, plan: Plan): void {
-  db.run("UPDATE sweeps SET plan = ? WHERE id = ?", JSON.stringify(plan), id);
+export function savePlan(store: Store, id: string, plan: Plan): void {
+  saveDocument(store, id, "plan", plan);
 }
 
-export function readPlan({ db }: Store, id: string): Plan | null {
-  return parse(db.get<{ plan: string | null }>("SELECT plan FROM sweeps WHERE id = ?", id)?.plan);
+export function readPlan(store: Store, id: string): Plan | null {
+  return readDocument(store, id, "plan");
 }
 
-export function readEvidence({ db }: Store, id: string): Evidence | null {
-  return parse(db.get<{ evidence: string | null }>("SELECT evidence FROM sweeps WHERE id = ?", id)?.evidence);
+export function readEvidence(store: Store, id: string): Evidence | null {
+  return readDocument(store, id, "evidence");
 }
 
 export interface Conclusion {
@@ -92,28 +97,28 @@ export interface Conclusion {
 }
 
 /** Publishes a verdict, or replaces it after an accept. False if the sweep was cancelled meanwhile. */
-export function concludeSweep({ db }: Store, { report, judgement, evidence }: Conclusion): boolean {
-  return db.transaction(() => {
-    const { changes } = db.run(
-      `UPDATE sweeps SET state = 'done', finished_at = coalesce(finished_at, ?), verdict = ?, headline = ?, report = ?,
-         judgement = ?, evidence = ?
+export function concludeSweep(store: Store, { report, judgement, evidence }: Conclusion): boolean {
+  return store.db.transaction(() => {
+    const { changes } = store.db.run(
+      `UPDATE sweeps SET state = 'done', finished_at = coalesce(finished_at, ?), verdict = ?, headline = ?
        WHERE id = ? AND state IN ('running', 'done')`,
       Date.now(),
       report.verdict,
       JSON.stringify(report.headline),
-      JSON.stringify(report),
-      judgement,
-      JSON.stringify(evidence),
       report.id,
     );
-    db.run("DELETE FROM judgements WHERE sweep = ? AND id < ?", report.id, judgement);
-    return changes > 0;
+    if (changes === 0) return false;
+    saveReport(store, report);
+    saveDocument(store, report.id, "evidence", evidence);
+    adoptJudgement(store, report.id, judgement);
+    sharePages(store, report.id);
+    return true;
   });
 }
 
 /** For what adds to a report and leaves its verdict be. */
-export function saveReport({ db }: Store, report: Report): void {
-  db.run("UPDATE sweeps SET report = ? WHERE id = ?", JSON.stringify(report), report.id);
+export function saveReport(store: Store, report: Report): void {
+  saveDocument(store, report.id, "report", report);
 }
 
 function parseCommon(row: Record<Common, string | null>): Pick<Sweep, Common> {

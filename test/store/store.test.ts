@@ -18,7 +18,7 @@ test("migrations run once, in order, and all or not at all", () => {
 test("a store from a later release is refused, and left as it is", () => {
   const { path } = new Folder();
   openStore(path).db.migrate([...migrations, "CREATE TABLE later (n)"]);
-  expect(() => openStore(path)).toThrow(/has format 2, and this Sweepgate reads up to 1.*Upgrade/);
+  expect(() => openStore(path)).toThrow(`reads up to ${migrations.length}. Nothing was changed. Upgrade`);
 });
 
 test.each([

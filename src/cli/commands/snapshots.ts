@@ -2,9 +2,10 @@ import type { Command } from "commander";
 import { UserError } from "../../core/model/errors.ts";
 import { plural, shortId, visible } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
+import { releaseReserve } from "../../store/disk.ts";
 import { findSnapshot, setQuarantine } from "../../store/snapshots.ts";
 import { collect } from "../arguments.ts";
-import { withContext } from "../context.ts";
+import { configFileOf, readConfig, withContext } from "../context.ts";
 import { print } from "../output.ts";
 import { type Flags, selectionOf } from "../snapshots/flags.ts";
 import { list } from "../snapshots/list.ts";
@@ -53,6 +54,8 @@ export default function addSnapshots(program: Command): void {
     .command("prune")
     .description("delete what `keep` does not hold, with old sweeps, builds and cached outcomes")
     .option("--dry-run", "only say what would be deleted")
+    // On a full disk, even opening the store takes room.
+    .hook("preAction", async (command) => releaseReserve((await readConfig(configFileOf(command))).store))
     .action(action(prune));
   snapshots
     .command("verify")

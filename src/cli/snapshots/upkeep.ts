@@ -20,7 +20,7 @@ export async function prune(context: Context, flags: Flags & { dryRun?: boolean 
   print(`${verb} ${counts.join(", ")} and ${plural(builds, "cached build")}. Their pages took ${formatSize(bytes)}.`);
   if (!context.config.keep) print("The config has no `keep`, so every snapshot and sweep stays.");
   if (pruned.postponed)
-    print("A sweep is choosing its pages, so every snapshot stays for now. Prune again when it has begun.");
+    print("A sweep is choosing its pages, so some snapshots stay for now. Prune again when it has begun.");
 }
 
 export async function verify(context: Context, flags: Flags): Promise<void> {

@@ -1,13 +1,15 @@
 import { conceal } from "../../core/model/environment.ts";
 import { messageOf, UserError } from "../../core/model/errors.ts";
 import { type Job, kindName } from "../../core/model/job.ts";
+import { BusyError } from "../../store/database.ts";
+import { DiskFullError } from "../../store/disk.ts";
 import { deleteJob, deleteUnfinishedSteps, requeueSweep, saveAttempts } from "../../store/jobs.ts";
 import { alertOnProblem, alertOnRecovery } from "./incidents.ts";
 import type { Attempt, Handler, Service } from "./service.ts";
 
 const mostAttempts = 6;
 
-/** A UserError is final. Any other fault is ours, and is tried again a few times, each after a longer wait. */
+/** A UserError is final, but for a locked store or a full disk. Any other fault is tried again a few times, each after a longer wait. */
 export async function attemptJobs(attempt: Attempt, handler: Handler): Promise<void> {
   const { settings, jobs, signal, log } = attempt;
   const [job] = jobs;
@@ -20,7 +22,8 @@ export async function attemptJobs(attempt: Attempt, handler: Handler): Promise<v
     finish(attempt);
   } catch (error) {
     if (signal.aborted) return keepPending(attempt, job.attempts);
-    if (error instanceof UserError || attempts >= mostAttempts) return giveUp(attempt, handler, error);
+    const mayPass = error instanceof BusyError || error instanceof DiskFullError;
+    if ((error instanceof UserError && !mayPass) || attempts >= mostAttempts) return giveUp(attempt, handler, error);
     const waitMs = settings.retryDelayMs * 3 ** job.attempts;
     log.warn({ sweep: job.sweep, err: error, attempts, waitMs }, "The job failed, and will be tried again");
     keepPending(attempt, attempts, Date.now() + waitMs);

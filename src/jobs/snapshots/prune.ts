@@ -1,30 +1,37 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { pruneBuilds } from "../../builds/prune.ts";
 import { sourceOf } from "../../config/config.ts";
-import { chunks } from "../../core/model/collections.ts";
 import type { SweepSummary } from "../../core/model/sweep.ts";
 import type { Instant } from "../../core/model/time.ts";
-import { capturesToKeep, dayMs, isUnderWay, openFindings } from "../../core/snapshots/retention.ts";
+import { capturesToKeep, dayMs, isUnderWay, type Keep, openFindings } from "../../core/snapshots/retention.ts";
+import { copyDatabase } from "../../store/backup.ts";
+import { Database } from "../../store/database.ts";
 import { currentPromotion } from "../../store/decisions.ts";
-import { garbageAmong, listBlobFiles, removeFiles } from "../../store/garbage.ts";
+import { databaseName, isShortOfRoom, keepReserve, releaseReserve } from "../../store/disk.ts";
+import { collectGarbage } from "../../store/garbage.ts";
 import {
   capturedSources,
-  deleteCapturesBut,
+  capturesOfListed,
+  deleteCapture,
   deleteClaims,
   deleteOutcomes,
-  deleteSweeps,
+  deleteUnshared,
+  emptyLog,
   pageInstants,
-  rehearse,
+  pageListsOf,
+  retireSweep,
   shrinkDatabase,
 } from "../../store/pruning.ts";
 import { captureStates } from "../../store/readings.ts";
 import { listSweeps, readPlan } from "../../store/sweeps.ts";
+import { inTurns, type Steps } from "../../store/turns.ts";
 import type { Context } from "../context.ts";
 import { buildContext } from "../parsing/builds.ts";
 
 const sweepDays = 30;
 const cacheDays = 7;
-/** Other writers wait while files are deleted, so they go in lots. */
-const filesPerLock = 50_000;
 
 export interface Pruned {
   snapshots: number;
@@ -34,7 +41,7 @@ export interface Pruned {
   builds: number;
   /** What the deleted blobs took on disk. */
   bytes: number;
-  /** A sweep had not yet fixed its pages, so no snapshot was deleted this time. */
+  /** A sweep had not yet fixed its pages, so snapshots that could have gone were left for the next time. */
   postponed: boolean;
 }
 
@@ -43,72 +50,125 @@ export interface PruneOptions {
   now?: Instant;
 }
 
+/** What must stay for the sweeps' sake. A sweep may start at any time, so each turn of the lock asks anew. */
+interface Held {
+  sweeps: Set<string | null | undefined>;
+  pageLists: number[];
+  /** A sweep is choosing its pages. */
+  isPlanning: boolean;
+}
+
 /** Deletes what `keep` does not hold. Without `keep` it deletes only caches. Rows go before the files they name. */
 export async function pruneStore(
   context: Context,
   { dryRun = false, now = Date.now() }: PruneOptions = {},
 ): Promise<Pruned> {
-  const { store } = context;
-  const files = listBlobFiles(store);
-  const prune = () => ({ ...pruneRows(context, now), bytes: pruneFiles(context, files, now, dryRun) });
-  const pruned = dryRun ? rehearse(store, prune) : prune();
-  if (!dryRun) shrinkDatabase(store);
-
+  const pruned = dryRun ? await onCopy(context, (copy) => prune(copy, now, true)) : await prune(context, now, false);
   const inUse = heldSweeps(context, now).flatMap(({ baseline, candidate }) => [baseline, candidate]);
-  const kept = [currentPromotion(store)?.build, ...inUse].flatMap((build) => build ?? []);
+  const kept = [currentPromotion(context.store)?.build, ...inUse].flatMap((build) => build ?? []);
   const { checkouts } = await pruneBuilds(kept, now - cacheDays * dayMs, buildContext(context), { dryRun });
   return { ...pruned, builds: checkouts };
 }
 
-/** The sweeps whose pages must stay. Each step asks anew under its own lock, since a sweep may start at any time. */
-function heldSweeps({ store }: Context, now: Instant): SweepSummary[] {
-  const sweeps = listSweeps(store, -1);
-  return [...sweeps.filter((sweep) => isUnderWay(sweep, now)), ...openFindings(sweeps, now)];
+/** A dry run prunes a copy of the database, so that it counts exactly and keeps no one waiting. */
+async function onCopy<T>(context: Context, work: (context: Context) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), "sweepgate-prune-"));
+  try {
+    copyDatabase(context.store, join(folder, databaseName));
+    const db = new Database(join(folder, databaseName));
+    db.exec("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF");
+    return await work({ ...context, store: { ...context.store, folder, db } }).finally(() => db.close());
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }
 
-function pruneRows(context: Context, now: Instant): Omit<Pruned, "builds" | "bytes"> {
+async function prune(context: Context, now: Instant, dryRun: boolean): Promise<Pruned> {
   const { store, config } = context;
   const { keep } = config;
-  const pruned = { snapshots: 0, captures: 0, sweeps: 0, outcomes: 0, postponed: false };
-  if (keep) {
-    for (const source of capturedSources(store)) {
-      store.db.transaction(() => {
-        const held = heldSweeps(context, now);
-        pruned.postponed ||= held.some(({ id, state }) => state === "running" && !readPlan(store, id));
-        if (pruned.postponed) return;
-        const states = captureStates(store, source).map((state) => ({
-          ...state,
-          pagesAt: state.imported ? pageInstants(store, state.id) : [],
-        }));
-        const kept = capturesToKeep(states, keep, sourceOf(config, source).timezone);
-        const deleted = deleteCapturesBut(store, source, kept, idsOf(held));
-        pruned.captures += deleted.captures;
-        pruned.snapshots += deleted.snapshots;
-      });
+  const pruned = { snapshots: 0, captures: 0, sweeps: 0, outcomes: 0, postponed: false, bytes: 0, builds: 0 };
+  // Without `keep`, every sweep keeps its pages: a fixture as it was then may be nowhere else.
+  const sweeps = () => idsOf(keep ? heldSweeps(context, now) : listSweeps(store, -1));
+  const deleteFiles = () => collectGarbage(store, { heldSweeps: sweeps, draftsBefore: now - dayMs, dryRun });
+  releaseReserve(store.folder);
+  // Deleting a file takes no room, and makes some for deleting rows.
+  if (!dryRun && isShortOfRoom(store.folder)) pruned.bytes += await deleteFiles();
+
+  let held: Held | undefined;
+  const heldNow = () => {
+    held ??= whatIsHeld(context, now);
+    return held;
+  };
+  function* deleteRows(): Steps {
+    if (keep) {
+      yield* deleteCaptures(context, keep, heldNow, pruned);
+      const oldest = now - Math.max(keep.daily, sweepDays) * dayMs;
+      for (const { id } of listSweeps(store, -1).filter(({ createdAt }) => createdAt < oldest)) {
+        if (!heldNow().sweeps.has(id) && retireSweep(store, id)) pruned.sweeps++;
+        yield;
+      }
     }
-    pruned.sweeps = store.db.transaction(() =>
-      deleteSweeps(store, oldSweeps(context, Math.max(keep.daily, sweepDays), now)),
-    );
+    yield* deleteUnshared(store);
+    yield* deleteClaims(store, now - dayMs);
+    pruned.outcomes = yield* deleteOutcomes(store, now - cacheDays * dayMs);
   }
-  deleteClaims(store, now - dayMs);
-  pruned.outcomes = store.db.transaction(() => deleteOutcomes(store, now - cacheDays * dayMs));
+  await inTurns(store, deleteRows(), () => {
+    held = undefined;
+  });
+  pruned.bytes += await deleteFiles();
+  if (dryRun) return pruned;
+  await inTurns(store, shrinkDatabase(store));
+  emptyLog(store);
+  keepReserve(store.folder);
   return pruned;
 }
 
-function oldSweeps(context: Context, days: number, now: Instant): string[] {
-  const spared = [...idsOf(heldSweeps(context, now)), currentPromotion(context.store)?.sweep];
-  return idsOf(
-    listSweeps(context.store, -1).filter(({ id, createdAt }) => now - createdAt > days * dayMs && !spared.includes(id)),
-  );
+function* deleteCaptures(context: Context, keep: Keep, heldNow: () => Held, pruned: Pruned): Steps {
+  const { store } = context;
+  for (const source of capturedSources(store)) {
+    let unkept = unkeptCaptures(context, source, keep);
+    let asked: Held | undefined;
+    while (unkept.length > 0) {
+      if (asked !== heldNow()) {
+        asked = heldNow();
+        pruned.postponed = asked.isPlanning;
+        if (pruned.postponed) return;
+        const spared = new Set(capturesOfListed(store, source, asked.pageLists));
+        unkept = unkept.filter((capture) => !spared.has(capture));
+      }
+      const capture = unkept.pop();
+      if (capture === undefined) break;
+      pruned.snapshots += deleteCapture(store, capture);
+      pruned.captures++;
+      yield;
+    }
+    yield;
+  }
 }
 
-function pruneFiles(context: Context, files: string[], now: Instant, dryRun: boolean): number {
-  const { store, config } = context;
-  // Without `keep`, every sweep keeps its pages: a fixture as it was then may be nowhere else.
-  const sweeps = () => idsOf(config.keep ? heldSweeps(context, now) : listSweeps(store, -1));
-  const garbage = (among: string[]) => garbageAmong(store, among, sweeps(), now - dayMs);
-  const lots = chunks(garbage(files), filesPerLock);
-  return lots.reduce((bytes, lot) => bytes + store.db.transaction(() => removeFiles(garbage(lot), dryRun)), 0);
+function unkeptCaptures({ store, config }: Context, source: string, keep: Keep): number[] {
+  const states = captureStates(store, source).map((state) => ({
+    ...state,
+    pagesAt: state.imported ? pageInstants(store, state.id) : [],
+  }));
+  const kept = capturesToKeep(states, keep, sourceOf(config, source).timezone);
+  return states.map(({ id }) => id).filter((id) => !kept.has(id));
+}
+
+function whatIsHeld(context: Context, now: Instant): Held {
+  const { store } = context;
+  const sweeps = heldSweeps(context, now);
+  return {
+    sweeps: new Set([...idsOf(sweeps), currentPromotion(store)?.sweep]),
+    pageLists: pageListsOf(store, idsOf(sweeps)),
+    isPlanning: sweeps.some(({ id, state }) => state === "running" && !readPlan(store, id)),
+  };
+}
+
+/** The sweeps whose pages must stay. */
+function heldSweeps({ store }: Context, now: Instant): SweepSummary[] {
+  const sweeps = listSweeps(store, -1);
+  return [...sweeps.filter((sweep) => isUnderWay(sweep, now)), ...openFindings(sweeps, now)];
 }
 
 function idsOf(sweeps: SweepSummary[]): string[] {

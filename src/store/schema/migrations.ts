@@ -1,7 +1,8 @@
 import { captureTables } from "./captures.ts";
 import { serviceTables } from "./service.ts";
+import { sharedTables } from "./sharing.ts";
 import { sweepTables } from "./sweeps.ts";
 import { truthTables } from "./truth.ts";
 
 /** The store's format is the length of this list. Never edit a released entry: add one. */
-export const migrations = [captureTables + sweepTables + serviceTables + truthTables];
+export const migrations = [captureTables + sweepTables + serviceTables + truthTables, sharedTables];
