@@ -1,5 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { expectedChanges, expectedRecords, simulateShops } from "../../examples/kpop-shops/simulator/index.mjs";
+import {
+  breakages,
+  expectedChanges,
+  expectedRecords,
+  simulateDays,
+  simulateShops,
+} from "../../examples/kpop-shops/simulator/index.mjs";
 import { pageText } from "../../src/core/text/page-text.ts";
 import { loadVersions } from "./versions.ts";
 
@@ -11,6 +17,11 @@ function parse(version, shop, page, now = shop.now) {
 }
 
 const pagesOf = (shops) => shops.flatMap((shop) => shop.pages.map((page) => [shop, page]));
+
+/** Each platform's shop on a day of the long holiday. */
+const living = simulateDays({ now: "2026-08-05T03:00:00+09:00", shops: 7, pages: 2, life: true }).map(
+  (days) => Array.from({ length: 42 }, () => days.next().value)[41],
+);
 
 function parsedChanges(shops, candidate) {
   const flat = ({ period, ...rest }) => ({
@@ -41,6 +52,16 @@ test("the final parser reads the truth in every shop", () => {
     expect(parse("v3", shop, shop.pages[1])).toEqual(expectedRecords(shop, shop.pages[1]));
   }
 });
+
+test.each([undefined, ...Object.keys(breakages)])(
+  "it reads what the simulator says of living shops with %s",
+  (kind) => {
+    for (const dayOf of living) {
+      const shop = dayOf(kind);
+      expect(parse("v3", shop, shop.pages.at(-1))).toEqual(expectedRecords(shop, shop.pages.at(-1)));
+    }
+  },
+);
 
 test("boilerplate and a month of turnover do not disturb it", () => {
   const shops = simulateShops({ now: "2026-12-15T12:00:00+09:00", shops: 7, pages: 1, pageBytes: 150_000, day: 30 });

@@ -5,6 +5,7 @@ import {
   createHistory,
   expectedChanges,
   serveShops,
+  simulateDays,
   simulateShops,
 } from "../../examples/kpop-shops/simulator/index.mjs";
 import { pageText } from "../../src/core/text/page-text.ts";
@@ -107,4 +108,12 @@ test("the history is three tagged commits on main, the same every time", () => {
   expect(changed("v1", "v2")).toEqual(["src/period.ts", "src/status.ts", "sweepgate.intents.yaml"]);
   expect(changed("v2", "v3")).toEqual(["src/period.ts"]);
   expect(() => createHistory(repository.path)).toThrow("is not empty");
+});
+
+test("with a life of its own, a day is the same alone as in a run of days", () => {
+  const options = { now, shops: 8, pages: 2, life: true };
+  const third = simulateDays(options).map((days) => [days.next(), days.next(), days.next()][2].value());
+  expect(pagesOf(third).map((page) => hashOf(page.bytes()))).toEqual(hashesOf({ ...options, day: 2 }));
+  expect(third.at(-1).pages[0].items.length).toBeLessThan(9);
+  expect(() => simulateShops({ ...options, breakages: { [third[0].id]: "gremlins" } })).toThrow("No breakage");
 });

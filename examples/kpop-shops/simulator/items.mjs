@@ -36,11 +36,16 @@ const slotsPerShop = 100_000;
 export function itemAt(shop, slot, { seed, now, day }) {
   const listedOn = lastReplacement(randomFor(seed, shop.id, slot, "turnover"), day);
   const random = randomFor(seed, shop.id, slot, listedOn);
-  const trait = traitFor(shop, opening[slot] ?? random.pick(mix));
+  const { artist: _, ...item } = drawItem(shop, { slot, random, day: (days) => koreanDay(now, listedOn + days) });
+  return { id: String(shop.firstId + listedOn * slotsPerShop + slot), ...item };
+}
+
+/** An item with no id yet. `day(n)` is the day n days from its listing. */
+export function drawItem(shop, { slot, random, day, trait = traitFor(shop, opening[slot] ?? random.pick(mix)) }) {
   // Stepping through the artists keeps the titles on a page apart.
   const artist = artists[(shop.number * 11 + slot * 7) % artists.length];
   return {
-    id: String(shop.firstId + listedOn * slotsPerShop + slot),
+    artist,
     trait,
     price: random.between(90, 690) * 100,
     hue: random.between(0, 359),
@@ -48,8 +53,15 @@ export function itemAt(shop, slot, { seed, now, day }) {
     soldOut: false,
     marked: false,
     misread: {},
-    ...traits[trait]({ shop, artist, random, day: (days) => koreanDay(now, listedOn + days) }),
+    ...traits[trait]({ shop, artist, random, day }),
   };
+}
+
+/** A dated item with other dates, in its title too. */
+export function withPeriod(item, period) {
+  const spelt = (date) => date?.slice(0, 16).replaceAll("-", ".").replace("T", " ") ?? "";
+  const label = `[${spelt(period.startsAt)} ~ ${spelt(period.endsAt)}]`;
+  return { ...item, period, title: item.title.replace(/\[[^\]]*\d[^\]]*\]/, label), misread: {} };
 }
 
 function lastReplacement(random, today) {

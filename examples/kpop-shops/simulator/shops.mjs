@@ -1,6 +1,8 @@
 import { boilerplate } from "./boilerplate.mjs";
+import { breakages } from "./breakages.mjs";
 import { dayMs } from "./calendar.mjs";
 import { itemAt } from "./items.mjs";
+import { lifeOf } from "./life.mjs";
 import { shopIds } from "./names.mjs";
 import { platforms } from "./platforms/index.mjs";
 import { randomFor } from "./random.mjs";
@@ -33,9 +35,44 @@ const defaults = { seed: 1, origin: "https://shops.example", pages: Infinity, it
 
 /** Simulated shops with their listing pages. The README of this example describes the options. */
 export function simulateShops(options) {
-  const settings = { ...defaults, ...options, now: new Date(options?.now) };
+  const settings = settingsOf(options);
+  return select(roster(), settings.shops).map((entry) => {
+    const days = daysOf(entry, settings, settings.day);
+    return days.next().value(settings.breakages[entry.id]);
+  });
+}
+
+/**
+ * For each shop, its days from the first on, in one pass. A day is a function that gives the shop, with the breakage
+ * that it is told to have, if any.
+ */
+export function simulateDays(options) {
+  const settings = settingsOf(options);
+  return select(roster(), settings.shops).map((entry) => daysOf(entry, settings, 0));
+}
+
+function settingsOf(options) {
+  const settings = { ...defaults, breakages: {}, ...options, now: new Date(options?.now) };
   if (Number.isNaN(settings.now.getTime())) throw new Error("simulateShops needs `now`, since item dates follow it.");
-  return select(roster(), settings.shops).map((shop) => withPages(shop, settings));
+  return settings;
+}
+
+function* daysOf(entry, settings, first) {
+  const size = Math.min(entry.pageCount, settings.pages) * settings.itemsPerPage;
+  const life = settings.life ? lifeOf(entry, size, settings) : undefined;
+  for (let day = 0; ; day++) {
+    const living = life?.next().value;
+    if (day < first) continue;
+    const today = { ...settings, day };
+    const items = living ?? Array.from({ length: size }, (_, slot) => itemAt(entry, slot, today));
+    yield (breakage) => withPages(entry, breakage ? broken(items, breakage, entry, today) : items, today);
+  }
+}
+
+function broken(items, name, entry, { itemsPerPage, life }) {
+  if (!Object.hasOwn(breakages, name)) throw new Error(`No breakage is called "${name}".`);
+  if (!life) throw new Error("Breakages need `life: true`.");
+  return breakages[name](items, { ...entry, itemsPerPage });
 }
 
 function roster() {
@@ -76,28 +113,26 @@ function select(all, wanted = all.length) {
   });
 }
 
-function withPages(entry, settings) {
+function withPages(entry, items, settings) {
   const shop = {
     ...entry,
     home: `${settings.origin}/${entry.id}`,
-    pageCount: Math.min(entry.pageCount, settings.pages),
+    pageCount: Math.ceil(items.length / settings.itemsPerPage),
     now: new Date(settings.now.getTime() + settings.day * dayMs),
   };
   const filler = boilerplate(randomFor(settings.seed, shop.id, "boilerplate"), settings.pageBytes);
-  const pages = Array.from({ length: shop.pageCount }, (_, index) => pageOf(shop, index + 1, filler, settings));
+  const pages = Array.from({ length: shop.pageCount }, (_, index) => pageOf(shop, index + 1, items, filler, settings));
   return { ...shop, pages };
 }
 
-function pageOf(shop, number, filler, settings) {
+function pageOf(shop, number, all, filler, settings) {
   const platform = platforms[shop.platform];
   const url = platform.pageUrl(shop, number);
-  const itemIn = (slot) => {
-    const item = itemAt(shop, slot, settings);
+  const linked = (item) => {
     const href = platform.href(shop, item);
     return { ...item, href, url: new URL(href, url).href };
   };
-  const firstSlot = (number - 1) * settings.itemsPerPage;
-  const items = Array.from({ length: settings.itemsPerPage }, (_, index) => itemIn(firstSlot + index));
+  const items = all.slice((number - 1) * settings.itemsPerPage, number * settings.itemsPerPage).map(linked);
   return {
     number,
     url,
@@ -106,7 +141,11 @@ function pageOf(shop, number, filler, settings) {
     // Made on demand: all pages at their full size would hold 200 MB.
     bytes() {
       const nonce = randomFor(settings.seed, shop.id, number, settings.day).hex(32);
-      const hidden = { ...itemIn(90_000 + number), title: "비공개 상품 결제 테스트", marked: false };
+      const hidden = {
+        ...linked(itemAt(shop, 90_000 + number, settings)),
+        title: "비공개 상품 결제 테스트",
+        marked: false,
+      };
       return platform.render({ shop, number, items, hidden, nonce, filler });
     },
   };
