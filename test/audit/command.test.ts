@@ -7,7 +7,7 @@ import { scheduledAudit } from "../../dist/audit/job/audit.js";
 import { withLocalExecutor } from "../../dist/jobs/parsing/executor.js";
 import { listAudits } from "../../dist/store/audits.js";
 import { Folder } from "../support/folder.ts";
-import { key, seeing, serve, serveModel } from "./endpoint.ts";
+import { key, seeing, serve, serveGemini, serveModel } from "./endpoint.ts";
 import { contextIn } from "./shops.ts";
 
 const hostile = "<!channel> <img src=x onerror=alert(1)> | ]]>\u001b[31m";
@@ -83,4 +83,20 @@ test("a scheduled audit calls blank, blocked and unread pages unverifiable, and 
   ]);
   expect(existsSync(`${summary.folder}/blocked/page-1.png`)).toBe(true);
   expect(listAudits(context.store, 9)).toMatchObject([{ verdict: "fail", folder: summary.folder }]);
+});
+
+test("when Gemini refuses the key, every page is unverifiable after one call", async () => {
+  const endpoint = await serveGemini(seeing("Album 1"));
+  const model = { url: endpoint.url, name: "vision" };
+  const { folder } = await project(["shop", "asks"], { reader: "model", second: "layout", model });
+  const { exitCode, stdout } = await folder.sweepgate(["audit", "--json"], { SWEEPGATE_MODEL_KEY: "expired" });
+  const refused = { kind: "unverifiable", detail: expect.stringContaining("Check SWEEPGATE_MODEL_KEY") };
+  expect(JSON.parse(stdout).findings).toMatchObject([refused, refused]);
+  expect([exitCode, endpoint.requests.length]).toEqual([3, 1]);
+});
+
+test("a placeholder that is copied as printed is no label", async () => {
+  const { folder } = await project([]);
+  const { exitCode, stderr } = await folder.sweepgate(["golden", "add", "06c5c6a6", "--set", "period.startsAt=VALUE"]);
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining("in place of FIELD and VALUE")]);
 });

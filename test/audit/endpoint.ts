@@ -21,7 +21,7 @@ export const completion = (message, finish = "stop") => ({
 });
 
 export const seeing = (...titles) => {
-  const items = titles.map((title) => ({ title, soldOut: false, period: null, mainList: true }));
+  const items = titles.map((title) => ({ title, soldOut: false, period: null, price: null, mainList: true }));
   return completion({ content: JSON.stringify({ page: "listing", items }) });
 };
 
@@ -31,18 +31,42 @@ export const failure = (status, type, code, message, headers = {}) => ({
   body: { error: { message, type, param: null, code } },
 });
 
-/** Stands in for an OpenAI-compatible API. It gives `replies` in turn, and the last again, to each valid request. */
-export async function serveModel(...replies) {
+/** An error of Google's APIs, which Gemini's OpenAI-compatible endpoint gives in a list. */
+export function geminiFailure(code, status, message, details = {}) {
+  const typed = Object.entries(details).map(([type, fields]) => ({
+    "@type": `type.googleapis.com/google.rpc.${type}`,
+    ...fields,
+  }));
+  return { status: code, body: [{ error: { code, message, status, ...(typed.length > 0 && { details: typed }) } }] };
+}
+
+/** Stands in for OpenAI's API. It gives `replies` in turn, and the last again, to each valid request. */
+export const serveModel = (...replies) => serveApi("/v1", refusalOf, replies);
+
+/** The same for Gemini's. */
+export const serveGemini = (...replies) => serveApi("/v1beta/openai", geminiRefusalOf, replies);
+
+async function serveApi(base, refusal, replies) {
   const requests = [];
   const origin = await serve(async (request, response) => {
     const body = await json(request);
     requests.push(body);
-    const reply = refusalOf(request, body) ?? replies[Math.min(requests.length, replies.length) - 1];
+    const reply = refusal(request, body) ?? replies[Math.min(requests.length, replies.length) - 1];
     if (reply === "hang") return;
     response.writeHead(reply.status ?? 200, { "content-type": "application/json", ...reply.headers });
     response.end(JSON.stringify(reply.body));
   });
-  return { url: `${origin}/v1`, requests };
+  return { url: origin + base, requests };
+}
+
+function geminiRefusalOf({ method, url, headers }, body) {
+  const invalid = (message, details) => geminiFailure(400, "INVALID_ARGUMENT", message, details);
+  if (method !== "POST" || url !== "/v1beta/openai/chat/completions") return { status: 404, body: "" };
+  if (headers.authorization !== `Bearer ${key}`) {
+    return invalid("API key not valid. Please pass a valid API key.", { ErrorInfo: { reason: "API_KEY_INVALID" } });
+  }
+  if (body.model !== "vision") return geminiFailure(404, "NOT_FOUND", `models/${body.model} is not found`);
+  return JSON.stringify(body).length > 20e6 ? invalid("Request payload size exceeds the limit") : undefined;
 }
 
 function refusalOf({ method, url, headers }, { model, messages, response_format: format }) {

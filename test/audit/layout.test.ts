@@ -66,6 +66,29 @@ test("an item that is built unlike its neighbours is in their list, and a banner
   expect(titlesOf(listed)).toEqual(["First album", "Box set", "Second album"]);
 });
 
+test.each([
+  ["Pre-orders", 2, true],
+  ["함께 본 상품", 2, false],
+  ["Highlights", 9, false],
+])("a second list under %j, beside %i items, is on offer: %j", async (heading, count, offered) => {
+  const main = Array.from({ length: count + 1 }, (_, n) => card(`Album number ${n}`));
+  const other = ["Towel", "Poster"].map(
+    (title) => `<div><a href="/${title}">${title}</a><p>$19<sup>99</sup></p></div>`,
+  );
+  const { items } = await read(
+    `<ul>${main.join("")}</ul><h2>${heading}</h2><p>Sort by name</p><div>${other.join("")}</div>`,
+  );
+  const price = expect.stringContaining("$19.99");
+  expect(items.filter(({ list }) => list > 0)).toMatchObject(Array(2).fill({ heading, offered, price }));
+});
+
+test("an icon that every card has is no sold-out mark, and one that a single card has may be", async () => {
+  const icon = (radius) => `<svg width=20 height=20><circle r=${radius} /></svg>`;
+  const cards = ["Towel", "Poster", "Badge"].map((title, n) => card(title, "", icon(5) + (n === 1 ? icon(9) : "")));
+  const { listed } = await read(`<ul>${cards.join("")}</ul>`);
+  expect(listed.map(({ soldOut }) => soldOut)).toEqual([false, undefined, false]);
+});
+
 test("a title is certain when the card's picture has it too", async () => {
   const pictured = (title, alt) =>
     card(title, "", `<a href="/${title}"><svg aria-label="${alt}" width=90 height=90></svg></a>`);

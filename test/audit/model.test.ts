@@ -2,7 +2,7 @@ import { PNG } from "pngjs";
 import { expect, test } from "vitest";
 import { modelReader } from "../../src/audit/readers/model-reader.ts";
 import { ReadingError } from "../../src/audit/rules/reading.ts";
-import { completion, failure, key, seeing, serveModel } from "./endpoint.ts";
+import { completion, failure, geminiFailure, key, seeing, serveGemini, serveModel } from "./endpoint.ts";
 
 function viewOf(height) {
   const image = new PNG({ width: 4, height });
@@ -28,7 +28,7 @@ test("a tall page goes in overlapping tiles, what two tiles show counts once, an
 
 test.each([
   ["a rate limit", limited],
-  ["Gemini's overload", { status: 503, headers: atOnce, body: [{ error: { code: 503, message: "Overloaded" } }] }],
+  ["an overload", failure(503, "service_unavailable_error", "server_is_overloaded", "Overloaded", atOnce)],
   ["prose", completion({ content: "I can see three items." })],
   ["JSON of another shape", completion({ content: '{"items":["Album"]}' })],
   ["no choices", { body: { choices: [] } }],
@@ -44,24 +44,56 @@ test.each([
   ["a wrong model", seeing(), { name: "other" }, "does not exist", 1],
   ["no credit", failure(429, "insufficient_quota", "credit_balance_exhausted", "No credit"), {}, "Add credit", 1],
   ["a redirect", { status: 307, headers: { location: "/elsewhere" }, body: {} }, {}, "answered 307", 1],
-  [
-    "Gemini's bad key",
-    { status: 400, body: [{ error: { code: 400, message: "API key not valid" } }] },
-    {},
-    '"API key not valid"',
-    2,
-  ],
   ["a refusal", completion({ content: null, refusal: "I cannot help" }), {}, "refused", 2],
   ["a reply that is cut off", completion({ content: '{"page":' }, "length"), {}, "cut off", 2],
   ["a block page", completion({ content: '{"page":"blocked","items":[]}' }), {}, "block page", 1],
   ["a lasting rate limit", limited, {}, "Gave up after 4 tries", 8],
-  ["a wait of an hour", { ...limited, headers: { "retry-after": "3600" } }, {}, "Gave up after 1 try", 2],
+  ["a wait of an hour", { ...limited, headers: { "retry-after": "3600" } }, {}, "Gave up after 1 try", 1],
   ["the cap on calls", limited, { maxCalls: 2 }, "audit.model.maxCalls", 2],
 ])("%s gives no reading, on the second page as on the first", async (_, reply, settings, message, calls) => {
   const endpoint = await serveModel(reply);
   const reader = readerFor(endpoint, settings);
   await expect(reader.read(viewOf(10))).rejects.toThrow(message);
   await expect(reader.read(viewOf(10))).rejects.toThrow(ReadingError);
+  expect(endpoint.requests).toHaveLength(calls);
+});
+
+const overQuota = (period, retryDelay) =>
+  geminiFailure(429, "RESOURCE_EXHAUSTED", "You exceeded your current quota", {
+    QuotaFailure: { violations: [{ quotaId: `GenerateRequestsPer${period}PerProjectPerModel-FreeTier` }] },
+    RetryInfo: { retryDelay },
+  });
+
+test("Gemini's rate limit and its overload are tried again", async () => {
+  const overloaded = geminiFailure(503, "UNAVAILABLE", "The model is overloaded.");
+  const endpoint = await serveGemini(overloaded, overQuota("Minute", "0.01s"), seeing("Album"));
+  expect(titlesOf(await readerFor(endpoint).read(viewOf(10)))).toEqual(["Album"]);
+});
+
+test.each([
+  ["a wrong key", seeing(), { key: "wrong" }, 'valid API key.". Check SWEEPGATE_MODEL_KEY', 1],
+  ["a retired model", seeing(), { name: "old" }, "models/old is not found", 1],
+  [
+    "a country that it does not serve",
+    geminiFailure(400, "FAILED_PRECONDITION", "Not in your country"),
+    {},
+    "country",
+    1,
+  ],
+  ["a key without the right", geminiFailure(403, "PERMISSION_DENIED", "Denied"), {}, "Denied", 1],
+  ["the day's quota", overQuota("Day", "0.01s"), {}, "Rerun tomorrow", 1],
+  ["a long wait in the body", overQuota("Minute", "3600s"), {}, "Gave up after 1 try", 1],
+  [
+    "one image that it cannot read",
+    geminiFailure(400, "INVALID_ARGUMENT", "Unable to process input image"),
+    {},
+    "image",
+    2,
+  ],
+])("on Gemini, %s gives no reading", async (_, reply, settings, message, calls) => {
+  const endpoint = await serveGemini(reply);
+  const reader = readerFor(endpoint, settings);
+  for (const _ of ["first page", "second page"]) await expect(reader.read(viewOf(10))).rejects.toThrow(message);
   expect(endpoint.requests).toHaveLength(calls);
 });
 

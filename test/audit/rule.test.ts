@@ -3,10 +3,11 @@ import { claimOf, findFields } from "../../src/audit/rules/fields.ts";
 import { labelOfFinding } from "../../src/audit/rules/label.ts";
 import { loadFault, readingFault } from "../../src/audit/rules/page.ts";
 import { boundAgrees } from "../../src/audit/rules/period.ts";
+import { leansToShown, priceAgrees } from "../../src/audit/rules/price.ts";
 import { raiseQuestions } from "../../src/audit/rules/questions.ts";
 import { summarize } from "../../src/audit/rules/report.ts";
 import { decideAudit } from "../../src/audit/rules/rule.ts";
-import { periodIn, saysSoldOut, soldOutWords } from "../../src/audit/rules/shown.ts";
+import { periodIn, pricesIn, saysSoldOut, soldOutWords } from "../../src/audit/rules/shown.ts";
 import { pairTitles } from "../../src/audit/rules/titles.ts";
 
 test.each([
@@ -55,6 +56,40 @@ describe("periods", () => {
   });
 });
 
+describe("prices", () => {
+  test.each([
+    ["18,900원 (10% 할인) 21,000원", 18_900, true],
+    ["18,900원 (10% 할인) 21,000원", 21_000, true],
+    ["18,900원 (10% 할인) 21,000원", 10, false],
+    ["18,900원", 189_000, false],
+    ["18,900원", 18.9, false],
+    ["18,900원", null, false],
+    ["18,900원", { $type: "Number", value: "NaN" }, false],
+    ["￥１８,９００", "18900 yen", true],
+    ["18,900 적립 900원", 18_900, true],
+    ["$1,234.50", 1234.5, true],
+    ["1.234,50 €", "1234.50", true],
+    ["1 299 €", 1299, true],
+    ["Pack of 3 150 €", 150, true],
+    ["$19.99", 1999, false],
+    ["Rated 4.50 of 5", 12, undefined],
+    ["1만 8,000원", 18_000, undefined],
+    ["$12", "Ask us", undefined],
+  ])("%j against %j", (line, value, agrees) => expect(priceAgrees(pricesIn([line]), value, "price")).toBe(agrees));
+
+  test("a field that is named for cents holds them", () =>
+    expect(priceAgrees("$19.99", 1999, "priceCents")).toBe(true));
+
+  test.each([
+    ["10,800원", true],
+    ["20,600원", true],
+    ["108,800원", false],
+    ["75,312원", false],
+  ])("the reading %j bears out 10,800 against 108,000: %j", (read, leans) => {
+    expect(leansToShown(read, "10,800원", 108_000)).toBe(leans);
+  });
+});
+
 describe("fields", () => {
   test.each([
     [{ product_name: "A", is_sold_out: 1 }, {}, true],
@@ -85,6 +120,9 @@ describe("the rule", () => {
   const byline = { ...towel, lines: [towel.title, "Sam Oak"] };
   const certain = { ...byline, certain: true };
   const otherList = [towel, item("포토카드 세트")].map((one) => ({ ...one, list: 1 }));
+  const priced = (price) => ({ ...towel, price });
+  const offered = { ...towel, list: 1, offered: true, heading: "Pre-orders" };
+  const long = item("NOVA 정규 2집 한정판 세트 (양장)");
   const model = { exact: false, byOcr: false };
 
   function ask(records, first, more = {}) {
@@ -141,6 +179,15 @@ describe("the rule", () => {
     ["the title is another line of the card", [item("Sam Oak")], [byline], [towel], []],
     ["the card leaves no doubt that it is", [item("Sam Oak")], [certain], [towel], ["mismatched"]],
     ["the title joins two of its lines", [item(`Sam Oak ${towel.title}`)], [certain], [towel], []],
+    ["both see another price", [priced(99_000)], [priced("9,900원")], [priced("9,800원")], ["mismatched"]],
+    ["only the first does", [priced(9800)], [priced("9,900원")], [priced("9,800원")], ["unverifiable"]],
+    ["OCR misreads a right price", [priced(9900)], [priced("9,900원")], [priced("9,800원")], []],
+    ["a second list of offers is skipped", [], [offered], [towel], ["missing"]],
+    ["its heading is ignored", [], [offered], [towel], [], { ignores: (title) => title === "Pre-orders" }],
+    ["a title lacks its last word", [item("NOVA 정규 2집 한정판")], [long], [long], ["mismatched"]],
+    ["it lacks only a tag", [item("NOVA 정규 2집 한정판 세트")], [long], [long], []],
+    ["its first word is in another field", [item("정규 2집 한정판 세트", { artist: "Nova" })], [long], [long], []],
+    ["its last is only in the link", [item("NOVA 정규 2집 한정판", { url: "/세트" })], [long], [long], ["mismatched"]],
     ["a model misreads a title", [towel], [misread], [towel], [], model],
     ["a skipped item is ignored", [], [towel], [towel], [], { ignores: (title) => title === towel.title }],
   ])("when %s", (_, records, first, second, kinds, more = {}) => {

@@ -39,6 +39,7 @@ const auditSchema = mapping({
     soldOut: soldOut.optional(),
     start: field.optional(),
     end: field.optional(),
+    price: field.optional(),
   }).prefault({}),
   soldOutWords: listOf(text).default([]),
   reader: choice(firstReaders).default("layout"),

@@ -26,7 +26,24 @@ const completion = z.object({
   ),
 });
 
-const errorBody = z.object({ error: z.object({ message: z.string(), type: z.string().nullish() }) });
+/** OpenAI gives `type`. Gemini gives `status`, and Google's typed `details`. */
+const errorBody = z.object({
+  error: z.object({
+    message: z.string(),
+    type: z.string().nullish(),
+    status: z.unknown().optional(),
+    details: z
+      .array(
+        z.object({
+          retryDelay: z.string().optional(),
+          violations: z.array(z.object({ quotaId: z.string().optional() })).optional(),
+        }),
+      )
+      .catch([]),
+  }),
+});
+
+type ApiError = z.output<typeof errorBody>["error"];
 
 /** A fault that another try may not meet. */
 class PassingFault extends Error {
@@ -58,7 +75,12 @@ export class Chat {
         if (!(error instanceof PassingFault)) throw error;
         const waitMs = error.waitMs ?? 1000 * 4 ** (attempt - 1);
         if (attempt === attempts || waitMs > longestWaitMs) {
-          throw new ReadingError(`${error.message} Gave up after ${plural(attempt, "try", "tries")}. Rerun later.`);
+          const givenUp = new ReadingError(
+            `${error.message} Gave up after ${plural(attempt, "try", "tries")}. Rerun later.`,
+          );
+          // The next page would come sooner than the endpoint has asked.
+          if (waitMs > longestWaitMs) this.#stopped = givenUp;
+          throw givenUp;
         }
         await sleep(waitMs, undefined, { signal: this.#settings.signal });
       }
@@ -83,13 +105,13 @@ export class Chat {
     const { error } = errorBody.safeParse([reply].flat()[0]).data ?? {};
     const said = error?.message ?? text;
     const fault = `The model's endpoint answered ${status}: "${clip(key ? said.replaceAll(key, "…") : said, 300)}".`;
-    const outOfCredit = status === 402 || error?.type === "insufficient_quota";
-    if (!outOfCredit && (status === 408 || status === 429 || status >= 500))
-      throw new PassingFault(fault, waitOf(retryAfter));
-    const wayOut = outOfCredit ? "Add credit to the account." : "Check SWEEPGATE_MODEL_KEY and `audit.model`.";
-    const refusal = new ReadingError(`${fault} ${wayOut}`);
-    // These two may be about this one image.
-    if (status !== 400 && status !== 413) this.#stopped = refusal;
+    const spent = spentQuota(status, error);
+    if (!spent && (status === 408 || status === 429 || status >= 500)) {
+      const retryDelay = error?.details.find((detail) => detail.retryDelay)?.retryDelay ?? "";
+      throw new PassingFault(fault, waitOf(retryAfter) ?? waitOf(retryDelay.replace(/s$/, "")));
+    }
+    const refusal = new ReadingError(`${fault} ${spent ?? "Check SWEEPGATE_MODEL_KEY and `audit.model`."}`);
+    if (!mayBeAboutImage(status, error)) this.#stopped = refusal;
     throw refusal;
   }
 
@@ -118,10 +140,26 @@ export class Chat {
   }
 }
 
+/** The way out, where waiting a minute would not help. */
+function spentQuota(status: number, error: ApiError | undefined): string | undefined {
+  if (status === 402 || error?.type === "insufficient_quota") return "Add credit to the account, or raise its limit.";
+  // Gemini may offer a wait of seconds even then.
+  const quotas = error?.details.flatMap(({ violations = [] }) => violations) ?? [];
+  return quotas.some(({ quotaId }) => quotaId?.includes("PerDay"))
+    ? "The day's quota is used up. Rerun tomorrow."
+    : undefined;
+}
+
+/** Gemini also answers 400 to a wrong key, and to a country or a plan that it does not serve. */
+function mayBeAboutImage(status: number, error: ApiError | undefined): boolean {
+  const isAboutAccount = error?.status === "FAILED_PRECONDITION" || /API key|authorization/i.test(error?.message ?? "");
+  return status === 413 || (status === 400 && !isAboutAccount);
+}
+
 function answerIn<T>(reply: unknown, schema: z.ZodType<T>): T {
   const { finish_reason: finish, message } = completion.safeParse(reply).data?.choices[0] ?? {};
   const wayOut = "Try another model in `audit.model.name`.";
-  if (message?.refusal || finish === "content_filter") {
+  if (message?.refusal || finish?.startsWith("content_filter")) {
     throw new ReadingError(
       `The model refused to read the page: "${clip(message?.refusal ?? "filtered", 200)}". ${wayOut}`,
     );

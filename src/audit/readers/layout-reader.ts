@@ -1,7 +1,8 @@
+import { increment } from "../../core/model/collections.ts";
 import type { Box, Layout, Reader, Reading, Region, SeenItem } from "../rules/reading.ts";
-import { fold, periodIn, saysSoldOut, soldOutWords } from "../rules/shown.ts";
+import { fold, periodIn, pricesIn, saysSoldOut, soldOutWords } from "../rules/shown.ts";
 import { around, type Line, Tree } from "./lines.ts";
-import { findLists, isOnlyFigures, usualTexts } from "./lists.ts";
+import { type Card, describeSideList, findLists, isOnlyFigures, usualTexts } from "./lists.ts";
 
 /** In CSS pixels. A taller picture is the item's own. */
 const tallestIcon = 60;
@@ -14,9 +15,10 @@ export function layoutReader(words: readonly string[]): Reader {
 export function readLayout({ elements, outOfView }: Layout, words: readonly string[]): Reading {
   const tree = new Tree(elements);
   const floating = elements.filter(({ floats }) => floats).map(({ box }) => box);
-  const items = findLists(tree).flatMap(({ cards, plain }, list) => {
-    const shared = { usual: usualTexts(cards), repeated: usualTexts(cards, 1) };
-    return cards.map(({ lines }) => ({ ...readCard(lines, shared, floating, words), list, plain }));
+  const items = findLists(tree).flatMap(({ cards, plain }, list, [main]) => {
+    const shared = { usual: usualTexts(cards), repeated: usualTexts(cards, 1), icons: usualImages(cards) };
+    const side = main && list > 0 && describeSideList(tree, { cards, plain }, main);
+    return cards.map(({ lines }) => ({ ...readCard(lines, shared, floating, words), list, plain, ...side }));
   });
   return { items, passages: [...tree.linesOf(0).map(({ text }) => text), ...outOfView].filter(Boolean) };
 }
@@ -31,6 +33,15 @@ export function cardRegions(layout: Layout): Region[] {
 interface Shared {
   usual: Set<string>;
   repeated: Set<string>;
+  icons: Set<string | undefined>;
+}
+
+/** The pictures that nearly every card has, such as a cart or a star. */
+function usualImages(cards: Card[]): Set<string | undefined> {
+  const counts = new Map<string, number>();
+  for (const { lines } of cards)
+    for (const image of new Set(lines.flatMap(({ image }) => image ?? []))) increment(counts, image);
+  return new Set([...counts].filter(([, count]) => count > 2 && count >= 0.9 * cards.length).map(([image]) => image));
 }
 
 function readCard(lines: Line[], shared: Shared, floating: Box[], words: readonly string[]): SeenItem {
@@ -40,18 +51,29 @@ function readCard(lines: Line[], shared: Shared, floating: Box[], words: readonl
   const title = titleAmong(phrases, shared, words);
   // A mark that shares a line with other text is shown to the second reader by itself too.
   const badges = lines.flatMap(({ runs }) => (runs.length > 1 ? runs.filter(({ text }) => isMark(text)) : []));
-  // An icon with no alternative text may say anything.
-  const hasMuteIcon = lines.some(({ picture, text, box }) => picture && text === "" && box.height <= tallestIcon);
+  // An icon with no alternative text may say anything, unless it is part of every card.
+  const hasMuteIcon = lines.some(
+    ({ picture, image, text, box }) => picture && text === "" && box.height <= tallestIcon && !shared.icons.has(image),
+  );
   return {
     title: title?.text ?? "",
     certain: title !== undefined && isCertain(title, phrases, shared),
     soldOut: texts.some(isMark) || (hasMuteIcon ? undefined : false),
     period: lines.map(({ text }) => periodIn(text)?.text).find(Boolean),
+    price: pricesIn([...lines.map(({ text }) => text), ...lines.flatMap(withRaisedCents)]),
     lines: texts.filter((text) => text !== "" && !shared.usual.has(text) && !isOnlyFigures(text)),
     link: title?.link ?? phrases.find(({ link }) => link)?.link,
     region: { box: around(lines.map(({ box }) => box)), parts: [...lines, ...badges].map(({ box }) => box) },
     unpictured: title && (title.line.picture || floating.some((box) => overlaps(box, title.line.box))),
   };
+}
+
+/** "$19" with a small, raised "99" reads as "$1999" on its line. */
+function withRaisedCents({ runs }: Line): string[] {
+  return runs.flatMap(({ text }, index) => {
+    const cents = runs[index + 1]?.text ?? "";
+    return /\d$/.test(text) && /^\d\d$/.test(cents) ? `${text}.${cents}` : [];
+  });
 }
 
 function overlaps(a: Box, b: Box): boolean {

@@ -7,6 +7,7 @@ export interface Line {
   runs: { text: string; box: Box; anchor?: Drawn }[];
   box: Box;
   picture: boolean;
+  image?: string;
   emphasis: number;
 }
 
@@ -52,13 +53,13 @@ export class Tree {
   linesOf(index: number): Line[] {
     const lines: Line[] = [];
     let open: { line: Line; block?: number } | undefined;
-    for (const [offset, { text, box, picture, inline, emphasis = 0 }] of this.within(index).entries()) {
+    for (const [offset, { text, box, picture, image, inline, emphasis = 0 }] of this.within(index).entries()) {
       const block = this.#blocks[index + offset];
       if (!inline || open?.block !== block) open = undefined;
       if (text === undefined) continue;
       const run = { text: text.trim(), box, anchor: this.#anchors[index + offset] };
       if (picture) {
-        lines.push({ text: run.text, runs: [run], box, picture, emphasis });
+        lines.push({ text: run.text, runs: [run], box, picture, image, emphasis });
       } else if (run.text === "") {
         if (open) open.line.text += " ";
       } else if (open) {

@@ -13,6 +13,13 @@ export interface List {
   plain: boolean;
 }
 
+/** A list that is not the page's main one. */
+export interface SideList {
+  heading?: string;
+  /** Most of its cards are linked and have a price or a date, and the page does not present them as recommendations. */
+  offered: boolean;
+}
+
 /** An element with more descendants than this is a section of the page, not a card. */
 const maxCardSize = 1500;
 /** A menu's cell is narrower than this share of an item's. */
@@ -21,6 +28,12 @@ const narrowShare = 0.7;
 const leastPlainWeight = 0.4;
 const stateClass = /\d|^(odd|even|first|last|on|active|selected|current)$|[-_](odd|even|first|last|active)$/i;
 const sideline = /recommend|recently|related/i;
+const sidelineHeading =
+  /recommend|recently|related|you m(ay|ight)|also (like|bought|viewed)|추천|최근 ?본|관련|함께|おすすめ|関連|推荐/i;
+/** How many elements above a list its heading may stand. */
+const headingReach = 40;
+/** Shops show a strip of this many highlights beside a much longer list. */
+const longestTeaser = 5;
 const priceOrDate = /[$€£¥₩￦￥] ?\d|\d ?(원|円|元|won|krw|usd|eur|jpy|€)|\d{2,4}[-./년年] ?\d\d?[-./월月] ?\d/i;
 
 /** The page's lists of cards, the one that most looks like its subject first. No card is in two lists. */
@@ -41,6 +54,27 @@ export function findLists(tree: Tree): List[] {
     else lists.push({ cards, plain });
   }
   return lists;
+}
+
+export function describeSideList(tree: Tree, { cards, plain }: List, main: List): SideList {
+  const first = cards[0]?.index ?? 0;
+  const heading = headingAbove(tree, first);
+  const isSideline = isAside(tree, first) || sidelineHeading.test(heading ?? "");
+  const offers = cards.filter((card) => isLinked(card) && isPriced(card)).length * 2 > cards.length;
+  const isTeaser = cards.length <= longestTeaser && cards.length * 4 < main.cards.length;
+  return { heading, offered: offers && !isTeaser && !plain && !isSideline };
+}
+
+/** The nearest heading, or else the text right above. A price on the way belongs to another list, with its own heading. */
+function headingAbove(tree: Tree, index: number): string | undefined {
+  let nearest: string | undefined;
+  for (let above = index - 1; above >= Math.max(0, index - headingReach); above--) {
+    const { tag = "", text = "" } = tree.elements[above] ?? {};
+    if (priceOrDate.test(text)) break;
+    if (/^(h[1-6]|caption|legend)$/.test(tag)) return tree.linesOf(above)[0]?.text || nearest;
+    if (fold(text).length > 1) nearest ??= text.trim();
+  }
+  return nearest;
 }
 
 function cardsAt(tree: Tree, indexes: number[]): Card[] {

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { UserError } from "../../core/model/errors.ts";
 import { type Box, type Reader, ReadingError, type Region, type SeenItem } from "../rules/reading.ts";
-import { fold, periodIn, saysSoldOut } from "../rules/shown.ts";
+import { fold, periodIn, pricesIn, saysSoldOut } from "../rules/shown.ts";
 import { Picture } from "./picture.ts";
 
 export interface OcrSettings {
@@ -61,6 +61,7 @@ function toItem(region: Region, parts: string[], soldOutWords: readonly string[]
     plain: true,
     soldOut: marks.some((mark) => saysSoldOut(mark, soldOutWords)),
     period: lines.map((line) => periodIn(line)?.text).find(Boolean),
+    price: pricesIn(lines, false),
     lines,
     region,
   };

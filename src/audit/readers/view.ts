@@ -111,6 +111,7 @@ function measure(): Layout & Omit<Screenshot, "png"> {
       box: seen,
       inline: inline && tag !== "br",
       picture,
+      image: picture ? imageOf(element, style) : undefined,
       text: picture ? (element.getAttribute("alt") ?? element.getAttribute("aria-label") ?? "") : undefined,
       link: element instanceof HTMLAnchorElement ? element.href : element.hasAttribute("onclick") ? "" : undefined,
       floats: /fixed|sticky/.test(style.position) && box.width * box.height < (innerWidth * innerHeight) / 2,
@@ -126,6 +127,12 @@ function measure(): Layout & Omit<Screenshot, "png"> {
       addText(child.data.replace(/\s+/g, " "), boxOf(range.getBoundingClientRect()), clip, index, style);
     }
     addGenerated(element, "::after", box, clip, index);
+  }
+
+  function imageOf(element: Element, style: CSSStyleDeclaration): string | undefined {
+    if (element instanceof HTMLCanvasElement) return undefined;
+    const own = element instanceof HTMLImageElement ? element.currentSrc || element.src : element.innerHTML;
+    return `${own} ${style.backgroundImage} ${style.backgroundPosition}`;
   }
 
   /** An absolutely placed element is not clipped by the static boxes around it. */

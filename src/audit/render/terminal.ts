@@ -11,7 +11,8 @@ export function auditTerminal(report: AuditReport, colors: Colors): string {
     const all = findings.filter((finding) => finding.kind === kind);
     const rows = all.slice(0, mostOfAKind).flatMap((finding) => {
       const line = `${colors.dim(finding.id)}  ${visible(placeAndTitle(finding))}`;
-      const saysMore = kind === "mismatched" || kind === "unverifiable" || finding.repeats;
+      const saysMore =
+        kind === "mismatched" || kind === "unverifiable" || finding.repeats || finding.detail.includes("audit.ignore");
       return saysMore ? [line, ...indent([visible(finding.detail)], 10)] : [line];
     });
     if (all.length > mostOfAKind) rows.push(`and ${formatCount(all.length - mostOfAKind)} more, in the report`);

@@ -11,9 +11,10 @@ export const kindMeanings: Record<FindingKind, string> = {
 
 /** How far the audit looked, in sentences. */
 export function coverageOf(counts: AuditCounts): string[] {
-  const { matched, doubleChecked, soldOutCompared, periodCompared, loosely, ignored, elsewhere } = counts;
+  const { matched, doubleChecked, soldOutCompared, periodCompared, priceCompared, loosely, ignored, elsewhere } =
+    counts;
   return [
-    `Sold-out state compared on ${plural(soldOutCompared, "item")}, period on ${formatCount(periodCompared)}.`,
+    `Sold-out state compared on ${plural(soldOutCompared, "item")}, period on ${formatCount(periodCompared)}, price on ${formatCount(priceCompared)}.`,
     `The second reader checked ${formatCount(doubleChecked)} of ${plural(matched, "match", "matches")}.`,
     loosely > 0 && `${plural(loosely, "title")} matched only in part.`,
     ignored > 0 && `${formatCount(ignored)} left out by audit.ignore.`,
@@ -23,7 +24,7 @@ export function coverageOf(counts: AuditCounts): string[] {
 
 export function fieldsOf(fields: Fields | null): string {
   if (!fields) return "The build gave no records.";
-  const { title, soldOut, start, end } = fields;
-  const uses = Object.entries({ title, "sold-out state": soldOut?.field, start, end });
+  const { title, soldOut, start, end, price } = fields;
+  const uses = Object.entries({ title, "sold-out state": soldOut?.field, start, end, price });
   return `Fields: ${uses.map(([thing, field]) => `${thing} ${field ? `in "${field}"` : "not checked"}`).join(", ")}.`;
 }

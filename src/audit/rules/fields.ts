@@ -9,6 +9,7 @@ export interface FieldSettings {
   soldOut?: false | { field: string; is?: Json[] };
   start?: false | string;
   end?: false | string;
+  price?: false | string;
 }
 
 /** The fields in use for one source. One that is left out is not checked. */
@@ -17,6 +18,7 @@ export interface Fields {
   soldOut?: { field: string; is?: Json[] };
   start?: string;
   end?: string;
+  price?: string;
 }
 
 /** What a record says, in a reader's terms. */
@@ -46,6 +48,7 @@ const usualNames = {
   status: ["availability", "stockstatus", "status", "state"],
   start: ["startsat", "startat", "startdate", "start", "starttime", "opensat"],
   end: ["endsat", "endat", "enddate", "end", "endtime", "closesat", "deadline"],
+  price: ["price", "saleprice", "currentprice", "sellingprice", "pricecents", "가격", "판매가"],
 };
 const onSale = ["active", "available", "instock", "onsale", "open", "ongoing", "selling", "판매중", "진행중"];
 
@@ -77,6 +80,7 @@ export function findFields(records: readonly Json[], settings: FieldSettings, so
     soldOut: (settings.soldOut ?? (state && { field: state })) || undefined,
     start: (settings.start ?? named(usualNames.start)) || undefined,
     end: (settings.end ?? named(usualNames.end)) || undefined,
+    price: (settings.price ?? named(usualNames.price, top) ?? paths.find(isAmountOfPrice)) || undefined,
   };
 }
 
@@ -109,6 +113,10 @@ function soldOutByWord(text: string): boolean | undefined {
   const word = fold(text.split("/").at(-1) ?? "");
   if (soldOutWords.some((known) => fold(known) === word)) return true;
   return onSale.includes(word) ? false : undefined;
+}
+
+function isAmountOfPrice(path: string): boolean {
+  return /^price\.(amount|value|current)$/i.test(path);
 }
 
 /** Two levels deep, which reaches `period.endsAt`. */

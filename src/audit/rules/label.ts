@@ -63,6 +63,8 @@ function observed(finding: AuditFinding, around: Surroundings): Record<string, J
 
 function valueFor(aspect: Aspect, { first }: AuditFinding, { fields, allRecords }: Surroundings): Json | undefined {
   if (aspect === "title") return first?.title;
+  // A card may show several prices, and a record may keep one as text or in cents.
+  if (aspect === "price") return undefined;
   if (aspect !== "soldOut") return periodIn(first?.period ?? "")?.[aspect] ? undefined : null;
   const state = fields?.soldOut;
   if (!state) return undefined;

@@ -11,7 +11,7 @@ export function unverifiable(why: string, facts: Partial<Ruling>): Ruling {
 }
 
 export function evidence(item: SeenItem, secondReading: SeenItem | undefined): Partial<Ruling> {
-  const sighting = ({ title, soldOut, period }: SeenItem): Sighting => ({ title, soldOut, period });
+  const sighting = ({ title, soldOut, period, price }: SeenItem): Sighting => ({ title, soldOut, period, price });
   const box = (item.region ?? secondReading?.region)?.box;
   return {
     title: item.title,
@@ -24,8 +24,12 @@ export function evidence(item: SeenItem, secondReading: SeenItem | undefined): P
 /** An item with no record. */
 export function ruleUnreported(item: SeenItem, secondReading: SeenItem | undefined): Ruling {
   const facts = evidence(item, secondReading);
+  const name = item.heading === undefined ? "its titles" : `its heading, "${item.heading}",`;
+  const aside = item.list
+    ? ` It is in a second list. If the parser skips that on purpose, add ${name} to \`audit.ignore\`.`
+    : "";
   return secondReading
-    ? { ...facts, kind: "missing", detail: "Both readers see this item, and no record has its title." }
+    ? { ...facts, kind: "missing", detail: `Both readers see this item, and no record has its title.${aside}` }
     : unverifiable("No record has this title, and only the first reader sees it.", facts);
 }
 

@@ -1,8 +1,10 @@
 import { groupBy } from "../../core/model/collections.ts";
 import { idOf } from "../../core/model/hash.ts";
 import { valueAt } from "../../core/model/json.ts";
+import { isCut } from "./cut-title.ts";
 import type { Claim, Fields } from "./fields.ts";
 import { type Bound, boundAgrees } from "./period.ts";
+import { priceAgrees } from "./price.ts";
 import type { Reading, SeenItem } from "./reading.ts";
 import type { Aspect } from "./report.ts";
 import { fold, periodIn } from "./shown.ts";
@@ -38,7 +40,7 @@ export interface Questions {
   unreported: SeenItem[];
   unseen: Claim[];
   ignored: number;
-  /** Items of other lists, such as recommendations, with no record. */
+  /** Items of recommendations and the like, with no record. */
   elsewhere: SeenItem[];
 }
 
@@ -59,7 +61,8 @@ export function raiseQuestions({ items }: Reading, claims: readonly Claim[], ter
   const rest = items.filter((item) => !claimed.has(item) && !isRepeat(item));
   const unreported = rest.filter((item) => listing.has(item));
 
-  const isIgnored = ({ title }: Titled) => terms.ignores(title);
+  const isIgnored = ({ title, heading }: Titled & { heading?: string }) =>
+    terms.ignores(title) || (heading !== undefined && terms.ignores(heading));
   const kept = paired.filter(({ item }) => !isIgnored(item));
   for (const pair of drawAgreements(kept, terms)) pair.checked = true;
   return {
@@ -73,7 +76,8 @@ export function raiseQuestions({ items }: Reading, claims: readonly Claim[], ter
 
 function compared({ item, claim, fit }: Pick<Paired, "item" | "claim" | "fit">, terms: AuditTerms): Paired {
   const differences = stateDifferences(item, claim, terms);
-  if (fit === "near" || takesAnotherLine(item, claim)) differences.unshift("title");
+  if (fit === "near" || (fit === "part" && isCut(item, claim)) || takesAnotherLine(item, claim))
+    differences.unshift("title");
   return { item, claim, fit, differences, checked: differences.length > 0 || needsEyes(item, claim, terms) };
 }
 
@@ -96,7 +100,12 @@ function repeatsAmong(paired: Paired[]): (item: SeenItem) => boolean {
 export function stateDifferences(seen: SeenItem, claim: Claim, terms: AuditTerms): Aspect[] {
   const soldOut = seen.soldOut !== undefined && claim.soldOut !== undefined && seen.soldOut !== claim.soldOut;
   const bounds = (["start", "end"] as const).filter((bound) => compareBound(bound, seen, claim, terms) === false);
-  return soldOut ? ["soldOut", ...bounds] : bounds;
+  const price = comparePrice(seen, claim, terms) === false;
+  return [...(soldOut ? ["soldOut" as const] : []), ...bounds, ...(price ? ["price" as const] : [])];
+}
+
+export function comparePrice(seen: SeenItem, { record }: Claim, { fields }: AuditTerms): boolean | undefined {
+  return fields?.price === undefined ? undefined : priceAgrees(seen.price, valueAt(record, fields.price), fields.price);
 }
 
 export function compareBound(bound: Bound, seen: SeenItem, claim: Claim, terms: AuditTerms): boolean | undefined {
@@ -104,12 +113,12 @@ export function compareBound(bound: Bound, seen: SeenItem, claim: Claim, terms: 
   return field && shown ? boundAgrees(bound, shown, valueAt(claim.record, field), terms.timezone) : undefined;
 }
 
-/** The main list, and any other that the parser evidently means to read. Bare links must show that they are one. */
+/** The main list, any other that offers items, and any that the parser evidently means to read. Bare links must show that they are one. */
 function listingOf(items: readonly SeenItem[], claimed: Set<SeenItem>): SeenItem[] {
   return [...groupBy(items, ({ list = 0 }) => list)].flatMap(([list, members]) => {
     const reported = members.filter((item) => claimed.has(item)).length;
     const isMain = list === 0 && (reported > 0 || !members[0]?.plain);
-    return isMain || reported * 2 >= members.length ? members : [];
+    return isMain || members[0]?.offered || reported * 2 >= members.length ? members : [];
   });
 }
 

@@ -46,6 +46,8 @@ export interface Drawn {
   /** A run of text, or a picture's alternative text. */
   text?: string;
   picture?: boolean;
+  /** Equal for two pictures that look the same. */
+  image?: string;
   link?: string;
   /** Font size in pixels, and more for bold. */
   emphasis?: number;
@@ -61,6 +63,8 @@ export interface SeenItem {
   soldOut?: boolean;
   /** As the page words it. */
   period?: string;
+  /** All its prices, as the page words them. */
+  price?: string;
   /** The item's other text, since a parser may take another line for the title than the reader does. */
   lines?: string[];
   /** The page leaves no doubt which line is the title, so a record that takes another is wrong. */
@@ -69,6 +73,10 @@ export interface SeenItem {
   region?: Region;
   /** 0, or left out, for the page's main list. Other lists, such as recommendations, count from 1. */
   list?: number;
+  /** Its list offers linked items with prices or dates, and the page does not call them recommendations. */
+  offered?: boolean;
+  /** What stands above its list. */
+  heading?: string;
   /** It may be no item at all: one of some bare links, as in a menu, or a lone card, as a footer can seem. */
   plain?: boolean;
   /** The screenshot does not show its title: that is a picture's alternative text, or lies under a floating bar. */

@@ -8,18 +8,21 @@ import type { Box, ReaderName } from "./reading.ts";
 export const findingKinds = ["missing", "ghost", "mismatched", "unverifiable"] as const;
 export type FindingKind = (typeof findingKinds)[number];
 
-export type Aspect = "title" | "soldOut" | "start" | "end";
+export type Aspect = "title" | "soldOut" | "start" | "end" | "price";
 
 /** What one reader made of one item. */
 export interface Sighting {
   title: string;
   soldOut?: boolean;
   period?: string;
+  price?: string;
 }
 
 /** In one line. A period that the title holds is not said twice. */
-export function describeSighting({ title, soldOut, period = "" }: Sighting): string {
-  return [clip(title, 300), soldOut && "sold out", !title.includes(period) && period].filter(Boolean).join(" · ");
+export function describeSighting({ title, soldOut, period = "", price }: Sighting): string {
+  return [clip(title, 300), soldOut && "sold out", !title.includes(period) && period, price]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /** What the rule says of one item, or of a whole page. */
@@ -59,10 +62,11 @@ export interface AuditCounts {
   /** Among the matched: those whose titles fit only loosely, and those that the second reader checked. */
   loosely: number;
   doubleChecked: number;
-  /** Pairs whose sold-out state, or period, both sides gave. */
+  /** Pairs whose sold-out state, period or price both sides gave. */
   soldOutCompared: number;
   periodCompared: number;
-  /** Not compared: items that `audit.ignore` names, and unreported ones in the page's other lists. */
+  priceCompared: number;
+  /** Not compared: items that `audit.ignore` names, and unreported ones among the page's recommendations. */
   ignored: number;
   elsewhere: number;
 }
@@ -117,6 +121,7 @@ export function noCounts(): AuditCounts {
     doubleChecked: 0,
     soldOutCompared: 0,
     periodCompared: 0,
+    priceCompared: 0,
     ignored: 0,
     elsewhere: 0,
   };

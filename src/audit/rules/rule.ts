@@ -2,7 +2,15 @@ import { valueAt } from "../../core/model/json.ts";
 import { clip } from "../../core/text/words.ts";
 import type { Claim } from "./fields.ts";
 import { evidence, ruleStray, ruleUnreported, ruleUnseen, unverifiable } from "./one-sided.ts";
-import { type AuditTerms, compareBound, type Paired, type Questions, stateDifferences } from "./questions.ts";
+import { leansToShown } from "./price.ts";
+import {
+  type AuditTerms,
+  compareBound,
+  comparePrice,
+  type Paired,
+  type Questions,
+  stateDifferences,
+} from "./questions.ts";
 import type { Focus, Reading, Region, SeenItem } from "./reading.ts";
 import type { Aspect, AuditCounts, Ruling } from "./report.ts";
 import { bestLine, pairTitles, support, titleLikeness } from "./titles.ts";
@@ -57,6 +65,7 @@ export function decideAudit(questions: Questions, first: Reading, second: Readin
       doubleChecked: matches.filter(({ checked }) => checked).length,
       soldOutCompared: paired.filter(bothSay).length,
       periodCompared: paired.filter(bothDate).length,
+      priceCompared: paired.filter(({ item, claim }) => comparePrice(item, claim, terms) !== undefined).length,
       ignored: questions.ignored,
       elsewhere: questions.elsewhere.length,
     },
@@ -101,7 +110,10 @@ function rulePair(pair: Paired, secondReading: SeenItem | undefined, terms: Audi
   const read = bestLine(secondReading, item.title);
   const lean = titleLikeness(read, item.title) - titleLikeness(read, claim.title);
   const objections = stateDifferences(secondReading, claim, terms);
-  const confirmed = differences.filter((aspect) => (aspect === "title" ? lean > 0 : objections.includes(aspect)));
+  const price = valueAt(claim.record, terms.fields?.price ?? "");
+  const bearsOut = (aspect: Aspect) =>
+    objections.includes(aspect) && (aspect !== "price" || leansToShown(secondReading.price, item.price, price));
+  const confirmed = differences.filter((aspect) => (aspect === "title" ? lean > 0 : bearsOut(aspect)));
   if (confirmed.length > 0) {
     return { ...facts, kind: "mismatched", aspects: confirmed, detail: describeAll(confirmed).join(" ") };
   }
@@ -114,10 +126,8 @@ function rulePair(pair: Paired, secondReading: SeenItem | undefined, terms: Audi
   const isSlip = (aspect: Aspect) => terms.exact && terms.byOcr && (aspect !== "soldOut" || item.soldOut === true);
   const [objection] = objections.filter((aspect) => !isSlip(aspect));
   if (!objection) return undefined;
-  const sees =
-    objection === "soldOut"
-      ? `${secondReading.soldOut ? "a" : "no"} sold-out mark`
-      : `the period ${secondReading.period}`;
+  const figures = objection === "price" ? `the price ${secondReading.price}` : `the period ${secondReading.period}`;
+  const sees = objection === "soldOut" ? `${secondReading.soldOut ? "a" : "no"} sold-out mark` : figures;
   return unverifiable(`The second reader sees ${sees}, against the record. The first does not bear that out.`, facts);
 }
 
@@ -125,6 +135,8 @@ function describe(aspect: Aspect, { item, claim }: Paired, { fields }: AuditTerm
   const field = (aspect === "soldOut" ? fields?.soldOut?.field : fields?.[aspect]) ?? aspect;
   const value = clip(JSON.stringify(valueAt(claim.record, field)) ?? "absent", 200);
   const state = item.soldOut ? "it sold out" : "no sold-out mark";
-  const shown = { title: "this title", soldOut: state, start: item.period, end: item.period }[aspect];
+  const shown = { title: "this title", soldOut: state, start: item.period, end: item.period, price: item.price }[
+    aspect
+  ];
   return `The page shows ${shown}, and the record's ${field} is ${value}.`;
 }

@@ -7,7 +7,7 @@ export const soldOutWords = [
   ...["售罄", "已售完", "缺货"],
 ];
 
-const bracketed = /[[(【<〈「][^[\]()【】<>〈〉「」]*[\])】>〉」]/g;
+export const bracketed = /[[(【<〈「][^[\]()【】<>〈〉「」]*[\])】>〉」]/g;
 
 /** Letters and digits alone, in one case and form: what is left of a title however it is spaced or punctuated. */
 export function fold(text: string): string {
@@ -79,4 +79,40 @@ function dayOf([year, month, day, hour, minute]: (string | undefined)[]): ShownD
     day: Number(day),
     time: hour === undefined ? undefined : Number(hour) * 60 + Number(minute),
   };
+}
+
+/** Digits with the signs that group them: "18,900", "1.234,50", "1 299". */
+const figure = String.raw`\d+(?:[.,'\u00a0\u202f]\d+| \d{3}(?!\d))*`;
+const codes = "KRW|USD|EUR|JPY|GBP|CHF|CAD|AUD";
+const withCurrency = new RegExp(
+  String.raw`(?:[$€£¥₩]|\b(?:${codes})) ?${figure}|(?<![\d.,]|[만万] ?)${figure} ?(?:[€원円元]|(?:won|${codes})\b)`,
+  "giu",
+);
+/** A figure that is written like a price, though its currency stands elsewhere or was misread. */
+const priceLike = /(?<![\d.,])\d{1,3}(?:(?:[.,]\d{3})+(?:[.,]\d\d)?|[.,]\d\d)(?![.,]?\d)/g;
+
+/** The prices in a card's lines, as in "18,900원 / 21,000원". Undefined where none has a currency, if one is needed. */
+export function pricesIn(lines: readonly string[], needsCurrency = true): string | undefined {
+  const texts = lines.map((line) => line.normalize("NFKC"));
+  const sure = texts.flatMap((text) => text.match(withCurrency) ?? []);
+  const likely = texts.flatMap((text) => text.replace(withCurrency, " ").match(priceLike) ?? []);
+  return sure.length === 0 && needsCurrency ? undefined : [...new Set([...sure, ...likely])].join(" / ") || undefined;
+}
+
+/** Every amount that a text may mean. "1.234" is a thousand in Germany, and a little over one in Britain. */
+export function amountsIn(text: string): number[] {
+  const figures = text.normalize("NFKC").match(new RegExp(figure, "g")) ?? [];
+  // A space may group thousands, or part a count from a price.
+  return [...figures, ...figures.flatMap((each) => (each.includes(" ") ? each.split(" ") : []))].flatMap((each) => {
+    const [, whole = "", fraction = ""] = /^(.*?)(?:[.,](\d+))?$/.exec(each) ?? [];
+    const digits = whole.replace(/\D/g, "");
+    if (fraction.length !== 3) return Number(`${digits}.${fraction}`);
+    return each.at(-4) === "."
+      ? [Number(digits + fraction), Number(`${digits}.${fraction}`)]
+      : Number(digits + fraction);
+  });
+}
+
+export function withoutPrices(text: string): string {
+  return text.normalize("NFKC").replace(withCurrency, " ");
 }

@@ -96,7 +96,7 @@ export function holdsTitle(text: string, title: string): boolean {
   return wordsOf(text).includes(wordsOf(title));
 }
 
-function wordsOf(text: string): string {
+export function wordsOf(text: string): string {
   const words = text
     .normalize("NFKC")
     .toLowerCase()

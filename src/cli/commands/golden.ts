@@ -132,5 +132,10 @@ function labelText({ absent, expect }: GoldenCase): string {
 function assignment(text: string, earlier: JsonObject = {}): JsonObject {
   const [, field, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
   if (!field || value === undefined) throw new InvalidArgumentError("Write it as FIELD=VALUE, such as status=active.");
+  if (field.trim() === "FIELD" || value.trim() === "VALUE") {
+    throw new InvalidArgumentError(
+      `Put your own field and value in place of FIELD and VALUE. For the text VALUE itself, write '${field}="VALUE"'.`,
+    );
+  }
   return { ...earlier, [field.trim()]: typed(value) };
 }
