@@ -13,6 +13,11 @@ const capture = {
   headers: "Request headers. Read secrets with ${NAME}.",
 };
 
+const drift = {
+  expect: "A JSON Schema for one record. A capture with a record that breaks it is drift.",
+  ignoreDrift: "Fields whose values are not held against their past.",
+};
+
 const under = (parent: string, keys: Record<string, string>) =>
   Object.fromEntries(Object.entries(keys).map(([key, text]) => [`${parent}.${key}`, text]));
 
@@ -40,10 +45,12 @@ export const descriptions: Record<string, Record<string, string>> = {
     }),
     capture: "Defaults for all sources.",
     ...under("capture", capture),
+    ...drift,
     keep: "How many daily and monthly captures stay, besides the latest. Without it, nothing is deleted.",
     sources: "The listings to watch, or the path of a module whose default export returns them.",
     ...under("sources", {
       ...capture,
+      ...drift,
       url: "The listing's URL. It may hold {page}, {offset:40}, {cursor}, {date} and ${NAME}.",
       next: "The link to the next page, or its cursor: a CSS selector or a JSONPath such as $.links.next.",
       mustMatch: "A CSS selector or JSON path. A page without it is quarantined.",

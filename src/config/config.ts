@@ -5,10 +5,11 @@ import type { ParserSettings } from "../core/model/build.ts";
 import type { CompareRules } from "../core/model/change.ts";
 import type { Environment, Variables } from "../core/model/environment.ts";
 import { messageOf, UserError } from "../core/model/errors.ts";
+import { fieldOf, isObject, type Json } from "../core/model/json.ts";
 import type { Source } from "../core/model/source.ts";
 import type { ScheduledSweep } from "../core/model/sweep.ts";
 import { plural } from "../core/text/words.ts";
-import { check, mapping } from "./check.ts";
+import { type ConfigProblem, check, mapping, type Path } from "./check.ts";
 import { configSchema, type SideSections } from "./schema.ts";
 import { selectorsCutByComments } from "./selectors.ts";
 import { type SourceDefaults, sourcesSchema, toSource } from "./sources.ts";
@@ -17,7 +18,7 @@ import { expandVariables } from "./variables.ts";
 import { checkYaml, displayName, faultsError, openYaml, yamlValue } from "./yaml-file.ts";
 
 /** `sweepgate.yaml`, checked, with its defaults filled in and its paths absolute. */
-export interface Config {
+export interface Config extends Pick<SourceDefaults, "expect" | "ignoreDrift"> {
   file: string;
   folder: string;
   timezone: string;
@@ -63,7 +64,8 @@ export async function loadConfig(
 
   const { value, variables, hidden, faults } = expandVariables(raw, environment);
   const schema = configSchema(zone, sideSections);
-  const written = checkYaml(yaml, schema, value, [...faults, ...selectorsCutByComments(yaml.document)]);
+  const known = [...faults, ...selectorsCutByComments(yaml.document), ...(await faultsInExpect(value as Json))];
+  const written = checkYaml(yaml, schema, value, known);
   const { repo, adapter, timeout, memory, ...parser } = written.parser;
   return {
     ...written,
@@ -95,6 +97,21 @@ export async function loadConfig(
 export function sourceOf(config: Config, id: string): Source {
   const bare = { id, params: {}, files: [], responses: [], record: false, allowEmpty: false };
   return config.sources.find((source) => source.id === id) ?? toSource(bare, config);
+}
+
+/** The library for JSON Schema takes a while to load, so a config without `expect` does not load it. */
+async function faultsInExpect(config: Json): Promise<ConfigProblem[]> {
+  const sources = [fieldOf(config, "sources") ?? []].flat();
+  const owners: [Path, Json][] = [
+    [[], config],
+    ...sources.map((source, index): [Path, Json] => [["sources", index], source]),
+  ];
+  const faults: ConfigProblem[] = [];
+  for (const [path, owner] of owners) {
+    const schema = fieldOf(owner, "expect");
+    if (isObject(schema)) faults.push(...(await import("./expect.ts")).expectFaults(schema, [...path, "expect"]));
+  }
+  return faults;
 }
 
 function isGitUrl(repo: string): boolean {

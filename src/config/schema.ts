@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { mapping } from "./check.ts";
-import { captureSchema, sourcesSchema } from "./sources.ts";
+import { captureSchema, driftKeys, sourcesSchema } from "./sources.ts";
 import { choice, listOf, name, parsed, schedule, size, text, timeLimit, timezone, uniqueBy } from "./values.ts";
 
 const parser = mapping({
@@ -72,6 +72,7 @@ export function configSchema(zone: string, sideSections: SideSections) {
     parser: parser.prefault({}),
     compare: compare.prefault({}),
     capture: captureSchema.prefault({}),
+    ...driftKeys,
     keep: keep.optional(),
     sources: sourcesSchema(zone).default([]),
     sweeps: uniqueBy("name", sweep).default([]),

@@ -59,6 +59,9 @@ const captureKeys = {
   headers: headers.optional(),
 };
 
+/** What the top of the config sets for all sources, and each source adds to. */
+export const driftKeys = { expect: jsonObject.optional(), ignoreDrift: listOf(text).optional() };
+
 export const captureSchema = mapping(captureKeys);
 
 const render = mapping({
@@ -104,6 +107,7 @@ export function sourcesSchema(zone: string) {
     responses: z.array(response).default([]),
     record: z.boolean().default(false),
     allowEmpty: z.boolean().default(false),
+    ...driftKeys,
     retired: text.optional(),
   })
     .refine(
@@ -119,7 +123,7 @@ export function sourcesSchema(zone: string) {
 
 export type WrittenSource = z.output<ReturnType<typeof sourcesSchema>>[number];
 
-export interface SourceDefaults {
+export interface SourceDefaults extends Pick<WrittenSource, keyof typeof driftKeys> {
   folder: string;
   timezone: string;
   capture: z.output<typeof captureSchema>;
@@ -142,6 +146,8 @@ export function toSource(written: WrittenSource, defaults: SourceDefaults): Sour
     retries: rest.retries ?? 2,
     robots: rest.robots ?? true,
     unpack: rest.unpack ?? true,
+    expect: [defaults.expect, written.expect].filter((schema) => schema !== undefined),
+    ignoreDrift: [...(defaults.ignoreDrift ?? []), ...(written.ignoreDrift ?? [])],
     files: written.files.map((files) => ({ ...files, at: instant(zone).optional().parse(files.at) })),
     responses: written.responses.map((response) => ({
       ...response,

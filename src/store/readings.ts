@@ -1,16 +1,25 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import type { DriftSign } from "../core/drift/drift.ts";
 import type { Profile } from "../core/drift/profile.ts";
 import type { Instant } from "../core/model/time.ts";
 import type { CaptureState } from "../core/snapshots/retention.ts";
 import type { Store } from "./store.ts";
 
-/** A point of a source's chart. */
-export interface StoredReading extends Pick<Profile, "records" | "fillRates"> {
+/** A check of one capture, and a point of its source's chart. */
+export interface StoredReading {
   capture: number;
   at: Instant;
   /** The id of the build that read it. */
   build: string;
+  records: number;
   drifted: boolean;
+  signs: DriftSign[];
+  /** How many good captures it was held against. Null for a check by release 0.1.0, which looked at no values. */
+  history: number | null;
 }
+
+/** A larger profile is made anew from the records whenever it is needed. */
+const maxProfileBytes = 2000;
 
 type Flag = "imported" | "accepted" | "whole";
 type StateRow = Omit<CaptureState, Flag | "drifted"> & Record<Flag, number> & { drifted: number | null };
@@ -46,20 +55,44 @@ export function usualPageCount({ db }: Store, source: string): number {
 /** Does nothing for a capture that has been pruned meanwhile. */
 export function saveReading(
   { db }: Store,
-  { capture, build, records, fillRates, drifted }: Omit<StoredReading, "at">,
+  { capture, build, records, signs, history }: Omit<StoredReading, "at" | "drifted">,
 ): void {
-  const sql = "INSERT OR REPLACE INTO readings SELECT id, ?, ?, ?, ? FROM captures WHERE id = ?";
-  db.run(sql, build, records, JSON.stringify(fillRates), Number(drifted), capture);
+  const sql = `INSERT OR REPLACE INTO readings (capture, build, records, fill_rates, drifted, signs, history)
+    SELECT id, ?, ?, '{}', ?, ?, ? FROM captures WHERE id = ?`;
+  db.run(sql, build, records, Number(signs.length > 0), JSON.stringify(signs), history, capture);
 }
 
 /** A source's latest readings, oldest first. */
 export function listReadings({ db }: Store, source: string, limit: number): StoredReading[] {
-  const sql = `SELECT capture, at, build, records, fill_rates AS fillRates, drifted
+  const sql = `SELECT capture, at, build, records, drifted, signs, history
     FROM readings JOIN captures ON capture = id WHERE source = ? ORDER BY at DESC, id DESC LIMIT ?`;
   return db
-    .all<Omit<StoredReading, "fillRates" | "drifted"> & { fillRates: string; drifted: number }>(sql, source, limit)
-    .map((row) => ({ ...row, fillRates: JSON.parse(row.fillRates), drifted: row.drifted === 1 }))
+    .all<Omit<StoredReading, "signs" | "drifted"> & { signs: string; drifted: number }>(sql, source, limit)
+    .map((row) => ({ ...row, signs: JSON.parse(row.signs), drifted: row.drifted === 1 }))
     .reverse();
+}
+
+/** `reader` names all that the profile depends on. The reading keeps the count of its day, for the chart. */
+export function saveProfile({ db }: Store, capture: number, reader: string, profile: Profile): void {
+  const packed = deflateRawSync(JSON.stringify({ ...profile, failures: [] }));
+  const sql = "UPDATE readings SET profile = ?, profile_reader = ? WHERE capture = ?";
+  if (packed.length <= maxProfileBytes) db.run(sql, packed, reader, capture);
+}
+
+export function storedProfile({ db }: Store, capture: number, reader: string): Profile | undefined {
+  const sql = "SELECT profile FROM readings WHERE capture = ? AND profile_reader = ?";
+  const row = db.get<{ profile: Uint8Array }>(sql, capture, reader);
+  return row && unpacked(row.profile);
+}
+
+export function storedFillRates({ db }: Store, capture: number): Profile["fillRates"] {
+  const sql = "SELECT profile, fill_rates AS rates FROM readings WHERE capture = ?";
+  const row = db.get<{ profile: Uint8Array | null; rates: string }>(sql, capture);
+  return row?.profile ? unpacked(row.profile).fillRates : JSON.parse(row?.rates ?? "{}");
+}
+
+function unpacked(profile: Uint8Array): Profile {
+  return JSON.parse(inflateRawSync(profile).toString());
 }
 
 export function acceptCapture({ db }: Store, capture: number): void {

@@ -1,40 +1,9 @@
 import { expect, test } from "vitest";
-import { driftSignsOf, profileOf } from "../../src/core/drift/profile.ts";
 import { resolveSpec } from "../../src/jobs/parsing/builds.ts";
+import { sourceLines } from "../../src/jobs/review/sources.ts";
 import { acceptDrift, checkDrift } from "../../src/jobs/snapshots/drift.ts";
 import { savePromotion } from "../../src/store/decisions.ts";
 import { adapter, listing, projectOf, serve } from "./support.ts";
-
-const reading = (count, record = { price: { amount: 1 } }) =>
-  profileOf([{ kind: "records", records: Array(count).fill(record) }]);
-const usual = [reading(10), reading(100), reading(9)];
-
-test.each([
-  ["a small fall", reading(6), usual, false, []],
-  ["a fall by half", reading(5), usual, false, ["Records fell from 10 to 5."]],
-  ["no records", reading(0), usual, false, ["Records fell from 10 to 0."]],
-  ["no records where that is allowed", reading(0), usual, true, []],
-  ["no records from the start", reading(0), [], false, ["The promoted build finds no records."]],
-  ["no records, as accepted", reading(0), [reading(0)], false, []],
-  [
-    "a field that is gone",
-    reading(10, { price: {} }),
-    usual,
-    false,
-    [expect.stringContaining("price.amount went empty")],
-  ],
-  [
-    "a field that is NaN",
-    reading(10, { price: { amount: { $type: "Number", value: "NaN" } } }),
-    usual,
-    false,
-    [expect.stringContaining("100% of records before, 0% now")],
-  ],
-  ["a field that is 0", reading(10, { price: { amount: 0 } }), usual, false, []],
-  ["a field that is seldom filled", reading(10, {}), [reading(10), reading(10, {}), reading(10, {})], false, []],
-])("%s", (_, latest, good, allowEmpty, sentences) => {
-  expect(driftSignsOf(latest, good, allowEmpty).map(({ sentence }) => sentence)).toEqual(sentences);
-});
 
 test("without a promoted build, a failed or quarantined capture drifts until it is mended", async () => {
   const site = await serve({ "/": listing(1) });
@@ -66,10 +35,10 @@ const parser = (tag) => `export default (page) => {
   };`;
 const items = (tag, count, day) => Array.from({ length: count }, (_, index) => `<${tag}>${day}${index}`).join("");
 
-async function watchedShop() {
+async function watchedShop(code = parser("li"), settings = {}) {
   const site = await serve({ "/": items("li", 8, 0) });
-  const project = projectOf({ url: site.url });
-  project.commit("first", { "adapter.mjs": adapter, "parse.mjs": parser("li") });
+  const project = projectOf({ url: site.url, ...settings });
+  project.commit("first", { "adapter.mjs": adapter, "parse.mjs": code });
   const promote = () =>
     project.run(async (context) => {
       const build = await resolveSpec(context, "HEAD");
@@ -81,8 +50,9 @@ async function watchedShop() {
     return project.capture({ now: ++day });
   };
   const drifts = () => project.run((context) => checkDrift(context, undefined));
+  const line = () => project.run((context) => sourceLines(context)[0]);
 
-  return { project, promote, captureOf, drifts };
+  return { project, promote, captureOf, drifts, line };
 }
 
 test("a redesign drifts and is a gap in every sweep, until it is accepted or the parser is mended", async () => {
@@ -126,4 +96,91 @@ test("a mended parser that cannot read the old design does not make no records u
   expect(await drifts()).toEqual([]);
   await captureOf(items("p", 8, 4));
   expect(await drifts()).toMatchObject([{ sentence: "Records fell from 8 to 0." }]);
+});
+
+const jsonParser = "export default (page) => JSON.parse(page.text).items;";
+const stock = (change = () => ({})) => {
+  const item = (id) => ({ id, title: `Album ${id}`, price: 1000 + id, status: id < 3 ? "sold_out" : "active" });
+  return JSON.stringify({ items: Array.from({ length: 15 }, (_, id) => ({ ...item(id), ...change(item(id)) })) });
+};
+
+test("wrong values drift with examples, and accepting a capture accepts no later fault", async () => {
+  const { project, promote, captureOf, drifts, line } = await watchedShop(jsonParser);
+  const drift = (...words) => project.sweepgate(["drift", ...words], project.environment);
+  await promote();
+  await captureOf(stock());
+  expect((await drift()).stdout).toMatch(/Too little history.*: shop/);
+  expect(await line()).toMatchObject({ isRead: true, shortHistory: expect.stringContaining("0 good captures") });
+  for (const _ of [1, 2, 3]) await captureOf(stock());
+  expect(await drifts()).toEqual([]);
+  expect(await line()).toMatchObject({ trouble: null, shortHistory: null });
+
+  const { capture, pages } = await captureOf(stock(() => ({ status: "sold_out" })));
+  const [flood] = await drifts();
+  expect(flood.examples[0]).toMatchObject({ item: "3 Album 3", before: '"active"', snapshot: pages[0].id });
+  expect((await line()).trouble).toMatchObject({ drifts: [{ sentence: flood.sentence }], acceptable: capture });
+
+  await captureOf(stock(() => ({ status: "sold_out", price: 0 })));
+  const offered = /`sweepgate drift (.*)`/.exec(flood.wayOut)[1];
+  const { exitCode, stdout, stderr } = await drift(...offered.split(" "));
+  expect(stderr).toContain(`Capture ${capture} of shop`);
+  expect([exitCode, stdout.match(/^shop: .*/gm)]).toEqual([2, [expect.stringContaining("fell to 0")]]);
+  const sizes = await project.run(({ store }) => store.db.all("SELECT length(profile) AS size FROM readings"));
+  expect(sizes.every(({ size }) => size > 0 && size < 2000)).toBe(true);
+});
+
+test("a build that reads the values anew causes no drift, nor does an edited adapter", async () => {
+  const { project, promote, captureOf, drifts } = await watchedShop(jsonParser);
+  await promote();
+  await captureOf(stock());
+  expect(await drifts()).toEqual([]);
+  project.commit("text", { "parse.mjs": jsonParser.replace(";", ".map((item) => ({ ...item, id: `#${item.id}` }));") });
+  await promote();
+  await captureOf(stock());
+  expect(await drifts()).toEqual([]);
+  project.write({ "adapter.mjs": "export default () => (page) => JSON.parse(page.text).items;" });
+  await captureOf(stock());
+  expect(await drifts()).toEqual([]);
+});
+
+test("a broken expect drifts from the first capture on, and cannot be accepted", async () => {
+  const rule = { properties: { price: { minimum: 1002 } } };
+  const { project, promote, captureOf, drifts, line } = await watchedShop(jsonParser, { expect: rule });
+  await promote();
+  await captureOf(stock());
+  await project.run((context) => acceptDrift(context, ["shop"]));
+  expect(await drifts()).toMatchObject([
+    { kind: "ruleBroken", sentence: "expect is broken by 2 of 15 records: price must be >= 1002." },
+  ]);
+  expect((await line()).trouble).toMatchObject({ kind: "drifted", acceptable: null });
+});
+
+const framed = (list) => `<title>Shop</title><nav class="menu top"></nav><ul class="items">${list}</ul>`;
+const challenge = '<title>Just a moment</title><div id="challenge">Checking your browser</div>';
+
+test("a block page is quarantined as it is captured, and an empty listing is not", async () => {
+  const { project, promote, captureOf, drifts } = await watchedShop();
+  await captureOf(framed(items("li", 8, 1)));
+  await promote();
+  expect(await captureOf(framed(""))).toMatchObject({ ok: true });
+  expect(await drifts()).toMatchObject([{ kind: "recordsFell" }]);
+  expect(await captureOf(`<title>New look</title>${items("li", 8, 1)}`)).toMatchObject({ ok: true });
+  expect(await captureOf(challenge)).toMatchObject({ ok: false });
+  project.write({ "parse.mjs": parser("li|dd") });
+  expect(await project.sweep()).toMatchObject({ gaps: [{ kind: "quarantined" }], snapshots: { planned: 3 } });
+});
+
+test("a redesign that was captured before any promotion is quarantined, until a build that reads it is promoted", async () => {
+  const { project, promote, captureOf, drifts } = await watchedShop();
+  await captureOf(framed(items("li", 8, 1)));
+  await captureOf(`<title>New look</title><main class="grid">${items("div", 8, 1)}</main>`);
+  await promote();
+  const [{ kind, wayOut }] = await drifts();
+  expect([kind, wayOut]).toEqual([
+    "quarantined",
+    expect.stringMatching(/block page or a redesign.*--quarantined shop/),
+  ]);
+  project.commit("mended", { "parse.mjs": parser("li|div") });
+  await promote();
+  expect(await drifts()).toEqual([]);
 });

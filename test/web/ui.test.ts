@@ -103,7 +103,7 @@ cases:
   await tab.locator(".banner").waitFor({ state: "detached" });
   await tab.getByRole("link", { name: "Sources" }).click();
   await tab.locator(".source").first().waitFor();
-  expect(await tab.locator(".badge").allTextContents()).toEqual(["fine", "not read"]);
+  expect(await tab.locator(".badge").allTextContents()).toEqual(["too little history", "not read"]);
 
   await tab.getByRole("link", { name: "Golden" }).click();
   await heading(tab, "Failing cases");

@@ -1,14 +1,24 @@
 import type { Command } from "commander";
-import type { CaptureSummary, Drift } from "../../core/drift/drift.ts";
+import { type CaptureSummary, type Drift, describeExample } from "../../core/drift/drift.ts";
+import { leastItems } from "../../core/drift/statistics.ts";
+import { leastHistory } from "../../core/drift/usual.ts";
+import { groupBy } from "../../core/model/collections.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { formatInstant } from "../../core/model/time.ts";
 import { formatSize } from "../../core/text/size.ts";
 import { formatCount, listSome, plural, shortId, visible } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
 import { currentPromotion } from "../../store/decisions.ts";
-import { captureStates, listReadings } from "../../store/readings.ts";
+import { listReadings, type StoredReading } from "../../store/readings.ts";
+import { newestLiveCapture } from "../../store/review.ts";
 import { withContext } from "../context.ts";
 import { print, printJson, remark } from "../output.ts";
+
+interface Flags {
+  accept?: boolean;
+  capture?: string;
+  json?: boolean;
+}
 
 export default function addDrift(program: Command): void {
   program
@@ -16,52 +26,95 @@ export default function addDrift(program: Command): void {
     .description("show where a site has moved under the promoted build; exit 2 if any has")
     .argument("[source...]", "source ids, whose latest readings are listed too (default: all)")
     .option("--accept", "make these sources' newest captures the new normal")
+    .option("--capture <id>", "with --accept, the capture to accept in place of the newest")
     .option("--json", "print the drifts")
-    .action((ids: string[], flags: { accept?: boolean; json?: boolean }, command: Command) =>
+    .action((ids: string[], flags: Flags, command: Command) =>
       withContext(command, async (context) => {
         const { acceptDrift, checkDrift, watchedSources } = await import("../../jobs/snapshots/drift.ts");
-        if (flags.accept) {
-          if (ids.length === 0) throw new UserError("Name the sources to accept: sweepgate drift --accept SOURCE");
-          acceptDrift(context, ids);
-          remark(`The newest capture of ${listSome(ids)} is the new normal.`);
+        const captureId = captureToAccept(ids, flags);
+        for (const [index, { id, at }] of (flags.accept ? acceptDrift(context, ids, captureId) : []).entries()) {
+          remark(`Capture ${id} of ${ids[index]}, taken at ${formatInstant(at)}, is the new normal.`);
         }
         const named = ids.length > 0 ? ids : undefined;
         const drifts = await checkDrift(context, named);
         if (drifts.length > 0) process.exitCode = 2;
-        if (flags.json) return printJson(drifts);
+        const captured = watchedSources(context, named)
+          .map(({ id }) => id)
+          .filter((id) => newestLiveCapture(context.store, id));
+        const quiet = captured.filter((id) => !drifts.some(({ source }) => source === id));
+        const limits = limitsOfCheck(context, quiet);
+        if (flags.json) {
+          for (const line of limits) remark(line);
+          return printJson(drifts);
+        }
         for (const id of ids) printReadings(context, id);
-        for (const drift of drifts) print(`${linesOf(drift).map(visible).join("\n")}\n`);
-        const captured = watchedSources(context, named).filter(({ id }) =>
-          captureStates(context.store, id).some(({ imported }) => !imported),
-        );
-        printSummary(context, drifts, captured.length);
+        for (const [, ofSource] of groupBy(drifts, ({ source }) => source)) {
+          print(`${linesOf(ofSource).map(visible).join("\n")}\n`);
+        }
+        for (const line of [headline(captured.length, quiet.length), ...limits]) print(line);
       }),
     );
 }
 
-function printSummary({ store }: Context, drifts: Drift[], captured: number): void {
-  const drifted = new Set(drifts.map(({ source }) => source)).size;
+function captureToAccept(ids: string[], { accept, capture }: Flags): number | undefined {
+  if (accept && ids.length === 0) throw new UserError("Name the sources to accept: sweepgate drift --accept SOURCE");
+  if (capture === undefined) return undefined;
+  if (accept && ids.length === 1 && /^\d+$/.test(capture)) return Number(capture);
+  throw new UserError(
+    "--capture takes a capture's number, for one source: sweepgate drift --accept SOURCE --capture 12",
+  );
+}
+
+function headline(captured: number, quiet: number): string {
+  if (captured === 0) return "There is no capture to check. Take one with `sweepgate capture`.";
   const sources = plural(captured, "captured source");
-  if (captured === 0) print("There is no capture to check. Take one with `sweepgate capture`.");
-  else print(drifted === 0 ? `No drift in ${sources}.` : `Drift in ${formatCount(drifted)} of ${sources}.`);
-  if (currentPromotion(store)) return;
-  print("No build is promoted, so records were not counted. Promote one with `sweepgate promote`.");
+  return quiet === captured ? `No drift in ${sources}.` : `Drift in ${formatCount(captured - quiet)} of ${sources}.`;
+}
+
+/** What the check could not tell of the sources in which it found nothing. */
+function limitsOfCheck({ store }: Context, quiet: string[]): string[] {
+  if (!currentPromotion(store)) {
+    return ["No build is promoted, so records were not counted. Promote one with `sweepgate promote`."];
+  }
+  const where = (fits: (reading: StoredReading) => boolean) =>
+    quiet.filter((id) => listReadings(store, id, 1).some(fits));
+  const unread = quiet.filter((id) => listReadings(store, id, 1).length === 0);
+  const young = where(({ history }) => (history ?? 0) < leastHistory);
+  const small = where(({ records }) => records < leastItems).filter((id) => !young.includes(id));
+  const line = (sources: string[], why: string) => (sources.length > 0 ? [`${why}: ${listSome(sources, 5)}.`] : []);
+  return [
+    ...line(unread, "Not read by the promoted build"),
+    ...line(
+      young,
+      `Too little history to rule drift out, with fewer than ${leastHistory} good captures before the newest`,
+    ),
+    ...line(small, `Too few records, under ${leastItems}, to tell a wrong status from a sell-out`),
+  ];
 }
 
 function printReadings({ store }: Context, source: string): void {
   const readings = listReadings(store, source, 10);
-  for (const { at, records, drifted } of readings) {
-    print(`${source}  ${formatInstant(at)}  ${plural(records, "record").padStart(14)}${drifted ? "  drifted" : ""}`);
+  for (const { capture, at, records, drifted } of readings) {
+    const count = plural(records, "record").padStart(14);
+    print(`${source}  ${formatInstant(at)}  ${count}  capture ${capture}${drifted ? "  drifted" : ""}`);
   }
   if (readings.length > 0) print("");
 }
 
-function linesOf({ source, sentence, wayOut, lastGood, latest }: Drift): string[] {
+/** One source's drifts, which share their captures and often their way out. */
+function linesOf(drifts: Drift[]): string[] {
+  const [{ lastGood, latest }] = drifts as [Drift];
   return [
-    `${source}: ${sentence}`,
+    ...drifts.flatMap(({ source, sentence, examples }) => [
+      `${source}: ${sentence}`,
+      ...examples.flatMap((example) => [
+        `    ${describeExample(example)}`,
+        `      ${shortId(example.snapshot)} ${example.url}`,
+      ]),
+    ]),
     `  last good  ${lastGood ? describe(lastGood) : "none"}`,
     `  newest     ${describe(latest)}`,
-    `  ${wayOut}`,
+    ...new Set(drifts.map(({ wayOut }) => `  ${wayOut}`)),
   ];
 }
 

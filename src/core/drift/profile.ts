@@ -1,87 +1,96 @@
-import { increment } from "../model/collections.ts";
-import { isEmpty, isObject, isTagged, type Json } from "../model/json.ts";
+import { entryOf, increment } from "../model/collections.ts";
+import type { Json } from "../model/json.ts";
 import type { Outcome } from "../model/outcome.ts";
-import { formatCount, plural } from "../text/words.ts";
-import type { DriftKind } from "./drift.ts";
+import { type Item, itemsOf, repeatedItems } from "./items.ts";
+import { isOver } from "./over.ts";
+import { median } from "./statistics.ts";
+import { type Flaw, flawOf, numberOf, stateOf, typeOf } from "./values.ts";
 
-/** What a build read in one capture. */
+/** What a build read in one capture, in a size that does not grow with its records. */
 export interface Profile {
   records: number;
   /** For each field, such as `price.amount`, the share of records in which it is filled. */
   fillRates: Record<string, number>;
   /** The pages that it failed on, by their place in the capture. */
   failures: { page: number; message: string }[];
+  /** The records whose key an earlier one has. */
+  repeats: number;
+  /** The records that are neither sold out nor ended. */
+  live: number;
+  fields: Record<string, FieldProfile>;
 }
 
-export interface DriftSign {
-  kind: DriftKind;
-  sentence: string;
-  field?: string;
-  page?: number;
+/** All but `median` count records. */
+export interface FieldProfile {
+  filled: number;
+  distinct: number;
+  types: Record<string, number>;
+  flaws?: Partial<Record<Flaw, number>>;
+  /** For a field of numbers. */
+  median?: number;
+  /** For a field of a few states, each of which several records share. */
+  states?: Record<string, number>;
 }
 
-const usuallyFilled = 0.8;
-const asGoodAsEmpty = 0.1;
+const mostStates = 8;
 
-export function profileOf(outcomes: readonly Outcome[]): Profile {
-  const records = outcomes.flatMap((outcome) => (outcome.kind === "records" ? outcome.records : []));
-  const filled = new Map<string, number>();
-  for (const record of records) for (const field of filledFields(record, "")) increment(filled, field);
+export function profileOf(
+  outcomes: readonly Outcome[],
+  key: readonly string[] = [],
+  items = itemsOf(outcomes),
+): Profile {
+  const fields = [...columnsOf(items)].map(([field, values]) => [field, fieldProfileOf(field, values)] as const);
+  // NaN and an invalid date are what a parser makes of an element that is gone.
+  const rateOf = ({ filled, flaws: { nan = 0, badDate = 0 } = {} }: FieldProfile) =>
+    (filled - nan - badDate) / items.length;
+  const rates = fields.map(([field, profile]) => [field, rateOf(profile)] as const);
   return {
-    records: records.length,
-    fillRates: Object.fromEntries([...filled].map(([field, count]) => [field, count / records.length])),
+    records: items.length,
+    fillRates: Object.fromEntries(rates.filter(([field, rate]) => rate > 0 && !field.includes("[]"))),
     failures: outcomes.flatMap((outcome, page) =>
       outcome.kind === "failure" ? { page, message: outcome.message } : [],
     ),
+    repeats: repeatedItems(items, key).length,
+    live: items.filter((item) => !isOver(item)).length,
+    fields: Object.fromEntries(fields),
   };
 }
 
-/** How a reading falls short of the same build's readings of the last good captures. */
-export function driftSignsOf(reading: Profile, good: readonly Profile[], allowEmpty: boolean): DriftSign[] {
-  const [failure] = reading.failures;
-  if (failure) {
-    const sentence = `The promoted build failed on ${plural(reading.failures.length, "page")}: ${failure.message}`;
-    return [{ kind: "threw", sentence, page: failure.page }];
+/** Scraped fields may be called `constructor`, so only own entries count. */
+export function own<T>(entries: Record<string, T> | undefined, name: string): T | undefined {
+  return entries && Object.hasOwn(entries, name) ? entries[name] : undefined;
+}
+
+function columnsOf(items: readonly Item[]): Map<string, Json[]> {
+  const columns = new Map<string, Json[]>();
+  for (const { values } of items) for (const [field, value] of values) entryOf(columns, field, () => []).push(value);
+  return columns;
+}
+
+function fieldProfileOf(field: string, values: Json[]): FieldProfile {
+  // Each distinct value is looked at once, and weighs as much as the records that have it.
+  const distinct = new Map<Json, { value: Json; count: number }>();
+  for (const value of values) {
+    entryOf(distinct, typeof value === "object" ? JSON.stringify(value) : value, () => ({ value, count: 0 })).count++;
   }
-  const { records } = reading;
-  const filled = good.filter((each) => each.records > 0);
-  const usual = median((allowEmpty ? filled : good).map((each) => each.records));
-  if (records === 0 && (allowEmpty || usual === 0)) return [];
-  if (usual === undefined)
-    return records > 0 ? [] : [{ kind: "recordsFell", sentence: "The promoted build finds no records." }];
-  if (records * 2 <= usual) {
-    return [{ kind: "recordsFell", sentence: `Records fell from ${formatCount(usual)} to ${formatCount(records)}.` }];
+  const types = new Map<string, number>();
+  const flaws = new Map<Flaw, number>();
+  let states: Map<string, number> | undefined = new Map();
+  for (const { value, count } of distinct.values()) {
+    const flaw = flawOf(value);
+    if (flaw) increment(flaws, flaw, count);
+    increment(types, typeOf(value), count);
+    const state: string | undefined = states && stateOf(value, field);
+    if (states && state !== undefined) increment(states, state, count);
+    if (state === undefined || (states && states.size > Math.min(mostStates, values.length / 2))) states = undefined;
   }
-  const fields = [...new Set(filled.flatMap((each) => Object.keys(each.fillRates)))].sort();
-  return fields.flatMap((field) => {
-    const usualRate = median(filled.map((each) => rateOf(each, field))) ?? 0;
-    const rate = rateOf(reading, field);
-    if (usualRate < usuallyFilled || rate > asGoodAsEmpty) return [];
-    const sentence = `The field ${field} went empty: filled in ${percent(usualRate)} of records before, ${percent(rate)} now.`;
-    return { kind: "fieldEmptied", sentence, field };
-  });
-}
-
-function filledFields(value: Json | undefined, path: string): string[] {
-  if (isObject(value)) {
-    return Object.entries(value).flatMap(([name, inner]) => filledFields(inner, path ? `${path}.${name}` : name));
-  }
-  // NaN and an invalid date are what a parser makes of an element that is gone.
-  const isBlank = isTagged(value)
-    ? isEmpty(value.value) || /^(NaN|Invalid Date)$/.test(String(value.value))
-    : isEmpty(value);
-  return isBlank || path === "" ? [] : [path];
-}
-
-function rateOf({ fillRates }: Profile, field: string): number {
-  return Object.hasOwn(fillRates, field) ? (fillRates[field] ?? 0) : 0;
-}
-
-/** Of two middle values the higher, since a false alarm is loud and a missed one is silent. */
-function median(values: number[]): number | undefined {
-  return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
-}
-
-function percent(rate: number): string {
-  return `${Math.round(rate * 100)}%`;
+  const numbers = numberOf(values[0]) === undefined ? [] : values.flatMap((value) => numberOf(value) ?? []);
+  return {
+    filled: values.length,
+    distinct: distinct.size,
+    types: Object.fromEntries(types),
+    ...(flaws.size > 0 && { flaws: Object.fromEntries(flaws) }),
+    ...(numbers.length === values.length && { median: median(numbers) }),
+    ...(states && { states: Object.fromEntries(states) }),
+  };
 }

@@ -34,6 +34,10 @@ export interface Source {
   /** Whether a packed or wrapped body is stored as the document inside. */
   unpack: boolean;
   allowEmpty: boolean;
+  /** JSON Schemas that each record must meet: the config's for all sources, and this one's own. */
+  expect: JsonObject[];
+  /** Fields whose values drift leaves alone. */
+  ignoreDrift: string[];
   /** The reason. */
   retired?: string;
 }

@@ -1,3 +1,4 @@
+import type { Drift } from "../drift/drift.ts";
 import type { CaseResult, GoldenReport } from "../golden/evaluation.ts";
 import type { ChangeLine, Standing } from "../model/change.ts";
 import type { Json, JsonObject } from "../model/json.ts";
@@ -42,7 +43,8 @@ export interface Overview {
   service: ServiceView | null;
   /** The config's `sweeps` that can be started from here. */
   namedSweeps: string[];
-  sources: { total: number; troubled: { id: string; trouble: Trouble }[] };
+  /** `unproven` counts the watched ones with no trouble that are not read, or have too little history. */
+  sources: { total: number; unproven: number; troubled: { id: string; trouble: Trouble }[] };
   golden: { verdict: Verdict; total: number; passed: number } | null;
   audit: AuditLineView | null;
 }
@@ -90,6 +92,10 @@ export interface Trouble {
   kind: "neverCaptured" | "captureFailed" | "quarantined" | "drifted";
   /** It may quote a page. */
   sentence: string;
+  /** Each thing that is wrong, as `sweepgate drift` gives it. */
+  drifts: Pick<Drift, "kind" | "sentence" | "examples" | "wayOut">[];
+  /** The capture that would end some of them as the new normal, or null. */
+  acceptable: number | null;
 }
 
 export interface SourceLine {
@@ -99,6 +105,8 @@ export interface SourceLine {
   trouble: Trouble | null;
   /** Whether the promoted build has read its newest capture. Until then, no trouble is no good news. */
   isRead: boolean;
+  /** Why no trouble is still no good news, though the newest capture was read. */
+  shortHistory: string | null;
   quarantined: number;
   /** What the promoted build read in each capture, oldest first. */
   readings: { at: string; records: number; drifted: boolean }[];

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { isWatched } from "../../core/model/source.ts";
 import type { Overview, ServiceView } from "../../core/review/views.ts";
 import { promoted } from "../../jobs/review/decisions.ts";
-import { knownSources, troubleOf } from "../../jobs/review/sources.ts";
+import { knownSources, sourceLines } from "../../jobs/review/sources.ts";
 import type { Service } from "../../jobs/service/service.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { goldenHistory } from "../../store/golden-runs.ts";
@@ -53,15 +54,14 @@ function sessionRoutes(isDaemon: boolean): Routes {
 function overviewOf(service: Service, status: ServiceView | undefined): Overview {
   const promotion = currentPromotion(service.store);
   const sources = knownSources(service);
-  const troubled = sources.flatMap((source) => {
-    const trouble = troubleOf(service, source);
-    return trouble ? [{ id: source.id, trouble }] : [];
-  });
+  const lines = sourceLines(service, sources.filter(isWatched));
+  const troubled = lines.flatMap(({ id, trouble }) => (trouble ? [{ id, trouble }] : []));
+  const unproven = lines.filter((line) => !line.trouble && (!line.isRead || line.shortHistory !== null)).length;
   return {
     promoted: promotion ? promoted(promotion) : null,
     service: status ?? null,
     namedSweeps: status ? service.config.sweeps.map(({ name }) => name) : [],
-    sources: { total: sources.length, troubled },
+    sources: { total: sources.length, unproven, troubled },
     golden: goldenHistory(service.store, 1)[0] ?? null,
     audit: auditLines(service, 1)[0] ?? null,
   };

@@ -3,6 +3,7 @@ import { sourceOf } from "../../config/config.ts";
 import type { Context } from "../../jobs/context.ts";
 import { pageView, sourceLines, sourceView } from "../../jobs/review/sources.ts";
 import { acceptDrift } from "../../jobs/snapshots/drift.ts";
+import { newestLiveCapture } from "../../store/review.ts";
 import { findSnapshot, setQuarantine } from "../../store/snapshots.ts";
 import { HttpError, withStatus } from "../http-error.ts";
 import type { Routes } from "../server.ts";
@@ -24,10 +25,17 @@ export function sourceRoutes(context: Context): Routes {
       withStatus(404, () => sourceView(context, request.params.id)),
     );
 
-    const drift = { summary: "Make a source's newest capture the new normal", params };
-    app.post("/api/sources/:id/accept-drift", { schema: drift }, async (request) => {
-      acceptDrift(context, [request.params.id]);
-      return { id: request.params.id };
+    const querystring = z.object({ capture: z.coerce.number().int().optional() });
+    const drift = {
+      summary: "Make a source's newest capture the new normal, if it is the named one",
+      params,
+      querystring,
+    };
+    app.post("/api/sources/:id/accept-drift", { schema: drift }, async ({ params: { id }, query: { capture } }) => {
+      if (capture !== undefined && capture !== newestLiveCapture(store, id)?.id) {
+        throw new HttpError(409, "There is a newer capture than the one that you saw. Reload, and look at that one.");
+      }
+      return { id, capture: acceptDrift(context, [id], capture)[0]?.id };
     });
 
     const about = { summary: "Where and when a snapshot was taken", params };

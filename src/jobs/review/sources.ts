@@ -1,16 +1,19 @@
 import { sourceOf } from "../../config/config.ts";
-import { driftSignsOf } from "../../core/drift/profile.ts";
+import { canBeAccepted, type DriftSign, standingSigns } from "../../core/drift/drift.ts";
+import { shortHistory } from "../../core/drift/usual.ts";
+import { wayOutOf } from "../../core/drift/way-out.ts";
 import { idOf } from "../../core/model/hash.ts";
 import { type Snapshot, storedUrl } from "../../core/model/snapshot.ts";
 import type { Source } from "../../core/model/source.ts";
 import { formatInstant } from "../../core/model/time.ts";
 import type { PageView, SourceLine, SourceView, Trouble } from "../../core/review/views.ts";
 import { listIncidents } from "../../store/incidents.ts";
-import { listReadings, type StoredReading } from "../../store/readings.ts";
+import { lastAcceptedCapture, listReadings, type StoredReading, storedFillRates } from "../../store/readings.ts";
 import { countQuarantined, newestLiveCapture, quarantinedIds } from "../../store/review.ts";
 import { findSnapshot, newestCaptures, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { requireKnownSources } from "../snapshots/choose.ts";
+import { captureSign, examplesWithPages } from "../snapshots/drift.ts";
 
 const mostReadings = 40;
 const mostPages = 50;
@@ -27,12 +30,16 @@ export function sourceLines(context: Context, sources = knownSources(context)): 
   const capturedAt = new Map(newestCaptures(store).map(({ source, at }) => [source, formatInstant(at)]));
   return sources.map((source) => {
     const readings = listReadings(store, source.id, mostReadings);
+    const [last, newest] = [readings.at(-1), newestLiveCapture(store, source.id)];
+    // Accepting a capture starts the history anew.
+    const history = last && last.capture === newest?.id ? (newest.accepted ? 0 : last.history) : null;
     return {
       id: source.id,
       retired: source.retired ?? null,
       lastCaptureAt: capturedAt.get(source.id) ?? null,
-      trouble: troubleOf(context, source),
-      isRead: readings.length > 0 && readings.at(-1)?.capture === newestLiveCapture(store, source.id)?.id,
+      trouble: troubleOf(context, source, last),
+      isRead: history !== null,
+      shortHistory: history === null ? null : (shortHistory(history) ?? null),
       quarantined: quarantined.get(source.id) ?? 0,
       readings: readings.map(({ at, records, drifted }) => ({ at: formatInstant(at), records, drifted })),
     };
@@ -47,7 +54,7 @@ export function sourceView(context: Context, id: string): SourceView {
   return {
     ...(sourceLines(context, [source])[0] as SourceLine),
     url: source.url ? storedUrl(source.url, config.variables) : null,
-    fillRates: fillRatesOf(listReadings(store, id, mostReadings)),
+    fillRates: fillRatesOf(context, listReadings(store, id, mostReadings)),
     newestPages: newest ? snapshotsOf(store, newest.id).slice(0, mostPages).map(pageView) : [],
     quarantinedPages: quarantinedIds(store, id, mostPages)
       .map((snapshot) => findSnapshot(store, snapshot))
@@ -55,28 +62,41 @@ export function sourceView(context: Context, id: string): SourceView {
   };
 }
 
-/** What is wrong with a source's newest capture, as far as the store knows. It runs no parser. */
-export function troubleOf({ store }: Context, { id, url, retired, allowEmpty }: Source): Trouble | null {
+/** What is wrong with a source's newest capture, as the last check for drift left it. It runs no parser. */
+function troubleOf({ store }: Context, { id, url, retired }: Source, last?: StoredReading): Trouble | null {
   if (!url || retired !== undefined) return null;
-  const capture = newestLiveCapture(store, id);
-  if (!capture) return { kind: "neverCaptured", sentence: "It has not been captured yet." };
-  if (capture.error !== null) return { kind: "captureFailed", sentence: `The capture failed: ${capture.error}.` };
-  if (capture.accepted) return null;
-  const held = snapshotsOf(store, capture.id).find(({ quarantined }) => quarantined !== null);
-  if (held) return { kind: "quarantined", sentence: `A page is quarantined: ${held.quarantined}.` };
+  const newest = newestLiveCapture(store, id);
+  if (!newest)
+    return { kind: "neverCaptured", sentence: "It has not been captured yet.", drifts: [], acceptable: null };
 
-  const readings = listReadings(store, id, mostReadings).map((reading) => ({ ...reading, failures: [] }));
-  const latest = readings.at(-1);
-  if (!latest?.drifted) {
-    // A build that cannot run leaves no reading, only the daemon's alert.
-    const threw = idOf(id, "threw", undefined);
-    const isBroken =
-      latest?.capture !== capture.id && listIncidents(store, "drift").some(({ fingerprint }) => fingerprint === threw);
-    return isBroken ? { kind: "drifted", sentence: "The promoted build could not read the newest capture." } : null;
+  const trouble = (kind: Trouble["kind"], signs: DriftSign[], capture: number): Trouble => {
+    const pages = snapshotsOf(store, capture);
+    const drifts = signs.map((sign) => {
+      const snapshot = pages[sign.page ?? sign.examples?.[0]?.page ?? 0]?.id;
+      const wayOut = wayOutOf(sign, { source: id, capture, snapshot });
+      return { kind: sign.kind, sentence: sign.sentence, examples: examplesWithPages(sign, pages), wayOut };
+    });
+    const isAcceptable = kind === "drifted" && capture === newest.id && signs.some(canBeAccepted);
+    return { kind, sentence: signs[0]?.sentence ?? "", drifts, acceptable: isAcceptable ? capture : null };
+  };
+  const pages = snapshotsOf(store, newest.id);
+  if (newest.error !== null) return trouble("captureFailed", [captureSign(newest, pages)], newest.id);
+  if (!newest.accepted && pages.some(({ quarantined }) => quarantined !== null)) {
+    return trouble("quarantined", [captureSign(newest, pages)], newest.id);
   }
-  const findings = driftSignsOf(latest, readings.filter(({ drifted }) => !drifted).slice(-5), allowEmpty);
-  const sentence = findings.map((finding) => finding.sentence).join(" ");
-  return { kind: "drifted", sentence: sentence || "The promoted build cannot read the newest capture as it used to." };
+
+  // A build that cannot run leaves no reading, only the daemon's alert.
+  const threw = idOf(id, "threw", undefined);
+  if (last?.capture !== newest.id && listIncidents(store, "drift").some(({ fingerprint }) => fingerprint === threw)) {
+    const sentence = "The promoted build could not read the newest capture.";
+    return trouble("drifted", [{ kind: "threw", sentence }], newest.id);
+  }
+  if (!last?.drifted) return null;
+  // Release 0.1.0 stored that a capture drifted, and not how.
+  const found: DriftSign[] =
+    last.history === null ? [{ kind: "recordsFell", sentence: "The last check found drift." }] : last.signs;
+  const signs = standingSigns(found, (lastAcceptedCapture(store, id) ?? 0) >= last.capture);
+  return signs.length > 0 ? trouble("drifted", signs, last.capture) : null;
 }
 
 export function pageView({ id, source, url, status, capturedAt, screenshot }: Snapshot): PageView {
@@ -84,10 +104,11 @@ export function pageView({ id, source, url, status, capturedAt, screenshot }: Sn
 }
 
 /** A field that has gone empty is in the older reading only. The steepest fall comes first. */
-function fillRatesOf(readings: StoredReading[]): SourceView["fillRates"] {
+function fillRatesOf({ store }: Context, readings: StoredReading[]): SourceView["fillRates"] {
   const good = readings.slice(0, -1).findLast(({ drifted }) => !drifted);
-  const now = new Map(Object.entries(readings.at(-1)?.fillRates ?? {}));
-  const before = new Map(Object.entries(good?.fillRates ?? {}));
+  const ratesIn = (reading?: StoredReading) =>
+    new Map(Object.entries(reading ? storedFillRates(store, reading.capture) : {}));
+  const [now, before] = [ratesIn(readings.at(-1)), ratesIn(good)];
   const fall = (rate: { now: number; before: number | null }) => Math.max(0, (rate.before ?? 0) - rate.now);
   return [...new Set([...now.keys(), ...before.keys()])]
     .map((field) => ({ field, now: now.get(field) ?? 0, before: good ? (before.get(field) ?? 0) : null }))

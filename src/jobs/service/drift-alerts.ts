@@ -1,4 +1,4 @@
-import type { CaptureSummary, Drift, DriftKind } from "../../core/drift/drift.ts";
+import { type CaptureSummary, type Drift, type DriftKind, describeExample } from "../../core/drift/drift.ts";
 import type { Problem } from "../../core/drift/incident.ts";
 import type { Alert } from "../../core/model/alert.ts";
 import { groupBy } from "../../core/model/collections.ts";
@@ -17,6 +17,10 @@ const kindWords: Record<DriftKind, string> = {
   threw: "made the parser fail",
   recordsFell: "gave far fewer records",
   fieldEmptied: "left a field empty",
+  valuesShifted: "gave values unlike the usual ones",
+  valueVanished: "no longer gave a usual value",
+  valuesInvalid: "gave invalid values",
+  ruleBroken: "broke a rule under expect",
 };
 
 /** Tells what is news in a check of these sources, in one message for all. */
@@ -50,10 +54,18 @@ function recoveryAlert(sources: string[]): Alert {
   return { title: `Recovered: ${nameOf(sources)}`, summary: `No more drift in ${listSome(sources, 10)}.` };
 }
 
-function driftDetail({ source, sentence, wayOut, lastGood, latest }: Drift) {
+function driftDetail({ source, sentence, examples, wayOut, lastGood, latest }: Drift) {
   return {
     heading: `${source}: ${sentence}`,
-    lines: [...captureLines("last good", lastGood), ...captureLines("now", latest), wayOut.replaceAll("`", "")],
+    lines: [
+      ...examples.flatMap((example) => [
+        describeExample(example),
+        `  ${shortId(example.snapshot)}  ${clip(example.url, 150)}`,
+      ]),
+      ...captureLines("last good", lastGood),
+      ...captureLines("now", latest),
+      wayOut.replaceAll("`", ""),
+    ],
   };
 }
 

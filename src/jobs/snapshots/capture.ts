@@ -13,7 +13,10 @@ import type { Instant } from "../../core/model/time.ts";
 import { requireRoom } from "../../store/disk.ts";
 import { judgeAgain, lastSeenAt, newestBlobAt, rulingOn, saveCapture } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
+import { LocalExecutor } from "../parsing/executor.ts";
 import { requireKnownSources } from "./choose.ts";
+import { withBlockPagesQuarantined } from "./drift-quarantine.ts";
+import { type Promoted, promotedOn } from "./drift-reading.ts";
 import { factsOfPage, usualEnd } from "./listing-end.ts";
 import { Recorder } from "./record.ts";
 
@@ -56,19 +59,21 @@ export async function captureSources(
   const sources = chooseSources(context, sourceIds);
   const web = new Web({ at: now, variables: config.variables, environment, signal });
   const recorder = new Recorder(context, signal);
+  const executor = new LocalExecutor(context);
+  const promoted = promotedOn(context, executor, signal);
   try {
     const visits = sources.map((source) => web.visit(source));
     let done = 0;
     onProgress?.({ done, total: visits.length });
     const captures = visits.map(async (visit) => {
-      const result = await captureSource(context, { web, recorder }, visit, now);
+      const result = await captureSource(context, { web, recorder, promoted }, visit, now);
       onProgress?.({ done: ++done, total: visits.length });
       return result;
     });
     await Promise.allSettled(captures);
     return await Promise.all(captures);
   } finally {
-    await Promise.all([web.close(), recorder.close()]);
+    await Promise.all([web.close(), recorder.close(), executor.close()]);
   }
 }
 
@@ -89,7 +94,7 @@ export function chooseSources(context: Context, ids: string[] | undefined): Sour
 
 async function captureSource(
   context: Context,
-  { web, recorder }: { web: Web; recorder: Recorder },
+  { web, recorder, promoted }: { web: Web; recorder: Recorder; promoted?: Promoted },
   visit: Visit,
   at: Instant,
 ): Promise<CaptureResult> {
@@ -119,11 +124,17 @@ async function captureSource(
       return { reachedMaxPages: false, error: conceal(error.message, config.variables) };
     },
   );
-  if (!source.record || good.size === 0) return saveVisit(context, { source: source.id, at, ...ending }, taken);
+  const screened = (pages: Snapshot[]) => withBlockPagesQuarantined(context, promoted, { source, at }, pages);
+  if (!source.record || good.size === 0)
+    return saveVisit(context, { source: source.id, at, ...ending }, await screened(taken));
 
   const { responses, error, spec } = await recorder.record(visit, good);
   const recorded = taken.map((page) => withId({ ...page, responses: responses.get(page) ?? [] }));
-  const result = saveVisit(context, { source: source.id, at, ...ending, error: ending.error ?? error }, recorded);
+  const result = saveVisit(
+    context,
+    { source: source.id, at, ...ending, error: ending.error ?? error },
+    await screened(recorded),
+  );
   return { ...result, recordedWith: spec };
 }
 

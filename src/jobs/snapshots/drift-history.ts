@@ -1,96 +1,140 @@
-import { type DriftSign, driftSignsOf, type Profile, profileOf } from "../../core/drift/profile.ts";
-import type { BuildRef } from "../../core/model/build.ts";
-import { BuildError } from "../../core/model/errors.ts";
+import { type DriftSign, standingSigns } from "../../core/drift/drift.ts";
+import { itemsOf, type Listing } from "../../core/drift/items.ts";
+import { findsNothing } from "../../core/drift/likeness.ts";
+import { type Profile, profileOf } from "../../core/drift/profile.ts";
+import { type DriftRules, driftSignsOf, type Past } from "../../core/drift/signs.ts";
+import { chooseUsual } from "../../core/drift/usual.ts";
+import { idOf } from "../../core/model/hash.ts";
+import type { Outcome } from "../../core/model/outcome.ts";
 import type { Source } from "../../core/model/source.ts";
 import type { CaptureState } from "../../core/snapshots/retention.ts";
-import { saveReading } from "../../store/readings.ts";
-import { snapshotsOf } from "../../store/snapshots.ts";
+import { saveProfile, saveReading, storedProfile } from "../../store/readings.ts";
+import { setQuarantine, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
-import type { Executor } from "../parsing/executor.ts";
-import { pagesOf } from "../parsing/pages.ts";
-import { parsePages } from "../parsing/parse.ts";
+import { openRun } from "../parsing/parse.ts";
+import { withBlockPagesQuarantined } from "./drift-quarantine.ts";
+import { outcomesOn, type Promoted } from "./drift-reading.ts";
 
-/** How many good captures make "usual", and how many unread ones a check catches up on. */
-const usualCaptures = 5;
+/** How many unread captures a check catches up on. */
 const mostUnread = 10;
-
-/** The promoted build, ready to run. */
-export interface Profiler {
-  build: BuildRef;
-  executor: Executor;
-  signal?: AbortSignal;
-}
 
 export interface Seen {
   capture: CaptureState;
-  reading?: Profile;
+  profile?: Profile;
 }
 
-export interface History {
+export interface Checked {
   /** About the latest capture. */
-  findings: DriftSign[];
+  signs: DriftSign[];
   latest?: Profile;
   lastGood?: Seen;
 }
 
+interface Read {
+  outcomes: Outcome[];
+  listing: Listing;
+}
+
 /**
- * Reads the last good captures again, and then judges each later one in turn. Today's build reads them all, so that
- * what differs is the site's doing. Only good captures join "usual", so a fault that goes on stays a fault.
+ * One source's captures as the promoted build reads them. That build reads the old ones too, so that what differs is
+ * the site's doing. Only good captures join "usual", so a fault that goes on stays a fault.
  */
-export async function readHistory(
-  context: Context,
-  source: Source,
-  reader: Profiler,
-  latest: CaptureState,
-  earlier: CaptureState[],
-): Promise<History> {
-  const good: Required<Seen>[] = [];
-  try {
-    for (const capture of capturesToRead(latest, earlier)) {
-      const reading = await readCapture(context, reader, capture);
-      if (!reading) continue;
-      const isSettled = capture !== latest && isKnownGood(capture);
-      if (isSettled && isOutgrown(capture, reading)) continue;
+export class History {
+  readonly #context: Context;
+  readonly #source: Source;
+  readonly #promoted: Promoted;
+  readonly #rules: DriftRules;
+  /** Names all that a stored profile depends on. */
+  readonly #reader: string;
+  readonly #read = new Map<number, Read>();
 
-      const usual = capture.accepted ? [reading] : good.slice(-usualCaptures).map((each) => each.reading);
-      const findings = isSettled ? [] : driftSignsOf(reading, usual, source.allowEmpty);
-      const drifted = findings.length > 0;
-      // A settled capture keeps the reading of its day, which is what a chart should show.
-      if (!isSettled || capture.drifted !== false) {
-        saveReading(context.store, { capture: capture.id, build: reader.build.id, ...reading, drifted });
-      }
-      if (capture === latest) return { findings, latest: reading, lastGood: good.at(-1) };
-      if (!drifted) good.push({ capture, reading });
-    }
-    return { findings: [], lastGood: good.at(-1) };
-  } catch (error) {
-    if (!(error instanceof BuildError)) throw error;
-    return { findings: [{ kind: "threw", sentence: `The promoted build cannot run: ${error.message}` }] };
+  constructor(context: Context, source: Source, promoted: Promoted, rules: DriftRules) {
+    this.#context = context;
+    this.#source = source;
+    this.#promoted = promoted;
+    this.#rules = rules;
+    this.#reader = idOf(openRun(context, promoted.build).id, promoted.build.codeId, source, rules.key);
   }
-}
 
-/** Oldest first: the last good ones, those that no check has read since, and the latest. All are whole. */
-function capturesToRead(latest: CaptureState, earlier: CaptureState[]): CaptureState[] {
-  const whole = earlier.filter((capture) => capture.whole);
-  const lastRead = whole.findIndex(({ drifted, accepted }) => drifted !== null || accepted);
-  const unread = (lastRead < 0 ? whole : whole.slice(0, lastRead)).slice(0, mostUnread);
-  const known = whole.filter(isKnownGood).slice(0, usualCaptures);
-  return [...(latest.whole ? [latest] : []), ...unread, ...known].reverse();
-}
+  /** Judges the captures that no check has read, and then the latest. `earlier` is newest first. */
+  async check(latest: CaptureState, earlier: CaptureState[]): Promise<Checked> {
+    const whole = earlier.filter((capture) => capture.whole);
+    const lastRead = whole.findIndex(({ drifted, accepted }) => drifted !== null || accepted);
+    const unread = (lastRead < 0 ? whole : whole.slice(0, lastRead)).slice(0, mostUnread).reverse();
+    const good = whole.filter(({ drifted, accepted }) => drifted === false || accepted).reverse();
+    for (const capture of unread) {
+      if ((await this.#judge(capture, good))?.signs.length === 0) good.push(capture);
+    }
+    const checked = latest.whole ? await this.#judge(latest, good) : undefined;
+    return checked ?? { signs: [], lastGood: (await this.#profiled(chooseUsual(good).usual)).at(-1) };
+  }
 
-function isKnownGood({ drifted, accepted }: CaptureState): boolean {
-  return drifted === false || accepted;
+  /** Undefined for a capture that the build has no parser for, or that turns out to hold a block page. */
+  async #judge(capture: CaptureState, good: CaptureState[]): Promise<Checked | undefined> {
+    const { outcomes, listing } = await this.#readCapture(capture);
+    if (outcomes.every(({ kind }) => kind === "unsupported")) return undefined;
+    if (!capture.accepted && (await this.#quarantineBlockPages(capture, outcomes))) return undefined;
+
+    const chosen = chooseUsual(good);
+    const [usual, monthAgo] = [await this.#profiled(chosen.usual), await this.#profiled(chosen.monthAgo)];
+    const lastGood = usual.at(-1);
+    const past: Past = {
+      usual: usual.map((each) => each.profile),
+      monthAgo: monthAgo.map((each) => each.profile),
+      last: lastGood && (await this.#readCapture(lastGood.capture)).listing,
+    };
+    const profile = await this.#profileOf(capture);
+    const signs = standingSigns(driftSignsOf(listing, profile, past, this.#rules), capture.accepted);
+
+    const { store } = this.#context;
+    const reading = { capture: capture.id, build: this.#promoted.build.id, records: profile.records };
+    store.db.transaction(() => {
+      saveReading(store, { ...reading, signs, history: usual.length });
+      saveProfile(store, capture.id, this.#reader, profile);
+    });
+    return { signs, latest: profile, lastGood };
+  }
+
+  /** For a capture that was taken before this build was promoted. */
+  async #quarantineBlockPages({ id, at }: CaptureState, outcomes: Outcome[]): Promise<boolean> {
+    if (!outcomes.some(findsNothing)) return false;
+    const { store } = this.#context;
+    const capture = { source: this.#source, at };
+    const pages = await withBlockPagesQuarantined(this.#context, this.#promoted, capture, snapshotsOf(store, id));
+    const blocked = pages.filter(({ quarantined }) => quarantined !== null);
+    for (const page of blocked) setQuarantine(store, page.id, page.quarantined, false);
+    return blocked.length > 0;
+  }
+
+  /** Good captures with their profiles, less those that this build has outgrown. */
+  async #profiled(captures: CaptureState[]): Promise<Required<Seen>[]> {
+    const { store } = this.#context;
+    const seen: Required<Seen>[] = [];
+    for (const capture of captures) {
+      const stored = storedProfile(store, capture.id, this.#reader);
+      const profile = stored ?? (await this.#profileOf(capture));
+      if (!stored) saveProfile(store, capture.id, this.#reader, profile);
+      if (!isOutgrown(capture, profile)) seen.push({ capture, profile });
+    }
+    return seen;
+  }
+
+  async #profileOf(capture: CaptureState): Promise<Profile> {
+    const { outcomes, listing } = await this.#readCapture(capture);
+    return profileOf(outcomes, this.#rules.key, listing.items);
+  }
+
+  async #readCapture({ id, at }: CaptureState): Promise<Read> {
+    const known = this.#read.get(id);
+    if (known) return known;
+    const outcomes = await outcomesOn(this.#context, this.#promoted, snapshotsOf(this.#context.store, id));
+    const read = { outcomes, listing: { at, items: itemsOf(outcomes) } };
+    this.#read.set(id, read);
+    return read;
+  }
 }
 
 /** A parser that was mended for a new design may read little of the old one, and little must not become usual. */
 function isOutgrown({ records: before }: CaptureState, { records }: Profile): boolean {
   return before !== null && before > 0 && records * 2 <= before;
-}
-
-/** Undefined when the build has no parser for the source. */
-async function readCapture(context: Context, reader: Profiler, { id }: CaptureState): Promise<Profile | undefined> {
-  const pages = await pagesOf(context, snapshotsOf(context.store, id));
-  const { results } = await parsePages(context, reader.executor, reader.build, pages, { signal: reader.signal });
-  const outcomes = results.map(({ outcome }) => outcome);
-  return outcomes.every(({ kind }) => kind === "unsupported") ? undefined : profileOf(outcomes);
 }

@@ -1,19 +1,21 @@
 import pLimit from "p-limit";
-import type { CaptureSummary, Drift, DriftKind } from "../../core/drift/drift.ts";
-import type { DriftSign } from "../../core/drift/profile.ts";
-import { UserError } from "../../core/model/errors.ts";
+import type { CaptureSummary, Drift, DriftExample, DriftSign } from "../../core/drift/drift.ts";
+import type { DriftRules } from "../../core/drift/signs.ts";
+import { wayOutOf } from "../../core/drift/way-out.ts";
+import { BuildError, UserError } from "../../core/model/errors.ts";
 import { idOf } from "../../core/model/hash.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import { isWatched, type Source } from "../../core/model/source.ts";
 import { type CaptureState, isGood } from "../../core/snapshots/retention.ts";
-import { clip, shellWord, shortId } from "../../core/text/words.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { clip, shellWord } from "../../core/text/words.ts";
 import { acceptCapture, captureStates } from "../../store/readings.ts";
 import { snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
 import { requireKnownSources } from "./choose.ts";
-import { type Profiler, readHistory, type Seen } from "./drift-history.ts";
+import { type Checked, History, type Seen } from "./drift-history.ts";
+import { releaseReadablePages } from "./drift-quarantine.ts";
+import { type Promoted, promotedOn } from "./drift-reading.ts";
 
 export interface DriftOptions {
   signal?: AbortSignal;
@@ -28,12 +30,11 @@ export async function checkDrift(
   { signal, onChecked }: DriftOptions = {},
 ): Promise<Drift[]> {
   const sources = watchedSources(context, sourceIds);
-  const build = currentPromotion(context.store)?.build;
   return withLocalExecutor(context, async (executor) => {
-    const reader = build && { build, executor, signal };
+    const promoted = promotedOn(context, executor, signal);
     const limit = pLimit(executor.width);
     const checks = sources.map(async (source) => {
-      const drifts = await limit(() => driftsOf(context, source, reader));
+      const drifts = await limit(() => driftsOf(context, source, promoted));
       onChecked?.(source.id, drifts);
       return drifts;
     });
@@ -48,21 +49,31 @@ export function watchedSources(context: Context, ids: string[] | undefined): Sou
   return context.config.sources.filter((source) => isWatched(source) && (!ids || ids.includes(source.id)));
 }
 
-/** Makes each source's newest capture the new normal. */
-export function acceptDrift(context: Context, sourceIds: string[]): void {
+/** Makes each source's newest capture the new normal, or the capture with this id. Returns those captures. */
+export function acceptDrift(context: Context, sourceIds: string[], captureId?: number): CaptureState[] {
   const { store } = context;
   requireKnownSources(context, sourceIds);
-  store.db.transaction(() => {
-    for (const id of sourceIds) {
-      const [latest] = historyOf(context, id);
-      if (!latest || latest.error !== null || snapshotsOf(store, latest.id).every(({ quarantined }) => quarantined)) {
+  return store.db.transaction(() =>
+    sourceIds.map((id) => {
+      const capture = historyOf(context, id).find((each) => captureId === undefined || each.id === captureId);
+      if (!capture && captureId !== undefined) {
         throw new UserError(
-          `The newest capture of ${id} has no whole listing to accept. Mend the source and run \`sweepgate capture ${id}\`, or give it \`retired: REASON\`.`,
+          `${id} has no capture ${captureId} since the last one that was accepted. List them with \`sweepgate drift ${shellWord(id)}\`.`,
         );
       }
-      acceptCapture(store, latest.id);
-    }
-  });
+      if (
+        !capture ||
+        capture.error !== null ||
+        snapshotsOf(store, capture.id).every(({ quarantined }) => quarantined)
+      ) {
+        throw new UserError(
+          `${captureId === undefined ? "The newest capture" : `Capture ${captureId}`} of ${id} has no whole listing to accept. Mend the source and run \`sweepgate capture ${id}\`, or give it \`retired: REASON\`.`,
+        );
+      }
+      acceptCapture(store, capture.id);
+      return capture;
+    }),
+  );
 }
 
 /** Newest first, back to the last one that was accepted. */
@@ -72,55 +83,83 @@ function historyOf({ store }: Context, source: string): CaptureState[] {
   return lastAccepted < 0 ? live : live.slice(0, lastAccepted + 1);
 }
 
-async function driftsOf(context: Context, source: Source, reader: Profiler | undefined): Promise<Drift[]> {
-  const [latest, ...earlier] = historyOf(context, source.id);
+async function driftsOf(context: Context, source: Source, promoted: Promoted | undefined): Promise<Drift[]> {
+  const [newest] = historyOf(context, source.id);
+  // A check may quarantine pages, or release them. A capture that arrives meanwhile is left to the next check.
+  const captures = () => historyOf(context, source.id).filter(({ id }) => id <= (newest?.id ?? 0));
+  const checked = promoted && (await checkRecords(context, source, promoted, captures));
+  const [latest, ...earlier] = captures();
   if (!latest) return [];
   const pages = snapshotsOf(context.store, latest.id);
-  const read = reader && (await readHistory(context, source, reader, latest, earlier));
-  const findings = latest.whole || latest.accepted ? (read?.findings ?? []) : [captureFinding(latest, pages)];
+  const signs = latest.whole || latest.accepted ? (checked?.signs ?? []) : [captureSign(latest, pages)];
   const good = earlier.find(isGood);
-  const lastGood = read?.lastGood ?? (good && { capture: good });
+  const lastGood = checked?.lastGood ?? (good && { capture: good });
 
-  return findings.map(({ kind, sentence, field, page }) => {
-    const summary = summaryOf(context, { capture: latest, reading: read?.latest }, page ?? 0);
+  return signs.map((sign) => {
+    const { kind, field, sentence, examples = [], page = examples[0]?.page ?? 0 } = sign;
+    const summary = summaryOf(context, { capture: latest, profile: checked?.latest }, page);
     return {
       source: source.id,
       kind,
+      field,
       sentence: clip(sentence, 500),
-      wayOut: wayOut(kind, source.id, summary),
+      examples: examplesWithPages(sign, pages),
+      wayOut: wayOutOf(sign, { source: source.id, capture: latest.id, snapshot: summary.page?.snapshot }),
       fingerprint: idOf(source.id, kind, field),
-      lastGood: lastGood ? summaryOf(context, lastGood, page ?? 0) : null,
+      lastGood: lastGood ? summaryOf(context, lastGood, page) : null,
       latest: summary,
     };
   });
 }
 
-function captureFinding({ error }: CaptureState, pages: Snapshot[]): DriftSign {
+async function checkRecords(
+  context: Context,
+  source: Source,
+  promoted: Promoted,
+  captures: () => CaptureState[],
+): Promise<Checked | undefined> {
+  try {
+    await releaseReadablePages(context, promoted, source.id);
+    const [latest, ...earlier] = captures();
+    const history = new History(context, source, promoted, await rulesFor(context, source));
+    return latest && (await history.check(latest, earlier));
+  } catch (error) {
+    if (!(error instanceof BuildError)) throw error;
+    return { signs: [{ kind: "threw", sentence: `The promoted build cannot run: ${error.message}` }] };
+  }
+}
+
+async function rulesFor({ config }: Context, { allowEmpty, expect, ignoreDrift }: Source): Promise<DriftRules> {
+  return {
+    key: config.parser.key,
+    allowEmpty,
+    ignore: [...config.compare.ignore, ...ignoreDrift],
+    breaches: expect.length > 0 ? (await import("../../config/expect.ts")).compileExpect(expect) : undefined,
+  };
+}
+
+/** For a capture that failed, or has a quarantined page. */
+export function captureSign({ error }: Pick<CaptureState, "error">, pages: Snapshot[]): DriftSign {
   if (error !== null) return { kind: "captureFailed", sentence: `The capture failed: ${error}.`, page: pages.length };
   const page = pages.findIndex(({ quarantined }) => quarantined !== null);
   return { kind: "quarantined", sentence: `Page ${page + 1} is quarantined: ${pages[page]?.quarantined}.`, page };
 }
 
-function summaryOf({ store }: Context, { capture, reading }: Seen, position: number): CaptureSummary {
+export function examplesWithPages({ examples = [] }: DriftSign, pages: Snapshot[]): DriftExample[] {
+  return examples.flatMap(({ page, ...example }) => {
+    const snapshot = pages[page];
+    return snapshot ? { ...example, snapshot: snapshot.id, url: snapshot.url } : [];
+  });
+}
+
+function summaryOf({ store }: Context, { capture, profile }: Seen, position: number): CaptureSummary {
   const pages = snapshotsOf(store, capture.id);
   const page = pages[position] ?? (capture.error === null ? pages.at(-1) : undefined);
   return {
+    id: capture.id,
     at: capture.at,
     pages: pages.length,
-    records: reading?.records ?? null,
+    records: profile?.records ?? null,
     page: page ? { snapshot: page.id, url: page.url, status: page.status, bytes: page.bytes } : null,
   };
-}
-
-function wayOut(kind: DriftKind, source: string, { page }: CaptureSummary): string {
-  const show = `sweepgate snapshots show ${shortId(page?.snapshot ?? "")}`;
-  const lower = `Mend the parser and promote it. If this is the new normal: sweepgate drift --accept ${shellWord(source)}`;
-  const ways: Record<DriftKind, string> = {
-    captureFailed: `Mend the source, or give it \`retired: REASON\`. Try it: sweepgate capture ${shellWord(source)}`,
-    quarantined: `Mend the source's url or mustMatch, or release the page. See it: ${show}`,
-    threw: `Mend the parser and promote it. See the page: ${show}`,
-    recordsFell: lower,
-    fieldEmptied: lower,
-  };
-  return ways[kind];
 }

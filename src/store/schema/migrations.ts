@@ -1,8 +1,9 @@
 import { captureTables } from "./captures.ts";
+import { driftColumns } from "./drift.ts";
 import { serviceTables } from "./service.ts";
 import { sharedTables } from "./sharing.ts";
 import { sweepTables } from "./sweeps.ts";
 import { truthTables } from "./truth.ts";
 
 /** The store's format is the length of this list. Never edit a released entry: add one. */
-export const migrations = [captureTables + sweepTables + serviceTables + truthTables, sharedTables];
+export const migrations = [captureTables + sweepTables + serviceTables + truthTables, sharedTables, driftColumns];

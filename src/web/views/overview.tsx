@@ -61,6 +61,16 @@ function Summary({ overview, sweeps }: { overview: Overview; sweeps: SweepView[]
     return <Banner tone="idle" word="Nothing is judged yet" headline={<Prose text={next} />} />;
   }
   const headline = `No sweep waits for a decision, and no trouble is known in ${plural(overview.sources.total, "source")}.`;
+  const { unproven } = overview.sources;
+  if (unproven > 0) {
+    return (
+      <Banner tone="idle" word="No trouble is known" headline={headline}>
+        <p>
+          Too little is known of {plural(unproven, "source")} to rule out drift. <a href="/sources">Open</a>
+        </p>
+      </Banner>
+    );
+  }
   return <Banner tone="good" word="Everything is fine" headline={headline} />;
 }
 

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { describeExample } from "../../core/drift/drift.ts";
 import type { PageView, SourceView, Trouble } from "../../core/review/views.ts";
 import { plural, shellWord, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
@@ -10,13 +11,6 @@ import { dayOf, Prose, share, Time } from "../parts/text.tsx";
 import { useTitle } from "../router.ts";
 import { PageFacts, screenshotOf } from "./evidence.tsx";
 import { pointsOf, troubleWords } from "./sources.tsx";
-
-const waysOut: Record<Trouble["kind"], (source: string) => string> = {
-  neverCaptured: (source) => `Run \`sweepgate capture ${source}\`, or give it a \`schedule\`.`,
-  captureFailed: (source) => `Mend the source and run \`sweepgate capture ${source}\`, or give it \`retired: REASON\`.`,
-  quarantined: () => "Look at the page below. If it is a true listing, release it, and mend the source's `mustMatch`.",
-  drifted: (source) => `Mend the parser and promote it. \`sweepgate drift ${source}\` checks again.`,
-};
 
 export function SourcePage({ id }: { id: string }) {
   const loading = useApi<SourceView>(`/sources/${id}`);
@@ -35,18 +29,8 @@ export function SourcePage({ id }: { id: string }) {
             {source.url && <span>{visible(source.url)}</span>}
             {source.retired !== null && <span class="tag">retired: {visible(source.retired)}</span>}
           </div>
-          {source.trouble && (
-            <Banner tone="warn" word={troubleWords[source.trouble.kind]} headline={visible(source.trouble.sentence)}>
-              <Prose text={waysOut[source.trouble.kind](shellWord(source.id))} />
-              {source.trouble.kind === "drifted" && (
-                <div class="actions">
-                  <PostButton path={`/sources/${id}/accept-drift`} onDone={loading.reload}>
-                    Accept as the new normal
-                  </PostButton>
-                </div>
-              )}
-            </Banner>
-          )}
+          {source.trouble && <TroubleBanner source={source.id} trouble={source.trouble} onDone={loading.reload} />}
+          {!source.trouble && source.shortHistory !== null && <p class="soft">{source.shortHistory}</p>}
           {source.quarantinedPages.length > 0 && (
             <Section title="Quarantined pages" note={`Sweeps leave out ${plural(source.quarantined, "page")}`}>
               <Some of={source.quarantinedPages}>
@@ -69,6 +53,41 @@ export function SourcePage({ id }: { id: string }) {
         </>
       )}
     </Loaded>
+  );
+}
+
+function TroubleBanner({ source, trouble, onDone }: { source: string; trouble: Trouble; onDone: () => unknown }) {
+  const { kind, sentence, drifts, acceptable } = trouble;
+  const path = `/sources/${encodeURIComponent(source)}`;
+  const never = `Run \`sweepgate capture ${shellWord(source)}\`, or give it a \`schedule\`.`;
+  const waysOut = kind === "neverCaptured" ? [never] : [...new Set(drifts.map(({ wayOut }) => wayOut))];
+  return (
+    <Banner tone="warn" word={troubleWords[kind]} headline={drifts.length === 0 && sentence}>
+      {drifts.map(({ sentence, examples }) => (
+        <div key={sentence} class="drift">
+          <p class="headline">{visible(sentence)}</p>
+          <ul>
+            {examples.map((example, place) => (
+              <li key={place}>
+                {visible(describeExample(example))} <a href={`${path}/snapshots/${example.snapshot}`}>Page</a>
+              </li>
+            ))}
+          </ul>
+        </div>
+      ))}
+      {waysOut.map((wayOut) => (
+        <p key={wayOut}>
+          <Prose text={wayOut} />
+        </p>
+      ))}
+      {acceptable !== null && (
+        <div class="actions">
+          <PostButton path={`${path}/accept-drift?capture=${acceptable}`} onDone={onDone}>
+            Accept as the new normal
+          </PostButton>
+        </div>
+      )}
+    </Banner>
   );
 }
 

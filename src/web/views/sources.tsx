@@ -43,6 +43,12 @@ export function TroubleBadge({ trouble }: { trouble: Trouble }) {
   return <Badge tone="warn">{troubleWords[trouble.kind]}</Badge>;
 }
 
+function QuietBadge({ source: { retired, isRead, shortHistory } }: { source: SourceLine }) {
+  if (retired !== null) return <Badge tone="idle">retired</Badge>;
+  if (!isRead) return <Badge tone="idle">not read</Badge>;
+  return shortHistory === null ? <Badge tone="good">fine</Badge> : <Badge tone="idle">too little history</Badge>;
+}
+
 export function pointsOf({ readings }: SourceLine): ChartPoint[] {
   return readings.map(({ at, records, drifted }) => ({
     value: records,
@@ -58,11 +64,7 @@ function SourceRow({ source }: { source: SourceLine }) {
   return (
     <li>
       <a class="row source" href={`/sources/${encodeURIComponent(id)}`}>
-        {trouble && <TroubleBadge trouble={trouble} />}
-        {!trouble && retired !== null && <Badge tone="idle">retired</Badge>}
-        {!trouble &&
-          retired === null &&
-          (source.isRead ? <Badge tone="good">fine</Badge> : <Badge tone="idle">not read</Badge>)}
+        {trouble ? <TroubleBadge trouble={trouble} /> : <QuietBadge source={source} />}
         <div>
           <strong>{id}</strong> {quarantined > 0 && <span class="tag">{formatCount(quarantined)} in quarantine</span>}
           {note && <p class="soft">{visible(note)}</p>}
