@@ -49,14 +49,9 @@ export class Content {
 
   /** Where a browser would go on to by itself, after a refresh or into the page's only frame. */
   leadsTo(mustMatch: string | undefined, pageUrl: URL): URL | undefined {
-    try {
-      const stub = this.#page.status < 300 ? this.#stub(mustMatch) : undefined;
-      const [href, other] = stub && stub.by !== "script" ? stub.hrefs : [];
-      return href === undefined || other !== undefined ? undefined : this.#resolve(href, pageUrl, true);
-    } catch (error) {
-      if (error instanceof TooComplexError) return undefined;
-      throw error;
-    }
+    const stub = this.#page.status < 300 ? this.#stub(mustMatch) : undefined;
+    const [href, other] = stub && stub.by !== "script" ? stub.hrefs : [];
+    return href === undefined || other !== undefined ? undefined : this.#resolve(href, pageUrl, true);
   }
 
   has(pattern: string): boolean {
@@ -132,12 +127,14 @@ export class Content {
   declaredNext(pageUrl: URL): URL | undefined {
     const mayHaveOne = /\brel\s*=\s*["']?next/i;
     if (!mayHaveOne.test(this.#page.headers.link ?? "") && !mayHaveOne.test(this.#markup.text)) return undefined;
-    return this.links("[rel~=next]", pageUrl)[0];
+    return unlessTooComplex(() => this.links("[rel~=next]", pageUrl)[0]);
   }
 
   #stub(mustMatch: string | undefined): Stub | undefined {
+    return unlessTooComplex(() => {
     const stub = this.#type.includes("html") ? stubOf(this.#markup, this.#page.headers) : undefined;
     return stub && !stub.isInstant && mustMatch !== undefined && this.has(mustMatch) ? undefined : stub;
+    });
   }
 
   /** The keys of a JSON object, or a title without its numbers, so that the pages of one listing share it. */
@@ -178,7 +175,8 @@ export class Content {
     const name = isInMarkup ? pageEncoding(body, headers, encoding) : "utf-8";
     const encoded = (query: string) =>
       /^utf/i.test(name) ? query : percentEncodeAfterEncoding(name, query, " \"#'<>");
-    const base = isInMarkup ? this.#markup.select("base[href]", 1)[0]?.attribs.href : undefined;
+    const hasBase = isInMarkup && /<base\s/i.test(this.#markup.text);
+    const base = hasBase ? this.#markup.select("base[href]", 1)[0]?.attribs.href : undefined;
     const tidied = href
       .trim()
       .replace(/[\t\r\n]/g, "")
@@ -207,6 +205,16 @@ export class Content {
   #exactly(rounded: number): bigint {
     const written = [...this.#markup.text.matchAll(/-?\d{16,}/g)].findLast(([digits]) => Number(digits) === rounded);
     return BigInt(written?.[0] ?? rounded);
+  }
+}
+
+/** For what no one has asked for. A page that is too large to search is a good one, unless a pattern must search it. */
+function unlessTooComplex<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof TooComplexError) return undefined;
+    throw error;
   }
 }
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { unescape as percentDecoded } from "node:querystring";
 import { namesIn, reveal, type Variables } from "../core/model/environment.ts";
 import { UserError } from "../core/model/errors.ts";
-import { isSecret, Secrets } from "../core/model/secrets.ts";
+import { isSecret, maskValue, Secrets } from "../core/model/secrets.ts";
 import type { Source } from "../core/model/source.ts";
 import type { Instant } from "../core/model/time.ts";
 import { isHome } from "../core/snapshots/address.ts";
@@ -50,7 +50,9 @@ export class SourceRequests {
     this.secrets.addFields(String(this.forPage(1).body ?? ""));
     for (const [name, value] of Object.entries(this.#homeHeaders)) this.secrets.addHeader(name, value);
     for (const [name, value] of Object.entries(variables)) {
-      if (isSecret(name, value) || /(^|_)KEY$/i.test(name)) this.secrets.add(name, value);
+      // SHOP_KEY may be a secret, and SORT_KEY is none: only the value tells.
+ const isKey = /(^|_)KEY$/i.test(name) && maskValue("key", value) !== value;
+ if (isKey || isSecret(name, value)) this.secrets.add(name, value);
     }
   }
 

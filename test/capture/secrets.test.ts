@@ -92,13 +92,13 @@ test("a key that an API repeats is followed, and neither stored nor shown", asyn
     "/1": ({ headers }) =>
       headers["if-none-match"]
         ? { status: 304 }
-        : json({ echo: "s3cr3t-env", next: "/2?api_key=s3cr3t-url" }, { etag: "1" }),
+        : json({ echo: "s3cr3t-env-0123456789", next: "/2?api_key=s3cr3t-url" }, { etag: "1" }),
     "/2?api_key=s3cr3t-url": json({ next: "/3?api_key=s3cr3t-url" }),
     "/3": (_, response) => void response.destroy(),
   });
   const project = projectOf(
     { url: `${site.url}/1?api_key=s3cr3t-url`, headers: { "x-app": "${SHOP_KEY}" }, next: "$.next" },
-    { SHOP_KEY: "s3cr3t-env" },
+    { SHOP_KEY: "s3cr3t-env-0123456789" },
   );
   for (const result of [await project.capture(), await project.capture()]) {
     expect(result).toMatchObject({ pages: { length: 2 }, error: expect.stringContaining("/3?api_key=REDACTED") });
