@@ -132,8 +132,8 @@ export class Content {
 
   #stub(mustMatch: string | undefined): Stub | undefined {
     return unlessTooComplex(() => {
-    const stub = this.#type.includes("html") ? stubOf(this.#markup, this.#page.headers) : undefined;
-    return stub && !stub.isInstant && mustMatch !== undefined && this.has(mustMatch) ? undefined : stub;
+      const stub = this.#type.includes("html") ? stubOf(this.#markup, this.#page.headers) : undefined;
+      return stub && !stub.isInstant && mustMatch !== undefined && this.has(mustMatch) ? undefined : stub;
     });
   }
 

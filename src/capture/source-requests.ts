@@ -51,8 +51,8 @@ export class SourceRequests {
     for (const [name, value] of Object.entries(this.#homeHeaders)) this.secrets.addHeader(name, value);
     for (const [name, value] of Object.entries(variables)) {
       // SHOP_KEY may be a secret, and SORT_KEY is none: only the value tells.
- const isKey = /(^|_)KEY$/i.test(name) && maskValue("key", value) !== value;
- if (isKey || isSecret(name, value)) this.secrets.add(name, value);
+      const isKey = /(^|_)KEY$/i.test(name) && maskValue("key", value) !== value;
+      if (isKey || isSecret(name, value)) this.secrets.add(name, value);
     }
   }
 
