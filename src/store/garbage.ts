@@ -10,7 +10,6 @@ import { inTurns, type Steps } from "./turns.ts";
 /** Large tables that hold no blob alive. `planned_pages` does, but only for some sweeps. */
 const passedOver = ["outcomes", "runs", "changes", "sightings", "listed_pages", "planned_pages", "snapshots"];
 const anyHash = /[0-9a-f]{64}/g;
-const filesPerStep = 100;
 
 export function listBlobFiles({ blobs }: Store): string[] {
   return globSync("??/*", { cwd: blobs.folder, absolute: true });
@@ -57,11 +56,11 @@ export async function collectGarbage(store: Store, options: GarbageOptions): Pro
   }
   let bytes = 0;
   function* removeFiles(): Steps {
-    for (const [index, path] of garbage.entries()) {
+    for (const path of garbage) {
       if (needed.has(basename(path))) continue;
       bytes += statSync(path, { throwIfNoEntry: false })?.size ?? 0;
       if (!options.dryRun) rmSync(path, { force: true });
-      if (index % filesPerStep === 0) yield;
+      yield;
     }
   }
   await inTurns(store, removeFiles(), noteNewNeeds);

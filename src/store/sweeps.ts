@@ -112,6 +112,8 @@ export function concludeSweep(store: Store, { report, judgement, evidence }: Con
     saveDocument(store, report.id, "evidence", evidence);
     adoptJudgement(store, report.id, judgement);
     sharePages(store, report.id);
+    // Gives back the room of its own copies. A prune takes what is past this bound.
+    store.db.exec("PRAGMA incremental_vacuum(2048)");
     return true;
   });
 }
