@@ -35,7 +35,8 @@ export async function codeChanges(baseline: Build, candidate: Build, alsoUsed: s
   }
   if (scripts.length === 0) return { lines: [], untraced, dependenciesChanged };
 
-  const { traceScripts } = await import("./scripts.ts");
+  const { prepareToTrace, traceScripts } = await import("./scripts.ts");
+  await prepareToTrace(scripts);
   const traced = traceScripts(scripts);
   const lines = traced.lines.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
   return { lines, untraced: [...untraced, ...traced.untraced].sort(), dependenciesChanged };

@@ -4,6 +4,7 @@ import type { ChangedLine } from "../core/model/coverage.ts";
 import type { FunctionSpan } from "../core/proof/affected.ts";
 import type { ChangedFile } from "./changed-files.ts";
 import { changedLines, Script } from "./lines.ts";
+import { prepareToParse } from "./syntax.ts";
 import type { Numbering } from "./tree.ts";
 
 /** A file's syntax tree takes some hundred times its size in memory. Only generated bundles come near. */
@@ -45,6 +46,14 @@ export function traceScripts(files: ChangedFile[]): { lines: ChangedLine[]; untr
     orUntraced((after ?? before)?.file ?? "", () => traced.push(changedLines(before, after)));
   }
   return { lines: traced.flat(), untraced };
+}
+
+/** Does the part of `traceScripts` that would hold up a daemon. */
+export async function prepareToTrace(files: Pick<ChangedFile, "path" | "before" | "after">[]): Promise<void> {
+  for (const { path, before, after } of files) {
+    for (const content of [before, after])
+      if (content && content.length <= mostBytes) await prepareToParse(path, String(content));
+  }
 }
 
 /** A file's named functions, found as they are for changed lines. */

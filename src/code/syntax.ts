@@ -1,7 +1,10 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 import { parseSync } from "oxc-parser";
+import { entryOf } from "../core/model/collections.ts";
+import { idOf } from "../core/model/hash.ts";
 
 /** A node of oxc's ESTree output. The walkers here treat all kinds alike, so its fields are not spelled out. */
 export interface Syntax {
@@ -21,8 +24,7 @@ export function isTypeScript(file: string): boolean {
 
 /** The top-level statements. Undefined for bad syntax. */
 export function parse(file: string, text: string): Syntax[] | undefined {
-  const typed = /x$/i.test(file) ? "tsx" : "ts";
-  const lang = isTypeScript(file) ? typed : "jsx";
+  const lang = languageOf(file);
   if (mayNestDeeply(text) && !survivesParsing(text, lang)) return undefined;
   // Only CommonJS may `return` at the top level.
   for (const sourceType of ["unambiguous", "commonjs"] as const) {
@@ -42,11 +44,37 @@ function mayNestDeeply(text: string): boolean {
   return text.length > 40_000 || text.replace(/[^([{]/g, "").length > 2000;
 }
 
-/** oxc is native code, and ends its whole process when it runs out of stack. */
+function languageOf(file: string) {
+  const typed = /x$/i.test(file) ? "tsx" : "ts";
+  return isTypeScript(file) ? typed : "jsx";
+}
+
+/** By text, whether a process survived parsing it. oxc is native code, and ends its process when it runs out of stack. */
+const trials = new Map<string, boolean>();
+
+/** Tries a long file ahead of `parse`, which would hold up a daemon to do so. Every job awaits this first. */
+export async function prepareToParse(file: string, text: string): Promise<void> {
+  const lang = languageOf(file);
+  if (!mayNestDeeply(text) || trials.has(trialKey(text, lang))) return;
+  const trial = spawn(process.execPath, trialArguments(lang), { env: {}, stdio: ["pipe", "ignore", "ignore"] });
+  trial.stdin.on("error", () => {}).end(text);
+  const [status] = await once(trial, "close");
+  trials.set(trialKey(text, lang), status === 0);
+}
+
 function survivesParsing(text: string, lang: string): boolean {
+  const tryNow = () => spawnSync(process.execPath, trialArguments(lang), { input: text, env: {} }).status === 0;
+  return entryOf(trials, trialKey(text, lang), tryNow);
+}
+
+function trialKey(text: string, lang: string): string {
+  return idOf(lang, text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n"));
+}
+
+function trialArguments(lang: string): string[] {
   const parser = pathToFileURL(createRequire(import.meta.url).resolve("oxc-parser")).href;
   const trial = `import(process.argv[1]).then((oxc) => oxc.parseSync("", fs.readFileSync(0, "utf8"), { lang: "${lang}" }))`;
-  return spawnSync(process.execPath, ["--eval", trial, parser], { input: text, env: {} }).status === 0;
+  return ["--eval", trial, parser];
 }
 
 function isSyntax(value: unknown): value is Syntax {

@@ -17,6 +17,8 @@ import type { RunSetup } from "./setup.ts";
 import { Tracer } from "./tracer.ts";
 
 const pins = ["clock", "network", "randomness", "zone"];
+/** About what it costs to start a process. */
+const mostAddedWaitMs = 400;
 
 export interface ProcessOptions {
   environment: Environment;
@@ -36,6 +38,7 @@ export class ParserProcess {
   #stage: Stage;
   #tracer: Tracer;
   #clock: ClockReadTracker;
+  #leastIdleMs = Number.POSITIVE_INFINITY;
   /** What it was told while it loaded may shape every outcome. */
   #loadRequests: Responder | undefined;
 
@@ -85,6 +88,7 @@ export class ParserProcess {
     const readOnce: ReadBlob = (hash) => entryOf(bodies, hash, () => this.#readBlob(hash));
     const responder = new Responder(page, readOnce, live);
     const reply = await this.#ask(message, this.#setup.parser.timeoutMs, responder);
+    if (!("kind" in reply) && this.#waitsLonger(reply)) this.retired = true;
     // A parser that remembers an answer would not ask again, and the next page would be stored without it.
     if (live && (responder.asked || this.#loadRequests?.asked)) this.retired = true;
     for (const request of this.#loadRequests?.unanswered ?? []) responder.noteUnanswered(request);
@@ -95,6 +99,12 @@ export class ParserProcess {
     this.#clock.note(reply.clockReads ?? {}, () => this.#clockReadsOn(message, new Responder(page, readOnce)));
     const outcome = withRequests(outcomeOf(reply, this.#setup), responder.unanswered);
     return { outcome, hits: reply.hits ?? null, staged: reply.staged ?? null };
+  }
+
+  /** A rate limiter of the parser's own sees no time pass, and makes each page wait longer. A new process starts it anew. */
+  #waitsLonger({ idleMs = 0, clockReads = {} }: Reply): boolean {
+    this.#leastIdleMs = Math.min(this.#leastIdleMs, idleMs);
+    return Object.keys(clockReads).length > 0 && idleMs > this.#leastIdleMs + mostAddedWaitMs;
   }
 
   async #clockReadsOn(message: EncodedMessage, responder: Responder): Promise<ClockReads | undefined> {

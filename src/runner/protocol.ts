@@ -86,6 +86,8 @@ export type TaskResult =
 export type Reply = TaskResult & {
   observed?: Observations;
   clockReads?: ClockReads;
+  /** How long the page did nothing but wait. */
+  idleMs?: number;
   staged?: { now: Instant; timezone: string };
   hits?: Hits;
   /** Connections that were tried and that carried no HTTP request, as URLs. */

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { codeChanges } from "../../code/changes.ts";
-import type { Build, BuildRef } from "../../core/model/build.ts";
+import { type Build, type BuildRef, isScript } from "../../core/model/build.ts";
 import type { Page } from "../../core/model/page.ts";
 import { pageKey } from "../../core/model/page.ts";
 import type { Side } from "../../core/model/side.ts";
@@ -21,6 +21,8 @@ export async function findAffected(context: Context, builds: Record<Side, BuildR
 
   const { functionsIn } = await import("../../code/scripts.ts");
   const { keepsState, memoizes } = await import("../../code/state.ts");
+  const { prepareToParse } = await import("../../code/syntax.ts");
+  for (const file of Object.keys(trace.loaded).filter(isScript)) await prepareToParse(file, textOf(baseline, file));
   const known: Baseline = {
     trace,
     functionsIn: (file) => functionsIn(file, textOf(baseline, file)),

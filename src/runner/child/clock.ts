@@ -8,7 +8,13 @@ const stackDepth = 12;
 /** Naming a stack takes microseconds. Past this many reads on a page, the rest are counted together. */
 const mostNamedReads = 2000;
 
+/** These only space out calls. On a clock that stands still, each call would wait longer than the last. */
+const limiters =
+  /[/\\]node_modules[/\\](bottleneck|p-queue|p-throttle|p-ratelimit|axios-rate-limit|throttled-queue)[/\\]/;
+
 const RealDate = Date;
+const realNow = Date.now;
+let hasLimiter = false;
 let instant: Instant = 0;
 let reads: ClockReads = {};
 let namedReads = 0;
@@ -59,6 +65,10 @@ function freezeFormatters(): void {
 }
 
 function read(callee: (...values: never[]) => unknown): Instant {
+  if ((hasLimiter || namedReads < mostNamedReads) && limiters.test(userStack(callee, 1)?.[0]?.getFileName() ?? "")) {
+    hasLimiter = true;
+    return realNow();
+  }
   const stack =
     ++namedReads > mostNamedReads
       ? "many"

@@ -1,5 +1,6 @@
 import { readSync } from "node:fs";
 import { Socket } from "node:net";
+import { performance } from "node:perf_hooks";
 import { mergeHits } from "../../core/model/coverage.ts";
 import { pageText } from "../../core/text/page-text.ts";
 import { readLines } from "../lines.ts";
@@ -77,7 +78,10 @@ async function parsePage(message: NodePage): Promise<Reply> {
   seedRandom(message.seed);
   const staged = readStage(message.timezone);
   const page = pageFor(message);
-  return { ...withFacts(await runTask(async () => conclusionOf(await parse(page)))), staged };
+  const { idle } = performance.eventLoopUtilization();
+  const conclusion = await runTask(async () => conclusionOf(await parse(page)));
+  const idleMs = performance.eventLoopUtilization().idle - idle;
+  return { ...withFacts(conclusion), staged, idleMs };
 }
 
 /** The `page` of types/adapter.d.ts. */
