@@ -121,7 +121,7 @@ test("wrong values drift with examples, and accepting a capture accepts no later
   expect((await line()).trouble).toMatchObject({ drifts: [{ sentence: flood.sentence }], acceptable: capture });
 
   await captureOf(stock(() => ({ status: "sold_out", price: 0 })));
-  const offered = /`sweepgate drift (.*)`/.exec(flood.wayOut)[1];
+  const offered = /sweepgate drift (.*)/.exec(flood.wayOut)[1];
   const { exitCode, stdout, stderr } = await drift(...offered.split(" "));
   expect(stderr).toContain(`Capture ${capture} of shop`);
   expect([exitCode, stdout.match(/^shop: .*/gm)]).toEqual([2, [expect.stringContaining("fell to 0")]]);

@@ -160,6 +160,8 @@ test("the first entry of a list is watched, and an ignored field is not", () => 
   const variants = (factor) => shop(12, ({ price }) => ({ variants: [{ price: price * factor }] }));
   expect(after(variants(1), variants(100))).toEqual([expect.stringContaining("variants[].price")]);
   expect(after(variants(1), variants(100), { ignore: ["variants"] })).toEqual([]);
+  const wrapped = (price) => [{ id: 1, items: [{ price }] }];
+  expect(after(wrapped(5), wrapped(500))).toEqual([]);
 });
 
 test("fields may have the names of an object's own parts", () => {

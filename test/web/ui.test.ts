@@ -89,6 +89,11 @@ cases:
   await heading(tab, "Fill rates");
   expect(await tab.locator(".bars").getAttribute("aria-label")).toMatch(/8 records; .* 2 records, drifted$/);
   await fitsThePhone();
+  const stale = await tab.evaluate(() => {
+    const request = { method: "POST", headers: { "content-type": "application/json" }, body: "{}" };
+    return fetch("/api/sources/thin/accept-drift?capture=0", request).then(({ status }) => status);
+  });
+  expect(stale).toBe(409);
   await press(tab, "Accept as the new normal");
   await tab.locator(".banner").waitFor({ state: "detached" });
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type CaptureSummary, type Drift, describeExample } from "../../core/drift/drift.ts";
+import { type CaptureSummary, type Drift, exampleLines } from "../../core/drift/drift.ts";
 import { leastItems } from "../../core/drift/statistics.ts";
 import { leastHistory } from "../../core/drift/usual.ts";
 import { groupBy } from "../../core/model/collections.ts";
@@ -107,10 +107,7 @@ function linesOf(drifts: Drift[]): string[] {
   return [
     ...drifts.flatMap(({ source, sentence, examples }) => [
       `${source}: ${sentence}`,
-      ...examples.flatMap((example) => [
-        `    ${describeExample(example)}`,
-        `      ${shortId(example.snapshot)} ${example.url}`,
-      ]),
+      ...exampleLines(examples).map((line) => `    ${line}`),
     ]),
     `  last good  ${lastGood ? describe(lastGood) : "none"}`,
     `  newest     ${describe(latest)}`,

@@ -1,4 +1,5 @@
 import type { Instant } from "../model/time.ts";
+import { clip, shortId } from "../text/words.ts";
 
 export type DriftKind =
   | "captureFailed"
@@ -75,4 +76,13 @@ export function standingSigns(signs: readonly DriftSign[], isAccepted: boolean):
 
 export function describeExample({ item, before, after }: Omit<Example, "page">): string {
   return `${item}: ${before === undefined || before === after ? "" : `${before} -> `}${after}`;
+}
+
+/** The examples, each group followed by the page that it is on. */
+export function exampleLines(examples: readonly DriftExample[]): string[] {
+  return examples.flatMap((example, index) => {
+    const { snapshot, url } = example;
+    const page = snapshot === examples[index + 1]?.snapshot ? [] : [`  on ${shortId(snapshot)} ${clip(url, 150)}`];
+    return [describeExample(example), ...page];
+  });
 }

@@ -23,9 +23,9 @@ export const scaledNumbers: FieldCheck = (evidence) => {
   });
   if (scaled.length === 0 || comesAndGoes(field)) return undefined;
   const of = same.filter(({ before }) => numberOf(before.values.get(field))).length;
-  // A small shop's stock may well fall to 0, and its prices may not.
-  if (!(money ? scaled.length === of || isAllOrMost(scaled.length, of) : isClearlyMost(scaled.length, of)))
-    return undefined;
+  // A small shop's stock may well fall to 0, and its prices may not. The first entry of one list may be another entry.
+  const isOnlyPrice = of === 1 && !field.includes("[]");
+  if (!(money ? isOnlyPrice || isAllOrMost(scaled.length, of) : isClearlyMost(scaled.length, of))) return undefined;
   const factor = median(scaled.flatMap((item) => factorOf(item, field) ?? [])) ?? 1;
   const level = median(usual.flatMap((reading) => reading.median ?? []));
   const levels =

@@ -22,5 +22,5 @@ export function chooseUsual<T extends { at: Instant }>(good: readonly T[]): { us
 /** Why a check that found nothing is not yet good news, or undefined. */
 export function shortHistory(goodCaptures: number): string | undefined {
   if (goodCaptures >= leastHistory) return undefined;
-  return `Too little history: ${plural(goodCaptures, "good capture")} to compare with, of the ${leastHistory} that every check needs.`;
+  return `Too little history: ${plural(goodCaptures, "good capture")} to compare with. It takes ${leastHistory} to rule drift out.`;
 }

@@ -1,5 +1,5 @@
 import { shellWord, shortId } from "../text/words.ts";
-import type { DriftKind, DriftSign } from "./drift.ts";
+import type { DriftSign } from "./drift.ts";
 import { strangePage } from "./likeness.ts";
 
 interface Place {
@@ -8,23 +8,28 @@ interface Place {
   snapshot?: string;
 }
 
-/** The command or edit that ends a drift. */
-export function wayOutOf({ kind, sentence }: DriftSign, { source, capture, snapshot = "" }: Place): string {
-  const id = shellWord(source);
-  const show = `\`sweepgate snapshots show ${shortId(snapshot)}\``;
-  const mend = `Mend the parser and promote it. If this is the new normal: \`sweepgate drift --accept ${id} --capture ${capture}\``;
-  const ways: Record<DriftKind, string> = {
-    captureFailed: `Mend the source, or give it \`retired: REASON\`. Try it: \`sweepgate capture ${id}\``,
-    quarantined: sentence.includes(strangePage)
-      ? `It is a block page or a redesign. See it: ${show}. For a redesign, mend the parser and test it: \`sweepgate sweep --quarantined ${id}\``
-      : `Mend the source's url or mustMatch, or release the page. See it: ${show}`,
-    threw: `Mend the parser and promote it. See the page: ${show}`,
-    ruleBroken: `Mend the parser and promote it, or change \`expect\`. See the page: ${show}`,
-    recordsFell: mend,
-    fieldEmptied: mend,
-    valuesShifted: mend,
-    valueVanished: mend,
-    valuesInvalid: mend,
-  };
-  return ways[kind];
+/** How to end a drift, in words that lead up to a command. */
+export function wayOutOf({ kind, sentence }: DriftSign, place: Place): [advice: string, command: string] {
+  const id = shellWord(place.source);
+  const show = `sweepgate snapshots show ${shortId(place.snapshot ?? "")}`;
+  switch (kind) {
+    case "captureFailed":
+      return ["Mend the source, or give it `retired: REASON`. Try it:", `sweepgate capture ${id}`];
+    case "quarantined":
+      if (!sentence.includes(strangePage))
+        return ["Mend the source's url or mustMatch, or release the page. See it:", show];
+      return [
+        `It is a block page or a redesign, as \`${show}\` will tell. For a redesign, mend the parser and test it:`,
+        `sweepgate sweep --quarantined ${id}`,
+      ];
+    case "threw":
+      return ["Mend the parser and promote it. See the page:", show];
+    case "ruleBroken":
+      return ["Mend the parser and promote it, or change `expect`. See the page:", show];
+    default:
+      return [
+        "Mend the parser and promote it. If this is the new normal:",
+        `sweepgate drift --accept ${id} --capture ${place.capture}`,
+      ];
+  }
 }

@@ -73,7 +73,8 @@ function troubleOf({ store }: Context, { id, url, retired }: Source, last?: Stor
     const pages = snapshotsOf(store, capture);
     const drifts = signs.map((sign) => {
       const snapshot = pages[sign.page ?? sign.examples?.[0]?.page ?? 0]?.id;
-      const wayOut = wayOutOf(sign, { source: id, capture, snapshot });
+      const [advice, command] = wayOutOf(sign, { source: id, capture, snapshot });
+      const wayOut = `${advice} \`${command}\``;
       return { kind: sign.kind, sentence: sign.sentence, examples: examplesWithPages(sign, pages), wayOut };
     });
     const isAcceptable = kind === "drifted" && capture === newest.id && signs.some(canBeAccepted);

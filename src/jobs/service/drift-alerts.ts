@@ -1,4 +1,4 @@
-import { type CaptureSummary, type Drift, type DriftKind, describeExample } from "../../core/drift/drift.ts";
+import { type CaptureSummary, type Drift, type DriftKind, exampleLines } from "../../core/drift/drift.ts";
 import type { Problem } from "../../core/drift/incident.ts";
 import type { Alert } from "../../core/model/alert.ts";
 import { groupBy } from "../../core/model/collections.ts";
@@ -58,10 +58,7 @@ function driftDetail({ source, sentence, examples, wayOut, lastGood, latest }: D
   return {
     heading: `${source}: ${sentence}`,
     lines: [
-      ...examples.flatMap((example) => [
-        describeExample(example),
-        `  ${shortId(example.snapshot)}  ${clip(example.url, 150)}`,
-      ]),
+      ...exampleLines(examples),
       ...captureLines("last good", lastGood),
       ...captureLines("now", latest),
       wayOut.replaceAll("`", ""),

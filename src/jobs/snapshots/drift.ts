@@ -104,7 +104,7 @@ async function driftsOf(context: Context, source: Source, promoted: Promoted | u
       field,
       sentence: clip(sentence, 500),
       examples: examplesWithPages(sign, pages),
-      wayOut: wayOutOf(sign, { source: source.id, capture: latest.id, snapshot: summary.page?.snapshot }),
+      wayOut: wayOutOf(sign, { source: source.id, capture: latest.id, snapshot: summary.page?.snapshot }).join(" "),
       fingerprint: idOf(source.id, kind, field),
       lastGood: lastGood ? summaryOf(context, lastGood, page) : null,
       latest: summary,
