@@ -10,7 +10,6 @@ const { values: flags, positionals: seeds } = parseArgs({
   options: {
     days: { type: "string", default: "90" },
     shops: { type: "string", default: "64" },
-    keyless: { type: "boolean" },
     verbose: { type: "boolean" },
   },
 });
@@ -21,7 +20,7 @@ const falseAlerts = [];
 
 for (const seed of seeds) {
   for (const [number, life] of simulateDays({ now, seed, shops, life: true }).entries()) {
-    const watcher = new Watcher(flags.keyless ? [] : ["id"]);
+    const watcher = new Watcher(["id"]);
     // Each kind strikes each shop once, on a day of its own, and is gone the next.
     const random = randomFor(seed, number, "breakages");
     const strikes = Object.keys(breakages).map((kind) => ({ kind, day: random.between(1, days - 1) }));

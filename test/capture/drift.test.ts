@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { sha256 } from "../../src/core/model/hash.ts";
 import { resolveSpec } from "../../src/jobs/parsing/builds.ts";
 import { sourceLines } from "../../src/jobs/review/sources.ts";
 import { acceptDrift, checkDrift } from "../../src/jobs/snapshots/drift.ts";
@@ -153,6 +154,17 @@ test("a broken expect drifts from the first capture on, and cannot be accepted",
     { kind: "ruleBroken", sentence: "expect is broken by 2 of 15 records: price must be >= 1002." },
   ]);
   expect((await line()).trouble).toMatchObject({ kind: "drifted", acceptable: null });
+});
+
+test("a profile that is too large to store is computed anew", async () => {
+  const { project, promote, captureOf, drifts } = await watchedShop(jsonParser);
+  const wide = Object.fromEntries(Array.from({ length: 300 }, (_, n) => [sha256(String(n)).slice(0, 12), n]));
+  await promote();
+  await captureOf(stock(() => wide));
+  expect(await drifts()).toEqual([]);
+  await captureOf(stock(() => ({ ...wide, price: 0 })));
+  expect(await drifts()).toMatchObject([{ field: "price" }]);
+  expect(await project.run(({ store }) => store.db.all("SELECT 1 FROM readings WHERE profile NOTNULL"))).toEqual([]);
 });
 
 const framed = (list) => `<title>Shop</title><nav class="menu top"></nav><ul class="items">${list}</ul>`;
