@@ -4,6 +4,9 @@ import { buffer } from "node:stream/consumers";
 import { createGunzip } from "node:zlib";
 import { DamagedArchiveError, type Found } from "./found.ts";
 
+/** Loose, since a HAR that is taken for a page would be stored with all its secrets. */
+const harStart = /^[^{<[]*\{\s*"log"\s*:\s*\{\s*"(version|creator|browser|comment|entries|pages)"/;
+
 export const archiveName = /\.(har|warc)(\.gz)?$/i;
 
 /** What an archive holds, or undefined for a file that is none. One is known by its first bytes or by its name. */
@@ -14,14 +17,13 @@ export async function openArchive(path: string, maxBytes: number): Promise<Async
   const start = await startOf(open());
   if (start.startsWith("WARC/")) return (await import("./warc-reader.ts")).readWarc(open(), path, maxBytes);
   if (/\.warc(\.gz)?$/i.test(path)) throw new DamagedArchiveError("it does not start as a WARC file does");
-  if (!/\.har(\.gz)?$/i.test(path) && !/^\s*\{\s*"log"\s*:\s*\{\s*"(version|creator|entries|pages)"/.test(start))
-    return undefined;
+  if (!/\.har(\.gz)?$/i.test(path) && !harStart.test(start)) return undefined;
   return (await import("./har-reader.ts")).readHar(open(), path, maxBytes);
 }
 
 async function startOf(bytes: Readable): Promise<string> {
   try {
-    for await (const chunk of bytes) return chunk.toString("utf8", 0, 200);
+    for await (const chunk of bytes) return chunk.toString("utf8", 0, 400).replaceAll("\0", "");
   } catch {
     // A damaged gzip file has no start to know it by.
   }

@@ -13,17 +13,20 @@ export function withOpenShadowRoots(html: string): string {
 
 const deepestFrame = 3;
 
-/** Runs in a frame. What has no shadow root, slot or frame in it is written exactly as the browser would write it. */
+/** Runs in a frame. What has no shadow root, slot, frame or edited field in it is written exactly as the browser would write it. */
 const serialize = `([frames, isInner]) => {
   const framed = new Map(frames);
   const inert = document.implementation.createHTMLDocument();
   const special = new Set();
   const mark = (node) => { for (; node && !special.has(node); node = node.parentNode ?? node.host) special.add(node); };
+  const isEdited = (field) => field.matches("input:not([type=password], [type=file]), textarea") &&
+    (/checkbox|radio/.test(field.type) ? field.checked !== field.defaultChecked : field.value !== field.defaultValue);
   const roots = [document];
   for (const root of roots) {
     for (const element of root.querySelectorAll("*")) {
       if (element.shadowRoot) roots.push(element.shadowRoot);
       const isRewritten = root === document ? false : element.matches("slot, style");
+      if (isEdited(element)) mark(element);
       if (element.shadowRoot || framed.has(element) || isRewritten || (isInner && element.matches("[href], [src], style"))) mark(element);
     }
   }
@@ -49,9 +52,14 @@ const serialize = `([frames, isInner]) => {
       const url = node.hasAttribute(name) && !node.getAttribute(name).startsWith("#") && node[name];
       if (typeof url === "string" && url !== "") shell.setAttribute(name, url);
     }
+    if (isEdited(node)) {
+      if (/checkbox|radio/.test(node.type)) shell.defaultChecked = node.checked;
+      else shell.defaultValue = node.value;
+      return shell.outerHTML;
+    }
     if (node.matches("iframe, script")) return (shell.innerHTML = node.innerHTML, shell.outerHTML + frame);
     const end = "</" + node.localName + ">";
-    if (!shell.outerHTML.endsWith(end)) return shell.outerHTML;
+    if (!shell.outerHTML.endsWith(end)) return shell.outerHTML + frame;
     const data = node.shadowRoot ? node.querySelectorAll(":scope > :is(script, template)") : [];
     const children = [...(node.shadowRoot ?? node).childNodes, ...Array.from(data).filter((each) => !each.assignedSlot)];
     return shell.outerHTML.slice(0, -end.length) + all(children) + end + frame;

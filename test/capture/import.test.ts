@@ -184,6 +184,7 @@ describe("HAR", () => {
     ["utf16.har", Buffer.from(`\ufeff${har}`, "utf16le")],
     ["a.har.gz", gzipSync(har)],
     ["renamed.json", har],
+    ["renamed-utf16.json", Buffer.from(`\ufeff${har}`, "utf16le")],
   ])("every real body of %s is imported, and the rest is counted", async (name, content) => {
     const result = await importFile(new Project().write({ [name]: content }), name);
     expect(result).toMatchObject({

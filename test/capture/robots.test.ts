@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { robotsBytes, robotsRules } from "../../src/core/snapshots/robots.ts";
-import { listing, projectOf, serve } from "./support.ts";
+import { captureSources } from "../../src/jobs/snapshots/capture.ts";
+import { listing, Project, serve } from "./support.ts";
 
 const all = (...lines) => ["User-agent: *", ...lines].join("\n");
 
@@ -28,11 +29,25 @@ test.each([
   ["a tie, in two spellings", all("Disallow: /", "Disallow: /%EC%83%81", "Allow: /상"), "/a", "/%EC%83%81"],
   ["a path in EUC-KR", Buffer.from(all("Disallow: /\xb8\xde"), "latin1"), "/%B8%DE", "/%B8"],
   ["old line ends and comments", "User-agent : * # all\rDisallow:\t/a # no\r", "/a", "/b"],
-])("robots.txt with %s", async (_, robots, forbidden, allowed) => {
+])("robots.txt with %s", (_, robots, forbidden, allowed) => {
+  expect([forbidden, allowed].map(robotsRules(Buffer.from(robots), "Sweepgate").allows)).toEqual([false, true]);
+});
+
+test("a capture asks for nothing that they forbid", async () => {
+  const robots = all(
+    "Sitemap: /map.xml",
+    "User-agent: other",
+    "Disallow: /*?filter[",
+    "Disallow: /*|",
+    "Disallow: /jobs?",
+  );
   const site = await serve({ "/robots.txt": robots, "*": listing(1) });
-  expect((await projectOf({ url: site.url + forbidden }).capture()).error).toContain("disallows");
-  expect((await projectOf({ url: site.url + allowed }).capture()).error).toBeNull();
-  expect(site.paths()).toEqual([allowed]);
+  const sources = ["/l?filter[a]=1", "/a|b", "/jobs?", "/jobs"].map((path, id) => ({
+    id: `s${id}`,
+    url: site.url + path,
+  }));
+  await new Project({ sources }).run((context) => captureSources(context));
+  expect(site.paths()).toEqual(["/jobs"]);
 });
 
 test("a delay belongs to the agents just above it", () => {

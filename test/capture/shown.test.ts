@@ -40,7 +40,8 @@ test("a snapshot holds what the browser shows: shadow roots, slots and frames", 
   const { site, shadow, framed, frameset, ...others } = await render(
     {
       "/shadow": `<x-list><li slot="last">slotted</li><li slot="none">unshown</li></x-list>
-        <div><template shadowrootmode="closed"><li>declared</li></template></div><script>
+        <div><template shadowrootmode="closed"><li>declared</li></template></div><input><input type="checkbox"><script>
+        document.querySelector("input").value = "9,900"; document.querySelector("[type=checkbox]").click();
         const root = document.querySelector("x-list").attachShadow({ mode: "open" });
         root.innerHTML = '<style>p { color: red }</style><ul><li>open &lt;b></li><x-item></x-item><slot name="last"><li>fallback</li></slot></ul>';
         root.querySelector("x-item").attachShadow({ mode: "closed" }).innerHTML = "<li class=deep>closed</li>";</script>`,
@@ -56,6 +57,7 @@ test("a snapshot holds what the browser shows: shadow roots, slots and frames", 
     { shadow: { waitFor: ".deep" }, framed: { waitFor: "li a" }, frameset: true, plain: true, api: true },
   );
   expect(shadow.items).toEqual(["open <b>", "closed", "slotted", "declared"]);
+  expect([shadow.$("input").val(), shadow.$(":checked").length]).toEqual(["9,900", 1]);
   expect(shadow.$("x-list > ul > li")).toHaveLength(2);
   expect([framed.items, frameset.items]).toEqual([
     ["framed", "inline"],
