@@ -19,7 +19,7 @@ guards:
   - files: [src/jobs/sweep/sweep.ts]
     in: compareBuilds
     call: confirm
-    before: reportOf
+    before: reportOn
     reason: no verdict rests on changes that were seen only once
   - files: [src/jobs/parsing/parse.ts]
     in: saveBatch

@@ -37,6 +37,8 @@ export interface Page {
   params: Record<string, any>;
   /** The snapshot's instant, which is also what `new Date()` gives. */
   now: Date;
+  /** Says how this build would ask for the page: its URL, or any value. A sweep compares it, apart from the records. */
+  noteRequest(request: unknown): void;
 }
 
 /** An iterable is the records, a Map gives its values, any other object is one record, and nothing is no records. */

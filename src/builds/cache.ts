@@ -109,6 +109,15 @@ function claim(folder: string): void {
   fs.writeFileSync(join(folder, "claims", `${host}-${process.pid}`), "claimed");
 }
 
+/** Gives up this process's claim. True if no other process has ever used the entry. */
+export function releaseClaim(folder: string): boolean {
+  const own = `${host}-${process.pid}`;
+  const isOnlyOurs = namesInFolder(join(folder, "claims")).join() === own;
+  // An entry with no claim at all looks as if it were being made, so one that names no process takes its place.
+  if (isOnlyOurs) fs.renameSync(join(folder, "claims", own), join(folder, "claims", "released"));
+  return isOnlyOurs;
+}
+
 /** When an entry was last used, and whether a process may still be using it. */
 export function usageOf(folder: string): { usedAt: number; claimed: boolean } {
   const changedAt = (path: string) => fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -124,6 +133,7 @@ export function usageOf(folder: string): { usedAt: number; claimed: boolean } {
 
 function mayBeRunning(claimant: string): boolean {
   const [machine, pid] = claimant.split("-");
+  if (pid === undefined) return false;
   try {
     return machine !== host || process.kill(Number(pid), 0);
   } catch (error) {

@@ -9,4 +9,6 @@ export interface BuildContext {
   variables: Variables;
   /** Absolute paths or globs of files that belong to the sweep and not to the parser: config, golden set, pages. */
   notParser?: string[];
+  /** The adapter, or the scripts that a command names. */
+  adapterFiles?: string[];
 }

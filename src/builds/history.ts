@@ -1,4 +1,5 @@
 import { isIntentsFile } from "../core/intents/intent.ts";
+import { UserError } from "../core/model/errors.ts";
 import type { BuildContext } from "./context.ts";
 import { findCommit, openRepository } from "./repository.ts";
 
@@ -12,10 +13,8 @@ export interface Commit {
 /** The first-parent commits after `base`, up to and with `head`, oldest first. */
 export async function commitsBetween(base: string, head: string, context: BuildContext): Promise<Commit[]> {
   const repository = await openRepository(context);
-  const span = `${await findCommit(repository, base)}..${await findCommit(repository, head)}`;
-  const log = await repository.git.output(["rev-list", "--first-parent", "--reverse", "--format=%P%x00%s", span, "--"]);
-  const commits = [...log.matchAll(/commit (\w+)\n(\w*)[^\0]*\0([^\n]*)\n/g)];
-  const input = commits.map(([, commit, parent]) => `${commit} ${parent}`.trim().concat("\n")).join("");
+  const commits = await commitsOfRange(`${base}..${head}`, context);
+  const input = commits.map(({ commit, parent }) => (parent ? `${commit} ${parent}\n` : `${commit}\n`)).join("");
   const words = [
     "diff-tree",
     "--stdin",
@@ -35,5 +34,21 @@ export async function commitsBetween(base: string, head: string, context: BuildC
     if (/^[0-9a-f]+$/.test(word)) current = word;
     else if (isIntentsFile(word)) changing.add(current);
   }
-  return commits.map(([, commit = "", , subject = ""]) => ({ commit, subject, changesIntents: changing.has(commit) }));
+  return commits.map(({ commit, subject }) => ({ commit, subject, changesIntents: changing.has(commit) }));
+}
+
+/** The first-parent commits of a range such as `main~30..main`, oldest first. The first commit of all has no parent. */
+export async function commitsOfRange(range: string, context: BuildContext) {
+  const repository = await openRepository(context);
+  const [base, head, more] = range.split("..");
+  if (head === undefined || head.startsWith(".") || more !== undefined) {
+    throw new UserError(`"${range}" is no range of commits. Write OLD..NEW, as in HEAD~30..HEAD.`);
+  }
+  const span = `${await findCommit(repository, base || "HEAD")}..${await findCommit(repository, head || "HEAD")}`;
+  const log = await repository.git.output(["rev-list", "--first-parent", "--reverse", "--format=%P%x00%s", span, "--"]);
+  return [...log.matchAll(/commit (\w+)\n(\w*)[^\0]*\0([^\n]*)\n/g)].map(([, commit = "", parent, subject = ""]) => ({
+    commit,
+    parent: parent || undefined,
+    subject,
+  }));
 }

@@ -3,7 +3,15 @@ import { rm } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { BuildRef } from "../core/model/build.ts";
 import type { Instant } from "../core/model/time.ts";
-import { type CacheNamespace, codeOf, namesInFolder, namespaceFolder, publish, usageOf } from "./cache.ts";
+import {
+  type CacheNamespace,
+  codeOf,
+  namesInFolder,
+  namespaceFolder,
+  publish,
+  releaseClaim,
+  usageOf,
+} from "./cache.ts";
 import { checkoutKey } from "./checkout.ts";
 import type { BuildContext } from "./context.ts";
 
@@ -57,6 +65,15 @@ export async function dropOldCopies(ids: string[], context: BuildContext): Promi
   }
   await pruneBuilds([], Date.now() - abandonedMs, context);
   return ids.filter((id) => inUse.has(checkoutKey(id)));
+}
+
+/** Removes the copies of a build that this process made and has finished with. */
+export async function dropOwnCopies({ id }: BuildRef, context: BuildContext): Promise<void> {
+  for (const namespace of ["checkouts", "prepared"] as const) {
+    for (const entry of entriesIn(namespace, context).filter(({ owner }) => owner === checkoutKey(id))) {
+      if (releaseClaim(entry.folder)) await remove(entry, namespace, context);
+    }
+  }
 }
 
 function entriesIn(namespace: CacheNamespace, context: BuildContext): Entry[] {

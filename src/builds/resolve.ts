@@ -1,8 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join, posix, resolve } from "node:path";
 import { isIntentsFile } from "../core/intents/intent.ts";
-import type { BuildOrigin, BuildRef } from "../core/model/build.ts";
+import type { AdapterPlace, BuildOrigin, BuildRef } from "../core/model/build.ts";
 import { UserError } from "../core/model/errors.ts";
 import { idOf } from "../core/model/hash.ts";
 import { isUnder, pathFrom, realPath } from "../system/paths.ts";
@@ -12,11 +12,10 @@ import { copyFolder } from "./folder-copy.ts";
 import { listFolder } from "./folder-files.ts";
 import { type Worktree, worktreeOf } from "./git.ts";
 import { idOfManifest, type Manifest, ownFoldersIn } from "./manifest.ts";
-import { fetchMirror } from "./mirror.ts";
 import { stampOfModules } from "./node-modules.ts";
 import { resolveNpm } from "./npm.ts";
 import { Packages } from "./packages.ts";
-import { deepenHelp, findCommit, isLocal, isShallow, openRepository } from "./repository.ts";
+import { findCommit, isLocal, openRepository } from "./repository.ts";
 
 /** Pins a git revision, `dir:PATH` or `npm:NAME@VERSION` to content. A folder is copied now, as it is. */
 export async function resolveBuild(spec: string, context: BuildContext): Promise<BuildRef> {
@@ -66,7 +65,8 @@ async function parserWorktree(folder: string, context: BuildContext): Promise<Wo
   return existsSync(join(folder, subfolder)) ? { ...worktree, subfolder } : worktree;
 }
 
-function refOf(spec: string, manifest: Manifest, origin: BuildOrigin, { parser }: BuildContext): BuildRef {
+function refOf(spec: string, manifest: Manifest, origin: BuildOrigin, context: BuildContext): BuildRef {
+  const { parser } = context;
   const withoutIntents = idOfManifest({
     ...manifest,
     files: manifest.files.filter(({ path }) => !isIntentsFile(path)),
@@ -77,35 +77,17 @@ function refOf(spec: string, manifest: Manifest, origin: BuildOrigin, { parser }
     id: idOfManifest(manifest),
     codeId: idOf(withoutIntents, modules, parser.install, parser.build),
     origin,
+    adapter: ownAdapter(manifest, context),
   };
 }
 
-/** The commit at which the current branch left the default one. */
-export async function defaultBaseline(context: BuildContext): Promise<string> {
-  const repository = await openRepository(context);
-  const { git, url } = repository;
-  if (url) await fetchMirror(git, url);
-  const target = context.environment.GITHUB_BASE_REF;
-  const remoteHead = await git.attempt(["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"]);
-  const usual = remoteHead.ok ? [remoteHead.stdout.trim().replace(/^origin\//, "")] : [];
-  const branches = target && !url ? [target] : [...usual, "main", "master"];
-  const head = await git.commitOf("HEAD");
-  if (head && url) return head;
-  if (!head && !url) throw new UserError(`${git.folder} has no commits yet. Commit the parser, or pass --baseline.`);
-
-  for (const branch of branches) {
-    // The remote's comes first: commits that were not pushed yet are part of the change.
-    const tip = (await git.commitOf(`refs/remotes/origin/${branch}`)) ?? (await git.commitOf(`refs/heads/${branch}`));
-    if (!tip) continue;
-    const { ok, stdout } = await git.attempt(["merge-base", head ?? tip, tip]);
-    if (ok) return stdout.trim();
-    const wayOut = (await isShallow(git)) ? deepenHelp : "Name the baseline with --baseline.";
-    throw new UserError(`HEAD shares no commit with ${branch}, so there is no default baseline.\n${wayOut}`);
-  }
-  const wayOut = (await isShallow(git)) ? deepenHelp : "Name the baseline with --baseline, as in --baseline HEAD";
-  throw new UserError(
-    `There is no branch ${[...new Set(branches)].join(" or ")} to take the baseline from.\n${wayOut}`,
-  );
+/** Where the adapter lies in a build that has a copy of its own. */
+function ownAdapter({ subfolder, files }: Manifest, context: BuildContext): AdapterPlace | undefined {
+  const { parser, adapterFiles = [] } = context;
+  const fromRoot = (path: string) => pathFrom(realPath(parser.repo), realPath(path));
+  const isHeld = (file: string) => files.some(({ path }) => path === posix.join(subfolder, fromRoot(file)));
+  if (!isLocal(context) || adapterFiles.length === 0 || !adapterFiles.every(isHeld)) return undefined;
+  return { file: parser.adapter && fromRoot(parser.adapter), configFolder: fromRoot(parser.configFolder) };
 }
 
 /** The working tree, as a spec. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isIntentsFile } from "../core/intents/intent.ts";
 import { isScript } from "../core/model/build.ts";
-import { folderOf, isInNodeModules, isUnder, pathFrom } from "../system/paths.ts";
+import { folderOf, foldersUpFrom, isInNodeModules, isUnder, pathFrom } from "../system/paths.ts";
 import type { BuildContext } from "./context.ts";
 import { globMatcher } from "./globs.ts";
 import { isLocal } from "./repository.ts";
@@ -51,7 +51,11 @@ function ownFileMatcher(paths: string[], context: BuildContext): (path: string) 
   const holdsParser = (folder: string) => /^(\.\.\/?)*$/.test(folder);
   const named = absolute.map((path) => pathFrom(context.parser.repo, path)).filter((path) => !holdsParser(path));
   const golden = paths.filter((path) => /(^|\/)golden\/golden\.ya?ml$/.test(path)).map(folderOf);
-  const isNamed = globMatcher(named);
+  // A sources module may list a thousand fixtures by name, and matching each as a glob would take seconds.
+  const isGlob = (path: string) => /[*?[\]{}()!]/.test(path);
+  const plain = new Set(named.filter((path) => !isGlob(path)));
+  const matchesGlob = globMatcher(named.filter(isGlob));
+  const isNamed = (path: string) => foldersUpFrom(path).some((each) => plain.has(each)) || matchesGlob(path);
   return (path) =>
     isIntentsFile(path) ||
     posix.basename(path) === "golden.yaml" ||

@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
-import { UserError } from "../core/model/errors.ts";
+import { messageOf, UserError } from "../core/model/errors.ts";
 import { explainFullDisk } from "../store/disk.ts";
-import { errorText, remark } from "./output.ts";
+import { errorText, print, remark } from "./output.ts";
 
 const commandsFolder = new URL("commands/", import.meta.url);
 const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
@@ -21,11 +21,18 @@ async function addCommands(program: Command, words: string[]): Promise<void> {
 
 function reportFailure(thrown: unknown): number {
   const error = explainFullDisk(thrown);
-  if (error instanceof CommanderError) return error.exitCode;
+  const printAsJson = (code: string) =>
+    process.argv.includes("--json") && print(JSON.stringify({ error: messageOf(error), code }));
+  if (error instanceof CommanderError) {
+    if (error.exitCode !== 0) printAsJson("usage");
+    return error.exitCode;
+  }
   if (error instanceof UserError) {
+    printAsJson(error.errorCode);
     remark(errorText(error));
     return 1;
   }
+  printAsJson("internal");
   console.error("Sweepgate hit a fault of its own. Please report it with these lines:\n", error);
   return 70;
 }

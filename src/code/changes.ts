@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Build, isScript } from "../core/model/build.ts";
 import type { CodeChanges } from "../core/model/coverage.ts";
 import { dependenciesOf, type PackageJson, parsePackageJson } from "../core/model/package-json.ts";
+import type { Trace } from "../core/model/trace.ts";
 import { type ChangedFile, changedFiles } from "./changed-files.ts";
 
 const dependencyFile =
@@ -10,39 +11,85 @@ const dependencyFile =
 
 /**
  * How two builds differ. Give it checkouts: an install or a build step may have rewritten a prepared build's files.
- * `alsoUsed` names files that a parser was seen to read, which count whatever they look like.
+ * What a parser was seen to load or read counts, whatever it looks like.
  */
-export async function codeChanges(baseline: Build, candidate: Build, alsoUsed: string[] = []): Promise<CodeChanges> {
+export async function codeChanges(
+  baseline: Build,
+  candidate: Build,
+  traces: readonly Trace[] = [],
+): Promise<CodeChanges> {
+  const changes: CodeChanges = {
+    lines: [],
+    untraced: [],
+    unparsable: [],
+    stamps: {},
+    dependenciesChanged: false,
+    hunks: {},
+  };
   if ([baseline, candidate].some(({ ref }) => ref.origin.kind === "npm")) {
-    return { lines: [], untraced: [], dependenciesChanged: baseline.ref.id !== candidate.ref.id };
+    return { ...changes, dependenciesChanged: baseline.ref.id !== candidate.ref.id };
   }
+  const read = traces.flatMap(({ alsoUsed }) => alsoUsed);
+  const loaded = traces.flatMap((trace) => Object.keys(trace.loaded));
+  const seen = { ...candidate, code: [...candidate.code, ...loaded], data: [...candidate.data, ...read] };
   const scripts: ChangedFile[] = [];
-  const untraced: string[] = [];
-  let dependenciesChanged = false;
-  for (const file of changedFiles(baseline, { ...candidate, data: [...candidate.data, ...alsoUsed] })) {
+  for (const file of changedFiles(baseline, seen)) {
+    if (!file.isCode || !isScript(file.path)) changes.stamps[file.path] = candidate.files[file.path] ?? "";
     if (dependencyFile.test(file.path)) {
-      dependenciesChanged = true;
+      changes.dependenciesChanged = true;
     } else if (posix.basename(file.path) === "package.json") {
       // A changed version alone is no change to a parser, unless it reads the file.
       const [before = {}, after = {}] = [file.before, file.after].map((json) => parsePackageJson(String(json)));
-      dependenciesChanged ||= !isDeepStrictEqual(dependenciesOf(before), dependenciesOf(after));
-      if (alsoUsed.includes(file.path) || loadingRulesOf(before) !== loadingRulesOf(after)) untraced.push(file.path);
+      changes.dependenciesChanged ||= !isDeepStrictEqual(dependenciesOf(before), dependenciesOf(after));
+      if (read.includes(file.path) || loadingRulesOf(before) !== loadingRulesOf(after))
+        changes.untraced.push(file.path);
     } else if (file.isCode && isScript(file.path)) {
       scripts.push(file);
     } else {
-      untraced.push(file.path);
+      changes.untraced.push(file.path);
     }
   }
-  if (scripts.length === 0) return { lines: [], untraced, dependenciesChanged };
+  if (scripts.length > 0) await addScripts(changes, scripts);
+  changes.untraced.sort();
+  for (const file of changes.untraced) changes.stamps[file] = candidate.files[file] ?? "";
+  return changes;
+}
 
-  const { prepareToTrace, traceScripts } = await import("./scripts.ts");
+async function addScripts(changes: CodeChanges, scripts: ChangedFile[]): Promise<void> {
+  const { prepareToTrace, traceScripts, isUnparsable, hunksOf } = await import("./scripts.ts");
   await prepareToTrace(scripts);
-  const traced = traceScripts(scripts);
-  const lines = traced.lines.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
-  return { lines, untraced: [...untraced, ...traced.untraced].sort(), dependenciesChanged };
+  const { lines, untraced } = traceScripts(scripts);
+  changes.lines = lines.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
+  changes.untraced.push(...untraced);
+  for (const { path, before, after } of scripts) {
+    if (after && untraced.includes(path) && isUnparsable(path, after)) changes.unparsable.push(path);
+    if (before && after) changes.hunks[path] = hunksOf(before, after);
+  }
 }
 
 /** What decides which file an import finds. As text, since the order of conditions in `exports` counts. */
 function loadingRulesOf({ type, main, exports, imports, scripts }: PackageJson): string {
   return JSON.stringify([type, main, exports, imports, Object(scripts).build]);
+}
+
+const compilerSettings = /(^|\/)[jt]sconfig[^/]*\.json$/;
+
+/** Whether the same import could find another file, or compile to other code, in the candidate. */
+export function changesLoading(baseline: Build, candidate: Build): boolean {
+  return changedFiles(baseline, candidate).some((file) => {
+    if (posix.basename(file.path) !== "package.json")
+      return dependencyFile.test(file.path) || compilerSettings.test(file.path);
+    const [before, after] = [file.before, file.after]
+      .map((json) => parsePackageJson(String(json)))
+      .map((json) => [dependenciesOf(json), loadingRulesOf(json)]);
+    return !isDeepStrictEqual(before, after);
+  });
+}
+
+/** Those of the changed files that every source depends on, though no page reads them. */
+export function settingsAmong(untraced: readonly string[], traces: readonly Trace[]): string[] {
+  const loadsTypeScript = traces.some(({ loaded }) => Object.keys(loaded).some((file) => /\.[cm]?tsx?$/.test(file)));
+  return untraced.filter(
+    (file) => posix.basename(file) === "package.json" || (loadsTypeScript && compilerSettings.test(file)),
+  );
 }

@@ -1,10 +1,10 @@
 import { entryOf } from "../core/model/collections.ts";
-import type { ChangedLine, Position } from "../core/model/coverage.ts";
+import type { ChangedLine } from "../core/model/coverage.ts";
+import { idOf } from "../core/model/hash.ts";
 import type { Side } from "../core/model/side.ts";
 import { clip } from "../core/text/words.ts";
-import type { NamedFunction } from "./functions.ts";
-import { sharedStatements } from "./shared.ts";
-import { type Code, type Numbering, readCode } from "./tree.ts";
+import { LineIndex } from "./line-index.ts";
+import { type Code, everyPart, type Numbering, readCode } from "./tree.ts";
 import { diffTrees } from "./tree-diff.ts";
 
 const longestText = 300;
@@ -13,14 +13,13 @@ const longestText = 300;
 export class Script {
   readonly file: string;
   readonly code: Code[];
-  readonly #text: string;
-  readonly #lineStarts: number[];
+  readonly #lines: LineIndex;
+  readonly #stamps = new Map<string, string>();
 
   private constructor(file: string, text: string, code: Code[]) {
     this.file = file;
     this.code = code;
-    this.#text = text;
-    this.#lineStarts = [0, ...[...text.matchAll(/\r\n?|[\n\u2028\u2029]/g)].map((end) => end.index + end[0].length)];
+    this.#lines = new LineIndex(text);
   }
 
   /** Undefined for bad syntax. */
@@ -30,43 +29,42 @@ export class Script {
     return code && new Script(file, text, code);
   }
 
-  positionOf(offset: number): Position {
-    let [low, high] = [0, this.#lineStarts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if ((this.#lineStarts[middle] ?? 0) <= offset) low = middle;
-      else high = middle;
-    }
-    return [low + 1, offset - (this.#lineStarts[low] ?? 0)];
-  }
-
   /** Names the line that a node's own token stands on, and its function. */
   placeOf(node: Code): string {
-    return `${this.positionOf(node.at)[0]} ${node.function?.start}`;
+    return `${this.#lines.positionOf(node.at)[0]} ${node.function?.start}`;
   }
 
   /** The lines on which these nodes have their own tokens, each once for every function that has some there. */
   linesOf(nodes: Code[], side: Side): ChangedLine[] {
-    if (nodes.length === 0) return [];
-    const shared = sharedStatements(this.code);
     const lines = new Map<string, ChangedLine>();
     for (const node of nodes.toSorted((a, b) => a.at - b.at)) {
-      const [number, column] = this.positionOf(node.at);
-      const line = entryOf(lines, this.placeOf(node), () => this.#blankLine(number, side, node.function));
+      const [number, column] = this.#lines.positionOf(node.at);
+      const line = entryOf(lines, this.placeOf(node), () => this.#blankLine(number, side, node));
       if (line.columns.at(-1) !== column) line.columns.push(column);
-      if (!node.function) line.shared ||= shared.has(node.statement);
     }
     return [...lines.values()];
   }
 
-  #blankLine(line: number, side: Side, around: NamedFunction | undefined): ChangedLine {
-    const text = clip(this.#text.slice(this.#lineStarts[line - 1], this.#lineStarts[line]).trim(), longestText);
+  #blankLine(line: number, side: Side, node: Code): ChangedLine {
+    const around = node.function;
+    const text = clip(this.#lines.textOf(line).trim(), longestText);
     const span = around && {
       name: around.name,
-      start: this.positionOf(around.start),
-      end: this.positionOf(around.end),
+      start: this.#lines.positionOf(around.start),
+      end: this.#lines.positionOf(around.end),
     };
-    return { side, file: this.file, line, text, columns: [], function: span ?? null, shared: false };
+    return { side, file: this.file, line, text, columns: [], function: span ?? null, stamp: this.#stampOf(node) };
+  }
+
+  #stampOf({ statement, function: around }: Code): string {
+    return entryOf(this.#stamps, `${statement.start} ${around?.start}`, () => {
+      const all = everyPart(this.code.filter((each) => each.statement.start === statement.start));
+      const own = all.filter((each) => each.function?.start === around?.start).sort((a, b) => a.at - b.at);
+      return idOf(own.map(({ type, label, parts }) => [type, label, [...parts].map(([, list]) => list.length)])).slice(
+        0,
+        16,
+      );
+    });
   }
 }
 

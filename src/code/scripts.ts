@@ -1,14 +1,12 @@
 import { posix } from "node:path";
+import { structuredPatch } from "diff";
 import { groupBy } from "../core/model/collections.ts";
-import type { ChangedLine } from "../core/model/coverage.ts";
+import type { ChangedLine, Hunk } from "../core/model/coverage.ts";
 import type { FunctionSpan } from "../core/proof/affected.ts";
 import type { ChangedFile } from "./changed-files.ts";
 import { changedLines, Script } from "./lines.ts";
-import { prepareToParse } from "./syntax.ts";
+import { mostScriptBytes, parse, prepareToParse } from "./syntax.ts";
 import type { Numbering } from "./tree.ts";
-
-/** A file's syntax tree takes some hundred times its size in memory. Only generated bundles come near. */
-const mostBytes = 4 * 2 ** 20;
 
 interface Versions {
   before?: Script;
@@ -52,7 +50,7 @@ export function traceScripts(files: ChangedFile[]): { lines: ChangedLine[]; untr
 export async function prepareToTrace(files: Pick<ChangedFile, "path" | "before" | "after">[]): Promise<void> {
   for (const { path, before, after } of files) {
     for (const content of [before, after])
-      if (content && content.length <= mostBytes) await prepareToParse(path, String(content));
+      if (content && content.length <= mostScriptBytes) await prepareToParse(path, String(content));
   }
 }
 
@@ -63,7 +61,7 @@ export function functionsIn(path: string, text: string): FunctionSpan[] {
 }
 
 function read(path: string, content: Buffer, numbering: Numbering): Script {
-  const script = content.length <= mostBytes ? Script.read(path, content.toString(), numbering) : undefined;
+  const script = content.length <= mostScriptBytes ? Script.read(path, content.toString(), numbering) : undefined;
   if (!script) throw new SyntaxError(`${path} cannot be read as code`);
   return script;
 }
@@ -95,4 +93,22 @@ function pairRenames(files: Versions[]): Versions[] {
 function sharesMuch(before: Script, after: Script): boolean {
   const old = new Set(before.code.map(({ id }) => id));
   return after.code.filter(({ id }) => old.has(id)).length * 2 >= after.code.length;
+}
+
+/** Whether a script's syntax is wrong. One that is only too large to read is not. */
+export function isUnparsable(path: string, content: Buffer): boolean {
+  return content.length <= mostScriptBytes && !parse(path, content.toString().replace(/^\ufeff/, ""));
+}
+
+/** The stretches of lines that were replaced. Past a bound on the work, the whole file is one. */
+export function hunksOf(before: Buffer, after: Buffer): Hunk[] {
+  const options = { context: 0, ignoreWhitespace: true, maxEditLength: 2000 };
+  const patch = structuredPatch("", "", before.toString(), after.toString(), "", "", options);
+  const whole = { oldStart: 1, oldLines: before.length, newStart: 1, newLines: after.length };
+  return (patch?.hunks ?? [whole]).map(({ oldStart, oldLines, newStart, newLines }) => ({
+    oldStart,
+    oldLines,
+    newStart,
+    newLines,
+  }));
 }

@@ -97,3 +97,21 @@ function rootOf(written: Syntax): Syntax {
   const object = node.type === "ChainExpression" ? child(node, "expression") : child(node, "object");
   return object ? rootOf(object) : node;
 }
+
+/** Whether an adapter may carry something from one page to the next. Its variables live in its set-up function. */
+export function adapterKeepsState(file: string, text: string): boolean {
+  const program = programOf(file, text);
+  if (!program) return true;
+  const scopes = scopesOf(program);
+  const nodes = nodesIn(program);
+  const hasHelpers = nodes.some((node) => /^\./.test(nameOf(child(node, "source")) ?? ""));
+  const changesOuter = (inner: Syntax) =>
+    nodesIn(inner).some((node) => {
+      const target = targetOf(node);
+      const root = target && rootOf(target);
+      const scope = root?.type === "Identifier" ? scopes.variableOf(root)?.scope : undefined;
+      return root !== undefined && !(scope && inner.start <= scope.start && scope.end <= inner.end);
+    });
+  const isMemoizer = (node: Syntax) => node.type === "CallExpression" && memoizer.test(nameOf(node) ?? "");
+  return hasHelpers || nodes.some(isMemoizer) || nodes.filter(isFunction).some(changesOuter);
+}

@@ -18,6 +18,9 @@ const typeWrappers = /^TS(As|Satisfies|NonNull|Instantiation)Expression$|^TSType
 const typeDeclarations =
   /^TS(InterfaceDeclaration|TypeAliasDeclaration|DeclareFunction|IndexSignature|Abstract\w+|NamespaceExportDeclaration)$/;
 
+/** A file's syntax tree takes some hundred times its size in memory. Only generated bundles come near. */
+export const mostScriptBytes = 4 * 2 ** 20;
+
 export function isTypeScript(file: string): boolean {
   return /\.[cm]?tsx?$/i.test(file);
 }

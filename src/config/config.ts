@@ -1,21 +1,18 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import type { ParserSettings } from "../core/model/build.ts";
 import type { CompareRules } from "../core/model/change.ts";
 import type { Environment, Variables } from "../core/model/environment.ts";
-import { messageOf, UserError } from "../core/model/errors.ts";
+import { UserError } from "../core/model/errors.ts";
 import { fieldOf, isObject, type Json } from "../core/model/json.ts";
 import type { Source } from "../core/model/source.ts";
 import type { ScheduledSweep } from "../core/model/sweep.ts";
-import { plural } from "../core/text/words.ts";
-import { type ConfigProblem, check, mapping, type Path } from "./check.ts";
+import type { ConfigProblem, Path } from "./check.ts";
+import { readValues } from "./read-values.ts";
 import { configSchema, type SideSections } from "./schema.ts";
 import { selectorsCutByComments } from "./selectors.ts";
-import { type SourceDefaults, sourcesSchema, toSource } from "./sources.ts";
-import { timezone } from "./values.ts";
-import { expandVariables } from "./variables.ts";
-import { checkYaml, displayName, faultsError, openYaml, yamlValue } from "./yaml-file.ts";
+import { type SourceDefaults, toSource } from "./sources.ts";
+import { checkYaml, openYaml, yamlValue } from "./yaml-file.ts";
 
 /** `sweepgate.yaml`, checked, with its defaults filled in and its paths absolute. */
 export interface Config extends Pick<SourceDefaults, "expect" | "ignoreDrift"> {
@@ -57,12 +54,11 @@ export async function loadConfig(
 ): Promise<Config> {
   const folder = dirname(file);
   const yaml = openYaml(file);
-  const raw = yamlValue(yaml) as Record<string, unknown>;
-  const zone = timezone.safeParse(raw.timezone).data ?? "UTC";
-  const sourcesModule = typeof raw.sources === "string" ? resolve(folder, raw.sources) : undefined;
-  if (sourcesModule) raw.sources = await importSources(sourcesModule, zone);
-
-  const { value, variables, hidden, faults } = expandVariables(raw, environment);
+  const { zone, sourcesModule, value, variables, hidden, faults } = await readValues(yamlValue(yaml), {
+    locate: (path) => resolve(folder, path),
+    folder,
+    environment,
+  });
   const schema = configSchema(zone, sideSections);
   const known = [...faults, ...selectorsCutByComments(yaml.document), ...(await faultsInExpect(value as Json))];
   const written = checkYaml(yaml, schema, value, known);
@@ -116,24 +112,4 @@ async function faultsInExpect(config: Json): Promise<ConfigProblem[]> {
 
 function isGitUrl(repo: string): boolean {
   return /^([a-z][a-z+]+:\/\/|[\w.-]+@[\w.-]+:)/i.test(repo);
-}
-
-async function importSources(path: string, zone: string): Promise<unknown> {
-  const name = displayName(path);
-  let sources: unknown;
-  try {
-    const { tsImport } = await import("tsx/esm/api");
-    const module = await tsImport(pathToFileURL(path).href, import.meta.url);
-    const exported = module.default?.default ?? module.default;
-    sources = JSON.parse(JSON.stringify(typeof exported === "function" ? await exported() : exported) ?? "null");
-  } catch (error) {
-    throw new UserError(`The sources module ${name} failed: ${messageOf(error)}\nMend it, or the path in \`sources\`.`);
-  }
-  if (!Array.isArray(sources)) throw new UserError(`The default export of ${name} must return a list of sources.`);
-  const { faults } = check(mapping({ sources: sourcesSchema(zone) }), { sources });
-  if (faults.length === 0) return sources;
-  throw faultsError(
-    `The list from ${name} has ${plural(faults.length, "fault")}`,
-    faults.map(({ message }) => message),
-  );
 }

@@ -7,9 +7,10 @@ import { messageOf, UserError } from "../core/model/errors.ts";
 import { isObject, type Json } from "../core/model/json.ts";
 import { parseDuration } from "../core/model/time.ts";
 import { compilePattern } from "../core/text/pattern.ts";
-import { mapping, shown, suggest } from "./check.ts";
+import { approvalSchema } from "./approvals.ts";
+import { check, mapping, shown, suggest } from "./check.ts";
 import { choice, instant, listOf, name, parsed, text, uniqueBy } from "./values.ts";
-import { checkYaml, openYaml } from "./yaml-file.ts";
+import { checkYaml, openYaml, yamlValue } from "./yaml-file.ts";
 
 const longestPattern = 1000;
 const matcherWords = ["equals", "matches", "oneOf", "absent", "was"];
@@ -101,8 +102,10 @@ function intentSchema(zone: string) {
 }
 
 /** No blank cheques, and no conditions that no change of the intent's kind could meet. */
-function problemsWith({ kind, fields, from, to, by, shape, where = {}, count }: Intent): string[] {
-  const isBounded = from || to || by || Object.keys(where).length > 0 || count.max !== undefined;
+function problemsWith({ kind, fields, from, to, by, shape, where = {}, count, sources }: Intent): string[] {
+  const isOfSource = kind === "sourceRemoved" || kind === "redesigned" || kind === "request";
+  const isBounded =
+    from || to || by || Object.keys(where).length > 0 || count.max !== undefined || (isOfSource && sources);
   return [
     kind === "changed" && !fields && "needs a `field`, or another `kind`.",
     kind !== "changed" && (fields || by || shape) && `is of kind ${kind}, which takes no field, by or shape.`,
@@ -114,6 +117,7 @@ export function intentsSchema(zone: string) {
   const path = text.transform((file) => file.replaceAll("\\", "/").replace(/^\.\//, ""));
   return mapping({
     intents: uniqueBy("id", intentSchema(zone)).default([]),
+    approvals: z.array(approvalSchema).default([]),
     unexercised: z.array(mapping({ file: path, function: text.optional(), reason: text })).default([]),
   });
 }
@@ -125,31 +129,42 @@ export interface IntentsFile {
 }
 
 export function readIntents(files: readonly IntentsFile[], zone: string): Intents {
-  const all: Intents = { intents: [], unexercised: [] };
+  const all: Intents = { intents: [], approvals: [], unexercised: [] };
   const homes = new Map<string, string>();
   for (const file of files.map(({ path, name }) => openYaml(path, name))) {
-    const { intents, unexercised } = checkYaml(file, intentsSchema(zone));
+    const { intents, approvals, unexercised } = checkYaml(file, intentsSchema(zone));
     for (const { id } of intents) {
       if (homes.has(id)) throw new UserError(`The intent "${id}" is in ${homes.get(id)} and ${file.name}. Rename one.`);
       homes.set(id, file.name);
     }
     all.intents.push(...intents);
+    all.approvals.push(...approvals);
     all.unexercised.push(...unexercised);
   }
   return all;
 }
 
-/** Only the ids, whatever else is wrong with the files: a baseline is history, and no one can mend it. */
-export function readIntentIds(paths: readonly string[]): string[] {
-  return paths.flatMap((path) => {
+/** What a baseline holds, whatever is wrong with its files: it is history, and no one can mend it. */
+export function readSpent(paths: readonly string[]): { ids: string[] } & Omit<Intents, "intents"> {
+  const files = paths.flatMap((path) => {
     try {
-      const list = openYaml(path).document.get("intents");
-      const ids = isSeq(list) ? list.items.map((item) => isMap(item) && item.get("id", true)) : [];
-      // As it was typed, which is how the candidate's `001` is read.
-      return ids.flatMap((id) => (isScalar(id) ? String(id.source).trim() : []));
+      const file = openYaml(path);
+      return { document: file.document, value: Object(yamlValue(file)) };
     } catch (error) {
       if (error instanceof UserError) return [];
       throw error;
     }
   });
+  const { approvals, unexercised } = intentsSchema("UTC").shape;
+  return {
+    ids: files.flatMap(({ document }) => [...idsIn(document.get("intents")), ...idsIn(document.get("approvals"))]),
+    approvals: files.flatMap(({ value }) => check(approvals, value.approvals).value ?? []),
+    unexercised: files.flatMap(({ value }) => check(unexercised, value.unexercised).value ?? []),
+  };
+}
+
+/** As they were typed, which is how the candidate's `001` is read. */
+function idsIn(list: unknown): string[] {
+  const ids = isSeq(list) ? list.items.map((item) => isMap(item) && item.get("id", true)) : [];
+  return ids.flatMap((id) => (isScalar(id) ? String(id.source).trim() : []));
 }

@@ -9,6 +9,9 @@ const pageKeys = /^sources\.\d+\.((files\.(\d+\.)?)?params|responses\.\d+\.(url|
 
 const mayBeEmpty = /^(parser\.install|sources\.\d+\.responses\.\d+\.body)(\.|$)/;
 
+/** A module reads these from pages, whose text may well hold `${token}`. */
+const bodyKeys = /^sources\.\d+\.responses\.\d+\.body(\.|$)/;
+
 export interface Expansion {
   value: unknown;
   variables: Variables;
@@ -18,18 +21,19 @@ export interface Expansion {
 }
 
 /** Fills in `${NAME}` in every value but those that are filled in later. */
-export function expandVariables(root: unknown, environment: Environment): Expansion {
+export function expandVariables(root: unknown, environment: Environment, isFromModule = false): Expansion {
   const variables: Variables = {};
   const hidden = new Set<string>();
   const faults: ConfigProblem[] = [];
 
   function expandText(text: string, path: Path): string {
+    const key = path.join(".");
+    if (isFromModule && bodyKeys.test(key)) return text;
     const names = namesIn(text);
     for (const name of names) {
       const value = environment[name];
       if (value !== undefined) variables[name] = value;
     }
-    const key = path.join(".");
     if (requestKeys.test(key) || key === "parser.repo") for (const name of names) hidden.add(name);
     if (requestKeys.test(key)) return text;
 

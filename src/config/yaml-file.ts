@@ -3,7 +3,7 @@ import { relative } from "node:path";
 import { getHeapStatistics } from "node:v8";
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
-import { messageOf, UserError } from "../core/model/errors.ts";
+import { InvalidFileError, messageOf, type UserError } from "../core/model/errors.ts";
 import { pageText } from "../core/text/page-text.ts";
 import { formatSize } from "../core/text/size.ts";
 import { clip, plural, visible } from "../core/text/words.ts";
@@ -49,7 +49,9 @@ export function yamlValue({ document, name }: YamlFile): unknown {
     JSON.stringify(value); // Refuses an alias that holds itself.
     return value;
   } catch (error) {
-    throw new UserError(`${name} cannot be read: ${messageOf(error).split("\n")[0]}. Mend its aliases and rerun.`);
+    throw new InvalidFileError(
+      `${name} cannot be read: ${messageOf(error).split("\n")[0]}. Mend its aliases and rerun.`,
+    );
   }
 }
 
@@ -75,7 +77,9 @@ export function checkYaml<T>(
 }
 
 export function faultsError(title: string, problems: string[]): UserError {
-  return new UserError([`${title}:`, ...problems.map((line) => `  ${line}`), "Correct it and rerun."].join("\n"));
+  return new InvalidFileError(
+    [`${title}:`, ...problems.map((line) => `  ${line}`), "Correct it and rerun."].join("\n"),
+  );
 }
 
 /** The document as text again, with the line endings that the file had. It is the document's last use. */
@@ -104,10 +108,10 @@ export function displayName(path: string): string {
 
 export function readText(path: string, name: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats?.isFile()) throw new UserError(`There is no file ${name}. Check the path and rerun.`);
+  if (!stats?.isFile()) throw new InvalidFileError(`There is no file ${name}. Check the path and rerun.`);
   if (stats.size > maxBytes) {
     const moreHeap = stats.size <= mostBytes ? ", or give Node a larger heap with --max-old-space-size" : "";
-    throw new UserError(
+    throw new InvalidFileError(
       `${name} is over the limit of ${formatSize(maxBytes)}. Split it or make it smaller${moreHeap}.`,
     );
   }
@@ -116,7 +120,7 @@ export function readText(path: string, name: string): string {
   const garbled = text.indexOf("\ufffd");
   if (garbled >= 0 && !bytes.includes("\ufffd")) {
     const line = text.slice(0, garbled).split("\n").length;
-    throw new UserError(`${name}:${line} is not UTF-8. Save the file as UTF-8 and rerun.`);
+    throw new InvalidFileError(`${name}:${line} is not UTF-8. Save the file as UTF-8 and rerun.`);
   }
   return text;
 }

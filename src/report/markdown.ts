@@ -1,4 +1,7 @@
+import type { Finding } from "../core/model/finding.ts";
 import type { Group, Report } from "../core/model/report.ts";
+import type { NextStep } from "../core/text/commands.ts";
+import { nextSteps, stepsOfFinding } from "../core/text/commands.ts";
 import * as say from "../core/text/phrases.ts";
 import { clip, plural } from "../core/text/words.ts";
 import { codeBlock, escapeMarkdown, markdownTable } from "./markup.ts";
@@ -15,8 +18,15 @@ export function renderMarkdown(report: Report): string {
     `## Sweepgate: ${report.verdict.toUpperCase()}`,
     `**${escapeMarkdown(report.headline)}**`,
     escapeMarkdown(say.sweepTitle(report)),
-    ...firstOf(report.reasons, reasonBlock),
-    ...section("Side effects", firstOf(groups("sideEffect"), groupBlock)),
+    ...firstOf(report.findings, findingBlock),
+    ...section(
+      "Side effects",
+      firstOf(
+        groups("sideEffect").filter(({ source }) => !source),
+        groupBlock,
+      ),
+    ),
+    ...section("Sources", firstOf(say.sourceStories(report), storyBlock)),
     ...section(
       "Unstable",
       firstOf(groups("unstable"), (group) => `- ${groupTitle(group)}`),
@@ -34,19 +44,35 @@ export function renderMarkdown(report: Report): string {
       "Changed lines that never ran",
       firstOf(notRun, (line) => `- ${escapeMarkdown(`${say.linePlace(line)}  ${clip(line.text.trim(), 120)}`)}`),
     ),
+    ...section(
+      "Outside every source's reach",
+      firstOf(report.outside, (file) => `- ${escapeMarkdown(say.outsideRow(file))}`),
+    ),
     ...section("Proof", say.hasCompared(report) ? [proofTable(report)] : []),
-    ...section("Next", [
-      codeBlock(
-        say.nextSteps(report).map(([purpose, command]) => `${command}  # ${purpose}`),
-        "sh",
-      ),
-    ]),
+    ...section("Next", stepsBlock(nextSteps(report))),
   ];
   return `${withinLimit(blocks).join("\n\n")}\n`;
 }
 
-function reasonBlock(reason: string): string {
-  return reason.includes("\n") ? codeBlock(clip(reason, 8000).split(/\r?\n/)) : `- ${escapeMarkdown(reason)}`;
+function findingBlock(finding: Finding): string {
+  const { message } = finding;
+  const text = message.includes("\n") ? codeBlock(clip(message, 8000).split(/\r?\n/)) : `- ${escapeMarkdown(message)}`;
+  return [text, ...stepsBlock(stepsOfFinding(finding))].join("\n\n");
+}
+
+function stepsBlock(steps: NextStep[]): string[] {
+  return steps.length > 0
+    ? [
+        codeBlock(
+          steps.map(([purpose, command]) => `${command}  # ${purpose}`),
+          "sh",
+        ),
+      ]
+    : [];
+}
+
+function storyBlock({ heading, lines }: say.SourceStory): string {
+  return `**${escapeMarkdown(heading)}**${lines.length > 0 ? `\n\n${codeBlock(lines, "diff")}` : ""}`;
 }
 
 function groupTitle(group: Group): string {

@@ -1,8 +1,10 @@
 import type picocolors from "picocolors";
 import type { PlacedChange } from "../core/model/change.ts";
-import type { Group, Report, Verdict } from "../core/model/report.ts";
+import type { Gap, Group, Report, Verdict } from "../core/model/report.ts";
+import type { NextStep } from "../core/text/commands.ts";
+import { nextSteps, stepsOfFinding } from "../core/text/commands.ts";
 import * as say from "../core/text/phrases.ts";
-import { clip, plural, shortId, visible } from "../core/text/words.ts";
+import { clip, listSome, plural, shortId, visible } from "../core/text/words.ts";
 
 const mostGroups = 10;
 const mostRows = 10;
@@ -24,16 +26,19 @@ export function renderTerminal(
     section(
       "Side effects",
       some(
-        groups("sideEffect").map((group) => `${groupLines(group, colors).join("\n")}\n`),
+        groups("sideEffect").flatMap((group) =>
+          group.source ? [] : `${groupLines(report, group, colors).join("\n")}\n`,
+        ),
         mostGroups,
       ),
     ),
+    section("Sources", some(say.sourceStories(report).map((story) => storyLines(story, colors).join("\n")))),
     section(
       "Unstable, so neither excused nor blamed",
       some(groups("unstable").map((group) => groupRow(group, colors))),
     ),
     section("Intents", some(intentRows(report, colors, everything))),
-    section("Gaps", some(report.gaps.map((gap) => lines(say.gapState(gap), ...indent(say.answerLines(gap)))))),
+    section("Gaps", some(gapRows(report, everything))),
     section(
       "Not compared",
       some(
@@ -42,11 +47,16 @@ export function renderTerminal(
       ),
     ),
     section("Changed lines that never ran", some(notRunRows(report))),
-    section("Proof", say.hasCompared(report) ? proofRows(report, colors) : []),
-    [verdictLine(report, colors), ...indent(some(reasonRows(report)))],
-    (hasNextStep ? say.nextSteps(report) : []).map(
-      ([purpose, command]) => `${colors.dim(`${purpose}:`)} ${visible(command)}`,
+    section(
+      "Outside every source's reach",
+      some(
+        report.outside.map((file) => visible(say.outsideRow(file))),
+        5,
+      ),
     ),
+    section("Proof", say.hasCompared(report) ? proofRows(report, colors) : []),
+    [verdictLine(report, colors), ...indent(some(findingRows(report, colors)))],
+    hasNextStep ? nextSteps(report).map((step) => stepLine(step, colors)) : [],
   ];
   return sections
     .filter((rows) => rows.length > 0)
@@ -59,8 +69,15 @@ export function verdictWord(verdict: Verdict, colors: Colors): string {
   return colors.bold(paint(verdict.toUpperCase()));
 }
 
-export function groupLines(group: Group, colors: Colors, examples = group.examples.slice(0, 2)): string[] {
+export function groupLines(
+  report: Report,
+  group: Group,
+  colors: Colors,
+  examples = group.examples.slice(0, 2),
+): string[] {
+  const stories = say.sourceStories(report).filter(({ source }) => source === group.source);
   const facts = [...say.valueCounts(group), ...say.groupCause(group)].map(visible);
+  facts.push(...stories.flatMap(({ lines }) => lines.map(visible)));
   return [groupRow(group, colors), ...indent([...facts, ...examples.flatMap((line) => changeLines(line, colors))], 10)];
 }
 
@@ -78,9 +95,31 @@ function verdictLine({ verdict, headline }: Report, colors: Colors): string {
   return `${verdictWord(verdict, colors)}  ${visible(headline)}`;
 }
 
-/** A stopped sweep's reason starts with its headline, which stands just above. */
-function reasonRows({ reasons, headline }: Report): string[] {
-  return reasons.map((reason) => lines(...reason.replace(headline, "").trim().split(/\r?\n/)));
+function findingRows({ findings, headline }: Report, colors: Colors): string[] {
+  return findings.map((finding) => {
+    const steps = stepsOfFinding(finding).map((step) => stepLine(step, colors));
+    return [lines(...say.findingText(finding, headline).split(/\r?\n/)), ...indent(steps)].join("\n");
+  });
+}
+
+function stepLine([purpose, command]: NextStep, colors: Colors): string {
+  return `${colors.dim(`${purpose}:`)} ${visible(command)}`;
+}
+
+function storyLines({ heading, lines }: say.SourceStory, colors: Colors): string[] {
+  return [colors.bold(visible(heading)), ...indent(lines.map(visible))];
+}
+
+/** Those that matter come first. A store with many dead sources would otherwise repeat them all in every sweep. */
+function gapRows({ gaps }: Report, everything: boolean): string[] {
+  const row = (gap: Gap) => lines(say.gapState(gap), ...indent(say.answerLines(gap)));
+  const harmless = gaps.filter(({ matters }) => !matters);
+  const names = listSome([...new Set(harmless.map(({ source }) => source))], 5);
+  const rest =
+    everything || harmless.length <= 3
+      ? harmless.map(row)
+      : [visible(`${harmless.length} that do not block: ${names}`)];
+  return [...gaps.filter(({ matters }) => matters).map(row), ...rest];
 }
 
 function intentRows({ intents, groups }: Report, colors: Colors, everything: boolean): string[] {

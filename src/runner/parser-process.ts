@@ -62,6 +62,7 @@ export class ParserProcess {
     const reply = await this.#ask(encodeMessage(startMessage(this.#setup, this.#stage)), limitMs, responder);
     if ("kind" in reply || reply.type !== "ready") throw this.#loadError(reply);
     this.#loadRequests = responder;
+    this.#tracer.endSetUp();
     this.trace.notPinned = pins.filter((pin) => !reply.pinned?.includes(pin));
     this.trace.readsClockAtImport = Object.keys(reply.clockReads ?? {}).length > 0;
     if (this.trace.readsClockAtImport) this.#clock.bind();
@@ -98,7 +99,9 @@ export class ParserProcess {
     }
     this.#clock.note(reply.clockReads ?? {}, () => this.#clockReadsOn(message, new Responder(page, readOnce)));
     const outcome = withRequests(outcomeOf(reply, this.#setup), responder.unanswered);
-    return { outcome, hits: reply.hits ?? null, staged: reply.staged ?? null };
+    if (reply.request !== undefined) outcome.request = reply.request;
+    const opened = Object.fromEntries(this.#tracer.takeOpened().map((file) => [file, []]));
+    return { outcome, hits: reply.hits ? { ...opened, ...reply.hits } : null, staged: reply.staged ?? null };
   }
 
   /** A rate limiter of the parser's own sees no time pass, and makes each page wait longer. A new process starts it anew. */
@@ -109,6 +112,7 @@ export class ParserProcess {
 
   async #clockReadsOn(message: EncodedMessage, responder: Responder): Promise<ClockReads | undefined> {
     const reply = await this.#ask(message, this.#setup.parser.timeoutMs, responder);
+    this.#tracer.takeOpened();
     return "kind" in reply ? undefined : reply.clockReads;
   }
 
@@ -137,7 +141,12 @@ export class ParserProcess {
 function outcomeOf(reply: Reply, setup: RunSetup): Outcome {
   switch (reply.type) {
     case "records":
-      return { kind: "records", records: reply.records, ...(reply.lone && { lone: true }) };
+      return {
+        kind: "records",
+        records: reply.records,
+        ...(reply.lone && { lone: true }),
+        ...(reply.unreadable && { unreadable: reply.unreadable }),
+      };
     case "unsupported":
       return { kind: "unsupported" };
     case "error":

@@ -10,6 +10,9 @@ export const limits = { depth: 200, records: 1_000_000, values: 5_000_000, megab
 /** The global through which instrumented code counts. Short, since each use must fit where a longer counter stood. */
 export const countersName = "_$g";
 
+/** A module that exists only in our hooks. It lies in the build, so what it imports is resolved from there. */
+export const importerName = "[build.import].mjs";
+
 /** Among the variables that were read, this says that their names were listed. */
 export const allVariables = "*";
 
@@ -60,7 +63,11 @@ export interface Observations {
   imports?: [from: string | null, to: string][];
   /** Files that were read or looked for. A folder that was listed ends in a slash. */
   files?: string[];
+  /** The same, each with the file whose code did so. That is null when it is not known. */
+  reads?: [by: string | null, path: string][];
   variables?: string[];
+  /** What it started whose reads cannot be seen, such as "a subprocess". */
+  incomplete?: string;
   /** By the path in `Build.files`. */
   points?: Record<string, Point[]>;
   atImport?: Hits;
@@ -78,7 +85,7 @@ export interface ThrownError {
 
 export type TaskResult =
   | { type: "ready"; pinned?: string[] }
-  | { type: "records"; records: Json[]; lone?: boolean }
+  | { type: "records"; records: Json[]; lone?: boolean; unreadable?: string }
   | { type: "unsupported" }
   | ({ type: "error"; invalid?: boolean } & ThrownError);
 
@@ -90,6 +97,7 @@ export type Reply = TaskResult & {
   idleMs?: number;
   staged?: { now: Instant; timezone: string };
   hits?: Hits;
+  request?: Json;
   /** Connections that were tried and that carried no HTTP request, as URLs. */
   blocked?: string[];
 };

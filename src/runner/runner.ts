@@ -46,10 +46,10 @@ export class Runner {
     const pages = given.map((page) => withVariablesFilled(page, this.#environment));
     const { fresh, keptAs, stage, pagesToCome, answer, onPage } = options;
     options.signal?.throwIfAborted();
-    requireAdapterFiles(setup.parser);
+    const real = withRealPaths(setup);
+    requireAdapterFiles(real.parser);
     const call = new AbortController();
     const scope = fresh || answer ? `#${keptAs ?? ++this.#scopes}` : "";
-    const real = withRealPaths(setup);
     const group = setup.build.ref.codeId + scope;
     const scheduler = this.#parsing.join(group, pages.length, pagesToCome);
     const inHand = this.#inHand.join(group, pages.length, pagesToCome);

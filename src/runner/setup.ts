@@ -18,7 +18,8 @@ export function requireAdapterFiles(parser: ParserSettings): void {
 }
 
 /** Loaders report paths with every link followed, so ours must be spelt that way too. */
-export function withRealPaths({ build, parser, instrument }: RunSetup): RunSetup {
+export function withRealPaths({ build, parser: configured, instrument }: RunSetup): RunSetup {
+  const parser = settingsFor(build, configured);
   return {
     build: { ...build, root: realpathSync(build.root), top: realpathSync(build.top) },
     parser: { ...parser, repo: realPath(parser.repo), adapter: parser.adapter && realPath(parser.adapter) },
@@ -45,4 +46,11 @@ export function poolKey({ build, parser, instrument }: RunSetup, scope: string):
 /** The installed package that an `npm:` build stands for. */
 export function packageFolder({ ref, root }: Build): string | undefined {
   return ref.origin.kind === "npm" ? realPath(join(root, "node_modules", ref.origin.name)) : undefined;
+}
+
+/** The parser's settings with the adapter that calls this build. */
+export function settingsFor({ root, ref: { adapter } }: Build, parser: ParserSettings): ParserSettings {
+  if (!adapter) return parser;
+  const configFolder = realPath(resolve(root, adapter.configFolder));
+  return { ...parser, configFolder, adapter: adapter.file && resolve(root, adapter.file) };
 }

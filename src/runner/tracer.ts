@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, join, resolve } from "node:path";
+import { basename, isAbsolute, join, resolve, sep } from "node:path";
+import { entryOf } from "../core/model/collections.ts";
 import { mergeHits } from "../core/model/coverage.ts";
 import type { Environment } from "../core/model/environment.ts";
 import type { Trace } from "../core/model/trace.ts";
-import { emptyTrace } from "../core/model/trace.ts";
+import { emptyTrace, everyPage, usesOf } from "../core/model/trace.ts";
 import { isInPackage, isInside, pathFrom, realPath } from "../system/paths.ts";
 import { stampOf } from "./inputs.ts";
 import { inheritedBy } from "./launch.ts";
 import type { Observations } from "./protocol.ts";
+import { importerName } from "./protocol.ts";
 import { adapterFiles, packageFolder, type RunSetup } from "./setup.ts";
 
 /** Turns what one process observes into its trace. */
@@ -17,6 +19,8 @@ export class Tracer {
   #environment: Environment;
   #code: Set<string>;
   #adapterFiles: string[];
+  #opened = new Set<string>();
+  #names = new Map<string, string | undefined>();
   // File times are finer than this clock.
   #startedAt = Date.now() + 1;
 
@@ -33,18 +37,60 @@ export class Tracer {
     this.note({ files: adapterFiles(setup.parser), variables: ["PATH", "PYTHONPATH"] });
   }
 
-  note({ imports = [], files = [], variables = [], points, atImport, notMeasured }: Observations = {}): void {
+  note(observed: Observations = {}): void {
+    const { imports = [], files = [], reads = [], variables = [], points, atImport } = observed;
     const { trace } = this;
     Object.assign(trace.loaded, points);
     if (atImport) trace.atImport = mergeHits(trace.atImport, atImport);
-    trace.notMeasured ??= notMeasured ?? null;
+    trace.notMeasured ??= observed.notMeasured ?? null;
+    trace.incomplete ??= observed.incomplete ?? null;
     for (const [from, to] of imports) this.#noteImport(from, to);
-    for (const file of files) this.#noteFile(file);
+    for (const file of [...files, ...reads.map(([, path]) => path)]) this.#noteFile(file);
+    // An import with no importer is Node handing a file that it has resolved on to its CommonJS loader.
+    for (const [by, path] of [...imports.filter(([from]) => from !== null), ...reads]) this.#noteUse(by, path);
     for (const name of variables) this.#noteVariable(name);
+  }
+
+  /** What the adapter has opened by now serves every page. */
+  endSetUp(): void {
+    for (const name of this.takeOpened()) this.#addUse(everyPage, name);
+  }
+
+  /** The files that the adapter opened since the last call. */
+  takeOpened(): string[] {
+    const opened = [...this.#opened];
+    this.#opened.clear();
+    return opened;
+  }
+
+  #noteUse(by: string | null, path: string): void {
+    const name = this.#nameOf(path);
+    if (name === undefined) return;
+    const isAdapter = by !== null && (this.#adapterFiles.includes(by) || basename(by) === importerName);
+    if (isAdapter) this.#opened.add(name);
+    else this.#addUse((by && this.#nameOf(by)) ?? everyPage, name);
+  }
+
+  #addUse(user: string, name: string): void {
+    const known = usesOf(this.trace, user);
+    if (user !== name && !known.includes(name)) this.trace.uses[user] = [...known, name];
+  }
+
+  /** As `Trace.uses` names it. Undefined for a file outside the build, which `Trace.inputs` stands for. */
+  #nameOf(path: string): string | undefined {
+    return entryOf(this.#names, path, () => {
+      const { root, top } = this.#setup.build;
+      const inBuild = isInside(top, path) ? pathFrom(root, path) || "." : undefined;
+      const [, way, name] =
+        /^(.*\/)?(node_modules\/(?:@[^/]+\/)?[^/]+)/.exec(inBuild ?? path.replaceAll(sep, "/")) ?? [];
+      if (name) return inBuild && way ? way + name : name;
+      return inBuild && path.endsWith("/") ? `${inBuild}/` : inBuild;
+    });
   }
 
   #noteImport(from: string | null, to: string): void {
     this.#noteFile(to);
+    if (to.endsWith(".node")) this.trace.incomplete ??= "a native addon";
     this.trace.ranBuild ||= isInside(this.#setup.build.top, from ?? to) && !this.#adapterFiles.includes(to);
     if (!this.trace.foreign.includes(to) && this.#isForeign(from, to)) this.trace.foreign.push(to);
     if (!this.#setup.parser.command) return;

@@ -1,3 +1,4 @@
+import type { Approval } from "../core/intents/approval.ts";
 import type { Intent } from "../core/intents/intent.ts";
 import type { Instant } from "../core/model/time.ts";
 import type { Promotion } from "../core/verdict/promotion.ts";
@@ -7,9 +8,12 @@ type PromotionRow = Omit<Promotion, "build" | "spentIntents"> & { build: string;
 
 export interface Acceptance {
   sweep: string;
+  /** The ids of the groups and findings, with spaces between them. */
   group: string;
-  /** Set when the intents are in no file, and hold for every sweep of this pair of builds. */
+  /** Set when it is in no file, and so only the store can offer it to later sweeps. */
   pair: string | null;
+  approval: Approval | null;
+  /** What release 0.1.0 wrote in place of an approval. These hold for the pair of builds alone. */
   intents: Intent[];
   at: Instant;
 }
@@ -32,15 +36,20 @@ export function currentPromotion(store: Store): Promotion | undefined {
   return listPromotions(store, 1)[0];
 }
 
-export function saveAcceptance({ db }: Store, { sweep, group, pair, intents, at }: Acceptance): void {
-  const sql = "INSERT INTO acceptances (sweep, group_id, pair, intents, at) VALUES (?, ?, ?, ?, ?)";
-  db.run(sql, sweep, group, pair, JSON.stringify(intents), at);
+export function saveAcceptance({ db }: Store, { sweep, group, pair, approval, at }: Omit<Acceptance, "intents">): void {
+  const sql = "INSERT INTO acceptances (sweep, group_id, pair, intents, approval, at) VALUES (?, ?, ?, '[]', ?, ?)";
+  db.run(sql, sweep, group, pair, JSON.stringify(approval), at);
 }
 
-/** Those made on a sweep, and those kept for its pair of builds. Oldest first. */
-export function listAcceptances({ db }: Store, sweep: string, pair: string): Acceptance[] {
-  const sql = `SELECT sweep, group_id AS "group", pair, intents, at FROM acceptances WHERE sweep = ? OR pair = ? ORDER BY id`;
+/** Oldest first. */
+export function listAcceptances({ db }: Store): Acceptance[] {
+  type Row = Omit<Acceptance, "intents" | "approval"> & { intents: string; approval: string | null };
   return db
-    .all<Omit<Acceptance, "intents"> & { intents: string }>(sql, sweep, pair)
-    .map((row) => ({ ...row, intents: JSON.parse(row.intents) }));
+    .all<Row>(`SELECT sweep, group_id AS "group", pair, intents, approval, at FROM acceptances ORDER BY id`)
+    .map((row) => ({ ...row, intents: JSON.parse(row.intents), approval: JSON.parse(row.approval ?? "null") }));
+}
+
+/** The ids under which an acceptance stands in a report. */
+export function idsOf({ approval, intents }: Acceptance): string[] {
+  return approval ? [approval.id] : intents.map(({ id }) => id);
 }

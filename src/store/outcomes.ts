@@ -59,13 +59,14 @@ export function saveOutcome(
   run: number,
   page: { key: string; blob: string },
   result: PageResult,
+  cacheable = isCacheable(result.outcome),
 ): number {
   return db.run(
     "INSERT INTO outcomes (run, page_key, blob, cacheable, staged, hits, outcome) VALUES (?, ?, ?, ?, ?, ?, ?)",
     run,
     page.key,
     page.blob,
-    Number(isCacheable(result.outcome)),
+    Number(cacheable),
     JSON.stringify(result.staged),
     JSON.stringify(result.hits),
     deflateRawSync(JSON.stringify(result.outcome), { level: 1 }),
@@ -85,4 +86,11 @@ export function toResult(row: OutcomeRow, outcome?: Outcome): PageResult {
     hits: JSON.parse(row.hits),
     staged: JSON.parse(row.staged),
   };
+}
+
+/** Gives another run a cached outcome that is known to hold there too. */
+export function copyOutcome({ db }: Store, id: number, run: number): number {
+  const sql = `INSERT INTO outcomes (run, page_key, blob, cacheable, staged, hits, outcome)
+    SELECT ?, page_key, blob, cacheable, staged, hits, outcome FROM outcomes WHERE id = ?`;
+  return db.run(sql, run, id).id;
 }

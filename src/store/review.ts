@@ -1,5 +1,4 @@
 import type { Snapshot } from "../core/model/snapshot.ts";
-import type { Acceptance } from "./decisions.ts";
 import type { Store } from "./store.ts";
 
 export interface LiveCapture {
@@ -23,14 +22,4 @@ export function countQuarantined({ db }: Store): Map<string, number> {
 export function quarantinedIds({ db }: Store, source: string, limit: number): string[] {
   const sql = "SELECT id FROM snapshots WHERE source = ? AND quarantined IS NOT NULL ORDER BY captured_at DESC LIMIT ?";
   return db.all<Pick<Snapshot, "id">>(sql, source, limit).map(({ id }) => id);
-}
-
-/** Of all sweeps, newest first. */
-export function recentAcceptances({ db }: Store, limit: number): Pick<Acceptance, "sweep" | "intents" | "at">[] {
-  return db
-    .all<{ sweep: string; intents: string; at: number }>(
-      "SELECT sweep, intents, at FROM acceptances ORDER BY id DESC LIMIT ?",
-      limit,
-    )
-    .map((row) => ({ ...row, intents: JSON.parse(row.intents) }));
 }

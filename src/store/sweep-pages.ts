@@ -1,10 +1,13 @@
 import { idOf } from "../core/model/hash.ts";
 import type { PlannedPage, SweptPage } from "../core/model/planned-page.ts";
+import type { PageResult } from "../core/model/run.ts";
 import type { Side } from "../core/model/side.ts";
 import { outcomeRow, toResult } from "./outcomes.ts";
 import type { Store } from "./store.ts";
 
 type PageRow = { planned: string } & Record<Side, number | null>;
+
+const notParsed: PageResult = { outcome: { kind: "unsupported" }, hits: {}, staged: null };
 
 export function savePlannedPages({ db }: Store, sweep: string, pages: readonly PlannedPage[]): void {
   db.transaction(() => {
@@ -68,15 +71,26 @@ export function setOutcome({ db }: Store, sweep: string, side: Side, position: n
 export function sweptPage(store: Store, sweep: string, position: number): SweptPage | undefined {
   const sql = "SELECT planned, baseline, candidate FROM sweep_pages WHERE sweep = ? AND position = ?";
   const row = store.db.get<PageRow>(sql, sweep, position);
-  if (!row?.baseline || !row.candidate) return undefined;
+  if (!row?.baseline) return undefined;
+  const planned: PlannedPage = JSON.parse(row.planned);
+  if (planned.onlyBaseline)
+    return { ...planned, baseline: toResult(outcomeRow(store, row.baseline)), candidate: notParsed };
+  if (!row.candidate) return undefined;
   const [before, after] = [outcomeRow(store, row.baseline), outcomeRow(store, row.candidate)];
   const baseline = toResult(before);
   const candidate = toResult(after, Buffer.compare(before.outcome, after.outcome) === 0 ? baseline.outcome : undefined);
-  return { ...JSON.parse(row.planned), baseline, candidate };
+  return { ...planned, baseline, candidate };
 }
 
 /** The places in the plan of the snapshots whose id starts with `prefix`. */
 export function positionsOf({ db }: Store, sweep: string, prefix: string): number[] {
   const sql = "SELECT position FROM sweep_pages WHERE sweep = ? AND snapshot >= ? AND snapshot < ? ORDER BY position";
   return db.all<{ position: number }>(sql, sweep, prefix, `${prefix}~`).map(({ position }) => position);
+}
+
+/** The code that ran on a build's pages, as JSON, with their sources. It unpacks no outcome. */
+export function hitsOfSweep({ db }: Store, sweep: string, side: Side): { source: string; hits: string }[] {
+  const sql = `SELECT DISTINCT json_extract(planned, '$.page.source') AS source, hits
+    FROM sweep_pages JOIN outcomes ON outcomes.id = ${side} WHERE sweep = ?`;
+  return db.all(sql, sweep);
 }

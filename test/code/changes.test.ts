@@ -23,8 +23,9 @@ async function changesAfter(edits, parser = {}, alsoUsed = []) {
   const folder = new Folder(project);
   const context = contextFor(folder, { adapter: folder.at("adapter.mjs"), ...parser });
   const baseline = await checkout(folder.path, context);
-  const changes = await codeChanges(baseline, await checkout(folder.write(edits).path, context), alsoUsed);
-  return { ...changes, lines: changes.lines.map(({ side, file, line }) => `${side} ${file}:${line}`) };
+  const candidate = await checkout(folder.write(edits).path, context);
+  const { lines, untraced, dependenciesChanged } = await codeChanges(baseline, candidate, [{ alsoUsed, loaded: {} }]);
+  return { untraced, dependenciesChanged, lines: lines.map(({ side, file, line }) => `${side} ${file}:${line}`) };
 }
 
 const inCrlf = Object.fromEntries(Object.entries(project).map(([path, text]) => [path, text.replaceAll("\n", "\r\n")]));
@@ -83,7 +84,7 @@ test("two folders of one repository differ only in what is in them", async () =>
     await checkout(folder.at("v2"), context),
   );
   expect(lines).toEqual([
-    { side: "candidate", file: "a.js", line: 1, text: "a(2)", columns: [2], function: null, shared: true },
+    { side: "candidate", file: "a.js", line: 1, text: "a(2)", columns: [2], function: null, stamp: expect.any(String) },
   ]);
 });
 
@@ -91,7 +92,7 @@ test("an npm: build differs as a dependency does", async () => {
   const folder = new Folder(project);
   const context = contextFor(folder);
   const published = await checkoutBuild({ id: "1", origin: { kind: "npm", name: "a", version: "1.0.0" } }, context);
-  expect(await codeChanges(published, await checkout(folder.path, context))).toEqual({
+  expect(await codeChanges(published, await checkout(folder.path, context))).toMatchObject({
     ...nothing,
     dependenciesChanged: true,
   });

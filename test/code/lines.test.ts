@@ -136,25 +136,13 @@ describe("the function of a change", () => {
 
   test("has its span, and owns its header", () => {
     const [line] = trace("\nconst f = () => {\n};", "\nexport const f = () => {\n};").lines;
-    expect(line).toMatchObject({ function: { name: "f", start: [2, 17], end: [3, 1] }, shared: false });
+    expect(line).toMatchObject({ function: { name: "f", start: [2, 17], end: [3, 1] } });
   });
 
-  test.each([
-    ["export const a = @", true],
-    ["const a = @; export { a }", true],
-    ["const a = @; const { b } = { b: a }; export default [b]", true],
-    ["const a = @; module.exports = { a }", true],
-    ["const a = @; function make() { return a } export const b = make()", true],
-    ["const a = @; export const b = list.map((x) => x + a)", true],
-    ["export const a = {}; a.b = @", true],
-    ["export class A { static b = @ }", true],
-    ["export * from './@'", true],
-    ["const a = @; export function f() { return a }", false],
-    ["const a = @; function f() { return a } module.exports = { f }", false],
-    ["import a from './@'; export const f = () => a", false],
-    ["export function f() { return @ }", false],
-  ])("%s is shared: %s", (source, shared) => {
-    expect(changed(source).shared).toBe(shared);
+  test("has a stamp that follows its code, and not its place or its comments", () => {
+    const { stamp } = changed("function f() { g(); return @ }");
+    expect(changed("const a = 0;\n\nfunction f() {\n  g(); // Why\n  return @\n}").stamp).toBe(stamp);
+    expect(changed("function f() { h(); return @ }").stamp).not.toBe(stamp);
   });
 });
 

@@ -1,8 +1,10 @@
-import { expect, test } from "vitest";
-import { readIntentIds, readIntents } from "../../src/config/intents.ts";
-import { appendIntents } from "../../src/config/write-intents.ts";
+import { describe, expect, test } from "vitest";
+import { parse, stringify } from "yaml";
+import { approvalsYaml } from "../../src/config/approvals.ts";
+import { readIntents, readSpent } from "../../src/config/intents.ts";
+import { parseYaml } from "../../src/config/yaml-file.ts";
 import { Folder } from "../support/folder.ts";
-import { intentsFrom } from "../support/judge.ts";
+import { intentsFrom, judgePages } from "../support/judge.ts";
 
 test.each([
   ["to: 1", "needs a `field`"],
@@ -42,7 +44,7 @@ test("an id stands in one file only, and a baseline's ids are read whatever else
       "UTC",
     ),
   ).toThrow('"i" is in a and b');
-  expect(readIntentIds(["a", "c", "d"].map((name) => folder.at(name)))).toEqual(["i", "old", "001"]);
+  expect(readSpent(["a", "c", "d"].map((name) => folder.at(name))).ids).toEqual(["i", "old", "001"]);
 });
 
 test.each([
@@ -54,18 +56,52 @@ test.each([
     "\ufeffintents:\r\n  # Why\r\n  - { id: a, reason: r, field: n, to: 1.10 } # How\r\n",
     ["# Why\r\n", "# How\r\n", "1.10"],
   ],
-])("an intent is added to %j, which keeps what it had", async (text, kept) => {
-  const folder = new Folder(text === undefined ? {} : { file: text });
-  const intent = {
-    id: "new",
-    reason: "a: #b\nc",
-    kind: "changed",
-    fields: ["x"],
-    from: { equals: { matches: 1 } },
-    to: { equals: "007\0" },
-    count: { min: 2, max: 2 },
-  };
-  await appendIntents(folder.at("file"), [intent]);
-  expect(readIntents([{ path: folder.at("file") }], "UTC").intents.at(-1)).toEqual(intent);
-  for (const words of kept) expect(folder.read("file")).toContain(words);
+])("an approval is added to %j, which keeps what it had", (text, kept) => {
+  const approval = { ...approvalOf("007\0"), reason: "a: #b\nc" };
+  const written = approvalsYaml([approval], text === undefined ? undefined : parseYaml(text, "file"));
+  expect(intentsFrom(written).approvals).toEqual([approval]);
+  for (const words of kept) expect(written).toContain(words);
 });
+
+function approvalOf(title) {
+  const before = [1, 2].map((id) => ({ id, title: "a", price: id }));
+  return judgePages([{ before, after: before.map((record) => ({ ...record, title, price: 9 })) }]).approve();
+}
+
+describe("an approval's file", () => {
+  const text = approvalsYaml([approvalOf("b")]);
+  const lineOf = (words) => text.split("\n").findIndex((line) => line.includes(words)) + 1;
+
+  test.each([
+    ["reason: Wanted", "reason: Needed", "reason: Wanted"],
+    ["step: to 9", "step: to 8", "title: price"],
+    [/sample: ..../, "sample: AAAA", "sample:"],
+    [/seal: \S+/, "seal:", "seal:"],
+  ])("that is edited at %s is an error that names the line", (from, to, near) => {
+    const message = messageFrom(() => intentsFrom(text.replace(from, to)));
+    expect(message).toContain("covers nothing");
+    expect(Math.abs(Number(/test.intents.yaml:(\d+)/.exec(message)[1]) - lineOf(near))).toBeLessThanOrEqual(1);
+  });
+
+  test("that is cut short, or holds a merge conflict, is an error that names the line", () => {
+    for (const damaged of [
+      text.slice(0, text.indexOf("seal:")),
+      text.replace("    code:", "<<<<<<< HEAD\n    code:"),
+    ]) {
+      expect(() => intentsFrom(damaged)).toThrow(/test.intents.yaml:\d+/);
+    }
+  });
+
+  test("reads the same after a formatter, a byte order mark and other line endings", () => {
+    const formatted = stringify(parse(text), { lineWidth: 40, indent: 4, defaultStringType: "QUOTE_SINGLE" });
+    expect(intentsFrom(`\ufeff${formatted.replaceAll("\n", "\r\n")}`)).toEqual(intentsFrom(text));
+  });
+});
+
+function messageFrom(work) {
+  try {
+    work();
+  } catch (error) {
+    return error.message;
+  }
+}

@@ -261,7 +261,6 @@ describe("failures", () => {
     [timedOut, threw("E"), { kind: "failed", before: "timed out: over 10s", after: "threw: E" }],
     [threw("E"), threw("F"), { kind: "failed" }],
     [[item(1)], unsupported, { kind: "failed", after: "unsupported" }],
-    [unsupported, threw("E"), { kind: "failed" }],
   ])("%j -> %j", (before, after, expected) => {
     expect(compare(before, after)).toMatchObject({ differences: [expected] });
   });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { narrowestIntents } from "../../src/core/intents/narrowest.ts";
+import { stopFinding } from "../../src/core/verdict/findings.ts";
 import { decide, exitCodes } from "../../src/core/verdict/verdict.ts";
 import { judgePages, threw } from "../support/judge.ts";
 
@@ -84,59 +84,6 @@ describe("near misses", () => {
   });
 });
 
-describe("the narrowest intent", () => {
-  function narrowest(changes, { kind = "changed", takenIds = [], sources = ["shop"] } = {}) {
-    const group = { id: "g1", kind, fields: [], sources: sources.map((source) => ({ source })) };
-    const lines = changes.map((change) => ({ key: {}, ...change }));
-    return narrowestIntents(group, lines, { reason: "r", keyFields: ["id"], takenIds, asOf: 0 })[0];
-  }
-  const from = (...values) => narrowest(values.map((before) => ({ field: "v", before, after: "x" }))).from;
-  const numbers = (count) => Array.from({ length: count }, (_, n) => n);
-
-  test("lists up to twelve short values", () => {
-    expect(from(...numbers(12))).toEqual({ oneOf: numbers(12) });
-    expect(from(...numbers(13))).toBeUndefined();
-    expect(from("x".repeat(398))).toEqual({ equals: "x".repeat(398) });
-    expect(from("x".repeat(399), "short")).toBeUndefined();
-  });
-
-  test("says absent only when every value is", () => {
-    expect([from(undefined), from(undefined, 1)]).toEqual([{ absent: true }, undefined]);
-  });
-
-  test("gives a step only when there is one, and the values do not say it all", () => {
-    const by = (...steps) => narrowest(steps.map(([before, after]) => ({ field: "v", before, after }))).by;
-    expect(by([1, 2], [5, 6])).toEqual({ amount: 1 });
-    expect([by([1, 2]), by([1, 2], [5, 9])]).toEqual([undefined, undefined]);
-  });
-
-  test("keeps the shape where the old values differ", () => {
-    const lines = [1, 2].map((before) => ({ key: {}, field: "v", before, after: null }));
-    const group = { id: "g1", kind: "changed", shape: "emptied", fields: [], sources: [] };
-    expect(narrowestIntents(group, lines, { keyFields: [], takenIds: [] })).toMatchObject([{ shape: "emptied" }]);
-  });
-
-  test.each([
-    ["added", { after: { id: 1 }, key: { id: 1 } }, { where: { id: { equals: 1 } } }],
-    ["added", { after: { v: 1 } }, { to: { equals: { v: 1 } } }],
-    ["removed", { before: { v: 1 } }, { from: { equals: { v: 1 } } }],
-    ["reordered", { before: [1, 2], after: [2, 1] }, {}],
-    ["failed", { before: "1 record", after: "threw" }, { from: { equals: "1 record" }, to: { equals: "threw" } }],
-  ])("for %s %j", (kind, change, conditions) => {
-    const { where, from, to, fields } = narrowest([change], { kind });
-    expect({ where, from, to, fields }).toEqual(conditions);
-  });
-
-  test("has a short, free id and its sources in order", () => {
-    const idOf = (field, takenIds) => narrowest([{ field, after: 1 }], { takenIds }).id;
-    expect(idOf("sizes[].w2")).toBe("sizes-w2-changed-g1");
-    expect(idOf("(record)")).toBe("record-changed-g1");
-    expect(idOf("x".repeat(70))).toBe(`${"x".repeat(60)}-changed-g1`);
-    expect(idOf("v", ["v-changed-g1", "v-changed-g1-2"])).toBe("v-changed-g1-3");
-    expect(narrowest([{ field: "v" }], { sources: ["b", "a"] }).sources).toEqual(["a", "b"]);
-  });
-});
-
 describe("the verdict's words", () => {
   const [a, b] = [{ id: 1 }, { id: 2 }];
   const reportOf = (page, options) => judgePages([page], options).report;
@@ -146,9 +93,9 @@ describe("the verdict's words", () => {
   });
 
   test("a sweep that no snapshot is affected by cannot tell, and names the way out", () => {
-    expect(decide(reportOf({ before: [a] }), { kind: "noneAffected" })).toMatchObject({
+    expect(stopFinding({ code: "noneAffected" }, reportOf({ before: [a] }))).toMatchObject({
       verdict: "inconclusive",
-      reasons: ["No snapshot reaches a changed function. Capture a page that does, or sweep without --affected."],
+      message: "No snapshot reaches a changed function. Capture a page that does, or sweep without --affected.",
     });
   });
 
@@ -165,8 +112,9 @@ describe("the verdict's words", () => {
     expect(reportOf({ before: threw("boom"), after: [a] }).headline).toContain("1 page recovered");
     const moved = reportOf({ before: [a, b], after: [b, a] });
     expect(moved.headline).toContain("1 page reordered");
+    const { headline: _, ...body } = moved;
     const groups = moved.groups.map((group) => ({ ...group, standing: "unstable" }));
-    const { headline } = decide({ ...moved, groups, counts: { ...moved.counts, unstable: 1 } });
+    const { headline } = decide({ ...body, groups, counts: { ...moved.counts, unstable: 1 } }, []);
     expect(headline).toContain("1 unstable change");
     expect(headline).not.toContain("reordered");
   });

@@ -1,6 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { intentsYaml } from "../../src/config/write-intents.ts";
-import { narrowestIntents } from "../../src/core/intents/narrowest.ts";
 import { judgePages, threw } from "../support/judge.ts";
 
 const event = {
@@ -192,62 +190,5 @@ describe("near misses", () => {
   test("two missed conditions are no near miss, nor is another field once the intent is met", () => {
     expect(misses(edit({ status: null }), "field: status, from: x, to: y")).toEqual([]);
     expect(misses(edit({ status: null, title: null }), "field: status, to: null")).toEqual([]);
-  });
-});
-
-describe("the narrowest intent", () => {
-  const many = (make) => Array.from({ length: 20 }, (_, id) => ({ id, ...make(id) }));
-  function narrowest(page, takenIds = []) {
-    const { report, changes } = judgePages([page]);
-    const [group] = report.groups;
-    const intents = narrowestIntents(group, changes, {
-      reason: "why",
-      keyFields: ["id"],
-      takenIds: takenIds.map((id) => `${id}-${group.id}`),
-      asOf: 0,
-    });
-    return intentsYaml(intents).replaceAll(group.id, "G");
-  }
-
-  test("names the source, the records and both values", () => {
-    expect(narrowest(edit({ status: "active" }), ["status-changed"])).toBe(`intents:
-  - id: status-changed-G-2
-    reason: why
-    sources: [ shop ]
-    where: { id: 1 }
-    field: status
-    from: expired
-    to: active
-    count: { min: 1 }
-    asOf: 1970-01-01T00:00:00.000Z
-`);
-  });
-
-  test("for many values, says the step or the shape", () => {
-    const shifted = narrowest({ before: many((id) => ({ n: id })), after: many((id) => ({ n: id + 5 })) });
-    expect(shifted).toContain("field: n\n    by: 5\n    shape: value\n");
-    expect(shifted).not.toContain("where");
-    const trimmed = narrowest({ before: many((id) => ({ t: `t${id} ` })), after: many((id) => ({ t: `t${id}` })) });
-    expect(trimmed).toContain("field: t\n    shape: whitespace\n");
-  });
-
-  test("for a rename, ties the new field to the old", () => {
-    const yaml = narrowest({ before: many((id) => ({ name: `n${id}` })), after: many((id) => ({ title: `n${id}` })) });
-    expect(yaml).toContain("field: name\n    to: { absent: true }");
-    expect(yaml).toContain("field: title\n    from: { absent: true }\n    to: { was: name }");
-  });
-
-  test("for a list that changes whole, leaves its items out", () => {
-    const yaml = narrowest({ before: many(() => ({ tags: ["a"] })), after: many((id) => ({ tags: ["a", id] })) });
-    expect(yaml).toContain("field: tags\n    nested: false\n");
-    const item = { before: [{ id: 1, tags: ["a"] }], after: [{ id: 1, tags: ["b"] }] };
-    expect([true, false].map((nested) => covers(item, `field: tags, count: 1, nested: ${nested}`))).toEqual([
-      true,
-      false,
-    ]);
-  });
-
-  test("for a removal, names the record by its key", () => {
-    expect(narrowest({ before: [event], after: [] })).toContain("where: { id: 1 }\n    kind: removed\n    count");
   });
 });

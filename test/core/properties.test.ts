@@ -1,11 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { intentsYaml } from "../../src/config/write-intents.ts";
 import { compareOutcomes } from "../../src/core/compare/compare.ts";
-import { narrowestIntents } from "../../src/core/intents/narrowest.ts";
 import { canonical } from "../../src/core/model/json.ts";
 import { formatDuration, parseDuration } from "../../src/core/model/time.ts";
-import { intentsFrom, judgePages, outcomeOf, settingsOf } from "../support/judge.ts";
+import { judgePages, outcomeOf, settingsOf } from "../support/judge.ts";
 
 const runs = { seed: 20_260_805, numRuns: 400 };
 
@@ -94,21 +92,37 @@ test("every change is intended, a side effect or unstable, and in exactly one gr
   fc.assert(fc.property(fc.array(pair, { minLength: 1, maxLength: 3 }), key, holds), { ...runs, numRuns: 200 });
 });
 
-test("the narrowest intents, written and read back, cover their group and no other", () => {
-  const holds = (pairs, key, pick) => {
-    const pages = pairs.map(([before, after]) => ({ before, after }));
-    const { report, changes } = judgePages(pages, { key });
-    fc.pre(report.groups.length > 0);
-    const group = report.groups[pick % report.groups.length];
-    const own = changes.filter((change) => change.group === group.id);
-    const drafted = narrowestIntents(group, own, { reason: "r", keyFields: key, takenIds: [], asOf: 0 });
-    const bounded = drafted.map((intent) => ({ ...intent, count: { min: 1, max: 99 } }));
-    const judged = judgePages(pages, { key, intents: intentsFrom(intentsYaml(bounded)).intents });
-    expect(judged.changes.map(({ standing }) => standing === "intended")).toEqual(
-      changes.map((change) => change.group === group.id),
-    );
-  };
-  fc.assert(fc.property(fc.array(pair, { minLength: 1, maxLength: 3 }), key, fc.nat(), holds), runs);
+test("after accepting all, the same sweep has no side effect, and any further change to a reviewed value is one", () => {
+  const property = fc.property(pair, key, fc.nat(), ([before, after], key, pick) => {
+    const { changes, approve } = judgePages([{ before, after }], { key });
+    fc.pre(changes.length > 0);
+    const approvals = [approve()];
+    expect(judgePages([{ before, after }], { key, approvals }).report.counts.sideEffects).toBe(0);
+
+    const valued = changes.filter(({ kind, path }) => kind === "changed" && path.length > 0);
+    fc.pre(valued.length > 0);
+    const { candidateIndex, path } = valued[pick % valued.length];
+    const further = structuredClone(after).map((record) => structuredClone(record));
+    path.slice(0, -1).reduce((holder, step) => holder[step], further[candidateIndex])[path.at(-1)] = "never seen";
+    // The changed code is as reviewed here, so the values alone must tell.
+    const again = judgePages([{ before, after: further }], { key, approvals });
+    const isSamePairing = again.changes.some((one) => one.candidateIndex === candidateIndex && one.kind === "changed");
+    fc.pre(isSamePairing);
+    expect(again.report.verdict).toBe("fail");
+  });
+  fc.assert(property, { ...runs, numRuns: 150 });
+});
+
+test("accepting one group leaves every other open, under the same id", () => {
+  const property = fc.property(pair, key, ([before, after], key) => {
+    const { report, approve } = judgePages([{ before, after }], { key });
+    const [first, ...others] = report.groups;
+    fc.pre(others.length > 0);
+    const { groups } = judgePages([{ before, after }], { key, approvals: [approve([first.id])] }).report;
+    const open = groups.filter(({ standing }) => standing === "sideEffect");
+    expect(open.map(({ id, changes }) => [id, changes])).toEqual(others.map(({ id, changes }) => [id, changes]));
+  });
+  fc.assert(property, { ...runs, numRuns: 150 });
 });
 
 test("a duration reads back as it was written", () => {

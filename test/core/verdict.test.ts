@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { compareOutcomes } from "../../src/core/compare/compare.ts";
 import { proveCanary } from "../../src/core/proof/canary.ts";
+import { findingsOf, stopFinding } from "../../src/core/verdict/findings.ts";
 import { promotionRefusal } from "../../src/core/verdict/promotion.ts";
-import { decide } from "../../src/core/verdict/verdict.ts";
 import { judgePages, outcomeOf, settingsOf, threw } from "../support/judge.ts";
 
 const records = [
@@ -41,7 +41,7 @@ const changed = (line, column, around, more) => ({
   text: `line ${line}`,
   columns: [column],
   function: around,
-  shared: false,
+  stamp: `stamp ${line}`,
   ...more,
 });
 const [firstCall, rareCall, otherCall, limit] = [
@@ -128,26 +128,32 @@ describe("the verdict", () => {
       broken: ["c"],
       fixed: [],
       reasons: ["c broke."],
+      cases: {},
       notes: ["d was relabelled."],
     };
     const report = reportOf(same, { golden });
-    expect(report).toMatchObject({ verdict: "fail", reasons: ["c broke."] });
+    expect(report).toMatchObject({ verdict: "fail", findings: [{ code: "goldenBroken", message: "c broke." }] });
     expect(report.headline).toContain("1 golden case broken. Golden set changed.");
-    expect(reportOf(same, { golden: { ...golden, reasons: ["a", "b"] } }).reasons).toEqual(["a", "b"]);
-    const many = reportOf(same, { golden: { ...golden, reasons: ["a", "b", "c"] } });
-    expect(many.reasons).toEqual(["a", "b", expect.stringContaining("breaks 1 more golden case. See")]);
+    const many = reportOf(same, { golden: { ...golden, broken: ["a", "b", "c"], reasons: ["a", "b", "c"] } });
+    expect(many.findings.map(({ message, next }) => [message, next[0].slice(1, 4)])).toEqual([
+      ["a", ["golden", "repin", "a"]],
+      ["b", ["golden", "repin", "b"]],
+      ["The candidate breaks 1 more golden case.", ["golden", "eval"]],
+    ]);
     expect(reportOf(same, { golden: { ...golden, broken: [], reasons: [] } }).verdict).toBe("pass");
   });
 
   test.each([
-    ["noSnapshots", "inconclusive", "sweepgate capture"],
-    ["sameFiles", "inconclusive", "--baseline"],
+    ["noSnapshots", "inconclusive", "Capture or import"],
+    ["nothingToCompare", "inconclusive", "--baseline"],
     ["baselineBroken", "inconclusive", "another baseline"],
     ["candidateBroken", "fail", "once that is mended"],
-  ])("%s is %s, with a way out", (kind, verdict, wayOut) => {
-    expect(decide(reportOf(same), { kind, detail: "why" })).toMatchObject({
+  ])("%s is %s, with a way out", (code, verdict, wayOut) => {
+    const report = reportOf(same);
+    expect(stopFinding({ code, detail: "why" }, report)).toMatchObject({
+      code,
       verdict,
-      reasons: [expect.stringMatching(`\nwhy\n.*${wayOut}`)],
+      message: expect.stringMatching(`\nwhy\n.*${wayOut}`),
     });
   });
 });
@@ -236,21 +242,44 @@ describe("exercised", () => {
     });
   });
 
-  test("fails when none of the changed code was loaded, and not when some was", () => {
-    const elsewhere = { ...firstCall, file: "b.js" };
-    expect(reportOf(ran, { lines: [elsewhere], trace }).reasons).toEqual([
-      expect.stringContaining("(b.js), and none of it was loaded"),
+  test("each parser without pages stops the sweep, whatever else ran, and fails it if it does not parse", () => {
+    const options = { lines: [{ ...firstCall, file: "b.js" }, firstCall], trace, withoutPages: ["b.js"] };
+    expect(reportOf(ran, options)).toMatchObject({
+      verdict: "inconclusive",
+      findings: [{ code: "parserWithoutPages", message: expect.stringContaining("b.js") }],
+      proof: { changedLines: { run: 1, total: 2, notRun: [{ file: "b.js" }] } },
+    });
+    expect(reportOf(ran, { ...options, unexercised: [{ file: "b.*", reason: "r" }] }).verdict).toBe("pass");
+    const code = { untraced: ["b.js"], unparsable: ["b.js"] };
+    expect(reportOf(ran, { trace, withoutPages: ["b.js"], code }).findings).toMatchObject([
+      { code: "syntaxError", verdict: "fail" },
     ]);
+  });
+
+  test("code outside every source's reach is counted and listed, and stops nothing", () => {
+    const reached = [{ sources: ["shop"], lines: [0], files: [] }];
+    expect(
+      reportOf(ran, { lines: [firstCall, otherCall, limit], trace, reached, code: { untraced: ["a.xml"] } }),
+    ).toMatchObject({
+      verdict: "pass",
+      headline: expect.stringContaining("1 of 1 changed line ran. 2 changed lines and 1 changed file outside."),
+      outside: [{ file: "a.js", lines: 2, functions: ["south"] }, { file: "a.xml" }],
+    });
+  });
+
+  test("an adapter that loads no parser code, or none that changed in another language, earns no pass", () => {
+    expect(reportOf(same, { lines: [firstCall], reached: [] }).findings).toMatchObject([{ code: "notLoaded" }]);
     expect(reportOf(ran, { untracedCode: ["b.py"], trace: { ...trace, notMeasured: "Python" } }).verdict).toBe(
       "inconclusive",
     );
-    expect(reportOf(ran, { lines: [elsewhere], trace, unexercised: [{ file: "b.*", reason: "r" }] }).verdict).toBe(
-      "pass",
-    );
-    expect(reportOf(ran, { lines: [elsewhere, firstCall], trace })).toMatchObject({
-      verdict: "pass",
-      proof: { changedLines: { run: 1, total: 2, notRun: [{ file: "b.js" }] } },
-    });
+  });
+
+  test("a waiver holds only for the code as it was reviewed, and is spent once the baseline holds it", () => {
+    const approvals = [judgePages([ran], { lines: [otherCall], trace }).approve()];
+    const verdictOf = (line, spent = []) => reportOf(ran, { lines: [line], trace, approvals, spent }).verdict;
+    expect(verdictOf(otherCall)).toBe("pass");
+    expect(verdictOf({ ...otherCall, stamp: "edited again" })).toBe("inconclusive");
+    expect(verdictOf(otherCall, [approvals[0].id])).toBe("inconclusive");
   });
 
   test("deletions are measured on the baseline", () => {
@@ -286,7 +315,9 @@ describe("canary", () => {
     const canary = proveCanary(subjects, settingsOf(), [], blindToPrice);
     expect(canary).toMatchObject({ ok: false, detail: expect.stringContaining("a wrong price") });
     const report = reportOf(same);
-    expect(decide({ ...report, proof: { ...report.proof, canary } }).verdict).toBe("inconclusive");
+    expect(findingsOf({ ...report, proof: { ...report.proof, canary } }, [])).toMatchObject([
+      { code: "canaryLost", verdict: "inconclusive" },
+    ]);
   });
 
   test("lists what intents and rules let through as blind spots", () => {
@@ -309,7 +340,9 @@ describe("gaps", () => {
   const sourcesWith = (fields) => [
     { source: "south", allowEmpty: false, newest: { error: null, quarantined: null }, ...fields },
   ];
-  const gaps = (pages, options) => reportOf([live, ...pages], { trace, lines: [firstCall], ...options });
+  const reach = (source, part = {}) => ({ sources: [source], lines: [0], files: [], ...part });
+  const gaps = (pages, options) =>
+    reportOf([live, ...pages], { trace, lines: [firstCall], reached: [reach("north")], ...options });
 
   test("a dead shop stands in the headline, and does not block a fix to another", () => {
     const report = gaps([dead]);
@@ -318,37 +351,16 @@ describe("gaps", () => {
   });
 
   test.each([
+    ["it can reach a changed line", {}, "it can reach a.js:2"],
     [
-      "its own function changed, on a line that now runs for no one",
-      [dead],
-      { lines: [firstCall, otherCall] },
-      "changed code ran for it (a.js:6)",
+      "a package that it loads changed",
+      { lines: [], files: ["node_modules/cheerio"] },
+      "dependencies changed (cheerio)",
     ],
-    [
-      "changed code ran on its older pages",
-      [dead, { ...same, source: "south", newest: false, hits: ranNorth }],
-      {},
-      "a.js:2",
-    ],
-    ["a value in a file that it runs changed", [dead], { lines: [limit] }, "a.js:8"],
-    ["an exported value changed", [{ ...dead, hits: {} }], { lines: [{ ...limit, shared: true }] }, "cannot tell"],
-    [
-      "a function that runs at import changed",
-      [{ ...dead, hits: {} }],
-      { lines: [otherCall], trace: { ...trace, atImport: ranSouth } },
-      "cannot tell",
-    ],
-    ["dependencies changed", [dead], { code: { dependenciesChanged: true } }, "dependencies changed"],
-    ["a data file changed", [dead], { code: { untraced: ["shops.json"] } }, "shops.json"],
-    ["its run was not measured", [{ ...dead, hits: null }], {}, "cannot tell"],
-    [
-      "it has no page to run",
-      [],
-      { sources: sourcesWith({ newest: { error: "503", quarantined: null } }) },
-      "cannot tell",
-    ],
-  ])("it matters when %s", (_, pages, options, because) => {
-    const report = gaps(pages, options);
+    ["a file that it reads changed", { lines: [], files: ["shops.json"] }, "shops.json"],
+    ["its reach is not known", { unsure: true }, "cannot tell"],
+  ])("it matters when %s", (_, part, because) => {
+    const report = gaps([dead], { reached: [reach("north"), reach("south", part)] });
     expect(report).toMatchObject({
       verdict: "inconclusive",
       gaps: [{ matters: true, because: expect.stringContaining(because) }],
@@ -356,8 +368,33 @@ describe("gaps", () => {
     expect(report.reasons.at(-1)).toMatch(/^south has a gap.*retired: REASON/);
   });
 
-  test("a changed line that ran for another shop only does not count, though the function is shared", () => {
-    expect(gaps([{ ...dead, hits: { "a.js": [0] } }]).verdict).toBe("pass");
+  test("where reach cannot be measured, every gap matters", () => {
+    expect(gaps([dead], { trace: { ...trace, notMeasured: "Python" } }).gaps).toMatchObject([{ matters: true }]);
+  });
+
+  test("a source with most of its pages not compared has a gap", () => {
+    const old = { before: threw("Error: E"), source: "south", newest: false };
+    const kindsWith = (count) =>
+      gaps([...Array(count).fill(old), { ...same, source: "south" }]).gaps.map(({ kind }) => kind);
+    expect([kindsWith(1), kindsWith(19)]).toEqual([[], ["mostlyNotCompared"]]);
+  });
+
+  test.each([
+    [{ kind: "records", lone: true, records: [{ items: [], next: null }] }, "list is empty"],
+    [{ kind: "records", lone: true, records: [{ url: "/a", total: 0, events: [] }] }, "list is empty"],
+    [[{}, {}], "records are empty"],
+    [[{ title: "Access denied" }], "no record has its key, id"],
+  ])("%j earns no pass", (before, why) => {
+    expect(reportOf({ before })).toMatchObject({
+      verdict: "inconclusive",
+      gaps: [{ detail: expect.stringContaining(why) }],
+    });
+  });
+
+  test("a lone record with an empty list of its own is a record", () => {
+    expect(reportOf({ before: { kind: "records", lone: true, records: [{ title: "A", tags: [] }] } }).verdict).toBe(
+      "pass",
+    );
   });
 
   test("a request that only the candidate makes is a new gap", () => {

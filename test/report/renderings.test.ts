@@ -50,10 +50,9 @@ Proof
   confirmed   0 snapshots ran again in fresh processes.
 
 FAIL  4 of 4 records changed, 2 as intended. 2 side effects. No lines of parser code changed.
-  2 changes are covered by no intent. Mend the parser, or declare what is wanted with \`sweepgate accept\`.
-
-If they are wanted: sweepgate accept 5eed GROUP-ID --reason "WHY"
-See the changes: sweepgate show 5eed GROUP-ID`);
+  2 changes are covered by no intent. Mend the parser, or accept what is wanted.
+    See it: sweepgate show 5eed GROUP-ID
+    If it is wanted: sweepgate accept 5eed GROUP-ID --reason WHY`);
 });
 
 test("scraped text cannot steer a terminal", () => {

@@ -1,11 +1,14 @@
+import { approvalsYaml } from "../../src/config/approvals.ts";
 import { intentsSchema } from "../../src/config/intents.ts";
 import { checkYaml, parseYaml } from "../../src/config/yaml-file.ts";
-import { Causes } from "../../src/core/compare/groups/causes.ts";
+import { ApprovalDraft } from "../../src/core/intents/approval-draft.ts";
+import { approvalId, approvalOf, choose } from "../../src/core/intents/choice.ts";
 import { emptyTrace } from "../../src/core/model/trace.ts";
-import { traceLines } from "../../src/core/proof/changed-code.ts";
 import { unconfirmed } from "../../src/core/proof/confirm.ts";
+import { doubtId } from "../../src/core/proof/waivers.ts";
 import { Judgement } from "../../src/core/verdict/judgement.ts";
 import { reportOf } from "../../src/core/verdict/report-of.ts";
+import { noRulings } from "../../src/core/verdict/rulings.ts";
 
 export const threw = (message) => ({ kind: "failure", cause: "threw", message });
 
@@ -33,42 +36,50 @@ export function judgePages(pages, options = {}) {
   const sourceIds = [...new Set(pages.map(({ source = "shop" }) => source))];
   const plan = {
     intents: typeof intents === "string" ? intentsFrom(`intents: ${intents}`).intents : intents,
+    approvals: options.approvals ?? [],
     unexercised,
     spent,
     settings: settingsOf(options),
+    commonRules: options.commonRules && settingsOf({ rules: options.commonRules }).rules,
     sources:
       options.sources ??
       sourceIds.map((source) => ({ source, allowEmpty: false, newest: { error: null, quarantined: null } })),
     limitedBy,
     flags: [],
     snapshots: { planned: options.planned ?? pages.length, quarantined: 0, retired: 0 },
-    asOf: 0,
+    asOf: pages.reduce((latest, { at = 0 }) => Math.max(latest, at), 0),
   };
   const traces = {
     baseline: { ...emptyTrace(), ...options.baselineTrace },
     candidate: { ...emptyTrace(), ranBuild: true, ...options.trace },
   };
-  const code = { lines, untraced: [], dependenciesChanged: false, ...options.code };
+  const code = {
+    lines,
+    untraced: [],
+    unparsable: [],
+    stamps: {},
+    hunks: {},
+    dependenciesChanged: false,
+    ...options.code,
+  };
+  const reachedByAll = [
+    { sources: plan.sources.map(({ source }) => source), lines: [...lines.keys()], files: code.untraced },
+  ];
+  const isMeasured = !traces.baseline.notMeasured && !traces.candidate.notMeasured;
   const evidence = {
     traces,
     code,
+    reach: isMeasured ? { reached: options.reached ?? reachedByAll, withoutPages: options.withoutPages ?? [] } : null,
     untracedCode: options.untracedCode ?? [],
     uninstalled: options.uninstalled ?? [],
+    isUnedited: false,
     confirmation,
+    rulings: noRulings,
     golden: options.golden ?? null,
   };
 
-  const pass = (opposed) => {
-    const judgement = new Judgement({ ...plan, confirmation, opposed });
-    const causes = new Causes(traceLines(lines, traces));
-    const changes = pages.map(sweptOf).flatMap((swept) => {
-      causes.add(swept);
-      return judgement.add(swept).map(({ standing, line }) => ({ standing, ...line }));
-    });
-    return { judgement, causes, changes };
-  };
-  const opposed = pass([]).judgement.grouping.opposed();
-  const { judgement, causes, changes } = pass(opposed);
+  const swept = pages.map(sweptOf);
+  const readPages = (positions) => positions.map((position) => swept[position]);
   const build = (spec) => ({
     spec,
     id: spec.repeat(8),
@@ -76,7 +87,32 @@ export function judgePages(pages, options = {}) {
     origin: { kind: "dir", path: "/", subfolder: "" },
   });
   const subject = { id: "5eed", builds: { baseline: build("a"), candidate: build("b") }, plan };
-  return { report: reportOf(subject, evidence, judgement, causes), changes, judgement };
+  function settle(choice?) {
+    const judgement = new Judgement(plan, evidence, choice && new ApprovalDraft(choice));
+    const changes = swept.flatMap((page) => judgement.add(page).map(({ standing, line }) => ({ standing, ...line })));
+    const isSettled = JSON.stringify(judgement.rulings()) === JSON.stringify(evidence.rulings);
+    evidence.rulings = judgement.rulings();
+    return isSettled ? { ...reportOf(subject, evidence, judgement, readPages), changes, judgement } : settle(choice);
+  }
+  const judged = settle();
+
+  /** What `accept` would write for these groups and findings, or for all. It has been through its file. */
+  function approve(ids = [], sources?) {
+    const chosen = choose(judged.report, ids, sources);
+    const { judgement, doubts } = settle({
+      id: approvalId("Wanted", [ids, sources, pages.length]),
+      reason: "Wanted",
+      ...chosen,
+    });
+    const approval = approvalOf(
+      judgement,
+      plan,
+      evidence,
+      doubts.filter((doubt) => chosen.doubts.includes(doubtId(doubt))),
+    );
+    return intentsFrom(approvalsYaml([approval])).approvals[0];
+  }
+  return { ...judged, approve };
 }
 
 function sweptOf({ before, after = before, source = "shop", at = 0, newest = true, hits = {}, ...rest }, position) {
@@ -88,6 +124,7 @@ function sweptOf({ before, after = before, source = "shop", at = 0, newest = tru
     url,
     capturedAt: at,
     newest,
+    fixture: rest.fixture,
     page: { source, url, now: at, timezone: rest.timezone ?? "UTC" },
     baseline: { outcome: outcomeOf(before), hits: rest.baselineHits ?? {}, staged },
     candidate: { outcome: outcomeOf(after), hits, staged },

@@ -3,6 +3,7 @@ import { displayName } from "../../config/yaml-file.ts";
 import { describeOutcome, recordsOf } from "../../core/compare/compare.ts";
 import type { ChangeLine } from "../../core/model/change.ts";
 import { formatInstant } from "../../core/model/time.ts";
+import { acceptCommand, commandText } from "../../core/text/commands.ts";
 import { changeDiff } from "../../core/text/phrases.ts";
 import { plural, shortId, visible } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
@@ -71,12 +72,12 @@ function showGroup({ store }: Context, { id, report }: FinishedSweep, name: stri
   const changes: ChangeLine[] = listChanges(store, id, { group: group.id }, flags.limit).map(({ line }) =>
     JSON.parse(line),
   );
-  print(groupLines(group, colors, changes).join("\n"));
+  print(groupLines(report, group, colors, changes).join("\n"));
   if (group.changes > changes.length)
     print(`and ${plural(group.changes - changes.length, "other")}: add --limit or --json`);
   if (changes[0]) print(`\nSee whole records: sweepgate show ${id} --snapshot ${shortId(changes[0].snapshot)}`);
   if (group.standing === "sideEffect" && !group.erratic) {
-    print(`If they are wanted: sweepgate accept ${id} ${group.id} --reason "WHY"`);
+    print(`If it is wanted: ${commandText(acceptCommand(report, group.id))}`);
   }
 }
 
@@ -100,5 +101,11 @@ function showSnapshot(context: Context, { id }: FinishedSweep, prefix: string, f
     print(`\n${colors.bold(`${change.kind}, ${standing[change.standing]}`)}`);
     print(indent([...changeDiff(change), ...whole].map(visible)).join("\n"));
   }
+  // Where the baseline gave none, the records are in no change, and yet they are what a person must look at.
+  const unseen = baseline.outcome.kind !== "records" ? recordsOf(candidate.outcome) : [];
+  if (unseen.length > 0) print(`\n${colors.bold("The candidate's records")}`);
+  for (const record of unseen.slice(0, flags.limit)) print(visible(`  + ${JSON.stringify(record)}`));
+  if (unseen.length > flags.limit)
+    print(`  and ${plural(unseen.length - flags.limit, "other")}: add --limit or --json`);
   print(`\nSee the page: sweepgate snapshots show ${shortId(snapshot)}`);
 }

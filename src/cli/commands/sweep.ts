@@ -22,6 +22,7 @@ interface Flags {
   intents?: string;
   out?: string;
   json?: boolean;
+  advisory?: boolean;
   source?: string[];
   since?: string;
   latest?: boolean;
@@ -49,6 +50,7 @@ export default function addSweep(program: Command): void {
     .option("--intents <file>", "use these intents in place of the candidate's")
     .option("--out <dir>", "write report.json, the changes, REPORT.md and junit.xml here")
     .option("--json", "print the report as JSON")
+    .option("--advisory", "report in full, and exit with 0 whatever the verdict")
     .option("--source <id>", "only this source; a glob or a list (partial)", collect)
     .option("--since <time>", "only snapshots seen since then (partial)")
     .option("--latest", "only each source's newest capture (partial)")
@@ -106,6 +108,9 @@ async function announce(report: Report, flags: Flags, repo: string, hasNextStep:
   // These lines are workflow commands, which `remark` would disarm.
   process.stderr.write(await reportToGitHub(process.env, repo, report));
   printVerdict(report, flags.json, hasNextStep);
+  if (!flags.advisory || report.verdict === "pass") return;
+  remark("This sweep is advisory, so it exits with 0.");
+  process.exitCode = 0;
 }
 
 function refuseClashes(flags: Flags): void {

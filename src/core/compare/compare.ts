@@ -1,16 +1,21 @@
 import type { Change, CompareRules } from "../model/change.ts";
+import type { CodeChanges } from "../model/coverage.ts";
 import type { Json } from "../model/json.ts";
+import { equal } from "../model/json.ts";
 import type { Outcome, Parsed } from "../model/outcome.ts";
 import { plural } from "../text/words.ts";
 import { diffFields } from "./fields.ts";
 import { keyOf, keyText } from "./key.ts";
 import { type Partners, pairRecords } from "./pairing.ts";
 import { loosen } from "./rules.ts";
+import { isSameThrow } from "./same-throw.ts";
 import { type Shape, withShapes } from "./shape.ts";
 
 export interface CompareSettings {
   key: readonly string[];
   rules: CompareRules;
+  /** Where lines of the baseline stand in the candidate. Left out, they have not moved. */
+  hunks?: CodeChanges["hunks"];
 }
 
 /** A change, with what intents and groups need to know about it. */
@@ -19,6 +24,10 @@ export interface Difference extends Change {
   records: readonly Json[];
   shape?: Shape;
   fields?: [string, string];
+  /** A `compare` rule that the candidate adds would hide it. */
+  loosened?: true;
+  /** It is part of its source's redesign. */
+  redesigned?: true;
 }
 
 export type NotCompared = "sameFailure" | "unanswered" | "unsupported" | "newSource";
@@ -26,16 +35,24 @@ export type NotCompared = "sameFailure" | "unanswered" | "unsupported" | "newSou
 export type Comparison = { differences: Difference[]; notCompared?: NotCompared };
 
 export function compareOutcomes(baseline: Outcome, candidate: Outcome, settings: CompareSettings): Comparison {
+  const comparison = compareResults(baseline, candidate, settings);
+  const [before, after] = [baseline.request, candidate.request];
+  if (before !== undefined && after !== undefined && !equal(before, after)) {
+    comparison.differences.push({ kind: "request", key: {}, before, after, records: recordsOf(baseline) });
+  }
+  return comparison;
+}
+
+function compareResults(baseline: Outcome, candidate: Outcome, settings: CompareSettings): Comparison {
   const skip = (notCompared: NotCompared) => ({ differences: [], notCompared });
+  if (baseline.kind === "unsupported") return skip(candidate.kind === "unsupported" ? "unsupported" : "newSource");
   if (baseline.unanswered?.length || candidate.unanswered?.length) return skip("unanswered");
   if (baseline.kind === "records" && candidate.kind === "records") {
     return { differences: baseline === candidate ? [] : compareRecords(baseline, candidate, settings) };
   }
-  if (baseline.kind === "unsupported" && candidate.kind !== "failure") {
-    return skip(candidate.kind === "records" ? "newSource" : "unsupported");
-  }
+
   const [before, after] = [describeOutcome(baseline), describeOutcome(candidate)];
-  if (before === after) return skip("sameFailure");
+  if (before === after || isSameThrow(baseline, candidate, settings.hunks)) return skip("sameFailure");
 
   // A failure that turns into no records is not mended: the error was only hidden.
   const kind = recordsOf(candidate).length > 0 ? "recovered" : "failed";

@@ -1,3 +1,4 @@
+import { increment } from "../model/collections.ts";
 import { canonical, type Json, type JsonObject, valueAt } from "../model/json.ts";
 import { fingerprint } from "./distinct.ts";
 
@@ -17,7 +18,15 @@ export function keyText(record: Json, keyFields: readonly string[]): string | un
   return values.every((value) => value === null) ? undefined : canonical(values);
 }
 
-/** What makes a record the same one in another capture: its source and key, else its content. */
-export function identityOf(source: string, record: Json, keyFields: readonly string[]): number {
-  return fingerprint(`${source}\n${keyText(record, keyFields) ?? canonical(record)}`);
+/**
+ * What makes each of a page's records the same one in another capture: its source and key, else its content.
+ * Records that share these count each for itself, by their order.
+ */
+export function identitiesOf(source: string, records: readonly Json[], keyFields: readonly string[]): number[] {
+  const seen = new Map<string, number>();
+  return records.map((record) => {
+    const text = keyText(record, keyFields) ?? canonical(record);
+    increment(seen, text);
+    return fingerprint(`${source}\n${text}\n${seen.get(text)}`);
+  });
 }

@@ -48,3 +48,22 @@ function withoutParams(url: string, globs: string[]): string {
     return kept.length > 0 ? `${path}?${kept.join("&")}` : path;
   });
 }
+
+/** The rules that both builds have. One that only the candidate has must not hide the change that it comes with. */
+export function commonRules(baseline: CompareRules, candidate: CompareRules): CompareRules {
+  const params = Object.entries(candidate.ignoreParams).map(([field, globs]) => {
+    const known = settingsFor(baseline.ignoreParams, field).flat();
+    return [field, globs.filter((glob) => known.includes(glob))] as const;
+  });
+  const tolerances = Object.entries(candidate.tolerance).map(
+    ([field, amount]) => [field, Math.min(amount, toleranceFor(field, baseline))] as const,
+  );
+  return {
+    ignore: candidate.ignore.filter((field) => isIgnored(field, baseline)),
+    ignoreParams: Object.fromEntries(params.filter(([, globs]) => globs.length > 0)),
+    tolerance: Object.fromEntries(
+      tolerances.filter(([field, amount]) => amount > 0 || candidate.tolerance[field] === 0),
+    ),
+    order: candidate.order || baseline.order,
+  };
+}

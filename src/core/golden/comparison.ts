@@ -1,5 +1,6 @@
 import type { GoldenComparison } from "../model/report.ts";
 import { listSome } from "../text/words.ts";
+import type { LifeEvent } from "../verdict/lives.ts";
 import { type GoldenCase, isActive, labelId } from "./case.ts";
 import { faultsOf, type Score } from "./score.ts";
 
@@ -26,10 +27,9 @@ export function compareCases(current: ScoredCase[], former: ScoredCase[], retire
 
   const reasons = new Map<string, string>();
   for (const trial of current.filter(decides)) {
-    const repin = `sweepgate golden repin ${trial.golden.id} --set FIELD=VALUE --reason TEXT`;
     reasons.set(
       trial.golden.id,
-      `${failure(trial)} Mend the parser or, if the label is wrong, run \`${repin}\` and commit that.`,
+      `${failure(trial)} Mend the parser or, if the label is wrong, repin it and commit that.`,
     );
   }
 
@@ -68,6 +68,11 @@ export function compareCases(current: ScoredCase[], former: ScoredCase[], retire
     broken: [...reasons.keys()],
     fixed: current.filter(({ baseline, candidate }) => !baseline.passed && candidate.passed).map((t) => t.golden.id),
     reasons: [...reasons.values()],
+    cases: Object.fromEntries(
+      [...former, ...current].flatMap(({ golden: { id, source, now } }) =>
+        reasons.has(id) ? [[id, { source, now }]] : [],
+      ),
+    ),
     notes: notes.map((note) => (note.endsWith(".") ? note : `${note}.`)),
   };
 }
@@ -88,4 +93,21 @@ function changeNote(old: ScoredCase, now: ScoredCase): string {
   const what = labelId(old.golden) === labelId(now.golden) ? "changes the page or the clock of" : "relabels";
   const why = reasons.length > 0 ? `: ${reasons.join("; ")}` : " and gives no reason";
   return `The candidate ${what} the golden case ${now.golden.id}${why}`;
+}
+
+/** The cases of a removed source, and those from before a redesign, stand or fall with that group. */
+export function withoutSetAside(golden: GoldenComparison, events: Record<string, LifeEvent>): GoldenComparison {
+  const isSetAside = (id: string) => {
+    const { source = "", now = 0 } = golden.cases[id] ?? {};
+    const event = Object.hasOwn(events, source) ? events[source] : undefined;
+    return event !== undefined && (event.kind === "removed" || now < (event.since ?? Number.POSITIVE_INFINITY));
+  };
+  const setAside = golden.broken.filter(isSetAside);
+  if (setAside.length === 0) return golden;
+  return {
+    ...golden,
+    broken: golden.broken.filter((id) => !isSetAside(id)),
+    reasons: golden.reasons.filter((_, index) => !isSetAside(golden.broken[index] ?? "")),
+    notes: [...golden.notes, `Set aside with their source's older pages: ${listSome(setAside, 10)}.`],
+  };
 }

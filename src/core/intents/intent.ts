@@ -2,6 +2,7 @@ import type { Shape } from "../compare/shape.ts";
 import type { ChangeKind } from "../model/change.ts";
 import type { Json } from "../model/json.ts";
 import type { Instant } from "../model/time.ts";
+import type { Approval } from "./approval.ts";
 
 export type Matcher =
   { equals: Json } | { matches: string } | { oneOf: Json[] } | { absent: boolean } | { was: string };
@@ -36,10 +37,9 @@ export interface Unexercised {
 
 export interface Intents {
   intents: Intent[];
+  approvals: Approval[];
   unexercised: Unexercised[];
 }
-
-export const defaultIntentsFile = "sweepgate.intents.yaml";
 
 export function isIntentsFile(path: string): boolean {
   return /\.intents\.ya?ml$/i.test(path);

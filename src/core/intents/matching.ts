@@ -18,7 +18,8 @@ export function missesOf(intent: Intent, change: Difference, source: string): Mi
   const expect = (condition: string, holds: boolean | undefined, actual: Json | undefined) => {
     if (holds === false) misses.push({ condition, actual });
   };
-  const { kind, field, before, after } = change;
+  const { field, before, after } = change;
+  const kind = change.redesigned ? "redesigned" : change.kind;
   const coversField = (named: string) => (intent.nested === false ? named === field : fieldCovers(named, field ?? ""));
   const coversSource = (glob: string) => globMatches(glob, source);
   expect("kind", intent.kind === kind, kind);

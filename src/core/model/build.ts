@@ -26,6 +26,17 @@ export interface BuildRef {
   /** Covers all that can affect an outcome (files, how they are installed and built), and so leaves out intents. */
   codeId: string;
   origin: BuildOrigin;
+  /** The adapter that calls this build. Without one, the file that the config names does. */
+  adapter?: AdapterPlace;
+  /** For a baseline that nobody named: why it was chosen, as in "the merge base of HEAD and main". */
+  why?: string;
+}
+
+/** Paths from the build's root. They are absolute where a build borrows the adapter of another. */
+export interface AdapterPlace {
+  /** Left out for a `parser.command`, which finds its script in `configFolder`. */
+  file?: string;
+  configFolder: string;
 }
 
 /** `subfolder` leads from the top of the files to the parser's own folder; it is "" when they are the same. */

@@ -1,7 +1,18 @@
 import { clip, visible } from "../text/words.ts";
 import { isTagged, type Json, type JsonObject } from "./json.ts";
+import type { Instant } from "./time.ts";
 
-export const changeKinds = ["changed", "added", "removed", "failed", "recovered", "reordered"] as const;
+export const changeKinds = [
+  "changed",
+  "added",
+  "removed",
+  "failed",
+  "recovered",
+  "reordered",
+  "request",
+  "sourceRemoved",
+  "redesigned",
+] as const;
 export type ChangeKind = (typeof changeKinds)[number];
 
 /** One difference between two outcomes. An absent value is `undefined`. */
@@ -63,4 +74,18 @@ export function showPair(before: Json | undefined, after: Json | undefined, most
   const start = Math.max(a.length, b.length) > most && shared > most / 2 ? shared - Math.floor(most / 4) : 0;
   const cut = (text: string) => clip(start > 0 ? `…${text.slice(start).replace(/^[\udc00-\udfff]/, "")}` : text, most);
   return [cut(a), cut(b)];
+}
+
+/** The other kinds are about a whole page. */
+export function isAboutRecord(kind: ChangeKind): boolean {
+  return kind === "changed" || kind === "added" || kind === "removed";
+}
+
+/** Where a change was found. */
+export interface Occurrence {
+  source: string;
+  url: string;
+  capturedAt: Instant;
+  /** That of its record or, for a change to a whole page, of the page. */
+  identity: number;
 }

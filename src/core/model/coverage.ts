@@ -11,7 +11,7 @@ export interface Point {
   end: Position;
 }
 
-/** For each file, the indexes of the points that ran. Files where none did are left out. */
+/** For each file, the indexes of the points that ran. A page also lists, with none, what the adapter opened for it. */
 export type Hits = Record<string, number[]>;
 
 /**
@@ -30,8 +30,8 @@ export interface ChangedLine {
   function: { name: string; start: Position; end: Position } | null;
   /** Its function is new or gone, or differs before its body: in its name, its kind or its parameters. */
   newSignature?: true;
-  /** A top-level value that other files can read, so that running no function of this file proves nothing. */
-  shared: boolean;
+  /** Equal while the code of its function, or of its top-level statement, is. */
+  stamp: string;
 }
 
 /** How two builds differ, apart from their outcomes. */
@@ -39,10 +39,36 @@ export interface CodeChanges {
   lines: ChangedLine[];
   /** Changed files that a parser might read but whose lines cannot be traced: data, other languages, bad syntax. */
   untraced: string[];
+  /** Those of `untraced` that are scripts, and that do not parse in the candidate. */
+  unparsable: string[];
+  /** For each of `untraced` and each changed list of packages, the hash of the candidate's copy, or "" where it has none. */
+  stamps: Record<string, string>;
   dependenciesChanged: boolean;
+  /** For each edited script, the stretches of lines that were replaced. */
+  hunks: Record<string, Hunk[]>;
 }
 
 export function mergeHits(a: Hits, b: Hits): Hits {
   const files = union(Object.keys(a), Object.keys(b));
   return Object.fromEntries(files.map((file) => [file, union(a[file] ?? [], b[file] ?? []).sort((x, y) => x - y)]));
+}
+
+export interface Hunk {
+  oldStart: number;
+  oldLines: number;
+  newStart: number;
+  newLines: number;
+}
+
+export function comparePositions(a: Position, b: Position): number {
+  return a[0] - b[0] || a[1] - b[1];
+}
+
+/** Merges in place. Most pages run nothing new, so that is the rare case. */
+export function addHits(all: Hits, hits: Hits): void {
+  for (const [file, points] of Object.entries(hits)) {
+    const known = Object.hasOwn(all, file) ? all[file] : undefined;
+    if (known && points.every((point) => known.includes(point))) continue;
+    Object.assign(all, mergeHits({ [file]: known ?? [] }, { [file]: points }));
+  }
 }

@@ -1,11 +1,23 @@
 /** A fault that the user can mend, or a refusal. The message says what, where and the way out. Exit 1, no stack. */
-export class UserError extends Error {}
+export class UserError extends Error {
+  /** What `--json` prints beside the message. */
+  readonly errorCode: string = "refused";
+}
+
+/** A file that the user wrote has a fault. */
+export class InvalidFileError extends UserError {
+  override readonly errorCode = "invalidFile";
+}
 
 /** Stored bytes are gone or do not match their hash. Trying again cannot help. */
-export class CorruptBlobError extends UserError {}
+export class CorruptBlobError extends UserError {
+  override readonly errorCode = "damagedStore";
+}
 
 /** A build cannot be installed, compiled or loaded. In a sweep this decides the verdict; elsewhere it is exit 1. */
-export class BuildError extends UserError {}
+export class BuildError extends UserError {
+  override readonly errorCode = "brokenBuild";
+}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -45,3 +45,7 @@ export function isEmpty(value: Json | undefined): boolean {
   if (typeof value === "string") return value.trim() === "";
   return typeof value === "object" && Object.keys(value).length === 0;
 }
+
+export function mapText(value: Json, change: (text: string) => string): Json {
+  return JSON.parse(JSON.stringify(value), (_, part) => (typeof part === "string" ? change(part) : part));
+}

@@ -1,10 +1,13 @@
 import { conceal, type Variables } from "./environment.ts";
 import type { Json } from "./json.ts";
+import { mapText } from "./json.ts";
 
 /** What one build did on one snapshot. Our own faults are exceptions, never outcomes. */
 export type Outcome = (Parsed | Failure | Unsupported) & {
   /** Requests with no recorded or declared response, whether or not the parser hid the error. */
   unanswered?: ParserRequest[];
+  /** How the build would ask for this page, if the adapter said so with `page.noteRequest`. */
+  request?: Json;
 };
 
 export interface Parsed {
@@ -12,6 +15,8 @@ export interface Parsed {
   records: Json[];
   /** The parser returned one object, not a list. */
   lone?: true;
+  /** The class of a value in the records that shows nothing of what it holds. */
+  unreadable?: string;
 }
 
 export interface Failure {
@@ -38,7 +43,8 @@ export interface ParserRequest {
 export function concealed(outcome: Outcome, variables: Variables): Outcome {
   const message = outcome.kind === "failure" && { message: conceal(outcome.message, variables) };
   const unanswered = outcome.unanswered?.map((request) => ({ ...request, url: conceal(request.url, variables) }));
-  return { ...outcome, ...message, unanswered };
+  const request = outcome.request && mapText(outcome.request, (text) => conceal(text, variables));
+  return { ...outcome, ...message, unanswered, request };
 }
 
 /** A timeout or a crash may be the machine's doing, so it is never cached. */

@@ -1,16 +1,23 @@
 import type { CompareSettings } from "../compare/compare.ts";
 import type { Intents } from "../intents/intent.ts";
+import type { CompareRules } from "./change.ts";
+import type { Side } from "./side.ts";
 import type { Instant } from "./time.ts";
 
 /** What is fixed at a sweep's start, besides its pages. A sweep that goes on after a restart keeps to it. */
 export interface Plan extends Intents {
+  /** The candidate's. */
   settings: CompareSettings;
-  /** The ids of the baseline's intents. */
+  /** Set where the candidate adds a `compare` rule: the rules that both builds have. */
+  commonRules?: CompareRules;
+  /** The ids of the baseline's intents and approvals. */
   spent: string[];
   sources: PlannedSource[];
+  /** Nobody named the baseline, and it is the commit that the working tree stands on. */
+  baselineIsHead?: boolean;
   limitedBy: string[];
   flags: string[];
-  snapshots: { planned: number; quarantined: number; retired: number };
+  snapshots: { planned: number; quarantined: number; retired: number; setAside?: number };
   /** The newest planned snapshot's instant. */
   asOf: Instant;
 }
@@ -21,4 +28,10 @@ export interface PlannedSource {
   allowEmpty: boolean;
   /** Null if it was never captured. */
   newest: { error: string | null; quarantined: string | null } | null;
+  /** Set where only one build's config lists it. */
+  onlyIn?: Side;
+  /** When the store last saw a page of it. */
+  lastStoredAt?: Instant;
+  /** The texts among its `params`, any of which may name its parser's file. */
+  names?: string[];
 }

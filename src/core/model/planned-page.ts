@@ -13,6 +13,16 @@ export interface PlannedPage {
   /** Whether its source's newest capture saw it. */
   newest: boolean;
   page: Page;
+  /** What the baseline gets, where its own config gives the source other `params`, another zone or encoding. */
+  baselinePage?: Page;
+  /** The candidate's config no longer has its source, so only the baseline parses it. */
+  onlyBaseline?: true;
+  /** For a fixture that only one of the builds has. */
+  fixture?: "added" | "dropped";
+}
+
+export function pageFor(side: Side, { page, baselinePage }: PlannedPage): Page {
+  return side === "baseline" ? (baselinePage ?? page) : page;
 }
 
 export type SweptPage = PlannedPage & Record<Side, PageResult>;

@@ -1,8 +1,10 @@
-import type { Shape } from "../compare/shape.ts";
-import type { ChangeKind, ChangeLine, Standing } from "./change.ts";
+import type { Sort } from "../intents/approval.ts";
+import type { Change, ChangeLine, Standing } from "./change.ts";
+import type { Finding } from "./finding.ts";
 import type { Json } from "./json.ts";
 import type { ParserRequest } from "./outcome.ts";
 import type { Side } from "./side.ts";
+import type { Instant } from "./time.ts";
 
 export type Verdict = "pass" | "fail" | "inconclusive";
 
@@ -13,16 +15,26 @@ export interface Report {
   verdict: Verdict;
   /** The verdict's line, without the verdict: "54 of 1,347 records changed, all intended. ..." */
   headline: string;
-  /** Sentences, each with its way out. */
+  /** What keeps the sweep from passing, the failures first. */
+  findings: Finding[];
+  /** The same as sentences, each with its way out. */
   reasons: string[];
-  baseline: ReportedBuild;
+  /** `why` is set where nobody named it. */
+  baseline: ReportedBuild & { why?: string };
   candidate: ReportedBuild;
   partial: boolean;
   /** What made it partial, such as "--source north-shop". */
   limitedBy: string[];
   /** The other flags that it would take to run it again, such as "--intents upgrade.yaml". */
   flags: string[];
-  snapshots: { planned: number; compared: number; notCompared: number; quarantined: number; retired: number };
+  snapshots: {
+    planned: number;
+    compared: number;
+    notCompared: number;
+    quarantined: number;
+    retired: number;
+    setAside?: number;
+  };
   /** `records` and the three kinds of changes count occurrences. `distinct` counts each record once. */
   counts: {
     records: number;
@@ -39,6 +51,10 @@ export interface Report {
   notCompared: { snapshot: string; source: string; url: string; why: string }[];
   /** Sources that only the candidate supports. */
   newSources: string[];
+  /** The sources that the change adds, removes or follows through a redesign, with their records. */
+  sources: { new: NewSource[]; removed: RemovedSource[]; redesigned: Redesign[] };
+  /** Changed code and data that no source can reach. `lines` is 0 for a data file. */
+  outside: { file: string; lines: number; functions: string[] }[];
   /** The `compare` rules in force, in words. */
   compare: string[];
   proof: Proof;
@@ -65,19 +81,17 @@ export interface IntentResult {
   /** The baseline holds it too, so it excuses and demands nothing. */
   spent: boolean;
   nearMisses: string[];
+  /** `accept` wrote it. `matched` then counts the reviewed records, and `later` those that nobody reviewed. */
+  approval?: true;
 }
 
-export interface Group {
+export interface Group extends Sort {
   /** The same for the same kind of change in every sweep. */
   id: string;
   standing: Standing;
   intent: string | null;
   /** The candidate gives another result from run to run, which no intent can excuse. */
   erratic: boolean;
-  kind: ChangeKind;
-  /** One field, or two for a rename or a swap. None unless the kind is `changed`. */
-  fields: string[];
-  shape?: Shape;
   /** "status changed", "price shifted by +100", "name renamed to title". */
   title: string;
   hidesRecords: boolean;
@@ -97,7 +111,15 @@ export interface Group {
 
 export interface Gap {
   source: string;
-  kind: "empty" | "quarantined" | "captureFailed" | "neverCaptured" | "unanswered" | "unstable";
+  kind:
+    | "empty"
+    | "quarantined"
+    | "captureFailed"
+    | "neverCaptured"
+    | "unanswered"
+    | "unreadable"
+    | "mostlyNotCompared"
+    | "unstable";
   /** What is missing, in words. */
   detail: string;
   matters: boolean;
@@ -124,6 +146,8 @@ export interface Proof {
     atImport: number;
     notRun: ReportedLine[];
     excused: (ReportedLine & { reason: string })[];
+    /** Those that no source can reach, which `total` leaves out. */
+    outside: number;
   } | null;
   /** How many snapshots ran again in fresh processes. */
   confirmed: number;
@@ -145,6 +169,40 @@ export interface GoldenComparison {
   fixed: string[];
   /** A sentence for each broken case, with its way out. */
   reasons: string[];
+  /** The source and the clock of each broken case, by its id. */
+  cases: Record<string, { source?: string; now: Instant }>;
   /** How the set itself changed: relabelled, deleted and retired cases. They decide nothing. */
   notes: string[];
+}
+
+export interface NewSource {
+  source: string;
+  pages: number;
+  records: number;
+  /** For each field, the share of the records in which it is filled. */
+  fillRates: Record<string, number>;
+  examples: Json[];
+  faults: { fault: string; snapshot: string }[];
+}
+
+export interface RemovedSource {
+  source: string;
+  group: string;
+  pages: number;
+}
+
+export interface Redesign {
+  source: string;
+  /** Null when all that is left of it is accepted and set aside. */
+  group: string | null;
+  /** When the first new pages were captured. */
+  since: string;
+  /** The baseline on the last old pages, and the candidate on the first new ones. */
+  before: { records: number; examples: Json[] };
+  after: { records: number; examples: Json[] };
+  fieldsLost: string[];
+  fieldsGained: string[];
+  typesChanged: string[];
+  /** The records that both hold, by their key, and the fields in which they differ, each with an example. */
+  inBoth: { records: number; differ: (Pick<Change, "key" | "field" | "before" | "after"> & { records: number })[] };
 }

@@ -10,6 +10,13 @@ export interface Trace {
   atImport: Hits;
   /** The build's other files that were loaded or read, by their paths in `Build.files`. */
   alsoUsed: string[];
+  /**
+   * What each file imported, read or looked for, by paths from the build's root. An installed package goes by its
+   * folder, and a folder that was listed ends in a slash. What every page depends on stands under `everyPage`.
+   */
+  uses: Record<string, string[]>;
+  /** Why the trace may lack something that the parser read, if so. Such outcomes are not cached. */
+  incomplete: string | null;
   /** Whether any module was loaded through the build. A command is taken to do so. */
   ranBuild: boolean;
   /** Parser code that was loaded from outside this build. It fails the staged proof. */
@@ -31,6 +38,8 @@ export function emptyTrace(): Trace {
     loaded: {},
     atImport: {},
     alsoUsed: [],
+    uses: {},
+    incomplete: null,
     ranBuild: false,
     foreign: [],
     inputs: {},
@@ -50,6 +59,10 @@ export function mergeTraces(a: Trace, b: Trace): Trace {
     },
     atImport: mergeHits(a.atImport, b.atImport),
     alsoUsed: union(a.alsoUsed, b.alsoUsed).sort(),
+    uses: Object.fromEntries(
+      union(Object.keys(a.uses), Object.keys(b.uses)).map((file) => [file, union(usesOf(a, file), usesOf(b, file))]),
+    ),
+    incomplete: a.incomplete ?? b.incomplete,
     ranBuild: a.ranBuild || b.ranBuild,
     foreign: union(a.foreign, b.foreign).sort(),
     inputs: { ...a.inputs, ...b.inputs },
@@ -57,4 +70,30 @@ export function mergeTraces(a: Trace, b: Trace): Trace {
     notPinned: union(a.notPinned, b.notPinned).sort(),
     readsClockAtImport: a.readsClockAtImport || b.readsClockAtImport,
   };
+}
+
+export const everyPage = "";
+
+export function usesOf({ uses }: Pick<Trace, "uses">, file: string): string[] {
+  return Object.hasOwn(uses, file) ? (uses[file] ?? []) : [];
+}
+
+/** All that pages depend on, given the files that they ran or opened. */
+export function filesBehind(trace: Trace, files: Iterable<string>): Set<string> {
+  const found = new Set([everyPage, ...files]);
+  for (const file of found) for (const used of usesOf(trace, file)) found.add(used);
+  found.delete(everyPage);
+  return found;
+}
+
+export function isPackage(name: string): boolean {
+  return /(^|\/)node_modules\//.test(name);
+}
+
+/** The part of a trace that is about some of its files. */
+export function traceOf(trace: Trace, files: ReadonlySet<string>): Trace {
+  const only = <T>(byFile: Record<string, T>) =>
+    Object.fromEntries(Object.entries(byFile).filter(([file]) => file === everyPage || files.has(file)));
+  const alsoUsed = trace.alsoUsed.filter((file) => files.has(file));
+  return { ...trace, loaded: only(trace.loaded), atImport: only(trace.atImport), uses: only(trace.uses), alsoUsed };
 }

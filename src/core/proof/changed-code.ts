@@ -1,4 +1,5 @@
 import type { ChangedLine, Hits, Point, Position } from "../model/coverage.ts";
+import { comparePositions } from "../model/coverage.ts";
 import type { Side } from "../model/side.ts";
 import type { Trace } from "../model/trace.ts";
 
@@ -45,8 +46,8 @@ export function ran({ side, file }: ChangedLine, point: number, hits: SideHits):
 /** The innermost point around a token. */
 function pointAt<P extends Point>(token: Position, points: readonly P[]): P | undefined {
   const innermost = points
-    .filter(({ start, end }) => order(start, token) <= 0 && order(token, end) < 0)
-    .sort((a, b) => order(b.start, a.start) || order(a.end, b.end))[0];
+    .filter(({ start, end }) => comparePositions(start, token) <= 0 && comparePositions(token, end) < 0)
+    .sort((a, b) => comparePositions(b.start, a.start) || comparePositions(a.end, b.end))[0];
   if (innermost?.start[0] === token[0]) return innermost;
   // In `const name = value` only the value is counted, and it speaks for the name too.
   const beside = points.find(({ kind, start }) => kind === "statement" && start[0] === token[0] && start[1] > token[1]);
@@ -58,13 +59,10 @@ export function entryPoint(span: { start: Position; end: Position }, points: rea
   const apart = (a: Position, b: Position) => Math.abs(a[0] - b[0]) * 10_000 + Math.abs(a[1] - b[1]);
   let best: { index: number; distance: number } | undefined;
   for (const [index, { kind, start, end }] of points.entries()) {
-    if (kind !== "function" || order(start, span.end) >= 0 || order(span.start, end) >= 0) continue;
+    if (kind !== "function" || comparePositions(start, span.end) >= 0 || comparePositions(span.start, end) >= 0)
+      continue;
     const distance = apart(start, span.start) + apart(end, span.end);
     if (!best || distance < best.distance) best = { index, distance };
   }
   return best?.index;
-}
-
-function order(a: Position, b: Position): number {
-  return a[0] - b[0] || a[1] - b[1];
 }

@@ -2,18 +2,18 @@ import type { Check, Report } from "../model/report.ts";
 import { formatCount, plural } from "../text/words.ts";
 
 /** Is every planned snapshot accounted for, and was there anything to compare? */
-export function proveComplete(snapshots: Report["snapshots"], recordsCompared: number, example?: string): Check {
+export function proveComplete(snapshots: Report["snapshots"], hasEvidence: boolean, example?: string): Check {
   const { planned, compared, notCompared } = snapshots;
   const missing = planned - compared - notCompared;
   if (missing !== 0) {
     const detail = `${formatCount(missing)} of ${plural(planned, "planned snapshot")} have no stored outcome. Sweep again.`;
     return { ok: false, detail };
   }
-  if (recordsCompared === 0) {
+  if (!hasEvidence) {
     const why = example ? ` (${example})` : "";
     return {
       ok: false,
-      detail: `No record was compared${why}. See what the parser gives with \`sweepgate try SOURCE\`.`,
+      detail: `No record was compared${why}. See what the parser gives.`,
     };
   }
   const detail = `${formatCount(planned)} planned = ${formatCount(compared)} compared + ${formatCount(notCompared)} not compared.`;

@@ -22,6 +22,7 @@ export interface SelfDifference {
 export function aspectOf({ kind, field }: Pick<Change, "kind" | "field">): string {
   if (field !== undefined) return field;
   if (kind === "reordered") return "(order)";
+  if (kind === "request") return "(request)";
   return kind === "added" || kind === "removed" ? "(records)" : "(failure)";
 }
 

@@ -1,57 +1,46 @@
 import type { CodeChanges } from "../model/coverage.ts";
-import type { ParserRequest } from "../model/outcome.ts";
 import type { PlannedSource } from "../model/plan.ts";
 import type { Gap } from "../model/report.ts";
-import type { Side } from "../model/side.ts";
-import { clip, listSome, plural, shellWord } from "../text/words.ts";
-import { enters, type SideHits, type TracedLine, touches } from "./changed-code.ts";
-
-/** What the sweep saw of a source. */
-export interface SourceEvidence {
-  /** On the planned pages of its newest capture. Records count only where the page was compared. */
-  newest: { pages: number; records: Record<Side, number>; failure?: string };
-  unanswered: Record<Side, Map<string, ParserRequest>>;
-  /** The code that ran on any of its pages, compared or not. */
-  hits: SideHits;
-  /** Whether some page of it ran with no record of which code it reached. */
-  unmeasured: boolean;
-}
-
-export interface GapFacts {
-  code: Omit<CodeChanges, "lines">;
-  lines: readonly TracedLine[];
-  /** The code that ran on any page of any source. */
-  anywhere: SideHits;
-  atImport: SideHits;
-  unstable: readonly [source: string, aspect: string][];
-}
+import { isPackage } from "../model/trace.ts";
+import { clip, formatCount, listSome, plural } from "../text/words.ts";
+import type { Reached } from "./change-reach.ts";
+import { reachedBy, stampsIn } from "./change-reach.ts";
+import type { Evidence } from "./evidence.ts";
+import type { SourceEvidence } from "./survey.ts";
+import type { Waivers } from "./waivers.ts";
 
 type Hole = Pick<Gap, "kind" | "detail" | "requests"> & { isNew?: boolean };
 
-export function gapsOf(planned: PlannedSource, seen: SourceEvidence | undefined, facts: GapFacts): Gap[] {
-  return holesIn(planned, seen, facts).map(({ isNew, ...hole }) => {
-    const reach = hole.kind === "neverCaptured" ? undefined : howChangeReaches(seen, facts);
-    const because = isNew ? "it is new in the candidate" : reach;
-    const harmless = hole.kind === "neverCaptured" ? "there is nothing to compare yet" : "no changed code ran for it";
-    return { source: planned.source, ...hole, matters: because !== undefined, because: because ?? harmless };
+/** Where a source could not be compared, and whether that matters: only when something in its own reach changed. */
+export function gapsOf(
+  planned: PlannedSource,
+  seen: SourceEvidence | undefined,
+  evidence: Evidence,
+  waivers: Waivers,
+): Gap[] {
+  const { source } = planned;
+  return holesIn(planned, seen, evidence).map(({ isNew, ...hole }): Gap => {
+    const gap = { source, ...hole };
+    if (hole.kind === "neverCaptured") return { ...gap, matters: false, because: "there is nothing to compare yet" };
+    if (seen && seen.unsupported === seen.pages)
+      return { ...gap, matters: false, because: "neither build has a parser for it" };
+    const part = reachedBy(evidence, source);
+    const because = isNew ? "it is new in the candidate" : howChangeReaches(part, evidence.code);
+    if (because === undefined) return { ...gap, matters: false, because: "nothing in its reach changed" };
+    const reason = waivers.reasonFor({ code: "gap", subject: gapSubject(gap), stamps: stampsIn(evidence.code, part) });
+    return {
+      ...gap,
+      matters: reason === undefined,
+      because: reason === undefined ? because : `it was accepted (${reason})`,
+    };
   });
 }
 
-export function wayOutOf({ kind, source }: Gap): string {
-  const id = shellWord(source);
-  const retire = "or mark it `retired: REASON`";
-  const ways: Record<Gap["kind"], string> = {
-    empty: `Mend its parser (\`sweepgate try ${id}\`), set \`allowEmpty: true\`, ${retire}.`,
-    quarantined: `Capture it again, test a repair with \`--quarantined ${id}\`, ${retire}.`,
-    captureFailed: `Run \`sweepgate capture ${id}\`, ${retire}.`,
-    neverCaptured: `Run \`sweepgate capture ${id}\`.`,
-    unanswered: "Set `record: true` on it and capture again, or answer the requests under `responses`.",
-    unstable: "Make the parser give the same value each time, or list the field under `compare.ignore`.",
-  };
-  return ways[kind];
+export function gapSubject({ source, kind }: Pick<Gap, "source" | "kind">): string {
+  return `${source} ${kind}`;
 }
 
-function holesIn({ source, allowEmpty, newest }: PlannedSource, seen: SourceEvidence | undefined, facts: GapFacts) {
+function holesIn({ source, allowEmpty, newest }: PlannedSource, seen: SourceEvidence | undefined, evidence: Evidence) {
   const holes: Hole[] = [];
   if (!newest) holes.push({ kind: "neverCaptured", detail: "it has never been captured" });
   else if (newest.error) holes.push({ kind: "captureFailed", detail: `its newest capture failed (${newest.error})` });
@@ -71,39 +60,37 @@ function holesIn({ source, allowEmpty, newest }: PlannedSource, seen: SourceEvid
       isNew: requests.length > baseline.size,
     });
   }
-
-  const { pages, records, failure } = seen.newest;
-  if (holes.length === 0 && pages > 0 && records.candidate === 0 && (!allowEmpty || failure)) {
-    const detail = `its newest capture gives no compared record${failure ? ` (${clip(failure, 200)})` : ""}`;
-    holes.push({ kind: "empty", detail, isNew: records.baseline > 0 });
+  const unreadable = seen.unreadable.candidate;
+  if (unreadable !== undefined) {
+    const detail = `its records hold a ${clip(unreadable, 60)} that shows no field or getter`;
+    holes.push({ kind: "unreadable", detail, isNew: seen.unreadable.baseline === undefined });
   }
 
-  const aspects = facts.unstable.filter(([where]) => where === source).map(([, aspect]) => aspect);
+  const { pages, records, failure, hollow } = seen.newest;
+  if (holes.length === 0 && pages > 0 && records.candidate === 0 && (!allowEmpty || failure)) {
+    const why = failure ?? hollow;
+    const detail = `its newest capture gives no compared record${why ? ` (${clip(why, 200)})` : ""}`;
+    holes.push({ kind: "empty", detail, isNew: records.baseline > 0 });
+  }
+  if (holes.length === 0 && seen.compared * 2 < seen.pages) {
+    const detail = `${formatCount(seen.pages - seen.compared)} of its ${plural(seen.pages, "page")} were not compared`;
+    holes.push({ kind: "mostlyNotCompared", detail });
+  }
+
+  const aspects = evidence.confirmation.instability.baseline.flatMap(([where, aspect]) =>
+    where === source ? aspect : [],
+  );
   if (aspects.length > 0) {
     holes.push({ kind: "unstable", detail: `the baseline disagrees with itself on ${listSome(aspects)}` });
   }
   return holes;
 }
 
-/** Why the change may have reached a source, or undefined when it surely did not. */
-function howChangeReaches(
-  seen: SourceEvidence | undefined,
-  { code, lines, anywhere, atImport }: GapFacts,
-): string | undefined {
-  if (code.dependenciesChanged) return "dependencies changed";
-  if (code.untraced.length > 0) return `we cannot tell whether it uses ${listSome(code.untraced)}, which changed`;
-  if (lines.length === 0) return undefined;
-  if (!seen || seen.unmeasured) return "we cannot tell whether changed code runs for it";
-
-  const reaches = (line: TracedLine) => {
-    if (touches(line, seen.hits)) return true;
-    // A line that ran for no source may be waiting for just the records that this one no longer gives.
-    if (line.function) return enters(line, seen.hits) && !touches(line, anywhere);
-    return line.loaded && seen.hits[line.side][line.file] !== undefined;
-  };
-  const reached = lines.find(reaches);
-  if (reached) return `changed code ran for it (${reached.file}:${reached.line})`;
-  // What a function computes at import can go anywhere, as an exported value can.
-  const shared = lines.find((line) => line.loaded && (line.function ? enters(line, atImport) : line.shared));
-  return shared && `we cannot tell whether it reads the value from ${shared.file}:${shared.line}, which changed`;
+function howChangeReaches({ lines, files, unsure }: Omit<Reached, "sources">, code: CodeChanges): string | undefined {
+  const [line] = lines.flatMap((index) => code.lines[index] ?? []);
+  const packages = files.filter(isPackage).map((folder) => folder.replace(/.*node_modules\//, ""));
+  if (packages.length > 0) return `dependencies changed${packages[0] ? ` (${listSome(packages)})` : ""}`;
+  const what = line ? `${line.file}:${line.line}` : files[0] && listSome(files);
+  if (!what) return undefined;
+  return unsure ? `we cannot tell whether it reaches ${what}, which changed` : `it can reach ${what}, which changed`;
 }

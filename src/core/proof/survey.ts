@@ -1,59 +1,99 @@
-import { type Comparison, describeOutcome, recordsOf } from "../compare/compare.ts";
+import type { Comparison } from "../compare/compare.ts";
+import { describeOutcome, recordsOf } from "../compare/compare.ts";
+import { lackOfSubstance } from "../compare/substance.ts";
 import { entryOf } from "../model/collections.ts";
-import type { Hits } from "../model/coverage.ts";
-import { mergeHits } from "../model/coverage.ts";
+import { addHits } from "../model/coverage.ts";
+import type { ParserRequest } from "../model/outcome.ts";
 import type { SweptPage } from "../model/planned-page.ts";
+import { pageFor } from "../model/planned-page.ts";
 import type { Report } from "../model/report.ts";
+import type { Pair } from "../model/side.ts";
 import { sides } from "../model/side.ts";
 import { clip } from "../text/words.ts";
 import type { CanarySubject } from "./canary.ts";
 import type { SideHits } from "./changed-code.ts";
 import type { QuietPages } from "./confirm.ts";
-import type { SourceEvidence } from "./gaps.ts";
+import { NewSourceCheck } from "./new-source.ts";
 import { stagingFault } from "./staged.ts";
 
 const mostCanarySubjects = 64;
 const mostSkippedShown = 20;
 
+/** What the sweep saw of a source. */
+export interface SourceEvidence {
+  pages: number;
+  compared: number;
+  /** Those that neither build has a parser for. */
+  unsupported: number;
+  /** On the planned pages of its newest capture. Records count only where the page was compared. */
+  newest: { pages: number; records: Pair<number>; failure?: string; hollow?: string };
+  unanswered: Pair<Map<string, ParserRequest>>;
+  unreadable: Partial<Pair<string>>;
+}
+
 /** What a pass over the pages learns besides their changes: the evidence for the proofs and the gaps. */
 export class Survey {
   compared = 0;
   notCompared = 0;
+  /** Those that a removal or a redesign takes out of the sweeps. */
+  setAside = 0;
   recordsCompared = 0;
   stagingFault: string | undefined;
   readonly skipped: Report["notCompared"] = [];
-  readonly newSources = new Set<string>();
+  readonly newSources = new Map<string, NewSourceCheck>();
   readonly sources = new Map<string, SourceEvidence>();
   readonly quiet: QuietPages = { unchanged: new Map(), bothThrew: new Map() };
   readonly canarySubjects = new Map<string, CanarySubject>();
-  /** The code that ran on compared pages, and on any page. */
+  /** The code that ran on pages that count as evidence. */
   readonly onCompared: SideHits = { baseline: {}, candidate: {} };
-  readonly anywhere: SideHits = { baseline: {}, candidate: {} };
+  readonly #key: readonly string[];
+
+  constructor(key: readonly string[]) {
+    this.#key = key;
+  }
 
   add(swept: SweptPage, comparison: Comparison): void {
     if (comparison.notCompared) this.#addSkipped(swept, comparison);
     else this.#addCompared(swept, comparison);
-
     // A new source has nothing to be compared with, so running is all that its code can show.
     const counts = !comparison.notCompared || comparison.notCompared === "newSource";
+    for (const side of sides) {
+      const { hits, staged } = swept[side];
+      this.stagingFault ??= stagingFault(pageFor(side, swept), staged);
+      if (hits && counts) addHits(this.onCompared[side], hits);
+    }
+    if (swept.fixture !== "dropped") this.#addEvidence(swept, counts);
+  }
+
+  addSetAside({ baseline }: SweptPage): void {
+    this.notCompared++;
+    this.setAside++;
+    if (baseline.hits) addHits(this.onCompared.baseline, baseline.hits);
+  }
+
+  #addEvidence(swept: SweptPage, counts: boolean): void {
     const seen = entryOf(this.sources, swept.page.source, noEvidence);
+    seen.pages++;
+    if (counts) seen.compared++;
+    if (sides.every((side) => swept[side].outcome.kind === "unsupported")) seen.unsupported++;
     if (swept.newest) seen.newest.pages++;
     for (const side of sides) {
-      const { outcome, hits, staged } = swept[side];
-      this.stagingFault ??= stagingFault(swept.page, staged);
+      const { outcome } = swept[side];
       for (const request of outcome.unanswered ?? [])
         seen.unanswered[side].set(`${request.method} ${request.url}`, request);
-      if (swept.newest && counts) seen.newest.records[side] += recordsOf(outcome).length;
-      if (swept.newest && side === "candidate" && outcome.kind !== "records")
-        seen.newest.failure = describeOutcome(outcome);
-      seen.unmeasured ||= hits === null;
-      if (!hits) continue;
-      for (const all of [seen.hits, this.anywhere, ...(counts ? [this.onCompared] : [])]) addHits(all[side], hits);
+      if (outcome.kind === "records") seen.unreadable[side] ??= outcome.unreadable;
+      if (!swept.newest) continue;
+      const hollow = lackOfSubstance(outcome, this.#key);
+      if (counts && !hollow) seen.newest.records[side] += recordsOf(outcome).length;
+      if (side === "baseline") continue;
+      seen.newest.hollow ??= hollow;
+      if (outcome.kind !== "records") seen.newest.failure = describeOutcome(outcome);
     }
   }
 
   #addCompared({ position, page, baseline, candidate }: SweptPage, { differences }: Comparison): void {
-    const records = Math.max(recordsOf(baseline.outcome).length, recordsOf(candidate.outcome).length);
+    const withSubstance = [baseline, candidate].filter(({ outcome }) => !lackOfSubstance(outcome, this.#key));
+    const records = Math.max(0, ...withSubstance.map(({ outcome }) => recordsOf(outcome).length));
     this.compared++;
     this.recordsCompared += records;
     if (differences.length === 0 && records > 0) entryOf(this.quiet.unchanged, page.source, () => []).push(position);
@@ -65,14 +105,18 @@ export class Survey {
     }
   }
 
-  #addSkipped({ position, snapshot, url, page, candidate }: SweptPage, { notCompared }: Comparison): void {
-    const { outcome } = candidate;
+  #addSkipped(swept: SweptPage, { notCompared }: Comparison): void {
+    const { position, snapshot, url, page } = swept;
+    const { outcome } = swept.candidate;
     this.notCompared++;
-    if (notCompared === "newSource") this.newSources.add(page.source);
+    if (notCompared === "newSource") {
+      entryOf(this.newSources, page.source, () => new NewSourceCheck(this.#key)).add(swept);
+      return;
+    }
     if (notCompared === "sameFailure" && outcome.kind === "failure" && outcome.cause === "threw") {
       entryOf(this.quiet.bothThrew, page.source, () => []).push(position);
     }
-    if (notCompared === "newSource" || this.skipped.length >= mostSkippedShown) return;
+    if (this.skipped.length >= mostSkippedShown) return;
     const why =
       notCompared === "unanswered" ? "a request had no response" : `on both builds, ${describeOutcome(outcome)}`;
     this.skipped.push({ snapshot, source: page.source, url, why: clip(why, 500) });
@@ -81,18 +125,11 @@ export class Survey {
 
 function noEvidence(): SourceEvidence {
   return {
+    pages: 0,
+    compared: 0,
+    unsupported: 0,
     newest: { pages: 0, records: { baseline: 0, candidate: 0 } },
     unanswered: { baseline: new Map(), candidate: new Map() },
-    hits: { baseline: {}, candidate: {} },
-    unmeasured: false,
+    unreadable: {},
   };
-}
-
-/** Most pages run nothing new, so merging is the rare case. */
-function addHits(all: Hits, hits: Hits): void {
-  for (const [file, points] of Object.entries(hits)) {
-    const known = all[file] ?? [];
-    if (!points.every((point) => known.includes(point)))
-      Object.assign(all, mergeHits({ [file]: known }, { [file]: points }));
-  }
 }

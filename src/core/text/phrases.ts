@@ -1,6 +1,16 @@
-import { type Change, type PlacedChange, showPair, showValue } from "../model/change.ts";
-import type { Gap, Group, IntentResult, Report, ReportedBuild, ReportedLine } from "../model/report.ts";
-import { formatCount, listSome, plural, shellWord, shortId } from "./words.ts";
+import { type Change, isAboutRecord, type PlacedChange, showPair, showValue } from "../model/change.ts";
+import type { Finding } from "../model/finding.ts";
+import type {
+  Gap,
+  Group,
+  IntentResult,
+  Proof,
+  Redesign,
+  Report,
+  ReportedBuild,
+  ReportedLine,
+} from "../model/report.ts";
+import { formatCount, listSome, plural, shortId } from "./words.ts";
 
 /** The wording that all renderings of a report share. It is plain text, which each rendering escapes for itself. */
 
@@ -13,6 +23,7 @@ export function sweepTitle({ id, baseline, candidate, snapshots }: Report): stri
   const left = [
     snapshots.quarantined > 0 && `${formatCount(snapshots.quarantined)} quarantined`,
     snapshots.retired > 0 && `${formatCount(snapshots.retired)} retired`,
+    snapshots.setAside && `${formatCount(snapshots.setAside)} set aside`,
   ].filter(Boolean);
   const pages = plural(snapshots.planned, "snapshot") + (left.length > 0 ? ` (left out: ${left.join(", ")})` : "");
   return `Sweep ${id}: ${buildName(baseline)} -> ${buildName(candidate)}, ${pages}`;
@@ -20,7 +31,7 @@ export function sweepTitle({ id, baseline, candidate, snapshots }: Report): stri
 
 /** Distinct records, then occurrences. */
 export function groupSize({ kind, records, changes }: Group): string {
-  const size = plural(records, kind === "changed" || kind === "added" || kind === "removed" ? "record" : "page");
+  const size = plural(records, isAboutRecord(kind) ? "record" : "page");
   return changes === records ? size : `${size}, ${plural(changes, "occurrence")}`;
 }
 
@@ -60,7 +71,9 @@ export function changeDiff({ field, before, after, at }: Change): string[] {
   ];
 }
 
-export function intentState({ matched, met, expected, later, spent }: IntentResult): string {
+export function intentState({ matched, met, expected, later, spent, approval }: IntentResult): string {
+  if (approval)
+    return `${formatCount(matched)} as reviewed${later > 0 ? `, and ${formatCount(later)} more of the same sort` : ""}`;
   if (spent) return "spent: the baseline holds it too";
   const count = plural(matched, "record") + (later > 0 ? `, and ${formatCount(later)} after its asOf` : "");
   return met ? count : `UNMET: ${count}, expects ${expected}`;
@@ -87,7 +100,7 @@ export function proofChecks({ proof }: Report) {
 }
 
 /** What else a reader should know of how the sweep looked. */
-export function proofNotes({ proof, golden, compare, newSources }: Report): [name: string, text: string][] {
+export function proofNotes({ proof, golden, compare, baseline }: Report): [name: string, text: string][] {
   const notes: [string, string | false | null][] = [
     ["confirmed", `${plural(proof.confirmed, "snapshot")} ran again in fresh processes.`],
     [
@@ -98,7 +111,7 @@ export function proofNotes({ proof, golden, compare, newSources }: Report): [nam
     ...(golden?.notes ?? []).map((note): [string, string] => ["golden", note]),
     ["loosened", compare.length > 0 && `${compare.join("; ")}.`],
     ["blind to", proof.canary.blindSpots.length > 0 && `${listSome(proof.canary.blindSpots, 5)}.`],
-    ["new sources", newSources.length > 0 && `${listSome(newSources, 10)}.`],
+    ["baseline", baseline.why !== undefined && `${buildName(baseline)} is ${baseline.why}.`],
   ];
   return notes.filter((note): note is [string, string] => Boolean(note[1]));
 }
@@ -108,27 +121,70 @@ export function hasCompared({ proof }: Report): boolean {
   return proof.complete.ok || proof.staged.ok || proof.canary.ok;
 }
 
-function namesExport(flag: string): boolean {
-  return flag.startsWith("--snapshots ");
+export function describeLines(changedLines: Proof["changedLines"]): string {
+  if (!changedLines) return "Changed lines not measured";
+  const { total, run, atImport, excused, outside } = changedLines;
+  if (total === 0) return outside > 0 ? "No changed line is in a source's reach" : "No lines of parser code changed";
+  const apart = [atImport > 0 && `${atImport} more at import`, excused.length > 0 && `${excused.length} excused`];
+  return [`${formatCount(run)} of ${plural(total, "changed line")} ran`, ...apart].filter(Boolean).join(", ");
 }
 
-/** What to do next. The last command is the likeliest. */
-export function nextSteps(report: Report): [purpose: string, command: string][] {
-  const { id, verdict, partial, baseline, candidate } = report;
-  const old = baseline.spec === baseline.commit ? baseline.spec.slice(0, 12) : baseline.spec;
-  const sweep = (from: string, flags = report.flags) =>
-    [`sweepgate sweep --baseline ${shellWord(from)} --candidate ${shellWord(candidate.spec)}`, ...flags].join(" ");
-  const group = report.groups.find(({ standing }) => standing === "sideEffect");
-  if (group) {
-    const look: [string, string] = ["See the changes", `sweepgate show ${id} ${group.id}`];
-    return group.erratic ? [look] : [["If they are wanted", `sweepgate accept ${id} ${group.id} --reason "WHY"`], look];
-  }
-  if (baseline.id === candidate.id && baseline.commit && report.snapshots.planned > 0) {
-    return [["To sweep the last commit", sweep(`${baseline.commit.slice(0, 12)}~1`)]];
-  }
-  if (verdict !== "pass") return [["Once that is mended", sweep(old)]];
-  if (!partial) return [["Make it the baseline", `sweepgate promote ${id}`]];
-  const leavesOutStored = report.limitedBy.some(namesExport);
-  const flags = leavesOutStored ? report.flags.filter((flag) => !namesExport(flag)) : report.flags;
-  return [["Sweep everything", sweep(old, flags)]];
+export function outsideRow({ file, lines, functions }: Report["outside"][number]): string {
+  if (lines === 0) return file;
+  return `${file}: ${plural(lines, "line")}${functions.length > 0 ? `, in ${listSome(functions, 5)}` : ""}`;
+}
+
+/** A stopped sweep's finding starts with its headline, which stands just above it. */
+export function findingText({ message }: Finding, headline: string): string {
+  return message.replace(headline, "").trim();
+}
+
+export interface SourceStory {
+  source: string;
+  heading: string;
+  lines: string[];
+}
+
+/** A heading for each source that the change adds, removes or redesigns, and the lines that show its records. */
+export function sourceStories({ sources }: Pick<Report, "sources">): SourceStory[] {
+  return [
+    ...sources.new.map(({ source, pages, records, fillRates, examples, faults }) => {
+      const rates = Object.entries(fillRates).map(([field, rate]) => `${field} ${Math.round(rate * 100)}%`);
+      return {
+        source,
+        heading: `${source} is new: ${plural(records, "record")} on ${plural(pages, "page")}`,
+        lines: [
+          ...faults.map(({ fault }) => `fault: ${fault}`),
+          ...(rates.length > 0 ? [`filled: ${rates.join(", ")}`] : []),
+          ...examples.map((record) => `+ ${showValue(record, 300)}`),
+        ],
+      };
+    }),
+    ...sources.removed.map(({ source, pages, group }) => ({
+      source,
+      heading: `${source} is removed, with ${plural(pages, "page")} (group ${group})`,
+      lines: [],
+    })),
+    ...sources.redesigned.map((redesign) => ({
+      source: redesign.source,
+      heading: `${redesign.source} was redesigned by ${redesign.since.slice(0, 10)}${redesign.group ? ` (group ${redesign.group})` : ""}`,
+      lines: redesignLines(redesign),
+    })),
+  ];
+}
+
+function redesignLines({ before, after, fieldsLost, fieldsGained, typesChanged, inBoth }: Redesign): string[] {
+  const listed = (name: string, items: string[]) => (items.length > 0 ? [`${name}: ${listSome(items, 10)}`] : []);
+  return [
+    `${plural(before.records, "record")} on the last old pages, ${formatCount(after.records)} on the first new ones, ${formatCount(inBoth.records)} in both`,
+    ...(fieldsLost.length > 0 ? listed("fields lost", fieldsLost) : ["no field is lost"]),
+    ...listed("fields gained", fieldsGained),
+    ...listed("types changed", typesChanged),
+    ...inBoth.differ.map(
+      (one) =>
+        `${one.field} differs in ${formatCount(one.records)} of those, as in ${showPair(one.before, one.after, 60).join(" -> ")}`,
+    ),
+    ...before.examples.slice(0, 2).map((record) => `- ${showValue(record, 300)}`),
+    ...after.examples.slice(0, 2).map((record) => `+ ${showValue(record, 300)}`),
+  ];
 }

@@ -1,28 +1,29 @@
-import { type CompareSettings, compareOutcomes, type Difference, recordsOf } from "../compare/compare.ts";
-import { Distinct, fingerprint } from "../compare/distinct.ts";
+import type { CompareSettings, Comparison, Difference } from "../compare/compare.ts";
+import { compareOutcomes, describeOutcome, recordsOf } from "../compare/compare.ts";
+import { fingerprint } from "../compare/distinct.ts";
+import { Causes } from "../compare/groups/causes.ts";
+import type { Family } from "../compare/groups/grouping.ts";
 import { Grouping } from "../compare/groups/grouping.ts";
-import { identityOf } from "../compare/key.ts";
+import type { Likeness } from "../compare/groups/tally.ts";
+import { identitiesOf } from "../compare/key.ts";
 import { loosen } from "../compare/rules.ts";
-import type { Intent } from "../intents/intent.ts";
+import type { Sort } from "../intents/approval.ts";
+import type { ApprovalDraft } from "../intents/approval-draft.ts";
 import { Ledger } from "../intents/ledger.ts";
-import type { ChangeLine, Standing } from "../model/change.ts";
-import { entryOf } from "../model/collections.ts";
-import type { Json } from "../model/json.ts";
+import type { ChangeLine, Occurrence, Standing } from "../model/change.ts";
+import type { Plan } from "../model/plan.ts";
 import type { SweptPage } from "../model/planned-page.ts";
-import type { Report } from "../model/report.ts";
-import type { Side } from "../model/side.ts";
-import type { Confirmation } from "../proof/confirm.ts";
+import type { PageResult } from "../model/run.ts";
+import type { Pair, Side } from "../model/side.ts";
+import { codeStampsOf } from "../proof/change-reach.ts";
+import { traceLines } from "../proof/changed-code.ts";
 import { aspectOf } from "../proof/confirm.ts";
+import type { Evidence } from "../proof/evidence.ts";
 import { Survey } from "../proof/survey.ts";
-
-export interface JudgementTerms {
-  settings: CompareSettings;
-  intents: readonly Intent[];
-  spent: readonly string[];
-  confirmation: Confirmation;
-  /** Groups to split, from an earlier pass. */
-  opposed: readonly string[];
-}
+import { Counts } from "./counts.ts";
+import type { LifeEvent } from "./lives.ts";
+import { ageOf, Lives, sideOfRedesign } from "./lives.ts";
+import type { Rulings } from "./rulings.ts";
 
 export interface JudgedChange {
   standing: Standing;
@@ -33,80 +34,126 @@ export interface JudgedChange {
 export class Judgement {
   readonly ledger: Ledger;
   readonly grouping: Grouping;
-  readonly survey = new Survey();
-  readonly #terms: JudgementTerms;
-  readonly #unstable: Record<Side, Set<string>>;
-  readonly #counts = { records: 0, intended: 0, sideEffect: 0, unstable: 0 };
-  readonly #distinct = {
-    records: new Distinct(),
-    changed: new Distinct(),
-    intended: new Distinct(),
-    sideEffect: new Distinct(),
-  };
+  readonly survey: Survey;
+  readonly causes: Causes;
+  readonly lives = new Lives();
+  readonly counts = new Counts();
+  /** What is being accepted in this pass. */
+  readonly draft: ApprovalDraft | undefined;
+  readonly #plan: Plan;
+  readonly #evidence: Evidence;
+  readonly #settings: CompareSettings;
+  readonly #events: Map<string, LifeEvent>;
+  readonly #unlisted: Set<string>;
+  readonly #unstable: Pair<Set<string>>;
 
-  constructor(terms: JudgementTerms) {
-    this.#terms = terms;
-    this.ledger = new Ledger(terms.intents, terms.spent);
-    this.grouping = new Grouping(terms.opposed);
-    const { baseline, candidate } = terms.confirmation.instability;
+  constructor(plan: Plan, evidence: Evidence, draft?: ApprovalDraft) {
+    const { code, traces, confirmation, rulings } = evidence;
+    this.#plan = plan;
+    this.#evidence = evidence;
+    this.#settings = { ...plan.settings, hunks: code.hunks };
+    this.#events = new Map(Object.entries(rulings.events));
+    this.#unlisted = new Set(plan.sources.flatMap(({ source, onlyIn }) => (onlyIn === "candidate" ? source : [])));
+    this.draft = draft;
+    this.ledger = new Ledger({ ...plan, code: codeStampsOf(evidence), limits: rulings.limits });
+    this.grouping = new Grouping(rulings.opposed);
+    this.survey = new Survey(plan.settings.key);
+    this.causes = new Causes(traceLines(code.lines, traces));
+    const { baseline, candidate } = confirmation.instability;
     this.#unstable = { baseline: new Set(baseline.map(String)), candidate: new Set(candidate.map(String)) };
   }
 
-  add(swept: SweptPage): JudgedChange[] {
-    const comparison = compareOutcomes(swept.baseline.outcome, swept.candidate.outcome, this.#terms.settings);
-    this.survey.add(swept, comparison);
-    for (const record of recordsOf(swept.candidate.outcome)) {
-      this.#counts.records++;
-      if (!comparison.notCompared) this.#distinct.records.add(this.#identityOf(swept, record));
+  add(given: SweptPage): JudgedChange[] {
+    const swept = this.#withNewSource(given);
+    const { source } = swept.page;
+    const { differences, notCompared } = this.#compare(swept);
+    const age = ageOf(swept, differences.length);
+    const event = this.#events.get(source);
+    const side = sideOfRedesign(event, swept, age);
+    this.lives.add(swept, age);
+    this.causes.add(swept);
+
+    if (event?.kind === "removed" || side === "older") {
+      this.survey.addSetAside(swept);
+      return this.#judgeWhole(swept, event?.kind === "removed" ? "sourceRemoved" : "redesigned");
     }
-    const identities = new Map<Json | undefined, number>();
-    return [...comparison.differences, ...this.#erraticOnly(swept, comparison.differences)].map((difference) => {
-      const record = isAboutRecord(difference) ? difference.records[0] : undefined;
-      const identity = entryOf(identities, record, () => this.#identityOf(swept, record));
-      return this.#judge(difference, swept, identity);
-    });
+    this.survey.add(swept, { differences, notCompared });
+    const all = side === "newer" ? differences.map((one): Difference => ({ ...one, redesigned: true })) : differences;
+    return this.#judgePage(swept, [...all, ...this.#erraticOnly(swept, differences)], !notCompared);
   }
 
-  counts(): Report["counts"] {
-    const { sideEffect, ...counts } = this.#counts;
-    const { records, changed, intended, sideEffect: harmed } = this.#distinct;
+  /** What the next pass would need. When they are the rulings that this one had, it is the last. */
+  rulings(): Rulings {
+    return { opposed: this.grouping.opposed(), events: this.lives.events(), limits: this.ledger.limits() };
+  }
+
+  /** A baseline that fails on a source which its own config does not list has no parser for it. */
+  #withNewSource(swept: SweptPage): SweptPage {
+    const isNew = swept.baseline.outcome.kind === "failure" && this.#unlisted.has(swept.page.source);
+    return isNew ? { ...swept, baseline: { ...swept.baseline, outcome: { kind: "unsupported" } } } : swept;
+  }
+
+  #compare({ baseline, candidate }: SweptPage): Comparison {
+    const loose = compareOutcomes(baseline.outcome, candidate.outcome, this.#settings);
+    const rules = this.#plan.commonRules;
+    if (!rules) return loose;
+    const placeOf = ({ kind, path, baselineIndex, candidateIndex }: Difference) =>
+      JSON.stringify([kind, path, baselineIndex ?? candidateIndex]);
+    const shown = new Set(loose.differences.map(placeOf));
+    const strict = compareOutcomes(baseline.outcome, candidate.outcome, { ...this.#settings, rules });
+    const hidden = strict.differences.filter((one) => !shown.has(placeOf(one)));
     return {
-      records: counts.records,
-      intended: counts.intended,
-      sideEffects: sideEffect,
-      unstable: counts.unstable,
-      distinct: {
-        records: records.count(),
-        changed: changed.count(),
-        intended: intended.count(),
-        sideEffects: harmed.count(),
-      },
+      ...loose,
+      differences: [...loose.differences, ...hidden.map((one): Difference => ({ ...one, loosened: true }))],
     };
   }
 
-  #judge(difference: Difference, swept: SweptPage, identity: number): JudgedChange {
-    const { source } = swept.page;
-    const unstable = this.#isUnstable("baseline", source, difference);
-    const erratic = !unstable && this.#isUnstable("candidate", source, difference);
-    const occurrence = { source, capturedAt: swept.capturedAt, identity };
-    const intent = unstable || erratic ? null : this.ledger.cover(difference, occurrence);
-    const standing: Standing = unstable ? "unstable" : intent === null ? "sideEffect" : "intended";
+  /** A page that leaves the sweeps is one change. Of an older page nothing is left once the redesign is accepted. */
+  #judgeWhole(swept: SweptPage, kind: "sourceRemoved" | "redesigned"): JudgedChange[] {
+    const { outcome } = swept.baseline;
+    const whole: Difference = { kind, key: {}, before: describeOutcome(outcome), records: recordsOf(outcome) };
+    if (outcome.kind === "unsupported") return [];
+    return this.#judgePage(swept, [kind === "redesigned" ? { ...whole, redesigned: true } : whole], false);
+  }
 
-    this.#counts[standing]++;
-    if (standing !== "unstable") this.#distinct[standing].add(identity);
-    if (standing !== "unstable" && isAboutRecord(difference)) this.#distinct.changed.add(identity);
-    if (difference.kind === "removed") this.#distinct.records.add(identity);
+  #judgePage(swept: SweptPage, differences: readonly Difference[], isCompared: boolean): JudgedChange[] {
+    const { url, capturedAt, page, baseline, candidate } = swept;
+    const { source } = page;
+    const { key, rules } = this.#settings;
+    const identities = ({ outcome }: PageResult) =>
+      identitiesOf(
+        source,
+        recordsOf(outcome).map((record) => loosen(record, rules)),
+        key,
+      );
+    const after = isCompared ? identities(candidate) : [];
+    const before = differences.some(({ baselineIndex }) => baselineIndex !== undefined) ? identities(baseline) : [];
+    const ofPage = fingerprint(`${source} ${url}`);
+    this.counts.addPage(source, ofPage, after, recordsOf(candidate.outcome).length);
+    this.ledger.addPage(source, capturedAt, Math.max(before.length, after.length));
 
-    const tally = this.grouping.tallyFor(difference, { standing, intent, erratic });
+    return differences.flatMap((difference) => {
+      const identity = before[difference.baselineIndex ?? -1] ?? after[difference.candidateIndex ?? -1] ?? ofPage;
+      return this.#judge(difference, swept, { source, url, capturedAt, identity }) ?? [];
+    });
+  }
+
+  #judge(difference: Difference, swept: SweptPage, occurrence: Occurrence): JudgedChange | undefined {
+    const { source, url, identity } = occurrence;
+    const family = this.grouping.familyOf(difference, source);
+    const judged = this.#standingOf(difference, family, occurrence);
+    const { standing, intent } = judged;
+    if (difference.kind === "redesigned" && standing === "intended") return undefined;
+    this.counts.addChange(standing, difference.kind, occurrence);
+
+    const tally = this.grouping.tallyFor(family, judged);
     const { key, kind, field, before, after, at, path, baselineIndex, candidateIndex } = difference;
-    const where = { snapshot: swept.snapshot, source, url: swept.url };
+    const what = { key, kind, field, before, after };
     const line = {
-      ...where,
-      key,
-      kind,
-      field,
-      before,
-      after,
+      snapshot: swept.snapshot,
+      source,
+      url,
+      ...what,
       intent,
       group: tally.id,
       at,
@@ -118,9 +165,19 @@ export class Judgement {
     return { standing, line };
   }
 
+  #standingOf(difference: Difference, family: Family, occurrence: Occurrence): Omit<Likeness, keyof Sort> {
+    const { source } = occurrence;
+    if (this.#isUnstable("baseline", source, difference)) return { standing: "unstable", intent: null, erratic: false };
+    if (this.#isUnstable("candidate", source, difference))
+      return { standing: "sideEffect", intent: null, erratic: true };
+    const covering = this.ledger.cover(difference, occurrence);
+    const intent = covering ?? (this.draft?.takes(family, difference, occurrence) ? this.draft.choice.id : null);
+    return { standing: intent === null ? "sideEffect" : "intended", intent, erratic: false };
+  }
+
   /** Where the candidate's first run happened to agree with the baseline, its disagreement with itself is the change. */
   #erraticOnly(swept: SweptPage, differences: readonly Difference[]): Difference[] {
-    const own = this.#terms.confirmation.selfDifferences.filter(({ position }) => position === swept.position);
+    const own = this.#evidence.confirmation.selfDifferences.filter(({ position }) => position === swept.position);
     if (own.length === 0) return [];
     const shown = new Set(differences.map(aspectOf));
     return own
@@ -131,15 +188,4 @@ export class Judgement {
   #isUnstable(side: Side, source: string, difference: Difference): boolean {
     return this.#unstable[side].size > 0 && this.#unstable[side].has(String([source, aspectOf(difference)]));
   }
-
-  /** A change to a whole page counts as one record: the page. */
-  #identityOf({ page, url }: SweptPage, record: Json | undefined): number {
-    const { key, rules } = this.#terms.settings;
-    if (record === undefined) return fingerprint(`${page.source} ${url}`);
-    return identityOf(page.source, loosen(record, rules), key);
-  }
-}
-
-function isAboutRecord({ kind }: Difference): boolean {
-  return kind === "changed" || kind === "added" || kind === "removed";
 }

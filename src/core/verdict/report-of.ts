@@ -1,21 +1,28 @@
-import type { Causes } from "../compare/groups/causes.ts";
 import { inReviewOrder } from "../compare/groups/grouping.ts";
 import { describeRules } from "../compare/rules.ts";
+import { withoutSetAside } from "../golden/comparison.ts";
 import type { BuildRef } from "../model/build.ts";
 import { spread } from "../model/collections.ts";
 import type { Plan } from "../model/plan.ts";
-import type { Proof, Report, ReportedBuild } from "../model/report.ts";
+import type { SweptPage } from "../model/planned-page.ts";
+import type { Check, Group, Proof, Report, ReportedBuild } from "../model/report.ts";
 import type { Side } from "../model/side.ts";
 import { proveCanary } from "../proof/canary.ts";
-import { type SideHits, type TracedLine, traceLines } from "../proof/changed-code.ts";
+import { codeStampsOf } from "../proof/change-reach.ts";
 import { proveComplete } from "../proof/complete.ts";
 import type { Evidence } from "../proof/evidence.ts";
-import { proveExercised } from "../proof/exercised.ts";
+import type { CodeDoubt } from "../proof/exercised.ts";
+import { standingsOf } from "../proof/exercised.ts";
 import { gapsOf } from "../proof/gaps.ts";
 import { notPinned, proveStaged } from "../proof/staged.ts";
 import type { Survey } from "../proof/survey.ts";
+import { Waivers } from "../proof/waivers.ts";
+import { describeLines } from "../text/phrases.ts";
+import type { Stop } from "./findings.ts";
+import { describeDoubt, findingsOf, stopFinding, stopHeadline } from "./findings.ts";
 import type { Judgement } from "./judgement.ts";
-import { decide, type ReportBody, type Stop } from "./verdict.ts";
+import { redesignOf } from "./redesign.ts";
+import { decide, type ReportBody } from "./verdict.ts";
 
 const canarySources = 16;
 
@@ -25,70 +32,115 @@ export interface SweepIdentity {
   plan: Plan;
 }
 
-/** The report of a sweep that compared its pages. */
-export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: Judgement, causes: Causes): Report {
+/** A sweep's pages, by their places in the plan. */
+export type ReadPages = (positions: readonly number[]) => SweptPage[];
+
+/** The report of a sweep that compared its pages, and the doubts in it that a person may waive. */
+export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: Judgement, readPages: ReadPages) {
   const { plan } = subject;
-  const { survey } = judgement;
-  const lines = traceLines(evidence.code.lines, evidence.traces);
+  const { survey, causes, ledger, draft } = judgement;
+  const waivers = new Waivers(plan, codeStampsOf(evidence).all);
+  const newSources = new Set(survey.newSources.keys());
+  const { doubts, changedLines, outside } = standingsOf({
+    plan,
+    evidence,
+    onPages: survey.onCompared,
+    newSources,
+    waivers,
+  });
   const snapshots = { ...plan.snapshots, compared: survey.compared, notCompared: survey.notCompared };
-  const unstable = evidence.confirmation.instability.baseline;
-  const gapFacts = { code: evidence.code, lines, anywhere: survey.anywhere, atImport: atImportOf(evidence), unstable };
-  const groups = judgement.grouping.tallies().map((tally) => tally.group(causes.of([...tally.pages.values()].flat())));
-  return withVerdict({
+  const groups = inReviewOrder(
+    judgement.grouping.tallies().map((tally) => tally.group(causes.of([...tally.pages.values()].flat()))),
+  );
+  const sources = sourcesOf(plan, evidence, judgement, groups, readPages);
+  // A removed source needs no evidence, and what is wrong with a new one is a finding of its own.
+  const settled = new Set(
+    [...sources.removed, ...sources.new.filter(({ faults }) => faults.length > 0)].map(({ source }) => source),
+  );
+  const body: ReportBody = {
     ...nothingFound(subject),
     snapshots,
-    counts: judgement.counts(),
-    intents: judgement.ledger.results(plan.limitedBy.length > 0),
-    groups: inReviewOrder(groups),
-    gaps: plan.sources.flatMap((source) => gapsOf(source, survey.sources.get(source.source), gapFacts)),
+    counts: judgement.counts.totals(),
+    intents: [...ledger.results(plan.limitedBy.length > 0), ...(draft ? [draft.result()] : [])],
+    groups,
+    gaps: plan.sources
+      .filter(({ source, onlyIn }) => !settled.has(source) && onlyIn !== "baseline")
+      .flatMap((source) => gapsOf(source, survey.sources.get(source.source), evidence, waivers)),
     notCompared: survey.skipped,
-    newSources: [...survey.newSources],
-    proof: prove(plan, evidence, survey, lines, snapshots),
-    golden: evidence.golden,
-  });
+    newSources: [...newSources],
+    sources,
+    outside,
+    proof: {
+      ...prove(plan, evidence, survey, snapshots),
+      exercised: exercisedCheck(doubts, changedLines, evidence),
+      changedLines,
+    },
+    golden: evidence.golden && withoutSetAside(evidence.golden, evidence.rulings.events),
+  };
+  // The store's approvals are offered to every sweep, and most have nothing to do with this one.
+  body.intents = body.intents.filter(
+    ({ id, approval, matched, later, nearMisses }) =>
+      !approval || matched + later + nearMisses.length > 0 || waivers.used.has(id),
+  );
+  const findings = findingsOf(body, doubts);
+  // On the default branch with the change committed, a stray file must not turn "nothing was compared" into a pass.
+  const isIdle = plan.baselineIsHead && evidence.isUnedited && groups.length + newSources.size + findings.length === 0;
+  return {
+    report: isIdle ? stoppedReport(subject, { code: "nothingToCompare" }) : decide(body, findings),
+    doubts: waivers.open,
+  };
 }
 
 /** The report of a sweep that could not compare. */
 export function stoppedReport(subject: SweepIdentity, stop: Stop): Report {
-  return withVerdict(nothingFound(subject), stop);
+  const body = nothingFound(subject);
+  return decide(body, [stopFinding(stop, body)], stopHeadline(stop));
 }
 
-function prove(
+function sourcesOf(
   plan: Plan,
   evidence: Evidence,
-  survey: Survey,
-  lines: TracedLine[],
-  snapshots: Report["snapshots"],
-): Proof {
-  const { baseline, candidate } = evidence.traces;
-  const notMeasured = baseline.notMeasured ?? candidate.notMeasured;
-  const isLoaded = (file: string) => file in baseline.loaded || file in candidate.loaded;
-  const live = plan.intents.filter(({ id }) => !plan.spent.includes(id));
+  { survey, lives }: Judgement,
+  groups: Group[],
+  readPages: ReadPages,
+) {
+  const mayBeEmpty = new Set(plan.sources.flatMap(({ source, allowEmpty }) => (allowEmpty ? source : [])));
+  const events = Object.entries(evidence.rulings.events);
   return {
-    complete: proveComplete(snapshots, survey.recordsCompared, survey.skipped[0]?.why),
-    staged: proveStaged(evidence.traces, survey.stagingFault, { ...evidence.code, uninstalled: evidence.uninstalled }),
-    ...proveExercised({
-      lines,
-      untracedCode: evidence.untracedCode.map((file) => ({ file, loaded: isLoaded(file) })),
-      onPages: survey.onCompared,
-      atImport: atImportOf(evidence),
-      unexercised: plan.unexercised,
-      notMeasured,
-      knowsLoaded: notMeasured === null || Object.keys(candidate.loaded).length > 0,
+    new: [...survey.newSources].map(([source, check]) => check.view(source, mayBeEmpty.has(source))),
+    removed: events.flatMap(([source, { kind }]) => {
+      const own = groups.filter((group) => group.source === source);
+      const pages = own.reduce((sum, { changes }) => sum + changes, 0);
+      return kind === "removed" && own[0] ? { source, group: own[0].id, pages } : [];
     }),
+    redesigned: events.flatMap(([source, { kind }]) => {
+      if (kind !== "redesigned") return [];
+      const { older, newer } = lives.turnOf(source);
+      const group = groups.find((each) => each.source === source)?.id ?? null;
+      return { source, group, ...redesignOf({ older: readPages(older), newer: readPages(newer) }, plan.settings) };
+    }),
+  };
+}
+
+function prove(plan: Plan, evidence: Evidence, survey: Survey, snapshots: Report["snapshots"]) {
+  const live = plan.intents.filter(({ id }) => !plan.spent.includes(id));
+  // A sweep of nothing but new or removed sources has no record to compare, and needs none.
+  const hasEvidence = survey.recordsCompared > 0 || survey.newSources.size + survey.setAside > 0;
+  const hollow = [...survey.sources.values()].find(({ newest }) => newest.hollow)?.newest.hollow;
+  return {
+    complete: proveComplete(snapshots, hasEvidence, survey.skipped[0]?.why ?? hollow),
+    staged: proveStaged(evidence.traces, survey.stagingFault, { ...evidence.code, uninstalled: evidence.uninstalled }),
     canary: proveCanary(spread([...survey.canarySubjects.values()], canarySources), plan.settings, live),
     confirmed: evidence.confirmation.pages,
     notPinned: notPinned(evidence.traces),
   };
 }
 
-function atImportOf({ traces }: Evidence): SideHits {
-  return { baseline: traces.baseline.atImport, candidate: traces.candidate.atImport };
-}
-
-function withVerdict(findings: ReportBody, stop?: Stop): Report {
-  const { format, id, ...rest } = findings;
-  return { format, id, ...decide(findings, stop), ...rest };
+function exercisedCheck([doubt]: CodeDoubt[], changedLines: Proof["changedLines"], { traces }: Evidence): Check {
+  if (doubt) return { ok: false, detail: describeDoubt(doubt) };
+  const notMeasured =
+    traces.baseline.notMeasured ?? traces.candidate.notMeasured ?? "an earlier release made this sweep";
+  return { ok: true, detail: changedLines ? `${describeLines(changedLines)}.` : `Not measured: ${notMeasured}.` };
 }
 
 function nothingFound({ id, builds, plan }: SweepIdentity): ReportBody {
@@ -96,7 +148,7 @@ function nothingFound({ id, builds, plan }: SweepIdentity): ReportBody {
   return {
     format: 1,
     id,
-    baseline: reported(builds.baseline),
+    baseline: { ...reported(builds.baseline), why: builds.baseline.why },
     candidate: reported(builds.candidate),
     partial: plan.limitedBy.length > 0,
     limitedBy: plan.limitedBy,
@@ -114,6 +166,8 @@ function nothingFound({ id, builds, plan }: SweepIdentity): ReportBody {
     gaps: [],
     notCompared: [],
     newSources: [],
+    sources: { new: [], removed: [], redesigned: [] },
+    outside: [],
     compare: describeRules(plan.settings.rules),
     proof: {
       complete: notRun,

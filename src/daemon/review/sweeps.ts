@@ -83,14 +83,17 @@ export function decisionRoutes(service: Service): Routes {
     );
 
     const accepting = {
-      summary: "Accept a group of side effects for this pair of builds, and judge the sweep again",
+      summary: "Accept a group of side effects or a finding, or all that can be, and judge the sweep again",
       params: sweepParams,
-      body: z.strictObject({ group: z.string().min(1), reason }),
+      body: z
+        .strictObject({ group: z.string().min(1).optional(), all: z.literal(true).optional(), reason })
+        .refine(({ group, all }) => (group === undefined) !== (all === undefined), "Give either `group` or `all`."),
     };
     app.post("/api/sweeps/:id/accept", { schema: accepting }, async ({ params, body }) => {
-      const { report, intents } = await inTurn(() => accept(service, finished(params.id), body));
-      service.log.info({ sweep: report.id, group: body.group, verdict: report.verdict }, "Group accepted");
-      return { verdict: report.verdict, intents: intents.map(({ id }) => id) };
+      const request = { ids: body.group === undefined ? [] : [body.group], reason: body.reason };
+      const { report, approval } = await inTurn(() => accept(service, finished(params.id), request));
+      service.log.info({ sweep: report.id, group: body.group, verdict: report.verdict }, "Accepted");
+      return { verdict: report.verdict, intents: [approval.id] };
     });
 
     const promoting = {

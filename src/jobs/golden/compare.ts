@@ -9,7 +9,7 @@ import type { Side } from "../../core/model/side.ts";
 import type { Context } from "../context.ts";
 import type { Executor } from "../parsing/executor.ts";
 import type { ParseOptions, RunOptions } from "../parsing/parse.ts";
-import { onBothSides } from "../sweep/sweeping.ts";
+import { onBothSides } from "../sweep/both-sides.ts";
 import { configuredSet, noGoldenFile, scoreCases, setInBuild, stageCases } from "./cases.ts";
 
 /** A sweep's run of the golden set on both builds. Null when there is no set. Outcomes come from the cache. */

@@ -1,8 +1,10 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { GoldenCase } from "../../core/golden/case.ts";
 import { type GoldenSet, isActive } from "../../core/golden/case.ts";
 import { evaluate, type GoldenReport } from "../../core/golden/evaluation.ts";
 import type { Score } from "../../core/golden/score.ts";
+import { setAsideBy } from "../../core/intents/approval.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import { idOf } from "../../core/model/hash.ts";
 import { goldenMarkdown, goldenProblems } from "../../report/golden-evaluation.ts";
@@ -11,6 +13,7 @@ import type { Context } from "../context.ts";
 import { resolveSpec } from "../parsing/builds.ts";
 import { type Executor, requireAdapter } from "../parsing/executor.ts";
 import { type CheckSummary, inStoreFolder, reportFolder, scheduledBuild } from "../service/scheduled-checks.ts";
+import { spentBy } from "../sweep/intents.ts";
 import { configuredSet, noGoldenFile, scoreCases, setInBuild, stageCases } from "./cases.ts";
 
 export interface EvalOptions {
@@ -63,7 +66,12 @@ async function evalSet(
   const { store } = context;
   if (!set) throw noGoldenFile(context);
   requireAdapter(context);
-  const staged = await stageCases(context, set.cases.filter(isActive));
+  const setAside = setAsideBy((await spentBy(context, build)).approvals);
+  const isSetAside = ({ source = "", now }: GoldenCase) => now < (setAside.get(source) ?? Number.NEGATIVE_INFINITY);
+  const staged = await stageCases(
+    context,
+    set.cases.filter((golden) => isActive(golden) && !isSetAside(golden)),
+  );
   const scores = await scoreCases(context, executor, build, staged, { signal });
   const scored = staged.map(({ golden }, index) => ({ golden, score: scores[index] as Score }));
   const report = evaluate(set, scored, build.spec, lastGoldenReport(store)?.cases ?? []);

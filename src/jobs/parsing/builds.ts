@@ -16,7 +16,14 @@ export function buildContext({ config, environment }: Omit<Context, "store">): B
   ]);
   const golden = [config.golden.file, join(dirname(config.golden.file), "pages")];
   const notParser = [config.file, config.sourcesModule ?? [], adapterFiles(config.parser), golden, pages].flat();
-  return { parser: config.parser, store: config.store, environment, variables: config.variables, notParser };
+  return {
+    parser: config.parser,
+    store: config.store,
+    environment,
+    variables: config.variables,
+    notParser,
+    adapterFiles: adapterFiles(config.parser),
+  };
 }
 
 /** Pins a build spec to content. Without one, the working tree. */

@@ -3,7 +3,7 @@ import type { BuildRef } from "../../core/model/build.ts";
 import { chunks } from "../../core/model/collections.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { idOf } from "../../core/model/hash.ts";
-import { concealed } from "../../core/model/outcome.ts";
+import { concealed, isCacheable } from "../../core/model/outcome.ts";
 import type { Page } from "../../core/model/page.ts";
 import { pageKey } from "../../core/model/page.ts";
 import type { PageResult, Placement, RunResult } from "../../core/model/run.ts";
@@ -52,7 +52,7 @@ export function openRun({ config, store, environment }: Context, build: BuildRef
   const key = idOf(
     engine,
     build.codeId,
-    adapter,
+    build.adapter ?? adapter,
     command,
     include,
     timeoutMs,
@@ -151,7 +151,8 @@ function saveBatch<Item extends { page: Page }>(
     for (const [index, item] of batch.entries()) {
       const page = { key: pageKey(item.page), blob: item.page.blob };
       const result = results[index] as PageResult;
-      take(item, saveOutcome(store, run.id, page, { ...result, outcome: concealed(result.outcome, config.variables) }));
+      const outcome = concealed(result.outcome, config.variables);
+      take(item, saveOutcome(store, run.id, page, { ...result, outcome }, isCacheable(outcome) && !trace.incomplete));
     }
   });
 }

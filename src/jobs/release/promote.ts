@@ -6,13 +6,12 @@ import type { BuildRef } from "../../core/model/build.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Promotion } from "../../core/verdict/promotion.ts";
 import { promotionRefusal } from "../../core/verdict/promotion.ts";
-import { currentPromotion, listAcceptances, savePromotion } from "../../store/decisions.ts";
+import { currentPromotion, idsOf, listAcceptances, savePromotion } from "../../store/decisions.ts";
 import { postAlert } from "../../store/outbox.ts";
 import type { Context } from "../context.ts";
 import { buildContext } from "../parsing/builds.ts";
 import { overrideAlert } from "../service/sweep-alerts.ts";
 import type { FinishedSweep } from "../sweep/finished.ts";
-import { pairId } from "../sweep/plan.ts";
 import { writeChanges } from "../sweep/report-files.ts";
 
 /** Makes a sweep's candidate the baseline, and releases its change set. `override` is the reason to skip the checks. */
@@ -25,14 +24,17 @@ export async function promote(context: Context, sweep: FinishedSweep, override?:
   };
   check();
 
-  const accepted = listAcceptances(store, sweep.id, pairId(sweep.builds)).flatMap(({ intents }) => intents);
+  const used = new Set(sweep.report.intents.map(({ id }) => id));
+  const accepted = listAcceptances(store)
+    .flatMap(idsOf)
+    .filter((id) => used.has(id));
   const promotion: Promotion = {
     build: sweep.builds.candidate,
     archive: await archiveOf(context, sweep.builds.candidate),
     sweep: sweep.id,
     override: override?.trim() ?? null,
     // They were written after the candidate was pinned, so it does not hold them itself.
-    spentIntents: accepted.map(({ id }) => id),
+    spentIntents: accepted,
     at: Date.now(),
   };
 

@@ -1,4 +1,4 @@
-import { defaultBaseline } from "../../builds/resolve.ts";
+import { defaultBaseline, forkFromPromoted } from "../../builds/baseline.ts";
 import { suggest } from "../../config/check.ts";
 import type { Config } from "../../config/config.ts";
 import type { BuildRef } from "../../core/model/build.ts";
@@ -40,11 +40,19 @@ export function checkRequest({ config }: Context, request: SweepRequest): void {
   throw new UserError(`A daemon cannot be asked for "${foreign}". Name a revision of parser.repo, or promoted.`);
 }
 
-/** Without a baseline: the promoted build or, until there is one, the merge base with the default branch. */
-export async function pinRequest(context: Context, { baseline, candidate }: SweepRequest): Promise<Pair<BuildRef>> {
-  const spec =
-    baseline ?? (currentPromotion(context.store) ? "promoted" : await defaultBaseline(buildContext(context)));
-  return { baseline: await resolveSpec(context, spec), candidate: await resolveSpec(context, candidate) };
+/** Without a baseline: the promoted build, or where the candidate left it. Until there is one, the merge base. */
+export async function pinRequest(context: Context, request: SweepRequest): Promise<Pair<BuildRef>> {
+  const candidate = await resolveSpec(context, request.candidate);
+  if (request.baseline !== undefined) return { baseline: await resolveSpec(context, request.baseline), candidate };
+  const promoted = currentPromotion(context.store)?.build;
+  const fork = promoted && (await forkFromPromoted(promoted, candidate, buildContext(context)));
+  if (promoted && !fork) return { baseline: await resolveSpec(context, "promoted"), candidate };
+  const forked = fork && {
+    commit: fork,
+    why: `the merge base of ${candidate.spec} and the promoted build, which it lacks`,
+  };
+  const { commit, why } = forked || (await defaultBaseline(buildContext(context), candidate));
+  return { baseline: { ...(await resolveSpec(context, commit)), why }, candidate };
 }
 
 export function requireRoomInQueue({ store, settings }: Service): void {

@@ -2,6 +2,7 @@ import type { Alert } from "../../core/model/alert.ts";
 import { idOf } from "../../core/model/hash.ts";
 import type { Group, Report } from "../../core/model/report.ts";
 import type { SweepRequest } from "../../core/model/sweep.ts";
+import { nextSteps, stepsOfFinding } from "../../core/text/commands.ts";
 import {
   buildName,
   changeDiff,
@@ -9,8 +10,7 @@ import {
   groupCause,
   groupSize,
   groupSources,
-  nextSteps,
-  proofChecks,
+  sourceStories,
   sweepTitle,
 } from "../../core/text/phrases.ts";
 import { clip, plural } from "../../core/text/words.ts";
@@ -23,8 +23,9 @@ export function sweepName({ name, baseline = "promoted", candidate }: SweepReque
 }
 
 export function verdictAlert(request: SweepRequest, report: Report, note?: string): Alert {
-  const { id, verdict, headline, reasons } = report;
-  const groups = report.groups.filter(({ standing }) => standing === "sideEffect");
+  const { id, verdict, headline, findings } = report;
+  const groups = report.groups.filter(({ standing, source }) => standing === "sideEffect" && !source);
+  const steps = [...findings.slice(0, 2).flatMap(stepsOfFinding), ...nextSteps(report)];
   const more = groups.length - mostGroups;
   return {
     title: `${verdict.toUpperCase()}: ${sweepName(request)}`,
@@ -32,10 +33,10 @@ export function verdictAlert(request: SweepRequest, report: Report, note?: strin
     details: [
       ...groups.slice(0, mostGroups).map(groupDetail),
       ...(more > 0 ? [{ heading: `And ${plural(more, "more group")} of side effects.`, lines: [] }] : []),
-      // The first reason only says that there are side effects.
-      ...reasons.slice(groups.length > 0 ? 1 : 0).map(reasonDetail),
+      ...findings.filter(({ code }) => code !== "sideEffects").map(({ message }) => reasonDetail(message)),
+      ...sourceStories(report).map(({ heading, lines }) => ({ heading, lines: lines.map((line) => clip(line, 240)) })),
     ],
-    commands: groups.length > 0 ? nextSteps(report) : [["See the report", `sweepgate show ${id}`]],
+    commands: findings.some(({ next }) => next.length > 0) ? steps : [["See the report", `sweepgate show ${id}`]],
     path: `/sweeps/${id}`,
   };
 }
@@ -58,16 +59,14 @@ export function overrideAlert(report: Report, reason: string): Alert {
 
 /** The same while the same things are wrong, however many pages show them and whatever else was committed. */
 export function findingOf(report: Report): string {
-  const { verdict, groups, intents, gaps, golden, proof } = report;
+  const { verdict, groups, intents, golden } = report;
   const facts = [
     ...groups
       .filter(({ standing }) => standing === "sideEffect")
       .flatMap(({ id, sources }) => sources.map(({ source }) => `group ${id} ${source}`)),
+    ...report.findings.map(({ code, source, id }) => (code === "sideEffects" ? code : `${code} ${source} ${id}`)),
     ...intents.filter(({ met }) => !met).map(({ id }) => `intent ${id}`),
-    ...gaps.filter(({ matters }) => matters).map(({ kind, source }) => `gap ${kind} ${source}`),
     ...(golden?.broken ?? []).map((id) => `golden ${id}`),
-    ...proofChecks(report).map(({ name, ok }) => `proof ${name} ${ok}`),
-    ...(proof.exercised.ok ? [] : (proof.changedLines?.notRun ?? []).map(({ file }) => `not run ${file}`)),
   ];
   return idOf(verdict, report.snapshots.compared > 0 || report.headline, [...new Set(facts)].sort());
 }

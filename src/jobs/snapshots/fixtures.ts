@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { basename, extname, resolve } from "node:path";
 import { UserError } from "../../core/model/errors.ts";
 import { idOf } from "../../core/model/hash.ts";
@@ -6,6 +7,7 @@ import type { Snapshot } from "../../core/model/snapshot.ts";
 import type { Source, SourceFiles } from "../../core/model/source.ts";
 import { parseInstant } from "../../core/model/time.ts";
 import { formatSize } from "../../core/text/size.ts";
+import { pathFrom } from "../../system/paths.ts";
 import type { Context } from "../context.ts";
 
 /** A file's own times change with every checkout, so one without `at` gets this one, in its source's zone. */
@@ -33,7 +35,10 @@ export async function fixturesOf(context: Context, source: Source): Promise<Fixt
 
 /** What an entry of `files` matches, from the config's folder, in order. */
 export async function pathsOf({ config }: Context, { path: pattern }: SourceFiles): Promise<string[]> {
-  const { glob } = await import("tinyglobby");
+  const { glob, isDynamicPattern } = await import("tinyglobby");
+  const isPlainFile =
+    !isDynamicPattern(pattern) && statSync(resolve(config.folder, pattern), { throwIfNoEntry: false })?.isFile();
+  if (isPlainFile) return [pathFrom(config.folder, resolve(config.folder, pattern))];
   return (await glob(pattern.replaceAll("\\", "/"), { cwd: config.folder, ignore: ["**/node_modules/**"] })).sort();
 }
 

@@ -3,6 +3,7 @@ import { compareOutcomes } from "../../core/compare/compare.ts";
 import { BuildError } from "../../core/model/errors.ts";
 import { isCacheable } from "../../core/model/outcome.ts";
 import type { SweptPage } from "../../core/model/planned-page.ts";
+import { pageFor } from "../../core/model/planned-page.ts";
 import type { PageResult } from "../../core/model/run.ts";
 import type { Side } from "../../core/model/side.ts";
 import type { Confirmation } from "../../core/proof/confirm.ts";
@@ -11,7 +12,8 @@ import type { Judgement } from "../../core/verdict/judgement.ts";
 import { readTrace } from "../../store/outcomes.ts";
 import { plannedPage, sweptPage } from "../../store/sweep-pages.ts";
 import { openRun, parsePages } from "../parsing/parse.ts";
-import { cacheSalt, onBothSides, type Sweeping } from "./sweeping.ts";
+import { onBothSides } from "./both-sides.ts";
+import { cacheSalt, type Sweeping } from "./sweeping.ts";
 
 /** The counters in the parser changed what it returns, as they do in a function that is turned into text. */
 export const spoiledByInstruments = Symbol("spoiled by instruments");
@@ -100,14 +102,15 @@ function conditionsOf(sweeping: Sweeping, side: Side, rerun: Rerun) {
   };
 }
 
-async function disagreements(sweeping: Sweeping, side: Side, pages: SweptPage[], rerun: Rerun) {
+async function disagreements(sweeping: Sweeping, side: Side, sample: SweptPage[], rerun: Rerun) {
+  const pages = sample.filter(({ onlyBaseline }) => side === "baseline" || !onlyBaseline);
   const { context, executor, builds, plan, signal } = sweeping;
   const options = { ...conditionsOf(sweeping, side, rerun), signal };
   const { results } = await parsePages(
     context,
     executor,
     builds[side],
-    pages.map(({ page }) => page),
+    pages.map((swept) => pageFor(side, swept)),
     options,
   );
   return pages.flatMap((swept, index) => {

@@ -1,8 +1,10 @@
 import { join } from "node:path";
-import { readIntentIds, readIntents } from "../../config/intents.ts";
-import { type Intents, isIntentsFile } from "../../core/intents/intent.ts";
+import { isDeepStrictEqual } from "node:util";
+import { readIntents, readSpent } from "../../config/intents.ts";
+import { setAsideBy } from "../../core/intents/approval.ts";
+import { isIntentsFile } from "../../core/intents/intent.ts";
 import type { Build, BuildRef } from "../../core/model/build.ts";
-import type { Side } from "../../core/model/side.ts";
+import type { Pair } from "../../core/model/side.ts";
 import type { Sweep } from "../../core/model/sweep.ts";
 import { listAcceptances, listPromotions } from "../../store/decisions.ts";
 import type { Context } from "../context.ts";
@@ -14,28 +16,46 @@ export function intentsFilesOf(build: Build): string[] {
     .sort();
 }
 
-/** The candidate's intents and those accepted for this pair, with the ids that the baseline has spent. */
-export async function intentsOf(
-  context: Context,
-  sweep: Sweep,
-  builds: Record<Side, BuildRef>,
-  pair: string,
-): Promise<Intents & { spent: string[] }> {
-  const baseline = await buildFiles(context, builds.baseline);
-  const candidate = await buildFiles(context, builds.candidate);
-  const files = sweep.request.intents
-    ? [{ path: sweep.request.intents }]
-    : intentsFilesOf(candidate).map((name) => ({ path: join(candidate.root, name), name }));
-  const { intents, unexercised } = readIntents(files, context.config.timezone);
+/** Names the pair of builds that an acceptance was made for. */
+export function pairId({ baseline, candidate }: Pair<BuildRef>): string {
+  return `${baseline.id} ${candidate.id}`;
+}
 
-  const accepted = listAcceptances(context.store, sweep.id, pair).flatMap(({ intents }) => intents);
-  const promoted = listPromotions(context.store).find(({ build }) => build.id === builds.baseline.id);
+/** The candidate's intents and approvals, and those that the store keeps, with what the baseline has spent. */
+export async function intentsOf(context: Context, { request }: Pick<Sweep, "request">, builds: Pair<BuildRef>) {
+  const candidate = await buildFiles(context, builds.candidate);
+  const files = request.intents
+    ? [{ path: request.intents }]
+    : intentsFilesOf(candidate).map((name) => ({ path: join(candidate.root, name), name }));
+  const written = readIntents(files, context.config.timezone);
+  const spent = await spentBy(context, builds.baseline);
+
+  const kept = listAcceptances(context.store).filter(({ pair }) => pair !== null);
+  const isWritten = ({ id }: { id: string }) => [...written.intents, ...written.approvals].some((one) => one.id === id);
+  const intents = kept.flatMap(({ pair, intents }) => (pair === pairId(builds) ? intents : []));
+  const approvals = kept.flatMap(({ approval }) => approval ?? []);
   return {
-    intents: [...intents, ...accepted.filter(({ id }) => !intents.some((intent) => intent.id === id))],
-    unexercised,
-    spent: [
-      ...readIntentIds(intentsFilesOf(baseline).map((name) => join(baseline.root, name))),
-      ...(promoted?.spentIntents ?? []),
-    ],
+    intents: [...written.intents, ...intents.filter((intent) => !isWritten(intent))],
+    approvals: [...written.approvals, ...approvals.filter((one) => !isWritten(one))].filter(
+      ({ id }) => !spent.ids.includes(id),
+    ),
+    unexercised: written.unexercised.filter((entry) => !spent.unexercised.some((old) => isDeepStrictEqual(old, entry))),
+    spent: spent.ids,
+    setAside: setAsideBy(spent.approvals),
   };
+}
+
+/** What a build holds in its files, and what was accepted on the way to its promotion. */
+export async function spentBy(context: Context, ref: BuildRef) {
+  const build = await buildFiles(context, ref);
+  const held = readSpent(intentsFilesOf(build).map((name) => join(build.root, name)));
+  const promotions = listPromotions(context.store);
+  const own = promotions.findIndex((promotion) => promotion.build.id === ref.id);
+  const released = promotions.slice(Math.max(own, 0)).flatMap(({ spentIntents }) => spentIntents);
+  const approvals = listAcceptances(context.store).flatMap(({ approval }) =>
+    approval && released.includes(approval.id) ? approval : [],
+  );
+  // A hand-written id may be used again once its file is gone, so of those only the build's own promotion counts.
+  const ids = [...held.ids, ...(promotions[own]?.spentIntents ?? []), ...approvals.map(({ id }) => id)];
+  return { ids, approvals: [...held.approvals, ...approvals], unexercised: held.unexercised };
 }

@@ -1,27 +1,28 @@
-import { defaultBaseline } from "../../builds/resolve.ts";
-import { sourceOf } from "../../config/config.ts";
+import { isDeepStrictEqual } from "node:util";
+import { defaultBaseline } from "../../builds/baseline.ts";
+import type { Config } from "../../config/config.ts";
+import { commonRules } from "../../core/compare/rules.ts";
 import type { BuildRef } from "../../core/model/build.ts";
-import { groupBy } from "../../core/model/collections.ts";
-import { UserError } from "../../core/model/errors.ts";
 import type { Page } from "../../core/model/page.ts";
 import type { Plan } from "../../core/model/plan.ts";
 import type { PlannedPage } from "../../core/model/planned-page.ts";
 import type { Pair } from "../../core/model/side.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
+import type { Source } from "../../core/model/source.ts";
 import type { Sweep, SweepRequest } from "../../core/model/sweep.ts";
-import { globMatches } from "../../core/text/pattern.ts";
-import { listSome } from "../../core/text/words.ts";
-import { flagsOf, type Holdings, limitsOf, selectSnapshots } from "../../core/verdict/selection.ts";
-import { listSnapshots, newestCaptures } from "../../store/snapshots.ts";
+import type { Instant } from "../../core/model/time.ts";
+import type { Selection } from "../../core/verdict/selection.ts";
+import { flagsOf, limitsOf, selectSnapshots } from "../../core/verdict/selection.ts";
 import { savePlannedPages } from "../../store/sweep-pages.ts";
 import { readPlan, saveBuilds, savePlan } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { buildContext, resolveSpec } from "../parsing/builds.ts";
 import { pagesOf } from "../parsing/pages.ts";
-import type { ExportedPages } from "../snapshots/exported-pages.ts";
-import { fixturesOf } from "../snapshots/fixtures.ts";
 import { findAffected } from "./affected.ts";
+import { holdingsOf } from "./holdings.ts";
 import { intentsOf } from "./intents.ts";
+import type { BuildSetUp } from "./set-up.ts";
+import { setUpsOf, withAdapters } from "./set-up.ts";
 
 /** A sweep whose builds and pages are fixed. */
 export interface PlannedSweep {
@@ -29,11 +30,6 @@ export interface PlannedSweep {
   request: SweepRequest;
   builds: Pair<BuildRef>;
   plan: Plan;
-}
-
-/** Names the pair of builds for which the store keeps accepted intents. */
-export function pairId({ baseline, candidate }: Pair<BuildRef>): string {
-  return `${baseline.id} ${candidate.id}`;
 }
 
 /** The sweep as it was planned, if it has been. */
@@ -45,43 +41,37 @@ export function plannedSweep(
   return plan && baseline && candidate ? { id, request, builds: { baseline, candidate }, plan } : undefined;
 }
 
-/** Pins the builds, reads the intents and fixes the list of pages. */
+/** Pins the builds, reads their set-ups and intents, and fixes the list of pages. */
 export async function planSweep(context: Context, sweep: Sweep): Promise<PlannedSweep> {
-  const { config, store } = context;
+  const { store } = context;
   const { id, request } = sweep;
-  const baseline =
-    sweep.baseline ?? (await resolveSpec(context, request.baseline ?? (await defaultBaseline(buildContext(context)))));
-  const builds = { baseline, candidate: sweep.candidate ?? (await resolveSpec(context, request.candidate)) };
-  const intents = await intentsOf(context, sweep, builds, pairId(builds));
+  const { baselineIsHead, ...pinned } = await pinBuilds(context, sweep);
+  const setUps = await setUpsOf(context, pinned);
+  const builds = withAdapters(context, setUps);
+  const { setAside, ...intents } = await intentsOf(context, sweep, builds);
 
   const exported = request.snapshots
     ? await (await import("../snapshots/exported-pages.ts")).readExport(context, request.snapshots)
     : undefined;
-  const { chosen, sources, left } = selectSnapshots(await holdingsOf(context, request, exported), request);
-  const pages = await pagesOf(
-    context,
-    chosen.map(({ snapshot }) => snapshot),
-    request.now,
+  const { chosen, sources, left } = selectSnapshots(
+    await holdingsOf(context, request, { exported, setUps, setAside }),
+    request,
   );
+  const pages = await plannedPagesOf(chosen, setUps, request.now);
   const wanted = request.affected ? await findAffected(context, builds, pages) : pages.map(() => true);
-  const planned = chosen
-    .map(({ snapshot: { id, url, capturedAt }, newest }, index) => ({
-      snapshot: id,
-      url,
-      capturedAt,
-      newest,
-      page: pages[index] as Page,
-    }))
-    .filter((_, index) => wanted[index])
-    .map((page, position): PlannedPage => ({ position, ...page }));
-  // A source whose pages were all left out as unaffected is no part of this sweep, and nor are its gaps.
-  const unaffected = new Set(pages.map(({ source }) => source));
-  for (const { page } of planned) unaffected.delete(page.source);
+  const planned = pages.filter((_, index) => wanted[index]).map((page, position) => ({ ...page, position }));
 
+  // A source whose pages were all left out as unaffected is no part of this sweep, and nor are its gaps.
+  const unaffected = new Set(pages.map(({ page }) => page.source));
+  for (const { page } of planned) unaffected.delete(page.source);
+  const rules = setUps.candidate.context.config.compare;
+  const common = commonRules(setUps.baseline.context.config.compare, rules);
   const plan: Plan = {
     ...intents,
-    settings: { key: config.parser.key, rules: config.compare },
+    settings: { key: context.config.parser.key, rules },
+    commonRules: isDeepStrictEqual(common, rules) ? undefined : common,
     sources: sources.filter(({ source }) => !unaffected.has(source)),
+    baselineIsHead,
     limitedBy: [...limitsOf(request), ...(exported?.limitedBy ?? [])],
     flags: flagsOf(request),
     snapshots: { planned: planned.length, ...left },
@@ -95,28 +85,56 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
   return { id, request, builds, plan };
 }
 
-/** Each chosen source's pages: those in the store, or in an exported file, and its fixtures. */
-export async function holdingsOf(
+async function pinBuilds(
   context: Context,
-  request: SweepRequest,
-  exported?: ExportedPages,
-): Promise<Holdings<Snapshot>[]> {
-  const { config, store } = context;
-  const held =
-    exported ?? store.db.transaction(() => ({ snapshots: listSnapshots(store), captures: newestCaptures(store) }));
-  const stored = groupBy(held.snapshots, ({ source }) => source);
-  const captures = new Map(held.captures.map((capture) => [capture.source, capture]));
-  const ids = [...new Set([...config.sources.map(({ id }) => id), ...stored.keys()])].sort();
-  for (const glob of [...(request.sources ?? []), ...(request.quarantined ?? [])]) {
-    if (ids.some((id) => globMatches(glob, id))) continue;
-    throw new UserError(`There is no source "${glob}". Name one of: ${listSome(ids, 8) || "(there are none)"}.`);
-  }
+  { request, ...pinned }: Sweep,
+): Promise<Pair<BuildRef> & Pick<Plan, "baselineIsHead">> {
+  const named =
+    pinned.baseline ?? (request.baseline === undefined ? undefined : await resolveSpec(context, request.baseline));
+  const candidate = pinned.candidate ?? (await resolveSpec(context, request.candidate));
+  if (named) return { baseline: named, candidate };
+  const { commit, why, isHead } = await defaultBaseline(buildContext(context), candidate);
+  return { baseline: { ...(await resolveSpec(context, commit)), why }, candidate, baselineIsHead: isHead };
+}
 
-  const holdings: Holdings<Snapshot>[] = [];
-  for (const id of ids.filter((id) => request.sources?.some((glob) => globMatches(glob, id)) ?? true)) {
-    const source = sourceOf(config, id);
-    const fixtures = source.retired === undefined ? await fixturesOf(context, source) : [];
-    holdings.push({ source, stored: stored.get(id) ?? [], fixtures, newest: captures.get(id) });
-  }
-  return holdings;
+/** Each build gets a page with the `params`, zone and encoding that its own config gives the source. */
+async function plannedPagesOf(
+  chosen: Selection<Snapshot>["chosen"],
+  setUps: Pair<BuildSetUp>,
+  now?: Instant,
+): Promise<PlannedPage[]> {
+  const { baseline, candidate } = setUps;
+  const former = new Map(baseline.context.config.sources.map((source) => [source.id, source]));
+  const snapshots = chosen.map(({ snapshot }) => snapshot);
+  const pages = await pagesOf(candidate.context, snapshots, now);
+  const { baselineSources, differing } = sourcesThatDiffer(former, candidate.context.config);
+  const others = snapshots.filter(({ source }) => differing.has(source));
+  const baselineContext = { ...baseline.context, config: { ...baseline.context.config, sources: baselineSources } };
+  const ofBaseline = new Map((await pagesOf(baselineContext, others, now)).map((page, index) => [others[index], page]));
+  return chosen.map(({ snapshot, ...facts }, position) => {
+    const { id, url, capturedAt } = snapshot;
+    return {
+      position,
+      snapshot: id,
+      url,
+      capturedAt,
+      ...facts,
+      page: pages[position] as Page,
+      baselinePage: ofBaseline.get(snapshot),
+    };
+  });
+}
+
+function sourcesThatDiffer(former: Map<string, Source>, config: Config) {
+  const current = new Map(config.sources.map((source) => [source.id, source]));
+  const settingsOf = (source?: Source) => source && [source.params, source.timezone, source.encoding];
+  const differing = [...former.values()].filter(
+    (old) => !isDeepStrictEqual(settingsOf(old), settingsOf(current.get(old.id))),
+  );
+  // Responses are evidence, as pages are, so those that the candidate adds serve the baseline too.
+  const baselineSources = differing.map((old) => ({
+    ...old,
+    responses: current.get(old.id)?.responses ?? old.responses,
+  }));
+  return { baselineSources, differing: new Set(differing.map(({ id }) => id)) };
 }

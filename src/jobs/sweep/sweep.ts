@@ -1,13 +1,12 @@
-import { codeChanges } from "../../code/changes.ts";
-import { uninstalledRequirements } from "../../code/requirements.ts";
 import { messageOf, UserError } from "../../core/model/errors.ts";
 import type { Report } from "../../core/model/report.ts";
 import { sides } from "../../core/model/side.ts";
 import type { SweepRequest } from "../../core/model/sweep.ts";
 import { unconfirmed } from "../../core/proof/confirm.ts";
 import type { Evidence } from "../../core/proof/evidence.ts";
-import { reportOf, stoppedReport } from "../../core/verdict/report-of.ts";
-import type { Stop } from "../../core/verdict/verdict.ts";
+import type { Stop } from "../../core/verdict/findings.ts";
+import { stoppedReport } from "../../core/verdict/report-of.ts";
+import { noRulings } from "../../core/verdict/rulings.ts";
 import {
   abandonSweep,
   type Conclusion,
@@ -20,13 +19,14 @@ import {
 } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { compareGolden } from "../golden/compare.ts";
-import { buildFiles } from "../parsing/builds.ts";
 import { type Executor, requireAdapter } from "../parsing/executor.ts";
+import { BrokenBuild, both } from "./both-sides.ts";
 import { confirm, prepareConfirm, spoiledByInstruments } from "./confirm.ts";
-import { judge } from "./judge.ts";
+import { changeEvidence } from "./evidence.ts";
+import { judge, reportOn } from "./judge.ts";
 import { plannedSweep, planSweep } from "./plan.ts";
 import { runBuilds } from "./run-builds.ts";
-import { BrokenBuild, both, cacheSalt, onBothSides, type Sweeping, type SweepOptions } from "./sweeping.ts";
+import { cacheSalt, type Sweeping, type SweepOptions } from "./sweeping.ts";
 
 /**
  * Takes a stored sweep to its verdict. After a fault it can be called again, and goes on from the finished batches.
@@ -72,13 +72,13 @@ export async function sweepNow(
 async function conclude(sweeping: Sweeping): Promise<Conclusion> {
   const stopped = (stop: Stop) => ({ report: stoppedReport(sweeping, stop), judgement: null, evidence: null });
   const { plan, builds, request } = sweeping;
-  if (plan.snapshots.planned === 0 && !request.affected) return stopped({ kind: "noSnapshots" });
-  if (builds.baseline.id === builds.candidate.id) return stopped({ kind: "sameFiles" });
-  if (plan.snapshots.planned === 0) return stopped({ kind: "noneAffected" });
+  if (plan.snapshots.planned === 0 && !request.affected) return stopped({ code: "noSnapshots" });
+  if (builds.baseline.id === builds.candidate.id) return stopped({ code: "nothingToCompare" });
+  if (plan.snapshots.planned === 0) return stopped({ code: "noneAffected" });
   try {
     return await compareBuilds(sweeping, true);
   } catch (error) {
-    if (error instanceof BrokenBuild) return stopped({ kind: `${error.side}Broken`, detail: error.message });
+    if (error instanceof BrokenBuild) return stopped({ code: `${error.side}Broken`, detail: error.message });
     throw error;
   }
 }
@@ -88,20 +88,21 @@ async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<C
   if (!instrument) traces.candidate.notMeasured = "counting statements changes what this parser returns";
   const evidence: Evidence = {
     traces,
-    ...(await changedCode(sweeping, traces)),
+    ...(await changeEvidence(sweeping, traces)),
     confirmation: unconfirmed,
+    rulings: noRulings,
     golden,
   };
 
   const first = await judge(sweeping, evidence);
   const confirmation = await confirm(sweeping, first.judgement, instrument);
   if (confirmation === spoiledByInstruments) return compareBuilds(sweeping, false);
-  evidence.confirmation = confirmation;
+  first.evidence.confirmation = confirmation;
   const isStable = sides.every((side) => confirmation.instability[side].length === 0);
-  const judged = isStable ? first : await judge(sweeping, evidence);
+  const judged = isStable ? first : await judge(sweeping, first.evidence);
 
   sweeping.onProgress?.({ step: "prove", done: 0, total: 0 });
-  return { report: reportOf(sweeping, evidence, judged.judgement, judged.causes), judgement: judged.id, evidence };
+  return { report: reportOn(sweeping, judged).report, judgement: judged.id, evidence: judged.evidence };
 }
 
 /** Done while the pages are parsed, since waiting for new processes afterwards would leave cores idle. */
@@ -111,19 +112,4 @@ async function runGoldenAndPrepare(sweeping: Sweeping): Promise<Evidence["golden
   const golden = await compareGolden(context, executor, builds, { signal, salt: cacheSalt(sweeping) });
   await prepareConfirm(sweeping);
   return golden;
-}
-
-async function changedCode(
-  { context, builds }: Sweeping,
-  traces: Evidence["traces"],
-): Promise<Pick<Evidence, "code" | "untracedCode" | "uninstalled">> {
-  const { baseline, candidate } = await onBothSides((side) => buildFiles(context, builds[side]));
-  const code = await codeChanges(
-    baseline,
-    candidate,
-    sides.flatMap((side) => traces[side].alsoUsed),
-  );
-  const isCode = (file: string) => baseline.code.includes(file) || candidate.code.includes(file);
-  const uninstalled = uninstalledRequirements(baseline, candidate, context.config.parser);
-  return { code, untracedCode: code.untraced.filter(isCode), uninstalled };
 }

@@ -38,7 +38,7 @@ export class Harness {
     this.#log = scratch.newLog();
     this.#signal = signal;
     this.#setup = {
-      build,
+      build: adapter ? { ...build, ref: { ...build.ref, adapter: undefined } } : build,
       parser: { ...config.parser, adapter: adapter && childFile("adapter.js") },
       instrument: false,
     };

@@ -13,7 +13,7 @@ import type { Context } from "../../jobs/context.ts";
 import { configuredSet, setInBuild, stageCases } from "../../jobs/golden/cases.ts";
 import { requireAdapter } from "../../jobs/parsing/executor.ts";
 import { pagesOf } from "../../jobs/parsing/pages.ts";
-import { holdingsOf } from "../../jobs/sweep/plan.ts";
+import { holdingsOf } from "../../jobs/sweep/holdings.ts";
 import { databaseName, openStore } from "../../store/store.ts";
 import { CannotTell } from "../rules/report.ts";
 import type { Scratch } from "./scratch.ts";

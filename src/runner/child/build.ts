@@ -3,7 +3,8 @@ import { createRequire } from "node:module";
 import { basename, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { NodeSetup } from "../protocol.ts";
-import { importerName, importerUrl } from "./hooks.ts";
+import { importerName } from "../protocol.ts";
+import { importerUrl } from "./hooks.ts";
 import { observe } from "./observations.ts";
 
 export const unsupported = Symbol("build.unsupported");
@@ -25,7 +26,7 @@ export async function setUpAdapter(setup: NodeSetup): Promise<Parse> {
 }
 
 /** The `build` of types/adapter.d.ts. */
-async function buildFor({ root, packageName }: NodeSetup) {
+async function buildFor({ root, packageName, adapter }: NodeSetup) {
   const importer = importerUrl(root);
   const { default: importInBuild } = await import(importer);
   // Paths lead into an npm build's package, so that one adapter serves a package and its repository.
@@ -43,7 +44,7 @@ async function buildFor({ root, packageName }: NodeSetup) {
     root,
     unsupported,
     has(path: string): boolean {
-      observe({ files: [resolve(folder, path)] });
+      observe({ reads: [[adapter, resolve(folder, path)]] });
       return existsSync(resolve(folder, path));
     },
     async import(specifier: string): Promise<Exports> {

@@ -11,6 +11,13 @@ export function isTool(file: string): boolean {
 
 /** Up to `depth` frames of the stack that called `callee`, or undefined if a tool made the call. */
 export function userStack(callee: (...values: never[]) => unknown, depth: number): NodeJS.CallSite[] | undefined {
+  const frames = stackOf(callee, depth);
+  const caller = frames.find((frame) => frame.getFileName() || frame.isEval())?.getFileName();
+  // `promisify` only passes the user's call on.
+  return caller && isTool(caller) && caller !== "node:internal/util" ? undefined : frames;
+}
+
+export function stackOf(callee: (...values: never[]) => unknown, depth: number): NodeJS.CallSite[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
   const holder = {} as { stack: NodeJS.CallSite[] };
   Error.prepareStackTrace = (_, frames) => frames;
@@ -19,7 +26,5 @@ export function userStack(callee: (...values: never[]) => unknown, depth: number
   const frames = holder.stack;
   Error.prepareStackTrace = prepareStackTrace;
   Error.stackTraceLimit = stackTraceLimit;
-  const caller = frames.find((frame) => frame.getFileName() || frame.isEval())?.getFileName();
-  // `promisify` only passes the user's call on.
-  return caller && isTool(caller) && caller !== "node:internal/util" ? undefined : frames;
+  return frames;
 }

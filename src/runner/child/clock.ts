@@ -1,7 +1,7 @@
 import type { Stage } from "../../core/model/page.ts";
 import type { Instant } from "../../core/model/time.ts";
 import type { ClockReads } from "../protocol.ts";
-import { userStack } from "./callers.ts";
+import { isTool, userStack } from "./callers.ts";
 
 /** Deep enough to reach from inside a date library to the user's own calls. */
 const stackDepth = 12;
@@ -73,7 +73,9 @@ function read(callee: (...values: never[]) => unknown): Instant {
     ++namedReads > mostNamedReads
       ? "many"
       : userStack(callee, stackDepth)
-          ?.map((frame) => frame.getPosition())
+          // What lies below the user's code depends on what was awaited, such as a first import.
+          ?.filter((frame) => !frame.isAsync() && !isTool(frame.getFileName() ?? "node:"))
+          .map((frame) => frame.getPosition())
           .join();
   if (stack !== undefined) reads[stack] = (reads[stack] ?? 0) + 1;
   return instant;

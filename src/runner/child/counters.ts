@@ -7,15 +7,15 @@ import { countersName } from "../protocol.ts";
  * top level, so that what runs while it is imported is kept apart, however late that happens.
  */
 export class Counters {
-  #code: string[];
+  #files: string[];
   #marks: number[][];
   #importDepth = 0;
   #onPage: Hits = {};
   #atImport: Hits = {};
 
-  constructor(code: string[]) {
-    this.#code = code;
-    this.#marks = code.map(() => []);
+  constructor(files: string[]) {
+    this.#files = files;
+    this.#marks = files.map(() => []);
     const enter = () => {
       if (this.#importDepth++ === 0) this.#onPage = mergeHits(this.#onPage, this.#clear());
     };
@@ -37,7 +37,7 @@ export class Counters {
 
   #clear(): Hits {
     const hits: Hits = {};
-    for (const [file, name] of this.#code.entries()) {
+    for (const [file, name] of this.#files.entries()) {
       const marks = this.#marks[file] ?? [];
       const points: number[] = [];
       for (let point = marks.indexOf(1); point !== -1; point = marks.indexOf(1, point + 1)) points.push(point);

@@ -7,6 +7,8 @@ export class InvalidOutput extends Error {}
 
 /** Turns one page's values into JSON, tagging what JSON would lose, within the limits for a page. */
 export class Encoder {
+  /** The class of an instance that shows nothing of what it holds. */
+  unreadable: string | undefined;
   #values = 0;
   #characters = 0;
   #parents: object[] = [];
@@ -66,12 +68,21 @@ export class Encoder {
     if (types.isNativeError(value)) {
       return tagged("Error", this.#encodeFields({ ...value, name: value.name, message: value.message }));
     }
-    if (!isIterable(value)) return this.#encodeFields(value);
+    if (!isIterable(value)) return this.#encodeInstance(value);
     // Map, Set, URLSearchParams, Headers, typed arrays and generators keep their content out of JSON's sight.
     const type = (value as { [Symbol.toStringTag]?: string })[Symbol.toStringTag] ?? "Iterable";
     const fields = types.isTypedArray(value) ? [] : Object.keys(value);
     const items = this.#encodeItems(value);
     return tagged(type, fields.length > 0 ? { items, fields: this.#encodeFields(value) } : items);
+  }
+
+  #encodeInstance(instance: object): Json {
+    const fields = withGetters(instance);
+    const type = instance.constructor?.name;
+    if (Object.keys(fields).length > 0 || !type || type === "Object") return this.#encodeFields(fields);
+    if (instance.toString !== Object.prototype.toString) return tagged(type, this.#count(String(instance)));
+    this.unreadable ??= type;
+    return {};
   }
 
   #encodeItems(items: Iterable<unknown>): Json[] {
@@ -108,4 +119,29 @@ export function overLimit(limit: string): InvalidOutput {
 
 function tagged(type: string, value: Json): Json {
   return { $type: type, value };
+}
+
+/** A class may keep its fields private, and show them only through getters. */
+function withGetters(instance: object): object {
+  const fields: Record<string, unknown> = { ...instance };
+  for (
+    let type = Object.getPrototypeOf(instance);
+    type && Object.getPrototypeOf(type);
+    type = Object.getPrototypeOf(type)
+  ) {
+    for (const [name, { get }] of Object.entries(Object.getOwnPropertyDescriptors(type))) {
+      if (get && !Object.hasOwn(fields, name)) fields[name] = readGetter(get, instance);
+    }
+  }
+  return fields;
+}
+
+/** Only data is taken. A getter may also lead on to other instances for ever, as `next` or `inverse` do. */
+function readGetter(get: () => unknown, instance: object): unknown {
+  try {
+    const value = get.call(instance);
+    return value instanceof instance.constructor || typeof value === "function" ? undefined : value;
+  } catch (error) {
+    return error;
+  }
 }

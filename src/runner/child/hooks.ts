@@ -10,11 +10,9 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { MessagePort } from "node:worker_threads";
 import type { NodeSetup, Observations } from "../protocol.ts";
+import { importerName } from "../protocol.ts";
 import { placesOfMissing } from "./missing.ts";
 import { Sources } from "./sources.ts";
-
-/** A module that exists only in these hooks. It lies in the build, so what it imports is resolved from there. */
-export const importerName = "[build.import].mjs";
 
 export function importerUrl(root: string): string {
   return pathToFileURL(join(root, importerName)).href;

@@ -3,11 +3,13 @@ import { isAbsolute } from "node:path";
 import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
 import { register as registerCommonJs } from "tsx/cjs/api";
 import { register as registerModules } from "tsx/esm/api";
+import { isInPackage } from "../../system/paths.ts";
 import type { NodeSetup } from "../protocol.ts";
+import { isTool } from "./callers.ts";
 import { ModuleHooks } from "./hooks.ts";
 import { placesOfMissing } from "./missing.ts";
 import { observe } from "./observations.ts";
-import { watchFiles } from "./reads.ts";
+import { watchFiles, watchUntraceable } from "./reads.ts";
 import { Sources } from "./sources.ts";
 
 type Hook<Output> = (
@@ -53,6 +55,7 @@ export function installLoader(setup: NodeSetup): void {
   };
   registerModules();
   Object.assign(internals, { register, registerHooks });
+  watchUntraceable();
 }
 
 /** Takes in what the hooks' thread has seen so far. */
@@ -74,4 +77,12 @@ function watchRequire(): void {
       throw error;
     }
   };
+  // Node resolves a request once for a whole folder. Each of the user's files must be seen to make it, and each time.
+  const load = Module.prototype.require;
+  Module.prototype.require = function require(this: Module, request: string) {
+    const exported = load.call(this, request);
+    if (this.filename && !isInPackage(this.filename) && !isTool(this.filename))
+      internals._resolveFilename(request, this);
+    return exported;
+  } as typeof load;
 }

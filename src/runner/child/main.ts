@@ -2,12 +2,14 @@ import { readSync } from "node:fs";
 import { Socket } from "node:net";
 import { performance } from "node:perf_hooks";
 import { mergeHits } from "../../core/model/coverage.ts";
+import type { Json } from "../../core/model/json.ts";
 import { pageText } from "../../core/text/page-text.ts";
 import { readLines } from "../lines.ts";
 import type { FromChild, NodePage, NodeSetup, Reply, ResponseMessage, Start, TaskResult, ToNode } from "../protocol.ts";
 import { type Parse, setUpAdapter } from "./build.ts";
 import { freezeClock, readStage, setClock, takeClockReads } from "./clock.ts";
 import { Counters } from "./counters.ts";
+import { Encoder } from "./encode.ts";
 import { withSyntaxErrorLine } from "./fault.ts";
 import { hearHooks, installLoader } from "./loader.ts";
 import { closeNetwork } from "./network.ts";
@@ -61,7 +63,7 @@ async function start({ now, node }: Start): Promise<Reply> {
   const conclusion = await runTask(async () => {
     // This reads the build's tsconfig.json, and so may fail through the build's own fault.
     installLoader(setup);
-    counters = setup.instrument ? new Counters(setup.code) : undefined;
+    counters = setup.instrument ? new Counters(setup.files) : undefined;
     watchVariables();
     setClock(now);
     freezeClock();
@@ -77,11 +79,15 @@ async function parsePage(message: NodePage): Promise<Reply> {
   setClock(message.now);
   seedRandom(message.seed);
   const staged = readStage(message.timezone);
-  const page = pageFor(message);
+  let request: Json | undefined;
+  const noteRequest = (value: unknown) => {
+    request = new Encoder().encode(value);
+  };
+  const page = { ...pageFor(message), noteRequest };
   const { idle } = performance.eventLoopUtilization();
   const conclusion = await runTask(async () => conclusionOf(await parse(page)));
   const idleMs = performance.eventLoopUtilization().idle - idle;
-  return { ...withFacts(conclusion), staged, idleMs };
+  return { ...withFacts(conclusion), staged, idleMs, request };
 }
 
 /** The `page` of types/adapter.d.ts. */

@@ -9,9 +9,9 @@ const endings = ["", ".js", ".ts", ".mjs", ".cjs", ".json"];
 export function placesOfMissing(specifier: string, importer: string | undefined): Observations {
   if (!importer || !isAbsolute(importer) || isInPackage(importer)) return {};
   if (isAbsolute(specifier) || specifier.startsWith(".")) {
-    return { files: endings.map((ending) => resolve(dirname(importer), specifier + ending)) };
+    return { reads: endings.map((ending) => [importer, resolve(dirname(importer), specifier + ending)]) };
   }
   const name = /^(@[^/]+\/)?[\w.-]+(?=\/|$)/.exec(specifier)?.[0];
   const folders = name ? (createRequire(importer).resolve.paths(name) ?? []) : [];
-  return { files: folders.map((folder) => join(folder, `${name}`)) };
+  return { reads: folders.map((folder) => [importer, join(folder, `${name}`)]) };
 }

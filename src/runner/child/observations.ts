@@ -14,6 +14,8 @@ export function takeObservations(): Observations {
   return {
     imports: taken.flatMap((observed) => observed.imports ?? []).filter(([from, to]) => !isToolsOwn(from, to)),
     files: taken.flatMap((observed) => observed.files ?? []),
+    reads: taken.flatMap((observed) => observed.reads ?? []),
+    incomplete: taken.find((observed) => observed.incomplete)?.incomplete,
     variables: taken.flatMap((observed) => observed.variables ?? []),
     points: Object.assign({}, ...taken.map((observed) => observed.points)),
     notMeasured: taken.find((observed) => observed.notMeasured)?.notMeasured,

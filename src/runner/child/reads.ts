@@ -1,8 +1,10 @@
+import childProcess from "node:child_process";
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { userStack } from "./callers.ts";
+import workerThreads from "node:worker_threads";
+import { isTool, stackOf, userStack } from "./callers.ts";
 import { observe } from "./observations.ts";
 
 type Functions = Record<string, ((...values: unknown[]) => unknown) | undefined>;
@@ -18,11 +20,6 @@ const { readdirSync } = fs;
  * When it is a module loader that reads, `sourceOf` may give it another text.
  */
 export function watchFiles(sourceOf: (path: string) => string | undefined): void {
-  const seen = new Set<string>();
-  const note = (input: string) => {
-    if (!seen.has(input)) observe({ files: [input] });
-    seen.add(input);
-  };
   const watch = (owner: object, name: string, defaultPath?: string) => {
     const real = (owner as Functions)[name];
     if (!real) return;
@@ -31,9 +28,10 @@ export function watchFiles(sourceOf: (path: string) => string | undefined): void
       const [given = defaultPath, options] = values;
       const path = pathOf(given);
       const isWrite = name.startsWith("open") && typeof options === "string" && /^[wa]/.test(options);
-      if (path && !isWrite && userStack(apply, 3)) {
-        if (isLister) for (const folder of foldersListed(path, options)) note(`${folder}/`);
-        else note(path);
+      const stack = path && !isWrite ? userStack(apply, 3) : undefined;
+      if (path && stack) {
+        const inputs = isLister ? foldersListed(path, options).map((folder) => `${folder}/`) : [path];
+        observe({ reads: inputs.map((input) => [callerIn(stack), input]) });
       } else if (path && name === "readFileSync") {
         const source = sourceOf(path);
         if (source !== undefined) return options ? source : Buffer.from(source);
@@ -49,6 +47,36 @@ export function watchFiles(sourceOf: (path: string) => string | undefined): void
   }
   watch(process, "loadEnvFile", ".env");
   syncBuiltinESMExports();
+}
+
+/** Notes when user code starts something that reads files where we cannot see it. */
+export function watchUntraceable(): void {
+  const watch = (owner: object, name: string, incomplete: string) => {
+    function note(trap: (...values: never[]) => unknown): void {
+      // `promisify(exec)` arrives here from within Node, so we look past Node's own frames.
+      const caller = callerIn(stackOf(trap, 8));
+      if (caller === null || !isTool(caller)) observe({ incomplete });
+    }
+    function apply(target: NonNullable<Functions[string]>, self: unknown, values: unknown[]): unknown {
+      note(apply);
+      return Reflect.apply(target, self, values);
+    }
+    function construct(target: NonNullable<Functions[string]>, values: unknown[], subclass: NewableFunction): object {
+      note(construct);
+      return Reflect.construct(target, values, subclass);
+    }
+    (owner as Functions)[name] = new Proxy((owner as Functions)[name] as never, { apply, construct });
+  };
+  for (const name of ["spawnSync", "execSync", "execFileSync", "spawn", "exec", "execFile", "fork"]) {
+    watch(childProcess, name, "a subprocess");
+  }
+  watch(workerThreads, "Worker", "a worker thread");
+  syncBuiltinESMExports();
+}
+
+function callerIn(stack: NodeJS.CallSite[]): string | null {
+  const file = stack.map((frame) => frame.getFileName()).find((name) => name && !name.startsWith("node:"));
+  return file?.startsWith("file:") ? fileURLToPath(file) : (file?.replace(/\?.*/, "") ?? null);
 }
 
 function foldersListed(folder: string, options: unknown): string[] {

@@ -10,7 +10,7 @@ export async function conclusionOf(result: unknown): Promise<TaskResult> {
   if (result === null || result === undefined) return { type: "records", records: [] };
   const encoder = new Encoder();
   if (typeof result !== "object" || !(isIterable(result) || Symbol.asyncIterator in result)) {
-    return { type: "records", records: [encoder.encode(result)], lone: true };
+    return { type: "records", records: [encoder.encode(result)], lone: true, unreadable: encoder.unreadable };
   }
 
   const records: Json[] = [];
@@ -24,5 +24,5 @@ export async function conclusionOf(result: unknown): Promise<TaskResult> {
     for (const record of types.isMap(result) ? result.values() : result)
       add(types.isPromise(record) ? await record : record);
   }
-  return { type: "records", records };
+  return { type: "records", records, unreadable: encoder.unreadable };
 }

@@ -45,7 +45,7 @@ export class Sources {
     if (!this.#setup.instrument || !isScript(path)) return undefined;
     const { code, sourceMap, points } = count(path, read(path));
     this.#report({ points: { [name]: [...points.values()] } });
-    const file = this.#setup.code.indexOf(name);
+    const file = this.#setup.files.indexOf(name);
     const indexes = new Map([...points.keys()].map((counter, index) => [counter, index]));
     const marked = withCounters(code, (counter) => {
       const index = indexes.get(counter);
@@ -61,15 +61,17 @@ export class Sources {
   /** Counts a compiled file's runs on the points of the source files that it was made from. */
   #compiled(path: string, name: string): string | undefined {
     if (!isScript(path)) return undefined;
-    const { root, code: codeNames, instrument } = this.#setup;
+    const { root, files, instrument } = this.#setup;
     const text = read(path);
     const origins = originsOf(path, text, read);
-    const sources = origins?.paths.filter((source) => codeNames.includes(pathFrom(root, source))) ?? [];
+    const sources = origins?.paths.filter((source) => source !== path && this.#files.has(pathFrom(root, source))) ?? [];
     if (!origins || sources.length === 0) {
-      // A file of the build's own that `parser.include` leaves out is not meant to be measured.
-      if (!this.#files.has(name)) this.#cannotMeasure(`${name} has no source map that leads to parser code`);
+      // What a page loads from its build is parser code, whatever `parser.include` says.
+      if (this.#files.has(name)) return this.#source(path, name);
+      this.#cannotMeasure(`${name} has no source map that leads to parser code`);
       return undefined;
     }
+    this.#report({ imports: sources.map((source) => [path, source]) });
     const pointsOf = new Map<string, Point[]>();
     for (const source of sources) {
       pointsOf.set(source, instrument && isScript(source) ? [...count(source, read(source)).points.values()] : []);
@@ -82,7 +84,7 @@ export class Sources {
       const point = points.get(counter);
       const origin = point && origins.at(point.start);
       const index = origin ? pointAt(pointsOf.get(origin.path) ?? [], point.kind, origin.position) : -1;
-      return origin && index !== -1 ? [codeNames.indexOf(pathFrom(root, origin.path)), index] : undefined;
+      return origin && index !== -1 ? [files.indexOf(pathFrom(root, origin.path)), index] : undefined;
     });
     return withSourceMap(marked, origins.behind(sourceMap));
   }

@@ -1,3 +1,4 @@
+import { approvalTables } from "./approvals.ts";
 import { captureTables } from "./captures.ts";
 import { driftColumns } from "./drift.ts";
 import { serviceTables } from "./service.ts";
@@ -6,4 +7,9 @@ import { sweepTables } from "./sweeps.ts";
 import { truthTables } from "./truth.ts";
 
 /** The store's format is the length of this list. Never edit a released entry: add one. */
-export const migrations = [captureTables + sweepTables + serviceTables + truthTables, sharedTables, driftColumns];
+export const migrations = [
+  captureTables + sweepTables + serviceTables + truthTables,
+  approvalTables,
+  sharedTables,
+  driftColumns,
+];

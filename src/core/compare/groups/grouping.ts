@@ -1,4 +1,6 @@
-import type { Standing } from "../../model/change.ts";
+import type { Sort } from "../../intents/approval.ts";
+import { sortOf } from "../../intents/sort.ts";
+import type { Change, Standing } from "../../model/change.ts";
 import { entryOf } from "../../model/collections.ts";
 import { idOf } from "../../model/hash.ts";
 import { canonical } from "../../model/json.ts";
@@ -12,37 +14,71 @@ const mostGroups = 200;
 
 const standingOrder: Standing[] = ["sideEffect", "unstable", "intended"];
 
+/** A field with more pairs of old and new values than this has no fixed list of them. */
+const mostMoves = 8;
+
+/** A change's group while no intent covers it. Its id does not depend on what else is covered. */
+export interface Family {
+  id: string;
+  sort: Sort;
+}
+
 /** Sorts changes into groups of like ones. */
 export class Grouping {
   readonly #tallies = new Map<string, GroupTally>();
-  readonly #families = new Map<string, string>();
+  readonly #ids = new Map<string, string>();
+  /** For each family, its pairs of old and new words. Null once it has other values, or too many. */
+  readonly #moves = new Map<string, Map<string, Change> | null>();
   readonly #opposed: ReadonlySet<string>;
 
-  /** `opposed` holds the groups that an earlier pass found to move in opposite ways. They are split by new value. */
+  /** `opposed` holds the families that an earlier pass found to move in opposite ways. They are split by new value. */
   constructor(opposed: readonly string[]) {
     this.#opposed = new Set(opposed);
   }
 
-  tallyFor(change: Difference, judged: Pick<Likeness, "standing" | "intent" | "erratic">): GroupTally {
-    const fields = change.fields ?? (change.field === undefined ? [] : [change.field]);
-    let likeness: Likeness = { ...judged, kind: change.kind, fields, shape: change.shape };
-    if (this.#families.size >= mostGroups && !this.#families.has(JSON.stringify(likeness))) {
-      likeness = { ...likeness, fields: fields.map((field) => field.replace(/\..*/s, "")) };
+  familyOf(change: Difference, source: string): Family {
+    let sort = sortOf(change, source);
+    if (this.#ids.size >= mostGroups && !this.#ids.has(JSON.stringify(sort))) {
+      sort = { ...sort, fields: sort.fields.map((field) => field.replace(/\..*/s, "")) };
     }
-    const family = entryOf(this.#families, JSON.stringify(likeness), () => shortId(idOf(likeness)));
-    const id = this.#opposed.has(family) ? shortId(idOf(family, canonical(change.after))) : family;
-    return entryOf(this.#tallies, id, () => new GroupTally(id, likeness));
+    const id = entryOf(this.#ids, JSON.stringify(sort), () => shortId(idOf({ ...uncovered, ...sort })));
+    if (sort.shape === "value") this.#noteMove(id, change);
+    return { id: this.#opposed.has(id) ? shortId(idOf(id, canonical(change.after))) : id, sort };
   }
 
-  /** The groups that another pass should split. */
+  tallyFor({ id: family, sort }: Family, judged: Omit<Likeness, keyof Sort>): GroupTally {
+    const { standing, intent, erratic } = judged;
+    return entryOf(this.#tallies, `${family} ${standing} ${erratic} ${intent}`, () => {
+      const id = standing === "sideEffect" && !erratic ? family : shortId(idOf(family, judged));
+      return new GroupTally(id, { ...judged, ...sort });
+    });
+  }
+
+  /**
+   * The families that another pass should split: those whose field moves in opposite ways, as in expired -> active
+   * beside active -> expired. These have different causes, and a reviewer must be able to accept one without the other.
+   */
   opposed(): string[] {
-    return this.tallies().flatMap((tally) => (tally.isOpposed() ? [tally.id] : []));
+    return [...this.#moves].flatMap(([id, moves]) => {
+      const all = [...(moves?.values() ?? [])];
+      return all.some(({ before }) => all.some(({ after }) => before === after)) ? id : [];
+    });
   }
 
   tallies(): GroupTally[] {
     return [...this.#tallies.values()];
   }
+
+  #noteMove(id: string, change: Change): void {
+    const moves = entryOf(this.#moves, id, () => new Map());
+    const { before, after } = change;
+    const isWord = typeof after === "boolean" || (typeof after === "string" && !/\d/.test(after));
+    if (!moves) return;
+    if (!isWord || moves.set(canonical([before ?? null, after]), change).size > mostMoves) this.#moves.set(id, null);
+  }
 }
+
+const uncovered = { standing: "sideEffect", intent: null, erratic: false };
 
 /** Side effects first; among them, those that hide records from their users; then the larger. */
 export function inReviewOrder(groups: readonly Group[]): Group[] {

@@ -1,8 +1,8 @@
+import type { Sort } from "../../intents/approval.ts";
 import type { ChangeLine, Standing } from "../../model/change.ts";
 import { entryOf, increment } from "../../model/collections.ts";
-import { canonical, type Json } from "../../model/json.ts";
+import { canonical } from "../../model/json.ts";
 import type { Group } from "../../model/report.ts";
-import type { Difference } from "../compare.ts";
 import { Distinct } from "../distinct.ts";
 import { type Shape, typeOf } from "../shape.ts";
 import { formatShift, shiftBetween } from "../shift.ts";
@@ -14,14 +14,11 @@ const mostValuesCounted = 500;
 const longestValuesCounted = 4000;
 
 /** What all changes of a group have in common. */
-export interface Likeness {
+export interface Likeness extends Sort {
   standing: Standing;
   intent: string | null;
   /** The candidate gives this another value from run to run. */
   erratic: boolean;
-  kind: Difference["kind"];
-  fields: string[];
-  shape?: Shape;
 }
 
 const shapeTitles: Record<Shape, (field: string, other?: string) => string> = {
@@ -44,6 +41,9 @@ const kindTitles = {
   failed: "parser failed",
   recovered: "parser recovered",
   reordered: "records reordered",
+  request: "request changed",
+  sourceRemoved: "source removed",
+  redesigned: "source redesigned",
 };
 
 /** One group, counted as its changes stream past. Its memory does not grow with them, distinct records aside. */
@@ -74,21 +74,10 @@ export class GroupTally {
     const pages = entryOf(this.pages, line.source, () => []);
     if (pages.at(-1) !== position) pages.push(position);
     this.#keepExample(line, identity);
-    if (line.kind === "added" || line.kind === "removed" || line.kind === "reordered") return;
+    if (line.kind === "added" || line.kind === "removed" || line.kind === "reordered" || this.likeness.source) return;
     this.#valued++;
     this.#countValues(line);
     if (this.#manners.size <= 1) this.#manners.add(mannerOf(line, this.likeness.shape));
-  }
-
-  /**
-   * Whether a field with a few fixed values moves in opposite ways, as in expired -> active beside active -> expired.
-   * Those have different causes, and a reviewer must be able to accept one without the other.
-   */
-  isOpposed(): boolean {
-    const values = [...this.#values.values()];
-    if (this.likeness.shape !== "value" || values.length > 8 || !values.every(({ after }) => isWord(after)))
-      return false;
-    return values.some((one) => values.some((other) => one.before === other.after));
   }
 
   group(causes: Group["causes"]): Group {
@@ -98,7 +87,12 @@ export class GroupTally {
       id: this.id,
       ...this.likeness,
       title: this.#title(),
-      hidesRecords: kind === "removed" || kind === "failed" || shape === "emptied" || shape === "fieldRemoved",
+      hidesRecords:
+        kind === "removed" ||
+        kind === "failed" ||
+        kind === "sourceRemoved" ||
+        shape === "emptied" ||
+        shape === "fieldRemoved",
       records: this.#records.count(),
       changes: this.#changes,
       sources: [...this.#sources]
@@ -112,9 +106,10 @@ export class GroupTally {
   }
 
   #title(): string {
-    const { kind, shape = "value", fields, erratic } = this.likeness;
+    const { kind, shape = "value", fields, erratic, loosened } = this.likeness;
     const [field = "", other] = fields;
-    const suffix = erratic ? ", and differs between runs of the candidate" : "";
+    const hidden = loosened ? ", which a new compare rule would hide" : "";
+    const suffix = erratic ? ", and differs between runs of the candidate" : hidden;
     if (kind !== "changed") return kindTitles[kind] + suffix;
     const [manner] = this.#manners.size === 1 ? this.#manners : [];
     if (manner && shape === "type") return `${field} changed type, ${manner}${suffix}`;
@@ -148,8 +143,4 @@ function mannerOf({ before, after }: ChangeLine, shape: Shape | undefined): stri
   if (shape === "type") return `${typeOf(before ?? null)} to ${typeOf(after ?? null)}`;
   const step = shape === "value" ? shiftBetween(before, after) : undefined;
   return step && formatShift(step);
-}
-
-function isWord(value: Json | undefined): boolean {
-  return typeof value === "boolean" || (typeof value === "string" && !/\d/.test(value));
 }

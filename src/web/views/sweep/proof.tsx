@@ -1,5 +1,5 @@
 import type { Report, ReportedLine } from "../../../core/model/report.ts";
-import { answerLines, linePlace, proofChecks, proofNotes } from "../../../core/text/phrases.ts";
+import { answerLines, linePlace, outsideRow, proofChecks, proofNotes } from "../../../core/text/phrases.ts";
 import { clip, formatCount, visible } from "../../../core/text/words.ts";
 import { Fact } from "../../parts/fact.tsx";
 import { Badge, Icon } from "../../parts/marks.tsx";
@@ -72,6 +72,13 @@ export function ProofSection({ report }: { report: Report }) {
       </Section>
       <Lines title="Changed lines that never ran" lines={notRun} />
       <Lines title="Changed lines that are excused" lines={excused} />
+      {report.outside.length > 0 && (
+        <Section title="Outside every source's reach" note="These changes cannot affect a record">
+          <Some of={report.outside} class="card padded">
+            {(file) => <li key={file.file}>{visible(outsideRow(file))}</li>}
+          </Some>
+        </Section>
+      )}
     </>
   );
 }

@@ -14,6 +14,7 @@ import { GroupCard, standingTones } from "./group.tsx";
 import { IntentsSection } from "./intents.tsx";
 import { useGroupKeys } from "./keys.ts";
 import { Gaps, ProofSection } from "./proof.tsx";
+import { SourcesSection } from "./sources.tsx";
 import { VerdictBanner } from "./verdict.tsx";
 
 const firstGroups = 20;
@@ -68,6 +69,7 @@ export function Review({ report, query, reload }: Props) {
         )}
         <div>
           {report.counts.sideEffects === 0 && history}
+          <SourcesSection report={report} />
           {report.groups.length > 0 && <FilterBar groups={report.groups} filter={filter} />}
           {hasCompared(report) && (
             <Section
@@ -107,7 +109,7 @@ export function Review({ report, query, reload }: Props) {
             This declares the whole group as wanted: {groupSize(accepting)} in{" "}
             {plural(accepting.sources.length, "source")}
             {filter.source && accepting.sources.length > 1 && ", not only the one that you filtered by"}. It holds for
-            this pair of builds, and you get the YAML to commit.
+            the values that you see, and for later changes of the same sort and about as common.
           </p>
           <ReasonField label="Why are these changes wanted?" />
         </Dialog>
@@ -128,8 +130,8 @@ function Decided({ sweep, decided: { decisions, yaml } }: { sweep: string; decid
       {yaml && (
         <>
           <p class="soft">
-            What was accepted holds only for these two builds. To keep it through later commits, add this to{" "}
-            <code>sweepgate.intents.yaml</code>:
+            This store keeps what was accepted. For sweeps elsewhere, commit this as a new file, such as{" "}
+            <code>intents/{sweep}.intents.yaml</code>:
           </p>
           <Snippet text={yaml} />
         </>

@@ -1,7 +1,9 @@
 import { useState } from "preact/hooks";
+import type { Finding } from "../../../core/model/finding.ts";
 import type { Report } from "../../../core/model/report.ts";
 import type { SweepDecisions } from "../../../core/review/views.ts";
-import { buildName } from "../../../core/text/phrases.ts";
+import { stepsOfFinding } from "../../../core/text/commands.ts";
+import { buildName, findingText } from "../../../core/text/phrases.ts";
 import { plural, visible } from "../../../core/text/words.ts";
 import { ask } from "../../api.ts";
 import { Dialog, ReasonField } from "../../parts/dialog.tsx";
@@ -26,8 +28,8 @@ function howManyFit(reasons: string[]): number {
 export function VerdictBanner({ report, decided, refresh }: Props) {
   const { id, verdict, headline, counts } = report;
   const [asking, setAsking] = useState<"promote" | "override">();
-  // A stopped sweep's reason starts with its headline.
-  const reasons = report.reasons.map((reason) => reason.replace(headline, "").trim()).filter(Boolean);
+  const { findings } = report;
+  const [accepting, setAccepting] = useState<Finding>();
   const refusal = decided?.refusal?.replace(/ To promote it anyway.*/s, "");
   const candidate = visible(buildName(report.candidate));
   const release = `${candidate} becomes the baseline, and its change set of ${plural(counts.intended, "change")} is released.`;
@@ -36,14 +38,28 @@ export function VerdictBanner({ report, decided, refresh }: Props) {
 
   return (
     <Banner tone={verdictTones[verdict]} word={verdict} headline={visible(headline)}>
-      {reasons.length > 0 && (
-        <Some of={reasons} first={howManyFit(reasons)} class="reasons">
-          {(reason) => (
-            <li key={reason}>
-              <Prose text={reason} />
+      {findings.length > 0 && (
+        <Some of={findings} first={howManyFit(findings.map(({ message }) => message))} class="reasons">
+          {(finding) => (
+            <li key={finding.message}>
+              <Prose text={findingText(finding, headline)} />
+              <FindingSteps finding={finding} onAccept={() => setAccepting(finding)} />
             </li>
           )}
         </Some>
+      )}
+      {accepting && (
+        <Dialog
+          title="Accept this finding"
+          action="Accept"
+          onSubmit={(reason) => ask(`/sweeps/${id}/accept`, { group: accepting.id, reason }).then(refresh)}
+          onClose={() => setAccepting(undefined)}
+        >
+          <p>
+            <Prose text={accepting.message} />
+          </p>
+          <ReasonField label="Why is this acceptable?" />
+        </Dialog>
       )}
       {verdict === "pass" && refusal && !decided?.isBaseline && <Prose text={refusal} />}
       <div class="actions">
@@ -93,5 +109,24 @@ export function VerdictBanner({ report, decided, refresh }: Props) {
         </Dialog>
       )}
     </Banner>
+  );
+}
+
+/** A finding's commands. This page shows changes and accepts them itself, so those two are not offered as text. */
+function FindingSteps({ finding, onAccept }: { finding: Finding; onAccept(): void }) {
+  const next = finding.next.filter(([, command]) => command !== "show" && command !== "accept");
+  return (
+    <>
+      {stepsOfFinding({ ...finding, next }).map(([purpose, command]) => (
+        <p key={command} class="soft">
+          {purpose}: <code>{visible(command)}</code>
+        </p>
+      ))}{" "}
+      {finding.id !== undefined && (
+        <button type="button" class="small" onClick={onAccept}>
+          Accept…
+        </button>
+      )}
+    </>
   );
 }

@@ -1,0 +1,60 @@
+import type { Command } from "commander";
+import { groupBy } from "../../core/model/collections.ts";
+import { clip, plural, shortId, visible } from "../../core/text/words.ts";
+import { withLocalExecutor } from "../../jobs/parsing/executor.ts";
+import type { BacktestRow } from "../../jobs/sweep/backtest.ts";
+import { backtest } from "../../jobs/sweep/backtest.ts";
+import { indent, verdictWord } from "../../report/terminal.ts";
+import { withContext } from "../context.ts";
+import { interruptSignal } from "../interrupt.ts";
+import { print, remark } from "../output.ts";
+import { colors } from "../sweep-output.ts";
+
+const mostFindings = 5;
+
+export default function addBacktest(program: Command): void {
+  program
+    .command("backtest")
+    .summary("show how the gate would have treated past commits")
+    .description(
+      "Sweep each first-parent commit of a range against its parent, with that commit's fixtures.\n" +
+        "It promotes nothing and leaves no history. It exits with 0 whatever the verdicts, and with 1 for a bad range.",
+    )
+    .argument("<range...>", "OLD..NEW, such as HEAD~30..HEAD")
+    .option("--json", "print a line of JSON for each commit")
+    .action((ranges: string[], flags: { json?: boolean }, command: Command) =>
+      withContext(command, (context) =>
+        withLocalExecutor(context, async (executor) => {
+          const signal = interruptSignal();
+          const rows: BacktestRow[] = [];
+          for (const range of ranges) {
+            for await (const row of backtest(context, executor, range, signal)) {
+              print(flags.json ? JSON.stringify(row) : rowText(row));
+              rows.push(row);
+            }
+          }
+          (flags.json ? remark : print)(tallyOf(rows.filter(({ commit }) => commit !== null)));
+          if (rows.some(({ commit }) => commit === null)) process.exitCode = 1;
+        }),
+      ),
+    );
+}
+
+function rowText({ commit, subject, verdict, headline, findings }: BacktestRow): string {
+  const word = verdict === "error" ? colors.bold("ERROR") : verdictWord(verdict, colors);
+  const reasons = findings.map(({ code, message }) => `${code}: ${clip(message.replace(headline, "").trim(), 200)}`);
+  const more = reasons.length > mostFindings ? [`and ${reasons.length - mostFindings} more`] : [];
+  const lines = [...headline.split("\n"), ...(verdict === "error" ? [] : reasons.slice(0, mostFindings)), ...more];
+  return [
+    `${commit ? `${shortId(commit)}  ` : ""}${word}  ${visible(clip(subject, 80))}`,
+    ...indent(lines.map(visible), 10),
+  ].join("\n");
+}
+
+function tallyOf(rows: readonly BacktestRow[]): string {
+  const counted = (words: string[]) =>
+    [...groupBy(words, String)].map(([word, all]) => `${all.length} ${word}`).join(", ");
+  const verdicts = counted(rows.map(({ verdict }) => verdict).sort());
+  const codes = counted(rows.flatMap(({ findings }) => [...new Set(findings.map(({ code }) => code))]).sort());
+  return `\n${plural(rows.length, "commit")}${verdicts && `: ${verdicts}`}.${codes && `\nCommits with each finding: ${codes}.`}`;
+}

@@ -1,0 +1,31 @@
+import type { CompareRules } from "../core/model/change.ts";
+import { check } from "./check.ts";
+import type { Config } from "./config.ts";
+import type { ConfigPlace } from "./read-values.ts";
+import { readValues } from "./read-values.ts";
+import { configSchema } from "./schema.ts";
+import { toSource } from "./sources.ts";
+import type { YamlFile } from "./yaml-file.ts";
+import { checkYaml, yamlValue } from "./yaml-file.ts";
+
+/** What a commit's config says about which pages there are, and how their records are compared. */
+export type SetUp = Pick<Config, "folder" | "timezone" | "capture" | "compare" | "sources" | "variables">;
+
+/** Reads only those sections. The others are about the machine that sweeps, and may name variables that it lacks. */
+export async function readSetUp(yaml: YamlFile, place: ConfigPlace): Promise<SetUp> {
+  const { timezone, capture, compare, sources } = yamlValue(yaml) as Record<string, unknown>;
+  const { zone, value, variables, faults } = await readValues({ timezone, capture, compare, sources }, place);
+  const schema = configSchema(zone, {}).pick({ timezone: true, capture: true, compare: true, sources: true });
+  const defaults = { ...checkYaml(yaml, schema, value, faults), folder: place.folder };
+  return { ...defaults, sources: defaults.sources.map((source) => toSource(source, defaults)), variables };
+}
+
+/** Of a baseline's config, which nobody can mend, what can still be read: its `compare` rules, and its adapter. */
+export function readLeniently(yaml: YamlFile): { compare?: CompareRules; adapter?: string } {
+  const { compare, parser } = yamlValue(yaml) as Record<string, unknown>;
+  const { adapter } = Object(parser);
+  return {
+    compare: check(configSchema("UTC", {}).shape.compare, compare ?? undefined).value,
+    adapter: typeof adapter === "string" ? adapter : undefined,
+  };
+}

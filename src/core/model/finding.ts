@@ -1,0 +1,40 @@
+/** Each code with the verdict that it leads to. Users' scripts depend on them, and docs/verdicts.md explains each. */
+export const verdictOfFinding = {
+  noSnapshots: "inconclusive",
+  noneAffected: "inconclusive",
+  nothingToCompare: "inconclusive",
+  baselineBroken: "inconclusive",
+  candidateBroken: "fail",
+  sideEffects: "fail",
+  sourceRemoved: "fail",
+  redesigned: "fail",
+  newSourceBroken: "fail",
+  intentUnmet: "fail",
+  goldenBroken: "fail",
+  syntaxError: "fail",
+  incomplete: "inconclusive",
+  notStaged: "inconclusive",
+  canaryLost: "inconclusive",
+  notLoaded: "inconclusive",
+  untested: "inconclusive",
+  parserWithoutPages: "inconclusive",
+  gap: "inconclusive",
+} as const;
+
+export type FindingCode = keyof typeof verdictOfFinding;
+
+/** A command as its arguments, the program's name first. */
+export type CommandLine = string[];
+
+/** One thing that keeps a sweep from passing. */
+export interface Finding {
+  /** A sweep that was stored before findings had codes has `uncoded`. */
+  code: FindingCode | "uncoded";
+  verdict: "fail" | "inconclusive";
+  source: string | null;
+  /** What is wrong, and the edit that mends it. It may quote a page. */
+  message: string;
+  next: CommandLine[];
+  /** What `accept` takes to clear it, where a person may waive it. */
+  id?: string;
+}

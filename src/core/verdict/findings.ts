@@ -1,0 +1,187 @@
+import type { CommandLine, Finding, FindingCode } from "../model/finding.ts";
+import { verdictOfFinding } from "../model/finding.ts";
+import type { Gap, IntentResult, NewSource } from "../model/report.ts";
+import type { CodeDoubt } from "../proof/exercised.ts";
+import { gapSubject } from "../proof/gaps.ts";
+import { doubtId } from "../proof/waivers.ts";
+import { acceptCommand, sweepAgain, sweepgate } from "../text/commands.ts";
+import { listSome, plural, shortId } from "../text/words.ts";
+import type { ReportBody } from "./verdict.ts";
+
+/** Why a sweep ended before it compared anything, or has nothing to say though it did. */
+export interface Stop {
+  code: "noSnapshots" | "noneAffected" | "nothingToCompare" | "baselineBroken" | "candidateBroken";
+  detail?: string;
+}
+
+const mostGoldenFindings = 2;
+
+const stops: Record<Stop["code"], { headline: string; wayOut: string }> = {
+  noSnapshots: {
+    headline: "There are no snapshots to sweep.",
+    wayOut: "Capture or import some, list saved pages in a source's `files`, or widen the flags that choose them.",
+  },
+  noneAffected: {
+    headline: "No snapshot reaches a changed function.",
+    wayOut: "Capture a page that does, or sweep without --affected.",
+  },
+  nothingToCompare: {
+    headline: "The baseline and the candidate have the very same parser.",
+    wayOut: "Change the parser first or, if the change is committed, name a commit before it with --baseline.",
+  },
+  baselineBroken: {
+    headline: "The baseline cannot be built or loaded.",
+    wayOut: "If the adapter and `parser.install` are right for it, name another baseline.",
+  },
+  candidateBroken: { headline: "The candidate cannot be built or loaded.", wayOut: "Sweep again once that is mended." },
+};
+
+export function stopHeadline({ code }: Stop): string {
+  return stops[code].headline;
+}
+
+export function stopFinding({ code, detail }: Stop, report: ReportBody): Finding {
+  const { headline, wayOut } = stops[code];
+  const { commit } = report.baseline;
+  const next: Partial<Record<Stop["code"], CommandLine[]>> = {
+    noSnapshots: report.partial ? [] : [sweepgate("capture")],
+    nothingToCompare: commit ? [sweepAgain(report, `${commit.slice(0, 12)}~1`)] : [],
+  };
+  return finding(code, [headline, detail, wayOut].filter(Boolean).join(detail ? "\n" : " "), { next: next[code] });
+}
+
+/** All that keeps a sweep that compared its pages from passing, the failures first. */
+export function findingsOf(report: ReportBody, doubts: readonly CodeDoubt[]): Finding[] {
+  const all = [
+    ...changeFindings(report),
+    ...report.sources.new.flatMap((source) => newSourceFinding(source, report)),
+    ...report.intents.filter(({ met }) => !met).map(unmetFinding),
+    ...goldenFindings(report),
+    ...proofFindings(report),
+    ...doubts.map((doubt) => codeFinding(doubt, report)),
+    ...report.gaps.filter(({ matters }) => matters).map((gap) => gapFinding(gap, report)),
+  ];
+  return [...all.filter(({ verdict }) => verdict === "fail"), ...all.filter(({ verdict }) => verdict !== "fail")];
+}
+
+function finding(
+  code: FindingCode,
+  message: string,
+  more: { source?: string; next?: CommandLine[]; id?: string } = {},
+): Finding {
+  const { source = null, next = [], id } = more;
+  return { code, verdict: verdictOfFinding[code], source, message, next, ...(id && { id }) };
+}
+
+function changeFindings(report: ReportBody): Finding[] {
+  const open = report.groups.filter(({ standing }) => standing === "sideEffect");
+  const ordinary = open.filter(({ source }) => source === undefined);
+  const ofSources = open.flatMap(({ id, kind, source }) => {
+    if (source === undefined) return [];
+    const more = { source, id, next: [sweepgate("show", report.id, id), acceptCommand(report, id)] };
+    if (kind === "sourceRemoved")
+      return finding(kind, `The candidate no longer reads ${source}. Accept that, or bring its parser back.`, more);
+    const message = `The candidate reads the newer pages of ${source} and no longer the older ones. If the site was redesigned and the records are right, accept that.`;
+    return finding("redesigned", message, more);
+  });
+  const [first] = ordinary;
+  if (!first) return ofSources;
+
+  const count = plural(
+    ordinary.reduce((sum, { changes }) => sum + changes, 0),
+    "change is",
+    "changes are",
+  );
+  const [source, another] = new Set(ordinary.flatMap(({ sources }) => sources.map(({ source }) => source)));
+  const acceptable = ordinary.find(({ erratic }) => !erratic);
+  const next = [sweepgate("show", report.id, first.id), ...(acceptable ? [acceptCommand(report, acceptable.id)] : [])];
+  const message = `${count} covered by no intent. Mend the parser, or accept what is wanted.`;
+  return [finding("sideEffects", message, { source: another ? undefined : source, next }), ...ofSources];
+}
+
+function newSourceFinding({ source, faults }: NewSource, report: ReportBody): Finding[] {
+  const [first] = faults;
+  if (!first) return [];
+  const message = `The new source ${source} is not sound: ${listSome(faults.map(({ fault }) => fault))}. Mend its parser.`;
+  return [
+    finding("newSourceBroken", message, {
+      source,
+      next: [sweepgate("show", report.id, "--snapshot", shortId(first.snapshot))],
+    }),
+  ];
+}
+
+function unmetFinding({ id, matched, expected }: IntentResult): Finding {
+  const wayOut =
+    matched === 0
+      ? "Check that the fix works and that a snapshot shows it, or correct or remove the intent."
+      : "Check those records, then correct its `count`.";
+  return finding(
+    "intentUnmet",
+    `The intent \`${id}\` is unmet: it matched ${plural(matched, "record")} and expects ${expected}. ${wayOut}`,
+  );
+}
+
+function goldenFindings({ golden }: ReportBody): Finding[] {
+  const { broken = [], reasons = [], cases = {} } = golden ?? {};
+  const findings = broken.slice(0, mostGoldenFindings).map((id, index) => {
+    const repin = sweepgate("golden", "repin", id, "--set", "FIELD=VALUE", "--reason", "WHY");
+    return finding("goldenBroken", reasons[index] ?? "", { source: cases[id]?.source, next: [repin] });
+  });
+  if (broken.length <= mostGoldenFindings) return findings;
+  const message = `The candidate breaks ${plural(broken.length - mostGoldenFindings, "more golden case")}.`;
+  return [...findings, finding("goldenBroken", message, { next: [sweepgate("golden", "eval")] })];
+}
+
+function proofFindings({ proof: { complete, staged, canary }, gaps }: ReportBody): Finding[] {
+  const next = gaps
+    .slice(0, 1)
+    .flatMap(({ kind, source }) => (kind === "neverCaptured" ? [] : [sweepgate("try", source)]));
+  return [
+    ...(complete.ok ? [] : [finding("incomplete", complete.detail, { next })]),
+    ...(staged.ok ? [] : [finding("notStaged", staged.detail)]),
+    ...(canary.ok ? [] : [finding("canaryLost", canary.detail)]),
+  ];
+}
+
+function codeFinding(doubt: CodeDoubt, report: ReportBody): Finding {
+  const { code, file, source } = doubt;
+  if (code === "syntaxError" || code === "notLoaded") return finding(code, describeDoubt(doubt));
+  const id = doubtId({ code, subject: file });
+  return finding(code, describeDoubt(doubt), { source, id, next: [acceptCommand(report, id)] });
+}
+
+export function describeDoubt({ code, file, functions }: CodeDoubt): string {
+  const count = plural(functions.length, "changed function was", "changed functions were");
+  const sentences = {
+    untested: `${count} never entered on a compared snapshot: ${listSome(functions)} in ${file}. Capture a page that reaches it, or accept it untested.`,
+    parserWithoutPages: `${file} changed, and no page loads it, though it looks like a parser. Give its source a page, or accept it untested.`,
+    syntaxError: `${file} does not parse, and no page would have shown that. Mend its syntax.`,
+    notLoaded: `Parser code changed (${file}), and none of it was loaded. Check that the adapter reaches it through build.import.`,
+  };
+  return sentences[code];
+}
+
+function gapFinding(gap: Gap, report: ReportBody): Finding {
+  const { source, kind, detail, because } = gap;
+  const retire = "or mark it `retired: REASON`";
+  const [look, capture] = [sweepgate("try", source), sweepgate("capture", source)];
+  const ways: Record<Gap["kind"], [string, ...CommandLine[]]> = {
+    empty: [`Mend its parser, set \`allowEmpty: true\`, ${retire}.`, look],
+    mostlyNotCompared: ["Mend its parser, or quarantine the pages that are no listing.", sweepgate("show", report.id)],
+    quarantined: [
+      `Capture it again, test a repair on those pages, ${retire}.`,
+      capture,
+      [...sweepAgain(report), "--quarantined", source],
+    ],
+    captureFailed: [`Capture it again, ${retire}.`, capture],
+    neverCaptured: ["Capture it.", capture],
+    unanswered: ["Set `record: true` on it and capture again, or answer the requests under `responses`."],
+    unreadable: ["Give that class a `toJSON`, or have the adapter return plain data.", look],
+    unstable: ["Make the parser give the same value each time, or list the field under `compare.ignore`."],
+  };
+  const [wayOut, ...next] = ways[kind];
+  const id = doubtId({ code: "gap", subject: gapSubject(gap) });
+  const message = `${source} has a gap: ${detail}. It matters because ${because}. ${wayOut}`;
+  return finding("gap", message, { source, id, next: [...next, acceptCommand(report, id)] });
+}

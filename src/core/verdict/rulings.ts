@@ -1,0 +1,12 @@
+import type { Limits } from "../intents/approval-account.ts";
+import type { LifeEvent } from "./lives.ts";
+
+/** What only a whole pass over the pages can find out, and the next one needs. */
+export interface Rulings {
+  /** Groups to split. */
+  opposed: string[];
+  events: Record<string, LifeEvent>;
+  limits: Record<string, Limits>;
+}
+
+export const noRulings: Rulings = { opposed: [], events: {}, limits: {} };
