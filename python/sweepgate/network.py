@@ -100,6 +100,7 @@ class Network:
         content = base64.b64decode(answer["body"])
         handler.send_response_only(answer["status"])
         for name, value in {**answer["headers"], "content-length": str(len(content))}.items():
-            handler.send_header(name, value.encode().decode("latin-1"))
+            for line in value.split("\n"):
+                handler.send_header(name, line.encode().decode("latin-1"))
         handler.end_headers()
         handler.wfile.write(content)

@@ -5,6 +5,7 @@ import type { Secrets } from "../core/model/secrets.ts";
 import type { Source } from "../core/model/source.ts";
 import type { Instant } from "../core/model/time.ts";
 import { hasCursor } from "../core/snapshots/placeholders.ts";
+import { CookieMasks } from "./cookie-masks.ts";
 import { hostOf } from "./hosts.ts";
 import { conditionsOf, FetchError, type HttpRequest, type HttpResponse, redirectOf } from "./http.ts";
 import type { Network } from "./network.ts";
@@ -32,6 +33,7 @@ export class Visit {
   readonly #run: CaptureRun;
   readonly #requests: SourceRequests;
   readonly #jar = new CookieJar(undefined, { looseMode: true });
+  readonly cookieMasks = new CookieMasks(this.#jar);
 
   constructor(run: CaptureRun, source: Source) {
     this.source = source;

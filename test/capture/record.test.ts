@@ -1,4 +1,7 @@
+import { readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { Folder } from "../support/folder.ts";
 import { adapter, listing, projectOf, redirect, serve } from "./support.ts";
 
 const parser = (field) => `export default async (page) => {
@@ -49,4 +52,34 @@ test("the pages are kept when the build cannot run", async () => {
   project.commit("first", { "adapter.mjs": adapter, "parse.mjs": "not javascript at all" });
   const result = await project.capture();
   expect(result).toMatchObject({ ok: false, error: expect.stringContaining("did not run"), pages: { length: 1 } });
+});
+
+test("a parser that copies cookies into its requests runs as it does live, and no session is stored or exported", async () => {
+  const [session, token] = ["s3ss10n-of-the-page", "t0ken%3Dof%2Fthe-api"];
+  const site = await serve({
+    "/": { headers: { "set-cookie": `sid=${session}` }, body: listing(1) },
+    "/start": { headers: { "set-cookie": ["lang=ko", `XSRF=${token}; Path=/`] }, body: "" },
+    "/prices": ({ headers }) =>
+      headers["x-xsrf"] === decodeURIComponent(token) && headers["x-sid"] === session
+        ? '{"price":10}'
+        : { status: 403, body: "{}" },
+  });
+  const parser = (factor) => `export default async (page) => {
+    const cookiesOf = async (url) => Object.fromEntries((await fetch(url)).headers.getSetCookie().map((line) => line.split(";")[0].split("=")));
+    const [{ sid }, { lang, XSRF }] = [await cookiesOf(page.url), await cookiesOf(new URL("/start", page.url))];
+    const headers = { "x-sid": sid, "x-xsrf": decodeURIComponent(XSRF) };
+    const { price } = await (await fetch(new URL("/prices", page.url), { headers })).json();
+    return [{ id: lang, price: price && price * ${factor} }];
+  };`;
+  const project = projectOf({ url: `${site.url}/`, record: true });
+  project.commit("first", { "adapter.mjs": adapter, "parse.mjs": parser(1) });
+  const { pages } = await project.capture();
+  expect(pages[0].responses.map(({ status }) => status)).toEqual([200, 200]);
+
+  const file = new Folder().at("pages.warc.gz");
+  await project.sweepgate(["snapshots", "export", file]);
+  expect(JSON.stringify(pages) + gunzipSync(readFileSync(file))).not.toMatch(/s3ss10n|t0ken/);
+  project.write({ "parse.mjs": parser(100) });
+  const { stdout } = await project.sweepgate(["sweep", "--snapshots", file, "--json"]);
+  expect(JSON.parse(stdout).groups).toMatchObject([{ examples: [{ key: { id: "ko" }, before: 10, after: 1000 }] }]);
 });

@@ -83,3 +83,16 @@ export function storedHeaders(headers: Record<string, string>, variables: Variab
 export function storedUrl(url: string, variables: Variables): string {
   return conceal(url.replace(/^(https?:\/\/)[^/?#]*@/i, "$1"), variables);
 }
+
+/** Where a source with `record: true` keeps its `Set-Cookie` lines, with masks for their values. */
+export const maskedCookiesHeader = "sweepgate-jar";
+
+/** Stored headers as a parser gets them. Several cookies stand on a line each. */
+export function withCookies({
+  [maskedCookiesHeader]: cookies,
+  ...headers
+}: Record<string, string>): Record<string, string> {
+  return cookies === undefined
+    ? headers
+    : { ...headers, "set-cookie": new URLSearchParams(`lines=${cookies}`).get("lines") ?? "" };
+}

@@ -7,6 +7,7 @@ import type { JsonObject } from "../../core/model/json.ts";
 import type { Page } from "../../core/model/page.ts";
 import { withVariablesNoted } from "../../core/model/page.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
+import { withCookies } from "../../core/model/snapshot.ts";
 import type { Source } from "../../core/model/source.ts";
 import type { Instant } from "../../core/model/time.ts";
 import type { Context } from "../context.ts";
@@ -28,13 +29,17 @@ export async function pagesOf(context: Context, snapshots: readonly Parsable[], 
       source: id,
       url: withOrigin(snapshot.url, variables),
       status: snapshot.status,
-      headers: snapshot.headers,
+      headers: withCookies(snapshot.headers),
       blob: snapshot.blob,
       encoding: snapshot.encoding ?? source.encoding ?? null,
       params: { ...source.params, ...snapshot.params },
       now: now ?? snapshot.capturedAt,
       timezone: source.timezone,
-      recorded: snapshot.responses.map((response) => ({ ...response, url: withOrigin(response.url, variables) })),
+      recorded: snapshot.responses.map((response) => ({
+        ...response,
+        url: withOrigin(response.url, variables),
+        headers: withCookies(response.headers),
+      })),
       declared,
     });
   }

@@ -32,7 +32,10 @@ export async function withFetchedPage<T>(
     const [page, fault] = taken[0] as (typeof taken)[number];
     const answer: AnswerLive = async ({ method, url, headers, body }) => {
       const request = { method, url: new URL(url), headers, body: body ?? undefined, from: page.url };
-      return visit.sendWithCookies(request);
+      const { cookies, ...response } = await visit.sendWithCookies(request);
+      return cookies.length > 0
+        ? { ...response, headers: { ...response.headers, "set-cookie": cookies.join("\n") } }
+        : response;
     };
     const { quarantined, ...facts } = factsOfPage(page, { source, at, fault }, variables);
     const parsable = { ...facts, blob: sha256(page.body) };

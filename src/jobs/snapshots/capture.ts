@@ -105,7 +105,7 @@ async function captureSource(
 
   async function take(page: LoadedPage, fault: string | null): Promise<boolean> {
     requireRoom(store, source.minFreeBytes);
-    const snapshot = await storePage(context, source, withoutSecrets(page, visit), at, fault);
+    const snapshot = await storePage(context, source, await withoutSecrets(page, visit), at, fault);
     taken.push(snapshot);
     if ((rulingOn(store, snapshot) ?? snapshot).quarantined === null) good.set(snapshot, page.url);
     return good.has(snapshot);
@@ -139,8 +139,10 @@ async function captureSource(
 }
 
 /** An API's links often repeat the key that it was asked with. */
-function withoutSecrets(page: LoadedPage, { secrets }: Visit): LoadedPage {
-  return { ...page, body: secrets.maskBytes(page.body) };
+async function withoutSecrets(page: LoadedPage, { secrets, source, cookieMasks }: Visit): Promise<LoadedPage> {
+  // A parser that fetches the page for itself may read its cookies.
+  const headers = source.record ? { ...page.headers, ...(await cookieMasks.headerFor(page.url)) } : page.headers;
+  return { ...page, headers, body: secrets.maskBytes(page.body) };
 }
 
 /** Writes a page's blobs, and returns the snapshot that it would be. */

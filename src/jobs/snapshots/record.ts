@@ -6,7 +6,13 @@ import { messageOf, UserError } from "../../core/model/errors.ts";
 import { sha256 } from "../../core/model/hash.ts";
 import type { Page } from "../../core/model/page.ts";
 import { editBytes, Secrets } from "../../core/model/secrets.ts";
-import { type RecordedResponse, type Snapshot, storedHeaders, storedUrl } from "../../core/model/snapshot.ts";
+import {
+  type RecordedResponse,
+  type Snapshot,
+  storedHeaders,
+  storedUrl,
+  withCookies,
+} from "../../core/model/snapshot.ts";
 import { isHome } from "../../core/snapshots/address.ts";
 import { formatCount } from "../../core/text/words.ts";
 import type { LiveRequest, LiveResponse, Runner } from "../../runner/runner.ts";
@@ -123,11 +129,12 @@ class Tape {
     const { store, config } = this.#context;
     if (!URL.canParse(url)) throw new FetchError("it is no URL");
     // The parser was given the page as it is stored, so what it copies from there has masks for secrets.
-    const { secrets } = this.#visit;
+    const { secrets, cookieMasks } = this.#visit;
     secrets.addFields(this.#from.href);
     const isHomeward = isHome(this.#from, new URL(url));
+    const withCookieValues = await cookieMasks.revealerFor(new URL(url));
     const revealed = (text: string, escaped?: (text: string) => string) =>
-      isHomeward ? secrets.reveal(text, escaped) : text;
+      withCookieValues(isHomeward ? secrets.reveal(text, escaped) : text, escaped);
     const response = await this.#visit.sendWithCookies({
       method,
       url: new URL(revealed(url, encodeURIComponent)),
@@ -142,7 +149,9 @@ class Tape {
     const handedOut = this.#handedOut;
     const stored = storedUrl(handedOut.mask(url), config.variables);
     const requestBody = body && sha256(handedOut.maskBytes(body));
-    const live = { status, headers: withRelativeLocation(response), body: secrets.maskBytes(response.body) };
+    for (const cookie of response.cookies) secrets.addHeader("set-cookie", cookie);
+    const answerHeaders = { ...withRelativeLocation(response), ...cookieMasks.header(response.cookies, response.url) };
+    const live = { status, headers: answerHeaders, body: secrets.maskBytes(response.body) };
     for (const [name, value] of Object.entries(live.headers)) handedOut.addHeader(name, value);
     if (/^\s*\{/.test(response.body.toString("latin1", 0, 20))) handedOut.addFields(String(response.body));
     const recorded: RecordedResponse = {
@@ -153,7 +162,7 @@ class Tape {
       headers: storedHeaders(handedOut.maskHeaders(live.headers), config.variables),
       blob: await store.blobs.put(handedOut.maskBytes(live.body), this.#earlier.get(stored)),
     };
-    return { recorded, live };
+    return { recorded, live: { ...live, headers: withCookies(live.headers) } };
   }
 }
 

@@ -83,7 +83,8 @@ export class StandIn {
     }
     response.statusCode = answer.status;
     response.sendDate = false;
-    for (const [name, value] of Object.entries(answer.headers)) response.setHeader(name, asHeaderBytes(value));
+    for (const [name, value] of Object.entries(answer.headers))
+      response.setHeader(name, value.split("\n").map(asHeaderBytes));
     // A connection that was kept would carry one page's context into the next.
     response.setHeader("connection", "close").end(Buffer.from(answer.body, "base64"));
   }

@@ -18,6 +18,9 @@ test("CommonJS site configs, loaded by name, with fixtures and dayjs values", as
     stop: "2026-08-04T23:00:00.000Z",
   });
 
+  expect(outcome.request).toBe("https://valley.example/api/day/20260805?channel=v7");
+  scraper.edit("sites/valley.example/valley.example.config.js", "/api/", "/api/v2/");
+
   // Summer time moves the key itself, and a new site arrives in the same change.
   scraper.edit("sites/harbour.example/harbour.example.config.js", "time, 1)", "time, 2)");
   scraper.write({
@@ -31,13 +34,13 @@ test("CommonJS site configs, loaded by name, with fixtures and dayjs values", as
       .map(({ title, records }) => [title, records])
       .sort(),
   ).toEqual([
+    ["request changed", 1],
     ["start shifted by -1h", 3],
     ["stop shifted by -1h", 3],
   ]);
 
-  await scraper.run("accept", "latest", failed.groups[0].id, "--reason", "Summer time");
-  const passed = await scraper.report("accept", "latest", failed.groups[1].id, "--reason", "Summer time");
-  expect(passed).toMatchObject({ verdict: "pass", counts: { intended: 6 }, proof: { changedLines: { notRun: [] } } });
+  const passed = await scraper.report("accept", "latest", "--all", "--reason", "Summer time");
+  expect(passed).toMatchObject({ verdict: "pass", counts: { intended: 7 }, proof: { changedLines: { notRun: [] } } });
 });
 
 test("TypeScript with path aliases that fetches its list and detail pages", async () => {

@@ -36,7 +36,11 @@ export class Scraper extends Folder {
   /** Packs our own copy of dayjs, so that no registry is needed. */
   vendorDayjs() {
     const packed = new Folder();
-    for (const file of ["package.json", "dayjs.min.js", "plugin/utc.js"]) {
+    for (const file of [
+      "package.json",
+      "dayjs.min.js",
+      ...["utc", "timezone", "customParseFormat"].map((name) => `plugin/${name}.js`),
+    ]) {
       cpSync(ours(`node_modules/dayjs/${file}`), packed.at(`package/${file}`));
     }
     mkdirSync(this.at("vendor"));

@@ -22,7 +22,7 @@ test("a year that is read once, at import, is each snapshot's own, on any host",
 test("sleeping, stamping, random numbers, printing and line endings change nothing", async () => {
   const body = `await new Promise((done) => setTimeout(done, 50));
   return rows.map((row) => (process.stdout.write('{"noise":'), { ...row, at: new Date(), luck: Math.random() }));`;
-  const { report } = await sweepOf(parserWith(body), parserWith(body).replaceAll("\n", "\r\n"));
+  const { report } = await sweepOf(parserWith(body), `${parserWith(body)}// A remark\n`.replaceAll("\n", "\r\n"));
   expect(report).toMatchObject({
     verdict: "pass",
     counts: { records: 3 },

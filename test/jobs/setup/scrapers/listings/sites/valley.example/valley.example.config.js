@@ -1,7 +1,7 @@
 const { localTime } = require("../../lib/time");
 
 module.exports = {
-  url: ({ date }) => `https://valley.example/api/day/${date.format("YYYYMMDD")}`,
+  url: ({ date, channel }) => `https://valley.example/api/day/${date.format("YYYYMMDD")}?channel=${channel.id}`,
   parser({ content, date }) {
     return JSON.parse(content).shows.map((show) => ({
       title: show.name,
