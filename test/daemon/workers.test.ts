@@ -81,7 +81,7 @@ test("a worker of another version is refused, and so is one with another token",
   const env = { REDIS_URL: redis.url, SWEEPGATE_URL: daemon.url, SWEEPGATE_TOKEN: token };
   const other = new Folder({ "package.json": '{"type": "module", "version": "0.0.1", "description": ""}' });
   cpSync(join(cli, "../.."), other.at("dist"), { recursive: true });
-  symlinkSync(join(cli, "../../../node_modules"), other.at("node_modules"));
+  for (const name of ["node_modules", "python"]) symlinkSync(join(cli, "../../..", name), other.at(name));
 
   const old = await execa(process.execPath, [other.at("dist/cli/main.js"), "worker"], { env, reject: false });
   expect(old).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/is sweepgate 0\.0\.1 .* same version/) });

@@ -54,7 +54,8 @@ describe("build.import", () => {
         false,
         setup.build.root,
       ]);
-      expect(Object.keys(results[0].hits).sort()).toEqual(["src/parse.ts", "src/price.ts"]);
+      // A file that was looked for matters to the page too: it may come.
+      expect(Object.keys(results[0].hits).sort()).toEqual(["gone", "src/parse.ts", "src/price.ts"]);
       expect(Object.keys(trace.loaded).sort()).toEqual([
         "src/main.cjs",
         "src/parse.ts",
@@ -128,7 +129,7 @@ describe("pages and results", () => {
   const tag = ($type, value) => ({ $type, value });
 
   test("a page has its facts, and its text in the declared encoding", async () => {
-    const code = "return { ...page, text: page.text.slice(-2), bytes: page.bytes.length } //";
+    const code = "return { ...page, noteRequest: undefined, text: page.text.slice(-2), bytes: page.bytes.length } //";
     const bytes = Buffer.concat([Buffer.from(code), Buffer.from([0x8c, 0x63, 0xb9, 0xe6])]);
     const facts = { headers: { "content-type": "text/html; charset=euc-kr" }, params: { category: 28 }, status: 203 };
     expect(await firstRecords(runner, setup, [page(bytes, facts)])).toEqual([

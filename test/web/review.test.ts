@@ -110,9 +110,9 @@ test("from the alert's link through sign-in, evidence and accept to promote", as
   await press(tab, "Accept");
   await heading(tab, "pass");
   await tab.locator(".snippet", { hasText: "the fee" }).waitFor();
-  expect(parse(await tab.locator(".snippet pre").innerText()).intents).toMatchObject([
-    { field: "title", reason: "줄바꿈 금지", count: 2 },
-    { field: "price", reason: "Prices include the fee", count: 2 },
+  expect(parse(await tab.locator(".snippet pre").innerText()).approvals).toMatchObject([
+    { reason: "줄바꿈 금지" },
+    { reason: "Prices include the fee" },
   ]);
   expect(repo.git("status", "--short")).toBe("");
 

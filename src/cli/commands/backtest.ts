@@ -23,20 +23,18 @@ export default function addBacktest(program: Command): void {
     .argument("<range...>", "OLD..NEW, such as HEAD~30..HEAD")
     .option("--json", "print a line of JSON for each commit")
     .action((ranges: string[], flags: { json?: boolean }, command: Command) =>
-      withContext(command, (context) =>
-        withLocalExecutor(context, async (executor) => {
+      withContext(command, async (context) => {
           const signal = interruptSignal();
           const rows: BacktestRow[] = [];
           for (const range of ranges) {
-            for await (const row of backtest(context, executor, range, signal)) {
+            for await (const row of backtest(context, range, signal)) {
               print(flags.json ? JSON.stringify(row) : rowText(row));
               rows.push(row);
             }
           }
           (flags.json ? remark : print)(tallyOf(rows.filter(({ commit }) => commit !== null)));
           if (rows.some(({ commit }) => commit === null)) process.exitCode = 1;
-        }),
-      ),
+      }),
     );
 }
 

@@ -21,7 +21,6 @@ export interface BacktestRow {
 /** Sweeps each first-parent commit of a range against its parent. It promotes nothing, and leaves no history. */
 export async function* backtest(
   context: Context,
-  executor: Executor,
   range: string,
   signal?: AbortSignal,
 ): AsyncGenerator<BacktestRow> {
@@ -35,7 +34,9 @@ export async function* backtest(
     let row: BacktestRow;
     try {
       if (!parent) throw new UserError("It is the first commit, and has no parent to be compared with.");
-      row = rowOf(commit, subject, await runSweep(context, executor, id, { signal }));
+      // An executor holds on to its builds, and a revert would ask it for one that is dropped below.
+      const report = await withLocalExecutor(context, (executor) => runSweep(context, executor, id, { signal }));
+      row = rowOf(commit, subject, report);
     } catch (error) {
       signal?.throwIfAborted();
       row = errorRow(commit, subject, error);

@@ -35,6 +35,7 @@ test("whatever can affect an outcome, changed alone, is not hidden by the cache"
   const project = new Project({
     ".gitignore": "node_modules",
     "sweepgate.yaml": config(0),
+    "helper.mjs": "export const n = 0;",
     "adapter.mjs": `import { n } from "./helper.mjs";
       export default async (build) => {
         const { parse } = await build.import("./parse.mjs");
@@ -50,7 +51,6 @@ test("whatever can affect an outcome, changed alone, is not hidden by the cache"
     "data.json": "0",
     ...dependency(0),
   });
-  project.write({ "helper.mjs": "export const n = 0;" });
   const sweep = async (MODE = "0") =>
     (await project.sweep(["--candidate", `dir:${candidate.path}`], { MODE })).sideEffects[0].after;
 

@@ -157,8 +157,8 @@ test("a dead shop blocks a change to its own parser, and not one to another's", 
     `export function read(rows) {\n  return rows.map((row) => {\n    return { ...row, price: ${price} };\n  });\n}\n`;
   const project = new Project({
     "parse.mjs": parserWith(
-      "return { north, south }[page.source].read(rows);",
-      'import * as north from "./north.mjs";\nimport * as south from "./south.mjs";',
+      "return shops[page.source].read(rows);",
+      'import * as north from "./north.mjs";\nimport * as south from "./south.mjs";\nconst shops = { north, south };',
     ),
     "north.mjs": shop("row.price"),
     "south.mjs": shop("row.price"),

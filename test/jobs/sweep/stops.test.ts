@@ -36,7 +36,7 @@ test("with nothing to compare the verdict is inconclusive, and every file is sti
     intended: [],
     report: { reasons: [expect.stringContaining("no snapshots")] },
   });
-  expect(empty.stdout).toContain("Once that is mended");
+  expect(empty.stdout).toContain("Capture: sweepgate capture");
   expect(empty.read("REPORT.md")).toContain("INCONCLUSIVE");
   expect(empty.read("junit.xml")).toContain('errors="1"');
   await project.addPages([rows(1)]);
@@ -95,9 +95,9 @@ test("a change of dependencies is not passed by an adapter that never touches th
   expect(report).toMatchObject({ verdict: "inconclusive", proof: { staged: { ok: false } } });
 });
 
-test("an adapter that imports the parser for itself fails the staged proof", async () => {
+test("a borrowed adapter that imports the parser for itself fails the staged proof", async () => {
   const own = `import { parse } from "./parse.mjs";\n${adapter.replace(/ {2}const.*\n/, "")}`;
-  const project = await new Project({ "adapter.mjs": own }).addPages([rows(1)]);
+  const project = await new Project({ ".gitignore": "adapter.mjs\n", "adapter.mjs": own }).addPages([rows(1)]);
   project.write({ "parse.mjs": parserWith("return [];") });
   const { exitCode, report } = await project.sweep();
   expect(exitCode).toBe(3);

@@ -50,7 +50,7 @@ test("a fix with a side effect fails, is accepted, passes and is promoted", asyn
     [1, 2, 3].map((n) => [n * 100_000, "cents"]),
   );
   expect(failed.stdout).toContain("changed code that ran here: parse (parse.mjs)");
-  expect(failed.stdout.split("\n").at(-1)).toBe(`See the changes: sweepgate show ${id} ${groups[0].id}`);
+  expect(failed.stdout).toContain(`See it: sweepgate show ${id} ${groups[0].id}`);
   expect(failed.read("junit.xml")).toContain('failures="2"');
   expect(project.git("status", "--porcelain")).toBe(before);
 
@@ -69,9 +69,7 @@ test("a fix with a side effect fails, is accepted, passes and is promoted", asyn
     sideEffects: [],
     report: { id, verdict: "pass", counts: { intended: 4 } },
   });
-  expect(project.read("sweepgate.intents.yaml")).toMatch(
-    /^# Reviewed with the change.\r\n[\s\S]*to: null\r\n {4}count: 1\r\n/,
-  );
+  expect(globSync("intents/*", { cwd: project.path })).toEqual([expect.stringContaining("it-has-no-title-yet")]);
   const again = await project.sweep();
   expect(again.intended).toEqual(accepted.intended);
   expect(marks.read("log")).toBe(parsed);
@@ -164,7 +162,7 @@ test("fixtures are read in place, at an instant that no checkout moves", async (
   project.write({ "old.json": null });
   expect(await project.sweepgate(["sweep"])).toMatchObject({
     exitCode: 1,
-    stderr: expect.stringContaining('No file matches "old.json"'),
+    stderr: expect.stringMatching(/match no file.*shop: old.json/s),
   });
 });
 
@@ -181,7 +179,7 @@ test("a corrupt blob is an error that names it, never a verdict", async () => {
   expect((await project.sweepgate(["sweeps"])).stdout).toContain("error");
 });
 
-test("accept refuses an intent that would take other groups along, and a bisect that cannot run keeps the verdict", async () => {
+test("accepting one group takes no other along, and a bisect that cannot run keeps the verdict", async () => {
   const stock = Object.fromEntries(Array.from({ length: 210 }, (_, n) => [`sku${n}`, 1]));
   const project = await new Project().addPages([[{ id: 1, stock }]]);
   const old = new Folder({ "parse.mjs": project.read("parse.mjs") });
@@ -189,9 +187,8 @@ test("accept refuses an intent that would take other groups along, and a bisect 
   const { report, exitCode, stderr } = await project.sweep(["--baseline", `dir:${old.path}`, "--bisect"]);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining("Not bisected")]);
   const rest = report.groups.find(({ changes }) => changes === 10);
-  const refused = await project.sweepgate(["accept", report.id, rest.id, "--reason", "r"]);
-  expect(refused).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("other side effects too") });
-  expect(existsSync(project.at("sweepgate.intents.yaml"))).toBe(false);
+  const accepted = await project.reporting(["accept", report.id, rest.id, "--reason", "r"]);
+  expect(accepted).toMatchObject({ exitCode: 2, report: { counts: { intended: 10, sideEffects: 200 } } });
 });
 
 test("a variable reaches the parser, and neither the store nor a report", async () => {
