@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { defaultBaseline } from "../../src/builds/baseline.ts";
 import { commitsBetween } from "../../src/builds/history.ts";
-import { defaultBaseline, resolveBuild } from "../../src/builds/resolve.ts";
+import { resolveBuild } from "../../src/builds/resolve.ts";
 import { Folder } from "../support/folder.ts";
 import { contextFor, entriesOn, prepared, serve } from "./support.ts";
 
@@ -59,7 +60,7 @@ test("a private URL is mirrored and kept fresh, and its token is neither shown, 
   utimesSync(leftByKilledFetch, 0, 0);
   const second = publish("2");
   await resolveBuild("main", context);
-  expect(await defaultBaseline(context)).toBe(second);
+  expect(await defaultBaseline(context)).toMatchObject({ commit: second });
   const third = publish("3");
   expect((await resolveBuild("origin/main", context)).origin.commit).toBe(third);
 

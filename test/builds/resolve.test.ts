@@ -1,8 +1,9 @@
 import { chmodSync, existsSync, readFileSync, readlinkSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { defaultBaseline } from "../../src/builds/baseline.ts";
 import { checkoutBuild } from "../../src/builds/prepare.ts";
-import { defaultBaseline, defaultCandidate, resolveBuild } from "../../src/builds/resolve.ts";
+import { defaultCandidate, resolveBuild } from "../../src/builds/resolve.ts";
 import { UserError } from "../../src/core/model/errors.ts";
 import { Folder } from "../support/folder.ts";
 import { contextFor, link } from "./support.ts";
@@ -178,19 +179,19 @@ test("the default baseline is the merge base with the default branch, or the pul
   clone.git("clone", origin.path, ".");
   clone.git("switch", "fix");
   clone.commit("fix");
-  expect(await defaultBaseline(contextFor(clone))).toBe(fork);
-  expect(await defaultBaseline(contextFor(clone, {}, { GITHUB_BASE_REF: "release" }))).toBe(first);
+  expect(await defaultBaseline(contextFor(clone))).toMatchObject({ commit: fork });
+  expect(await defaultBaseline(contextFor(clone, {}, { GITHUB_BASE_REF: "release" }))).toMatchObject({ commit: first });
   expect((await resolveBuild("release", contextFor(clone))).origin.commit).toBe(first);
   clone.git("switch", "trunk");
   clone.commit("not pushed");
-  expect(await defaultBaseline(contextFor(clone))).toBe(origin.git("rev-parse", "HEAD"));
-  expect(await defaultBaseline(contextFor(origin))).toBe(first);
+  expect(await defaultBaseline(contextFor(clone))).toMatchObject({ commit: origin.git("rev-parse", "HEAD") });
+  expect(await defaultBaseline(contextFor(origin))).toMatchObject({ commit: first });
 
   const shallow = new Folder();
   shallow.git("clone", "--depth=1", "--branch=fix", `file://${origin.path}`, ".");
   await expect(defaultBaseline(contextFor(shallow))).rejects.toThrow(/git fetch --unshallow.*fetch-depth: 0/);
   shallow.git("fetch", "--unshallow", "origin", "+refs/heads/*:refs/remotes/origin/*");
-  expect(await defaultBaseline(contextFor(shallow))).toBe(first);
+  expect(await defaultBaseline(contextFor(shallow))).toMatchObject({ commit: first });
 });
 
 test("the default candidate is the working tree, by its short name", () => {

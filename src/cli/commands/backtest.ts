@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { groupBy } from "../../core/model/collections.ts";
 import { clip, plural, shortId, visible } from "../../core/text/words.ts";
-import { withLocalExecutor } from "../../jobs/parsing/executor.ts";
 import type { BacktestRow } from "../../jobs/sweep/backtest.ts";
 import { backtest } from "../../jobs/sweep/backtest.ts";
 import { indent, verdictWord } from "../../report/terminal.ts";
@@ -24,16 +23,16 @@ export default function addBacktest(program: Command): void {
     .option("--json", "print a line of JSON for each commit")
     .action((ranges: string[], flags: { json?: boolean }, command: Command) =>
       withContext(command, async (context) => {
-          const signal = interruptSignal();
-          const rows: BacktestRow[] = [];
-          for (const range of ranges) {
-            for await (const row of backtest(context, range, signal)) {
-              print(flags.json ? JSON.stringify(row) : rowText(row));
-              rows.push(row);
-            }
+        const signal = interruptSignal();
+        const rows: BacktestRow[] = [];
+        for (const range of ranges) {
+          for await (const row of backtest(context, range, signal)) {
+            print(flags.json ? JSON.stringify(row) : rowText(row));
+            rows.push(row);
           }
-          (flags.json ? remark : print)(tallyOf(rows.filter(({ commit }) => commit !== null)));
-          if (rows.some(({ commit }) => commit === null)) process.exitCode = 1;
+        }
+        (flags.json ? remark : print)(tallyOf(rows.filter(({ commit }) => commit !== null)));
+        if (rows.some(({ commit }) => commit === null)) process.exitCode = 1;
       }),
     );
 }

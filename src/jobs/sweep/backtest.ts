@@ -7,7 +7,7 @@ import { sweepAgain } from "../../core/text/commands.ts";
 import { createSweep, deleteSweep, findSweep } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { buildContext } from "../parsing/builds.ts";
-import type { Executor } from "../parsing/executor.ts";
+import { withLocalExecutor } from "../parsing/executor.ts";
 import { runSweep } from "./sweep.ts";
 /** How the gate would have treated one commit. `commit` is null for a range that names none. */
 export interface BacktestRow {
@@ -19,11 +19,7 @@ export interface BacktestRow {
 }
 
 /** Sweeps each first-parent commit of a range against its parent. It promotes nothing, and leaves no history. */
-export async function* backtest(
-  context: Context,
-  range: string,
-  signal?: AbortSignal,
-): AsyncGenerator<BacktestRow> {
+export async function* backtest(context: Context, range: string, signal?: AbortSignal): AsyncGenerator<BacktestRow> {
   const commits = await commitsOfRange(range, buildContext(context)).catch((error) => errorRow(null, range, error));
   if (!Array.isArray(commits)) return yield commits;
   if (commits.length === 0)

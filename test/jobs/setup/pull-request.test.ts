@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
 import { openContext } from "../../../src/jobs/context.ts";
 import { exportSnapshots } from "../../../src/jobs/snapshots/export.ts";
 import { readExport } from "../../../src/jobs/snapshots/exported-pages.ts";
@@ -79,7 +78,7 @@ test("a pull request is swept against its merge base, over the server's pages", 
   expect(shown.stdout).toContain("forged");
   expect(commandsIn(shown.stdout)).toEqual([]);
   expect((await run("accept", "latest", report.groups[0].id, "--reason", "Trim")).exitCode).toBe(0);
-  expect(parse(runner.read("app/sweepgate.intents.yaml")).intents).toMatchObject([{ field: "title" }]);
+  expect(runner.git("status", "--short", "--untracked-files")).toMatch(/app\/intents\/[\d-]+trim-\w+\.intents\.yaml/);
 });
 
 test("an export that leaves out stored snapshots makes a sweep partial, and a bad one is refused", async () => {

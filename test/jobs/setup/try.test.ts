@@ -84,9 +84,14 @@ test("a failure shows the user's own line, and --build runs an older commit", as
   expect(await record("shop", { build: "HEAD" })).toEqual({ old: true });
 });
 
-test("an adapter that imports the working tree is warned of before any sweep", async () => {
-  const files = { "page.txt": "x", "a.mjs": 'import { parse } from "./parse.mjs"; export default () => parse;' };
-  const trial = await (await project("{ id: shop, files: page.txt }", files)).trial("shop");
+test("an adapter outside the build that imports the working tree is warned of before any sweep", async () => {
+  const outside = new Folder({ "a.mjs": "" });
+  const parser = { adapter: outside.at("a.mjs") };
+  const config = JSON.stringify({ timezone: "UTC", parser, sources: [{ id: "shop", files: "page.txt" }] });
+  const shop = await project("", { "page.txt": "x", "sweepgate.yaml": config });
+  const parserFile = JSON.stringify(shop.folder.at("parse.mjs"));
+  outside.write({ "a.mjs": `import { parse } from ${parserFile}; export default () => parse;` });
+  const trial = await shop.trial("shop");
   expect(trial.warnings).toEqual([expect.stringContaining("build.import")]);
   expect(isComparable(trial)).toBe(false);
 });
