@@ -37,7 +37,11 @@ try {
     const candidate = await resolveSpec(context);
     writeFileSync(path, readFileSync(join(root, mutant.file)));
 
-    const affected = await findAffected(context, { baseline, candidate }, pages.map((page) => ({ page })));
+    const affected = await findAffected(
+      context,
+      { baseline, candidate },
+      pages.map((page) => ({ page })),
+    );
     counts.mutants++;
     counts[affected.includes(false) ? "narrowed" : "runEverything"]++;
     if (!affected.includes(false)) continue;

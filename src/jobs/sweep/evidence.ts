@@ -86,7 +86,7 @@ async function findReach(
   });
 }
 
-async function codeOfBuild({ config }: Context, build: Build, trace: Trace): Promise<BuildCode> {
+export async function codeOfBuild({ config }: Context, build: Build, trace: Trace): Promise<BuildCode> {
   const { outlineOf } = await import("../../code/outline.ts");
   const adapter = pathFrom(build.root, settingsFor(build, config.parser).adapter ?? "");
   const texts = new Map<string, string | undefined>();
