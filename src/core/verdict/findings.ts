@@ -33,7 +33,7 @@ const stops: Record<Stop["code"], { headline: string; wayOut: string }> = {
     headline: "The baseline cannot be built or loaded.",
     wayOut: "If the adapter and `parser.install` are right for it, name another baseline.",
   },
-  candidateBroken: { headline: "The candidate cannot be built or loaded.", wayOut: "Sweep again once that is mended." },
+  candidateBroken: { headline: "The candidate cannot be built or run.", wayOut: "Sweep again once that is mended." },
 };
 
 export function stopHeadline({ code }: Stop): string {

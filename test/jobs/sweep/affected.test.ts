@@ -61,7 +61,7 @@ test("--watch sweeps the affected snapshots on every save, and shows the last on
   await expect.poll(() => printed).toMatch(/3 snapshots[\s\S]*FAIL[\s\S]*sweepgate show/);
   printed = "";
   project.write(parser("1 +"));
-  await expect.poll(() => printed).toMatch(/FAIL +The candidate cannot be built or loaded/);
+  await expect.poll(() => printed).toMatch(/FAIL +The candidate cannot be built or run/);
   project.write(parser("2"));
   await expect.poll(() => printed).toMatch(/FAIL.*1 side effect[\s\S]*sweepgate show/);
   printed = "";
