@@ -62,7 +62,7 @@ export function starterAdapter({ language, entry }: DetectedProject): string {
   if (language === "python") {
     const { file, name } = entry ?? { file: "scraper.py", name: "parse" };
     const module = file.replace(/^src\/|(\/__init__)?\.py$/g, "").replaceAll("/", ".");
-    return `# Calls your parser for Sweepgate. This one file serves both builds of a sweep.
+    return `# Calls your parser for Sweepgate. Each build of a sweep uses its own copy of this file.
 
 
 def setup(build):
@@ -74,7 +74,7 @@ def setup(build):
 `;
   }
   const { file, name } = entry ?? { file: "src/parse.js", name: "parse" };
-  return `// Calls your parser for Sweepgate. This one file serves both builds of a sweep.
+  return `// Calls your parser for Sweepgate. Each build of a sweep uses its own copy of this file.
 
 /** @type {import("sweepgate/adapter").Adapter} */
 export default async function (build) {

@@ -89,7 +89,7 @@ test("a fix with a side effect fails, is accepted, passes and is promoted", asyn
   expect(next.report).toMatchObject({
     verdict: "pass",
     counts: { intended: 0 },
-    intents: [{ spent: true }, { spent: true }],
+    intents: [{ id: "cents", spent: true }],
   });
 
   const history = parseJsonLines((await project.sweepgate(["sweeps", "--json"])).stdout);
