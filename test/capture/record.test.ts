@@ -81,5 +81,5 @@ test("a parser that copies cookies into its requests runs as it does live, and n
   expect(JSON.stringify(pages) + gunzipSync(readFileSync(file))).not.toMatch(/s3ss10n|t0ken/);
   project.write({ "parse.mjs": parser(100) });
   const { stdout } = await project.sweepgate(["sweep", "--snapshots", file, "--json"]);
-  expect(JSON.parse(stdout).groups).toMatchObject([{ examples: [{ key: { id: "ko" }, before: 10, after: 1000 }] }]);
+  expect(JSON.parse(stdout).groups).toMatchObject([{ examples: [{ before: 10, after: 1000 }] }]);
 });

@@ -10,7 +10,7 @@ test("the example's fix, approved on one day, passes on each of the next thirty,
   const lives = simulateDays({ now: "2026-08-05T03:00:00+09:00", shops: 8, pages: 1, life: true });
   const nextDay = () =>
     lives.flatMap((days) => {
-      const { id, platform, now, pages } = days.next().value;
+      const { id, platform, now, pages } = days.next().value();
       return pages.map(({ url, contentType, bytes }) => {
         const text = pageText(bytes(), { "content-type": contentType });
         const records = (version) => JSON.parse(JSON.stringify(parsers[version](platform, text, url, now)));

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readdirSync, statSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { withId } from "../../src/core/model/snapshot.ts";
 import { dayMs } from "../../src/core/snapshots/retention.ts";
@@ -70,11 +70,14 @@ test("a backup that is cut short is no store, at any point", async () => {
 });
 
 test.each([
-  ["a missing database", { "snapshots/sweepgate.db": null }, "is missing or empty"],
+  ["a missing database", {}, "is missing or empty"],
   ["an empty database", { "snapshots/sweepgate.db": "" }, "is missing or empty"],
   ["an earlier release's half a backup", { "snapshots/sweepgate.db.part": "" }, "did not finish"],
 ])("pages with %s are never pruned", async (_, damage, message) => {
-  const project = (await projectWith(2)).write(damage);
+  const project = await projectWith(2);
+  // A closed connection lives until its statements are collected, and would then write its log into the same file.
+  for (const ending of ["", "-wal", "-shm"]) rmSync(project.at(`snapshots/sweepgate.db${ending}`), { force: true });
+  project.write(damage);
   const files = () => readdirSync(project.at("snapshots"), { recursive: true });
   const before = files();
   expect(await project.sweepgate(["snapshots", "prune"])).toMatchObject({
