@@ -64,7 +64,8 @@ export async function readPageFile(file: FileToImport, options: FileOptions): Pr
   const { path, name, named } = file;
   const type = /\.br$/i.test(name) ? "application/brotli" : typeOfName(name);
   if (file.isPart) return skipped("pagePart", path);
-  if (!named && (isAsset(type ?? "") || name.endsWith(".map"))) return skipped("notDocument", path);
+  // Markdown beside saved pages is someone's note about them.
+  if (!named && (isAsset(type ?? "") || /\.(map|md)$/i.test(name))) return skipped("notDocument", path);
   const { size, mtimeMs } = await stat(path);
   if (size > options.maxBytes) return skipped("tooLarge", path);
   const bytes = await readFile(path);
