@@ -121,7 +121,7 @@ export class ApprovalAccount {
   }
 
   result(): IntentResult {
-    const { id, reason } = this.approval;
+    const { id } = this.approval;
     const [excess] = this.#limits?.excess.flat() ?? [];
     const why: Record<Refusal, string> = {
       otherValue: "the reviewed records now get other values",
@@ -134,16 +134,15 @@ export class ApprovalAccount {
         `${plural(count, "change is", "changes are")} like those of \`${id}\`, but ${why[refusal]}.`,
     );
     const [matched, later] = [this.#covered.reviewed.count(), this.#covered.unreviewed.count()];
-    return {
-      id,
-      reason,
-      matched,
-      met: true,
-      expected: "what was reviewed",
-      later,
-      spent: false,
-      nearMisses,
-      approval: true,
-    };
+    return resultOfApproval(this.approval, { matched, later, nearMisses });
   }
+}
+
+/** An approval sets no count, so it is always met. */
+export function resultOfApproval(
+  { id, reason }: Pick<Approval, "id" | "reason">,
+  { matched, later, nearMisses }: Pick<IntentResult, "matched" | "later" | "nearMisses">,
+): IntentResult {
+  const expected = "what was reviewed";
+  return { id, reason, matched, met: true, expected, later, spent: false, nearMisses, approval: true };
 }

@@ -9,6 +9,7 @@ import type { Group, IntentResult } from "../model/report.ts";
 import type { Instant } from "../model/time.ts";
 import { clip, visible } from "../text/words.ts";
 import type { Approval, ApprovedChanges, Share, Sort } from "./approval.ts";
+import { resultOfApproval } from "./approval-account.ts";
 import { sumOf } from "./proportion.ts";
 import { declined, fingerprintOf, ReviewedWriter } from "./reviewed.ts";
 import { isOfGroup, stepsOf, transitionOf } from "./sort.ts";
@@ -84,19 +85,7 @@ export class ApprovalDraft {
   }
 
   result(): IntentResult {
-    const { id, reason } = this.choice;
-    const matched = this.#records.count();
-    return {
-      id,
-      reason,
-      matched,
-      met: true,
-      expected: "what was reviewed",
-      later: 0,
-      spent: false,
-      nearMisses: [],
-      approval: true,
-    };
+    return resultOfApproval(this.choice, { matched: this.#records.count(), later: 0, nearMisses: [] });
   }
 
   /** Where it would be too large, it lists fewer sources and examples, and keeps a smaller sample. */
