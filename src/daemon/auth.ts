@@ -1,7 +1,11 @@
-import { createHmac } from "node:crypto";
+import { createHmac, timingSafeEqual } from "node:crypto";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
+import { sha256 } from "../core/model/hash.ts";
+import { allows, type Caller, type Scope, type Token } from "../core/model/token.ts";
+import type { Context } from "../jobs/context.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { createToken, readToken, tokenPath } from "../store/daemon-files.ts";
+import { listTokens, tokenWithSecret } from "../store/tokens.ts";
 import { GuessLimiter } from "./guess-limiter.ts";
 import { HttpError } from "./http-error.ts";
 
@@ -9,6 +13,12 @@ declare module "fastify" {
   interface FastifyContextConfig {
     /** The route needs no token. Every other one does. */
     public?: boolean;
+    /** What the token must allow. Without it, a GET takes `read`, and any other method `decide`. */
+    scope?: Scope;
+  }
+  interface FastifyRequest {
+    /** Not set on a public route. */
+    caller: Caller;
   }
   interface FastifyInstance {
     auth: Authenticator;
@@ -26,55 +36,83 @@ const guardHeaders = {
 };
 
 /** `SWEEPGATE_TOKEN`, or else the store's own, which is made on first use. */
-export function tokenOf({ settings, store, log }: Service): string {
-  if (settings.token) return settings.token;
+export function ownerOf({ settings, store, log }: Service): Owner {
+  const name = "owner";
+  if (settings.token) return { name, token: settings.token };
   log.info(`SWEEPGATE_TOKEN is not set, so the store's own is used. Read it with: cat ${tokenPath(store.folder)}`);
-  return readToken(store.folder) ?? createToken(store.folder);
+  return { name, token: readToken(store.folder) ?? createToken(store.folder) };
 }
 
-/** Puts every route behind the token or a session, but those whose `config` says `public`. */
-export function requireToken(app: FastifyInstance, token: string, service: Service): void {
-  app.decorate("auth", new Authenticator(token, service));
+/** Puts every route behind a token or a session of the right scope, but those whose `config` says `public`. */
+export function requireToken(app: FastifyInstance, owner: Owner, service: Service): void {
+  app.decorate("auth", new Authenticator(owner, service));
+  app.decorateRequest("caller");
   app.addHook("onRequest", async (request, reply) => {
     reply.headers(guardHeaders);
-    if (!request.routeOptions.config.public) app.auth.admit(request);
+    const { config } = request.routeOptions;
+    if (config.public) return;
+    request.caller = app.auth.admit(request);
+    requireScope(request.caller, config.scope ?? (isWrite(request) && !request.is404 ? "decide" : "read"));
   });
 }
 
+/** `what` names the deed, where the route alone does not. */
+export function requireScope(caller: Caller, needed: Scope, what = "This"): void {
+  if (allows(caller, needed)) return;
+  const wanted = needed === "owner" ? "the daemon's own SWEEPGATE_TOKEN" : `a token with the scope ${needed}`;
+  throw new HttpError(
+    403,
+    `${what} takes ${wanted}, and "${caller.name}" has the scope ${caller.scope}. Leave it to someone who has that.`,
+  );
+}
+
+/** The context for a job that a request starts, so that its decisions record who asked. */
+export function onBehalfOf<C extends Context>({ caller }: FastifyRequest, context: C): C {
+  return { ...context, by: caller.name };
+}
+
+/** The token that may do everything, and the name under which its decisions are recorded. */
+export interface Owner {
+  name: string;
+  token: string;
+}
+
+type Credential = Pick<Token, "name" | "scope" | "hash" | "revokedAt">;
+
 /**
- * A program sends the token. A browser trades it for a cookie, which is signed with the token and names the host that
- * it was given to. So a new token ends every session, and another name that is pointed at this address has none.
+ * A program sends a token. A browser trades it for a cookie, which is signed with the owner's token, and holds for one
+ * token and one host. So a revoked token ends its sessions, and another name that is pointed at this address has none.
  */
 class Authenticator {
   readonly #limiter = new GuessLimiter();
-  readonly #token: string;
-  /** `sweepgate ui` has a token of its own, and takes `SWEEPGATE_TOKEN` too. */
-  readonly #tokens: string[];
-  readonly #publicUrl: URL | undefined;
+  readonly #owner: Owner;
+  readonly #service: Service;
 
-  constructor(token: string, { settings, config }: Service) {
-    this.#token = token;
-    this.#tokens = [token, settings.token ?? token];
-    this.#publicUrl = config.server.publicUrl ? new URL(config.server.publicUrl) : undefined;
+  constructor(owner: Owner, service: Service) {
+    this.#owner = owner;
+    this.#service = service;
   }
 
-  admit(request: FastifyRequest): void {
+  admit(request: FastifyRequest): Caller {
     const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
-    if (bearer === undefined ? !this.hasSession(request) : !this.#limiter.admits(request.ip, bearer, this.#tokens)) {
-      const fault = bearer === undefined ? "There is no token" : "The token is wrong";
-      throw new HttpError(401, `${fault}. Send the daemon's SWEEPGATE_TOKEN as "Authorization: Bearer TOKEN".`, {
-        "www-authenticate": "Bearer",
-      });
-    }
-    if (bearer === undefined && request.method !== "GET" && request.method !== "HEAD") this.requireOwnOrigin(request);
+    if (bearer !== undefined) return callerOf(this.#credentialOf(request, bearer));
+    const caller = this.sessionOf(request);
+    if (!caller) throw unauthorized('There is no token. Send one as "Authorization: Bearer TOKEN".');
+    if (isWrite(request)) this.requireOwnOrigin(request);
+    return caller;
   }
 
   /** A forged cookie is a guess at the token, and counts as one. */
-  hasSession(request: FastifyRequest): boolean {
+  sessionOf(request: FastifyRequest): Caller | undefined {
     const pattern = new RegExp(`(?:^|; *)${cookieName(request)}=((\\d+)\\.[\\w-]+)`);
     const [, value, expiry] = pattern.exec(request.headers.cookie ?? "") ?? [];
-    if (!value || Number(expiry) < Date.now()) return false;
-    return this.#limiter.admits(request.ip, value, [this.#session(request, Number(expiry))]);
+    if (!value || Number(expiry) < Date.now()) return undefined;
+    const credential = this.#limiter.try(request.ip, value, () =>
+      [this.#ownCredential(), ...listTokens(this.#service.store)].find((each) =>
+        isSame(value, this.#session(request, each, Number(expiry))),
+      ),
+    );
+    return credential?.revokedAt === null ? callerOf(credential) : undefined;
   }
 
   /** SameSite is not enough: a page on another port of this host, or on a sibling domain, is the same site. */
@@ -83,22 +121,42 @@ class Authenticator {
     // Browsers send Sec-Fetch-Site only over HTTPS and to loopback.
     const isOwn = site
       ? site === "same-origin"
-      : [`http://${host}`, `https://${host}`, this.#publicUrl?.origin].includes(origin);
+      : [`http://${host}`, `https://${host}`, this.#publicOrigin()].includes(origin);
     if (isOwn) return;
     throw new HttpError(403, "Only the review page may write with a cookie. Behind a proxy, set `server.publicUrl`.");
   }
 
   signIn(request: FastifyRequest, reply: FastifyReply, token: string): void {
-    if (!this.#limiter.admits(request.ip, token, this.#tokens)) throw new HttpError(401, "The token is wrong.");
-    this.#setCookie(request, reply, this.#session(request, Date.now() + sessionSeconds * 1000), sessionSeconds);
+    const session = this.#session(request, this.#credentialOf(request, token), Date.now() + sessionSeconds * 1000);
+    this.#setCookie(request, reply, session, sessionSeconds);
   }
 
   signOut(request: FastifyRequest, reply: FastifyReply): void {
     this.#setCookie(request, reply, "", 0);
   }
 
-  #session({ host }: FastifyRequest, expiry: number): string {
-    return `${expiry}.${createHmac("sha256", this.#token).update(`session ${host} ${expiry}`).digest("base64url")}`;
+  #credentialOf({ ip }: FastifyRequest, secret: string): Credential {
+    const { settings, store } = this.#service;
+    // `sweepgate ui` has a token of its own, and takes `SWEEPGATE_TOKEN` too.
+    const isOwn = [this.#owner.token, settings.token].some((token) => token && isSame(secret, token));
+    const found = this.#limiter.try(ip, secret, () => (isOwn ? this.#ownCredential() : tokenWithSecret(store, secret)));
+    if (!found) throw unauthorized("The token is wrong.");
+    if (found.revokedAt !== null) throw unauthorized(`The token "${found.name}" was revoked. Ask for a new one.`);
+    return found;
+  }
+
+  #ownCredential(): Credential {
+    return { name: this.#owner.name, scope: "owner", hash: "", revokedAt: null };
+  }
+
+  #session({ host }: FastifyRequest, { hash }: Credential, expiry: number): string {
+    const signed = `session ${host} ${expiry} ${hash}`.trim();
+    return `${expiry}.${createHmac("sha256", this.#owner.token).update(signed).digest("base64url")}`;
+  }
+
+  #publicOrigin(): string | undefined {
+    const { publicUrl } = this.#service.config.server;
+    return publicUrl && new URL(publicUrl).origin;
   }
 
   #setCookie(request: FastifyRequest, reply: FastifyReply, value: string, seconds: number): void {
@@ -106,7 +164,7 @@ class Authenticator {
     const isHttps =
       headers["x-forwarded-proto"] === "https" ||
       headers.origin?.startsWith("https:") ||
-      this.#publicUrl?.origin === `https://${host}`;
+      this.#publicOrigin() === `https://${host}`;
     const flags = `Path=/; Max-Age=${seconds}; HttpOnly; SameSite=Strict${isHttps ? "; Secure" : ""}`;
     reply.header("set-cookie", `${cookieName(request)}=${value}; ${flags}`);
   }
@@ -115,4 +173,21 @@ class Authenticator {
 /** Cookies ignore ports, and a daemon and `sweepgate ui` may share a host. */
 function cookieName({ port }: FastifyRequest): string {
   return port ? `sweepgate_${port}` : "sweepgate";
+}
+
+function callerOf({ name, scope }: Credential): Caller {
+  return { name, scope };
+}
+
+function isWrite({ method }: FastifyRequest): boolean {
+  return method !== "GET" && method !== "HEAD";
+}
+
+/** It takes as long for a near miss as for any other. */
+function isSame(guess: string, secret: string): boolean {
+  return timingSafeEqual(Buffer.from(sha256(guess)), Buffer.from(sha256(secret)));
+}
+
+function unauthorized(message: string): HttpError {
+  return new HttpError(401, message, { "www-authenticate": "Bearer" });
 }

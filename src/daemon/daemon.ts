@@ -8,7 +8,7 @@ import type { Service } from "../jobs/service/service.ts";
 import { readSettings } from "../jobs/service/settings.ts";
 import { lockStore, saveAddress } from "../store/daemon-files.ts";
 import { unblockOutbox } from "../store/outbox.ts";
-import { tokenOf } from "./auth.ts";
+import { ownerOf } from "./auth.ts";
 import { handlers } from "./handlers.ts";
 import { createLog } from "./log.ts";
 import { repeat } from "./repeat.ts";
@@ -44,7 +44,7 @@ export function serviceOf(context: Context): Service {
 }
 
 export async function startDaemon(context: Context, options: DaemonOptions): Promise<Daemon> {
-  const service = serviceOf(context);
+  const service = serviceOf({ ...context, by: "daemon" });
   const { config, store, settings, log } = service;
   requireAdapter(context);
   const undo: (() => unknown)[] = [lockStore(store.folder)];
@@ -67,7 +67,7 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
 
     const status = () => statusOf(service, queue, workers?.workerStatus());
     const site = () => config.server.publicUrl ?? url;
-    const app = await createServer(service, tokenOf(service), [
+    const app = await createServer(service, ownerOf(service), [
       sweepRoutes(service, (sweep) => queue.progressOf(sweep)),
       requestRoutes(service, queue),
       workerRoutes(service, workers),

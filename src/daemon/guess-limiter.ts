@@ -1,4 +1,3 @@
-import { timingSafeEqual } from "node:crypto";
 import { entryOf } from "../core/model/collections.ts";
 import { sha256 } from "../core/model/hash.ts";
 import { HttpError } from "./http-error.ts";
@@ -13,17 +12,17 @@ export class GuessLimiter {
   readonly #guesses = new Map<string, Set<string>>();
   #windowEnd = 0;
 
-  /** Whether a guess is one of the right ones. It takes as long for a near miss as for any other. */
-  admits(address: string, guess: string, right: readonly string[]): boolean {
+  /** Returns what `lookUp` finds for a guess. A guess for which it finds nothing is counted. */
+  try<T>(address: string, guess: string, lookUp: () => T | undefined): T | undefined {
     if (Date.now() >= this.#windowEnd) this.#guesses.clear();
     if ((this.#guesses.get(address)?.size ?? 0) >= mostGuesses) {
       const seconds = Math.ceil((this.#windowEnd - Date.now()) / 1000);
       throw new HttpError(429, `Too many wrong tokens. Try again in ${seconds} s.`, { "retry-after": `${seconds}` });
     }
-    const hash = sha256(guess);
-    if (right.some((each) => timingSafeEqual(Buffer.from(hash), Buffer.from(sha256(each))))) return true;
+    const found = lookUp();
+    if (found !== undefined) return found;
     if (this.#guesses.size === 0) this.#windowEnd = Date.now() + guessWindowMs;
-    if (this.#guesses.size < mostAddresses) entryOf(this.#guesses, address, () => new Set()).add(hash);
-    return false;
+    if (this.#guesses.size < mostAddresses) entryOf(this.#guesses, address, () => new Set()).add(sha256(guess));
+    return undefined;
   }
 }

@@ -12,7 +12,7 @@ import { messageOf, UserError } from "../core/model/errors.ts";
 import { version } from "../jobs/parsing/version.ts";
 import { QueueFullError } from "../jobs/service/requests.ts";
 import type { Service } from "../jobs/service/service.ts";
-import { requireToken } from "./auth.ts";
+import { type Owner, requireToken } from "./auth.ts";
 import { HttpError } from "./http-error.ts";
 
 const mostBodyBytes = 64 * 1024;
@@ -21,7 +21,7 @@ const mostBodyBytes = 64 * 1024;
 export type Routes = FastifyPluginAsyncZod;
 
 /** The HTTP server, not yet listening: the token, errors as `{error}`, the OpenAPI document, and these routes. */
-export async function createServer(service: Service, token: string, routes: Routes[]): Promise<FastifyInstance> {
+export async function createServer(service: Service, owner: Owner, routes: Routes[]): Promise<FastifyInstance> {
   const app = Fastify({ bodyLimit: mostBodyBytes, requestTimeout: 120_000, forceCloseConnections: true });
   app.setValidatorCompiler(validatorCompiler);
   app.setSerializerCompiler(serializerCompiler);
@@ -29,7 +29,7 @@ export async function createServer(service: Service, token: string, routes: Rout
   app.setNotFoundHandler(() => {
     throw new HttpError(404, "There is no such route. /api/openapi.json lists them.");
   });
-  requireToken(app, token, service);
+  requireToken(app, owner, service);
 
   await app.register(swagger, {
     transform: jsonSchemaTransform,

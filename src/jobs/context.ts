@@ -8,6 +8,8 @@ export interface Context {
   config: Config;
   store: Store;
   environment: Environment;
+  /** Who acts, as decisions record it: the user of a command, a token's name, or "daemon". */
+  by?: string;
 }
 
 export async function openContext(
@@ -16,5 +18,9 @@ export async function openContext(
   sideSections?: SideSections,
 ): Promise<Context> {
   const config = await loadConfig(configFile, environment, sideSections);
-  return { config, store: openStore(config.store), environment };
+  return { config, store: openStore(config.store), environment, by: userOf(environment) };
+}
+
+function userOf({ GITHUB_ACTOR, SUDO_USER, USER, USERNAME, LOGNAME }: Environment): string | undefined {
+  return GITHUB_ACTOR || SUDO_USER || USER || USERNAME || LOGNAME || undefined;
 }

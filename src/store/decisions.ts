@@ -16,6 +16,8 @@ export interface Acceptance {
   /** What release 0.1.0 wrote in place of an approval. These hold for the pair of builds alone. */
   intents: Intent[];
   at: Instant;
+  /** Null for what release 0.1.0 recorded. */
+  by: string | null;
 }
 
 export function savePromotion({ db }: Store, { build, archive, sweep, override, spentIntents, at }: Promotion): void {
@@ -36,16 +38,20 @@ export function currentPromotion(store: Store): Promotion | undefined {
   return listPromotions(store, 1)[0];
 }
 
-export function saveAcceptance({ db }: Store, { sweep, group, pair, approval, at }: Omit<Acceptance, "intents">): void {
-  const sql = "INSERT INTO acceptances (sweep, group_id, pair, intents, approval, at) VALUES (?, ?, ?, '[]', ?, ?)";
-  db.run(sql, sweep, group, pair, JSON.stringify(approval), at);
+export function saveAcceptance({ db }: Store, acceptance: Omit<Acceptance, "intents">): void {
+  const { sweep, group, pair, approval, at, by } = acceptance;
+  const sql = `INSERT INTO acceptances (sweep, group_id, pair, intents, approval, at, decided_by)
+    VALUES (?, ?, ?, '[]', ?, ?, ?)`;
+  db.run(sql, sweep, group, pair, JSON.stringify(approval), at, by);
 }
 
 /** Oldest first. */
 export function listAcceptances({ db }: Store): Acceptance[] {
   type Row = Omit<Acceptance, "intents" | "approval"> & { intents: string; approval: string | null };
   return db
-    .all<Row>(`SELECT sweep, group_id AS "group", pair, intents, approval, at FROM acceptances ORDER BY id`)
+    .all<Row>(
+      `SELECT sweep, group_id AS "group", pair, intents, approval, at, decided_by AS "by" FROM acceptances ORDER BY id`,
+    )
     .map((row) => ({ ...row, intents: JSON.parse(row.intents), approval: JSON.parse(row.approval ?? "null") }));
 }
 

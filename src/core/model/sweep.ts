@@ -14,6 +14,8 @@ export interface SweepRequest {
   /** The sweep of a whole span, of which this is a step. */
   stepOf?: string;
   trigger: "cli" | "api" | "slack" | "schedule";
+  /** The name of the token that asked for it. */
+  by?: string;
   /** An absolute path that replaces the candidate's intents. */
   intents?: string;
   /** The absolute path of an exported WARC, whose pages replace the store's. */

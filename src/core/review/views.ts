@@ -5,6 +5,7 @@ import type { Json, JsonObject } from "../model/json.ts";
 import type { Report, Verdict } from "../model/report.ts";
 import type { Side } from "../model/side.ts";
 import type { Progress, SweepState } from "../model/sweep.ts";
+import type { Caller } from "../model/token.ts";
 
 /** What the API answers the review page. Times are ISO 8601. */
 
@@ -69,6 +70,14 @@ export interface EvidenceView extends PageView {
   outcomes: Record<Side, { summary: string; total: number; records: Json[] }>;
 }
 
+/** What `GET /api/session` answers. */
+export interface SessionView {
+  signedIn: boolean;
+  isDaemon: boolean;
+  /** The token that signed in. */
+  caller: Caller | null;
+}
+
 export interface Decision {
   kind: "accepted" | "promoted" | "overridden" | "pinned";
   at: string;
@@ -76,6 +85,8 @@ export interface Decision {
   /** The ids of the intents that were written, or the build that was promoted. */
   subject: string;
   reason: string | null;
+  /** A token's name, or the user who ran the command. Null where that was not recorded. */
+  by: string | null;
 }
 
 export interface SweepDecisions {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { isWatched } from "../../core/model/source.ts";
-import type { Overview, ServiceView } from "../../core/review/views.ts";
+import type { Overview, ServiceView, SessionView } from "../../core/review/views.ts";
 import { promoted } from "../../jobs/review/decisions.ts";
 import { knownSources, sourceLines } from "../../jobs/review/sources.ts";
 import type { Service } from "../../jobs/service/service.ts";
@@ -30,11 +30,11 @@ export function reviewRoutes(service: Service, status?: () => ServiceView): Rout
 function sessionRoutes(isDaemon: boolean): Routes {
   const config = { public: true };
   return async (app) => {
-    const state = { summary: "Whether the request has a session, and whether a daemon answers", security: [] };
-    app.get("/api/session", { config, schema: state }, async (request) => ({
-      signedIn: app.auth.hasSession(request),
-      isDaemon,
-    }));
+    const state = { summary: "The name and scope of the session's token, and whether a daemon answers", security: [] };
+    app.get("/api/session", { config, schema: state }, async (request): Promise<SessionView> => {
+      const caller = app.auth.sessionOf(request) ?? null;
+      return { signedIn: caller !== null, isDaemon, caller };
+    });
 
     const body = z.strictObject({ token: z.string().trim() });
     const signIn = { summary: "Trade the token for a session cookie", security: [], body };
@@ -44,7 +44,8 @@ function sessionRoutes(isDaemon: boolean): Routes {
       return { signedIn: true };
     });
 
-    app.post("/api/session/end", { schema: { summary: "Drop the session cookie" } }, async (request, reply) => {
+    const signOut = { summary: "Drop the session cookie" };
+    app.post("/api/session/end", { config: { scope: "read" }, schema: signOut }, async (request, reply) => {
       app.auth.signOut(request, reply);
       return { signedIn: false };
     });

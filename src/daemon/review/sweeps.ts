@@ -9,6 +9,7 @@ import { evidenceOf } from "../../jobs/review/evidence.ts";
 import type { Service } from "../../jobs/service/service.ts";
 import { findPage, finishedSweep } from "../../jobs/sweep/finished.ts";
 import { listChanges } from "../../store/changes.ts";
+import { onBehalfOf } from "../auth.ts";
 import { withStatus } from "../http-error.ts";
 import { sweepAt, sweepParams } from "../routes/sweeps.ts";
 import type { Routes } from "../server.ts";
@@ -89,9 +90,10 @@ export function decisionRoutes(service: Service): Routes {
         .strictObject({ group: z.string().min(1).optional(), all: z.literal(true).optional(), reason })
         .refine(({ group, all }) => (group === undefined) !== (all === undefined), "Give either `group` or `all`."),
     };
-    app.post("/api/sweeps/:id/accept", { schema: accepting }, async ({ params, body }) => {
-      const request = { ids: body.group === undefined ? [] : [body.group], reason: body.reason };
-      const { report, approval } = await inTurn(() => accept(service, finished(params.id), request));
+    app.post("/api/sweeps/:id/accept", { schema: accepting }, async (request) => {
+      const { params, body } = request;
+      const asked = { ids: body.group === undefined ? [] : [body.group], reason: body.reason };
+      const { report, approval } = await inTurn(() => accept(onBehalfOf(request, service), finished(params.id), asked));
       service.log.info({ sweep: report.id, group: body.group, verdict: report.verdict }, "Accepted");
       return { verdict: report.verdict, intents: [approval.id] };
     });
@@ -101,8 +103,11 @@ export function decisionRoutes(service: Service): Routes {
       params: sweepParams,
       body: z.strictObject({ override: reason.optional() }),
     };
-    app.post("/api/sweeps/:id/promote", { schema: promoting }, async ({ params, body }) => {
-      const { sweep, build, override } = await inTurn(() => promote(service, finished(params.id), body.override));
+    app.post("/api/sweeps/:id/promote", { schema: promoting }, async (request) => {
+      const { params, body } = request;
+      const { sweep, build, override } = await inTurn(() =>
+        promote(onBehalfOf(request, service), finished(params.id), body.override),
+      );
       service.log.info({ sweep, override }, "Sweep promoted");
       return { id: sweep, build: build.id };
     });

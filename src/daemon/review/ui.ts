@@ -14,7 +14,7 @@ export async function startUi(context: Context, port: number): Promise<Daemon> {
   const service = serviceOf(context);
   const sweeps = new LocalSweeps(service);
   const token = randomBytes(24).toString("base64url");
-  const app = await createServer(service, token, [
+  const app = await createServer(service, { name: context.by ?? "owner", token }, [
     sweepRoutes(service, (id) => sweeps.progressOf(id)),
     localRequestRoutes(service, sweeps),
     reviewRoutes(service),
@@ -31,14 +31,15 @@ export async function startUi(context: Context, port: number): Promise<Daemon> {
 }
 
 function localRequestRoutes(context: Context, sweeps: LocalSweeps): Routes {
+  const config = { scope: "sweep" } as const;
   return async (app) => {
     const start = { summary: "Start a sweep. Without a candidate, of the working tree.", body: sweepBody };
-    app.post("/api/sweeps", { schema: start }, async ({ body }, reply) =>
+    app.post("/api/sweeps", { config, schema: start }, async ({ body }, reply) =>
       reply.code(202).send({ id: await sweeps.start(body) }),
     );
 
     const cancel = { summary: "Cancel a sweep", params: sweepParams };
-    app.post("/api/sweeps/:id/cancel", { schema: cancel }, async ({ params }) => {
+    app.post("/api/sweeps/:id/cancel", { config, schema: cancel }, async ({ params }) => {
       const { id } = sweepAt(context, params.id);
       withStatus(409, () => sweeps.cancel(id));
       return { id };

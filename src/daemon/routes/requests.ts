@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { SweepRequest } from "../../core/model/sweep.ts";
 import type { JobQueue } from "../../jobs/service/queue.ts";
-import { checkRequest, pinRequest, requestSweep, requireRoomInQueue } from "../../jobs/service/requests.ts";
+import { checkRequest, namedSweep, pinRequest, requestSweep, requireRoomInQueue } from "../../jobs/service/requests.ts";
 import type { Service } from "../../jobs/service/service.ts";
+import { requireScope } from "../auth.ts";
 import { withStatus } from "../http-error.ts";
 import type { Routes } from "../server.ts";
 import { sweepAt, sweepParams } from "./sweeps.ts";
@@ -28,12 +29,16 @@ export const sweepBody = z.strictObject({
 
 /** Starts and cancels sweeps. */
 export function requestRoutes(service: Service, queue: JobQueue): Routes {
+  const config = { scope: "sweep" } as const;
   return async (app) => {
     const answer = z.object({ id: z.string() });
     const start = { summary: "Start a sweep", body: sweepBody, response: { 202: answer } };
-    app.post("/api/sweeps", { schema: start }, async ({ body }, reply) => {
-      const request: SweepRequest = { ...body, trigger: "api" };
+    app.post("/api/sweeps", { config, schema: start }, async ({ body, caller }, reply) => {
+      const request: SweepRequest = { ...body, trigger: "api", by: caller.name };
       checkRequest(service, request);
+      if (request.name !== undefined && namedSweep(service.config, request.name).promote === "auto") {
+        requireScope(caller, "decide", `The sweep "${request.name}" releases what passes, so it`);
+      }
       requireRoomInQueue(service);
       // Pinned now, so that a wrong revision is refused, and a branch that moves on does not change the question.
       const builds = request.name === undefined ? await pinRequest(service, request) : undefined;
@@ -43,8 +48,9 @@ export function requestRoutes(service: Service, queue: JobQueue): Routes {
     });
 
     const cancel = { summary: "Cancel a sweep", params: sweepParams, response: { 200: answer } };
-    app.post("/api/sweeps/:id/cancel", { schema: cancel }, async ({ params }) => {
+    app.post("/api/sweeps/:id/cancel", { config, schema: cancel }, async ({ params, caller }) => {
       const sweep = sweepAt(service, params.id);
+      if (sweep.request.by !== caller.name) requireScope(caller, "decide", "Cancelling another's sweep");
       withStatus(409, () => queue.cancel(sweep));
       return { id: sweep.id };
     });

@@ -43,6 +43,9 @@ export function workerRoutes({ store }: Service, executor: QueueExecutor | undef
     // Fastify's own parser refuses a field named __proto__, which a scraped record may have.
     app.removeAllContentTypeParsers();
     app.addContentTypeParser("application/json", { parseAs: "string" }, app.getDefaultJsonParser("ignore", "ignore"));
+    app.addHook("onRoute", (route) => {
+      route.config = { scope: "owner" };
+    });
     const any = { hide: true, querystring: caller };
     const one = { ...any, params };
 

@@ -37,11 +37,11 @@ export function promoted({ build, sweep, override, at }: Promotion): Decision {
   const kind = sweep === null ? "pinned" : override === null ? "promoted" : "overridden";
   const id = shortId(build.origin.kind === "git" ? build.origin.commit : build.id);
   const subject = build.spec.startsWith(id) ? id : `${build.spec} (${id})`;
-  return { kind, at: formatInstant(at), sweep, subject, reason: override };
+  return { kind, at: formatInstant(at), sweep, subject, reason: override, by: null };
 }
 
-function accepted({ sweep, approval, intents, at }: Acceptance): Decision {
+function accepted({ sweep, approval, intents, at, by }: Acceptance): Decision {
   const all = approval ? [approval] : intents;
   const subject = all.map(({ id }) => id).join(", ");
-  return { kind: "accepted", at: formatInstant(at), sweep, subject, reason: all[0]?.reason ?? null };
+  return { kind: "accepted", at: formatInstant(at), sweep, subject, reason: all[0]?.reason ?? null, by };
 }

@@ -4,6 +4,7 @@ import { driftColumns } from "./drift.ts";
 import { serviceTables } from "./service.ts";
 import { sharedTables } from "./sharing.ts";
 import { sweepTables } from "./sweeps.ts";
+import { tokenTables } from "./tokens.ts";
 import { truthTables } from "./truth.ts";
 
 /** The store's format is the length of this list. Never edit a released entry: add one. */
@@ -12,4 +13,5 @@ export const migrations = [
   approvalTables,
   sharedTables,
   driftColumns,
+  tokenTables,
 ];
