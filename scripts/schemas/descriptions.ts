@@ -23,6 +23,7 @@ const under = (parent: string, keys: Record<string, string>) =>
 
 export const descriptions: Record<string, Record<string, string>> = {
   config: {
+    name: "Stands in every alert and page title, to tell deployments apart.",
     timezone: "The IANA zone of parsers and schedules, such as Asia/Seoul.",
     store: "The folder for snapshots and past sweeps.",
     ...under("parser", {

@@ -15,7 +15,7 @@ const neverPrompt = {
 
 /** The environment of every program that we start for a build. */
 export function commandEnvironment({ environment, parser, variables }: BuildContext): Environment {
-  const login = loginOf(parser.repo);
+  const login = loginOf(parser.url ?? parser.repo);
   const inLogin = Object.keys(variables).filter((name) => variables[name] && login?.text.includes(variables[name]));
   const allowed = Object.entries(withoutSecrets(environment, [...parser.hiddenVariables, ...inLogin]));
   return { ...Object.fromEntries(allowed.filter(([name]) => !inherited.test(name))), ...neverPrompt };

@@ -1,5 +1,5 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import { setTimeout } from "node:timers/promises";
 import type { Environment } from "../core/model/environment.ts";
@@ -18,14 +18,24 @@ const fetching = new Map<string, Promise<void>>();
 /** Our bare copy of a remote repository. It holds no URL, so no credentials, and a new token finds the same copy. */
 export async function openMirror(url: string, context: BuildContext): Promise<Git> {
   const key = idOf(loginOf(url)?.url ?? url).slice(0, 24);
-  const folder = await ensureEntry("repositories", key, context, async (folder) => {
-    await new Git(folder, context).output(["init", "--quiet", "--bare", "--template=", "git"]);
-    const git = bare(folder, context);
-    await git.output(["symbolic-ref", "HEAD", remoteHead]);
-    // A promoted commit must outlive a force push.
-    await git.output(["config", "gc.pruneExpire", "never"]);
-  });
+  const folder = await ensureEntry("repositories", key, context, (folder) => makeEmpty(folder, context, "sha1"));
   return bare(folder, context);
+}
+
+async function makeEmpty(entry: string, context: BuildContext, algorithm: string): Promise<void> {
+  rmSync(join(entry, "git"), { recursive: true, force: true });
+  await new Git(entry, context).output([
+    "init",
+    "--quiet",
+    "--bare",
+    "--template=",
+    `--object-format=${algorithm}`,
+    "git",
+  ]);
+  const git = bare(entry, context);
+  await git.output(["symbolic-ref", "HEAD", remoteHead]);
+  // A promoted commit must outlive a force push.
+  await git.output(["config", "gc.pruneExpire", "never"]);
 }
 
 function bare(entry: string, context: BuildContext): Git {
@@ -59,7 +69,11 @@ async function fetchPastLocks(git: Git, url: string, environment: Environment): 
     const options = { environment: { ...environment, ...access.environment } };
     const { ok, stderr } = await git.attempt([...words, ...wanted], options);
     if (ok) return;
-    if (/couldn't find remote ref HEAD/.test(stderr) && wanted !== refspecs) {
+    const [, algorithm] = /mismatched algorithms: client \w+; server (\w+)/.exec(stderr) ?? [];
+    if (algorithm && Date.now() < giveUpAt) {
+      // Only the first fetch tells how the server names its objects.
+      await makeEmpty(dirname(git.folder), git.context, algorithm);
+    } else if (/couldn't find remote ref HEAD/.test(stderr) && wanted !== refspecs) {
       // A server's HEAD may name a branch that was never pushed.
       wanted = refspecs;
     } else if (/cannot lock ref|\.lock': File exists/.test(stderr) && Date.now() < giveUpAt) {
@@ -68,7 +82,7 @@ async function fetchPastLocks(git: Git, url: string, environment: Environment): 
     } else {
       throw new UserError(
         `Cannot fetch ${withoutCredentials(access.url, git.context)}:\n${stderr}\n` +
-          "Check parser.repo. A private repository needs an SSH key, a git credential helper, " +
+          "Check the URL, and that its host answers. A private repository needs an SSH key, a git credential helper, " +
           "or a token in the URL, as in https://user:${GIT_TOKEN}@host/parser.git",
       );
     }

@@ -18,10 +18,21 @@ export function isLocal({ parser }: BuildContext): boolean {
   return isAbsolute(parser.repo);
 }
 
+/** False for a repository that is known by its URL, even with a copy of one commit at hand. */
+export function hasWorkingTree(context: BuildContext): boolean {
+  return isLocal(context) && context.parser.url === undefined;
+}
+
+/** `URL//SUBFOLDER`. */
+export function splitUrl(repo: string): { url: string; subfolder: string } {
+  const [, url = repo, subfolder = ""] = /^(.*[^:/])\/\/(.*?)\/*$/.exec(repo) ?? [];
+  return { url, subfolder };
+}
+
 export async function openRepository(context: BuildContext): Promise<Repository> {
   const { repo } = context.parser;
-  if (!isLocal(context)) {
-    const [, url = repo, subfolder = ""] = /^(.*[^:/])\/\/(.*?)\/*$/.exec(repo) ?? [];
+  if (!hasWorkingTree(context)) {
+    const { url, subfolder } = splitUrl(context.parser.url ?? repo);
     return { git: await openMirror(url, context), subfolder, url };
   }
   if (!existsSync(repo)) throw new UserError(`There is no folder at ${repo}. Correct parser.repo in the config.`);
@@ -38,7 +49,8 @@ export async function openRepository(context: BuildContext): Promise<Repository>
 
 /** The commit that a revision names now. A mirror is fetched first, unless the answer cannot have changed. */
 export async function findCommit({ git, url }: Repository, revision: string): Promise<string> {
-  if (url && !(/^[0-9a-f]{40}$/.test(revision) && (await git.commitOf(revision)))) await fetchMirror(git, url);
+  if (url && !(/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(revision) && (await git.commitOf(revision))))
+    await fetchMirror(git, url);
   // A CI checkout has its branches only under origin/, and a mirror has them only without.
   const otherName = url ? revision.replace(/^origin\//, "") : `origin/${revision}`;
   const commit = (await git.commitOf(revision)) ?? (await git.commitOf(otherName));

@@ -15,7 +15,7 @@ import { idOfManifest, type Manifest, ownFoldersIn } from "./manifest.ts";
 import { stampOfModules } from "./node-modules.ts";
 import { resolveNpm } from "./npm.ts";
 import { Packages } from "./packages.ts";
-import { findCommit, isLocal, openRepository } from "./repository.ts";
+import { findCommit, hasWorkingTree, isLocal, openRepository } from "./repository.ts";
 
 /** Pins a git revision, `dir:PATH` or `npm:NAME@VERSION` to content. A folder is copied now, as it is. */
 export async function resolveBuild(spec: string, context: BuildContext): Promise<BuildRef> {
@@ -92,7 +92,8 @@ function ownAdapter({ subfolder, files }: Manifest, context: BuildContext): Adap
 
 /** The working tree, as a spec. */
 export function defaultCandidate(context: BuildContext): string {
-  if (!isLocal(context)) throw new UserError("parser.repo is a URL, which has no working tree. Name the build to use.");
+  if (!hasWorkingTree(context))
+    throw new UserError("parser.repo is a URL, which has no working tree. Name the build to use.");
   const near = pathFrom(process.cwd(), context.parser.repo) || ".";
   return `dir:${near.length <= context.parser.repo.length ? near : context.parser.repo}`;
 }

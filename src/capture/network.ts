@@ -1,11 +1,12 @@
 import type { LookupAddress } from "node:dns";
 import { lookup } from "node:dns/promises";
 import type { LookupFunction } from "node:net";
-import { EnvHttpProxyAgent } from "undici";
+import type { Dispatcher } from "undici";
 import type { Environment } from "../core/model/environment.ts";
-import { messageOf, UserError } from "../core/model/errors.ts";
+import { messageOf } from "../core/model/errors.ts";
 import { formatDuration } from "../core/model/time.ts";
 import { type AddressScope, mayLead, scopeOf } from "../core/snapshots/address.ts";
+import { httpAgent } from "../system/http.ts";
 import { FetchError, type HttpRequest, type HttpResponse, readAtMost, targetOf, unpack } from "./http.ts";
 import { forgivingPool } from "./response-head.ts";
 
@@ -26,19 +27,14 @@ const connectionHeaders = /^(host|connection|keep-alive|content-length|transfer-
 
 /** Single HTTP exchanges within limits, under the address rule. It follows no redirect and keeps no cookie. */
 export class Network {
-  readonly #agent: EnvHttpProxyAgent;
+  readonly #agent: Dispatcher;
   readonly #options: NetworkOptions;
   /** A name is resolved once, so that the addresses we check are the ones we connect to. */
   readonly #addresses = new Map<string, Promise<LookupAddress[]>>();
 
   constructor(options: NetworkOptions) {
-    const { environment } = options;
     this.#options = options;
-    this.#agent = new EnvHttpProxyAgent({
-      httpProxy: proxyIn(environment, "HTTP_PROXY"),
-      httpsProxy: proxyIn(environment, "HTTPS_PROXY"),
-      noProxy: environment.no_proxy ?? environment.NO_PROXY ?? "",
-      proxyTunnel: false,
+    this.#agent = httpAgent(options.environment, {
       connections: 6,
       factory: forgivingPool,
       headersTimeout: 0,
@@ -107,14 +103,6 @@ export class Network {
       },
     );
   };
-}
-
-function proxyIn(environment: Environment, name: string): string {
-  const value = environment[name.toLowerCase()] ?? environment[name];
-  if (!value) return "";
-  const url = value.includes("://") ? value : `http://${value}`;
-  if (URL.canParse(url) && /^(https?|socks5?):/i.test(url)) return url;
-  throw new UserError(`${name} is not a proxy's URL. Write it as http://host:port, or unset it.`);
 }
 
 function wireHeaders(headers: Record<string, string>): Record<string, string> {

@@ -19,3 +19,10 @@ export function wholeNumber(text: string): number {
 export function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(",").map((item) => item.trim())];
 }
+
+/** A daemon's address, without the login, query or last slash that may have been pasted with it. */
+export function daemonUrl(text: string): string {
+  const url = /^https?:\/\//i.test(text.trim()) ? URL.parse(text) : null;
+  if (!url) throw new UserError("The daemon's address must be a full URL, such as http://127.0.0.1:7340");
+  return url.origin + url.pathname.replace(/\/+$/, "");
+}

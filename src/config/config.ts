@@ -16,6 +16,8 @@ import { checkYaml, openYaml, yamlValue } from "./yaml-file.ts";
 
 /** `sweepgate.yaml`, checked, with its defaults filled in and its paths absolute. */
 export interface Config extends Pick<SourceDefaults, "expect" | "ignoreDrift"> {
+  /** Tells this deployment's alerts and pages from another's. */
+  name?: string;
   file: string;
   folder: string;
   timezone: string;

@@ -67,6 +67,7 @@ export type SideSections = Record<string, z.ZodType>;
 /** `sweepgate.yaml`. `zone` reads the times in it that have no offset. */
 export function configSchema(zone: string, sideSections: SideSections) {
   return mapping({
+    name: text.max(40).optional(),
     timezone,
     store: text.default("snapshots"),
     parser: parser.prefault({}),

@@ -6,18 +6,30 @@ import type { DetectedProject } from "./starter.ts";
 const installs = {
   npm: "npm ci",
   pnpm: "corepack enable && pnpm install --frozen-lockfile",
-  // Both kinds of Yarn take this flag.
-  yarn: "corepack enable && yarn install --frozen-lockfile",
+  // Both kinds of Yarn take this flag. Plug'n'Play would leave no program to run.
+  yarn: "corepack enable && YARN_NODE_LINKER=node-modules yarn install --frozen-lockfile",
 };
+const firstNodeWithoutCorepack = 25;
+
+export interface WorkflowOptions {
+  /** The top of the repository. */
+  top: string;
+  configFile: string;
+  nodeMajor: number;
+  /** The daemon that sweeps, on its own pages. */
+  remote?: string;
+}
 
 /**
  * A GitHub Actions workflow that sweeps each pull request. It runs the project's own Sweepgate by its path: `npx` would
  * fetch whatever the registry has under that name.
  */
-export function starterWorkflow(project: DetectedProject, top: string, configFile: string, nodeMajor: number): string {
+export function starterWorkflow(project: DetectedProject, options: WorkflowOptions): string {
+  const { top, configFile, nodeMajor, remote } = options;
   const { manager, folder, home = folder } = project.packages;
   const fromTop = (path: string) => relative(top, path).replaceAll(sep, "/");
-  const value = (text: string) => stringify(text, { lineWidth: 0 }).trim();
+  const install = manager ? installs[manager] : "npm install";
+  const needsCorepack = install.startsWith("corepack") && nodeMajor >= firstNodeWithoutCorepack;
   // pnpm links a package's programs into that package. npm and Yarn link them at the workspace's top.
   const program = fromTop(join(manager === "pnpm" ? home : folder, "node_modules/.bin/sweepgate"));
   const isUsual = dirname(configFile) === top && basename(configFile) === "sweepgate.yaml";
@@ -39,16 +51,16 @@ export function starterWorkflow(project: DetectedProject, top: string, configFil
     "      - uses: actions/checkout@v6",
     "        with:",
     "          fetch-depth: 0 # the baseline is the merge base, which a shallow clone lacks",
+    "          submodules: recursive",
     "          persist-credentials: false",
     "      - uses: actions/setup-node@v6",
     "        with:",
     `          node-version: ${nodeMajor}`,
     ...(project.language === "python" ? python : []),
     "      - name: Install # Sweepgate is a development dependency",
-    `        run: ${manager ? installs[manager] : "npm install"}`,
+    `        run: ${needsCorepack ? "npm install --global corepack && " : ""}${install}`,
     ...(folder === top ? [] : [`        working-directory: ${value(fromTop(folder))}`]),
-    "      - name: Sweep # the sources' files; add --snapshots FILE for the pages of an exported WARC",
-    `        run: ${value(`${sweep} --out "$RUNNER_TEMP/sweep"`)}`,
+    ...sweepSteps(`${sweep} --out "$RUNNER_TEMP/sweep"`, remote),
     "      - uses: actions/upload-artifact@v6",
     "        if: ${{ !cancelled() }}",
     "        with:",
@@ -56,4 +68,34 @@ export function starterWorkflow(project: DetectedProject, top: string, configFil
     "          path: ${{ runner.temp }}/sweep",
   ];
   return `${lines.join("\n")}\n`;
+}
+
+/** GitHub gives no secrets to a fork or to Dependabot, so their pull requests are swept on the sources' files. */
+function sweepSteps(sweep: string, remote: string | undefined): string[] {
+  const run = (command: string) => `        run: ${value(command)}`;
+  if (remote === undefined) {
+    return [
+      "      - name: Sweep # the sources' files; add --snapshots FILE for the pages of an exported WARC",
+      run(sweep),
+    ];
+  }
+  const hasSecrets =
+    "github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]'";
+  const builds = '--baseline "$(git merge-base "$CANDIDATE" "origin/$GITHUB_BASE_REF")" --candidate "$CANDIDATE"';
+  return [
+    "      - name: Sweep on the daemon's pages",
+    "        id: remote",
+    `        if: ${hasSecrets}`,
+    "        env:",
+    "          SWEEPGATE_TOKEN: ${{ secrets.SWEEPGATE_TOKEN }} # from: sweepgate tokens add ci --scope sweep",
+    "          CANDIDATE: ${{ github.event.pull_request.head.sha }}",
+    run(`${sweep} --remote ${shellWord(remote)} ${builds}`),
+    "      - name: Sweep the sources' files # for a pull request that gets no secrets",
+    "        if: steps.remote.outcome == 'skipped'",
+    run(sweep),
+  ];
+}
+
+function value(text: string): string {
+  return stringify(text, { lineWidth: 0 }).trim();
 }

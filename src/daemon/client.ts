@@ -1,6 +1,7 @@
-import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
+import { type Dispatcher, request } from "undici";
 import { messageOf, UserError } from "../core/model/errors.ts";
 import { clip } from "../core/text/words.ts";
+import { httpAgent } from "../system/http.ts";
 import { HttpError } from "./http-error.ts";
 
 /** The daemon did not answer, or answered with a fault of its own. It may do better later. */
@@ -19,7 +20,7 @@ export interface Call {
 export class DaemonClient {
   readonly url: string;
   readonly #token: string;
-  readonly #dispatcher = new EnvHttpProxyAgent({ headersTimeout: 180_000, bodyTimeout: 60_000, proxyTunnel: false });
+  readonly #dispatcher = httpAgent(process.env, { headersTimeout: 180_000, bodyTimeout: 60_000 });
 
   constructor(url: string, token: string | undefined) {
     const parsed = /^https?:\/\//i.test(url) ? URL.parse(url) : null;

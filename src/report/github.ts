@@ -20,8 +20,11 @@ export function withoutWorkflowCommands(text: string): string {
   return text.replace(/#(?=\p{DI}*#\p{DI}*\[)/gu, "\\u0023").replace(/(?<=(?:^|[\r\n])[^\S\r\n]*):(?=:)/g, "\\u003a");
 }
 
-/** A sweep as workflow commands. `locate` turns a path of the build into one of the checkout, if it has one there. */
-export function renderAnnotations(report: Report, locate: (file: string) => string | undefined): string[] {
+/** Turns a place in the build into one in the pull request, if it has one there. */
+export type Locate = (file: string, line: number | undefined) => Pick<Annotation, "file" | "line">;
+
+/** A sweep as workflow commands. */
+export function renderAnnotations(report: Report, locate: Locate): string[] {
   const verdict = {
     title: `Sweepgate: ${report.verdict.toUpperCase()}`,
     lines: [report.headline, ...reasonLines(report)],
@@ -29,7 +32,7 @@ export function renderAnnotations(report: Report, locate: (file: string) => stri
   const sideEffects = report.groups.filter(({ standing }) => standing === "sideEffect").map(sideEffect);
   const gaps = report.gaps.map((gap) => ({ title: `Gap in ${gap.source}`, lines: [say.gapState(gap)] }));
   const commands = (level: string, annotations: Annotation[]) =>
-    withinLimit(annotations).map((one) => command(level, { ...one, file: one.file && locate(one.file) }));
+    withinLimit(annotations).map((one) => command(level, { ...one, ...(one.file && locate(one.file, one.line)) }));
   return [
     ...(report.verdict === "pass" ? commands("notice", [verdict]) : commands("error", [verdict, ...sideEffects])),
     ...commands("warning", [...gaps, ...linesNotRun(report)]),

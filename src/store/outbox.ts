@@ -2,8 +2,11 @@ import type { Alert } from "../core/model/alert.ts";
 import type { Instant } from "../core/model/time.ts";
 import type { Store } from "./store.ts";
 
-/** `blocked` still waits, but for another webhook. `logged` had no webhook to go to. `refused` will never be sent. */
-export type DeliveryState = "waiting" | "blocked" | "sent" | "logged" | "refused";
+/**
+ * `blocked` still waits, but for another webhook. `aside` waits too, and lets later alerts pass. `logged` had no webhook
+ * to go to. `refused` will never be sent.
+ */
+export type DeliveryState = "waiting" | "blocked" | "aside" | "sent" | "logged" | "refused";
 
 /** An alert in the outbox. */
 export interface OutboxEntry {
@@ -23,11 +26,14 @@ export interface OutboxState {
   error: string | null;
 }
 
-const isOpen = "state IN ('waiting', 'blocked')";
+const isInLine = "state IN ('waiting', 'blocked')";
+const isOpen = "state IN ('waiting', 'blocked', 'aside')";
 
 export function postAlert({ db }: Store, alert: Alert, replyTo: string | null = null): void {
   const sql = "INSERT INTO outbox (alert, reply_to, created_at) VALUES (?, ?, ?)";
   db.run(sql, JSON.stringify(alert), replyTo, Date.now());
+  // They get one more chance to go first.
+  db.run("UPDATE outbox SET not_before = 0 WHERE state = 'aside'");
 }
 
 /**
@@ -35,8 +41,8 @@ export function postAlert({ db }: Store, alert: Alert, replyTo: string | null = 
  * be taken, so that a recovery never overtakes its alert.
  */
 export function takeOutboxEntry({ db }: Store, now: Instant, heldUntil: Instant): OutboxEntry | undefined {
-  const due = `SELECT id FROM outbox WHERE not_before <= ?
-    AND id IN (SELECT min(id) FROM outbox WHERE ${isOpen} GROUP BY reply_to) ORDER BY id LIMIT 1`;
+  const due = `SELECT id FROM outbox WHERE not_before <= ? AND ${isOpen}
+    AND (state = 'aside' OR id IN (SELECT min(id) FROM outbox WHERE ${isInLine} GROUP BY reply_to)) ORDER BY id LIMIT 1`;
   if (!db.get(due, now)) return undefined;
   const sql = `UPDATE outbox SET not_before = ?, attempts = attempts + 1 WHERE id = (${due})
     RETURNING id, alert, reply_to AS replyTo, created_at AS createdAt, attempts`;
@@ -52,6 +58,11 @@ export function settleOutboxEntry(
   notBefore = 0,
 ): void {
   db.run("UPDATE outbox SET state = ?, error = ?, not_before = ? WHERE id = ?", state, error ?? null, notBefore, id);
+}
+
+/** Whether the webhook has taken an alert that was posted after this one. */
+export function isOvertaken({ db }: Store, id: number): boolean {
+  return db.get("SELECT 1 FROM outbox WHERE state = 'sent' AND id > ? AND reply_to IS NULL", id) !== undefined;
 }
 
 export function redirectToWebhook({ db }: Store, id: number): void {

@@ -11,7 +11,7 @@ function viewOf(height) {
 }
 
 const readerFor = ({ url }, more = {}) =>
-  modelReader({ url, key, name: "vision", maxCalls: 9, timeoutMs: 60_000, ...more }, new Map());
+  modelReader({ url, key, name: "vision", maxCalls: 9, timeoutMs: 60_000, environment: {}, ...more }, new Map());
 const titlesOf = ({ items }) => items.map(({ title }) => title);
 const atOnce = { "retry-after": "0" };
 const limited = failure(429, "rate_limit_error", "rate_limit_exceeded", "Rate limit reached", atOnce);

@@ -60,7 +60,7 @@ async function openReader(
       }
       const key = environment.SWEEPGATE_MODEL_KEY?.trim() || undefined;
       return modelReader(
-        { ...model, timeoutMs: model.timeout, key, signal },
+        { ...model, timeoutMs: model.timeout, key, signal, environment },
         {
           get: (hash) => modelReply(store, hash),
           set: (hash, reply) => saveModelReply(store, hash, reply, Date.now()),

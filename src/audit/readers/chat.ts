@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import type { Environment } from "../../core/model/environment.ts";
 import { messageOf } from "../../core/model/errors.ts";
 import { clip, plural } from "../../core/text/words.ts";
 import { ReadingError } from "../rules/reading.ts";
@@ -8,6 +9,8 @@ export interface ChatSettings {
   /** The API's base, without `/chat/completions`. */
   url: string;
   key?: string;
+  /** For its proxy variables. */
+  environment: Environment;
   maxCalls: number;
   timeoutMs: number;
   signal?: AbortSignal;
@@ -117,10 +120,10 @@ export class Chat {
 
   /** Redirects are not followed, so the key and the screenshot go only where the config says. */
   async #send(body: string) {
-    const { url, key, timeoutMs, signal } = this.#settings;
-    const { Agent, request } = await import("undici");
+    const { url, key, timeoutMs, signal, environment } = this.#settings;
+    const [{ request }, { httpAgent }] = await Promise.all([import("undici"), import("../../system/http.ts")]);
     const deadline = AbortSignal.timeout(timeoutMs);
-    const dispatcher = new Agent({ maxResponseSize: maxReplyBytes, headersTimeout: 0 });
+    const dispatcher = httpAgent(environment, { maxResponseSize: maxReplyBytes, headersTimeout: 0 });
     try {
       const response = await request(`${url}/chat/completions`, {
         method: "POST",

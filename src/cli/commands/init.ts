@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { UserError } from "../../core/model/errors.ts";
 import { shellWord, visible } from "../../core/text/words.ts";
+import { daemonUrl } from "../arguments.ts";
 import { print, remark } from "../output.ts";
 
 export default function addInit(program: Command): void {
@@ -9,7 +11,9 @@ export default function addInit(program: Command): void {
     .summary("write a config and an adapter")
     .description("Write a commented config and an adapter, and have git ignore the store. It overwrites nothing.")
     .option("--ci", "also write a GitHub Actions workflow that sweeps each pull request")
-    .action(async (flags: { ci?: boolean }, command: Command) => {
+    .option("--remote <url>", "with --ci: have the daemon at this URL sweep, on its pages", daemonUrl)
+    .action(async (flags: { ci?: boolean; remote?: string }, command: Command) => {
+      if (flags.remote && !flags.ci) throw new UserError("--remote is for the workflow. Add --ci.");
       const { init } = await import("../../jobs/setup/init.ts");
       const { config } = command.optsWithGlobals<{ config?: string }>();
       const named = config ?? process.env.SWEEPGATE_CONFIG;
@@ -23,5 +27,8 @@ export default function addInit(program: Command): void {
           ? `Commit these and open a pull request. To see its verdict first: ${sweepgate} sweep`
           : `${newAdapter ? `Point ${newAdapter} at your parser, then run` : "Run"} it on a page: ${sweepgate} try FILE_OR_URL`;
       print(`\n${visible(next)}`);
+      if (!flags.remote) return;
+      print("Give the repository the secret SWEEPGATE_TOKEN. The daemon's owner makes one with:");
+      print(`sweepgate tokens add ci --scope sweep --remote ${shellWord(flags.remote)}`);
     });
 }

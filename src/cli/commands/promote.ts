@@ -37,8 +37,8 @@ export default function addPromote(program: Command): void {
 }
 
 /** The announcement is in the outbox. What we cannot send from here, a daemon on this store will. */
-async function announce({ config, store }: Context, settings: Settings): Promise<void> {
-  if (settings.webhook) await deliverAlerts({ store, settings }, config.server.publicUrl);
+async function announce({ config, store, environment }: Context, settings: Settings): Promise<void> {
+  if (settings.webhook) await deliverAlerts({ store, settings, environment }, config.server.publicUrl);
   const { undelivered, error } = outboxState(store);
   const why = error ?? (settings.webhook ? "other alerts are ahead of it" : "SLACK_WEBHOOK_URL is not set here");
   if (undelivered === 0) remark("The override was announced in Slack.");

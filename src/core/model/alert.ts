@@ -16,5 +16,7 @@ export type Delivery =
   | { kind: "later"; error: string; afterMs?: number }
   /** The address takes no message any more. */
   | { kind: "gone"; error: string }
+  /** A refusal that is not in Slack's words. It may be about this message, or come from a proxy. */
+  | { kind: "unexplained"; error: string }
   /** Slack will never take this message, but may take others. */
   | { kind: "refused"; error: string };

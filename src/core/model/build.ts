@@ -2,6 +2,8 @@
 export interface ParserSettings {
   /** A folder or a git URL. */
   repo: string;
+  /** Set where the config is read from a repository. Revisions come from there, and `repo` is only a copy of one. */
+  url?: string;
   /** Exactly one of `adapter` and `command` is set. */
   adapter?: string;
   command?: string;

@@ -6,7 +6,14 @@ export type Environment = Record<string, string | undefined>;
 /** The environment variables that a config names, with their values. Those that are not set are left out. */
 export type Variables = Record<string, string>;
 
-const ownSecrets = ["SWEEPGATE_TOKEN", "SWEEPGATE_MODEL_KEY", "SLACK_WEBHOOK_URL", "SLACK_SIGNING_SECRET", "REDIS_URL"];
+const ownSecrets = [
+  "SWEEPGATE_TOKEN",
+  "SWEEPGATE_REPO",
+  "SWEEPGATE_MODEL_KEY",
+  "SLACK_WEBHOOK_URL",
+  "SLACK_SIGNING_SECRET",
+  "REDIS_URL",
+];
 const reference = /\$\{([A-Za-z_]\w*)\}/g;
 
 export function namesIn(text: string): string[] {

@@ -2,7 +2,13 @@ import { setTimeout } from "node:timers/promises";
 import type { Delivery } from "../../core/model/alert.ts";
 import { slackMessage } from "../../notify/slack-message.ts";
 import { postToSlack, sendLimitMs } from "../../notify/webhook.ts";
-import { type OutboxEntry, redirectToWebhook, settleOutboxEntry, takeOutboxEntry } from "../../store/outbox.ts";
+import {
+  isOvertaken,
+  type OutboxEntry,
+  redirectToWebhook,
+  settleOutboxEntry,
+  takeOutboxEntry,
+} from "../../store/outbox.ts";
 import type { Service } from "./service.ts";
 
 /** Slack takes one message a second. */
@@ -12,7 +18,7 @@ const goneWaitMs = 3_600_000;
 /** A slash command's address takes answers for half an hour. */
 const replyLifeMs = 29 * 60_000;
 
-type DeliveryContext = Pick<Service, "store" | "settings"> & { log?: Service["log"] };
+type DeliveryContext = Pick<Service, "store" | "settings" | "environment"> & { log?: Service["log"] };
 
 /** Sends what is due in the outbox. An entry is marked only after Slack has it, so a crash can repeat but not lose it. */
 export async function deliverAlerts(
@@ -33,7 +39,7 @@ export async function deliverAlerts(
     }
     await setTimeout(Math.max(0, lastSentAt + paceMs - Date.now()));
     const message = { ...slackMessage(alert, site), ...(replyTo && { response_type: "in_channel" }) };
-    settle(context, entry, await postToSlack(url, message));
+    settle(context, entry, await postToSlack(url, message, context.environment));
     lastSentAt = Date.now();
   }
 }
@@ -44,13 +50,21 @@ function settle({ store, settings, log }: DeliveryContext, entry: OutboxEntry, d
   if (delivery.kind === "sent") {
     settleOutboxEntry(store, id, "sent");
     log?.info(facts, "Alert sent");
-  } else if (replyTo && (delivery.kind === "gone" || Date.now() - createdAt > replyLifeMs)) {
+  } else if (
+    replyTo &&
+    (delivery.kind === "gone" || delivery.kind === "unexplained" || Date.now() - createdAt > replyLifeMs)
+  ) {
     redirectToWebhook(store, id);
   } else if (delivery.kind === "later") {
     const backoffMs = Math.min(settings.retryDelayMs * 2 ** (attempts - 1), longestWaitMs);
     const waitMs = Math.ceil(Math.min(delivery.afterMs ?? backoffMs, goneWaitMs));
     settleOutboxEntry(store, id, "waiting", delivery.error, Date.now() + waitMs);
     log?.warn({ ...facts, waitMs }, `${delivery.error}. The alert will be sent again.`);
+  } else if (delivery.kind === "unexplained" && !isOvertaken(store, id)) {
+    // All that stand aside come due at one instant, and so keep their order.
+    const periodMs = 30 * settings.retryDelayMs;
+    settleOutboxEntry(store, id, "aside", delivery.error, (Math.floor(Date.now() / periodMs) + 1) * periodMs);
+    log?.warn(facts, `${delivery.error}. The alert will be sent again, and later ones do not wait for it.`);
   } else if (delivery.kind === "gone") {
     settleOutboxEntry(store, id, "blocked", delivery.error, Date.now() + goneWaitMs);
     log?.error(

@@ -27,7 +27,10 @@ const writtenSchema = z.object({
 type Written = z.output<typeof writtenSchema>;
 
 /** Writes what is missing of the config, its adapter, the ignore entry and, with `ci`, the workflow. */
-export async function init(configFile: string, { ci = false }): Promise<Initialised> {
+export async function init(
+  configFile: string,
+  { ci = false, remote }: { ci?: boolean; remote?: string },
+): Promise<Initialised> {
   const folder = dirname(configFile);
   const project = await surveyProject(folder);
   const { top } = project;
@@ -38,11 +41,12 @@ export async function init(configFile: string, { ci = false }): Promise<Initiali
     const adapter = createAdapter(folder, written, project);
     const files = [config, ...(adapter ? [adapter] : []), ...ignore(folder, written.store)];
     if (ci && top) {
-      const workflow = starterWorkflow(project, top, configFile, Number.parseInt(process.versions.node, 10));
+      const nodeMajor = Number.parseInt(process.versions.node, 10);
+      const workflow = starterWorkflow(project, { top, configFile, nodeMajor, remote });
       files.push(create(join(top, ".github/workflows/sweepgate.yml"), workflow));
     }
     const newAdapter = adapter?.did === "wrote" ? adapter.path : undefined;
-    return { files, newAdapter, warnings: warningsFor(project, written, ci) };
+    return { files, newAdapter, warnings: warningsFor(project, written, ci, remote) };
   } catch (error) {
     if (!(error instanceof Error && "syscall" in error)) throw error;
     throw new UserError(`A file cannot be written (${error.message}). Mend that and rerun: what is there is kept.`);
@@ -91,7 +95,12 @@ function ignore(folder: string, store: string): Initialised["files"] {
   return [{ path: displayName(path), did: "added to" }];
 }
 
-function warningsFor({ top, packages }: DetectedProject, { parser, sources }: Written, ci: boolean): string[] {
+function warningsFor(
+  { top, packages }: DetectedProject,
+  { parser, sources }: Written,
+  ci: boolean,
+  remote?: string,
+): string[] {
   const hasFixtures = typeof sources === "string" || sources.some(({ files }) => files);
   return [
     !parser.adapter &&
@@ -101,6 +110,9 @@ function warningsFor({ top, packages }: DetectedProject, { parser, sources }: Wr
     ci &&
       !packages.home &&
       "package.json does not list Sweepgate, and the workflow needs it. Add it as a development dependency.",
-    ci && !hasFixtures && "CI has no store, so give a source `files`, or add --snapshots FILE to the workflow.",
+    ci &&
+      !remote &&
+      !hasFixtures &&
+      "CI has no store, so give a source `files`, or add --snapshots FILE to the workflow.",
   ].filter((warning) => typeof warning === "string");
 }

@@ -26,7 +26,7 @@ export function serviceChecks(
   }
   const checks: HealthCheck[] = [
     ["redis", () => lookAtRedis(settings)],
-    ["slack", () => lookAtSlack(settings, sendTest)],
+    ["slack", () => lookAtSlack(settings, environment, sendTest)],
   ];
   if (context) checks.push(["alerts", () => lookAtOutbox(context)], ["daemon", () => lookAtDaemon(context)]);
   return checks;
@@ -43,13 +43,16 @@ async function lookAtRedis({ redisUrl }: Settings) {
   throw new UserError(`Redis may drop queued work (${eviction}). Set its maxmemory-policy to noeviction.`);
 }
 
-async function lookAtSlack({ webhook }: Settings, sendTest: boolean) {
+async function lookAtSlack({ webhook }: Settings, environment: Environment, sendTest: boolean) {
   if (!webhook && sendTest) throw new UserError("SLACK_WEBHOOK_URL is not set. Set it to an incoming webhook.");
   if (!webhook) return { note: "SLACK_WEBHOOK_URL is not set, so a daemon would only log its alerts." };
   if (!sendTest) return "SLACK_WEBHOOK_URL is set. Send a test with --slack.";
-  const delivery = await postToSlack(webhook, slackMessage(testAlert));
+  const delivery = await postToSlack(webhook, slackMessage(testAlert), environment);
   if (delivery.kind === "sent") return "a test message was sent";
-  const wayOut = delivery.kind === "later" ? "Try again." : "Make a new webhook, and set SLACK_WEBHOOK_URL to it.";
+  const wayOut =
+    delivery.kind === "gone"
+      ? "Make a new webhook, and set SLACK_WEBHOOK_URL to it."
+      : "Check the network and any proxy, and try again.";
   throw new UserError(`${delivery.error}. ${wayOut}`);
 }
 

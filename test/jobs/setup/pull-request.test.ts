@@ -117,7 +117,7 @@ test("annotations stay within GitHub's ten of a level, and count the rest", () =
     gaps: [],
     proof: { changedLines: { notRun } },
   };
-  const lines = renderAnnotations(report, (file) => file);
+  const lines = renderAnnotations(report, (file, line) => ({ file, line }));
   expect(lines).toHaveLength(10);
   expect(lines[0]).toBe("::notice title=Sweepgate%3A PASS::Fine.");
   expect(lines[1]).toContain("file=a%2Cb.js,line=1,");
