@@ -3,10 +3,16 @@
     parser:
       command: python3 -m sweepgate adapter.py
 
-It speaks the protocol of docs/other-languages.md, and pins the clock, the zone, randomness and the network.
-It has no dependencies, so that any environment can run it. It needs Python 3.9. Start reading at __main__.py.
+It speaks the protocol of docs/protocol.md, and pins the clock, the zone, randomness and the network.
+It has no dependencies, so that any environment can run it. Start reading at __main__.py.
 """
 
-from .adapter import Build
+import sys
 
-__all__ = ["Build"]
+# Any Python must be able to read this file this far.
+if sys.version_info < (3, 9):  # noqa: UP036
+    sys.exit("Sweepgate needs Python 3.9 or later, and " + sys.executable + " is " + sys.version.split()[0] + ".")
+
+from .adapter import Build, Page
+
+__all__ = ["Build", "Page"]

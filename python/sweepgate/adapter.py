@@ -1,19 +1,24 @@
 """Loads the user's adapter, and calls it on a page."""
 
+from __future__ import annotations
+
 import base64
 import collections.abc as abc
 import datetime
 import importlib
 import importlib.util
-import itertools
 import os
 import pathlib
 import sys
 import traceback
-import types
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Callable
 
-from .encode import MAX_RECORDS, Encoder, InvalidOutput, as_rows, fields_of
-from .inputs import is_tool
+from .encode import MAX_RECORDS, Encoder, InvalidOutput, as_rows, fields_of, types_in
+from .inputs import Inputs, is_tool
+
+if TYPE_CHECKING:
+    from .parent import Message, Parent
 
 
 class Build:
@@ -21,27 +26,60 @@ class Build:
 
     unsupported = object()
 
-    def __init__(self, root, inputs):
+    def __init__(self, root: str, inputs: Inputs, parent: Parent) -> None:
         self.root = pathlib.Path(root)
         self._inputs = inputs
+        self._parent = parent
 
-    def has(self, path):
+    def has(self, path: str) -> bool:
         return (self.root / path).exists()
 
-    def import_module(self, name):
-        module = importlib.import_module(name)
-        if getattr(module, "__file__", None) and not is_tool(module.__file__):
-            self._inputs.note("imports", (str(self.root), os.path.realpath(module.__file__)))
-        return module
+    def import_module(self, name: str) -> ModuleType:
+        return importlib.import_module(name)
 
 
-def awaited(result):
+class Page:
+    """What an adapter's function is given."""
+
+    def __init__(self, message: Message) -> None:
+        self.text: str = message["text"]
+        self.bytes = base64.b64decode(message["bytes"])
+        self.url: str = message["url"]
+        self.status: int = message["status"]
+        self.headers: dict[str, str] = message["headers"]
+        self.source: str = message["source"]
+        self.params: dict[str, Any] = message["params"]
+        self.now = datetime.datetime.fromtimestamp(message["now"] / 1000, datetime.timezone.utc).astimezone()
+        self._requests: list[Any] = []
+
+    def note_request(self, request: object) -> None:
+        """Has a request compared. It never counts as a record."""
+        self._requests.append(Encoder().encode(described(request) if is_request(request) else request))
+
+
+def is_request(value: object) -> bool:
+    scrapy = sys.modules.get("scrapy")
+    return isinstance(value, getattr(scrapy, "Request", ()))
+
+
+def described(request: Any) -> dict[str, Any]:
+    """What tells one Scrapy Request from another, and is the same in every process."""
+    callback = getattr(request.callback, "func", request.callback)
+    return {
+        "url": request.url,
+        "method": request.method,
+        "body": request.body.decode(errors="backslashreplace"),
+        "callback": "parse" if callback is None else getattr(callback, "__name__", type(callback).__name__),
+    }
+
+
+def awaited(result: Any) -> Any:
     """Runs a coroutine, or an async generator, to its end."""
     if not isinstance(result, (abc.Awaitable, abc.AsyncIterable)):
         return result
     import asyncio
 
-    async def finish(value):
+    async def finish(value: Any) -> Any:
         value = await value if isinstance(value, abc.Awaitable) else value
         if not isinstance(value, abc.AsyncIterable):
             return value
@@ -55,46 +93,67 @@ def awaited(result):
     return asyncio.run(finish(result))
 
 
-def set_up(adapter_path, build):
+def set_up(adapter_path: str, build: Build) -> Callable[[Page], Any]:
     """Imports the adapter, hands it the build, and returns its function for pages."""
     sys.path[:0] = [str(folder) for folder in (build.root, build.root / "src") if folder.is_dir()]
     spec = importlib.util.spec_from_file_location("sweepgate_adapter", adapter_path)
+    if not spec or not spec.loader:
+        raise TypeError(f"The adapter's name must end in .py, and it is {os.path.basename(adapter_path)}")
     adapter = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     # The adapter's folder may be the user's working tree, so it serves only the adapter's own imports.
     sys.path.append(os.path.dirname(adapter_path))
+    place = len(sys.path) - 1
     spec.loader.exec_module(adapter)
-    sys.path.remove(os.path.dirname(adapter_path))
-    parse = awaited(adapter.setup(build)) if hasattr(adapter, "setup") else None
+    # The build's root may be the same folder, and must stay.
+    sys.path[place:] = [folder for folder in sys.path[place:] if folder != os.path.dirname(adapter_path)]
+    parse: Callable[[Page], Any] | None = awaited(adapter.setup(build)) if hasattr(adapter, "setup") else None
     if not callable(parse):
-        raise TypeError(f"{os.path.basename(adapter_path)} must define setup(build), which returns a function of a page")
+        raise TypeError(
+            f"{os.path.basename(adapter_path)} must define setup(build), which returns a function of a page"
+        )
     return parse
 
 
-def parse_page(parse, message):
-    page = types.SimpleNamespace(
-        **{name: message[name] for name in ("text", "url", "status", "headers", "source", "params")},
-        bytes=base64.b64decode(message["bytes"]),
-        now=datetime.datetime.fromtimestamp(message["now"] / 1000, datetime.timezone.utc).astimezone(),
-    )
+def parse_page(parse: Callable[[Page], Any], message: Message) -> Message:
+    page = Page(message)
     result = as_rows(awaited(parse(page)))
     if result is Build.unsupported:
         return {"type": "unsupported"}
+    is_lone = isinstance(result, (str, bytes)) or fields_of(result) is not None or not isinstance(result, abc.Iterable)
     encoder = Encoder()
-    if result is None:
-        return {"type": "records", "records": []}
-    if isinstance(result, (str, bytes)) or fields_of(result) is not None or not isinstance(result, abc.Iterable):
-        return {"type": "records", "records": [encoder.encode(result)], "lone": True}
-    records = [encoder.encode(record) for record in itertools.islice(result, MAX_RECORDS + 1)]
-    if len(records) > MAX_RECORDS:
-        raise InvalidOutput(f"The output is larger than the limit of {MAX_RECORDS:,} records.")
-    return {"type": "records", "records": records}
+    records: list[Any] = []
+    for count, value in enumerate([] if result is None else [result] if is_lone else result):
+        if count == MAX_RECORDS:
+            raise InvalidOutput(f"The output is larger than the limit of {MAX_RECORDS:,} records.")
+        if is_request(value):
+            page.note_request(value)
+        else:
+            records.append(encoder.encode(value))
+    reply: Message = {"type": "records", "records": records}
+    # An empty list is compared too, so a spider that stops making a Request shows.
+    if page._requests or "scrapy" in sys.modules:
+        reply["request"] = page._requests
+    if is_lone and records:
+        reply["lone"] = True
+    if encoder.lost_a_type:
+        reply["types"] = [types_in(record) for record in records]
+    return reply
 
 
-def fault_of(error):
+def fault_of(error: Exception, root: pathlib.Path) -> Message:
     if isinstance(error, InvalidOutput):
         return {"type": "error", "invalid": True, "message": str(error)}
     frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:
-        frames.append((error.filename, error.lineno))
+        frames.append((error.filename, error.lineno or 0))
     own_frames = [(path, line) for path, line in reversed(frames) if line and not is_tool(path)]
-    return {"type": "error", "message": f"{type(error).__name__}: {error}", "frames": own_frames}
+    message = f"{type(error).__name__}: {error}"
+    if isinstance(error, ModuleNotFoundError) and error.name and "." not in error.name:
+        message += way_to_install(root)
+    return {"type": "error", "message": message, "frames": own_frames}
+
+
+def way_to_install(root: pathlib.Path) -> str:
+    if root in pathlib.Path(sys.prefix).parents:
+        return ". If it is a package, add it to the lockfile or requirements.txt, which this build's .venv follows."
+    return f". If it is a package, install it for this Python: {sys.executable} -m pip install PACKAGE"

@@ -1,17 +1,34 @@
 """What a parser reads besides its page."""
 
+from __future__ import annotations
+
+import contextlib
 import os
 import sys
 import sysconfig
+from collections.abc import Iterator
+from types import FrameType
+from typing import Any
 
 STANDARD_LIBRARY = sysconfig.get_path("stdlib") + os.sep
 THIS_PACKAGE = os.path.dirname(__file__) + os.sep
 
 
-def is_tool(path):
+def is_installed(path: str) -> bool:
+    return f"site-packages{os.sep}" in path or f"dist-packages{os.sep}" in path
+
+
+def is_tool(path: str) -> bool:
     """This package and Python's own: no part of a parser."""
-    is_standard = path.startswith(STANDARD_LIBRARY) and "-packages" not in path
+    is_standard = path.startswith(STANDARD_LIBRARY) and not is_installed(path)
     return is_standard or path.startswith(("<", THIS_PACKAGE))
+
+
+def frames_up() -> Iterator[FrameType]:
+    frame: FrameType | None = sys._getframe(1)
+    while frame:
+        yield frame
+        frame = frame.f_back
 
 
 class Inputs:
@@ -19,37 +36,69 @@ class Inputs:
 
     # These look through every folder on sys.path. What they find shows in sys.modules.
     MODULE_FINDERS = ("importlib._boot", "_frozen_importlib", "importlib.metadata")
+    FILE_EVENTS = frozenset(("open", "os.listdir", "os.scandir"))
+    PROCESS_EVENTS = frozenset(("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "os.exec"))
 
-    def __init__(self):
-        self._seen = set()
-        self._new = {"imports": [], "files": [os.path.realpath(sys.executable)], "variables": []}
-        self._module_count = 0
+    def __init__(self, top: str, own_files: set[str], adapter_path: str) -> None:
+        self.top = top + os.sep
+        self.own_files = own_files
+        self._adapter_path = adapter_path
+        self._seen: set[tuple[str, Any]] = set()
+        # What the adapter opens belongs to the page at hand, so each page reports it anew.
+        self._seen_on_page: set[tuple[str, Any]] = set()
+        self._new: dict[str, Any] = {"files": [os.path.realpath(sys.executable)]}
+        self._modules: set[str] = set()
+        self._is_watching = True
         sys.addaudithook(self._audit)
         environ = type(os.environ)
         get_variable, stat = environ.__getitem__, os.stat
 
-        def noted_get(variables, name):
+        def noted_get(variables: Any, name: Any) -> Any:
             if name not in ("TZ", "LC_ALL"):
                 self.note("variables", os.fsdecode(name))
             return get_variable(variables, name)
 
-        def noted_stat(path, *values, **options):
+        def noted_stat(path: Any, *values: Any, **options: Any) -> os.stat_result:
             self._note_path(path)
             return stat(path, *values, **options)
 
-        environ.__getitem__, os.stat = noted_get, noted_stat
+        setattr(environ, "__getitem__", noted_get)
+        setattr(os, "stat", noted_stat)
 
-    def note(self, kind, item):
-        if (kind, item) not in self._seen:
-            self._seen.add((kind, item))
-            self._new[kind].append(item)
+    @contextlib.contextmanager
+    def unwatched(self) -> Iterator[None]:
+        """For reads of our own."""
+        was_watching, self._is_watching = self._is_watching, False
+        try:
+            yield
+        finally:
+            self._is_watching = was_watching
 
-    def _note_path(self, path, suffix=""):
-        if isinstance(path, (str, bytes, os.PathLike)) and not is_tool(path := os.path.abspath(os.fsdecode(path))):
+    def note(self, kind: str, item: Any, each_page: bool = False) -> None:
+        seen = self._seen_on_page if each_page else self._seen
+        if self._is_watching and (kind, item) not in seen:
+            seen.add((kind, item))
+            self._new.setdefault(kind, []).append(item)
+
+    def note_use(self, kind: str, path: str) -> None:
+        """Notes a file of the build with its user: the build's nearest file on the stack, or else the adapter."""
+        files = (frame.f_code.co_filename for frame in frames_up())
+        user = next((file for file in files if file in self.own_files or file == self._adapter_path), None)
+        self.note(kind, (user or self._adapter_path, path), each_page=user not in self.own_files)
+
+    def _note_path(self, given: Any, suffix: str = "") -> None:
+        if not isinstance(given, (str, bytes, os.PathLike)):
+            return
+        path = os.path.abspath(os.fsdecode(given))
+        if (path + os.sep).startswith(self.top) and not is_installed(path):
+            self.note_use("reads", path + suffix)
+        elif not is_tool(path):
             self.note("files", path + suffix)
 
-    def _audit(self, event, values):
-        if event not in ("open", "os.listdir", "os.scandir"):
+    def _audit(self, event: str, values: tuple[Any, ...]) -> None:
+        if event in self.PROCESS_EVENTS and not is_importing_a_package():
+            self._new["incomplete"] = "a subprocess"
+        if event not in self.FILE_EVENTS:
             return
         if sys._getframe(1).f_globals.get("__name__", "").startswith(self.MODULE_FINDERS):
             return
@@ -58,12 +107,27 @@ class Inputs:
         elif not values[2] & os.O_WRONLY:
             self._note_path(values[0])
 
-    def take(self):
-        if len(sys.modules) != self._module_count:
-            self._module_count = len(sys.modules)
-            for module in list(sys.modules.values()):
-                path = getattr(module, "__dict__", {}).get("__file__")
-                if isinstance(path, str) and not is_tool(path):
-                    self.note("imports", (None, os.path.realpath(path)))
-        taken, self._new = self._new, {kind: [] for kind in self._new}
+    def take(self) -> dict[str, Any]:
+        for name in sys.modules.keys() - self._modules:
+            self._modules.add(name)
+            path = file_of(sys.modules.get(name))
+            if path and not is_tool(path) and path not in self.own_files:
+                with self.unwatched():
+                    real = path if is_installed(path) else os.path.realpath(path)
+                self.note("imports", (None, real))
+        taken, self._new = self._new, {}
+        self._seen_on_page.clear()
         return taken
+
+
+def file_of(module: object) -> str | None:
+    # A lazy module would load itself if it were asked for an attribute.
+    path = getattr(module, "__dict__", {}).get("__file__")
+    return os.path.abspath(path) if isinstance(path, str) else None
+
+
+def is_importing_a_package() -> bool:
+    """Packages ask the system about itself as they load, as `ctypes.util.find_library` does."""
+    modules = (frame.f_code.co_filename for frame in frames_up() if frame.f_code.co_name == "<module>")
+    path = next(modules, THIS_PACKAGE)
+    return is_installed(path) or path.startswith(STANDARD_LIBRARY)

@@ -1,52 +1,62 @@
 """The closed network."""
 
+from __future__ import annotations
+
 import base64
 import socket
 import ssl
 import sys
 import threading
 import types
+from typing import Any, NoReturn
+
+from .parent import Parent
 
 
 class Network:
     """Leads every connection to a stand-in server on loopback, which has Sweepgate answer. No name is looked up."""
 
-    def __init__(self, parent):
+    def __init__(self, parent: Parent) -> None:
         self._parent = parent
-        self._port = None
+        self._port = 0
         self._starting = threading.Lock()
-        self._targets = {}  # By the client's own port.
-        self._carried_request = {}
+        self._targets: dict[int, types.SimpleNamespace] = {}  # By the client's own port.
+        self._carried_request: dict[str, bool] = {}
         self._real_connect = socket.socket.connect
-        socket.socket.connect = lambda client, address: self._connect(client, address)
-        socket.socket.connect_ex = lambda client, address: self._connect(client, address) or 0
-        socket.socket.sendto = lambda *_: self._block("udp:")
-        socket.gethostbyname = socket.gethostbyname_ex = socket.gethostbyaddr = lambda host: self._block(f"dns:{host}")
-        socket.getaddrinfo = lambda host, port, *_, **__: [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (host, port))]
+        setattr(socket.socket, "connect", lambda client, address: self._connect(client, address))
+        setattr(socket.socket, "connect_ex", lambda client, address: self._connect(client, address) or 0)
+        setattr(socket.socket, "sendto", lambda *_: self._block("udp:"))
+        for name in ("gethostbyname", "gethostbyname_ex", "gethostbyaddr"):
+            setattr(socket, name, lambda host: self._block(f"dns:{host}"))
+        over_tcp = (socket.AF_INET, socket.SOCK_STREAM, 6, "")
+        setattr(socket, "getaddrinfo", lambda host, port, *_, **__: [(*over_tcp, (host, port))])
         # A plain socket passes for a TLS one, so that replay needs no certificates.
-        ssl.SSLContext.wrap_socket = lambda _, sock, *__, **___: self._mark_secure(sock)
-        socket.socket.getpeercert = lambda client, *_, **__: {"subjectAltName": [("DNS", self._target(client).host)]}
-        socket.socket.selected_alpn_protocol = lambda _: None
-        socket.socket.version = lambda _: "TLSv1.3"
+        setattr(ssl.SSLContext, "wrap_socket", lambda _, sock, *__, **___: self._mark_secure(sock))
+        setattr(socket.socket, "getpeercert", lambda client, *_, **__: self._certificate(client))
+        setattr(socket.socket, "selected_alpn_protocol", lambda _: None)
+        setattr(socket.socket, "version", lambda _: "TLSv1.3")
 
-    def take_blocked(self):
+    def take_blocked(self) -> list[str]:
         """What was connected to since the last call, and never sent an HTTP request."""
         taken, self._carried_request = self._carried_request, {}
         return [url for url, carried in taken.items() if not carried]
 
-    def _block(self, url):
+    def _block(self, url: str) -> NoReturn:
         self._carried_request[url] = False
         raise ConnectionRefusedError(f"Sweepgate: the network is closed, so {url} cannot be reached")
 
-    def _target(self, client):
+    def _certificate(self, client: socket.socket) -> dict[str, Any]:
+        return {"subjectAltName": [("DNS", self._target(client).host)]}
+
+    def _target(self, client: socket.socket) -> types.SimpleNamespace:
         return self._targets[client.getsockname()[1]]
 
-    def _mark_secure(self, client):
+    def _mark_secure(self, client: socket.socket) -> socket.socket:
         if client.getsockname()[1] in self._targets:
             self._target(client).scheme = "https"
         return client
 
-    def _connect(self, client, address):
+    def _connect(self, client: socket.socket, address: Any) -> Any:
         if sys._getframe(2).f_code.co_name.endswith("socketpair"):  # How Windows makes asyncio's own pipe.
             return self._real_connect(client, address)
         if not isinstance(address, tuple):
@@ -62,7 +72,7 @@ class Network:
         self._targets[client.getsockname()[1]] = types.SimpleNamespace(url=url, host=address[0], scheme="http")
         return self._real_connect(client, ("127.0.0.1", self._port))
 
-    def _listen(self):
+    def _listen(self) -> int:
         import http.server
         import socketserver
 
@@ -71,12 +81,12 @@ class Network:
         class Handler(http.server.BaseHTTPRequestHandler):
             timeout = 2  # A client of a protocol in which the server speaks first would wait for ever.
 
-            def do_GET(self):
+            def do_GET(self) -> None:
                 network._serve(self)
 
             do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = do_OPTIONS = do_GET
 
-            def log_message(self, *_):
+            def log_message(self, *_: Any) -> None:
                 pass
 
         server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler)
@@ -84,7 +94,7 @@ class Network:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         return server.server_address[1]
 
-    def _serve(self, handler):
+    def _serve(self, handler: Any) -> None:
         target = self._targets[handler.client_address[1]]
         headers = {name.lower(): value for name, value in handler.headers.items()}
         if "transfer-encoding" in headers:

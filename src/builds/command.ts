@@ -2,6 +2,7 @@ import { delimiter, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Environment } from "../core/model/environment.ts";
 import { BuildError, UserError } from "../core/model/errors.ts";
+import { howToInstall } from "../core/model/python.ts";
 import { clip, shortId } from "../core/text/words.ts";
 import { foldersUpFrom } from "../system/paths.ts";
 import type { BuildContext } from "./context.ts";
@@ -18,9 +19,17 @@ const machineFaults: [RegExp, string][] = [
     /ERR_PNPM_(UNSUPPORTED_ENGINE|LOCKFILE_BREAKING_CHANGE|BAD_PM_VERSION)|code EBAD(DEV)?ENGINE|engine "node" is incompatible/,
     "Use the versions of Node and of the package manager that it asks for",
   ],
+  [
+    /ensurepip is not|No module named '?(venv|pip)\b/,
+    "Install Python's venv module (on Debian: `apt-get install python3-venv`)",
+  ],
+  [
+    /No interpreter found for|Python version \S+ is not supported by the project|Python \S+ was not found on your system|Your Pipfile requires .?python_|No Python interpreter is found|requires a different Python/,
+    "Install the version of Python that it asks for (`uv python install VERSION`)",
+  ],
   [/\bEROFS\b|code EACCES|Read-only file system/, "Mend the permissions of the folder that it names"],
   [
-    /\b(npm|npx|pnpm|yarn|bun|corepack|node|git|python[\d.]*|pip3?|uv|poetry|pipenv|bundle|composer|cargo|go|make)'?(: (command )?not found|: No such file| is not recognized)|ensurepip is not|global version of Yarn is/,
+    /\b(npm|npx|pnpm|yarn|bun|corepack|node|git|bundle|composer|cargo|go|make)'?(: (command )?not found|: No such file| is not recognized)|global version of Yarn is/,
     "Install the program that it names (`corepack enable` gives pnpm and Yarn), or change the command in the config",
   ],
 ];
@@ -28,7 +37,7 @@ const machineFaults: [RegExp, string][] = [
 /** Looked for only in an install: a compiler may well quote such words from the parser's own code. */
 const networkFaults: [RegExp, string][] = [
   [
-    /\b(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ECONNRESET|E(SOCKET)?TIMEDOUT|ERR_SOCKET_TIMEOUT|E(NET|HOST)UNREACH|ENOTCACHED|E429|E5\d\d|ERR_PNPM_META_FETCH_FAIL|ERR_PNPM_FETCH_(429|5\d\d)|SELF_SIGNED_CERT\w*|UNABLE_TO_(GET_ISSUER|VERIFY)\w+|CERT_HAS_EXPIRED)\b|(Response Code: |Request failed \\?")(429|5\d\d)|socket hang up|Could not resolve host|Failed to (connect|establish a new connection)|Temporary failure in name resolution|trouble with your network|Error when performing the request/,
+    /\b(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ECONNRESET|E(SOCKET)?TIMEDOUT|ERR_SOCKET_TIMEOUT|E(NET|HOST)UNREACH|ENOTCACHED|E429|E5\d\d|ERR_PNPM_META_FETCH_FAIL|ERR_PNPM_FETCH_(429|5\d\d)|SELF_SIGNED_CERT\w*|UNABLE_TO_(GET_ISSUER|VERIFY)\w+|CERT_HAS_EXPIRED)\b|(Response Code: |Request failed \\?")(429|5\d\d)|socket hang up|Could not resolve host|Failed to (connect|establish a new connection)|Temporary failure in name resolution|trouble with your network|error sending request for url|All attempts to connect to|ConnectError|Error when performing the request/,
     "The registry could not be reached. Check the network",
   ],
   [
@@ -76,6 +85,9 @@ export function machineFault({ code, signal, output }: ProgramResult, step: Step
   }
   const faults = step === "install" ? [...machineFaults, ...networkFaults] : machineFaults;
   const plain = stripVTControlCharacters(output);
+  const [, tool] =
+    /\b(python[\d.]*|pip3?|uv|poetry|pdm|pipenv)'?(: (command )?not found|: No such file)/.exec(plain) ?? [];
+  if (tool) return howToInstall(tool.startsWith("pip") && tool !== "pipenv" ? "python3" : tool);
   return faults.find(([pattern]) => pattern.test(plain))?.[1];
 }
 

@@ -3,6 +3,7 @@ import { join, posix } from "node:path";
 import { UserError } from "../core/model/errors.ts";
 import { idOf } from "../core/model/hash.ts";
 import { dependenciesOf } from "../core/model/package-json.ts";
+import { makesVirtualenv } from "../core/model/python.ts";
 import { isUnder } from "../system/paths.ts";
 import { ensureEntry } from "./cache.ts";
 import { runStep, type Step } from "./command.ts";
@@ -11,7 +12,7 @@ import { commandEnvironment } from "./environment.ts";
 import { cloneModules, modulesFolders } from "./node-modules.ts";
 import type { Manager, PackageProject, Packages } from "./packages.ts";
 import { run } from "./program.ts";
-import { sharedVirtualenv } from "./virtualenv.ts";
+import { linkVirtualenv, pythonInstall, sharedVirtualenv, virtualenvSettings } from "./virtualenv.ts";
 import { withoutSweepgate } from "./without-sweepgate.ts";
 
 /** Development dependencies are asked for by name: a build step needs them, also where NODE_ENV is production. */
@@ -44,16 +45,20 @@ const installScripts = ["preinstall", "install", "postinstall", "prepublish", "p
 
 /** Installs the dependencies of the copy at `top`, or takes them from an equal install. */
 export async function install(packages: Packages, top: string, spec: string, context: BuildContext): Promise<void> {
-  const project = await packages.project();
-  const chosen = chooseCommand(packages, project, context);
+  const isPython = makesVirtualenv(context.parser);
+  const project = isPython ? undefined : await packages.project();
+  const chosen = isPython ? pythonInstall(packages) : chooseCommand(packages, project, context);
   if (!chosen) return;
-  const step: Step = { name: "install", ...chosen, spec, top, environment: managerSettings };
+  const inVirtualenv = context.parser.command?.includes(".venv/");
+  const environment = { ...managerSettings, ...(inVirtualenv && virtualenvSettings) };
+  const step: Step = { name: "install", ...chosen, spec, top, environment };
   async function installHere(): Promise<void> {
     if (project && context.parser.install === undefined) await checkYarn(project, top, spec, context);
     const isPlainNpm = project?.manager === "npm" && /^npm (ci|i|install)\b[^&;|]*$/.test(String(step.command));
     await (isPlainNpm ? withoutSweepgate(packages, top, () => runStep(step, context)) : runStep(step, context));
+    if (isPython) linkVirtualenv(packages, top);
   }
-  const virtualenv = await sharedVirtualenv(packages, top, context);
+  const virtualenv = await sharedVirtualenv(packages, chosen.command, top, context);
   const key = virtualenv
     ? idOf(machine(), virtualenv.inputs).slice(0, 24)
     : project && onlyInstalls(chosen.command, packages) && installKey(packages, project, chosen);

@@ -4,6 +4,7 @@ import { dirname, join, posix } from "node:path";
 import type { Build, BuildRef } from "../core/model/build.ts";
 import { BuildError, UserError } from "../core/model/errors.ts";
 import { idOf } from "../core/model/hash.ts";
+import { makesVirtualenv } from "../core/model/python.ts";
 import { realPath } from "../system/paths.ts";
 import { cacheFolder, ensureEntry } from "./cache.ts";
 import { type Checkout, checkoutKey, copyCheckout } from "./checkout.ts";
@@ -36,7 +37,14 @@ export async function prepareBuild(ref: BuildRef, context: BuildContext): Promis
   }
   const packages = new Packages(checkout);
   const modulesFrom = await folderWithModules(ref, packages);
-  const recipe = idOf(machine(), modulesFrom, parser.install, parser.build, Boolean(parser.command));
+  const recipe = idOf(
+    machine(),
+    modulesFrom,
+    parser.install,
+    parser.build,
+    Boolean(parser.command),
+    makesVirtualenv(parser),
+  );
 
   const entry = await ensureEntry(
     "prepared",
@@ -48,7 +56,8 @@ export async function prepareBuild(ref: BuildRef, context: BuildContext): Promis
       writeFileSync(join(entry, "package.json"), "{}");
       await copyCheckout(checkout, top);
       // Another language's install makes something that node_modules cannot stand in for.
-      if (!modulesFrom || (parser.command && parser.install)) await install(packages, top, spec, context);
+      if (!modulesFrom || (parser.command && parser.install) || makesVirtualenv(parser))
+        await install(packages, top, spec, context);
       else await reuseModules(packages, { from: modulesFrom.path, to: top, files: parser.build ? "copy" : "link" });
       if (!parser.build) return;
       const folder = checkout.subfolder;
@@ -58,7 +67,6 @@ export async function prepareBuild(ref: BuildRef, context: BuildContext): Promis
   return buildAt(join(entry, "files"), checkout, ref, context);
 }
 
-/** The working tree whose `node_modules` serve this build: only one that still has those that it was pinned with. */
 /** The folder of a `dir:` build, if its own node_modules are as they were when it was pinned, and so can be reused. */
 async function folderWithModules({ origin }: BuildRef, packages: Packages) {
   if (origin.kind !== "dir" || !origin.modules) return undefined;

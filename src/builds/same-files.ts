@@ -22,8 +22,10 @@ function isSame(a: string, b: string, withContents: boolean): boolean {
     return first.size === second.size && fs.readFileSync(a).equals(fs.readFileSync(b));
   if (!first.isDirectory() || !second.isDirectory()) return false;
   if (!withContents) return true;
-  // A package's own packages have names of their own, if they were loaded.
-  const names = union(namesInFolder(a), namesInFolder(b)).filter((name) => name !== "node_modules");
+  // A package's own packages have names of their own, if they were loaded. Bytecode holds the path that it was made at.
+  const names = union(namesInFolder(a), namesInFolder(b)).filter(
+    (name) => name !== "node_modules" && name !== "__pycache__",
+  );
   return names.every((name) => isSame(join(a, name), join(b, name), true));
 }
 

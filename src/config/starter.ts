@@ -5,12 +5,22 @@ export interface DetectedProject {
   entry?: ParserEntry;
   /** The file that lists a Python project's packages. */
   requirements?: string;
+  scrapy?: ScrapyProject;
   /** The top of its git repository. */
   top?: string;
   /** `folder` is where they are installed, and `home` that of the package.json which lists Sweepgate. */
   packages: { manager?: "npm" | "pnpm" | "yarn"; folder: string; home?: string };
   /** The way from the config to our JSON Schemas, if Sweepgate is one of the project's packages. */
   schemas?: string;
+}
+
+export interface ScrapyProject {
+  /** The way from the config to scrapy.cfg. */
+  folder: string;
+  /** The name of one of its spiders. */
+  spider?: string;
+  /** The item pipelines that its settings turn on. */
+  pipelines: string[];
 }
 
 /** The function that parses a page. */
@@ -31,8 +41,8 @@ ${parserLines(project).join("\n")}
   # key: [id] # what identifies a record on a page; \`sweepgate try\` suggests it
 
 sources:
-  # Saved pages, read where they are:
-  # - id: saved
+  # Saved pages, read where they are${project.scrapy ? ". A source's id is its spider's name" : ""}:
+  # - id: ${project.scrapy?.spider ?? "saved"}
   #   files: [{ path: "test/fixtures/*.html", url: "https://shop.example/events", at: 2026-08-05 }]
   # A live listing, for \`sweepgate capture\`:
   # - id: north-shop
@@ -50,15 +60,26 @@ function parserLines({ language, requirements }: DetectedProject): string[] {
       '  install: "" # both builds use the packages of python3',
     ];
   }
-  const packages = requirements.endsWith(".txt") ? `-r ${requirements}` : ".";
   return [
-    "  # Each build gets its own packages, so that a sweep sees what an upgrade changes.",
-    `  install: python3 -m venv .venv && .venv/bin/pip install ${packages}`,
+    `  # Each build gets a .venv from its own ${requirements}, so that a sweep sees what an upgrade changes.`,
     `  command: .venv/bin/python -m sweepgate ${adapterNames.python}`,
   ];
 }
 
-export function starterAdapter({ language, entry }: DetectedProject): string {
+function scrapyAdapter({ folder, pipelines }: ScrapyProject): string {
+  const place = folder === "" ? "" : `project=${JSON.stringify(folder)}`;
+  const listed = pipelines.map((path) => `#   ${JSON.stringify(path)}\n`).join("");
+  const advice =
+    "# To compare items as pipelines leave them, name those that store nothing: spiders(pipelines=[...]).\n";
+  return `# Reads each source with the spider of its name. Each build of a sweep uses its own copy of this file.
+${advice}${listed && `# Your settings turn on:\n${listed}`}from sweepgate.scrapy import spiders
+
+setup = spiders(${place})
+`;
+}
+
+export function starterAdapter({ language, entry, scrapy }: DetectedProject): string {
+  if (language === "python" && scrapy) return scrapyAdapter(scrapy);
   if (language === "python") {
     const { file, name } = entry ?? { file: "scraper.py", name: "parse" };
     const module = file.replace(/^src\/|(\/__init__)?\.py$/g, "").replaceAll("/", ".");

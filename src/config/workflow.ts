@@ -1,5 +1,6 @@
 import { basename, dirname, join, relative, sep } from "node:path";
 import { stringify } from "yaml";
+import { packageLists } from "../core/model/python.ts";
 import { shellWord } from "../core/text/words.ts";
 import type { DetectedProject } from "./starter.ts";
 
@@ -34,7 +35,6 @@ export function starterWorkflow(project: DetectedProject, options: WorkflowOptio
   const program = fromTop(join(manager === "pnpm" ? home : folder, "node_modules/.bin/sweepgate"));
   const isUsual = dirname(configFile) === top && basename(configFile) === "sweepgate.yaml";
   const sweep = [program, "sweep", ...(isUsual ? [] : ["--config", fromTop(configFile)])].map(shellWord).join(" ");
-  const python = ["      - uses: actions/setup-python@v6", "        with:", '          python-version: "3.x"'];
   const lines = [
     "name: Sweepgate",
     "",
@@ -56,7 +56,7 @@ export function starterWorkflow(project: DetectedProject, options: WorkflowOptio
     "      - uses: actions/setup-node@v6",
     "        with:",
     `          node-version: ${nodeMajor}`,
-    ...(project.language === "python" ? python : []),
+    ...(project.language === "python" ? pythonSteps(project) : []),
     "      - name: Install # Sweepgate is a development dependency",
     `        run: ${needsCorepack ? "npm install --global corepack && " : ""}${install}`,
     ...(folder === top ? [] : [`        working-directory: ${value(fromTop(folder))}`]),
@@ -68,6 +68,17 @@ export function starterWorkflow(project: DetectedProject, options: WorkflowOptio
     "          path: ${{ runner.temp }}/sweep",
   ];
   return `${lines.join("\n")}\n`;
+}
+
+/** Each build installs its own packages, so the runner needs only a Python and the installer. */
+function pythonSteps({ requirements }: DetectedProject): string[] {
+  const [installer] = packageLists.find(({ file }) => file === requirements)?.command.split(" ") ?? [];
+  return [
+    "      - uses: actions/setup-python@v6",
+    "        with:",
+    '          python-version: "3.x" # name the version that your scraper runs on',
+    ...(installer && installer !== "python3" ? [`      - run: pipx install ${installer}`] : []),
+  ];
 }
 
 /** GitHub gives no secrets to a fork or to Dependabot, so their pull requests are swept on the sources' files. */

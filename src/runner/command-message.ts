@@ -1,29 +1,55 @@
 import { z } from "zod";
 import { messageOf } from "../core/model/errors.ts";
 import type { Json } from "../core/model/json.ts";
+import type { HiddenTypes } from "../core/model/outcome.ts";
 import { type FromChild, limits } from "./protocol.ts";
+
+export const position = z.tuple([z.number().int().min(1), z.number().int().min(0)]);
+const point = z.object({ kind: z.enum(["statement", "function", "arm"]), start: position, end: position });
+const hits = z.record(z.string(), z.array(z.number().int().min(0)));
+const use = z.tuple([z.string().nullable(), z.string()]);
+
+const json = z.custom<Json>((value) => !isDeeperThan(limits.depth, value), {
+  error: `is nested deeper than the limit of ${limits.depth} levels`,
+});
+
+const hiddenTypes: z.ZodType<HiddenTypes> = z.lazy(() =>
+  z.union([z.string(), z.null(), z.record(z.string(), hiddenTypes)]),
+);
 
 const facts = z.object({
   observed: z
     .object({
-      imports: z.array(z.tuple([z.string().nullable(), z.string()])),
+      imports: z.array(use),
+      reads: z.array(use),
       files: z.array(z.string()),
       variables: z.array(z.string()),
+      parsers: z.array(z.string()),
+      incomplete: z.string(),
+      points: z.record(z.string(), z.array(point)),
+      atImport: hits,
     })
     .partial()
     .optional(),
   clockReads: z.record(z.string(), z.number()).optional(),
   staged: z.object({ now: z.number(), timezone: z.string() }).optional(),
   blocked: z.array(z.string()).optional(),
-});
-
-const record = z.custom<Json>((value) => !isDeeperThan(limits.depth, value), {
-  error: `is nested deeper than the limit of ${limits.depth} levels`,
+  hits: hits.optional(),
+  request: json.optional(),
 });
 
 const message = z.discriminatedUnion("type", [
-  facts.extend({ type: z.literal("ready"), pinned: z.array(z.string()).optional() }),
-  facts.extend({ type: z.literal("records"), records: z.array(record), lone: z.boolean().optional() }),
+  facts.extend({
+    type: z.literal("ready"),
+    pinned: z.array(z.string()).optional(),
+    measures: z.array(z.string()).optional(),
+  }),
+  facts.extend({
+    type: z.literal("records"),
+    records: z.array(json),
+    lone: z.boolean().optional(),
+    types: z.array(hiddenTypes).optional(),
+  }),
   facts.extend({ type: z.literal("unsupported") }),
   facts.extend({
     type: z.literal("error"),
@@ -38,6 +64,8 @@ const message = z.discriminatedUnion("type", [
     url: z.string(),
     headers: z.record(z.string(), z.string()).default({}),
     body: z.string().nullable().default(null),
+    optional: z.boolean().optional(),
+    record: z.boolean().optional(),
   }),
 ]);
 

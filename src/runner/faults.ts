@@ -1,6 +1,8 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { UserError } from "../core/model/errors.ts";
 import type { Failure } from "../core/model/outcome.ts";
+import { howToInstall } from "../core/model/python.ts";
 import { clip } from "../core/text/words.ts";
 import { isInPackage, isInside, pathFrom, realPath } from "../system/paths.ts";
 import type { ThrownError } from "./protocol.ts";
@@ -45,4 +47,18 @@ function ownLine({ frames = [] }: ThrownError, { build, parser }: RunSetup): str
     return `${pathFrom(base, file)}:${line}`;
   }
   return undefined;
+}
+
+/** A command that could not start for want of a Python. That says nothing about the build. */
+export function lackOfPython({ parser }: RunSetup, prints: string): UserError | undefined {
+  const tooOld = /^Sweepgate needs Python .*/m.exec(prints)?.[0];
+  if (tooOld)
+    return new UserError(`${tooOld} Install a newer one, and name it in \`parser.command\` or \`parser.install\`.`);
+  const [, program] =
+    /(\S*\b(?:python[\d.]*|uv|poetry|pdm|pipenv)): (?:(?:command )?not found|No such file)/.exec(prints) ?? [];
+  if (!program || !parser.command?.includes(program)) return undefined;
+  const wayOut = /^\.?venv\//.test(program)
+    ? "Nothing made that virtualenv. Commit a lockfile or a requirements.txt, or set `parser.install`."
+    : `${howToInstall(program)}, or correct \`parser.command\`.`;
+  return new UserError(`\`parser.command\` runs ${program}, which was not found. ${wayOut}`);
 }

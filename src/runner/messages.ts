@@ -11,7 +11,7 @@ export function startMessage(setup: RunSetup, { now, timezone }: Stage): Start {
   const packageName = ref.origin.kind === "npm" ? ref.origin.name : null;
   const instrument = setup.instrument && packageName === null;
   const node = adapter ? { adapter, root, top, packageName, files: Object.keys(files), code, instrument } : undefined;
-  return { type: "start", now, timezone, root, node };
+  return { type: "start", now, timezone, root, ...(node ? { node } : { top, files: Object.keys(files), instrument }) };
 }
 
 /** A message as it is sent. */

@@ -8,7 +8,7 @@ import type { PageResult, ReadBlob } from "../core/model/run.ts";
 import type { Trace } from "../core/model/trace.ts";
 import { Channel, type OnPrint } from "./channel.ts";
 import { ClockReadTracker } from "./clock-reads.ts";
-import { failureOf, withoutBuildPaths } from "./faults.ts";
+import { failureOf, lackOfPython, withoutBuildPaths } from "./faults.ts";
 import { launch } from "./launch.ts";
 import { type EncodedMessage, encodeMessage, startMessage } from "./messages.ts";
 import type { ClockReads, Reply } from "./protocol.ts";
@@ -62,7 +62,7 @@ export class ParserProcess {
     const reply = await this.#ask(encodeMessage(startMessage(this.#setup, this.#stage)), limitMs, responder);
     if ("kind" in reply || reply.type !== "ready") throw this.#loadError(reply);
     this.#loadRequests = responder;
-    this.#tracer.endSetUp();
+    this.#tracer.endSetUp(reply.measures);
     this.trace.notPinned = pins.filter((pin) => !reply.pinned?.includes(pin));
     this.trace.readsClockAtImport = Object.keys(reply.clockReads ?? {}).length > 0;
     if (this.trace.readsClockAtImport) this.#clock.bind();
@@ -124,7 +124,9 @@ export class ParserProcess {
     return reply;
   }
 
-  #loadError(reply: Reply | Failure): BuildError {
+  #loadError(reply: Reply | Failure): Error {
+    const lack = "kind" in reply ? lackOfPython(this.#setup, this.channel.prints) : undefined;
+    if (lack) return lack;
     const heading = `${this.#setup.build.ref.spec} cannot be loaded`;
     if ("kind" in reply) {
       const prints = withoutBuildPaths(this.channel.prints, this.#setup).trim().split("\n").slice(-12).join("\n");
@@ -145,6 +147,7 @@ function outcomeOf(reply: Reply, setup: RunSetup): Outcome {
         kind: "records",
         records: reply.records,
         ...(reply.lone && { lone: true }),
+        ...(reply.types && { types: reply.types }),
         ...(reply.unreadable && { unreadable: reply.unreadable }),
       };
     case "unsupported":

@@ -1,9 +1,10 @@
 import type { Hits, Point } from "../core/model/coverage.ts";
 import type { Json, JsonObject } from "../core/model/json.ts";
+import type { HiddenTypes } from "../core/model/outcome.ts";
 import type { Instant } from "../core/model/time.ts";
 
 // The JSON Lines that we speak with a parser's process, be it our own child or a `parser.command`.
-// docs/other-languages.md describes them. Bodies in them are in base64.
+// docs/protocol.md describes them. Bodies in them are in base64.
 
 export const limits = { depth: 200, records: 1_000_000, values: 5_000_000, megabytes: 64 };
 
@@ -21,6 +22,10 @@ export interface Start {
   now: Instant;
   timezone: string;
   root: string;
+  /** Only for a command. `instrument` asks it to count what runs in these files. */
+  top?: string;
+  files?: string[];
+  instrument?: boolean;
   /** Only for our own child. */
   node?: NodeSetup;
 }
@@ -66,6 +71,8 @@ export interface Observations {
   /** The same, each with the file whose code did so. That is null when it is not known. */
   reads?: [by: string | null, path: string][];
   variables?: string[];
+  /** Files that each hold the parser of some source, loaded or not. */
+  parsers?: string[];
   /** What it started whose reads cannot be seen, such as "a subprocess". */
   incomplete?: string;
   /** By the path in `Build.files`. */
@@ -84,8 +91,8 @@ export interface ThrownError {
 }
 
 export type TaskResult =
-  | { type: "ready"; pinned?: string[] }
-  | { type: "records"; records: Json[]; lone?: boolean; unreadable?: string }
+  | { type: "ready"; pinned?: string[]; measures?: string[] }
+  | { type: "records"; records: Json[]; lone?: boolean; unreadable?: string; types?: HiddenTypes[] }
   | { type: "unsupported" }
   | ({ type: "error"; invalid?: boolean } & ThrownError);
 
@@ -109,6 +116,10 @@ export interface RequestMessage {
   url: string;
   headers: Record<string, string>;
   body: string | null;
+  /** The parser can do without an answer, so the page is compared even if it gets none. */
+  optional?: boolean;
+  /** False when it is not to be fetched while requests are recorded. */
+  record?: boolean;
 }
 
 /** `booted`: our own child has come up, so that whatever goes wrong from here on is the build's doing. */

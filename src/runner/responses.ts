@@ -50,23 +50,23 @@ export class Responder {
   async answer(message: RequestMessage): Promise<ResponseMessage> {
     this.asked = true;
     const request = requestOf(message);
-    const response = this.#page && (await this.#find(request, this.#page));
+    const response = this.#page && (await this.#find(request, this.#page, message.record));
     if (response === "refused") return { error: `${request.url} is refused by the source's responses` };
     if (!response) {
-      this.noteUnanswered(request);
+      if (!message.optional) this.noteUnanswered(request);
       return { error: `the network is closed, and ${request.method} ${request.url} has no response` };
     }
     const headers = Object.entries(response.headers).filter(([name]) => !transportHeaders.test(name));
     return { status: response.status, headers: Object.fromEntries(headers), body: base64Of(response.body) };
   }
 
-  async #find(request: LiveRequest, page: Page): Promise<LiveResponse | "refused" | undefined> {
+  async #find(request: LiveRequest, page: Page, record = true): Promise<LiveResponse | "refused" | undefined> {
     const declared = page.declared.find(
       ({ method, url }) => (!method || method.toUpperCase() === request.method) && matchesUrl(url, request.url),
     );
     const isPageItself = request.method === "GET" && [request.url, maskUrls(request.url)].includes(normalUrl(page.url));
     const stored = declared ?? this.#recorded(request, page) ?? (isPageItself ? page : undefined);
-    if (!stored) return this.#live?.(request, page).catch(() => undefined);
+    if (!stored) return record ? this.#live?.(request, page).catch(() => undefined) : undefined;
     if (stored.blob === null) return "refused";
     return { status: stored.status, headers: stored.headers, body: await this.#readBlob(stored.blob) };
   }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, isAbsolute, join, resolve, sep } from "node:path";
-import { entryOf } from "../core/model/collections.ts";
+import { entryOf, union } from "../core/model/collections.ts";
 import { mergeHits } from "../core/model/coverage.ts";
 import type { Environment } from "../core/model/environment.ts";
 import type { Trace } from "../core/model/trace.ts";
@@ -31,7 +31,6 @@ export class Tracer {
     this.#code = new Set(setup.build.code);
     if (setup.build.ref.origin.kind === "npm") this.trace.notMeasured = "the build is an npm package";
     if (!setup.parser.command) return;
-    this.trace.notMeasured = "the parser runs as a command";
     this.trace.ranBuild = true;
     // Even a command that reports nothing depends on the scripts that it names, and on the program that PATH finds.
     this.note({ files: adapterFiles(setup.parser), variables: ["PATH", "PYTHONPATH"] });
@@ -49,10 +48,19 @@ export class Tracer {
     // An import with no importer is Node handing a file that it has resolved on to its CommonJS loader.
     for (const [by, path] of [...imports.filter(([from]) => from !== null), ...reads]) this.#noteUse(by, path);
     for (const name of variables) this.#noteVariable(name);
+    if (observed.parsers)
+      trace.parsers = union(
+        trace.parsers ?? [],
+        observed.parsers.flatMap((path) => this.#nameOf(path) ?? []),
+      );
+    // A command need not say who imports an installed package.
+    if (this.#setup.parser.command) for (const [from, to] of imports) if (from === null) this.#noteUse(null, to);
   }
 
-  /** What the adapter has opened by now serves every page. */
-  endSetUp(): void {
+  /** What the adapter has opened by now serves every page. A command says in which kinds of file it counts what runs. */
+  endSetUp(measures: string[] = []): void {
+    if (measures.length > 0) this.trace.measures = measures;
+    if (this.#setup.parser.command) this.trace.notMeasured ??= "the parser runs as a command";
     for (const name of this.takeOpened()) this.#addUse(everyPage, name);
   }
 
@@ -76,11 +84,13 @@ export class Tracer {
     if (user !== name && !known.includes(name)) this.trace.uses[user] = [...known, name];
   }
 
-  /** As `Trace.uses` names it. Undefined for a file outside the build, which `Trace.inputs` stands for. */
+  /** As `Trace.uses` names it. Undefined for another file outside the build, which `Trace.inputs` stands for. */
   #nameOf(path: string): string | undefined {
     return entryOf(this.#names, path, () => {
       const { root, top } = this.#setup.build;
       const inBuild = isInside(top, path) ? pathFrom(root, path) || "." : undefined;
+      const [ofPython] = /^.*(site|dist)-packages\/[^/]+/.exec(inBuild ?? path.replaceAll(sep, "/")) ?? [];
+      if (ofPython) return ofPython;
       const [, way, name] =
         /^(.*\/)?(node_modules\/(?:@[^/]+\/)?[^/]+)/.exec(inBuild ?? path.replaceAll(sep, "/")) ?? [];
       if (name) return inBuild && way ? way + name : name;
@@ -95,7 +105,7 @@ export class Tracer {
     if (!this.trace.foreign.includes(to) && this.#isForeign(from, to)) this.trace.foreign.push(to);
     if (!this.#setup.parser.command) return;
     const name = pathFrom(this.#setup.build.root, to);
-    if (this.#code.has(name)) this.trace.loaded[name] = [];
+    if (this.#code.has(name)) this.trace.loaded[name] ??= [];
   }
 
   #noteFile(reported: string): void {

@@ -105,7 +105,8 @@ class Element: # As lxml has it: its text is in neither its attributes nor its c
     ["1 / 0", { kind: "failure", cause: "threw", message: "ZeroDivisionError: division by zero", at: "adapter.py:12" }],
   ])("%s", async (code, expected) => {
     const outcome = Array.isArray(expected) ? { kind: "records", records: expected } : expected;
-    expect(await outcomesOf(runner, evaluating, [page(code)])).toEqual([outcome]);
+    const [{ types, ...got }] = await outcomesOf(runner, evaluating, [page(code)]);
+    expect(got).toEqual(outcome);
   });
 
   test("random numbers depend on the page alone", async () => {

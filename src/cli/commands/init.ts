@@ -17,7 +17,7 @@ export default function addInit(program: Command): void {
       const { init } = await import("../../jobs/setup/init.ts");
       const { config } = command.optsWithGlobals<{ config?: string }>();
       const named = config ?? process.env.SWEEPGATE_CONFIG;
-      const { files, newAdapter, warnings } = await init(resolve(named || "sweepgate.yaml"), flags);
+      const { files, newAdapter, spider, warnings } = await init(resolve(named || "sweepgate.yaml"), flags);
 
       for (const { did, path } of files) print(`${did.padEnd(8)}  ${visible(path)}`);
       for (const warning of warnings) remark(`warning: ${warning}`);
@@ -25,7 +25,7 @@ export default function addInit(program: Command): void {
       const next =
         flags.ci && !newAdapter
           ? `Commit these and open a pull request. To see its verdict first: ${sweepgate} sweep`
-          : `${newAdapter ? `Point ${newAdapter} at your parser, then run` : "Run"} it on a page: ${sweepgate} try FILE_OR_URL`;
+          : `${newAdapter ? `Point ${newAdapter} at your parser, then run` : "Run"} it on a page: ${sweepgate} try FILE_OR_URL${spider ? ` --source ${spider}` : ""}`;
       print(`\n${visible(next)}`);
       if (!flags.remote) return;
       print("Give the repository the secret SWEEPGATE_TOKEN. The daemon's owner makes one with:");

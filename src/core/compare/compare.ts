@@ -5,6 +5,7 @@ import { equal } from "../model/json.ts";
 import type { Outcome, Parsed } from "../model/outcome.ts";
 import { plural } from "../text/words.ts";
 import { diffFields } from "./fields.ts";
+import { withTypesShown } from "./hidden-types.ts";
 import { keyOf, keyText } from "./key.ts";
 import { type Partners, pairRecords } from "./pairing.ts";
 import { loosen } from "./rules.ts";
@@ -81,7 +82,11 @@ function compareRecords(baseline: Parsed, candidate: Parsed, { key, rules }: Com
     const candidateIndex = partners[baselineIndex];
     const about = { key: keyOf(record, key), records: [record], baselineIndex };
     if (candidateIndex === undefined) return [{ kind: "removed", before: record, ...about }];
-    const changes = withShapes(diffFields(record, candidate.records[candidateIndex] as Json, rules));
+    const pair = withTypesShown(
+      [record, baseline.types?.[baselineIndex]],
+      [candidate.records[candidateIndex] as Json, candidate.types?.[candidateIndex]],
+    );
+    const changes = withShapes(diffFields(...pair, rules));
     return changes.map((change) => ({ kind: "changed", ...change, ...about, candidateIndex }));
   });
   const paired = new Set(partners);

@@ -17,7 +17,12 @@ export interface Parsed {
   lone?: true;
   /** The class of a value in the records that shows nothing of what it holds. */
   unreadable?: string;
+  /** For each record, the types that JSON does not show, in the places of their values: `{"start": "datetime"}`. */
+  types?: HiddenTypes[];
 }
+
+/** A type's name or, for an object or a list, the hidden types of its parts by key or index. Null for none. */
+export type HiddenTypes = string | null | { [key: string]: HiddenTypes };
 
 export interface Failure {
   kind: "failure";

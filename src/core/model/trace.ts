@@ -28,6 +28,10 @@ export interface Trace {
   inputs: Record<string, string>;
   /** Why changed lines cannot be measured in this build, if so. */
   notMeasured: string | null;
+  /** For a command: the endings of the files whose lines it counts, and whose code it can describe. */
+  measures?: string[];
+  /** The files that a command knows to hold the parser of some source, loaded or not. */
+  parsers?: string[];
   /** What the process did not pin, from "clock", "zone", "randomness" and "network". */
   notPinned: string[];
   readsClockAtImport: boolean;
@@ -67,6 +71,8 @@ export function mergeTraces(a: Trace, b: Trace): Trace {
     foreign: union(a.foreign, b.foreign).sort(),
     inputs: { ...a.inputs, ...b.inputs },
     notMeasured: a.notMeasured ?? b.notMeasured,
+    measures: a.measures ?? b.measures,
+    parsers: a.parsers ?? b.parsers,
     notPinned: union(a.notPinned, b.notPinned).sort(),
     readsClockAtImport: a.readsClockAtImport || b.readsClockAtImport,
   };
@@ -87,7 +93,7 @@ export function filesBehind(trace: Trace, files: Iterable<string>): Set<string> 
 }
 
 export function isPackage(name: string): boolean {
-  return /(^|\/)node_modules\//.test(name);
+  return /(^|\/)(node_modules|(site|dist)-packages)\//.test(name);
 }
 
 /** The part of a trace that is about some of its files. */

@@ -37,7 +37,7 @@ export function proveCanary(
   const blindSpots = new Set<string>();
   let planted = 0;
   for (const { source, outcome } of subjects) {
-    const original = { ...outcome, records: outcome.records.slice(0, mostRecords) };
+    const original = { ...outcome, records: outcome.records.slice(0, mostRecords), types: undefined };
     for (const plant of plantsIn(original, settings)) {
       planted++;
       const seen = compare(original, plant.outcome, settings).differences.filter(plant.shows);

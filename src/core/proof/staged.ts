@@ -39,8 +39,8 @@ export function proveStaged(
   }
   if (uninstalled.length > 0) {
     const detail =
-      `${listSome(uninstalled)} changed, but nothing installs it, so both builds ran the same packages. ` +
-      "Give each build its own with `parser.install`.";
+      `${listSome(uninstalled)} changed, but the install did not follow it, so the builds did not run the packages that ` +
+      "it lists. Give each build its own: leave `parser.install` out, and start `parser.command` with .venv/bin/python.";
     return { ok: false, detail };
   }
   if (stagingFault) {

@@ -38,7 +38,8 @@ export interface TrialPage extends Pick<Trial["page"], "from" | "snapshot" | "qu
 export async function findTrialPage(context: Context, request: PageRequest): Promise<TrialPage | { fetch: Source }> {
   const { config, store } = context;
   const { target } = request;
-  requireKnownSources(context, request.source === undefined ? [] : [request.source]);
+  // Straight after `init` there are no sources, and a page may still need one's name, as a spider's does.
+  if (request.source !== undefined && config.sources.length > 0) requireKnownSources(context, [request.source]);
   const named = request.source === undefined ? undefined : sourceOf(config, request.source);
   if (/^https?:\/\//i.test(target)) return { fetch: sourceAt(context, target, named) };
 

@@ -15,6 +15,8 @@ export interface Initialised {
   files: { path: string; did: "wrote" | "kept" | "added to" }[];
   /** The adapter, if it is new and so needs a look. */
   newAdapter?: string;
+  /** For a new Scrapy adapter, which needs none: a spider to try it on. */
+  spider?: string;
   warnings: string[];
 }
 
@@ -46,7 +48,13 @@ export async function init(
       files.push(create(join(top, ".github/workflows/sweepgate.yml"), workflow));
     }
     const newAdapter = adapter?.did === "wrote" ? adapter.path : undefined;
-    return { files, newAdapter, warnings: warningsFor(project, written, ci, remote) };
+    const spider = newAdapter?.endsWith(".py") && project.scrapy ? (project.scrapy.spider ?? "SPIDER") : undefined;
+    return {
+      files,
+      newAdapter: spider ? undefined : newAdapter,
+      spider,
+      warnings: warningsFor(project, written, ci, remote),
+    };
   } catch (error) {
     if (!(error instanceof Error && "syscall" in error)) throw error;
     throw new UserError(`A file cannot be written (${error.message}). Mend that and rerun: what is there is kept.`);

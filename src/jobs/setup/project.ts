@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { glob } from "tinyglobby";
 import { readIfFile } from "../../builds/packages.ts";
-import type { DetectedProject, ParserEntry } from "../../config/starter.ts";
-import { pathFrom } from "../../system/paths.ts";
+import type { DetectedProject, ParserEntry, ScrapyProject } from "../../config/starter.ts";
+import { packageListIn } from "../../core/model/python.ts";
+import { folderOf, pathFrom } from "../../system/paths.ts";
 
 const notTheParser = [
   "**/{node_modules,venv,env,site-packages,dist,build,vendor,test,tests,__tests__,docs,coverage}/**",
@@ -24,7 +25,8 @@ export async function surveyProject(folder: string): Promise<DetectedProject> {
   const python = files.filter((file) => file.endsWith(".py"));
   const scripts = files.filter((file) => !file.endsWith(".py"));
   // A package.json says nothing: a Python project has one to hold Sweepgate.
-  const language = python.length > scripts.length ? "python" : "node";
+  const scrapy = await scrapyProject(folder, python);
+  const language = scrapy || python.length > scripts.length ? "python" : "node";
 
   const top = nearest(folder, ".git");
   const around = foldersUp(folder).filter((one) => one.length >= (top ?? folder).length);
@@ -36,7 +38,10 @@ export async function surveyProject(folder: string): Promise<DetectedProject> {
   return {
     language,
     entry: likelyEntry(folder, language === "python" ? python : scripts, parseFunction[language]),
-    requirements: ["requirements.txt", "pyproject.toml"].find((name) => hasRequirements(join(folder, name))),
+    requirements: packageListIn(around, (at, file) =>
+      existsSync(join(at, file)) ? readIfFile(join(at, file)) : undefined,
+    )?.file,
+    scrapy,
     top,
     packages: { manager: locks[0]?.manager, folder: locks[0]?.at ?? manifest ?? folder, home: manifest },
     schemas: installed && pathFrom(folder, join(installed, "node_modules/sweepgate/schemas")),
@@ -52,9 +57,23 @@ function likelyEntry(folder: string, files: string[], pattern: RegExp): ParserEn
     .find(({ name }) => ofAPage.test(name));
 }
 
-/** A pyproject.toml may hold only the settings of tools. */
-function hasRequirements(path: string): boolean {
-  return path.endsWith(".toml") ? /^\[(project|tool\.poetry)\]/m.test(readIfFile(path)) : existsSync(path);
+async function scrapyProject(folder: string, files: string[]): Promise<ScrapyProject | undefined> {
+  const configs = await glob("**/scrapy.cfg", { cwd: folder, ignore: notTheParser, deep: 2 });
+  const [config] = configs.sort((a, b) => a.length - b.length);
+  if (config === undefined) return undefined;
+  const own = folderOf(config);
+  const [, module = ""] = /^default\s*[=:]\s*([\w.]+)/m.exec(readIfFile(join(folder, config))) ?? [];
+  const settings = readIfFile(join(folder, own, `${module.replaceAll(".", "/")}.py`)).replace(/#.*/g, "");
+  const [turnedOn = ""] = /^ITEM_PIPELINES\s*=\s*\{[^}]*/m.exec(settings) ?? [];
+  const spiders = files
+    .filter((file) => /(^|\/)spiders\//.test(file))
+    .sort()
+    .slice(0, mostFilesRead);
+  const names = spiders.flatMap(
+    (file) => /^ {4}name = ["']([\w.-]+)["']/m.exec(readIfFile(join(folder, file)))?.[1] ?? [],
+  );
+  const pipelines = [...turnedOn.matchAll(/["']([\w.]+)["']\s*:\s*\d/g)].map(([, path = ""]) => path);
+  return { folder: own, spider: names[0], pipelines };
 }
 
 function nearest(folder: string, name: string): string | undefined {

@@ -3,7 +3,7 @@ import { isAbsolute, join } from "node:path";
 import { holdSame } from "../../builds/same-files.ts";
 import { changedFiles } from "../../code/changed-files.ts";
 import { codeChanges, settingsAmong } from "../../code/changes.ts";
-import { uninstalledRequirements } from "../../code/requirements.ts";
+import { installedVersions, uninstalledRequirements } from "../../code/requirements.ts";
 import type { Build } from "../../core/model/build.ts";
 import { isScript } from "../../core/model/build.ts";
 import { entryOf } from "../../core/model/collections.ts";
@@ -46,7 +46,9 @@ export async function changeEvidence(
     code,
     reach: isMeasured ? await findReach(sweeping, code, files, traces) : null,
     untracedCode: code.untraced.filter((file) => sides.some((side) => files[side].code.includes(file))),
-    uninstalled: uninstalledRequirements(files.baseline, files.candidate, context.config.parser),
+    uninstalled: await uninstalledRequirements(files, context.config.parser, () =>
+      onBothSides(async (side) => installedVersions(await readyBuild(context, builds[side]), traces[side])),
+    ),
     isUnedited: changed.every(({ path, before }) => !before && !used.includes(path)),
   };
 }

@@ -69,14 +69,34 @@ test("a project's own snapshots folder is neither used nor ignored", async () =>
 test.each([
   [{}, "", "python3"],
   [{ "pyproject.toml": "[tool.ruff]\n" }, "", "python3"],
-  [{ "pyproject.toml": "[project]\n" }, "pip install .", ".venv/bin/python"],
-  [{ "requirements.txt": "" }, "pip install -r requirements.txt", ".venv/bin/python"],
+  [{ "pyproject.toml": "[project]\n" }, undefined, ".venv/bin/python"],
+  [{ "requirements.txt": "" }, undefined, ".venv/bin/python"],
 ])("a Python project with %j", async (files, install, python) => {
   const folder = repository({ "package.json": "{}", "src/shop/events.py": "def parse_events(html): ...", ...files });
   const { parser } = (await initialised(folder)).config;
-  expect(parser.install.replace(/.*bin\//, "")).toBe(install);
-  expect(parser.command).toBe(`${python} -m sweepgate sweepgate.adapter.py`);
+  expect([parser.install, parser.command]).toEqual([install, `${python} -m sweepgate sweepgate.adapter.py`]);
   expect(folder.read("sweepgate.adapter.py")).toMatch(/import_module\("shop.events"\).*\.parse_events\(page.text\)/s);
+});
+
+test("a Scrapy project with a Pipfile, whose pyproject.toml only sets up tools", async () => {
+  const folder = repository({
+    "pyproject.toml": "[tool.black]\n",
+    Pipfile: "",
+    "Pipfile.lock": "{}",
+    "crawler/scrapy.cfg": "\ufeff[settings]\r\ndefault = shop.settings\r\n",
+    "crawler/shop/settings.py": 'ITEM_PIPELINES = {\n  "shop.Tidy": 1,\n  # "shop.Old": 2,\n}',
+    "crawler/shop/spiders/north.py": 'class North:\n    name = "north"',
+  });
+  const { config, spider } = await initialised(folder, { ci: true });
+  expect([config.parser.install, config.parser.command, spider]).toEqual([
+    undefined,
+    ".venv/bin/python -m sweepgate sweepgate.adapter.py",
+    "north",
+  ]);
+  expect(folder.read("sweepgate.adapter.py")).toMatch(
+    /"shop.Tidy"\nfrom .*\n\nsetup = spiders\(project="crawler"\)\n$/,
+  );
+  expect(folder.read(".github/workflows/sweepgate.yml")).toContain("- run: pipx install pipenv");
 });
 
 const listed = '{ "devDependencies": { "sweepgate": "file:vendor/sweepgate.tgz" } }';

@@ -1,0 +1,88 @@
+"""Which of the build's code ran."""
+
+from __future__ import annotations
+
+import builtins
+import contextlib
+import sys
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any
+
+from .code.instrument import MARKS, TYPE_OF, Instrumenter
+from .code.source import Source
+from .inputs import file_of
+
+# Instrumented code sets a key here: the number of a point, or a class whose method is running.
+marks: dict[Any, int] = {}
+
+Hits = dict[str, set[int]]
+
+
+class Counters:
+    """Compiles the build's modules with marks in them, and keeps what ran at import apart from what ran on a page."""
+
+    def __init__(self, names: dict[str, str]) -> None:
+        self._names = names
+        self._compiled: dict[str, CodeType] = {}
+        self._points: list[tuple[str, int]] = []
+        self._classes: dict[tuple[str | None, str], int] = {}
+        self._new_points: dict[str, list[Any]] = {}
+        self._import_depth = 0
+        self._on_page: Hits = {}
+        self._at_import: Hits = {}
+        vars(builtins).update({MARKS: marks, TYPE_OF: type})
+
+    def compile(self, path: str, content: bytes) -> CodeType:
+        if path not in self._compiled:
+            name, source = self._names[path], Source(content, path)
+            instrumenter = Instrumenter(source, first_mark=len(self._points))
+            self._compiled[path] = compile(instrumenter.visit(source.tree), path, "exec", dont_inherit=True)
+            self._points += [(name, index) for index in range(len(instrumenter.points))]
+            self._classes.update({(path, title): mark for title, mark in instrumenter.classes.items()})
+            self._new_points[name] = instrumenter.points
+        return self._compiled[path]
+
+    @contextlib.contextmanager
+    def importing(self) -> Iterator[None]:
+        if self._import_depth == 0:
+            self._move_marks(self._on_page)
+        self._import_depth += 1
+        try:
+            yield
+        finally:
+            self._import_depth -= 1
+            if self._import_depth == 0:
+                self._move_marks(self._at_import)
+
+    def end_set_up(self) -> None:
+        self._move_marks(self._on_page)
+        for name, points in self._on_page.items():
+            self._at_import.setdefault(name, set()).update(points)
+        self._on_page = {}
+
+    def take_hits(self) -> dict[str, list[int]]:
+        self._move_marks(self._on_page)
+        taken, self._on_page = self._on_page, {}
+        return in_order(taken)
+
+    def take_observed(self) -> dict[str, Any]:
+        taken = {"points": self._new_points, "atImport": in_order(self._at_import)}
+        self._new_points, self._at_import = {}, {}
+        return taken
+
+    def _move_marks(self, hits: Hits) -> None:
+        while marks:
+            key, _ = marks.popitem()
+            for mark in [key] if isinstance(key, int) else self._marks_of_class(key):
+                name, index = self._points[mark]
+                hits.setdefault(name, set()).add(index)
+
+    def _marks_of_class(self, cls: type) -> list[int]:
+        """A subclass that only sets attributes has no code that runs on a page, and yet shapes what its base does."""
+        places = [(file_of(sys.modules.get(each.__module__)), each.__name__) for each in cls.__mro__]
+        return [self._classes[place] for place in places if place in self._classes]
+
+
+def in_order(hits: Hits) -> dict[str, list[int]]:
+    return {name: sorted(points) for name, points in hits.items()}

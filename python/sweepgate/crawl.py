@@ -1,0 +1,252 @@
+"""What Scrapy's engine would do from one stored page on, without its reactor."""
+
+from __future__ import annotations
+
+import base64
+import collections
+import collections.abc as abc
+import inspect
+import itertools
+import types
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from scrapy import Request, signals
+from scrapy.exceptions import CloseSpider, DropItem, NotConfigured
+from scrapy.http import Headers, TextResponse
+from scrapy.http.cookies import CookieJar
+from scrapy.responsetypes import responsetypes
+from scrapy.signalmanager import SignalManager
+from scrapy.spidermiddlewares.httperror import HttpError
+from scrapy.statscollectors import MemoryStatsCollector
+from scrapy.utils.misc import arg_to_iter, load_object
+from scrapy.utils.url import url_is_from_any_domain
+from twisted.internet.defer import Deferred
+from twisted.python.failure import Failure
+from w3lib.url import canonicalize_url
+
+from .adapter import Page, awaited
+from .counters import marks
+from .encode import InvalidOutput
+
+if TYPE_CHECKING:
+    from .parent import Parent
+
+MAX_FOLLOWED = 5000
+MAX_START_REQUESTS = 1000
+MAX_REDIRECTS = 20
+
+
+class Crawl:
+    def __init__(self, page: Page, parent: Parent, spider_class: Any, settings: Any, pipelines: list[str]) -> None:
+        # A real Crawler would start the project's extensions, which report to outside services.
+        crawler = types.SimpleNamespace(settings=settings, spidercls=spider_class, engine=None)
+        crawler.signals = SignalManager(crawler)
+        crawler.stats = MemoryStatsCollector(crawler)
+        marks[spider_class] = 1
+        self._page, self._parent, self._crawler = page, parent, crawler
+        self._spider = crawler.spider = spider_class.from_crawler(crawler, **page.params.get("args", {}))
+        self._pipelines = [pipeline for path in pipelines for pipeline in make_pipeline(path, crawler)]
+        self._cookies = CookieJar()
+        self._seen: set[tuple[str, str, bytes]] = set()
+        self._queue: collections.deque[Any] = collections.deque()
+
+    def items(self) -> Iterator[Any]:
+        self._tell_pipelines("open_spider")
+        self._crawler.signals.send_catch_log(signals.spider_opened, spider=self._spider)
+        page, first = self._page, self._first_request()
+        self._seen.add(identity_of(first))
+        response = response_to(first, page.status, page.headers, page.bytes, page.text)
+        self._cookies.extract_cookies(response, first)
+        try:
+            yield from self._take(self._call_back(first, response))
+            yield from self._follow_requests(first)
+        except CloseSpider:
+            pass
+        self._tell_pipelines("close_spider")
+
+    def _first_request(self) -> Any:
+        """The request that the page answers: a start request, unless the source's params name the callback."""
+        url, params = self._page.url, self._page.params
+        if "callback" in params:
+            request = Request(url, callback=getattr(self._spider, params["callback"]))
+        else:
+            starts = [each for each in self._start_requests() if isinstance(each, Request)]
+            matching = [each for each in starts if canonicalize_url(each.url) == canonicalize_url(url)]
+            # A later page of a listing is read as its first page is.
+            request = next(iter(matching or starts), Request(url))
+            self._page.note_request(request)
+        meta, cb_kwargs = (
+            {**request.meta, **params.get("meta", {})},
+            {**request.cb_kwargs, **params.get("cb_kwargs", {})},
+        )
+        return request.replace(url=url, meta=meta, cb_kwargs=cb_kwargs)
+
+    def _start_requests(self) -> list[Any]:
+        # Scrapy 2.13 brought `start`. The nearest class that defines either has the say.
+        names = (
+            name for cls in type(self._spider).__mro__ for name in ("start", "start_requests") if name in vars(cls)
+        )
+        methods = ((name, getattr(self._spider, name)) for name in names)
+        name, method = next((name, method) for name, method in methods if name != "start" or is_async(method))
+        if name == "start":
+            return list(awaited(first_of(method(), MAX_START_REQUESTS)))
+        return list(itertools.islice(method() or [], MAX_START_REQUESTS))
+
+    def _follow_requests(self, first: Any) -> Iterator[Any]:
+        followed = 0
+        while self._queue:
+            request = self._queue.popleft()
+            # The listing's next page is a snapshot of its own, and recording it here would crawl the site once a page.
+            response = self._download(request, record=self._callback_of(request) != self._callback_of(first))
+            if response is None:
+                self._page.note_request(request)
+                continue
+            followed += 1
+            if followed > MAX_FOLLOWED:
+                raise InvalidOutput(
+                    f"The spider follows more than the limit of {MAX_FOLLOWED:,} requests from one page."
+                )
+            if self._is_handled(response):
+                yield from self._take(self._call_back(request, response))
+            elif request.errback:
+                failure = Failure(HttpError(response, "Ignoring non-200 response"))
+                setattr(failure, "request", request)
+                yield from self._take(request.errback(failure))
+
+    def _callback_of(self, request: Any) -> Any:
+        return request.callback or getattr(self._spider, "_parse", self._spider.parse)
+
+    def _call_back(self, request: Any, response: Any) -> Any:
+        return self._callback_of(request)(response, **request.cb_kwargs)
+
+    def _take(self, output: Any) -> Iterator[Any]:
+        """Queues a callback's Requests, and gives its items as the pipelines leave them."""
+        for value in arg_to_iter(settled(output)):
+            if isinstance(value, Request):
+                if value.dont_filter or identity_of(value) not in self._seen:
+                    self._seen.add(identity_of(value))
+                    self._queue.append(value)
+            elif value is not None:
+                yield from self._process(value)
+
+    def _process(self, item: Any) -> list[Any]:
+        try:
+            for pipeline in self._pipelines:
+                if hasattr(pipeline, "process_item"):
+                    item = self._call_pipeline(pipeline.process_item, item)
+        except DropItem:
+            return []
+        return [item]
+
+    def _tell_pipelines(self, event: str) -> None:
+        for pipeline in self._pipelines:
+            if hasattr(pipeline, event):
+                self._call_pipeline(getattr(pipeline, event))
+
+    def _call_pipeline(self, method: Any, *values: Any) -> Any:
+        # Since Scrapy 2.14 a pipeline need not take the spider.
+        takes_spider = len(inspect.signature(method).parameters) > len(values)
+        return settled(method(*values, self._spider) if takes_spider else method(*values))
+
+    def _download(self, request: Any, record: bool) -> Any:
+        """The stored response, after its redirects. None if there is none."""
+        domains = getattr(self._spider, "allowed_domains", None)
+        for _ in range(MAX_REDIRECTS):
+            is_offsite = domains and not request.dont_filter and not url_is_from_any_domain(request.url, domains)
+            answer = {} if is_offsite else self._parent.ask({**self._wire(request), "optional": True, "record": record})
+            if "status" not in answer:
+                return None
+            response = response_to(request, answer["status"], answer["headers"], base64.b64decode(answer["body"]))
+            self._cookies.extract_cookies(response, request)
+            location = answer["headers"].get("location")
+            if not location or response.status not in (301, 302, 303, 307, 308) or self._is_handled(response):
+                return response
+            if request.meta.get("dont_redirect"):
+                return response
+            as_get = {"method": "GET", "body": b""} if response.status in (302, 303) else {}
+            request = request.replace(url=response.urljoin(location), **as_get)
+        return None
+
+    def _wire(self, request: Any) -> dict[str, Any]:
+        settings, sent = self._crawler.settings, request.copy()
+        agent = getattr(self._spider, "user_agent", None) or settings["USER_AGENT"]
+        for name, value in {"User-Agent": agent, **settings.getdict("DEFAULT_REQUEST_HEADERS")}.items():
+            if value is not None:
+                sent.headers.setdefault(name, value)
+        if settings.getbool("COOKIES_ENABLED"):
+            self._cookies.add_cookie_header(sent)
+            for cookie in cookies_of(request):
+                sent.headers["Cookie"] = b"; ".join(filter(None, [sent.headers.get("Cookie"), cookie.encode()]))
+        headers = {name.decode().lower(): b", ".join(values).decode("latin-1") for name, values in sent.headers.items()}
+        return {
+            "method": sent.method,
+            "url": sent.url,
+            "headers": headers,
+            "body": base64.b64encode(sent.body).decode(),
+        }
+
+    def _is_handled(self, response: Any) -> bool:
+        """Whether the callback gets the response, as Scrapy's HttpErrorMiddleware decides."""
+        meta, settings = response.meta, self._crawler.settings
+        if 200 <= response.status < 300 or meta.get("handle_httpstatus_all"):
+            return True
+        if response.status >= 400 and settings.getbool("HTTPERROR_ALLOW_ALL"):
+            return True
+        usual = getattr(self._spider, "handle_httpstatus_list", settings.getlist("HTTPERROR_ALLOWED_CODES"))
+        return response.status in meta.get("handle_httpstatus_list", usual)
+
+
+def make_pipeline(path: str, crawler: Any) -> list[Any]:
+    cls = load_object(path)
+    try:
+        if hasattr(cls, "from_crawler"):
+            return [cls.from_crawler(crawler)]
+        return [cls.from_settings(crawler.settings) if hasattr(cls, "from_settings") else cls()]
+    except NotConfigured:
+        return []
+
+
+def response_to(request: Any, status: int, headers: Mapping[str, str], body: bytes, text: str | None = None) -> Any:
+    # A stored body is already decompressed.
+    own = Headers({name: value.split("\n") for name, value in headers.items() if name != "content-encoding"})
+    cls = responsetypes.from_args(headers=own, url=request.url, body=body)
+    response = cls(request.url, status=status, headers=own, body=body, request=request)
+    # Where the source names an encoding, or Scrapy would guess wrongly, the page's own text holds.
+    if text is not None and isinstance(response, TextResponse) and "\ufffd" not in text and response.text != text:
+        return response.replace(body=text, encoding="utf-8")
+    return response
+
+
+def identity_of(request: Any) -> tuple[str, str, bytes]:
+    return request.method, canonicalize_url(request.url), request.body
+
+
+def cookies_of(request: Any) -> list[str]:
+    given = request.cookies
+    pairs = given.items() if isinstance(given, dict) else [(each["name"], each["value"]) for each in given]
+    return [f"{name}={value}" for name, value in pairs]
+
+
+def is_async(method: Any) -> bool:
+    return inspect.isasyncgenfunction(inspect.unwrap(method)) if callable(method) else False
+
+
+async def first_of(values: abc.AsyncIterable[Any], most: int) -> list[Any]:
+    taken = []
+    async for value in values:
+        taken.append(value)
+        if len(taken) == most:
+            break
+    return taken
+
+
+def settled(result: Any) -> Any:
+    """The value of a coroutine, or of a Deferred that has fired."""
+    if not isinstance(result, Deferred):
+        return awaited(result)
+    values: list[Any] = []
+    result.addBoth(values.append)
+    if not values:
+        raise RuntimeError("A Deferred waits for Twisted's reactor, which does not run on a stored page")
+    return values[0].raiseException() if isinstance(values[0], Failure) else values[0]

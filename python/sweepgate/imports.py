@@ -1,0 +1,109 @@
+"""Watches Python's import system."""
+
+from __future__ import annotations
+
+import builtins
+import importlib
+import importlib.util
+import os
+import site
+import sys
+from importlib.machinery import SourceFileLoader
+from types import CodeType, ModuleType
+from typing import Any
+
+from .counters import Counters
+from .inputs import Inputs, file_of, is_installed
+
+NO_CRAWLS = (
+    "A Scrapy crawl cannot run on a stored page, since its reactor starts only once and waits for the network. "
+    "In the adapter, write `from sweepgate.scrapy import spiders` and `setup = spiders(pipelines=[...])`"
+)
+
+
+class Imports:
+    """Notes which file imports which, and what was not found. Gives the build's own modules their counters."""
+
+    def __init__(self, inputs: Inputs, counters: Counters | None) -> None:
+        self._inputs = inputs
+        self._watch_loading(counters)
+        self._watch_requests()
+        sys.meta_path.append(self)
+
+    def _watch_loading(self, counters: Counters | None) -> None:
+        inputs = self._inputs
+        get_code, exec_module = SourceFileLoader.get_code, SourceFileLoader.exec_module
+
+        def get_own_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+            path = os.path.abspath(loader.path)
+            if path in inputs.own_files:
+                inputs.note_use("imports", path)
+                with inputs.unwatched():
+                    source = loader.get_data(path)
+                return counters.compile(path, source) if counters else compile(source, path, "exec", dont_inherit=True)
+            # A new virtualenv may have no bytecode, and compiling Scrapy takes seconds. No other folder is ours.
+            sys.dont_write_bytecode = not (path.startswith(inputs.top) and is_installed(path))
+            return get_code(loader, name)
+
+        def exec_own_module(loader: SourceFileLoader, module: ModuleType) -> None:
+            if counters and os.path.abspath(loader.path) in inputs.own_files:
+                with counters.importing():
+                    exec_module(loader, module)
+            else:
+                exec_module(loader, module)
+            if module.__name__ == "scrapy.crawler":
+                refuse_crawls(module)
+
+        setattr(SourceFileLoader, "get_code", get_own_code)
+        setattr(SourceFileLoader, "exec_module", exec_own_module)
+
+    def _watch_requests(self) -> None:
+        """A module is loaded once, and used by each file that asks for it."""
+        import_statement, import_module = builtins.__import__, importlib.import_module
+
+        def noted_statement(
+            name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+        ) -> Any:
+            module = import_statement(name, globals, locals, fromlist, level)
+            self._note(getattr(module, "__name__", name) if fromlist else name, fromlist or ())
+            return module
+
+        def noted_module(name: str, package: str | None = None) -> ModuleType:
+            module = import_module(name, package)
+            self._note(importlib.util.resolve_name(name, package), ())
+            return module
+
+        setattr(builtins, "__import__", noted_statement)
+        setattr(importlib, "import_module", noted_module)
+
+    def _note(self, name: str, members: Any) -> None:
+        module = sys.modules.get(name)
+        path = getattr(module, "__dict__", {}).get("__file__")
+        if isinstance(path, str) and (is_installed(path) or not os.path.abspath(path).startswith(self._inputs.top)):
+            return
+        steps = name.split(".")
+        packages = [".".join(steps[: count + 1]) for count in range(len(steps))]
+        for each in (*packages, *(f"{name}.{member}" for member in members)):
+            path = file_of(sys.modules.get(each))
+            if path in self._inputs.own_files:
+                self._inputs.note_use("imports", path)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
+        """Is asked last, so the module is missing. Outcomes then hold only until something is installed."""
+        if path is not None:
+            return
+        for folder in [os.path.abspath(each) for each in [*sys.path, site.USER_SITE] if each]:
+            if (folder + os.sep).startswith(self._inputs.top):
+                continue
+            places = [f"{folder}/"] if is_installed(folder + os.sep) else [f"{folder}/{name}", f"{folder}/{name}.py"]
+            for place in places:
+                self._inputs.note("files", place)
+
+
+def refuse_crawls(module: ModuleType) -> None:
+    def crawl(*_: object, **__: object) -> None:
+        raise RuntimeError(NO_CRAWLS)
+
+    for name in ("CrawlerRunner", "AsyncCrawlerRunner"):
+        if hasattr(module, name):
+            getattr(module, name).crawl = crawl
