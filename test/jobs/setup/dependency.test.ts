@@ -41,7 +41,7 @@ async function virtualenvOf(requirements, parser = {}) {
     command: ".venv/bin/python -m sweepgate adapter.py",
     ...parser,
   });
-  return sharedVirtualenv(packages, folder.path, context);
+  return sharedVirtualenv(packages, context.parser.install, folder.path, context);
 }
 
 test("a virtualenv is shared only by equal requirements that read none of the build's files", async () => {
