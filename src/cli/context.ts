@@ -3,6 +3,11 @@ import { type Config, findConfig, loadConfig } from "../config/config.ts";
 import { type Context, openContext } from "../jobs/context.ts";
 import { sideSections } from "./side-sections.ts";
 
+/** The config that the flag or the environment names. */
+export function namedConfig(command: Command): string | undefined {
+  return command.optsWithGlobals<{ config?: string }>().config ?? (process.env.SWEEPGATE_CONFIG || undefined);
+}
+
 export function configFileOf(command: Command): string {
   return findConfig(command.optsWithGlobals<{ config?: string }>().config, process.env);
 }
@@ -23,4 +28,9 @@ export async function withContext<T>(command: Command, work: (context: Context) 
   } finally {
     context.store.db.close();
   }
+}
+
+/** Found without opening it. */
+export async function storeFolderOf(command: Command): Promise<string> {
+  return (await readConfig(configFileOf(command))).store;
 }

@@ -35,6 +35,14 @@ export function progressBar(): ProgressBar {
   return process.stderr.isTTY ? drawnBar() : progressLines();
 }
 
+export function withProgress<T>(
+  label: string,
+  work: (onProgress: (done: number, total: number) => void) => Promise<T>,
+) {
+  const bar = progressBar();
+  return work((done, total) => bar.update(label, done, total)).finally(bar.stop);
+}
+
 function drawnBar(): ProgressBar {
   const format: cliProgress.GenericFormatter = (options, { value, total, progress }, { label }) =>
     describe(total === 0 ? label : `${label} ${cliProgress.Format.BarFormat(progress, options)}`, value, total);

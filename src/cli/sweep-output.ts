@@ -1,9 +1,16 @@
+import { open, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import picocolors from "picocolors";
-import type { Report } from "../core/model/report.ts";
 import type { Progress } from "../core/model/sweep.ts";
+import { seatedReport, seatedText, withLocalCaptures } from "../core/text/seat.ts";
 import { exitCodes } from "../core/verdict/verdict.ts";
+import { readSweep, type SweepReading, streamChanges } from "../jobs/operations/sweeps.ts";
+import { changeFiles } from "../jobs/sweep/report-files.ts";
+import { renderJunit } from "../report/junit.ts";
+import { renderMarkdown } from "../report/markdown.ts";
 import { renderTerminal } from "../report/terminal.ts";
-import { print, printJson, progressBar } from "./output.ts";
+import { printJson, progressBar } from "./output.ts";
+import type { Seat } from "./seat.ts";
 
 const steps: Record<Progress["step"], string> = {
   plan: "Planning",
@@ -17,11 +24,37 @@ const steps: Record<Progress["step"], string> = {
 /** Colour only for a person at a terminal. picocolors alone would also colour a pipe whenever CI is set. */
 export const colors = picocolors.createColors(picocolors.isColorSupported && process.stdout.isTTY === true);
 
+/** A finished sweep, whose findings offer only what works from this seat. */
+export async function readSeatedSweep(seat: Seat, sweep: string): Promise<SweepReading> {
+  const reading = await seat.perform(readSweep, { sweep });
+  const report = seat.daemon ? withLocalCaptures(reading.report, reading.configuredSources) : reading.report;
+  return { ...reading, report: seatedReport(report, seat.seating) };
+}
+
 /** Prints a sweep's result, and makes its verdict the exit code. */
-export function printVerdict(report: Report, json: boolean | undefined, hasNextStep: boolean): void {
+export function printVerdict(seat: Seat, { report, hasNextStep }: SweepReading, json: boolean | undefined): void {
   if (json) printJson(report);
-  else print(renderTerminal(report, colors, { hasNextStep }));
+  else seat.print(renderTerminal(report, colors, { hasNextStep }));
   process.exitCode = exitCodes[report.verdict];
+}
+
+export function markdownOf(seat: Seat, { report }: SweepReading): string {
+  return seatedText(renderMarkdown(report), seat.seating);
+}
+
+/** Writes the files of `--out`. `report.json` comes last, so that it stands only beside whole ones. */
+export async function writeReportFiles(seat: Seat, reading: SweepReading, folder: string): Promise<void> {
+  const { report } = reading;
+  for (const [name, standing] of changeFiles) {
+    const file = await open(join(folder, name), "w");
+    const onItem = (lines: string) => file.appendFile(`${lines}\n`);
+    await seat
+      .perform(streamChanges, { sweep: report.id, filter: { standing } }, { onItem })
+      .finally(() => file.close());
+  }
+  await writeFile(join(folder, "REPORT.md"), markdownOf(seat, reading));
+  await writeFile(join(folder, "junit.xml"), renderJunit(report));
+  await writeFile(join(folder, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
 }
 
 export async function withSweepProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>): Promise<T> {

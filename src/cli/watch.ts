@@ -11,13 +11,14 @@ import { resolveSpec } from "../jobs/parsing/builds.ts";
 import { type Executor, withLocalExecutor } from "../jobs/parsing/executor.ts";
 import { findPage, finishedSweep } from "../jobs/sweep/finished.ts";
 import { recheck } from "../jobs/sweep/recheck.ts";
-import { removeReportFiles, writeReportFiles } from "../jobs/sweep/report-files.ts";
+import { removeReportFiles } from "../jobs/sweep/report-files.ts";
 import { sweepNow } from "../jobs/sweep/sweep.ts";
 import { changeLines, indent, renderTerminal } from "../report/terminal.ts";
 import { deleteSweep } from "../store/sweeps.ts";
 import { readConfig } from "./context.ts";
 import { errorText, print, remark } from "./output.ts";
-import { colors, withSweepProgress } from "./sweep-output.ts";
+import type { Seat } from "./seat.ts";
+import { colors, readSeatedSweep, withSweepProgress, writeReportFiles } from "./sweep-output.ts";
 
 /** Editors write a file in several steps. */
 const settleMs = 60;
@@ -25,6 +26,7 @@ const mostRechecked = 8;
 const unwatched = new Set(["node_modules", ".git", "__pycache__", ".venv"]);
 
 interface Output {
+  seat: Seat;
   out?: string;
   json?: boolean;
 }
@@ -76,8 +78,11 @@ async function sweepOnce(
     }
     return withSweepProgress((onProgress) => sweepNow(context, executor, request, { signal, onProgress }));
   });
-  if (output.out) await writeReportFiles(context, report, output.out);
-  print(output.json ? JSON.stringify(report) : renderTerminal(report, colors));
+  const { seat, out, json } = output;
+  const reading = await readSeatedSweep(seat, report.id);
+  if (out) await writeReportFiles(seat, reading, out);
+  if (json) print(JSON.stringify(reading.report));
+  else seat.print(renderTerminal(reading.report, colors));
   return report;
 }
 

@@ -20,6 +20,8 @@ export interface Config extends Pick<SourceDefaults, "expect" | "ignoreDrift"> {
   name?: string;
   file: string;
   folder: string;
+  /** Set when it was read from this commit of a repository. `folder` is then a copy, in which nothing is to be written. */
+  commit?: string;
   timezone: string;
   store: string;
   parser: ParserSettings;

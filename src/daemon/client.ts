@@ -1,4 +1,7 @@
+import { pipeline } from "node:stream";
+import { createBrotliDecompress } from "node:zlib";
 import { type Dispatcher, request } from "undici";
+import { ByteReader } from "../builds/byte-reader.ts";
 import { messageOf, UserError } from "../core/model/errors.ts";
 import { clip } from "../core/text/words.ts";
 import { httpAgent } from "../system/http.ts";
@@ -8,6 +11,7 @@ import { HttpError } from "./http-error.ts";
 export class UnreachableError extends UserError {}
 
 type Body = Dispatcher.ResponseData["body"];
+type Headers = Dispatcher.ResponseData["headers"];
 
 export interface Call {
   /** With one, the call is a POST. */
@@ -23,10 +27,8 @@ export class DaemonClient {
   readonly #dispatcher = httpAgent(process.env, { headersTimeout: 180_000, bodyTimeout: 60_000 });
 
   constructor(url: string, token: string | undefined) {
-    const parsed = /^https?:\/\//i.test(url) ? URL.parse(url) : null;
-    if (!parsed) throw new UserError("The daemon's address must be a full URL, such as http://127.0.0.1:7340");
-    if (!token) throw new UserError("SWEEPGATE_TOKEN is not set. Set it to the daemon's token.");
-    this.url = parsed.origin + parsed.pathname.replace(/\/+$/, "");
+    if (!token) throw new UserError(`SWEEPGATE_TOKEN is not set. Set it to a token of the daemon at ${url}.`);
+    this.url = url;
     this.#token = token;
   }
 
@@ -34,7 +36,29 @@ export class DaemonClient {
     return this.read(path, call, (body) => body.json() as Promise<T>);
   }
 
-  async read<T>(path: string, { body, query, signal }: Call, take: (body: Body) => Promise<T>): Promise<T> {
+  /** The lines of an answer as they come. It ends early, with no error, if the connection does. */
+  async *lines(path: string, call: Call): AsyncGenerator<string> {
+    const stream = await this.read(path, call, async (body, headers) =>
+      headers["content-encoding"] === "br" ? pipeline(body, createBrotliDecompress(), () => {}) : body,
+    );
+    const reader = new ByteReader(stream);
+    try {
+      for (;;) {
+        const line = await reader.line().catch(() => undefined);
+        call.signal?.throwIfAborted();
+        if (line === undefined) return;
+        if (line) yield line;
+      }
+    } finally {
+      stream.destroy();
+    }
+  }
+
+  async read<T>(
+    path: string,
+    { body, query, signal }: Call,
+    take: (body: Body, headers: Headers) => Promise<T>,
+  ): Promise<T> {
     try {
       const response = await request(this.url + path, {
         dispatcher: this.#dispatcher,
@@ -45,12 +69,12 @@ export class DaemonClient {
         signal,
       });
       const status = response.statusCode;
-      if (status < 300) return await take(response.body);
+      if (status < 300) return await take(response.body, response.headers);
       const said = (await response.body.json().catch(() => undefined)) as { error?: unknown } | undefined;
       const words = typeof said?.error === "string" ? clip(said.error, 2000) : `${this.url} answered ${status}.`;
       throw status < 500 ? new HttpError(status, words) : new Error(words);
     } catch (error) {
-      if (error instanceof HttpError) throw error;
+      if (error instanceof UserError) throw error;
       signal?.throwIfAborted();
       const reason = messageOf(error) || (error as NodeJS.ErrnoException).code;
       throw new UnreachableError(`Cannot reach the daemon at ${this.url} (${reason}). Check that it runs there.`);

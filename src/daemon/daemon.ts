@@ -13,6 +13,7 @@ import { handlers } from "./handlers.ts";
 import { createLog } from "./log.ts";
 import { repeat } from "./repeat.ts";
 import { reviewRoutes } from "./review/routes.ts";
+import { operationRoutes } from "./routes/operations.ts";
 import { requestRoutes } from "./routes/requests.ts";
 import { slackRoutes } from "./routes/slack.ts";
 import { statusRoutes } from "./routes/status.ts";
@@ -70,6 +71,7 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
     const app = await createServer(service, ownerOf(service), [
       sweepRoutes(service, (sweep) => queue.progressOf(sweep)),
       requestRoutes(service, queue),
+      operationRoutes(service),
       workerRoutes(service, workers),
       statusRoutes(service, status),
       slackRoutes({ service, queue, status, site }),

@@ -17,6 +17,8 @@ import { HttpError } from "./http-error.ts";
 
 const mostBodyBytes = 64 * 1024;
 
+export const ownFault = "Sweepgate hit a fault of its own. Its log has the details.";
+
 /** Some routes. Their schemas are zod's, and go into the OpenAPI document. */
 export type Routes = FastifyPluginAsyncZod;
 
@@ -27,7 +29,7 @@ export async function createServer(service: Service, owner: Owner, routes: Route
   app.setSerializerCompiler(serializerCompiler);
   app.setErrorHandler((error: FastifyError, request, reply) => answerError(service, error, request, reply));
   app.setNotFoundHandler(() => {
-    throw new HttpError(404, "There is no such route. /api/openapi.json lists them.");
+    throw new HttpError(404, `Sweepgate ${version} has no such route. /api/openapi.json lists them.`);
   });
   requireToken(app, owner, service);
 
@@ -63,7 +65,7 @@ function answerError({ config, log }: Service, error: FastifyError, request: Fas
   const facts = { method: request.method, route: request.routeOptions.url, address: request.ip, status };
   if (status === 500) log.error({ ...facts, err: error }, "A request failed");
   else log.debug(facts, error.message);
-  const message = status === 500 ? "Sweepgate hit a fault of its own. Its log has the details." : error.message;
+  const message = status === 500 ? ownFault : error.message;
   return reply
     .code(status)
     .headers(error instanceof HttpError ? error.headers : {})

@@ -91,6 +91,11 @@ export function listCaptures({ db }: Store, source?: string): Capture[] {
   return rows.map(toCapture);
 }
 
+export function capturesWithIds({ db }: Store, ids: readonly number[]): Capture[] {
+  const sql = `${selectCaptures} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY source, at, id`;
+  return db.all<CaptureRow>(sql, JSON.stringify(ids)).map(toCapture);
+}
+
 /** A capture's pages, in order. */
 export function snapshotsOf({ db }: Store, capture: number): Snapshot[] {
   const sql = `${selectSnapshots} JOIN sightings ON snapshot = id WHERE capture = ? ORDER BY position`;

@@ -65,7 +65,7 @@ export function startSweep({ db }: Store, id: string): boolean {
 export function abandonSweep(
   { db }: Store,
   id: string,
-  state: Extract<SweepState, "error" | "cancelled">,
+  state: Extract<SweepState, "error" | "cancelled" | "skipped">,
   error?: string,
 ) {
   const sql = "UPDATE sweeps SET state = ?, error = ?, finished_at = ? WHERE id = ? AND state IN ('queued', 'running')";

@@ -4,9 +4,9 @@ import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import { WARCParser } from "warcio";
 import { blobsOf, withId } from "../../src/core/model/snapshot.ts";
-import { exportSnapshots } from "../../src/jobs/snapshots/export.ts";
 import { fixturesOf } from "../../src/jobs/snapshots/fixtures.ts";
 import { listCaptures, listSnapshots, saveCapture } from "../../src/store/snapshots.ts";
+import { exportSnapshots } from "../support/export.ts";
 import { parseJsonLines } from "../support/folder.ts";
 import { bytes, importFile, listing, Project, projectOf } from "./support.ts";
 

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { maskUrls } from "../../src/core/model/secrets.ts";
 import { withId } from "../../src/core/model/snapshot.ts";
-import { exportSnapshots } from "../../src/jobs/snapshots/export.ts";
 import { saveCapture } from "../../src/store/snapshots.ts";
+import { exportSnapshots } from "../support/export.ts";
 import { adapter, harEntry, harOf, importFile, listing, Project, projectOf, serve } from "./support.ts";
 
 /** Every secret below holds this. */

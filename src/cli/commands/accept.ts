@@ -1,19 +1,19 @@
-import { resolve } from "node:path";
+import { spawnSync } from "node:child_process";
+import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { displayName } from "../../config/yaml-file.ts";
 import type { Approval } from "../../core/intents/approval.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Report } from "../../core/model/report.ts";
 import { formatCount, listSome, plural, shellWord, visible } from "../../core/text/words.ts";
+import { acceptChanges, type SweepReading } from "../../jobs/operations/sweeps.ts";
 import type { AcceptRequest } from "../../jobs/review/accept.ts";
-import { accept } from "../../jobs/review/accept.ts";
 import { ApprovalFiles } from "../../jobs/review/approval-files.ts";
-import { finishedSweep, hasNextStep } from "../../jobs/sweep/finished.ts";
-import { makeOutFolder, writeReportFiles } from "../../jobs/sweep/report-files.ts";
+import { makeOutFolder } from "../../jobs/sweep/report-files.ts";
 import { collect } from "../arguments.ts";
-import { withContext } from "../context.ts";
 import { remark } from "../output.ts";
-import { printVerdict } from "../sweep-output.ts";
+import { addSeatOptions, type Seat, withSeat } from "../seat.ts";
+import { printVerdict, readSeatedSweep, writeReportFiles } from "../sweep-output.ts";
 
 interface Flags {
   reason?: string;
@@ -25,8 +25,7 @@ interface Flags {
 }
 
 export default function addAccept(program: Command): void {
-  program
-    .command("accept")
+  addSeatOptions(program.command("accept"))
     .summary("approve the changes that you wanted")
     .description(
       "Write an approval of what you reviewed, and judge the sweep again without parsing. It exits as a sweep does.\n" +
@@ -41,17 +40,48 @@ export default function addAccept(program: Command): void {
     .option("--out <dir>", "write the new report files here")
     .option("--json", "print the new report as JSON")
     .action((name: string, ids: string[], flags: Flags, command: Command) =>
-      withContext(command, async (context) => {
-        const sweep = finishedSweep(context, name);
+      withSeat(command, async (seat) => {
+        const sweep = await readSeatedSweep(seat, name);
+        const { id } = sweep.report;
         const request = await requestOf(sweep.report, ids, flags);
-        const files = new ApprovalFiles(context, sweep, flags.intents && resolve(flags.intents));
+        const files = filesFor(seat, sweep, flags.intents && resolve(flags.intents));
         if (flags.out) await makeOutFolder(flags.out);
-        const { report, approval } = await accept(context, sweep, request, (approval) => files.write(approval));
-        if (flags.out) await writeReportFiles(context, report, flags.out);
-        remark(summaryOf(approval, files).map(visible).join("\n"));
-        printVerdict(report, flags.json, hasNextStep(context, report));
+        // Here, the decision stands only if its file is written. A daemon keeps it in any case.
+        const isFiled = files !== undefined && !seat.daemon;
+        const onItem = (approval: Approval) => files?.write(approval);
+        const { approval } = await seat.perform(acceptChanges, { ...request, sweep: id, isFiled }, { onItem });
+        const written = isFiled || !files ? files : writeCopy(files, approval);
+        const judged = await readSeatedSweep(seat, id);
+        if (flags.out) await writeReportFiles(seat, judged, flags.out);
+        remark(summaryOf(approval, written).map(visible).join("\n"));
+        printVerdict(seat, judged, flags.json);
       }),
     );
+}
+
+/** Undefined where no file can be written, and the store keeps the approval. */
+function filesFor(seat: Seat, { approvalPlace, origin }: SweepReading, named?: string): ApprovalFiles | undefined {
+  const place = seat.daemon ? { ...approvalPlace, home: checkoutHolding(origin), file: undefined } : approvalPlace;
+  const file = named ?? place.file;
+  return (place.home ?? file) ? new ApprovalFiles({ ...place, file }) : undefined;
+}
+
+/** The parser's folder in the checkout that we are in. On a branch without the change, the approval would be spent early. */
+function checkoutHolding(origin: SweepReading["origin"]): string | undefined {
+  const git = (...words: string[]) => spawnSync("git", words, { encoding: "utf8" });
+  if (origin.kind !== "git" || git("merge-base", "--is-ancestor", origin.commit, "HEAD").status !== 0) return undefined;
+  return join(git("rev-parse", "--show-toplevel").stdout.trim(), origin.subfolder);
+}
+
+function writeCopy(files: ApprovalFiles, approval: Approval): ApprovalFiles | undefined {
+  try {
+    files.write(approval);
+    return files;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    remark(visible(`warning: ${error.message}`));
+    return undefined;
+  }
 }
 
 async function requestOf(report: Report, ids: string[], { all, source, reason }: Flags): Promise<AcceptRequest> {
@@ -66,13 +96,20 @@ async function requestOf(report: Report, ids: string[], { all, source, reason }:
   throw new UserError(`Name the groups to accept, or give --all. See them with \`sweepgate show ${report.id}\`.`);
 }
 
-function summaryOf({ changes, waivers }: Approval, { written, deleted, isFound }: ApprovalFiles): string[] {
-  const advice = isFound ? "Commit it with the change." : `Sweep with --intents ${shellWord(displayName(written))}.`;
+function summaryOf({ changes, waivers }: Approval, files: ApprovalFiles | undefined): string[] {
+  const deleted = files?.deleted.length ?? 0;
   return [
-    `Wrote ${displayName(written)}. ${advice}`,
+    files
+      ? whereWritten(files)
+      : "The daemon keeps the approval. In a checkout of the candidate, it would be a file too.",
     ...changes.map(({ title, share }) => `  ${title}: ${share.map(formatCount).join(" of ")}`),
     ...waivers.map(({ code, subjects }) => `  waived, ${code}: ${listSome(subjects)}`),
-    ...(deleted.length > 0 ? [`Deleted ${plural(deleted.length, "spent approval")}, which the baseline holds.`] : []),
+    ...(deleted > 0 ? [`Deleted ${plural(deleted, "spent approval")}, which the baseline holds.`] : []),
     "",
   ];
+}
+
+function whereWritten({ written, isFound }: ApprovalFiles): string {
+  const advice = isFound ? "Commit it with the change." : `Sweep with --intents ${shellWord(displayName(written))}.`;
+  return `Wrote ${displayName(written)}. ${advice}`;
 }

@@ -1,30 +1,29 @@
 import type { Command } from "commander";
 import { UserError } from "../../core/model/errors.ts";
 import { formatCount, plural, shortId, visible } from "../../core/text/words.ts";
+import { captureNow } from "../../jobs/operations/sources.ts";
 import type { CaptureResult } from "../../jobs/snapshots/capture.ts";
-import { withContext } from "../context.ts";
-import { print, printJson, progressBar, remark } from "../output.ts";
+import { printJson, remark, withProgress } from "../output.ts";
+import { addSeatOptions, withSeat } from "../seat.ts";
 
 export default function addCapture(program: Command): void {
-  program
-    .command("capture")
+  addSeatOptions(program.command("capture"))
     .description("snapshot sources now; exit 2 if any failed or was quarantined")
     .argument("[source...]", "source ids (default: all that have a url and are not retired)")
     .option("--json", "print a result for each source")
     .action((ids: string[], flags: { json?: boolean }, command: Command) =>
-      withContext(command, async (context) => {
-        const { captureSources } = await import("../../jobs/snapshots/capture.ts");
-        const bar = progressBar();
-        const results = await captureSources(context, ids.length > 0 ? ids : undefined, {
-          onProgress: ({ done, total }) => bar.update("Capturing", done, total),
-        }).finally(bar.stop);
+      withSeat(command, async (seat) => {
+        const sources = ids.length > 0 ? ids : undefined;
+        const results = await withProgress("Capturing", (onProgress) =>
+          seat.perform(captureNow, { sources }, { onProgress }),
+        );
         if (results.length === 0) {
           throw new UserError("No source has a url to capture. Add one under `sources`, or use `sweepgate import`.");
         }
         const recorder = results.find(({ recordedWith }) => recordedWith && recordedWith !== "promoted")?.recordedWith;
         if (recorder) remark(`No build is promoted yet, so the requests of ${recorder} were recorded.`);
         if (flags.json) printJson(results);
-        else print(describe(results));
+        else seat.print(describe(results));
         if (results.some((result) => !result.ok)) process.exitCode = 2;
       }),
     );

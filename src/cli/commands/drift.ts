@@ -5,14 +5,15 @@ import { leastHistory } from "../../core/drift/usual.ts";
 import { groupBy } from "../../core/model/collections.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { formatInstant } from "../../core/model/time.ts";
+import { seatedText } from "../../core/text/seat.ts";
 import { formatSize } from "../../core/text/size.ts";
 import { formatCount, listSome, plural, shortId, visible } from "../../core/text/words.ts";
-import type { Context } from "../../jobs/context.ts";
-import { currentPromotion } from "../../store/decisions.ts";
-import { listReadings, type StoredReading } from "../../store/readings.ts";
-import { newestLiveCapture } from "../../store/review.ts";
-import { withContext } from "../context.ts";
+import { acceptCaptures, readDrift } from "../../jobs/operations/sources.ts";
 import { print, printJson, remark } from "../output.ts";
+import { addSeatOptions, withSeat } from "../seat.ts";
+
+type Checked = Awaited<ReturnType<typeof readDrift.run>>;
+type Reading = Checked["readings"][number][number];
 
 interface Flags {
   accept?: boolean;
@@ -21,37 +22,33 @@ interface Flags {
 }
 
 export default function addDrift(program: Command): void {
-  program
-    .command("drift")
+  addSeatOptions(program.command("drift"))
     .description("show where a site has moved under the promoted build; exit 2 if any has")
     .argument("[source...]", "source ids, whose latest readings are listed too (default: all)")
     .option("--accept", "make these sources' newest captures the new normal")
     .option("--capture <id>", "with --accept, the capture to accept in place of the newest")
     .option("--json", "print the drifts")
     .action((ids: string[], flags: Flags, command: Command) =>
-      withContext(command, async (context) => {
-        const { acceptDrift, checkDrift, watchedSources } = await import("../../jobs/snapshots/drift.ts");
-        const captureId = captureToAccept(ids, flags);
-        for (const [index, { id, at }] of (flags.accept ? acceptDrift(context, ids, captureId) : []).entries()) {
+      withSeat(command, async (seat) => {
+        const capture = captureToAccept(ids, flags);
+        const accepted = flags.accept ? await seat.perform(acceptCaptures, { sources: ids, capture }) : [];
+        for (const [index, { id, at }] of accepted.entries()) {
           remark(`Capture ${id} of ${ids[index]}, taken at ${formatInstant(at)}, is the new normal.`);
         }
-        const named = ids.length > 0 ? ids : undefined;
-        const drifts = await checkDrift(context, named);
+        const checked = await seat.perform(readDrift, { sources: ids.length > 0 ? ids : undefined });
+        const drifts = checked.drifts.map((drift) => ({ ...drift, wayOut: seatedText(drift.wayOut, seat.seating) }));
         if (drifts.length > 0) process.exitCode = 2;
-        const captured = watchedSources(context, named)
-          .map(({ id }) => id)
-          .filter((id) => newestLiveCapture(context.store, id));
-        const quiet = captured.filter((id) => !drifts.some(({ source }) => source === id));
-        const limits = limitsOfCheck(context, quiet);
+        const quiet = checked.captured.filter(({ id }) => !drifts.some(({ source }) => source === id));
+        const limits = limitsOfCheck(checked, quiet);
         if (flags.json) {
-          for (const line of limits) remark(line);
+          for (const line of limits) seat.remark(line);
           return printJson(drifts);
         }
-        for (const id of ids) printReadings(context, id);
+        for (const readings of checked.readings) printReadings(readings);
         for (const [, ofSource] of groupBy(drifts, ({ source }) => source)) {
-          print(`${linesOf(ofSource).map(visible).join("\n")}\n`);
+          seat.print(`${linesOf(ofSource).map(visible).join("\n")}\n`);
         }
-        for (const line of [headline(captured.length, quiet.length), ...limits]) print(line);
+        for (const line of [headline(checked.captured.length, quiet.length), ...limits]) seat.print(line);
       }),
     );
 }
@@ -72,13 +69,13 @@ function headline(captured: number, quiet: number): string {
 }
 
 /** What the check could not tell of the sources in which it found nothing. */
-function limitsOfCheck({ store }: Context, quiet: string[]): string[] {
-  if (!currentPromotion(store)) {
+function limitsOfCheck({ isPromoted }: Checked, quiet: Checked["captured"]): string[] {
+  if (!isPromoted) {
     return ["No build is promoted, so records were not counted. Promote one with `sweepgate promote`."];
   }
-  const where = (fits: (reading: StoredReading) => boolean) =>
-    quiet.filter((id) => listReadings(store, id, 1).some(fits));
-  const unread = quiet.filter((id) => listReadings(store, id, 1).length === 0);
+  const where = (fits: (reading: Reading) => boolean) =>
+    quiet.filter(({ reading }) => reading && fits(reading)).map(({ id }) => id);
+  const unread = quiet.filter(({ reading }) => !reading).map(({ id }) => id);
   const young = where(({ history }) => (history ?? 0) < leastHistory);
   const small = where(({ records }) => records < leastItems).filter((id) => !young.includes(id));
   const line = (sources: string[], why: string) => (sources.length > 0 ? [`${why}: ${listSome(sources, 5)}.`] : []);
@@ -92,9 +89,8 @@ function limitsOfCheck({ store }: Context, quiet: string[]): string[] {
   ];
 }
 
-function printReadings({ store }: Context, source: string): void {
-  const readings = listReadings(store, source, 10);
-  for (const { capture, at, records, drifted } of readings) {
+function printReadings(readings: Reading[]): void {
+  for (const { source, capture, at, records, drifted } of readings) {
     const count = plural(records, "record").padStart(14);
     print(`${source}  ${formatInstant(at)}  ${count}  capture ${capture}${drifted ? "  drifted" : ""}`);
   }

@@ -1,23 +1,24 @@
 import type { Command } from "commander";
 import { UserError } from "../../core/model/errors.ts";
 import { plural, shortId, visible } from "../../core/text/words.ts";
-import type { Context } from "../../jobs/context.ts";
+import { ruleOnSnapshots, streamWarc } from "../../jobs/operations/snapshots.ts";
+import { saveExport } from "../../jobs/snapshots/export.ts";
 import { releaseReserve } from "../../store/disk.ts";
-import { findSnapshot, setQuarantine } from "../../store/snapshots.ts";
 import { collect } from "../arguments.ts";
-import { configFileOf, readConfig, withContext } from "../context.ts";
+import { storeFolderOf } from "../context.ts";
 import { print } from "../output.ts";
+import { addSeatOptions, remoteOf, type Seat, withSeat } from "../seat.ts";
 import { type Flags, selectionOf } from "../snapshots/flags.ts";
 import { list } from "../snapshots/list.ts";
+import { pull } from "../snapshots/pull.ts";
 import { show } from "../snapshots/show.ts";
 import { prune, verify } from "../snapshots/upkeep.ts";
 
 const defaultReason = "quarantined by hand";
 
 export default function addSnapshots(program: Command): void {
-  const snapshots = program
-    .command("snapshots")
-    .description("list, inspect, quarantine, export, prune and verify snapshots")
+  const snapshots = addSeatOptions(program.command("snapshots"))
+    .description("list, inspect, quarantine, pull, export, prune and verify snapshots")
     .option("--json", "print JSON (for the list, JSON Lines)")
     .option("--source <id>", "only this source; may be repeated", collect)
     .option("--since <time>", "only what captures have seen since then")
@@ -37,14 +38,16 @@ export default function addSnapshots(program: Command): void {
     .description("keep snapshots out of sweeps")
     .argument("<id...>")
     .option("--reason <text>", "why", defaultReason)
-    .action(
-      action((context, flags: { reason: string }, ids) => rule(context, ids, flags.reason.trim() || defaultReason)),
-    );
+    .action(action((seat, flags: { reason: string }, ids) => rule(seat, ids, flags.reason.trim() || defaultReason)));
   snapshots
     .command("release")
     .description("let quarantined snapshots into sweeps")
     .argument("<id...>")
-    .action(action((context, _, ids) => rule(context, ids, null)));
+    .action(action((seat, _, ids) => rule(seat, ids, null)));
+  snapshots
+    .command("pull")
+    .description("copy the daemon's pages that this store lacks; takes --source, --since and --latest")
+    .action((_, command: Command) => pull(command));
   snapshots
     .command("export")
     .description("write snapshots as WARC; takes --source, --since and --latest")
@@ -55,7 +58,9 @@ export default function addSnapshots(program: Command): void {
     .description("delete what `keep` does not hold, with old sweeps, builds and cached outcomes")
     .option("--dry-run", "only say what would be deleted")
     // On a full disk, even opening the store takes room.
-    .hook("preAction", async (command) => releaseReserve((await readConfig(configFileOf(command))).store))
+    .hook("preAction", async (command) => {
+      if (!remoteOf(command)) releaseReserve(await storeFolderOf(command));
+    })
     .action(action(prune));
   snapshots
     .command("verify")
@@ -64,25 +69,23 @@ export default function addSnapshots(program: Command): void {
 }
 
 /** The list's flags belong to the parent command, so a subcommand reads them with its own. */
-function action<Own>(work: (context: Context, flags: Flags & Own, words: string[]) => unknown) {
+function action<Own>(work: (seat: Seat, flags: Flags & Own, words: string[]) => Promise<void>) {
   return function (this: Command): Promise<void> {
-    return withContext(this, async (context) => {
-      await work(context, this.optsWithGlobals() as Flags & Own, this.args);
-    });
+    return withSeat(this, (seat) => work(seat, this.optsWithGlobals() as Flags & Own, this.args));
   };
 }
 
-function rule({ store }: Context, ids: string[], reason: string | null): void {
-  const snapshots = ids.map((id) => findSnapshot(store, id));
-  for (const { id, url } of snapshots) {
-    setQuarantine(store, id, reason, true);
+async function rule(seat: Seat, ids: string[], reason: string | null): Promise<void> {
+  for (const { id, url } of await seat.perform(ruleOnSnapshots, { ids, reason })) {
     print(visible(`${reason === null ? "Released" : "Quarantined"} ${shortId(id)}  ${url}`));
   }
 }
 
-async function exportTo(context: Context, flags: Flags, [file = ""]: string[]): Promise<void> {
+async function exportTo(seat: Seat, flags: Flags, [file = ""]: string[]): Promise<void> {
   if (flags.quarantined) throw new UserError("An export holds whole captures. Leave out --quarantined.");
-  const { exportSnapshots } = await import("../../jobs/snapshots/export.ts");
-  const count = await exportSnapshots(context, selectionOf(context, flags), file);
+  const filter = await selectionOf(seat, flags);
+  const count = await saveExport(file, (isPacked, write) =>
+    seat.perform(streamWarc, { filter, isPacked }, { onItem: (piece) => write(Buffer.from(piece, "base64")) }),
+  );
   print(`Exported ${plural(count, "snapshot")} to ${file}.`);
 }

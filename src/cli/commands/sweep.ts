@@ -1,20 +1,22 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { UserError } from "../../core/model/errors.ts";
-import type { Report } from "../../core/model/report.ts";
-import type { SweepRequest } from "../../core/model/sweep.ts";
+import { type SweepRequest, whySkipped } from "../../core/model/sweep.ts";
 import { visible } from "../../core/text/words.ts";
+import type { DaemonClient } from "../../daemon/client.ts";
 import type { Context } from "../../jobs/context.ts";
+import { readSetting } from "../../jobs/operations/setting.ts";
+import type { SweepReading } from "../../jobs/operations/sweeps.ts";
 import { withLocalExecutor } from "../../jobs/parsing/executor.ts";
-import { finishedSweep, hasNextStep } from "../../jobs/sweep/finished.ts";
+import { finishedSweep } from "../../jobs/sweep/finished.ts";
 import { reportToGitHub } from "../../jobs/sweep/github.ts";
-import { makeOutFolder, removeReportFiles, writeReportFiles } from "../../jobs/sweep/report-files.ts";
+import { makeOutFolder, removeReportFiles } from "../../jobs/sweep/report-files.ts";
 import { sweepNow } from "../../jobs/sweep/sweep.ts";
 import { collect, instantFlag } from "../arguments.ts";
-import { withContext } from "../context.ts";
 import { interruptSignal } from "../interrupt.ts";
-import { remark } from "../output.ts";
-import { printVerdict, withSweepProgress } from "../sweep-output.ts";
+import { print, printJson, remark } from "../output.ts";
+import { addSeatOptions, remoteOf, type Seat, withLocalSeat, withRemoteSeat } from "../seat.ts";
+import { markdownOf, printVerdict, readSeatedSweep, withSweepProgress, writeReportFiles } from "../sweep-output.ts";
 
 interface Flags {
   baseline?: string;
@@ -33,17 +35,16 @@ interface Flags {
   cache: boolean;
   bisect?: boolean;
   snapshots?: string;
-  remote?: string;
   name?: string;
 }
 
 export default function addSweep(program: Command): void {
-  program
-    .command("sweep")
+  addSeatOptions(program.command("sweep"))
     .summary("compare two builds of the parser over the snapshots")
     .description(
       "Compare two builds of the parser over the snapshots. Exit 0 is a pass, 2 a fail and 3 inconclusive.\n" +
-        "A build spec is a git revision, dir:PATH, npm:NAME@VERSION or promoted.",
+        "A build spec is a git revision, dir:PATH, npm:NAME@VERSION or promoted.\n" +
+        "With --remote, the daemon sweeps a pushed --candidate. The working tree is swept here, on the daemon's pages.",
     )
     .option("--baseline <spec>", "the old build (default: the merge base with the default branch)")
     .option("--candidate <spec>", "the new build (default: the working tree)")
@@ -61,24 +62,44 @@ export default function addSweep(program: Command): void {
     .option("--no-cache", "parse every page again")
     .option("--bisect", "name the first commit behind each group of side effects")
     .option("--snapshots <file>", "sweep the pages of an exported WARC in place of the store's")
-    .option("--remote <url>", "have the daemon at this URL sweep; its token is $SWEEPGATE_TOKEN")
     .option("--name <name>", "with --remote: run this entry of the daemon's `sweeps`")
     .action(async (flags: Flags, command: Command) => {
-      refuseClashes(flags);
+      const url = remoteOf(command);
+      refuseClashes(flags, url);
       if (flags.out) {
         await makeOutFolder(flags.out);
         await removeReportFiles(flags.out);
       }
-      if (flags.remote) await sweepThere(flags.remote, flags);
-      else await withContext(command, (context) => sweepHere(context, flags));
+      if (url === undefined) return withLocalSeat(command, (seat, context) => sweepHere(seat, context, flags));
+      if (!needsThisMachine(flags)) return withRemoteSeat(command, url, (seat) => sweepThere(seat, flags));
+      await withLocalSeat(command, async (seat, context) => {
+        const baseline = await withRemoteSeat(command, url, (remote) => pullFirst(remote, context, flags));
+        await sweepHere(seat, context, { ...flags, baseline }, true);
+      });
     });
 }
 
-async function sweepHere(context: Context, flags: Flags): Promise<void> {
+/** A daemon sees only what is pushed. */
+function needsThisMachine({ name, baseline, candidate, intents, snapshots, watch, bisect }: Flags): boolean {
+  const isLocalBuild = candidate === undefined || [baseline, candidate].some((spec) => spec?.includes(":"));
+  return name === undefined && Boolean(isLocalBuild || intents || snapshots || watch || bisect);
+}
+
+/** Returns the baseline as this machine knows it. */
+async function pullFirst(remote: Seat, context: Context, { baseline, snapshots }: Flags): Promise<string | undefined> {
+  const { describePull, pullWithProgress } = await import("../snapshots/pull.ts");
+  if (!snapshots) remote.remark(describePull(await pullWithProgress(remote, context, {})));
+  if (baseline !== "promoted") return baseline;
+  const { promotedCommit } = await remote.perform(readSetting, {});
+  if (promotedCommit) return promotedCommit;
+  throw new UserError("The daemon has promoted no commit. Name a revision with --baseline, or leave it out.");
+}
+
+async function sweepHere(seat: Seat, context: Context, flags: Flags, isPulled = false): Promise<void> {
   const request = requestOf(flags, context.config.timezone);
   const signal = interruptSignal();
-  if (flags.watch) return (await import("../watch.ts")).watch(context, request, flags, signal);
-  const report = await withLocalExecutor(context, (executor) =>
+  if (flags.watch) return (await import("../watch.ts")).watch(context, request, { ...flags, seat }, signal);
+  const { id } = await withLocalExecutor(context, (executor) =>
     withSweepProgress(async (onProgress) => {
       const report = await sweepNow(context, executor, request, { signal, onProgress });
       if (!flags.bisect) return report;
@@ -91,32 +112,39 @@ async function sweepHere(context: Context, flags: Flags): Promise<void> {
       });
     }),
   );
-  if (flags.out) await writeReportFiles(context, report, flags.out);
-  await announce(report, flags, context.config.parser.repo, hasNextStep(context, report));
+  const reading = await readSeatedSweep(seat, id);
+  // It is the daemon that releases, so a promotion here would only mislead.
+  if (isPulled && reading.report.verdict === "pass" && !reading.report.partial) reading.hasNextStep = false;
+  await announce(seat, reading, flags, context.config.parser.repo);
 }
 
-/** It needs no config here: the daemon has its own. */
-async function sweepThere(url: string, flags: Flags): Promise<void> {
-  const { sweepRemotely } = await import("../remote.ts");
-  const request = requestOf(flags, Intl.DateTimeFormat().resolvedOptions().timeZone);
-  const options = { out: flags.out, signal: interruptSignal() };
-  const swept = await withSweepProgress((onProgress) => sweepRemotely(url, request, { ...options, onProgress }));
-  await announce(swept.report, flags, process.cwd(), !swept.isPromoted);
+async function sweepThere(seat: Seat, flags: Flags): Promise<void> {
+  const { sweepRemotely } = await import("../remote-sweep.ts");
+  const request = requestOf(flags, (await seat.perform(readSetting, {})).timezone);
+  const signal = interruptSignal();
+  const { id, state } = await withSweepProgress((onProgress) =>
+    sweepRemotely(seat.daemon as DaemonClient, request, { signal, onProgress }),
+  );
+  if (state === "skipped") return flags.json ? printJson({ id, state, headline: whySkipped }) : print(whySkipped);
+  const reading = await readSeatedSweep(seat, id);
+  const subfolder = reading.origin.kind === "git" ? reading.origin.subfolder : "";
+  await announce(seat, reading, flags, resolve(process.env.GITHUB_WORKSPACE ?? "", subfolder));
 }
 
-async function announce(report: Report, flags: Flags, repo: string, hasNextStep: boolean): Promise<void> {
+async function announce(seat: Seat, reading: SweepReading, flags: Flags, repo: string): Promise<void> {
+  if (flags.out) await writeReportFiles(seat, reading, flags.out);
   // These lines are workflow commands, which `remark` would disarm.
-  process.stderr.write(await reportToGitHub(process.env, repo, report));
-  printVerdict(report, flags.json, hasNextStep);
-  if (!flags.advisory || report.verdict === "pass") return;
+  process.stderr.write(await reportToGitHub(process.env, repo, reading.report, () => markdownOf(seat, reading)));
+  printVerdict(seat, reading, flags.json);
+  if (!flags.advisory || reading.report.verdict === "pass") return;
   remark("This sweep is advisory, so it exits with 0.");
   process.exitCode = 0;
 }
 
-function refuseClashes(flags: Flags): void {
-  const local = (["bisect", "snapshots", "watch"] as const).find((flag) => flags[flag]);
-  if (flags.remote && local) throw new UserError(`--${local} works only on this machine. Leave it or --remote out.`);
-  if (flags.name && !flags.remote) throw new UserError("--name asks a daemon for one of its sweeps. Add --remote URL.");
+function refuseClashes(flags: Flags, url: string | undefined): void {
+  const local = (["bisect", "intents", "snapshots", "watch"] as const).find((flag) => flags[flag]);
+  if (flags.name && local) throw new UserError(`--${local} works only on this machine. Leave it or --name out.`);
+  if (flags.name && !url) throw new UserError("--name asks a daemon for one of its sweeps. Add --remote URL.");
   if (flags.watch && flags.bisect) throw new UserError("--bisect cannot be used with --watch. Leave one out.");
 }
 

@@ -2,32 +2,25 @@ import type { Command } from "commander";
 import type { SweepSummary } from "../../core/model/sweep.ts";
 import { formatInstant } from "../../core/model/time.ts";
 import { clip, shortId, visible } from "../../core/text/words.ts";
+import { readSweeps } from "../../jobs/operations/sweeps.ts";
 import { verdictWord } from "../../report/terminal.ts";
-import { listPromotions } from "../../store/decisions.ts";
-import { listSweeps } from "../../store/sweeps.ts";
 import { wholeNumber } from "../arguments.ts";
-import { withContext } from "../context.ts";
-import { print, remark } from "../output.ts";
+import { print } from "../output.ts";
+import { addSeatOptions, withSeat } from "../seat.ts";
 import { colors } from "../sweep-output.ts";
 
 type Row = SweepSummary & { promoted: boolean; override: string | null };
 
 export default function addSweeps(program: Command): void {
-  program
-    .command("sweeps")
+  addSeatOptions(program.command("sweeps"))
     .description("list past sweeps, newest first")
     .option("--limit <count>", "how many", wholeNumber, 20)
     .option("--json", "print JSON Lines")
     .action((flags: { limit: number; json?: boolean }, command: Command) =>
-      withContext(command, ({ store }) => {
-        const sweeps = listSweeps(store, flags.limit);
-        const promotions = listPromotions(store);
-        if (sweeps.length === 0) remark("There are no sweeps yet. Run `sweepgate sweep`.");
-        for (const sweep of sweeps) {
-          const promotion = promotions.find((one) => one.sweep === sweep.id);
-          const row = { ...sweep, promoted: promotion !== undefined, override: promotion?.override ?? null };
-          print(flags.json ? JSON.stringify(toJson(row)) : toText(row));
-        }
+      withSeat(command, async (seat) => {
+        const rows = await seat.perform(readSweeps, { limit: flags.limit });
+        if (rows.length === 0) seat.remark("There are no sweeps yet. Run `sweepgate sweep`.");
+        for (const row of rows) print(flags.json ? JSON.stringify(toJson(row)) : toText(row));
       }),
     );
 }
@@ -46,7 +39,7 @@ function toJson({ createdAt, finishedAt, request, baseline, candidate, ...rest }
 function toText(row: Row): string {
   const { id, state, verdict, headline, error, createdAt, request, baseline, candidate, promoted, override } = row;
   const specs = [baseline?.spec ?? request.baseline, candidate?.spec ?? request.candidate];
-  const builds = specs.map((spec = "?") => (/^[0-9a-f]{40}$/.test(spec) ? shortId(spec) : spec)).join(" -> ");
+  const builds = specs.map((spec = "?") => (/^[0-9a-f]{40,64}$/.test(spec) ? shortId(spec) : spec)).join(" -> ");
   const mark = promoted ? `  (promoted${override ? ` by override: ${override}` : ""})` : "";
   const when = `${formatInstant(createdAt).slice(0, 16)}Z`;
   const result = `${verdict ? verdictWord(verdict, colors) : state}  ${visible(clip(headline ?? error ?? "", 300))}`;

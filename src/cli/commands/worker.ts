@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import type { Command } from "commander";
 import { messageOf, UserError } from "../../core/model/errors.ts";
 import { readAddress, readToken } from "../../store/daemon-files.ts";
-import { wholeNumber } from "../arguments.ts";
+import { daemonUrl, wholeNumber } from "../arguments.ts";
 import { configFileOf, readConfig } from "../context.ts";
 import { stopSignal } from "../interrupt.ts";
 
@@ -23,12 +23,12 @@ export default function addWorker(program: Command): void {
     .option("--heartbeat-file <file>", "touch this file while the daemon answers, for a health check")
     .action(async ({ daemon, processes = availableParallelism(), heartbeatFile }: Flags, command: Command) => {
       const signal = stopSignal();
-      const url = daemon ?? process.env.SWEEPGATE_URL;
+      const url = daemon ?? process.env.SWEEPGATE_URL?.trim();
       const near = url ? { url, token: undefined } : await daemonOfConfig(command);
       const token = process.env.SWEEPGATE_TOKEN?.trim() || near.token;
       const onHeartbeat = heartbeatFile === undefined ? undefined : () => touch(heartbeatFile);
       const { Worker } = await import("../../daemon/worker.ts");
-      await new Worker({ url: near.url, token, processes, onHeartbeat }, process.env).run(signal);
+      await new Worker({ url: daemonUrl(near.url), token, processes, onHeartbeat }, process.env).run(signal);
     });
 }
 

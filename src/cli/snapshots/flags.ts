@@ -1,7 +1,8 @@
 import { UserError } from "../../core/model/errors.ts";
-import type { Context } from "../../jobs/context.ts";
+import { readSetting } from "../../jobs/operations/setting.ts";
 import type { SnapshotFilter } from "../../jobs/snapshots/choose.ts";
 import { instantFlag } from "../arguments.ts";
+import type { Seat } from "../seat.ts";
 
 /** The flags of `snapshots` itself, which its subcommands see too. */
 export interface Flags {
@@ -12,8 +13,9 @@ export interface Flags {
   quarantined?: boolean;
 }
 
-export function selectionOf({ config }: Context, { source, since, latest }: Flags): SnapshotFilter {
-  return { sources: source, since: instantFlag("--since", since, config.timezone), latest };
+export async function selectionOf(seat: Seat, { source, since, latest }: Flags): Promise<SnapshotFilter> {
+  const timezone = since === undefined ? "" : (await seat.perform(readSetting, {})).timezone;
+  return { sources: source, since: instantFlag("--since", since, timezone), latest };
 }
 
 /** Pruning the whole store when one source was named would be a bad surprise. */

@@ -59,6 +59,11 @@ export function contentOf({ status, blob, encoding, responses }: Omit<Snapshot, 
   return idOf(status, blob, encoding, answers.sort());
 }
 
+/** The same for one capture in every store, and short, since a pull lists them all. */
+export function captureKey({ source, at, error, snapshots }: Capture): string {
+  return idOf(source, at, error, snapshots).slice(0, 16);
+}
+
 /** Every blob that a snapshot needs. */
 export function blobsOf({ blob, screenshot, responses }: Snapshot): string[] {
   return [blob, ...(screenshot ? [screenshot] : []), ...responses.map((response) => response.blob)];
@@ -82,6 +87,16 @@ export function storedHeaders(headers: Record<string, string>, variables: Variab
 /** A URL as it is stored: with no password or token, and no value from the environment. */
 export function storedUrl(url: string, variables: Variables): string {
   return conceal(url.replace(/^(https?:\/\/)[^/?#]*@/i, "$1"), variables);
+}
+
+/** A snapshot as it may leave the store. One from an earlier release may hold tokens in its URLs and headers. */
+export function withSecretsMasked(snapshot: Snapshot): Snapshot {
+  const masked = <Answer extends Pick<Snapshot, "url" | "headers">>(answer: Answer) => ({
+    ...answer,
+    url: storedUrl(answer.url, {}),
+    headers: storedHeaders(answer.headers, {}),
+  });
+  return { ...masked(snapshot), responses: snapshot.responses.map(masked) };
 }
 
 /** Where a source with `record: true` keeps its `Set-Cookie` lines, with masks for their values. */

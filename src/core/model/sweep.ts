@@ -2,7 +2,10 @@ import type { BuildRef } from "./build.ts";
 import type { Report, Verdict } from "./report.ts";
 import type { Instant } from "./time.ts";
 
-export type SweepState = "queued" | "running" | "done" | "error" | "cancelled";
+/** `skipped` is a named sweep that was asked for while its candidate was the promoted build. */
+export type SweepState = "queued" | "running" | "done" | "error" | "cancelled" | "skipped";
+
+export const whySkipped = "The candidate is the promoted build, so there is nothing to sweep.";
 
 /** What a user or a schedule asked for. */
 export interface SweepRequest {

@@ -24,6 +24,8 @@ export const sweepBody = z.strictObject({
   since: z.number().int().optional().describe("Only snapshots seen since then, in ms since 1970 (partial)"),
   latest: z.boolean().optional().describe("Only each source's newest capture (partial)"),
   affected: z.boolean().optional().describe("Only the snapshots that changed code runs on (partial)"),
+  quarantined: sources.optional().describe("Add these sources' quarantined pages"),
+  now: z.number().int().optional().describe("Freeze the clock here, in ms since 1970"),
   noCache: z.boolean().optional().describe("Parse every page again"),
 });
 

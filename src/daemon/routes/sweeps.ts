@@ -5,7 +5,7 @@ import { formatInstant } from "../../core/model/time.ts";
 import type { SweepView } from "../../core/review/views.ts";
 import type { Context } from "../../jobs/context.ts";
 import { finishedSweep } from "../../jobs/sweep/finished.ts";
-import { changesAsJsonLines } from "../../jobs/sweep/report-files.ts";
+import { changeFiles, changesAsJsonLines } from "../../jobs/sweep/report-files.ts";
 import { listPromotions } from "../../store/decisions.ts";
 import { lastStepOf, listJobs } from "../../store/jobs.ts";
 import { findSweep, listSweeps } from "../../store/sweeps.ts";
@@ -17,7 +17,7 @@ const build = z.object({ spec: z.string(), id: z.string() }).nullable();
 
 const summary = z.object({
   id: z.string(),
-  state: z.enum(["queued", "running", "done", "error", "cancelled"]),
+  state: z.enum(["queued", "running", "done", "error", "cancelled", "skipped"]),
   name: z.string().nullable(),
   trigger: z.string(),
   createdAt: z.string(),
@@ -95,8 +95,3 @@ export function sweepRoutes(context: Context, progressOf: (sweep: string) => Pro
     }
   };
 }
-
-const changeFiles = [
-  ["changeset.jsonl", "intended"],
-  ["side-effects.jsonl", "sideEffect"],
-] as const;

@@ -10,40 +10,57 @@ import type { Approval } from "../../core/intents/approval.ts";
 import { setAsideBy } from "../../core/intents/approval.ts";
 import { isIntentsFile } from "../../core/intents/intent.ts";
 import { UserError } from "../../core/model/errors.ts";
-import type { Plan } from "../../core/model/plan.ts";
 import type { Context } from "../context.ts";
 import type { FinishedSweep } from "../sweep/finished.ts";
 
 const folderName = "intents";
 
-/** Where a sweep's approvals are written, so that the next sweep finds them or, failing that, can be given them. */
+/** Where a sweep's approvals belong, and what writing them needs to know. */
+export interface ApprovalPlace {
+  /** The parser's folder in a working tree. A build with none, such as a package, gets its approvals through one file. */
+  home?: string;
+  /** With one, approvals are added to that file. Otherwise each gets a file of its own. */
+  file?: string;
+  timezone: string;
+  /** The ids that the baseline holds. */
+  spent: string[];
+}
+
+/** Neither `home` nor `file` is set where the config is only a copy. The store then keeps the approvals. */
+export function approvalPlaceOf({ config }: Context, { request, builds, plan }: FinishedSweep): ApprovalPlace {
+  const { origin } = builds.candidate;
+  const { repo } = config.parser;
+  const facts = { timezone: config.timezone, spent: plan.spent };
+  if (config.commit !== undefined) return facts;
+  const localRepo = origin.kind === "git" && isAbsolute(repo) ? repo : undefined;
+  const home = origin.kind === "dir" ? join(origin.path, origin.subfolder) : localRepo;
+  return {
+    ...facts,
+    home,
+    file: request.intents ?? (home ? undefined : join(config.folder, "sweepgate.intents.yaml")),
+  };
+}
+
+/** Writes a sweep's approvals so that the next sweep finds them or, failing that, can be given them. */
 export class ApprovalFiles {
   /** What the last call of `write` did. */
   written = "";
   deleted: string[] = [];
   /** False when a sweep needs `--intents` to read them. */
   readonly isFound: boolean;
-  readonly #context: Context;
-  readonly #plan: Plan;
+  readonly #place: ApprovalPlace;
   readonly #folder: string;
   readonly #named: string | undefined;
 
-  /** With `named`, approvals are added to that file. Otherwise each gets a file of its own. */
-  constructor(context: Context, { request, builds, plan }: FinishedSweep, named = request.intents) {
-    const { origin } = builds.candidate;
-    const { repo } = context.config.parser;
-    const localRepo = origin.kind === "git" && isAbsolute(repo) ? repo : undefined;
-    const home = origin.kind === "dir" ? join(origin.path, origin.subfolder) : localRepo;
-    this.#context = context;
-    this.#plan = plan;
-    this.#folder = join(home ?? context.config.folder, folderName);
-    // A build with no folder here, such as a package, gets all its approvals through one file.
-    this.#named = named ?? (home ? undefined : join(context.config.folder, "sweepgate.intents.yaml"));
+  constructor(place: ApprovalPlace) {
+    this.#place = place;
+    this.#folder = join(place.home ?? "", folderName);
+    this.#named = place.file;
     this.isFound = this.#named === undefined;
   }
 
   write(approval: Approval): void {
-    const day = DateTime.now().setZone(this.#context.config.timezone).toISODate();
+    const day = DateTime.now().setZone(this.#place.timezone).toISODate();
     const path = this.#named ?? join(this.#folder, `${day}-${approval.id}.intents.yaml`);
     const text = approvalsYaml([approval], existsSync(path) ? openYaml(path) : undefined);
     try {
@@ -69,7 +86,7 @@ export class ApprovalFiles {
     return paths.filter((path) => {
       const { ids, approvals, unexercised } = readSpent([path]);
       const isOnlyApprovals = approvals.length > 0 && ids.length === approvals.length && unexercised.length === 0;
-      return isOnlyApprovals && ids.every((id) => this.#plan.spent.includes(id)) && setAsideBy(approvals).size === 0;
+      return isOnlyApprovals && ids.every((id) => this.#place.spent.includes(id)) && setAsideBy(approvals).size === 0;
     });
   }
 }

@@ -7,7 +7,7 @@ import type { Work } from "../../core/model/job.ts";
 import type { Pair } from "../../core/model/side.ts";
 import { isWatched } from "../../core/model/source.ts";
 import type { ScheduledSweep, SweepRequest } from "../../core/model/sweep.ts";
-import { limitsOf } from "../../core/verdict/selection.ts";
+import { flagsOf, limitsOf } from "../../core/verdict/selection.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { enqueueJob, listJobs, type NewJob } from "../../store/jobs.ts";
 import { createSweep, saveBuilds } from "../../store/sweeps.ts";
@@ -28,7 +28,10 @@ export function namedSweep({ sweeps }: Config, name: string): ScheduledSweep {
 /** A folder or a package would let whoever can ask for a sweep choose any code for us to run. */
 export function checkRequest({ config }: Context, request: SweepRequest): void {
   const { name, baseline, candidate } = request;
-  if (name !== undefined && ((baseline ?? candidate) !== undefined || limitsOf(request).length > 0)) {
+  if (
+    name !== undefined &&
+    ((baseline ?? candidate) !== undefined || [...limitsOf(request), ...flagsOf(request)].length > 0)
+  ) {
     throw new UserError(
       "A named sweep is whole, and takes its builds from the config. Give the name alone, or builds.",
     );

@@ -16,14 +16,18 @@ export function chooseSnapshots(
   context: Context,
   selection: SnapshotFilter,
 ): { captures: Capture[]; snapshots: Snapshot[] } {
+  const captures = chooseCaptures(context, selection);
+  const seen = new Set(captures.flatMap((capture) => capture.snapshots));
+  return { captures, snapshots: listSnapshots(context.store).filter(({ id }) => seen.has(id)) };
+}
+
+export function chooseCaptures(context: Context, selection: SnapshotFilter): Capture[] {
   const { store } = context;
   const { sources, since = Number.NEGATIVE_INFINITY, latest } = selection;
   requireKnownSources(context, sources);
-  const captures = (latest ? newestCaptures(store) : listCaptures(store)).filter(
+  return (latest ? newestCaptures(store) : listCaptures(store)).filter(
     ({ source, at }) => at >= since && (!sources || sources.includes(source)),
   );
-  const seen = new Set(captures.flatMap((capture) => capture.snapshots));
-  return { captures, snapshots: listSnapshots(store).filter(({ id }) => seen.has(id)) };
 }
 
 /** Refuses an id that is neither in the config nor in the store. */

@@ -7,11 +7,15 @@ import { messageOf } from "../../core/model/errors.ts";
 import type { Report } from "../../core/model/report.ts";
 import { visible } from "../../core/text/words.ts";
 import { type Locate, renderAnnotations, withoutWorkflowCommands } from "../../report/github.ts";
-import { renderMarkdown } from "../../report/markdown.ts";
 import { pathInside, realPath } from "../../system/paths.ts";
 
 /** Writes the job summary, and returns the lines for the log, which hold the annotations. Outside Actions, nothing. */
-export async function reportToGitHub(environment: Environment, repo: string, report: Report): Promise<string> {
+export async function reportToGitHub(
+  environment: Environment,
+  repo: string,
+  report: Report,
+  markdown: () => string,
+): Promise<string> {
   const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY: summary, GITHUB_WORKSPACE: workspace } = environment;
   const locate: Locate = (name, line) => {
     const path = join(repo, name);
@@ -21,7 +25,7 @@ export async function reportToGitHub(environment: Environment, repo: string, rep
   };
   const lines = GITHUB_ACTIONS === "true" ? renderAnnotations(report, locate) : [];
   try {
-    if (summary) await appendFile(summary, `\n${renderMarkdown(report)}`);
+    if (summary) await appendFile(summary, `\n${markdown()}`);
   } catch (error) {
     // The verdict must still decide the exit code, as in a container that cannot see the runner's file.
     lines.push(withoutWorkflowCommands(visible(`The job summary was not written (${messageOf(error)}). Use --out.`)));

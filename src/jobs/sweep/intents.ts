@@ -6,7 +6,8 @@ import { isIntentsFile } from "../../core/intents/intent.ts";
 import type { Build, BuildRef } from "../../core/model/build.ts";
 import type { Pair } from "../../core/model/side.ts";
 import type { Sweep } from "../../core/model/sweep.ts";
-import { listAcceptances, listPromotions } from "../../store/decisions.ts";
+import { currentPromotion, listAcceptances, listPromotions } from "../../store/decisions.ts";
+import { type PulledDecisions, pulledDecisions } from "../../store/pulled.ts";
 import type { Context } from "../context.ts";
 import { buildFiles } from "../parsing/builds.ts";
 
@@ -33,7 +34,8 @@ export async function intentsOf(context: Context, { request }: Pick<Sweep, "requ
   const kept = listAcceptances(context.store).filter(({ pair }) => pair !== null);
   const isWritten = ({ id }: { id: string }) => [...written.intents, ...written.approvals].some((one) => one.id === id);
   const intents = kept.flatMap(({ pair, intents }) => (pair === pairId(builds) ? intents : []));
-  const approvals = kept.flatMap(({ approval }) => approval ?? []);
+  const pulled = pulledDecisions(context.store);
+  const approvals = [...kept.flatMap(({ approval }) => approval ?? []), ...pulled.approvals];
   return {
     intents: [...written.intents, ...intents.filter((intent) => !isWritten(intent))],
     approvals: [...written.approvals, ...approvals.filter((one) => !isWritten(one))].filter(
@@ -41,8 +43,23 @@ export async function intentsOf(context: Context, { request }: Pick<Sweep, "requ
     ),
     unexercised: written.unexercised.filter((entry) => !spent.unexercised.some((old) => isDeepStrictEqual(old, entry))),
     spent: spent.ids,
-    setAside: setAsideBy(spent.approvals),
+    setAside: new Map([...setAsideBy(spent.approvals), ...pulled.setAside].sort(([, a], [, b]) => a - b)),
   };
+}
+
+/** What a sweep from the promoted build takes from this store, for another store that sweeps the same pages. */
+export async function decisionsToPull(context: Context): Promise<PulledDecisions> {
+  const build = currentPromotion(context.store)?.build;
+  if (!build) {
+    const kept = listAcceptances(context.store).flatMap(({ pair, approval }) => (pair && approval) || []);
+    return { approvals: kept, setAside: [] };
+  }
+  const { approvals, setAside } = await intentsOf(
+    context,
+    { request: { trigger: "cli" } },
+    { baseline: build, candidate: build },
+  );
+  return { approvals, setAside: [...setAside] };
 }
 
 /** What a build holds in its files, and what was accepted on the way to its promotion. */

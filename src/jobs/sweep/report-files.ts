@@ -2,11 +2,13 @@ import { access, constants, mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Standing } from "../../core/model/change.ts";
 import { messageOf, UserError } from "../../core/model/errors.ts";
-import type { Report } from "../../core/model/report.ts";
-import { renderJunit } from "../../report/junit.ts";
-import { renderMarkdown } from "../../report/markdown.ts";
 import { changeBatches } from "../../store/changes.ts";
 import type { Context } from "../context.ts";
+
+export const changeFiles = [
+  ["changeset.jsonl", "intended"],
+  ["side-effects.jsonl", "sideEffect"],
+] as const;
 
 /** Made before the work starts, so that a wrong path costs no sweep. */
 export async function makeOutFolder(folder: string): Promise<void> {
@@ -23,18 +25,6 @@ export async function removeReportFiles(folder: string): Promise<void> {
   for (const name of ["report.json", "REPORT.md", "junit.xml", "changeset.jsonl", "side-effects.jsonl"]) {
     await rm(join(folder, name), { force: true });
   }
-}
-
-export async function writeReportFiles(context: Context, report: Report, folder: string): Promise<void> {
-  await writeChanges(context, report.id, "intended", join(folder, "changeset.jsonl"));
-  await writeChanges(context, report.id, "sideEffect", join(folder, "side-effects.jsonl"));
-  await writeRenderings(report, folder);
-}
-
-export async function writeRenderings(report: Report, folder: string): Promise<void> {
-  await writeFile(join(folder, "REPORT.md"), renderMarkdown(report));
-  await writeFile(join(folder, "junit.xml"), renderJunit(report));
-  await writeFile(join(folder, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
 }
 
 export function writeChanges(context: Context, sweep: string, standing: Standing, path: string): Promise<void> {

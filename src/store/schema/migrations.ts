@@ -1,6 +1,7 @@
 import { approvalTables } from "./approvals.ts";
 import { captureTables } from "./captures.ts";
 import { driftColumns } from "./drift.ts";
+import { pulledTables } from "./pulled.ts";
 import { serviceTables } from "./service.ts";
 import { sharedTables } from "./sharing.ts";
 import { sweepTables } from "./sweeps.ts";
@@ -14,4 +15,5 @@ export const migrations = [
   sharedTables,
   driftColumns,
   tokenTables,
+  pulledTables,
 ];

@@ -14,7 +14,14 @@ const shapes: Record<Tone, string> = {
 };
 
 export const verdictTones: Record<Verdict, Tone> = { pass: "good", fail: "bad", inconclusive: "warn" };
-const stateTones = { queued: "idle", running: "busy", done: "idle", error: "bad", cancelled: "idle" } as const;
+const stateTones = {
+  queued: "idle",
+  running: "busy",
+  done: "idle",
+  error: "bad",
+  cancelled: "idle",
+  skipped: "idle",
+} as const;
 
 export function toneOf({ verdict, state }: SweepView): Tone {
   return verdict ? verdictTones[verdict] : stateTones[state];

@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openContext } from "../../../src/jobs/context.ts";
-import { exportSnapshots } from "../../../src/jobs/snapshots/export.ts";
 import { readExport } from "../../../src/jobs/snapshots/exported-pages.ts";
 import { importPaths } from "../../../src/jobs/snapshots/import.ts";
 import { renderAnnotations, withoutWorkflowCommands } from "../../../src/report/github.ts";
+import { exportSnapshots } from "../../support/export.ts";
 import { Folder } from "../../support/folder.ts";
 
 /** The lines that the Actions runner would obey. */

@@ -1,0 +1,14 @@
+import { z } from "zod";
+import { currentPromotion } from "../../store/decisions.ts";
+import { operation } from "./operation.ts";
+
+/** What a request is read against: the zone of its times, and what `promoted` stands for. */
+export const readSetting = operation({
+  name: "setting",
+  scope: "read",
+  input: z.object({}),
+  run({ config, store }) {
+    const origin = currentPromotion(store)?.build.origin;
+    return { timezone: config.timezone, promotedCommit: origin?.kind === "git" ? origin.commit : null };
+  },
+});

@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { sourceOf } from "../../config/config.ts";
+import { UserError } from "../../core/model/errors.ts";
+import type { Snapshot } from "../../core/model/snapshot.ts";
+import { formatInstant } from "../../core/model/time.ts";
+import { findSnapshot, setQuarantine } from "../../store/snapshots.ts";
+import { chooseSnapshots } from "../snapshots/choose.ts";
+import { writeExport } from "../snapshots/export.ts";
+import { type Call, operation } from "./operation.ts";
+
+export const snapshotFilter = z.object({
+  sources: z.array(z.string()).optional(),
+  since: z.number().optional(),
+  latest: z.boolean().optional(),
+});
+
+export function factsOf({ id, source, url, status, capturedAt, bytes, quarantined }: Snapshot) {
+  return { id, source, url, status, capturedAt: formatInstant(capturedAt), bytes, quarantined };
+}
+
+export const readSnapshots = operation({
+  name: "snapshots",
+  scope: "read",
+  input: snapshotFilter,
+  run: (context, filter) => chooseSnapshots(context, filter).snapshots.map(factsOf),
+});
+
+/** With its body or, on request, its screenshot, in base 64. */
+export const readSnapshot = operation({
+  name: "snapshot",
+  scope: "read",
+  input: z.object({ id: z.string(), part: z.enum(["blob", "screenshot"]) }),
+  async run({ config, store }, { id, part }) {
+    const snapshot = findSnapshot(store, id);
+    const hash = snapshot[part];
+    if (!hash) throw new UserError(`${id} has no screenshot. Only a source with \`render\` gets one.`);
+    const encoding = snapshot.encoding ?? sourceOf(config, snapshot.source).encoding;
+    return { snapshot, encoding, base64: (await store.blobs.get(hash)).toString("base64") };
+  },
+});
+
+/** Quarantines snapshots, or with a null `reason` releases them. */
+export const ruleOnSnapshots = operation({
+  name: "quarantine",
+  scope: "decide",
+  input: z.object({ ids: z.array(z.string()), reason: z.string().max(2000).nullable() }),
+  run({ store }, { ids, reason }) {
+    const snapshots = ids.map((id) => findSnapshot(store, id));
+    for (const { id } of snapshots) setQuarantine(store, id, reason, true);
+    return snapshots.map(({ id, url }) => ({ id, url }));
+  },
+});
+
+/** Emits a WARC file in pieces, in base 64, and returns how many snapshots it holds. */
+export const streamWarc = operation({
+  name: "export",
+  scope: "read",
+  input: z.object({ filter: snapshotFilter, isPacked: z.boolean() }),
+  run: (context, { filter, isPacked }, { emit }: Call<string>) =>
+    writeExport(context, filter, isPacked, (piece) => emit(Buffer.from(piece).toString("base64"))),
+});
+
+export const pruneNow = operation({
+  name: "prune",
+  scope: "owner",
+  input: z.object({ dryRun: z.boolean().optional() }),
+  async run(context, { dryRun }) {
+    const { pruneStore } = await import("../snapshots/prune.ts");
+    return { pruned: await pruneStore(context, { dryRun }), hasKeep: context.config.keep !== undefined };
+  },
+});
+
+export const verifyNow = operation({
+  name: "verify",
+  scope: "read",
+  input: z.object({}),
+  run: async (context, _, { onProgress }) => (await import("../snapshots/verify.ts")).verifyStore(context, onProgress),
+});

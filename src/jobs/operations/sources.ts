@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { currentPromotion } from "../../store/decisions.ts";
+import { listReadings } from "../../store/readings.ts";
+import { newestLiveCapture } from "../../store/review.ts";
+import { operation } from "./operation.ts";
+
+const sources = z.array(z.string());
+const mostReadings = 10;
+
+export const captureNow = operation({
+  name: "capture",
+  scope: "sweep",
+  input: z.object({ sources: sources.optional() }),
+  async run(context, { sources }, { signal, onProgress }) {
+    const { captureSources } = await import("../snapshots/capture.ts");
+    return captureSources(context, sources, { signal, onProgress: ({ done, total }) => onProgress(done, total) });
+  },
+});
+
+export const readDrift = operation({
+  name: "drift",
+  scope: "read",
+  input: z.object({ sources: sources.optional() }),
+  async run(context, { sources }, { signal }) {
+    const { store } = context;
+    const { checkDrift, watchedSources } = await import("../snapshots/drift.ts");
+    const drifts = await checkDrift(context, sources, { signal });
+    const readingsOf = (source: string, limit: number) =>
+      listReadings(store, source, limit).map(({ capture, at, records, drifted, history }) => ({
+        source,
+        capture,
+        at,
+        records,
+        drifted,
+        history,
+      }));
+    return {
+      drifts,
+      isPromoted: currentPromotion(store) !== undefined,
+      /** The watched sources that have a capture, each with its newest reading. */
+      captured: watchedSources(context, sources)
+        .filter(({ id }) => newestLiveCapture(store, id))
+        .map(({ id }) => ({ id, reading: readingsOf(id, 1)[0] ?? null })),
+      /** The latest of each source that was named. */
+      readings: (sources ?? []).map((id) => readingsOf(id, mostReadings)),
+    };
+  },
+});
+
+export const acceptCaptures = operation({
+  name: "accept-drift",
+  scope: "decide",
+  input: z.object({ sources, capture: z.number().int().optional() }),
+  async run(context, { sources, capture }) {
+    const { acceptDrift } = await import("../snapshots/drift.ts");
+    return acceptDrift(context, sources, capture).map(({ id, at }) => ({ id, at }));
+  },
+});

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import type { Approval } from "../../core/intents/approval.ts";
+import type { ChangeLine } from "../../core/model/change.ts";
+import { changeBatches, listChanges } from "../../store/changes.ts";
+import { listPromotions } from "../../store/decisions.ts";
+import { listSweeps } from "../../store/sweeps.ts";
+import { changeSetPath } from "../release/promote.ts";
+import { accept } from "../review/accept.ts";
+import { approvalPlaceOf } from "../review/approval-files.ts";
+import { findPage, finishedSweep, hasNextStep } from "../sweep/finished.ts";
+import { type Call, operation } from "./operation.ts";
+
+const sweep = z.string();
+const limit = z.number().int();
+
+export const readSweeps = operation({
+  name: "sweeps",
+  scope: "read",
+  input: z.object({ limit }),
+  run({ store }, { limit }) {
+    const promotions = listPromotions(store);
+    return listSweeps(store, limit).map((sweep) => {
+      const promotion = promotions.find((one) => one.sweep === sweep.id);
+      return { ...sweep, promoted: promotion !== undefined, override: promotion?.override ?? null };
+    });
+  },
+});
+
+export const readSweep = operation({
+  name: "sweep",
+  scope: "read",
+  input: z.object({ sweep }),
+  run(context, { sweep }) {
+    const finished = finishedSweep(context, sweep);
+    const { id, report, builds } = finished;
+    const isPromoted = listPromotions(context.store).some(({ sweep }) => sweep === id);
+    return {
+      report,
+      hasNextStep: !isPromoted && hasNextStep(context, report),
+      /** The file of its change set, once it is promoted. */
+      changeSet: isPromoted ? changeSetPath(context, id) : null,
+      origin: builds.candidate.origin,
+      approvalPlace: approvalPlaceOf(context, finished),
+      configuredSources: context.config.sources.map(({ id }) => id),
+    };
+  },
+});
+
+export type SweepReading = Awaited<ReturnType<typeof readSweep.run>>;
+
+const filter = z.object({
+  group: z.string().optional(),
+  snapshot: z.string().optional(),
+  standing: z.enum(["intended", "sideEffect"]).optional(),
+});
+
+/** The first changes that fit. A `limit` of -1 is none. */
+export const readChanges = operation({
+  name: "changes",
+  scope: "read",
+  input: z.object({ sweep, filter, limit }),
+  run: ({ store }, { sweep, filter, limit }) =>
+    listChanges(store, sweep, filter, limit).map(({ standing, line }) => ({
+      standing,
+      ...(JSON.parse(line) as ChangeLine),
+    })),
+});
+
+/** All changes that fit, as pieces of JSON Lines without their last line break. */
+export const streamChanges = operation({
+  name: "change-lines",
+  scope: "read",
+  input: z.object({ sweep, filter }),
+  async run({ store }, { sweep, filter }, { emit }: Call<string>) {
+    for (const batch of changeBatches(store, sweep, filter)) await emit(batch.map(({ line }) => line).join("\n"));
+  },
+});
+
+export const readOutcomes = operation({
+  name: "outcomes",
+  scope: "read",
+  input: z.object({ sweep, snapshot: z.string() }),
+  run(context, input) {
+    const { snapshot, url, page, baseline, candidate } = findPage(context, input.sweep, input.snapshot);
+    const { source, now, timezone } = page;
+    return { snapshot, url, source, now, timezone, baseline: baseline.outcome, candidate: candidate.outcome };
+  },
+});
+
+/** With `isFiled`, the caller writes the approval down as it is emitted, and the store does not keep it for later sweeps. */
+export const acceptChanges = operation({
+  name: "accept",
+  scope: "decide",
+  input: z.object({
+    sweep,
+    ids: z.array(z.string()).readonly(),
+    sources: z.array(z.string()).readonly().optional(),
+    reason: z.string().max(2000),
+    isFiled: z.boolean(),
+  }),
+  async run(context, { sweep, isFiled, ...request }, { emit }: Call<Approval>) {
+    const { approval } = await accept(context, finishedSweep(context, sweep), request, isFiled ? emit : undefined);
+    return { approval };
+  },
+});
