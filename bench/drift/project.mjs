@@ -24,7 +24,7 @@ export async function openProject(options) {
   const environment = { ...process.env, SWEEPGATE_CACHE: join(home, "cache") };
   const context = await openContext(join(home, "sweepgate.yaml"), environment);
   const build = await resolveSpec(context, "v3");
-  savePromotion(context.store, { build, archive: null, sweep: null, override: null, spentIntents: [], at: 0 });
+  savePromotion(context.store, { build, archive: null, at: 0 });
   return {
     context,
     build,

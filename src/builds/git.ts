@@ -5,11 +5,12 @@ import { ByteReader } from "./byte-reader.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment, withoutCredentials } from "./environment.ts";
 
-const limitMs = 30 * 60_000;
+const usualLimitMs = 30 * 60_000;
 
 interface GitOptions {
   input?: string;
   environment?: Environment;
+  limitMs?: number;
 }
 
 export interface GitResult {
@@ -35,7 +36,7 @@ export class Git {
     const child = this.#start(words, options);
     const chunks: Buffer[] = [];
     child.stdout.on("data", (chunk) => chunks.push(chunk));
-    return { ...(await this.#ending(child)), stdout: Buffer.concat(chunks).toString() };
+    return { ...(await this.#ending(child, options.limitMs)), stdout: Buffer.concat(chunks).toString() };
   }
 
   async output(words: string[], options: GitOptions = {}): Promise<string> {
@@ -82,7 +83,7 @@ export class Git {
     return child;
   }
 
-  #ending(child: ChildProcessWithoutNullStreams): Promise<Omit<GitResult, "stdout">> {
+  #ending(child: ChildProcessWithoutNullStreams, limitMs = usualLimitMs): Promise<Omit<GitResult, "stdout">> {
     let stderr = "";
     child.stderr.setEncoding("utf8").on("data", (text) => {
       stderr = (stderr + text).slice(-4000);

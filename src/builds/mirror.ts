@@ -90,7 +90,7 @@ async function fetchPastLocks(git: Git, url: string, environment: Environment): 
 }
 
 /** A login goes to git through a helper for that one host, and so stays out of the process list. */
-function accessTo(url: string): { url: string; words: string[]; environment: Environment } {
+export function accessTo(url: string): { url: string; words: string[]; environment: Environment } {
   const login = loginOf(url);
   if (!login || !URL.canParse(login.url)) return { url: login?.url ?? url, words: [], environment: {} };
   const [user = "", ...password] = login.text.split(":").map((part) => percentDecode(part));

@@ -10,6 +10,14 @@ export function print(text: string): void {
   process.stdout.write(`${forLog(text)}\n`);
 }
 
+/** JSON Lines of any length, no faster than the reader takes them. It stops when the reader does. */
+export async function printPieces(pieces: Iterable<string> | AsyncIterable<string>): Promise<void> {
+  for await (const piece of pieces) {
+    const failed = await new Promise((resolve) => process.stdout.write(forLog(piece), resolve));
+    if (failed) return;
+  }
+}
+
 export function printJson(value: unknown): void {
   print(JSON.stringify(value, null, 2));
 }

@@ -43,7 +43,9 @@ export const approvalSchema = mapping({
   reason: z.string(),
   asOf: instant("UTC"),
   changes: z.array(changes).default([]),
-  waivers: z.array(mapping({ code: z.enum(["untested", "parserWithoutPages", "gap"]), subjects: strings })).default([]),
+  waivers: z
+    .array(mapping({ code: z.enum(["untested", "parserWithoutPages", "gap", "rolledBack"]), subjects: strings }))
+    .default([]),
   code: z.string().transform((stamps) => stamps.split(/\s+/).filter(Boolean)),
   reviewed: mapping({
     sample: z.string().transform((sample) => sample.replace(/\s/g, "")),

@@ -9,6 +9,7 @@ import type { Source } from "../core/model/source.ts";
 import type { ScheduledSweep } from "../core/model/sweep.ts";
 import type { ConfigProblem, Path } from "./check.ts";
 import { readValues } from "./read-values.ts";
+import { refuseSweptRef } from "./release.ts";
 import { configSchema, type SideSections } from "./schema.ts";
 import { selectorsCutByComments } from "./selectors.ts";
 import { type SourceDefaults, toSource } from "./sources.ts";
@@ -32,6 +33,8 @@ export interface Config extends Pick<SourceDefaults, "expect" | "ignoreDrift"> {
   sources: Source[];
   sourcesModule?: string;
   sweeps: ScheduledSweep[];
+  /** `ref` is a full name, such as refs/heads/production. `webhook` may still hold `${NAME}`. */
+  release: { ref?: string; webhook?: string };
   server: { host: string; port: number; publicUrl?: string };
   /** `declared` is false when the config does not name the file, which then need not exist. */
   golden: { file: string; declared: boolean; schedule?: string };
@@ -63,7 +66,7 @@ export async function loadConfig(
     folder,
     environment,
   });
-  const schema = configSchema(zone, sideSections);
+  const schema = configSchema(zone, sideSections).superRefine(refuseSweptRef);
   const known = [...faults, ...selectorsCutByComments(yaml.document), ...(await faultsInExpect(value as Json))];
   const written = checkYaml(yaml, schema, value, known);
   const { repo, adapter, timeout, memory, ...parser } = written.parser;

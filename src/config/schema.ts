@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { mapping } from "./check.ts";
+import { releaseSchema } from "./release.ts";
 import { captureSchema, driftKeys, sourcesSchema } from "./sources.ts";
 import { choice, listOf, name, parsed, schedule, size, text, timeLimit, timezone, uniqueBy } from "./values.ts";
 
@@ -77,6 +78,7 @@ export function configSchema(zone: string, sideSections: SideSections) {
     keep: keep.optional(),
     sources: sourcesSchema(zone).default([]),
     sweeps: uniqueBy("name", sweep).default([]),
+    release: releaseSchema.prefault({}),
     server: server.prefault({}),
     golden: golden.prefault({}),
     ...(sideSections as Record<never, never>),

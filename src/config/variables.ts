@@ -1,8 +1,8 @@
 import { type Environment, namesIn, reveal, type Variables } from "../core/model/environment.ts";
 import { type ConfigProblem, type Path, pathName } from "./check.ts";
 
-/** A source's request is filled in only when it is sent, so that a sweep in CI needs no shop's key. */
-const requestKeys = /^(sources\.\d+\.(url|headers|body)|capture\.headers)(\.|$)/;
+/** A request is filled in only when it is sent, so that a sweep in CI needs no shop's key. */
+const requestKeys = /^(sources\.\d+\.(url|headers|body)|capture\.headers|release\.webhook)(\.|$)/;
 
 /** These are part of a page, which is stored, so they are filled in as it is handed to a parser. */
 const pageKeys = /^sources\.\d+\.((files\.(\d+\.)?)?params|responses\.\d+\.(url|headers))(\.|$)/;

@@ -1,12 +1,14 @@
 import { messageOf, UserError } from "../core/model/errors.ts";
 import type { Context } from "../jobs/context.ts";
 import { type Executor, LocalExecutor, requireAdapter } from "../jobs/parsing/executor.ts";
+import { allTargets, deliverReleases } from "../jobs/release/deliver.ts";
 import { pinBaseline } from "../jobs/service/baseline.ts";
 import { deliverAlerts } from "../jobs/service/deliver.ts";
 import { JobQueue } from "../jobs/service/queue.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { readSettings } from "../jobs/service/settings.ts";
 import { lockStore, saveAddress } from "../store/daemon-files.ts";
+import { makeDeliveriesDue } from "../store/deliveries.ts";
 import { unblockOutbox } from "../store/outbox.ts";
 import { ownerOf } from "./auth.ts";
 import { handlers } from "./handlers.ts";
@@ -85,6 +87,8 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
 
     unblockOutbox(store);
     undo.push(repeat(pollMs, log, (signal) => deliverAlerts(service, site(), signal)));
+    makeDeliveriesDue(store);
+    undo.push(repeat(pollMs, log, (signal) => deliverReleases(service, allTargets, signal)));
     const scheduler = new CronScheduler(service, () => queue.wake());
     undo.push(() => scheduler.stop());
     scheduler.start();

@@ -1,6 +1,7 @@
 import { type Config, loadConfig } from "../config/config.ts";
 import type { SideSections } from "../config/schema.ts";
 import type { Environment } from "../core/model/environment.ts";
+import { writeOwedChangeSets } from "../store/change-sets.ts";
 import { openStore, type Store } from "../store/store.ts";
 
 /** What every job works with. */
@@ -18,7 +19,10 @@ export async function openContext(
   sideSections?: SideSections,
 ): Promise<Context> {
   const config = await loadConfig(configFile, environment, sideSections);
-  return { config, store: openStore(config.store), environment, by: userOf(environment) };
+  const store = openStore(config.store);
+  // One that cannot be written stays owed, and must not stop the command that would make room for it.
+  await writeOwedChangeSets(store).catch(() => {});
+  return { config, store, environment, by: userOf(environment) };
 }
 
 function userOf({ GITHUB_ACTOR, SUDO_USER, USER, USERNAME, LOGNAME }: Environment): string | undefined {

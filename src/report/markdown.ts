@@ -11,7 +11,7 @@ const mostRows = 20;
 const mostCharacters = 60_000;
 
 /** `REPORT.md`, fit for a pull request comment. */
-export function renderMarkdown(report: Report): string {
+export function renderMarkdown(report: Report, { hasNextStep = true } = {}): string {
   const groups = (standing: Group["standing"]) => report.groups.filter((group) => group.standing === standing);
   const notRun = report.proof.changedLines?.notRun ?? [];
   const blocks = [
@@ -49,7 +49,7 @@ export function renderMarkdown(report: Report): string {
       firstOf(report.outside, (file) => `- ${escapeMarkdown(say.outsideRow(file))}`),
     ),
     ...section("Proof", say.hasCompared(report) ? [proofTable(report)] : []),
-    ...section("Next", stepsBlock(nextSteps(report))),
+    ...section("Next", stepsBlock(hasNextStep ? nextSteps(report) : [])),
   ];
   return `${withinLimit(blocks).join("\n\n")}\n`;
 }

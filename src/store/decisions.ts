@@ -1,10 +1,15 @@
 import type { Approval } from "../core/intents/approval.ts";
 import type { Intent } from "../core/intents/intent.ts";
+import type { BuildRef } from "../core/model/build.ts";
 import type { Instant } from "../core/model/time.ts";
-import type { Promotion } from "../core/verdict/promotion.ts";
+import { type History, noSuchRelease } from "../core/release/history.ts";
+import type { Release, StoredPatch } from "../core/release/release.ts";
 import type { Store } from "./store.ts";
 
-type PromotionRow = Omit<Promotion, "build" | "spentIntents"> & { build: string; spentIntents: string };
+type JsonColumn = "build" | "undoes" | "spentIntents" | "patch";
+type ReleaseRow = Omit<Release, JsonColumn> & Record<JsonColumn, string>;
+
+export type NewRelease = Pick<Release, "build" | "archive" | "at"> & Partial<Omit<Release, "number">>;
 
 export interface Acceptance {
   sweep: string;
@@ -20,22 +25,52 @@ export interface Acceptance {
   by: string | null;
 }
 
-export function savePromotion({ db }: Store, { build, archive, sweep, override, spentIntents, at }: Promotion): void {
-  const sql = "INSERT INTO promotions (build, archive, sweep, override, spent_intents, at) VALUES (?, ?, ?, ?, ?, ?)";
-  db.run(sql, JSON.stringify(build), archive, sweep, override, JSON.stringify(spentIntents), at);
+/** Returns the release's number. */
+export function savePromotion({ db }: Store, release: NewRelease): number {
+  const { build, archive, sweep = null, reason = null, restores = null, at, by = null } = release;
+  const json = [build, release.undoes ?? [], release.spentIntents ?? []].map((value) => JSON.stringify(value));
+  const patch = release.patch ? JSON.stringify(release.patch) : null;
+  const sql = `INSERT INTO releases (build, undoes, spent_intents, patch, archive, sweep, reason, restores, at, decided_by)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+  return db.run(sql, ...json, patch, archive, sweep, reason, restores, at, by).id;
+}
+
+/** For a promotion from before there were patches. One that it has is never replaced. */
+export function savePatch({ db }: Store, release: number, patch: StoredPatch): void {
+  db.run("UPDATE releases SET patch = ? WHERE number = ? AND patch IS NULL", JSON.stringify(patch), release);
 }
 
 /** Newest first. */
-export function listPromotions({ db }: Store, limit = -1): Promotion[] {
-  const sql = `SELECT build, archive, sweep, override, spent_intents AS spentIntents, at FROM promotions
-    ORDER BY id DESC LIMIT ?`;
-  return db
-    .all<PromotionRow>(sql, limit)
-    .map((row) => ({ ...row, build: JSON.parse(row.build), spentIntents: JSON.parse(row.spentIntents) }));
+export function listPromotions(store: Store, limit = -1): Release[] {
+  return releasesWhere(store, "ORDER BY number DESC LIMIT ?", limit);
 }
 
-export function currentPromotion(store: Store): Promotion | undefined {
+export function currentPromotion(store: Store): Release | undefined {
   return listPromotions(store, 1)[0];
+}
+
+export function findRelease(store: Store, number: number): Release {
+  const [release] = releasesWhere(store, "WHERE number = ?", number);
+  if (!release) throw noSuchRelease(number);
+  return release;
+}
+
+export function readHistory(store: Store): History {
+  const sql = "SELECT baseline FROM sweeps WHERE id = (SELECT sweep FROM releases ORDER BY number LIMIT 1)";
+  const first = store.db.get<{ baseline: string }>(sql);
+  return { releases: listPromotions(store), origin: first && (JSON.parse(first.baseline) as BuildRef) };
+}
+
+function releasesWhere({ db }: Store, clause: string, parameter: number): Release[] {
+  const sql = `SELECT number, build, archive, sweep, reason, restores, undoes, spent_intents AS spentIntents, patch, at,
+    decided_by AS "by" FROM releases ${clause}`;
+  return db.all<ReleaseRow>(sql, parameter).map((row) => ({
+    ...row,
+    build: JSON.parse(row.build),
+    undoes: JSON.parse(row.undoes),
+    spentIntents: JSON.parse(row.spentIntents),
+    patch: JSON.parse(row.patch),
+  }));
 }
 
 export function saveAcceptance({ db }: Store, acceptance: Omit<Acceptance, "intents">): void {

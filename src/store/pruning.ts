@@ -44,7 +44,7 @@ export function deleteCapture({ db }: Store, capture: number): number {
 /** False for a promoted sweep, which keeps its report and changes for good, and loses only its pages. */
 export function retireSweep({ db }: Store, sweep: string): boolean {
   db.run("UPDATE sweeps SET page_list = NULL WHERE id = ? AND page_list IS NOT NULL", sweep);
-  const sql = "DELETE FROM sweeps WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM promotions WHERE sweep = ?1)";
+  const sql = "DELETE FROM sweeps WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM releases WHERE sweep = ?1)";
   return db.run(sql, sweep).changes > 0;
 }
 

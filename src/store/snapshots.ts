@@ -73,6 +73,14 @@ export function hasSnapshot({ db }: Store, id: string): boolean {
   return db.get("SELECT 1 FROM snapshots WHERE id = ?", id) !== undefined;
 }
 
+/** When a stored page was last seen. An unchanged page keeps its first instant, however often it is captured again. */
+export function lastSeen({ db }: Store, id: string): number | undefined {
+  const sql = `SELECT coalesce((
+      SELECT max(at) FROM sightings JOIN captures ON captures.id = capture WHERE snapshot = snapshots.id AND NOT imported
+    ), captured_at) AS at FROM snapshots WHERE id = ?`;
+  return db.get<{ at: number }>(sql, id)?.at;
+}
+
 /** Each source's newest capture. */
 export function newestCaptures({ db }: Store): Capture[] {
   const sql = `${selectCaptures} WHERE id IN (

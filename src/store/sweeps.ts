@@ -5,6 +5,7 @@ import type { Plan } from "../core/model/plan.ts";
 import type { Report } from "../core/model/report.ts";
 import type { Sweep, SweepRequest, SweepState, SweepSummary } from "../core/model/sweep.ts";
 import type { Evidence } from "../core/proof/evidence.ts";
+import { limitsOf } from "../core/verdict/selection.ts";
 import { adoptJudgement } from "./changes.ts";
 import type { Store } from "./store.ts";
 import { readDocument, saveDocument } from "./sweep-documents.ts";
@@ -54,6 +55,17 @@ export function listSweeps({ db }: Store, limit: number): SweepSummary[] {
     ...parseCommon(row),
     headline: parse(row.headline),
   }));
+}
+
+/** A later sweep of the same builds and intents that did not pass. Only its failure counts for one that was partial. */
+export function overturningSweep({ db }: Store, id: string): string | undefined {
+  const sql = `SELECT later.id, later.verdict, later.request FROM sweeps AS own JOIN sweeps AS later ON later.rowid > own.rowid
+    WHERE own.id = ? AND later.verdict <> 'pass' AND later.candidate ->> 'id' = own.candidate ->> 'id'
+      AND (later.baseline ->> 'codeId' = own.baseline ->> 'codeId' OR later.baseline ->> 'id' = own.baseline ->> 'id')
+      AND later.request ->> 'intents' IS own.request ->> 'intents'
+    ORDER BY later.rowid DESC`;
+  const later = db.all<{ id: string; verdict: string; request: string }>(sql, id);
+  return later.find(({ verdict, request }) => verdict === "fail" || limitsOf(parse(request)).length === 0)?.id;
 }
 
 /** False if the sweep has ended already, for example because it was cancelled. */

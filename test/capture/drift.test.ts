@@ -43,7 +43,7 @@ async function watchedShop(code = parser("li"), settings = {}) {
   const promote = () =>
     project.run(async (context) => {
       const build = await resolveSpec(context, "HEAD");
-      savePromotion(context.store, { build, archive: null, sweep: null, override: null, spentIntents: [], at: 0 });
+      savePromotion(context.store, { build, archive: null, at: 0 });
     });
   let day = 0;
   const captureOf = (body) => {

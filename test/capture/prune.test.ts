@@ -126,7 +126,7 @@ test("what a sweep under way, an open finding, a promotion or a writer needs is 
     const fixture = await store.blobs.ensure(Buffer.from("a fixture"));
     const archive = await store.blobs.put(Buffer.from("a build"));
     const unsaved = await store.blobs.put(Buffer.from("a page whose capture is still running"));
-    savePromotion(store, { build: { id: "b" }, archive, sweep: null, override: null, spentIntents: [], at: 0 });
+    savePromotion(store, { build: { id: "b" }, archive, at: 0 });
     function sweepOver(request, snapshot, blob = snapshot.blob) {
       const id = createSweep(store, { trigger: "schedule", ...request });
       startSweep(store, id);

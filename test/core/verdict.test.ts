@@ -2,7 +2,6 @@ import { describe, expect, test } from "vitest";
 import { compareOutcomes } from "../../src/core/compare/compare.ts";
 import { proveCanary } from "../../src/core/proof/canary.ts";
 import { findingsOf, stopFinding } from "../../src/core/verdict/findings.ts";
-import { promotionRefusal } from "../../src/core/verdict/promotion.ts";
 import { judgePages, outcomeOf, settingsOf, threw } from "../support/judge.ts";
 
 const records = [
@@ -419,22 +418,5 @@ describe("gaps", () => {
       verdict: "pass",
       gaps: [{ kind: "neverCaptured" }],
     });
-  });
-});
-
-describe("promotion", () => {
-  const build = (id, codeId = id) => ({ id, codeId });
-  const passed = reportOf(same);
-
-  test.each([
-    [passed, undefined, undefined],
-    [passed, { build: build("a") }, undefined],
-    [passed, { build: build("a2", "a") }, undefined],
-    [passed, { build: build("z") }, /not the promoted build.*--baseline promoted/],
-    [passed, { build: build("b"), sweep: passed.id }, /promoted already/],
-    [{ ...passed, verdict: "inconclusive" }, undefined, /is inconclusive.*--override/],
-    [reportOf(same, { limitedBy: ["--latest"] }), undefined, /without --latest/],
-  ])("%#", (report, current, refusal) => {
-    expect(promotionRefusal(report, build("a"), current)).toEqual(refusal && expect.stringMatching(refusal));
   });
 });

@@ -13,6 +13,7 @@ export default function setup() {
     "SWEEPGATE_TOKEN",
     "SLACK_WEBHOOK_URL",
     "SLACK_SIGNING_SECRET",
+    "SWEEPGATE_WEBHOOK_SECRET",
     "REDIS_URL",
   ]) {
     delete process.env[name];

@@ -29,6 +29,8 @@ export interface Difference extends Change {
   loosened?: true;
   /** It is part of its source's redesign. */
   redesigned?: true;
+  /** The candidate does nothing but take a release back. */
+  reverted?: true;
 }
 
 export type NotCompared = "sameFailure" | "unanswered" | "unsupported" | "newSource";

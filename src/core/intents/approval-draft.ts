@@ -146,8 +146,8 @@ function approvedOf(gathered: Gathered, sizes: Review["sizes"], room: number): O
   };
 }
 
-function exampleOf({ key, before, after, field, redesigned }: Difference, { source }: Occurrence): string {
+function exampleOf({ key, before, after, field, redesigned, reverted }: Difference, { source }: Occurrence): string {
   const record = Object.entries(key).map(([name, value]) => `${name} ${showValue(value, 40)}`);
-  const place = [source, ...record, ...(redesigned && field ? [field] : [])].join(", ");
+  const place = [source, ...record, ...((redesigned || reverted) && field ? [field] : [])].join(", ");
   return `${clip(visible(place), 100)}: ${showPair(before, after, 70).join(" -> ")}`;
 }

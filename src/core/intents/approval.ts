@@ -53,8 +53,8 @@ export interface Sort {
 
 /** Doubts that a person has waived. */
 export interface Waiver {
-  code: "untested" | "parserWithoutPages" | "gap";
-  /** Files or, for a gap, "SOURCE KIND". */
+  code: "untested" | "parserWithoutPages" | "gap" | "rolledBack";
+  /** Files or, for a gap, "SOURCE KIND", and for a change that was rolled back, "release N". */
   subjects: string[];
 }
 

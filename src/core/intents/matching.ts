@@ -19,7 +19,8 @@ export function missesOf(intent: Intent, change: Difference, source: string): Mi
     if (holds === false) misses.push({ condition, actual });
   };
   const { field, before, after } = change;
-  const kind = change.redesigned ? "redesigned" : change.kind;
+  const ownKind = change.reverted && intent.kind === "reverted" ? "reverted" : change.kind;
+  const kind = change.redesigned ? "redesigned" : ownKind;
   const coversField = (named: string) => (intent.nested === false ? named === field : fieldCovers(named, field ?? ""));
   const coversSource = (glob: string) => globMatches(glob, source);
   expect("kind", intent.kind === kind, kind);

@@ -12,6 +12,7 @@ export const changeKinds = [
   "request",
   "sourceRemoved",
   "redesigned",
+  "reverted",
 ] as const;
 export type ChangeKind = (typeof changeKinds)[number];
 

@@ -19,6 +19,7 @@ export const verdictOfFinding = {
   untested: "inconclusive",
   parserWithoutPages: "inconclusive",
   gap: "inconclusive",
+  rolledBack: "inconclusive",
 } as const;
 
 export type FindingCode = keyof typeof verdictOfFinding;

@@ -20,6 +20,17 @@ export interface Plan extends Intents {
   snapshots: { planned: number; quarantined: number; retired: number; setAside?: number };
   /** The newest planned snapshot's instant. */
   asOf: Instant;
+  edits?: Edits;
+  /** The releases that this change takes back, and does nothing else. */
+  reverts?: number[];
+  /** The releases that are undone, each with the marks of its change. Their intents and approvals are left out. */
+  withdrawn?: { release: number; marks: string[] }[];
+}
+
+/** For each file that differs between two builds, a short hash of its name and content, on either side. */
+export interface Edits {
+  from: string[];
+  to: string[];
 }
 
 /** What the plan knows about a source before anything runs. */

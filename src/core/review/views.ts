@@ -79,7 +79,7 @@ export interface SessionView {
 }
 
 export interface Decision {
-  kind: "accepted" | "promoted" | "overridden" | "pinned";
+  kind: "accepted" | "promoted" | "overridden" | "pinned" | "rolled back";
   at: string;
   sweep: string | null;
   /** The ids of the intents that were written, or the build that was promoted. */
@@ -97,6 +97,8 @@ export interface SweepDecisions {
   isBaseline: boolean;
   /** Why promoting takes an override. */
   refusal: string | null;
+  /** The release in service, where an override must name it as `replace`. */
+  replaces: number | null;
 }
 
 export interface Trouble {

@@ -185,3 +185,11 @@ function gapFinding(gap: Gap, report: ReportBody): Finding {
   const message = `${source} has a gap: ${detail}. It matters because ${because}. ${wayOut}`;
   return finding("gap", message, { source, id, next: [...next, acceptCommand(report, id)] });
 }
+
+export function rolledBackFinding(release: number, report: ReportBody): Finding {
+  const id = doubtId({ code: "rolledBack", subject: `release ${release}` });
+  const message =
+    `Release ${release} was undone, and the candidate holds its change, or a part of it. ` +
+    "What was approved for it is withdrawn. Revert it, or accept it anew.";
+  return finding("rolledBack", message, { id, next: [acceptCommand(report, id)] });
+}

@@ -78,7 +78,8 @@ export class Judgement {
       return this.#judgeWhole(swept, event?.kind === "removed" ? "sourceRemoved" : "redesigned");
     }
     this.survey.add(swept, { differences, notCompared });
-    const all = side === "newer" ? differences.map((one): Difference => ({ ...one, redesigned: true })) : differences;
+    const whole = side === "newer" ? "redesigned" : this.#plan.reverts && "reverted";
+    const all = whole ? differences.map((one): Difference => ({ ...one, [whole]: true })) : differences;
     return this.#judgePage(swept, [...all, ...this.#erraticOnly(swept, differences)], !notCompared);
   }
 

@@ -1,45 +1,118 @@
 import type { BuildRef } from "../model/build.ts";
+import type { Plan } from "../model/plan.ts";
 import type { Report } from "../model/report.ts";
-import type { Instant } from "../model/time.ts";
+import type { Pair } from "../model/side.ts";
+import { type History, inForce, isSameBuild, numberOfBuild, undoneBy, undoneIn } from "../release/history.ts";
+import { factsOf, type Release, releasedName } from "../release/release.ts";
+import { commandText, sweepAgain } from "../text/commands.ts";
 import { shortId } from "../text/words.ts";
 
-/** Why a sweep cannot be promoted without an override, with the way out. Undefined when it can. */
+/** All that decides whether a sweep may be promoted. */
+export interface PromotionFacts extends History {
+  report: Report;
+  builds: Pair<BuildRef>;
+  plan: Pick<Plan, "withdrawn" | "reverts">;
+  /** A later sweep of the same builds that did not pass. */
+  overturnedBy: string | undefined;
+  /** The config's `release.ref`. */
+  ref: string | undefined;
+}
+
+export interface PromoteRequest {
+  /** The reason to skip the checks. */
+  override?: string;
+  /** The number of the release in service, as the caller knows it. */
+  replace?: number;
+}
+
+/** Why a sweep cannot be promoted as asked, with the way out. Undefined when it can. */
 export function promotionRefusal(
-  report: Report,
-  baseline: BuildRef,
-  current: Promotion | undefined,
+  facts: PromotionFacts,
+  { override, replace }: PromoteRequest = {},
 ): string | undefined {
-  const override = `To promote it anyway: sweepgate promote ${report.id} --override "REASON"`;
-  if (current?.sweep === report.id) return `The sweep ${report.id} is promoted already. There is nothing to do.`;
-  if (report.verdict !== "pass") {
-    return `The verdict of ${report.id} is ${report.verdict}. See why with \`sweepgate show ${report.id}\`. ${override}`;
+  const { report, releases, builds, ref } = facts;
+  const [current] = releases;
+  const own = releases.filter(({ sweep }) => sweep === report.id);
+  const isInService = own.some((release) => release === current || release === inForce(releases)[0]);
+  if (isInService) return `The sweep ${report.id} is promoted already. There is nothing to do.`;
+  const first = own.at(-1);
+  if (first && (override === undefined || own.some(({ reason }) => reason !== null))) {
+    return `The sweep ${report.id} went out as release ${first.number}. To go back to it: sweepgate rollback --to ${first.number} --reason "REASON"`;
   }
-  if (report.partial) {
-    return `The sweep ${report.id} is partial. Sweep again without ${report.limitedBy.join(" ")}. ${override}`;
+  if (ref !== undefined && builds.candidate.origin.kind !== "git") {
+    return `A release moves ${ref} to a commit, and the candidate of ${report.id} is none. Commit it, and sweep with --candidate HEAD.`;
   }
-  if (current && !isSameBuild(current.build, baseline)) {
+  const moved = movedRefusal(current, replace);
+  if (moved) return moved;
+
+  const replaced = replacedBy(facts);
+  if (override === undefined) {
+    const why = whyNot(facts);
+    return why && `${why} ${overrideHint(report, replaced)}`;
+  }
+  if (!replaced) return undefined;
+  if (isSameBuild(replaced.build, builds.candidate))
+    return `The candidate of ${report.id} is in service already, as release ${replaced.number}. There is nothing to do.`;
+  if (replace !== undefined) return undefined;
+  return `The sweep ${report.id} did not start from the promoted build. ${overrideHint(report, replaced)}`;
+}
+
+/** For a caller who named the release in service, and was wrong. */
+export function movedRefusal(current: Release | undefined, replace: number | undefined): string | undefined {
+  if (replace === undefined || replace === current?.number) return undefined;
+  const now = current ? `Release ${current.number} is` : "None is";
+  return `Release ${replace} is not the one in service, so nothing was changed. ${now}: see \`sweepgate releases\`.`;
+}
+
+/** The release in service, where the sweep did not start from it. An override must name it. */
+export function replacedBy({ releases: [current], builds }: PromotionFacts): Release | undefined {
+  return current && !isSameBuild(current.build, builds.baseline) ? current : undefined;
+}
+
+function whyNot(facts: PromotionFacts): string | undefined {
+  const { report, plan, releases, overturnedBy } = facts;
+  const { id } = report;
+  if (report.verdict !== "pass")
+    return `The verdict of ${id} is ${report.verdict}. See why with \`sweepgate show ${id}\`.`;
+  if (report.partial) return `The sweep ${id} is partial. Sweep again without ${report.limitedBy.join(" ")}.`;
+  const replaced = replacedBy(facts);
+  if (replaced) {
     return (
-      `The baseline of ${report.id} is not the promoted build (${shortId(current.build.id)}), so changes between ` +
-      `the two were never judged. Sweep again with --baseline promoted. ${override}`
+      `The baseline of ${id} is not the promoted build (${shortId(replaced.build.id)}), so changes between ` +
+      "the two were never judged. Sweep again with --baseline promoted."
     );
   }
-  return undefined;
+  if (overturnedBy) {
+    return `A later sweep of the same builds did not pass. See why with \`sweepgate show ${overturnedBy}\`.`;
+  }
+  const unknown = undoneIn(releases).find(({ number }) => !plan.withdrawn?.some(({ release }) => release === number));
+  if (!unknown) return undefined;
+  return `Release ${unknown.number} was undone after ${id} began. Sweep again: \`${commandText(sweepAgain(report, "promoted"))}\`.`;
 }
 
-/** Builds that differ only in their intents give the same records. */
-function isSameBuild(a: BuildRef, b: BuildRef): boolean {
-  return a.id === b.id || a.codeId === b.codeId;
+function overrideHint({ id }: Report, replaced: Release | undefined): string {
+  const command = `To promote it anyway: sweepgate promote ${id} --override "REASON"`;
+  if (!replaced) return command;
+  const name = releasedName(factsOf(replaced));
+  return `It would replace release ${replaced.number}, ${name}. ${command} --replace ${replaced.number}`;
 }
 
-/** The promoted build, and how it came to be. */
-export interface Promotion {
-  build: BuildRef;
-  /** The blob that holds its files, for a build that git or npm cannot give again. */
-  archive: string | null;
-  /** Null for a baseline that a schedule pinned. */
-  sweep: string | null;
-  override: string | null;
-  /** The ids of intents that were used up on the way here. */
-  spentIntents: string[];
-  at: Instant;
+/** What a promotion that is not refused does to the history. */
+export interface Course extends Pick<Release, "restores" | "undoes"> {
+  /** The release that the sweep started from. Undefined where its baseline was never in service. */
+  base: number | undefined;
+}
+
+/** An override that brings an earlier release's build back is a rollback, whichever sweep it names. */
+export function courseOf(facts: PromotionFacts, { override }: PromoteRequest): Course {
+  const { report, releases, builds, plan } = facts;
+  const current = releases[0]?.number ?? 0;
+  const own = releases.find(({ sweep }) => sweep === report.id);
+  const restores = own ? (own.restores ?? own.number) : numberOfBuild(facts, builds.candidate);
+  const undoes = restores === undefined ? [] : undoneBy(releases, restores);
+  if (override !== undefined && restores !== undefined && (own || undoes.length > 0))
+    return { restores, undoes, base: current };
+  if (!replacedBy(facts)) return { restores: null, undoes: plan.reverts ?? [], base: current };
+  const base = numberOfBuild(facts, builds.baseline);
+  return { restores: null, undoes: base === undefined ? [] : undoneBy(releases, base), base };
 }

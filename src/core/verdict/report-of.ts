@@ -17,9 +17,11 @@ import { gapsOf } from "../proof/gaps.ts";
 import { notPinned, proveStaged } from "../proof/staged.ts";
 import type { Survey } from "../proof/survey.ts";
 import { Waivers } from "../proof/waivers.ts";
+import { releaseNames } from "../release/release.ts";
+import { returningIn } from "../release/withdrawal.ts";
 import { describeLines } from "../text/phrases.ts";
 import type { Stop } from "./findings.ts";
-import { describeDoubt, findingsOf, stopFinding, stopHeadline } from "./findings.ts";
+import { describeDoubt, findingsOf, rolledBackFinding, stopFinding, stopHeadline } from "./findings.ts";
 import type { Judgement } from "./judgement.ts";
 import { redesignOf } from "./redesign.ts";
 import { decide, type ReportBody } from "./verdict.ts";
@@ -52,6 +54,9 @@ export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: 
   const groups = inReviewOrder(
     judgement.grouping.tallies().map((tally) => tally.group(causes.of([...tally.pages.values()].flat()))),
   );
+  for (const group of groups)
+    if (group.kind === "reverted") group.title = `${releaseNames(plan.reverts ?? [])} reverted`;
+  const returning = returningIn(plan, evidence, subject.builds.candidate.codeId, waivers);
   const sources = sourcesOf(plan, evidence, judgement, groups, readPages);
   // A removed source needs no evidence, and what is wrong with a new one is a finding of its own.
   const settled = new Set(
@@ -82,7 +87,7 @@ export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: 
     ({ id, approval, matched, later, nearMisses }) =>
       !approval || matched + later + nearMisses.length > 0 || waivers.used.has(id),
   );
-  const findings = findingsOf(body, doubts);
+  const findings = [...findingsOf(body, doubts), ...returning.map(({ release }) => rolledBackFinding(release, body))];
   // On the default branch with the change committed, a stray file must not turn "nothing was compared" into a pass.
   const isIdle = plan.baselineIsHead && evidence.isUnedited && groups.length + newSources.size + findings.length === 0;
   return {

@@ -6,6 +6,7 @@ import { knownSources, sourceLines } from "../../jobs/review/sources.ts";
 import type { Service } from "../../jobs/service/service.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { goldenHistory } from "../../store/golden-runs.ts";
+import { releaseRoutes } from "../routes/releases.ts";
 import type { Routes } from "../server.ts";
 import { auditLines, auditRoutes } from "./audits.ts";
 import { goldenRoutes } from "./labels.ts";
@@ -21,7 +22,7 @@ export function reviewRoutes(service: Service, status?: () => ServiceView): Rout
 
     await app.register(sessionRoutes(status !== undefined));
     await app.register(pageRoutes);
-    for (const routes of [changeRoutes, decisionRoutes, sourceRoutes, goldenRoutes, auditRoutes]) {
+    for (const routes of [changeRoutes, decisionRoutes, releaseRoutes, sourceRoutes, goldenRoutes, auditRoutes]) {
       await app.register(routes(service));
     }
   };

@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { z } from "zod";
 import { changeKinds } from "../../core/model/change.ts";
 import type { ChangePage } from "../../core/review/views.ts";
+import { releaseView } from "../../jobs/release/list.ts";
 import { promote } from "../../jobs/release/promote.ts";
 import { accept } from "../../jobs/review/accept.ts";
 import { decisionsOn, listDecisions } from "../../jobs/review/decisions.ts";
@@ -93,23 +94,31 @@ export function decisionRoutes(service: Service): Routes {
     app.post("/api/sweeps/:id/accept", { schema: accepting }, async (request) => {
       const { params, body } = request;
       const asked = { ids: body.group === undefined ? [] : [body.group], reason: body.reason };
-      const { report, approval } = await inTurn(() => accept(onBehalfOf(request, service), finished(params.id), asked));
+      const { report, approval, release } = await inTurn(() =>
+        accept(onBehalfOf(request, service), finished(params.id), asked),
+      );
       service.log.info({ sweep: report.id, group: body.group, verdict: report.verdict }, "Accepted");
-      return { verdict: report.verdict, intents: [approval.id] };
+      return { verdict: report.verdict, intents: [approval.id], release };
     });
 
     const promoting = {
       summary: "Make the candidate the baseline. `override` is the reason to promote a sweep that would be refused.",
       params: sweepParams,
-      body: z.strictObject({ override: reason.optional() }),
+      body: z.strictObject({
+        override: reason.optional(),
+        replace: z
+          .int()
+          .min(1)
+          .optional()
+          .describe("The release in service. An override of a sweep from another baseline needs it."),
+      }),
     };
     app.post("/api/sweeps/:id/promote", { schema: promoting }, async (request) => {
       const { params, body } = request;
-      const { sweep, build, override } = await inTurn(() =>
-        promote(onBehalfOf(request, service), finished(params.id), body.override),
-      );
-      service.log.info({ sweep, override }, "Sweep promoted");
-      return { id: sweep, build: build.id };
+      const release = await inTurn(() => promote(onBehalfOf(request, service), finished(params.id), body));
+      const { sweep, number, reason, build } = release;
+      service.log.info({ sweep, release: number, override: reason }, "Sweep promoted");
+      return { id: sweep, build: build.id, release: releaseView(service, release) };
     });
   };
 }

@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
 import type { Context } from "../../jobs/context.ts";
+import { deliverReleases, targetsWith } from "../../jobs/release/deliver.ts";
 import { LocalSweeps } from "../../jobs/review/local-sweeps.ts";
 import { type Daemon, serviceOf } from "../daemon.ts";
 import { withStatus } from "../http-error.ts";
+import { repeat } from "../repeat.ts";
 import { sweepBody } from "../routes/requests.ts";
 import { sweepAt, sweepParams, sweepRoutes } from "../routes/sweeps.ts";
 import { createServer, listen, type Routes } from "../server.ts";
@@ -21,11 +23,14 @@ export async function startUi(context: Context, port: number): Promise<Daemon> {
     labelRoutes(service),
   ]);
   const url = await listen(app, { host: "127.0.0.1", port });
+  const targets = targetsWith(service.settings);
+  const stopDelivering = repeat(1000, service.log, (signal) => deliverReleases(service, targets, signal));
   return {
     url: `${url}/?token=${token}`,
     async stop() {
       await app.close();
       await sweeps.close();
+      await stopDelivering();
     },
   };
 }

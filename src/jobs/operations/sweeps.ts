@@ -4,7 +4,7 @@ import type { ChangeLine } from "../../core/model/change.ts";
 import { changeBatches, listChanges } from "../../store/changes.ts";
 import { listPromotions } from "../../store/decisions.ts";
 import { listSweeps } from "../../store/sweeps.ts";
-import { changeSetPath } from "../release/promote.ts";
+import { changeSetPath } from "../../store/change-sets.ts";
 import { accept } from "../review/accept.ts";
 import { approvalPlaceOf } from "../review/approval-files.ts";
 import { findPage, finishedSweep, hasNextStep } from "../sweep/finished.ts";
@@ -21,7 +21,7 @@ export const readSweeps = operation({
     const promotions = listPromotions(store);
     return listSweeps(store, limit).map((sweep) => {
       const promotion = promotions.find((one) => one.sweep === sweep.id);
-      return { ...sweep, promoted: promotion !== undefined, override: promotion?.override ?? null };
+      return { ...sweep, promoted: promotion !== undefined, override: promotion?.reason ?? null };
     });
   },
 });
@@ -38,7 +38,7 @@ export const readSweep = operation({
       report,
       hasNextStep: !isPromoted && hasNextStep(context, report),
       /** The file of its change set, once it is promoted. */
-      changeSet: isPromoted ? changeSetPath(context, id) : null,
+      changeSet: isPromoted ? changeSetPath(context.store, id) : null,
       origin: builds.candidate.origin,
       approvalPlace: approvalPlaceOf(context, finished),
       configuredSources: context.config.sources.map(({ id }) => id),

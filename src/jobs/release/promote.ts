@@ -1,66 +1,88 @@
-import { renameSync } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { packBuild } from "../../builds/archive.ts";
-import type { BuildRef } from "../../core/model/build.ts";
 import { UserError } from "../../core/model/errors.ts";
-import type { Promotion } from "../../core/verdict/promotion.ts";
-import { promotionRefusal } from "../../core/verdict/promotion.ts";
-import { currentPromotion, idsOf, listAcceptances, savePromotion } from "../../store/decisions.ts";
+import type { Release, StoredPatch } from "../../core/release/release.ts";
+import { type Course, courseOf, type PromoteRequest, promotionRefusal } from "../../core/verdict/promotion.ts";
+import { writeOwedChangeSets } from "../../store/change-sets.ts";
+import { currentPromotion, idsOf, listAcceptances } from "../../store/decisions.ts";
 import { postAlert } from "../../store/outbox.ts";
+import { readPlan } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
-import { buildContext } from "../parsing/builds.ts";
 import { overrideAlert } from "../service/sweep-alerts.ts";
 import type { FinishedSweep } from "../sweep/finished.ts";
-import { writeChanges } from "../sweep/report-files.ts";
+import { rollbackAlert } from "./alerts.ts";
+import { sweepPatch, undoingPatch } from "./patch.ts";
+import { archiveOf, recordRelease } from "./record.ts";
+import { promotionFacts, promotionRefusalOf } from "./refusal.ts";
 
-/** Makes a sweep's candidate the baseline, and releases its change set. `override` is the reason to skip the checks. */
-export async function promote(context: Context, sweep: FinishedSweep, override?: string): Promise<Promotion> {
+/** Makes a sweep's candidate the promoted build, as a new release. */
+export async function promote(context: Context, sweep: FinishedSweep, request: PromoteRequest = {}): Promise<Release> {
   const { store } = context;
-  if (override?.trim() === "") throw new UserError("The override has no reason. Say why this build must go out.");
-  const check = () => {
-    const refusal = promotionRefusal(sweep.report, sweep.builds.baseline, currentPromotion(store));
-    if (refusal && override === undefined) throw new UserError(refusal);
-  };
-  check();
+  const reason = request.override?.trim() ?? null;
+  if (reason === "") throw new UserError("The override has no reason. Say why this build must go out.");
+  const facts = promotionFacts(context, sweep);
+  refuse(promotionRefusal(facts, request));
 
-  const used = new Set(sweep.report.intents.map(({ id }) => id));
-  const accepted = listAcceptances(store)
+  const course = courseOf(facts, request);
+  const last = facts.releases[0]?.number ?? 0;
+  const build = sweep.builds.candidate;
+  const archive = await archiveOf(context, build);
+  const patch = await patchFor(context, sweep, course, last);
+  const restored = facts.releases.find(({ number }) => number === course.restores);
+  const spentIntents = restored?.spentIntents ?? acceptedIn(context, sweep);
+
+  const release = store.db.transaction(() => {
+    refuse(promotionRefusalOf(context, sweep, request));
+    const isAsJudged = readPlan(store, sweep.id)?.approvals.length === sweep.plan.approvals.length;
+    if (!isAsJudged || (currentPromotion(store)?.number ?? 0) !== last) {
+      refuse("Something else was decided meanwhile, so nothing was released. Look at the sweep again.");
+    }
+    const { restores, undoes } = course;
+    const made = recordRelease(context, {
+      build,
+      archive,
+      sweep: sweep.id,
+      reason,
+      restores,
+      undoes,
+      spentIntents,
+      patch,
+    });
+    if (reason) postAlert(store, restores === null ? overrideAlert(sweep.report, reason) : rollbackAlert(made));
+    return made;
+  });
+  // The release stands even so: the file stays owed, and its delivery says why.
+  await writeOwedChangeSets(store).catch(() => {});
+  return release;
+}
+
+/** Releases a named sweep that has passed, if its entry says `promote: auto` and nothing speaks against it. */
+export async function promoteIfDue(context: Context, sweep: FinishedSweep): Promise<Release | undefined> {
+  const entry = context.config.sweeps.find(({ name }) => name === sweep.request.name);
+  if (entry?.promote !== "auto" || promotionRefusalOf(context, sweep)) return undefined;
+  return promote(context, sweep).catch((error) => {
+    // Another decision came first, which is no fault of this sweep's.
+    if (promotionRefusalOf(context, sweep)) return undefined;
+    throw error;
+  });
+}
+
+/** A database holds what release `last` left, so whatever the sweep did not start from is undone first. */
+async function patchFor(context: Context, sweep: FinishedSweep, course: Course, last: number): Promise<StoredPatch> {
+  const { restores, base } = course;
+  if (restores !== null) return undoingPatch(context, restores, last);
+  const own = await sweepPatch(context, sweep);
+  if (base !== undefined) return base === last ? own : undoingPatch(context, base, last, own);
+  const note = `It starts from the sweep's baseline, which was not in service, and not from release ${last}.`;
+  return { ...own, notes: [...own.notes, note] };
+}
+
+/** They were written after the candidate was pinned, so it does not hold them itself. */
+function acceptedIn({ store }: Context, { report }: FinishedSweep): string[] {
+  const used = new Set(report.intents.map(({ id }) => id));
+  return listAcceptances(store)
     .flatMap(idsOf)
     .filter((id) => used.has(id));
-  const promotion: Promotion = {
-    build: sweep.builds.candidate,
-    archive: await archiveOf(context, sweep.builds.candidate),
-    sweep: sweep.id,
-    override: override?.trim() ?? null,
-    // They were written after the candidate was pinned, so it does not hold them itself.
-    spentIntents: accepted,
-    at: Date.now(),
-  };
-
-  // Others watch this folder, so the file appears whole, and only for a sweep that is promoted.
-  const released = changeSetPath(context, sweep.id);
-  const draft = join(store.folder, `.changeset-${sweep.id}-${process.pid}`);
-  await mkdir(dirname(released), { recursive: true });
-  try {
-    await writeChanges(context, sweep.id, "intended", draft);
-    store.db.transaction(() => {
-      check();
-      savePromotion(store, promotion);
-      if (promotion.override) postAlert(store, overrideAlert(sweep.report, promotion.override));
-      renameSync(draft, released);
-    });
-  } finally {
-    await rm(draft, { force: true });
-  }
-  return promotion;
 }
 
-export function changeSetPath({ store }: Context, sweep: string): string {
-  return join(store.folder, "changesets", `${sweep}.jsonl`);
-}
-
-/** A folder will be edited, and a branch may be rewritten, so the store keeps the files of the promoted build. */
-export async function archiveOf(context: Context, build: BuildRef): Promise<string | null> {
-  return build.origin.kind === "npm" ? null : context.store.blobs.put(await packBuild(build, buildContext(context)));
+function refuse(refusal: string | undefined): void {
+  if (refusal) throw new UserError(refusal);
 }

@@ -2,9 +2,10 @@ import type { Approval } from "../../core/intents/approval.ts";
 import { approvalId, approvalOf, choose } from "../../core/intents/choice.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { doubtId } from "../../core/proof/waivers.ts";
-import { saveAcceptance } from "../../store/decisions.ts";
+import { listPromotions, saveAcceptance } from "../../store/decisions.ts";
 import { concludeSweep, readEvidence, readPlan, savePlan } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
+import { promoteIfDue } from "../release/promote.ts";
 import type { FinishedSweep } from "../sweep/finished.ts";
 import { pairId } from "../sweep/intents.ts";
 import { judge, reportOn } from "../sweep/judge.ts";
@@ -22,12 +23,13 @@ export type FileApproval = (approval: Approval) => void;
 
 /**
  * Approves what was chosen, and judges the sweep again. Without `file`, the store keeps the approval for later sweeps.
- * When it is refused, nothing is written.
+ * When it is refused, nothing is written. A named sweep that now passes is released, if its entry says `promote: auto`.
  */
 export async function accept(context: Context, sweep: FinishedSweep, request: AcceptRequest, file?: FileApproval) {
   const { store } = context;
   const reason = request.reason.trim();
   if (reason === "") throw new UserError("The reason is empty. Say why these changes are wanted.");
+  requireUnreleased(context, sweep.id);
   const chosen = choose(sweep.report, request.ids, request.sources);
   const evidence = readEvidence(store, sweep.id);
   if (!evidence) throw new UserError(`The outcomes of ${sweep.id} are no longer stored. Sweep again.`);
@@ -43,6 +45,7 @@ export async function accept(context: Context, sweep: FinishedSweep, request: Ac
   const { report } = reportOn({ ...sweep, plan, context }, judged);
 
   store.db.transaction(() => {
+    requireUnreleased(context, sweep.id);
     if (readPlan(store, sweep.id)?.approvals.length !== sweep.plan.approvals.length) {
       throw new UserError(
         `Something else in ${sweep.id} was accepted meanwhile, so nothing was written. Look at the sweep again.`,
@@ -61,5 +64,13 @@ export async function accept(context: Context, sweep: FinishedSweep, request: Ac
     concludeSweep(store, { report, judgement: judged.id, evidence: judged.evidence });
     file?.(approval);
   });
-  return { report, approval };
+  const release = await promoteIfDue(context, { ...sweep, plan, report });
+  return { report, approval, release: release?.number ?? null };
+}
+
+/** Its change set and its patch have gone out, and must stay what its report says. */
+function requireUnreleased({ store }: Context, id: string): void {
+  const release = listPromotions(store).findLast(({ sweep }) => sweep === id);
+  if (release)
+    throw new UserError(`The sweep ${id} went out as release ${release.number}, so it takes no more accepts.`);
 }

@@ -2,10 +2,10 @@ import { resolve } from "node:path";
 import type { BuildRef } from "../../core/model/build.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { ScheduledSweep } from "../../core/model/sweep.ts";
-import { currentPromotion, savePromotion } from "../../store/decisions.ts";
+import { currentPromotion } from "../../store/decisions.ts";
 import type { Context } from "../context.ts";
 import { resolveSpec } from "../parsing/builds.ts";
-import { archiveOf } from "../release/promote.ts";
+import { archiveOf, recordRelease } from "../release/record.ts";
 import type { Service } from "./service.ts";
 
 /** The promoted build. Until there is one, the entry's `baseline` is resolved and made that. */
@@ -19,7 +19,7 @@ export async function pinBaseline(service: Service, { name, baseline }: Schedule
     const archive = await archiveOf(service, build);
     store.db.transaction(() => {
       if (currentPromotion(store)) return;
-      savePromotion(store, { build, archive, sweep: null, override: null, spentIntents: [], at: Date.now() });
+      recordRelease(service, { build, archive });
       log.info({ build: build.id }, `Pinned ${baseline} as the baseline`);
     });
   }

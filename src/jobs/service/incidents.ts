@@ -6,6 +6,8 @@ import { listIncidents, replaceIncidents } from "../../store/incidents.ts";
 import { postAlert } from "../../store/outbox.ts";
 import type { Service } from "./service.ts";
 
+type Alerting = Pick<Service, "store" | "settings">;
+
 interface Wording<F> {
   faulty(faults: F[]): Alert;
   recovered(subjects: string[]): Alert;
@@ -13,7 +15,7 @@ interface Wording<F> {
 
 /** Records a check, and posts what it changes. Recording the same check again posts nothing. */
 export function alertOnIncidents<F extends Problem>(
-  service: Service,
+  service: Alerting,
   topic: string,
   check: Observation<F>,
   words: Wording<F>,
@@ -33,16 +35,16 @@ export function alertOnIncidents<F extends Problem>(
 }
 
 /** Tells that one thing is wrong, unless that is known. */
-export function alertOnProblem(service: Service, subject: string, fingerprint: string, alert: Alert): void {
+export function alertOnProblem(service: Alerting, subject: string, fingerprint: string, alert: Alert): void {
   alertOnOne(service, { subjects: [subject], faults: [{ subject, fingerprint }] }, alert);
 }
 
 /** Tells that one thing is well, if it was not. */
-export function alertOnRecovery(service: Service, subject: string, summary: string, path?: string): void {
+export function alertOnRecovery(service: Alerting, subject: string, summary: string, path?: string): void {
   alertOnOne(service, { subjects: [subject], faults: [] }, { title: `Recovered: ${subject}`, summary, path });
 }
 
-function alertOnOne(service: Service, check: Observation<Problem>, alert: Alert): void {
+function alertOnOne(service: Alerting, check: Observation<Problem>, alert: Alert): void {
   alertOnIncidents(service, "single", check, { faulty: () => alert, recovered: () => alert });
 }
 

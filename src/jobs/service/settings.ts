@@ -9,6 +9,8 @@ function secretUrl(scheme: RegExp, example: string) {
   return z.string().refine((url) => scheme.test(url) && URL.canParse(url), `must be a URL such as ${example}`);
 }
 
+const webhookSecret = /^(whsec_)?([A-Za-z\d+/]{4}){8,}([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
+
 const count = parsed((text) => (/^[1-9]\d*$/.test(text) ? Number(text) : undefined), "Give a whole number, 1 or more");
 
 const schema = z
@@ -19,6 +21,13 @@ const schema = z
       .optional(),
     SLACK_WEBHOOK_URL: secretUrl(/^https?:\/\//i, "https://hooks.slack.com/services/...").optional(),
     SLACK_SIGNING_SECRET: z.string().optional(),
+    SWEEPGATE_WEBHOOK_SECRET: z
+      .string()
+      .regex(
+        webhookSecret,
+        'must be 24 bytes or more in base64. Make one with `echo "whsec_$(openssl rand -base64 32)"`.',
+      )
+      .optional(),
     REDIS_URL: secretUrl(/^rediss?:\/\//i, "redis://127.0.0.1:6379").optional(),
     SWEEPGATE_LOG_LEVEL: choice(["debug", "info", "warn", "error"]).default("info"),
     SWEEPGATE_MAX_QUEUED: count.default(50),
@@ -32,6 +41,7 @@ const schema = z
     token: read.SWEEPGATE_TOKEN,
     webhook: read.SLACK_WEBHOOK_URL,
     signingSecret: read.SLACK_SIGNING_SECRET,
+    webhookSecret: read.SWEEPGATE_WEBHOOK_SECRET,
     redisUrl: read.REDIS_URL,
     logLevel: read.SWEEPGATE_LOG_LEVEL,
     maxQueued: read.SWEEPGATE_MAX_QUEUED,

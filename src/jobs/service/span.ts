@@ -3,12 +3,11 @@ import type { BuildRef } from "../../core/model/build.ts";
 import type { Report } from "../../core/model/report.ts";
 import type { ScheduledSweep } from "../../core/model/sweep.ts";
 import { buildName } from "../../core/text/phrases.ts";
-import { promotionRefusal } from "../../core/verdict/promotion.ts";
-import { currentPromotion } from "../../store/decisions.ts";
 import { deleteUnfinishedSteps } from "../../store/jobs.ts";
 import { createSweep, saveBuilds } from "../../store/sweeps.ts";
 import { buildContext, resolveSpec } from "../parsing/builds.ts";
-import { promote } from "../release/promote.ts";
+import { promoteIfDue } from "../release/promote.ts";
+import { promotionRefusalOf } from "../release/refusal.ts";
 import { type FinishedSweep, finishedSweep } from "../sweep/finished.ts";
 import { runSweep } from "../sweep/sweep.ts";
 import type { Attempt } from "./service.ts";
@@ -34,7 +33,7 @@ export async function sweepTo(attempt: Attempt, id: string): Promise<Report> {
 export async function sweepSpan(attempt: Attempt, id: string, entry: ScheduledSweep): Promise<SpanResult> {
   const report = await sweepTo(attempt, id);
   const span = finishedSweep(attempt, id);
-  await promoteIfDue(attempt, span, entry);
+  await release(attempt, span);
   if (report.verdict !== "fail") return { report };
 
   deleteUnfinishedSteps(attempt.store, id);
@@ -44,7 +43,7 @@ export async function sweepSpan(attempt: Attempt, id: string, entry: ScheduledSw
   for (const stop of stops) {
     if (stop.id === reached.id || (stop === span.builds.candidate && reached === span.builds.baseline)) continue;
     const step = await sweepStep(attempt, span, reached, stop);
-    await promoteIfDue(attempt, step, entry);
+    await release(attempt, step);
     if (step.report.verdict === "pass") reached = stop;
     if (stop === span.builds.candidate) last = step.report;
   }
@@ -72,11 +71,11 @@ async function sweepStep(attempt: Attempt, span: FinishedSweep, baseline: BuildR
   return finishedSweep(attempt, id);
 }
 
-async function promoteIfDue(attempt: Attempt, sweep: FinishedSweep, entry: ScheduledSweep): Promise<void> {
-  const { id, report, builds } = sweep;
-  if (entry.promote !== "auto" || report.verdict !== "pass") return;
+async function release(attempt: Attempt, sweep: FinishedSweep): Promise<void> {
+  const made = await promoteIfDue(attempt, sweep);
+  if (made)
+    attempt.log.info({ sweep: sweep.id, release: made.number }, `Promoted ${buildName(sweep.report.candidate)}`);
   // Someone may have promoted another build meanwhile. The next tick then starts from that.
-  const refusal = promotionRefusal(report, builds.baseline, currentPromotion(attempt.store));
-  if (refusal === undefined) await promote(attempt, sweep);
-  attempt.log.info({ sweep: id }, refusal ?? `Promoted ${buildName(report.candidate)}`);
+  else if (sweep.report.verdict === "pass")
+    attempt.log.info({ sweep: sweep.id }, promotionRefusalOf(attempt, sweep) ?? "The pass waits to be promoted");
 }

@@ -46,7 +46,9 @@ export async function verifyStore(
     problems.push(`${shortId(snapshot.id)} ${snapshot.source} ${snapshot.url}: ${damage}.`);
     if (snapshot.quarantined === null) damaged.push(snapshot.id);
   }
-  for (const { archive, build } of listPromotions(store)) {
+  for (const { number, archive, build, patch } of listPromotions(store)) {
+    const inPatch = await damageIn(patch?.parts ?? []);
+    if (inPatch) problems.push(`The patch of release ${number}: ${inPatch}. Restore it from a backup.`);
     const damage = archive && (await damageIn([archive]));
     if (damage)
       problems.push(`The promoted build ${shortId(build.id)}: ${damage}. Restore it, or promote a build again.`);

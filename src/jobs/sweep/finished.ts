@@ -1,11 +1,10 @@
 import { UserError } from "../../core/model/errors.ts";
 import type { SweptPage } from "../../core/model/planned-page.ts";
 import type { Group, Report } from "../../core/model/report.ts";
-import { promotionRefusal } from "../../core/verdict/promotion.ts";
-import { currentPromotion } from "../../store/decisions.ts";
 import { positionsOf, sweptPage } from "../../store/sweep-pages.ts";
 import { findSweep } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
+import { promotionRefusalOf } from "../release/refusal.ts";
 import { type PlannedSweep, plannedSweep } from "./plan.ts";
 
 export type FinishedSweep = PlannedSweep & { report: Report };
@@ -23,8 +22,7 @@ export function finishedSweep(context: Context, name: string): FinishedSweep {
 /** After a full pass the next step is to promote, which is not offered where it would be refused. */
 export function hasNextStep(context: Context, report: Report): boolean {
   if (report.verdict !== "pass" || report.partial) return true;
-  const { baseline } = finishedSweep(context, report.id).builds;
-  return promotionRefusal(report, baseline, currentPromotion(context.store)) === undefined;
+  return promotionRefusalOf(context, finishedSweep(context, report.id)) === undefined;
 }
 
 export function findGroup(report: Report, name: string): Group {

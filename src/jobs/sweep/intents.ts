@@ -8,8 +8,10 @@ import type { Pair } from "../../core/model/side.ts";
 import type { Sweep } from "../../core/model/sweep.ts";
 import { currentPromotion, listAcceptances, listPromotions } from "../../store/decisions.ts";
 import { type PulledDecisions, pulledDecisions } from "../../store/pulled.ts";
+import { inForce } from "../../core/release/history.ts";
 import type { Context } from "../context.ts";
 import { buildFiles } from "../parsing/builds.ts";
+import { withdrawals } from "../release/undone.ts";
 
 export function intentsFilesOf(build: Build): string[] {
   return Object.keys(build.files)
@@ -36,14 +38,18 @@ export async function intentsOf(context: Context, { request }: Pick<Sweep, "requ
   const intents = kept.flatMap(({ pair, intents }) => (pair === pairId(builds) ? intents : []));
   const pulled = pulledDecisions(context.store);
   const approvals = [...kept.flatMap(({ approval }) => approval ?? []), ...pulled.approvals];
+  const { ids: withdrawnIds, withdrawn } = withdrawals(context.store);
   return {
-    intents: [...written.intents, ...intents.filter((intent) => !isWritten(intent))],
+    intents: [...written.intents, ...intents.filter((intent) => !isWritten(intent))].filter(
+      ({ id }) => !withdrawnIds.has(id),
+    ),
     approvals: [...written.approvals, ...approvals.filter((one) => !isWritten(one))].filter(
-      ({ id }) => !spent.ids.includes(id),
+      ({ id }) => !spent.ids.includes(id) && !withdrawnIds.has(id),
     ),
     unexercised: written.unexercised.filter((entry) => !spent.unexercised.some((old) => isDeepStrictEqual(old, entry))),
     spent: spent.ids,
     setAside: new Map([...setAsideBy(spent.approvals), ...pulled.setAside].sort(([, a], [, b]) => a - b)),
+    withdrawn,
   };
 }
 
@@ -67,12 +73,12 @@ export async function spentBy(context: Context, ref: BuildRef) {
   const build = await buildFiles(context, ref);
   const held = readSpent(intentsFilesOf(build).map((name) => join(build.root, name)));
   const promotions = listPromotions(context.store);
-  const own = promotions.findIndex((promotion) => promotion.build.id === ref.id);
-  const released = promotions.slice(Math.max(own, 0)).flatMap(({ spentIntents }) => spentIntents);
+  const own = promotions.find((promotion) => promotion.build.id === ref.id);
+  const released = inForce(promotions, own?.number).flatMap(({ spentIntents }) => spentIntents);
   const approvals = listAcceptances(context.store).flatMap(({ approval }) =>
     approval && released.includes(approval.id) ? approval : [],
   );
   // A hand-written id may be used again once its file is gone, so of those only the build's own promotion counts.
-  const ids = [...held.ids, ...(promotions[own]?.spentIntents ?? []), ...approvals.map(({ id }) => id)];
+  const ids = [...held.ids, ...(own?.spentIntents ?? []), ...approvals.map(({ id }) => id)];
   return { ids, approvals: [...held.approvals, ...approvals], unexercised: held.unexercised };
 }

@@ -18,6 +18,7 @@ import { readPlan, saveBuilds, savePlan } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { buildContext, resolveSpec } from "../parsing/builds.ts";
 import { pagesOf } from "../parsing/pages.ts";
+import { editsAndReverts } from "../release/undone.ts";
 import { findAffected } from "./affected.ts";
 import { holdingsOf } from "./holdings.ts";
 import { intentsOf } from "./intents.ts";
@@ -68,6 +69,7 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
   const common = commonRules(setUps.baseline.context.config.compare, rules);
   const plan: Plan = {
     ...intents,
+    ...editsAndReverts(store, { baseline: setUps.baseline.files, candidate: setUps.candidate.files }),
     settings: { key: context.config.parser.key, rules },
     commonRules: isDeepStrictEqual(common, rules) ? undefined : common,
     sources: sources.filter(({ source }) => !unaffected.has(source)),

@@ -2,6 +2,7 @@ import { approvalTables } from "./approvals.ts";
 import { captureTables } from "./captures.ts";
 import { driftColumns } from "./drift.ts";
 import { pulledTables } from "./pulled.ts";
+import { releaseTables } from "./releases.ts";
 import { serviceTables } from "./service.ts";
 import { sharedTables } from "./sharing.ts";
 import { sweepTables } from "./sweeps.ts";
@@ -16,4 +17,5 @@ export const migrations = [
   driftColumns,
   tokenTables,
   pulledTables,
+  releaseTables,
 ];

@@ -6,7 +6,13 @@ import { Empty, Loaded, Some } from "../parts/states.tsx";
 import { Time } from "../parts/text.tsx";
 import { useTitle } from "../router.ts";
 
-const tones = { accepted: "idle", pinned: "idle", promoted: "good", overridden: "warn" } as const;
+const tones = {
+  accepted: "idle",
+  pinned: "idle",
+  promoted: "good",
+  overridden: "warn",
+  "rolled back": "warn",
+} as const;
 
 export function DecisionsPage() {
   useTitle("Decisions");

@@ -101,8 +101,15 @@ function Promoted({ promoted }: Pick<Overview, "promoted">) {
         <strong>{promoted ? visible(promoted.subject) : "None yet"}</strong>
         {promoted ? (
           <p class="soft">
-            {promoted.sweep ? <a href={`/sweeps/${promoted.sweep}`}>Promoted</a> : "Pinned"} <Time at={promoted.at} />
-            {promoted.reason && `, by override: ${visible(promoted.reason)}`}
+            {promoted.sweep ? (
+              <a href={`/sweeps/${promoted.sweep}`}>Promoted</a>
+            ) : promoted.kind === "pinned" ? (
+              "Pinned"
+            ) : (
+              "Rolled back"
+            )}{" "}
+            <Time at={promoted.at} />
+            {promoted.reason && `${promoted.kind === "overridden" ? ", by override" : ""}: ${visible(promoted.reason)}`}
           </p>
         ) : (
           <p class="soft">Promote a passed sweep to make its candidate the baseline.</p>

@@ -44,6 +44,7 @@ const kindTitles = {
   request: "request changed",
   sourceRemoved: "source removed",
   redesigned: "source redesigned",
+  reverted: "a release reverted",
 };
 
 /** One group, counted as its changes stream past. Its memory does not grow with them, distinct records aside. */

@@ -33,7 +33,8 @@ export function VerdictBanner({ report, decided, refresh }: Props) {
   const refusal = decided?.refusal?.replace(/ To promote it anyway.*/s, "");
   const candidate = visible(buildName(report.candidate));
   const release = `${candidate} becomes the baseline, and its change set of ${plural(counts.intended, "change")} is released.`;
-  const promote = (override?: string) => ask(`/sweeps/${id}/promote`, { override }).then(refresh);
+  const replace = decided?.replaces ?? undefined;
+  const promote = (override?: string) => ask(`/sweeps/${id}/promote`, { override, replace }).then(refresh);
   const close = () => setAsking(undefined);
 
   return (
@@ -104,6 +105,7 @@ export function VerdictBanner({ report, decided, refresh }: Props) {
           <p>
             {verdict === "pass" ? <Prose text={refusal ?? ""} /> : `The verdict is ${verdict}. ${visible(headline)}`}
           </p>
+          {verdict !== "pass" && replace && <p>It replaces release {replace}, which this sweep did not start from.</p>}
           <p>{release} The override is recorded, and the daemon announces it in Slack.</p>
           <ReasonField label="Why must this build go out?" />
         </Dialog>

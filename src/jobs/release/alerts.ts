@@ -1,0 +1,22 @@
+import type { Alert } from "../../core/model/alert.ts";
+import { describePatch, factsOf, type Release, releasedName, releaseNames } from "../../core/release/release.ts";
+
+export function rollbackAlert(release: Release): Alert {
+  const { number, reason, by, undoes, patch } = release;
+  const lines = [
+    `Reason: ${reason}`,
+    `Release ${number}${by ? `, by ${by}` : ""}${patch ? `: ${describePatch(patch)}` : ""}.`,
+    ...(undoes.length > 0 ? [`What was approved for ${releaseNames(undoes)} is withdrawn.`] : []),
+    ...(patch?.notes ?? []),
+  ];
+  return { title: `Rolled back to ${releasedName(factsOf(release))}`, summary: lines.join("\n"), path: "/decisions" };
+}
+
+export function stuckAlert(subject: string, release: number, error: string): Alert {
+  return {
+    title: `Stuck: ${subject}`,
+    summary: `Release ${release} is not delivered, and later ones wait behind it. It is tried again every few minutes.\n${error}`,
+    commands: [["See what is owed", "sweepgate releases"]],
+    path: "/decisions",
+  };
+}

@@ -1,0 +1,99 @@
+import { refLimitMs } from "../../builds/refs.ts";
+import { conceal, reveal } from "../../core/model/environment.ts";
+import { messageOf } from "../../core/model/errors.ts";
+import { factsOf, type Release, type Target } from "../../core/release/release.ts";
+import { writeOwedChangeSets } from "../../store/change-sets.ts";
+import { findRelease } from "../../store/decisions.ts";
+import { finishDelivery, owedDeliveries, postponeDelivery, takeDelivery } from "../../store/deliveries.ts";
+import type { Context } from "../context.ts";
+import { alertOnProblem, alertOnRecovery } from "../service/incidents.ts";
+import type { Service } from "../service/service.ts";
+import { stuckAlert } from "./alerts.ts";
+import { moveRef, RefMovedError } from "./move-ref.ts";
+
+const longestWaitMs = 5 * 60_000;
+/** With the default delay that is two minutes of failures, which a receiver's restart does not reach. */
+const alertAfterAttempts = 7;
+
+const subjects: Record<Target, string> = {
+  changeSet: "the release's change set",
+  ref: "the release ref",
+  webhook: "the release webhook",
+};
+
+export const allTargets: readonly Target[] = ["changeSet", "ref", "webhook"];
+
+/** What a process other than the daemon tries. The webhook's secret may well be the daemon's alone. */
+export function targetsWith({ webhookSecret }: Service["settings"]): readonly Target[] {
+  return allTargets.filter((target) => target !== "webhook" || webhookSecret);
+}
+
+export type Delivering = Context & Pick<Service, "settings"> & { log?: Service["log"] };
+
+interface Failure {
+  error: string;
+  afterMs?: number;
+  /** Trying again cannot help until a person acts. */
+  needsPerson?: boolean;
+}
+
+/**
+ * Hands each target the releases that it is owed, oldest first, up to its first failure. A delivery is marked only once
+ * it is made, so a crash can repeat one but not lose it.
+ */
+export async function deliverReleases(context: Delivering, targets = allTargets, signal?: AbortSignal): Promise<void> {
+  const { store, config } = context;
+  for (const target of targets.filter((each) => each === "changeSet" || config.release[each] !== undefined)) {
+    for (const { release, attempts } of owedDeliveries(store, target)) {
+      if (signal?.aborted || (target === "webhook" && waitsForRef(context, release))) break;
+      if (!takeDelivery(store, target, release, Date.now() + 3 * refLimitMs)) break;
+      const failure = await attempt(context, target, findRelease(store, release)).catch((error) => ({
+        error: messageOf(error),
+        needsPerson: error instanceof RefMovedError,
+      }));
+      store.db.transaction(() => settle(context, { target, release, attempts: attempts + 1 }, failure));
+      if (failure) break;
+    }
+  }
+}
+
+/** Whoever hears of a release should find the ref moved. But a ref that fails must not keep a rollback from them. */
+function waitsForRef({ store, config }: Delivering, release: number): boolean {
+  const [first] = config.release.ref === undefined ? [] : owedDeliveries(store, "ref");
+  return first !== undefined && first.release <= release && first.error === null;
+}
+
+async function attempt(context: Delivering, target: Target, release: Release): Promise<Failure | undefined> {
+  const { config, store, settings, environment } = context;
+  const { ref = "", webhook = "" } = config.release;
+  if (target === "changeSet") return void (await writeOwedChangeSets(store));
+  if (target === "ref") return void (await moveRef(context, ref, release));
+  const secret = settings.webhookSecret;
+  if (!secret)
+    return { error: "SWEEPGATE_WEBHOOK_SECRET is not set, and nothing is sent unsigned. Set it.", needsPerson: true };
+  const { postRelease } = await import("../../notify/release-webhook.ts");
+  return postRelease({ url: reveal(webhook, config.variables), secret }, factsOf(release), environment);
+}
+
+function settle(context: Delivering, tried: { target: Target; release: number; attempts: number }, failure?: Failure) {
+  const { store, config, settings, log } = context;
+  const { target, release, attempts } = tried;
+  const subject = subjects[target];
+  if (!failure) {
+    finishDelivery(store, target, release);
+    alertOnRecovery(context, subject, `Release ${release} is delivered.`);
+    return log?.info({ release, target }, "Release delivered");
+  }
+  const error = conceal(failure.error, config.variables);
+  const waitMs = Math.ceil(Math.min(failure.afterMs ?? settings.retryDelayMs * 2 ** (attempts - 1), longestWaitMs));
+  postponeDelivery(store, target, release, error, Date.now() + waitMs);
+  log?.warn({ release, target, waitMs }, `Release ${release} is not delivered yet. ${error}`);
+  if (failure.needsPerson || attempts >= alertAfterAttempts) {
+    alertOnProblem(
+      context,
+      subject,
+      failure.needsPerson ? "needsPerson" : "failing",
+      stuckAlert(subject, release, error),
+    );
+  }
+}

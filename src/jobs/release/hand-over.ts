@@ -1,0 +1,35 @@
+import type { Release, ReleaseView } from "../../core/release/release.ts";
+import { makeDeliveriesDue } from "../../store/deliveries.ts";
+import { outboxState } from "../../store/outbox.ts";
+import type { Context } from "../context.ts";
+import { deliverAlerts } from "../service/deliver.ts";
+import { readSettings } from "../service/settings.ts";
+import { deliverReleases, targetsWith } from "./deliver.ts";
+import { releaseView, releaseViews } from "./list.ts";
+
+// A command delivers what it can at once. What it cannot stays owed, and a daemon on the same store takes it up.
+
+export interface HandedOver {
+  release: ReleaseView;
+  /** For an override or a rollback: why Slack has not heard of it yet, or null if it has. */
+  announcement?: { waitsBecause: string | null };
+}
+
+export async function handOver(context: Context, release: Release): Promise<HandedOver> {
+  const { store, config } = context;
+  const settings = readSettings(context.environment);
+  await deliverReleases({ ...context, settings }, targetsWith(settings));
+  if (release.reason === null) return { release: releaseView(context, release) };
+
+  if (settings.webhook) await deliverAlerts({ ...context, settings }, config.server.publicUrl);
+  const { undelivered, error } = outboxState(store);
+  const why = error ?? (settings.webhook ? "other alerts are ahead of it" : "SLACK_WEBHOOK_URL is not set here");
+  return { release: releaseView(context, release), announcement: { waitsBecause: undelivered === 0 ? null : why } };
+}
+
+/** Tries all that is owed now, whatever it waits for. Returns the releases that still owe something. */
+export async function deliverNow(context: Context): Promise<ReleaseView[]> {
+  makeDeliveriesDue(context.store);
+  await deliverReleases({ ...context, settings: readSettings(context.environment) });
+  return releaseViews(context).filter(({ deliveries }) => deliveries.some(({ done }) => !done));
+}

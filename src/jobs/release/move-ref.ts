@@ -1,0 +1,36 @@
+import { Ref } from "../../builds/refs.ts";
+import { UserError } from "../../core/model/errors.ts";
+import { commitOf, type Release } from "../../core/release/release.ts";
+import { shellWord, shortId } from "../../core/text/words.ts";
+import { findRelease } from "../../store/decisions.ts";
+import { lastOnRef, owedDeliveries, saveOnRef } from "../../store/deliveries.ts";
+import type { Context } from "../context.ts";
+import { buildContext } from "../parsing/builds.ts";
+
+/** The ref is not where we left it. Only a person can say what should become of that. */
+export class RefMovedError extends UserError {}
+
+/** Moves the ref to a release's commit, from where we left it and from nowhere else. Doing it again is harmless. */
+export async function moveRef(context: Context, name: string, release: Release): Promise<void> {
+  const { store } = context;
+  const commitAt = (number: number) => (number > 0 ? commitOf(findRelease(store, number).build) : null);
+  const commit = commitOf(release.build) as string;
+  const ref = await Ref.open(name, buildContext(context));
+  const found = await ref.read();
+  const last = lastOnRef(store, name);
+  // A pinned baseline only says what is in service. No sweep has earned a move to it.
+  if (found !== null && found !== commit && release.number === 1 && release.sweep === null) return;
+
+  const isAsLeft = found === null || found === commitAt(last ?? release.number - 1);
+  // A ref that we have never moved is taken over where that drops no commit.
+  const mayMove = isAsLeft || (last === undefined && (await ref.isAncestor(found, commit)));
+  if (mayMove && found !== commit) await ref.move(found, commit);
+  // Otherwise it may be there already, or at a later release: we were killed after the move, or someone did our work.
+  const owed = owedDeliveries(store, "ref").map((delivery) => commitAt(delivery.release));
+  if (mayMove || owed.includes(found)) return saveOnRef(store, name, release.number);
+
+  const push = `git push --force-with-lease=${shellWord(`${name}:${found}`)} origin ${shellWord(`${owed.at(-1)}:${name}`)}`;
+  throw new RefMovedError(
+    `${name} is at ${shortId(found)}, where no release put it, so it was left alone. Merge what it holds, or give it up: ${push}`,
+  );
+}

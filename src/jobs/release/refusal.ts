@@ -1,0 +1,18 @@
+import type { Report } from "../../core/model/report.ts";
+import { type PromoteRequest, type PromotionFacts, promotionRefusal } from "../../core/verdict/promotion.ts";
+import { readHistory } from "../../store/decisions.ts";
+import { overturningSweep } from "../../store/sweeps.ts";
+import type { Context } from "../context.ts";
+import type { PlannedSweep } from "../sweep/plan.ts";
+
+type Swept = PlannedSweep & { report: Report };
+
+export function promotionFacts({ store, config }: Context, { id, report, builds, plan }: Swept): PromotionFacts {
+  const overturnedBy = overturningSweep(store, id);
+  return { ...readHistory(store), report, builds, plan, overturnedBy, ref: config.release.ref };
+}
+
+/** Why `promote` would refuse this sweep now. Whatever offers a promotion asks this first. */
+export function promotionRefusalOf(context: Context, sweep: Swept, request?: PromoteRequest): string | undefined {
+  return promotionRefusal(promotionFacts(context, sweep), request);
+}
