@@ -33,7 +33,11 @@ export function releasedRecords(
 }
 
 /** A copy of `old` that has what `fresh` has at a path, which may be nothing. */
-function withValueOf(fresh: Json | undefined, old: Json | undefined, path: NonNullable<Change["path"]>): Json | undefined {
+function withValueOf(
+  fresh: Json | undefined,
+  old: Json | undefined,
+  path: NonNullable<Change["path"]>,
+): Json | undefined {
   const [step, ...rest] = path;
   if (step === undefined) return fresh;
   if (typeof step === "number") {

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Approval } from "../../core/intents/approval.ts";
 import type { ChangeLine } from "../../core/model/change.ts";
+import { changeSetPath } from "../../store/change-sets.ts";
 import { changeBatches, listChanges } from "../../store/changes.ts";
 import { listPromotions } from "../../store/decisions.ts";
 import { listSweeps } from "../../store/sweeps.ts";
-import { changeSetPath } from "../../store/change-sets.ts";
 import { accept } from "../review/accept.ts";
 import { approvalPlaceOf } from "../review/approval-files.ts";
 import { findPage, finishedSweep, hasNextStep } from "../sweep/finished.ts";
