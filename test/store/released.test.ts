@@ -50,6 +50,22 @@ test("its sweeps keep their reports, changes and promotions", async () => {
   expect(await printed(project, ["show", report.id, "--snapshot", released[0].snapshot])).toContain("7919");
 });
 
+test("its promotions are releases, which owe nothing, have their patches and can be rolled back", async () => {
+  const project = releasedProject();
+  const [overridden, promoted] = project.jsonLines("printed/sweeps.jsonl");
+  expect(parseJsonLines(await printed(project, ["releases", "--json"]))).toMatchObject([
+    { number: 1, kind: "release", sweep: promoted.id, reason: null, state: "past", deliveries: [] },
+    { number: 2, sweep: overridden.id, reason: "The shop needs the currency today", state: "current", deliveries: [] },
+  ]);
+  const patch = parseJsonLines(await printed(project, ["releases", "patch", "1"]));
+  expect(patch).toHaveLength(26);
+  expect(patch[0]).toMatchObject({ op: "upsert", key: { id: 1 }, before: { price: "7919" }, record: { price: 7919 } });
+
+  await printed(project, ["rollback", "--reason", "No currency"]);
+  const lines = parseJsonLines(await printed(project, ["records"], { SWEEPGATE_CACHE: new Folder().path }));
+  expect(lines.map(({ record }) => record)).toEqual(patch.slice(2).map(({ record }) => record));
+});
+
 test("its undelivered alert is still due", () => {
   const store = openStore(releasedProject().at("snapshots"));
   const entry = takeOutboxEntry(store, Number.MAX_SAFE_INTEGER, 0);

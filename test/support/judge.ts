@@ -48,6 +48,7 @@ export function judgePages(pages, options = {}) {
     flags: [],
     snapshots: { planned: options.planned ?? pages.length, quarantined: 0, retired: 0 },
     asOf: pages.reduce((latest, { at = 0 }) => Math.max(latest, at), 0),
+    ...options.plan,
   };
   const traces = {
     baseline: { ...emptyTrace(), ...options.baselineTrace },
@@ -112,7 +113,7 @@ export function judgePages(pages, options = {}) {
     );
     return intentsFrom(approvalsYaml([approval])).approvals[0];
   }
-  return { ...judged, approve };
+  return { ...judged, swept, plan, evidence, approve };
 }
 
 function sweptOf({ before, after = before, source = "shop", at = 0, newest = true, hits = {}, ...rest }, position) {

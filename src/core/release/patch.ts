@@ -127,3 +127,9 @@ export function addLine(table: Table<PatchLine>, line: PatchLine): void {
 export function* joinedLines(table: Table<PatchLine>): Generator<PatchLine> {
   for (const line of table.values()) if (line.op === "skip" || !equal(line.before, line.record)) yield line;
 }
+
+/** JSON allows some characters in text at which many line readers break. */
+export function jsonLine(value: unknown): string {
+  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return `${JSON.stringify(value).replace(/[\u0085\u2028\u2029]/g, escaped)}\n`;
+}

@@ -2,7 +2,7 @@ import type { ChangeLine } from "../../core/model/change.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { PlannedPage } from "../../core/model/planned-page.ts";
 import type { KeyState, PatchLine, ReleasedPage } from "../../core/release/patch.ts";
-import { addLine, addPage, inverseOf, joinedLines, patchLines } from "../../core/release/patch.ts";
+import { addLine, addPage, inverseOf, joinedLines, jsonLine, patchLines } from "../../core/release/patch.ts";
 import type { Release, StoredPatch } from "../../core/release/release.ts";
 import { releasedRecords } from "../../core/release/released-records.ts";
 import { listSome } from "../../core/text/words.ts";
@@ -116,6 +116,7 @@ function notesOn(sweep: FinishedSweep): string[] {
   const unsound = unsoundSources(sweep);
   return [
     ...(partial ? [`It holds only the pages of a partial sweep (${limitedBy.join(" ")}).`] : []),
+    ...(sweep.request.now === undefined ? [] : ["Its records were read under the clock of --now."]),
     ...(counts.sideEffects > 0 ? ["It leaves out the side effects, which the build will still produce."] : []),
     ...(unsound.length > 0 ? [`It leaves out the new sources that are not sound: ${listSome(unsound)}.`] : []),
   ];
@@ -136,7 +137,7 @@ async function storeLines(store: Store, lines: Iterable<PatchLine>, notes: strin
   for (const line of lines) {
     counts[line.op]++;
     if (line.why) skipped[line.why].add(line.source);
-    text += `${JSON.stringify(line)}\n`;
+    text += jsonLine(line);
     if (text.length < partSize) continue;
     parts.push(await store.blobs.put(Buffer.from(text)));
     text = "";

@@ -3,7 +3,7 @@ import { setAsideBy } from "../../core/intents/approval.ts";
 import type { Outcome } from "../../core/model/outcome.ts";
 import type { Page } from "../../core/model/page.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
-import { rowKeyOf } from "../../core/release/patch.ts";
+import { jsonLine, rowKeyOf } from "../../core/release/patch.ts";
 import { isGood } from "../../core/snapshots/retention.ts";
 import { clip } from "../../core/text/words.ts";
 import type { Holdings } from "../../core/verdict/selection.ts";
@@ -68,7 +68,7 @@ export async function currentRecords(
       const { source, url, id, capturedAt } = snapshot;
       const place = { seenAt: new Date(lastSeen(store, id) ?? capturedAt).toISOString(), url, snapshot: id };
       yield recordsOf(outcomeOf(outcome))
-        .map((record) => `${JSON.stringify({ source, key: rowKeyOf(record, config.parser.key), record, ...place })}\n`)
+        .map((record) => jsonLine({ source, key: rowKeyOf(record, config.parser.key), record, ...place }))
         .join("");
     }
   }
