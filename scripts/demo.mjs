@@ -1,24 +1,36 @@
-// A daemon captures the simulated shops on a cron tick, stops a fix with a side effect, and promotes the clean one.
+// A daemon captures the simulated shops on a cron tick, stops a fix with a side effect, and releases the clean one.
+// The release moves a git ref and patches a consumer's database, and a rollback restores both.
 // Every figure that it prints comes from the run, and the changes are checked against the simulator's truth.
 import { deepStrictEqual, strictEqual } from "node:assert";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { mkdtempSync, realpathSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { DatabaseSync } from "@photostructure/sqlite";
 import { execa } from "execa";
 import colors from "picocolors";
 import { stringify } from "yaml";
 import { progressBar } from "../dist/cli/output.js";
 import { formatCount } from "../dist/core/text/words.js";
-import { createHistory, expectedChanges, serveShops } from "../examples/kpop-shops/simulator/index.mjs";
+import {
+  createHistory,
+  expectedChanges,
+  expectedRecords,
+  serveShops,
+} from "../examples/kpop-shops/simulator/index.mjs";
+import { freePort } from "./free-port.mjs";
 import { startSlack } from "./slack-stand-in.mjs";
 
 const cli = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const consumerScript = fileURLToPath(new URL("../examples/consumer.mjs", import.meta.url));
 const token = crypto.randomUUID();
+const secrets = { SWEEPGATE_TOKEN: token, SWEEPGATE_WEBHOOK_SECRET: `whsec_${randomBytes(32).toString("base64")}` };
+const consumerPort = await freePort();
 const { values: flags } = parseArgs({ options: { shops: { type: "string" }, pages: { type: "string" } } });
 const scale = Object.fromEntries(Object.entries(flags).map(([name, count]) => [name, Number(count)]));
 
@@ -27,27 +39,28 @@ const repo = join(home, "parser");
 const served = await serveShops({ now: new Date(), ...scale });
 const slack = await startSlack();
 let daemon;
+let consumer;
 try {
   await run();
 } finally {
   daemon?.process.kill();
-  await Promise.all([daemon?.process, served.close(), slack.close()]);
+  consumer?.kill();
+  await Promise.all([daemon?.process, consumer, served.close(), slack.close()]);
 }
 
 async function run() {
   createHistory(repo);
-  await git("branch", "release", "v2");
+  await git("branch", "merged", "v2");
   writeConfig();
   const pages = served.shops.flatMap((shop) => shop.pages).length;
   step(`Serving ${served.shops.length} simulated shops with ${formatCount(pages)} pages on loopback.`);
   console.log(`The parser's repository, the config and the store are in ${home}.`);
   step(`Starting the daemon, with its jobs ${process.env.REDIS_URL ? "on BullMQ" : "in its own process"}.`);
   daemon = await startDaemon();
+  consumer = consume(`${consumerPort}`, { reject: false });
 
   step("On its cron tick it captures the shops, and sweeps v1 against v2: three fixes, each with its intents.");
   const first = await follow((sweep) => sweep.candidate);
-  // Merged now, while the first sweep runs on its pinned builds, so that the next tick finds it.
-  await git("branch", "--force", "release", "v3");
   const failed = await follow((sweep) => sweep.id === first.id && hasEnded(sweep));
   strictEqual(failed.verdict, "fail", failed.error);
   await waitFor("Delivering the alert", () => slack.messages.length > 0);
@@ -55,16 +68,57 @@ async function run() {
   console.log(slack.messages[0].text.replace(/^/gm, colors.dim("  | ")));
   await checkAgainstTruth(failed.id, "v2");
 
-  step("v3 mends that, and is merged. The next tick captures again and sweeps it.");
-  const { id, verdict, error } = await follow((sweep) => sweep.candidate?.id !== first.candidate.id && hasEnded(sweep));
-  strictEqual(verdict, "pass", error);
-  console.log((await sweepgate(["show", id, "--brief"])).stdout);
-  await checkAgainstTruth(id, "v3");
+  await consume("load");
+  step("Production stays on v1. A small consumer has loaded its records into a SQLite table.");
+  await checkProduction(1, "v1");
 
-  const changeSet = join(home, "snapshots", "changesets", `${id}.jsonl`);
-  const released = parseLines(readFileSync(changeSet, "utf8")).length;
-  step(`v3 is the new baseline, and its ${formatCount(released)} changes are released.`);
-  step(`Review both sweeps in your browser:\nnode ${cli} --config ${join(home, "sweepgate.yaml")} ui`);
+  step("v3 mends that, and is merged. The next tick captures again and sweeps it.");
+  await git("branch", "--force", "merged", "v3");
+  const released = await follow((sweep) => sweep.candidate?.id !== first.candidate.id && hasEnded(sweep));
+  strictEqual(released.verdict, "pass", released.error);
+  console.log((await sweepgate(["show", released.id, "--brief"])).stdout);
+  await checkAgainstTruth(released.id, "v3");
+
+  step("The pass is released. That moves the ref, and the signed webhook has the consumer apply the patch.");
+  await checkProduction(2, "v3");
+
+  step(
+    "Suppose that it was a mistake after all. One command goes back:\nsweepgate rollback --reason 'To show the way back'",
+  );
+  await sweepgate(["rollback", "--reason", "To show the way back"]);
+  await checkProduction(3, "v1");
+  console.log(`\n${(await sweepgate(["releases"])).stdout}`);
+
+  const next = await follow((sweep) => sweep.createdAt > released.createdAt && hasEnded(sweep));
+  deepStrictEqual([next.verdict, next.promoted], ["fail", false]);
+  step("v3 is still merged, but its intents are withdrawn. The next tick has stopped it, until someone decides anew.");
+  step(`Review the sweeps in your browser:\nnode ${cli} --config ${join(home, "sweepgate.yaml")} ui`);
+}
+
+/** Waits until a release is delivered, and then holds the ref and the consumer's table against a version's truth. */
+async function checkProduction(number, version) {
+  await waitFor(`Delivering release ${number}`, async () => {
+    const { releases } = await (await request(`/api/releases?after=${number - 1}`)).json();
+    return releases[0]?.deliveries.every(({ done }) => done);
+  });
+  const [found, wanted] = (await git("rev-parse", "production", version)).stdout.split("\n");
+  strictEqual(found, wanted);
+
+  const db = new DatabaseSync(join(home, "records.db"), { timeout: 30_000 });
+  const rows = db.prepare("SELECT source, record FROM records").all();
+  db.close();
+  const entry = (source, { id, period, status }) => [`${source} ${id}`, { period, status }];
+  const truth = served.shops.flatMap((shop) =>
+    shop.pages.flatMap((page) => expectedRecords(shop, page, version).map((record) => entry(shop.id, record))),
+  );
+  deepStrictEqual(new Map(rows.map(({ source, record }) => entry(source, JSON.parse(record)))), new Map(truth));
+  const table = `the table's ${formatCount(rows.length)} rows are what ${version} reads`;
+  console.log(colors.dim(`The ref production is at ${version} (${found.slice(0, 8)}), and ${table}.`));
+}
+
+function consume(word, options = {}) {
+  const env = { ...secrets, SWEEPGATE_URL: daemon.url };
+  return execa(process.execPath, [consumerScript, word], { cwd: home, env, stderr: "inherit", ...options });
 }
 
 function writeConfig() {
@@ -75,7 +129,8 @@ function writeConfig() {
     // The shops share one host, and it is our own.
     capture: { delay: "0s" },
     // Every second, so that no one waits for the night. Ticks never pile up.
-    sweeps: [{ name: "nightly", schedule: "* * * * * *", capture: true, baseline: "v1", candidate: "release" }],
+    sweeps: [{ name: "nightly", schedule: "* * * * * *", capture: true, baseline: "v1", candidate: "merged" }],
+    release: { ref: "production", webhook: `http://127.0.0.1:${consumerPort}/` },
     sources: served.sources,
   };
   writeFileSync(join(home, "sweepgate.yaml"), stringify(config));
@@ -141,7 +196,7 @@ function request(path) {
 }
 
 function sweepgate(words, options = {}) {
-  const env = { SWEEPGATE_TOKEN: token, SLACK_WEBHOOK_URL: slack.url, SWEEPGATE_CONFIG: join(home, "sweepgate.yaml") };
+  const env = { ...secrets, SLACK_WEBHOOK_URL: slack.url, SWEEPGATE_CONFIG: join(home, "sweepgate.yaml") };
   return execa(process.execPath, [cli, ...words], { cwd: home, env, ...options });
 }
 

@@ -57,15 +57,17 @@ export function listSweeps({ db }: Store, limit: number): SweepSummary[] {
   }));
 }
 
-/** A later sweep of the same builds and intents that did not pass. Only its failure counts for one that was partial. */
+/** The newest later sweep of the same builds and intents, if it did not pass. A partial one counts only if it failed. */
 export function overturningSweep({ db }: Store, id: string): string | undefined {
   const sql = `SELECT later.id, later.verdict, later.request FROM sweeps AS own JOIN sweeps AS later ON later.rowid > own.rowid
-    WHERE own.id = ? AND later.verdict <> 'pass' AND later.candidate ->> 'id' = own.candidate ->> 'id'
+    WHERE own.id = ? AND later.verdict IS NOT NULL AND later.candidate ->> 'id' = own.candidate ->> 'id'
       AND (later.baseline ->> 'codeId' = own.baseline ->> 'codeId' OR later.baseline ->> 'id' = own.baseline ->> 'id')
       AND later.request ->> 'intents' IS own.request ->> 'intents'
     ORDER BY later.rowid DESC`;
-  const later = db.all<{ id: string; verdict: string; request: string }>(sql, id);
-  return later.find(({ verdict, request }) => verdict === "fail" || limitsOf(parse(request)).length === 0)?.id;
+  const newest = db
+    .all<{ id: string; verdict: string; request: string }>(sql, id)
+    .find(({ verdict, request }) => verdict === "fail" || limitsOf(parse(request)).length === 0);
+  return newest?.verdict === "pass" ? undefined : newest?.id;
 }
 
 /** False if the sweep has ended already, for example because it was cancelled. */

@@ -106,6 +106,13 @@ describe("a file as people save and type it", () => {
       'Write ".paging #next" with',
     ],
     ["a keep with no number yet", `${least}keep:\n  daily:\n`, ":4  keep needs a number"],
+    ["a ref that git would refuse", `${least}release: { ref: "my branch" }`, ":4  release.ref cannot be"],
+    ["a webhook with no scheme", `${least}release: { webhook: shop.example/hook }`, ":4  release.webhook cannot be"],
+    [
+      "a ref that people push to",
+      `${least}sweeps: [{ name: n, candidate: origin/main }]\nrelease: { ref: main }`,
+      ':5  release.ref is the candidate of the sweep "n"',
+    ],
     ["an empty file", "", "timezone is required"],
     ["an alias that holds itself", `${least}compare: &a { ignore: [*a] }`, "Mend its aliases"],
   ])("%s is named", async (_, text, words) => {

@@ -54,6 +54,8 @@ test("the ref and the webhook follow releases in order through kills, and a roll
   let daemon = await startDaemon(home, env);
   await taken(1);
   const failed = await daemon.sweep({ name: "nightly" });
+  // The next night's failure is the same, and must not stand against accepting the first.
+  await daemon.sweep({ name: "nightly" });
   const loaded = await daemon.ask("/api/records");
   expect([loaded.headers.get("sweepgate-unread"), parseJsonLines(loaded.body).length]).toEqual(["0", 2]);
 

@@ -5,6 +5,7 @@ import { factsOf, type Release, type Target } from "../../core/release/release.t
 import { writeOwedChangeSets } from "../../store/change-sets.ts";
 import { findRelease } from "../../store/decisions.ts";
 import { finishDelivery, owedDeliveries, postponeDelivery, takeDelivery } from "../../store/deliveries.ts";
+import { emptyLog } from "../../store/pruning.ts";
 import type { Context } from "../context.ts";
 import { alertOnProblem, alertOnRecovery } from "../service/incidents.ts";
 import type { Service } from "../service/service.ts";
@@ -47,6 +48,8 @@ export async function deliverReleases(context: Delivering, targets = allTargets,
     for (const { release, attempts } of owedDeliveries(store, target)) {
       if (signal?.aborted || (target === "webhook" && waitsForRef(context, release))) break;
       if (!takeDelivery(store, target, release, Date.now() + 3 * refLimitMs)) break;
+      // This flushes the log, so that nobody hears of a release which a power cut could still take back.
+      emptyLog(store);
       const failure = await attempt(context, target, findRelease(store, release)).catch((error) => ({
         error: messageOf(error),
         needsPerson: error instanceof RefMovedError,

@@ -6,12 +6,16 @@ import { listDeliveries } from "../../store/deliveries.ts";
 import type { Context } from "../context.ts";
 
 /** Oldest first: the first `limit` releases after a number or, without one, the last `limit`. */
-export function releaseViews({ store }: Context, { after, limit }: { after?: number; limit?: number } = {}) {
+export function releaseViews({ store, config }: Context, { after, limit }: { after?: number; limit?: number } = {}) {
   const all = listPromotions(store);
   const later = all.filter(({ number }) => number > (after ?? 0)).reverse();
   const shown = after === undefined ? later.slice(-(limit ?? later.length)) : later.slice(0, limit);
   const undone = new Set(undoneIn(all));
-  const deliveries = groupBy(listDeliveries(store, (shown[0]?.number ?? 1) - 1), ({ release }) => release);
+  // What the config no longer names is not owed.
+  const known = listDeliveries(store, (shown[0]?.number ?? 1) - 1).filter(
+    ({ target, done }) => done || target === "changeSet" || config.release[target] !== undefined,
+  );
+  const deliveries = groupBy(known, ({ release }) => release);
   const stateOf = (release: Release) => (undone.has(release) ? "undone" : "past");
   return shown.map(
     (release): ReleaseView => ({

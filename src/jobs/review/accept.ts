@@ -5,6 +5,7 @@ import { doubtId } from "../../core/proof/waivers.ts";
 import { listPromotions, saveAcceptance } from "../../store/decisions.ts";
 import { concludeSweep, readEvidence, readPlan, savePlan } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
+import { judgeLaterSweeps } from "../release/later-sweeps.ts";
 import { promoteIfDue } from "../release/promote.ts";
 import type { FinishedSweep } from "../sweep/finished.ts";
 import { pairId } from "../sweep/intents.ts";
@@ -64,7 +65,9 @@ export async function accept(context: Context, sweep: FinishedSweep, request: Ac
     concludeSweep(store, { report, judgement: judged.id, evidence: judged.evidence });
     file?.(approval);
   });
-  const release = await promoteIfDue(context, { ...sweep, plan, report });
+  const accepted = { ...sweep, plan, report };
+  if (report.verdict === "pass") await judgeLaterSweeps(context, accepted);
+  const release = await promoteIfDue(context, accepted);
   return { report, approval, release: release?.number ?? null };
 }
 
