@@ -8,3 +8,7 @@ test("every source file that the architecture page names exists", () => {
   expect(named).toContain("core/verdict/verdict.ts");
   expect(named.filter((file) => !existsSync(at(`src/${file}`)))).toEqual([]);
 });
+
+test("the consumer in the docs is the one that the demo runs", () => {
+  expect(readFileSync(at("docs/releases.md"), "utf8")).toContain(readFileSync(at("examples/consumer.mjs"), "utf8"));
+});
