@@ -9,8 +9,9 @@ import { createHistory, serveShops } from "../examples/kpop-shops/simulator/inde
 
 export const checkout = fileURLToPath(new URL("..", import.meta.url));
 
-export async function openStage(options) {
+export async function openStage({ cli = join(checkout, "dist/cli/main.js"), ...options }) {
   const stage = new Stage();
+  stage.cli = cli;
   stage.served = await serveShops({ now: new Date(), itemsPerPage: 30, ...options });
   createHistory(stage.repo);
   await execa("npm", ["ci", "--ignore-scripts"], { cwd: stage.repo });
@@ -52,7 +53,7 @@ class Stage {
       SWEEPGATE_TOKEN: "a-token-for-the-benchmark",
       ...env,
     };
-    const command = [...nodeFlags, join(checkout, "dist/cli/main.js"), ...words];
+    const command = [...nodeFlags, this.cli, ...words];
     return execa(process.execPath, command, { cwd: this.home, env: variables, ...options });
   }
 

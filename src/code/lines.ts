@@ -3,7 +3,9 @@ import type { ChangedLine } from "../core/model/coverage.ts";
 import { idOf } from "../core/model/hash.ts";
 import type { Side } from "../core/model/side.ts";
 import { clip } from "../core/text/words.ts";
+import { holds, reportingCode, undefinedUses } from "./line-facts.ts";
 import { LineIndex } from "./line-index.ts";
+import { nameOf, parseProgram, type Syntax } from "./syntax.ts";
 import { type Code, everyPart, type Numbering, readCode } from "./tree.ts";
 import { diffTrees } from "./tree-diff.ts";
 
@@ -15,11 +17,13 @@ export class Script {
   readonly code: Code[];
   readonly #lines: LineIndex;
   readonly #stamps = new Map<string, string>();
+  readonly #program: Syntax;
 
   private constructor(file: string, text: string, code: Code[]) {
     this.file = file;
     this.code = code;
     this.#lines = new LineIndex(text);
+    this.#program = parseProgram(file, text) as Syntax;
   }
 
   /** Undefined for bad syntax. */
@@ -34,13 +38,27 @@ export class Script {
     return `${this.#lines.positionOf(node.at)[0]} ${node.function?.start}`;
   }
 
+  /** The uses of names that nothing defines, less those of names that `former` left undefined too. */
+  newlyUndefined(former: Script | undefined): Code[] {
+    const uses = undefinedUses(this.#program);
+    if (uses.length === 0) return [];
+    const known = new Set((former ? undefinedUses(former.#program) : []).map(nameOf));
+    const offsets = new Set(uses.filter((use) => !known.has(nameOf(use))).map(({ start }) => start));
+    return everyPart(this.code).filter(({ type, at }) => type === "Identifier" && offsets.has(at));
+  }
+
   /** The lines on which these nodes have their own tokens, each once for every function that has some there. */
-  linesOf(nodes: Code[], side: Side): ChangedLine[] {
+  linesOf(nodes: Code[], side: Side, undefinedNames: Code[] = []): ChangedLine[] {
     const lines = new Map<string, ChangedLine>();
-    for (const node of nodes.toSorted((a, b) => a.at - b.at)) {
+    const reporting = nodes.length > 0 ? reportingCode(this.#program) : [];
+    const isUndefined = new Set(undefinedNames);
+    for (const node of [...new Set([...nodes, ...undefinedNames])].sort((a, b) => a.at - b.at)) {
       const [number, column] = this.#lines.positionOf(node.at);
       const line = entryOf(lines, this.placeOf(node), () => this.#blankLine(number, side, node));
-      if (line.columns.at(-1) !== column) line.columns.push(column);
+      if (isUndefined.has(node)) line.undefinedNames = [...(line.undefinedNames ?? []), [node.title ?? "", column]];
+      if (line.columns.at(-1) === column) continue;
+      line.columns.push(column);
+      if (reporting.some((code) => holds(code, node.at))) line.onlyReports = [...(line.onlyReports ?? []), column];
     }
     return [...lines.values()];
   }
@@ -76,7 +94,11 @@ export function changedLines(before: Script | undefined, after: Script | undefin
   const succeeded = edited.filter(([, fresh]) => reported.has(after?.placeOf(fresh))).map(([old]) => old);
   const rewritten = new Set([...replaced, ...succeeded].map((node) => before?.placeOf(node)));
   const onlyDeleted = deleted.filter((node) => !rewritten.has(before?.placeOf(node)));
-  const lines = [...(after?.linesOf(added, "candidate") ?? []), ...(before?.linesOf(onlyDeleted, "baseline") ?? [])];
+  // A line that uses a name has changed when that name's definition is gone.
+  const lines = [
+    ...(after?.linesOf(added, "candidate", after.newlyUndefined(before)) ?? []),
+    ...(before?.linesOf(onlyDeleted, "baseline") ?? []),
+  ];
 
   const inSignatures = [...added, ...deleted, ...replaced].filter((node) => node.at < (node.function?.bodyStart ?? 0));
   const withNewSignature = new Set(inSignatures.map((node) => node.function?.name));

@@ -7,6 +7,7 @@ import { UserError } from "../core/model/errors.ts";
 import { fieldOf, isObject, type Json } from "../core/model/json.ts";
 import type { Source } from "../core/model/source.ts";
 import type { ScheduledSweep } from "../core/model/sweep.ts";
+import type { WhatIfSettings } from "../core/what-if/what-if.ts";
 import type { ConfigProblem, Path } from "./check.ts";
 import { readValues } from "./read-values.ts";
 import { refuseSweptRef } from "./release.ts";
@@ -27,6 +28,7 @@ export interface Config extends Pick<SourceDefaults, "expect" | "ignoreDrift"> {
   store: string;
   parser: ParserSettings;
   compare: CompareRules;
+  whatIf: WhatIfSettings;
   /** The defaults for all sources, as written. */
   capture: SourceDefaults["capture"];
   keep?: { daily: number; monthly: number };

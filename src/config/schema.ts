@@ -29,6 +29,9 @@ const compare = mapping({
   order: z.boolean().default(true),
 });
 
+const runs = z.number().int().min(0).max(10_000);
+const whatIf = mapping({ moments: runs.default(64), variations: runs.default(144) });
+
 const sweep = mapping({
   name,
   schedule: schedule.optional(),
@@ -73,6 +76,7 @@ export function configSchema(zone: string, sideSections: SideSections) {
     store: text.default("snapshots"),
     parser: parser.prefault({}),
     compare: compare.prefault({}),
+    whatIf: whatIf.prefault({}),
     capture: captureSchema.prefault({}),
     ...driftKeys,
     keep: keep.optional(),

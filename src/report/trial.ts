@@ -35,7 +35,7 @@ function heading({ build, page }: Trial): string[] {
   const clock = DateTime.fromISO(page.now, { zone: page.timezone, locale: "en" }).toFormat("yyyy-MM-dd HH:mm");
   return [
     `Build  ${say.buildName(build)}`,
-    `Page   ${page.url} (${{ ...from, fixture: "fixture", file: "file" }[page.from]}; source ${page.source})`,
+    `Page   ${page.url} (${{ ...from, fixture: "fixture", file: "file" }[page.from]}${page.madeUp ? ", with a made-up edit" : ""}; source ${page.source})`,
     `Clock  ${clock} in ${page.timezone}`,
   ];
 }

@@ -32,6 +32,7 @@ const facts = z.object({
     .partial()
     .optional(),
   clockReads: z.record(z.string(), z.number()).optional(),
+  knowsTime: z.boolean().optional(),
   staged: z.object({ now: z.number(), timezone: z.string() }).optional(),
   blocked: z.array(z.string()).optional(),
   hits: hits.optional(),

@@ -1,3 +1,4 @@
+import { editedBody, editedStatus } from "../core/model/edit.ts";
 import { idOf } from "../core/model/hash.ts";
 import type { Page, Stage } from "../core/model/page.ts";
 import type { ReadBlob } from "../core/model/run.ts";
@@ -26,8 +27,9 @@ export function encodeMessage(message: ToChild, body?: Uint8Array): EncodedMessa
 }
 
 export async function encodePage({ parser }: RunSetup, page: Page, readBlob: ReadBlob): Promise<EncodedMessage> {
-  const { source, url, status, headers, params, now, timezone, encoding } = page;
-  const body = await readBlob(page.blob);
+  const { source, url, headers, params, now, timezone, encoding, madeUp } = page;
+  const body = editedBody(await readBlob(page.blob), page, madeUp?.edits);
+  const status = editedStatus(page, madeUp?.edits);
   const seed = Number.parseInt(idOf(source, url, page.blob).slice(0, 8), 16);
   const facts = { type: "page", source, url, status, headers, params, now, timezone, seed } as const;
   // Our own child takes the bytes as they are: through JSON they would add a tenth to a parser's time.

@@ -11,7 +11,7 @@ import { ClockReadTracker } from "./clock-reads.ts";
 import { failureOf, lackOfPython, withoutBuildPaths } from "./faults.ts";
 import { launch } from "./launch.ts";
 import { type EncodedMessage, encodeMessage, startMessage } from "./messages.ts";
-import type { ClockReads, Reply } from "./protocol.ts";
+import { type ClockReads, libraryLoading, type Reply } from "./protocol.ts";
 import { type AnswerLive, Responder } from "./responses.ts";
 import type { RunSetup } from "./setup.ts";
 import { Tracer } from "./tracer.ts";
@@ -64,7 +64,7 @@ export class ParserProcess {
     this.#loadRequests = responder;
     this.#tracer.endSetUp(reply.measures);
     this.trace.notPinned = pins.filter((pin) => !reply.pinned?.includes(pin));
-    this.trace.readsClockAtImport = Object.keys(reply.clockReads ?? {}).length > 0;
+    this.trace.readsClockAtImport = Object.keys(this.#bindingReads(reply)).length > 0;
     if (this.trace.readsClockAtImport) this.#clock.bind();
   }
 
@@ -79,8 +79,10 @@ export class ParserProcess {
   }
 
   /** False when only a new process can give this page its own clock. */
-  moveTo(page: Page): Promise<boolean> {
-    return this.#clock.moveTo(page.now);
+  async moveTo(page: Page): Promise<boolean> {
+    const hasMoved = await this.#clock.moveTo(page.now);
+    if (!hasMoved && page.madeUp) this.trace.readsClockAtImport = true;
+    return hasMoved;
   }
 
   async parse(page: Page, message: EncodedMessage, live?: AnswerLive): Promise<PageResult> {
@@ -97,11 +99,19 @@ export class ParserProcess {
       const failure = reply.cause === "timedOut" ? { ...reply, message: `${reply.message} (parser.timeout)` } : reply;
       return { outcome: withRequests(failure, responder.unanswered), hits: null, staged: null };
     }
-    this.#clock.note(reply.clockReads ?? {}, () => this.#clockReadsOn(message, new Responder(page, readOnce)));
+    this.#clock.note(this.#bindingReads(reply), () => this.#clockReadsOn(message, new Responder(page, readOnce)));
     const outcome = withRequests(outcomeOf(reply, this.#setup), responder.unanswered);
     if (reply.request !== undefined) outcome.request = reply.request;
     const opened = Object.fromEntries(this.#tracer.takeOpened().map((file) => [file, []]));
-    return { outcome, hits: reply.hits ? { ...opened, ...reply.hits } : null, staged: reply.staged ?? null };
+    // A command that does not count its reads of the clock may well make some.
+    const readsClock = reply.knowsTime || !reply.clockReads || Object.keys(ownReads(reply.clockReads)).length > 0;
+    const staged = reply.staged ? { ...reply.staged, ...(readsClock && { readsClock }) } : null;
+    return { outcome, hits: reply.hits ? { ...opened, ...reply.hits } : null, staged };
+  }
+
+  /** A new process for each made-up moment would cost far more than a library's own reading can show. */
+  #bindingReads({ clockReads = {} }: Reply): ClockReads {
+    return this.#firstPage?.madeUp ? ownReads(clockReads) : clockReads;
   }
 
   /** A rate limiter of the parser's own sees no time pass, and makes each page wait longer. A new process starts it anew. */
@@ -138,6 +148,10 @@ export class ParserProcess {
     const { message, at } = failureOf(reply, this.#setup);
     return new BuildError(`${heading}: ${message}${at ? `\n  at ${at}` : ""}`);
   }
+}
+
+function ownReads(reads: ClockReads): ClockReads {
+  return Object.fromEntries(Object.entries(reads).filter(([stack]) => !stack.startsWith(libraryLoading)));
 }
 
 function outcomeOf(reply: Reply, setup: RunSetup): Outcome {

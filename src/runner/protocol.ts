@@ -73,6 +73,7 @@ export interface Observations {
   variables?: string[];
   /** Files that each hold the parser of some source, loaded or not. */
   parsers?: string[];
+  globals?: string[];
   /** What it started whose reads cannot be seen, such as "a subprocess". */
   incomplete?: string;
   /** By the path in `Build.files`. */
@@ -83,6 +84,9 @@ export interface Observations {
 
 /** How often the clock was read, by a name for the call stack that read it. */
 export type ClockReads = Record<string, number>;
+
+/** Starts the name of a stack in which a package read the clock for itself, as it was imported. */
+export const libraryLoading = "library ";
 
 export interface ThrownError {
   message: string;
@@ -100,6 +104,8 @@ export type TaskResult =
 export type Reply = TaskResult & {
   observed?: Observations;
   clockReads?: ClockReads;
+  /** The parser has the time in a way that `clockReads` does not show, such as `page.now`. */
+  knowsTime?: boolean;
   /** How long the page did nothing but wait. */
   idleMs?: number;
   staged?: { now: Instant; timezone: string };

@@ -1,3 +1,4 @@
+import { editedBody, editedStatus } from "../core/model/edit.ts";
 import { sha256 } from "../core/model/hash.ts";
 import type { ParserRequest } from "../core/model/outcome.ts";
 import type { Page } from "../core/model/page.ts";
@@ -68,7 +69,12 @@ export class Responder {
     const stored = declared ?? this.#recorded(request, page) ?? (isPageItself ? page : undefined);
     if (!stored) return record ? this.#live?.(request, page).catch(() => undefined) : undefined;
     if (stored.blob === null) return "refused";
-    return { status: stored.status, headers: stored.headers, body: await this.#readBlob(stored.blob) };
+    const served = { ...stored, blob: stored.blob };
+    const status = editedStatus(served, page.madeUp?.edits);
+    const bytes = await this.#readBlob(stored.blob);
+    return status === 0
+      ? "refused"
+      : { status, headers: stored.headers, body: editedBody(bytes, served, page.madeUp?.edits) };
   }
 
   /** A request that was made twice gets its answers in the order recorded, and then the last one again. */

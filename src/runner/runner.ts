@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { Environment } from "../core/model/environment.ts";
+import { isCacheable } from "../core/model/outcome.ts";
 import type { Page } from "../core/model/page.ts";
 import { withVariablesFilled } from "../core/model/page.ts";
 import type { PageResult, Placement, ReadBlob, RunResult } from "../core/model/run.ts";
@@ -91,6 +92,10 @@ export class Runner {
 
 async function inOrder(pages: readonly Page[], parse: (page: Page) => Promise<PageResult>): Promise<PageResult[]> {
   const results: PageResult[] = [];
-  for (const page of pages) results.push(await parse(page));
+  for (const page of pages) {
+    const last = results.at(-1);
+    // Made-up pages are much alike, and each would take as long to time out. Their caller drops these copies.
+    results.push(page.madeUp && last && !isCacheable(last.outcome) ? last : await parse(page));
+  }
   return results;
 }

@@ -43,6 +43,7 @@ export class Tracer {
     if (atImport) trace.atImport = mergeHits(trace.atImport, atImport);
     trace.notMeasured ??= observed.notMeasured ?? null;
     trace.incomplete ??= observed.incomplete ?? null;
+    if (observed.globals?.length) trace.globals = [...(trace.globals ?? []), ...observed.globals];
     for (const [from, to] of imports) this.#noteImport(from, to);
     for (const file of [...files, ...reads.map(([, path]) => path)]) this.#noteFile(file);
     // An import with no importer is Node handing a file that it has resolved on to its CommonJS loader.

@@ -76,6 +76,7 @@ export function judgePages(pages, options = {}) {
     isUnedited: false,
     confirmation,
     rulings: noRulings,
+    whatIf: options.whatIf,
     golden: options.golden ?? null,
   };
 
@@ -90,7 +91,8 @@ export function judgePages(pages, options = {}) {
   const subject = { id: "5eed", builds: { baseline: build("a"), candidate: build("b") }, plan };
   function settle(choice?) {
     const judgement = new Judgement(plan, evidence, choice && new ApprovalDraft(choice));
-    const changes = swept.flatMap((page) => judgement.add(page).map(({ standing, line }) => ({ standing, ...line })));
+    const judged = [...swept.flatMap((page) => judgement.add(page)), ...judgement.addOtherMoments()];
+    const changes = judged.map(({ standing, line }) => ({ standing, ...line }));
     const isSettled = JSON.stringify(judgement.rulings()) === JSON.stringify(evidence.rulings);
     evidence.rulings = judgement.rulings();
     return isSettled ? { ...reportOf(subject, evidence, judgement, readPages), changes, judgement } : settle(choice);

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
+import { parseEdit } from "../../core/model/edit.ts";
 import { isComparable } from "../../core/model/trial.ts";
-import { instantFlag } from "../arguments.ts";
+import { collect, instantFlag } from "../arguments.ts";
 import { withContext } from "../context.ts";
 import { interruptSignal } from "../interrupt.ts";
 import { print, printJson } from "../output.ts";
@@ -11,6 +12,8 @@ interface Flags {
   source?: string;
   fetch?: boolean;
   now?: string;
+  snapshot?: string;
+  edit?: string[];
   json?: boolean;
 }
 
@@ -29,13 +32,21 @@ export default function addTry(program: Command): void {
     .option("--source <id>", "the source that the file or URL belongs to")
     .option("--fetch", "fetch the source now, even if it has a snapshot")
     .option("--now <time>", "freeze the clock here, not at the page's instant")
+    .option("--snapshot <id>", "this snapshot or fixture of the source, not its newest")
+    .option("--edit <edit>", "edit the page as a sweep's what-if did: copy this from its report", collect)
     .option("--json", "print the whole outcome as JSON")
     .action((target: string, flags: Flags, command: Command) =>
       withContext(command, async (context) => {
         const { tryPage } = await import("../../jobs/setup/try.ts");
         const { renderTrial } = await import("../../report/trial.ts");
         const now = instantFlag("--now", flags.now, context.config.timezone);
-        const trial = await tryPage(context, { ...flags, target, now, signal: interruptSignal() });
+        const trial = await tryPage(context, {
+          ...flags,
+          target,
+          now,
+          edits: flags.edit?.map(parseEdit),
+          signal: interruptSignal(),
+        });
         if (flags.json) printJson(trial);
         else print(renderTrial(trial, colors, process.stdout.columns || widthOfAPipe));
         if (!isComparable(trial)) process.exitCode = 2;

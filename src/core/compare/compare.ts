@@ -31,6 +31,8 @@ export interface Difference extends Change {
   redesigned?: true;
   /** The candidate does nothing but take a release back. */
   reverted?: true;
+  /** It shows at a made-up moment. */
+  whatIf?: true;
 }
 
 export type NotCompared = "sameFailure" | "unanswered" | "unsupported" | "newSource";

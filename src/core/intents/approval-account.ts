@@ -64,6 +64,15 @@ export class ApprovalAccount {
     return false;
   }
 
+  /** A made-up page has no share of the records, so only the sort and the code count. */
+  coversMadeUp(change: Difference, source: string): boolean {
+    const sort = sortOf(change, source);
+    const isAlike = this.approval.changes.some(
+      (approved) => isOfGroup(approved, sort, source) && movesAlike(approved, change),
+    );
+    return isAlike && this.#isAsReviewed(source);
+  }
+
   #standingOf(change: Difference, occurrence: Occurrence): "reviewed" | "unreviewed" | Refusal | undefined {
     const { changes, asOf } = this.approval;
     const sort = sortOf(change, occurrence.source);

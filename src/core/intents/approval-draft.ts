@@ -71,10 +71,10 @@ export class ApprovalDraft {
     if (!gathered) {
       // Its group may be the other half of a chosen one. It must not pass later as a change that nobody has seen.
       const isAlike = [...this.#groups.values()].some((chosen) => isOfGroup(chosen.sort, sort, source));
-      if (isAlike) this.#reviewed.add({ ...fingerprintOf(change, occurrence), value: declined });
+      if (isAlike && !change.whatIf) this.#reviewed.add({ ...fingerprintOf(change, occurrence), value: declined });
       return false;
     }
-    this.#reviewed.add(fingerprintOf(change, occurrence));
+    if (!change.whatIf) this.#reviewed.add(fingerprintOf(change, occurrence));
     this.#records.add(identity);
     entryOf(gathered.bySource, source, () => new Distinct()).add(identity);
     if (gathered.sort.kind === "changed") noteMove(gathered, change);

@@ -49,6 +49,8 @@ export interface Sort {
   loosened?: true;
   /** For a removal or a redesign, which is one source's. */
   source?: string;
+  /** They show only at other moments. An approval does not keep this, and so covers them when they come true. */
+  whatIf?: true;
 }
 
 /** Doubts that a person has waived. */

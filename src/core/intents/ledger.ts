@@ -83,6 +83,14 @@ export class Ledger {
     return null;
   }
 
+  /** The same for a change on a made-up page, which nothing counts. */
+  coverMadeUp(change: Difference, source: string): string | undefined {
+    const covering = this.#accounts.find(
+      ({ intent, spent }) => !spent && missesOf(intent, change, source).length === 0,
+    );
+    return covering?.intent.id ?? this.#approvals.find((account) => account.coversMadeUp(change, source))?.approval.id;
+  }
+
   /** The conditions that the change misses. With none, it is counted. */
   #try(account: Account, change: Difference, occurrence: Occurrence): Miss[] {
     const { intent, matched, ever, frequency, excess } = account;

@@ -9,7 +9,7 @@ export function sortOf(change: Difference, source: string): Sort {
   if (change.redesigned) return { kind: "redesigned", fields: [], source };
   if (change.reverted) return { kind: "reverted", fields: [] };
   const fields = change.fields ?? (change.field === undefined ? [] : [change.field]);
-  const sort = { kind: change.kind, fields, shape: change.shape, loosened: change.loosened };
+  const sort = { kind: change.kind, fields, shape: change.shape, loosened: change.loosened, whatIf: change.whatIf };
   return change.kind === "sourceRemoved" ? { ...sort, source } : sort;
 }
 
@@ -51,4 +51,15 @@ export function stepsOf({ before, after }: Change): string[] {
   const steps = shift ? [formatShift(shift)] : [];
   if (typeof before !== "number" || typeof after !== "number") return steps;
   return [...steps, ...(before === 0 ? [] : [`x${Number((after / before).toPrecision(9))}`]), `to ${after}`];
+}
+
+/** A change's sort and, where both its values are single words such as a status, its move. */
+export function likenessOf(change: Difference, source: string): [sort: string, move: string] {
+  const { kind, fields, shape } = sortOf(change, source);
+  const isWord = (value: Json | undefined) =>
+    typeof value === "boolean" || (typeof value === "string" && /^[^\d\s]{1,40}$/.test(value));
+  return [
+    `${kind} ${fields} ${shape}`,
+    isWord(change.before) && isWord(change.after) ? `${change.before} ${change.after}` : "",
+  ];
 }

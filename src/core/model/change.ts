@@ -38,6 +38,8 @@ export type Standing = "intended" | "sideEffect" | "unstable";
 export interface PlacedChange extends Change {
   snapshot: string;
   url: string;
+  /** Set for a side effect that shows only at another moment, which is made up. */
+  now?: string;
 }
 
 /** A line of `changeset.jsonl` or `side-effects.jsonl`. */

@@ -28,3 +28,9 @@ export function spread<T>(items: readonly T[], most: number): T[] {
 export function union<T>(a: readonly T[], b: readonly T[]): T[] {
   return [...new Set([...a, ...b])];
 }
+
+/** The first item of each list, then the second of each, and so on. */
+export function inTurns<T>(lists: readonly (readonly T[])[]): T[] {
+  const placed = lists.flatMap((list) => list.map((item, place) => ({ item, place })));
+  return placed.sort((a, b) => a.place - b.place).map(({ item }) => item);
+}

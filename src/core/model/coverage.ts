@@ -4,9 +4,12 @@ import type { Side } from "./side.ts";
 /** A place in a source file. Lines count from 1, columns from 0 in UTF-16 units. */
 export type Position = [line: number, column: number];
 
-/** A stretch of source whose runs are counted: a statement, a whole function (entered), or one arm of a branch. */
+/**
+ * A stretch of source whose runs are counted: a statement, a whole function (entered), one arm of a branch, or an entry
+ * of a top-level table (read). An arm with no code, such as an `else` that is not written, starts where it ends.
+ */
 export interface Point {
-  kind: "statement" | "function" | "arm";
+  kind: "statement" | "function" | "arm" | "entry";
   start: Position;
   end: Position;
 }
@@ -30,6 +33,10 @@ export interface ChangedLine {
   function: { name: string; start: Position; end: Position } | null;
   /** Its function is new or gone, or differs before its body: in its name, its kind or its parameters. */
   newSignature?: true;
+  /** Those of `columns` that stand in a statement which only logs or throws. */
+  onlyReports?: number[];
+  /** The names that it uses and that neither its file nor its language defines, each with its column. */
+  undefinedNames?: [name: string, column: number][];
   /** Equal while the code of its function, or of its top-level statement, is. */
   stamp: string;
 }
@@ -71,4 +78,8 @@ export function addHits(all: Hits, hits: Hits): void {
     if (known && points.every((point) => known.includes(point))) continue;
     Object.assign(all, mergeHits({ [file]: known ?? [] }, { [file]: points }));
   }
+}
+
+export function holds({ start, end }: Pick<Point, "start" | "end">, place: Position): boolean {
+  return comparePositions(start, place) <= 0 && comparePositions(place, end) < 0;
 }

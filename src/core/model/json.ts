@@ -49,3 +49,11 @@ export function isEmpty(value: Json | undefined): boolean {
 export function mapText(value: Json, change: (text: string) => string): Json {
   return JSON.parse(JSON.stringify(value), (_, part) => (typeof part === "string" ? change(part) : part));
 }
+
+/** Every text, number, boolean and null in a value, each with its dotted field. A list's items share the list's. */
+export function scalarsOf(value: Json, field = ""): [field: string, value: Json][] {
+  if (typeof value !== "object" || value === null) return [[field, value]];
+  if (isTagged(value)) return scalarsOf(value.value ?? null, field);
+  if (Array.isArray(value)) return value.flatMap((item) => scalarsOf(item, field));
+  return Object.entries(value).flatMap(([name, item]) => scalarsOf(item, field ? `${field}.${name}` : name));
+}

@@ -1,3 +1,4 @@
+import type { Edit } from "./edit.ts";
 import { type Environment, namesIn, type Variables } from "./environment.ts";
 import { UserError } from "./errors.ts";
 import { idOf } from "./hash.ts";
@@ -49,6 +50,8 @@ export interface Page {
   declared: (Omit<DeclaredResponse, "file" | "body" | "refuse"> & { blob: string | null })[];
   /** The variables that `params` and `declared` name as `${NAME}`, each with a hash of its value. */
   variables?: Record<string, string>;
+  /** Set on a page that what-if made from a real one, by giving it another `now` or these edits. */
+  madeUp?: { edits: Edit[] };
 }
 
 /** What a process is started for. */

@@ -1,6 +1,6 @@
 import type { Sort } from "../intents/approval.ts";
 import type { Change, ChangeLine, Standing } from "./change.ts";
-import type { Finding } from "./finding.ts";
+import type { CommandLine, Finding } from "./finding.ts";
 import type { Json } from "./json.ts";
 import type { ParserRequest } from "./outcome.ts";
 import type { Side } from "./side.ts";
@@ -58,8 +58,30 @@ export interface Report {
   /** The `compare` rules in force, in words. */
   compare: string[];
   proof: Proof;
+  /** How many made-up pages of each kind both builds ran. Sweeps of release 0.1.0 lack this and `madeUp`. */
+  whatIf?: { moments: number; variations: number };
+  /** The made-up pages on which the builds differ, as far as that stops the sweep. */
+  madeUp?: MadeUpCase[];
   /** Null without a golden set. */
   golden: GoldenComparison | null;
+}
+
+/** A real page at another moment, or with an edit, on which the builds differ. */
+export interface MadeUpCase {
+  /** The real page. */
+  snapshot: string;
+  source: string;
+  url: string;
+  now: string;
+  /** In words: "item 3 had no `.price`". Null where only the moment is made up. */
+  edit: string | null;
+  /** What would happen, with both results. */
+  sentence: string;
+  /** Runs the working tree on it. */
+  replay: CommandLine;
+  /** For a moment, its group. For an edit, the changed file whose code it reaches. */
+  group?: string;
+  file?: string;
 }
 
 export interface ReportedBuild {
@@ -139,11 +161,13 @@ export interface Proof {
   staged: Check;
   exercised: Check;
   canary: Check & { planted: number; blindSpots: string[] };
-  /** Null when not measured. `total` = `run` + `atImport` + the lengths of `notRun` and `excused`. */
+  /** Null when not measured. `total` = `run` + `atImport` + `varied` + the lengths of `notRun` and `excused`. */
   changedLines: {
     total: number;
     run: number;
     atImport: number;
+    /** Those that ran only on made-up pages. */
+    varied?: number;
     notRun: ReportedLine[];
     excused: (ReportedLine & { reason: string })[];
     /** Those that no source can reach, which `total` leaves out. */

@@ -21,8 +21,8 @@ export interface PageResult {
   outcome: Outcome;
   /** The code that ran on this page. Null when not measured: no instruments, a timeout, another language. */
   hits: Hits | null;
-  /** The clock and zone, as read from inside the process. Null when it could not say. */
-  staged: Stage | null;
+  /** The clock and zone, as read from inside the process, and whether the parser looked. Null when it could not say. */
+  staged: (Stage & { readsClock?: boolean }) | null;
 }
 
 export interface RunResult {

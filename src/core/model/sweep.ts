@@ -52,7 +52,7 @@ export interface Sweep {
 export type SweepSummary = Omit<Sweep, "report"> & { verdict: Verdict | null; headline: string | null };
 
 export interface Progress {
-  step: "plan" | "build" | "run" | "compare" | "confirm" | "prove";
+  step: "plan" | "build" | "run" | "compare" | "confirm" | "whatIf" | "prove";
   done: number;
   total: number;
 }

@@ -35,6 +35,8 @@ export interface Trace {
   /** What the process did not pin, from "clock", "zone", "randomness" and "network". */
   notPinned: string[];
   readsClockAtImport: boolean;
+  /** The globals that the adapter, the parser or a package has added. */
+  globals?: string[];
 }
 
 export function emptyTrace(): Trace {
@@ -75,6 +77,7 @@ export function mergeTraces(a: Trace, b: Trace): Trace {
     parsers: a.parsers ?? b.parsers,
     notPinned: union(a.notPinned, b.notPinned).sort(),
     readsClockAtImport: a.readsClockAtImport || b.readsClockAtImport,
+    globals: union(a.globals ?? [], b.globals ?? []).sort(),
   };
 }
 

@@ -15,6 +15,8 @@ export interface Trial {
     timezone: string;
     /** Why a capture keeps such a page out of sweeps. */
     quarantined: string | null;
+    /** It was edited as what-if edits a page. */
+    madeUp?: true;
   };
   outcome: Outcome;
   /** The text of the line that `outcome.at` names. */

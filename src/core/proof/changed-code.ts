@@ -1,5 +1,5 @@
 import type { ChangedLine, Hits, Point, Position } from "../model/coverage.ts";
-import { comparePositions } from "../model/coverage.ts";
+import { comparePositions, holds } from "../model/coverage.ts";
 import type { Side } from "../model/side.ts";
 import type { Trace } from "../model/trace.ts";
 
@@ -8,8 +8,8 @@ export interface TracedLine extends ChangedLine {
   loaded: boolean;
   /** One for each changed token. Tokens at the top level that no point covers have none. */
   points: number[];
-  /** The point that counts entries into its function. */
-  entry: number | undefined;
+  /** The same, by the index in `columns`. */
+  pointOfColumn: (number | undefined)[];
 }
 
 export type SideHits = Record<Side, Hits>;
@@ -25,7 +25,7 @@ export function traceLines(lines: readonly ChangedLine[], traces: Record<Side, T
       ...line,
       loaded: points !== undefined,
       points: [...new Set(indexes.filter((index) => index !== undefined))],
-      entry: line.function && points ? entryPoint(line.function, points) : undefined,
+      pointOfColumn: indexes,
     };
   });
 }
@@ -35,10 +35,6 @@ export function touches(line: TracedLine, hits: SideHits): boolean {
   return line.points.some((point) => ran(line, point, hits));
 }
 
-export function enters(line: TracedLine, hits: SideHits): boolean {
-  return line.entry !== undefined && ran(line, line.entry, hits);
-}
-
 export function ran({ side, file }: ChangedLine, point: number, hits: SideHits): boolean {
   return hits[side][file]?.includes(point) ?? false;
 }
@@ -46,7 +42,7 @@ export function ran({ side, file }: ChangedLine, point: number, hits: SideHits):
 /** The innermost point around a token. */
 function pointAt<P extends Point>(token: Position, points: readonly P[]): P | undefined {
   const innermost = points
-    .filter(({ start, end }) => comparePositions(start, token) <= 0 && comparePositions(token, end) < 0)
+    .filter((point) => holds(point, token))
     .sort((a, b) => comparePositions(b.start, a.start) || comparePositions(a.end, b.end))[0];
   if (innermost?.start[0] === token[0]) return innermost;
   // In `const name = value` only the value is counted, and it speaks for the name too.

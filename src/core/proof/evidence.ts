@@ -3,6 +3,7 @@ import type { GoldenComparison } from "../model/report.ts";
 import type { Pair } from "../model/side.ts";
 import type { Trace } from "../model/trace.ts";
 import type { Rulings } from "../verdict/rulings.ts";
+import type { WhatIf } from "../what-if/what-if.ts";
 import type { ChangeReach } from "./change-reach.ts";
 import type { Confirmation } from "./confirm.ts";
 
@@ -20,5 +21,7 @@ export interface Evidence {
   isUnedited: boolean;
   confirmation: Confirmation;
   rulings: Rulings;
+  /** Left out until the real pages are judged. */
+  whatIf?: WhatIf;
   golden: GoldenComparison | null;
 }

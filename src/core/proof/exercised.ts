@@ -1,32 +1,26 @@
-import type { Unexercised } from "../intents/intent.ts";
 import { groupBy, union } from "../model/collections.ts";
-import type { Plan } from "../model/plan.ts";
-import type { Proof, Report } from "../model/report.ts";
+import type { MadeUpCase, Proof, Report } from "../model/report.ts";
 import { sides } from "../model/side.ts";
 import { isPackage } from "../model/trace.ts";
-import { globMatches } from "../text/pattern.ts";
 import { stampsIn } from "./change-reach.ts";
-import type { SideHits, TracedLine } from "./changed-code.ts";
-import { enters, ran, touches, traceLines } from "./changed-code.ts";
 import type { Evidence } from "./evidence.ts";
+import { type ChangedPart, changedParts, listedUnder, type Measured } from "./standings.ts";
 import type { Doubt, Waivers } from "./waivers.ts";
 
 /** Changed code that keeps a sweep from passing. */
 export interface CodeDoubt {
-  code: "untested" | "parserWithoutPages" | "syntaxError" | "notLoaded";
+  code: "untested" | "whatIf" | "undefinedName" | "parserWithoutPages" | "syntaxError" | "notLoaded";
   file: string;
-  functions: string[];
+  /** The untested lines, the unused entries of a data file, or the names that are not defined. */
+  places?: string[];
+  functions?: string[];
+  /** The made-up pages on which the builds differ. */
+  cases?: MadeUpCase[];
   /** Set when one source alone can reach it. */
   source?: string;
 }
 
-export interface Exercise {
-  plan: Plan;
-  evidence: Evidence;
-  /** The code that ran on pages that count as evidence. */
-  onPages: SideHits;
-  /** The sources that only the candidate reads. */
-  newSources: ReadonlySet<string>;
+export interface Exercise extends Measured {
   waivers: Waivers;
 }
 
@@ -36,31 +30,16 @@ export interface Exercised {
   doubts: CodeDoubt[];
 }
 
-/** One function's part of a changed line. */
-interface Part extends TracedLine {
-  index: number;
-  /** The sources that are known to reach it. */
-  sources: string[];
-  standing: "ran" | "atImport" | "untested" | "withoutPages" | "outside";
-  excuse?: string;
-}
-
-/** Gives all changed code its standing: tested, untested, a parser without pages, or outside every source's reach. */
+/** Counts the changed code by its standing, and finds what of it stops the sweep. */
 export function standingsOf(exercise: Exercise): Exercised {
-  const { code, reach, traces } = exercise.evidence;
-  if (!reach) return { changedLines: null, outside: [], doubts: unmeasuredDoubts(exercise) };
-
-  const sourcesOf = new Map<number, string[]>();
-  for (const { sources, lines, unsure } of reach.reached) {
-    for (const index of unsure ? [] : lines) sourcesOf.set(index, [...(sourcesOf.get(index) ?? []), ...sources]);
+  if (!exercise.evidence.reach) return { changedLines: null, outside: [], doubts: unmeasuredDoubts(exercise) };
+  const parts = changedParts(exercise);
+  for (const part of parts) {
+    const onlyReports = part.standing === "untested" && part.missed.every((token) => token.onlyReports);
+    if (onlyReports) part.excuse ??= "it only logs or throws";
   }
-  const parts = traceLines(code.lines, traces).map((line, index): Part => {
-    const sources = sourcesOf.get(index) ?? [];
-    const standing = standingOf(line, sources, exercise);
-    const needsExcuse = standing === "untested" || standing === "withoutPages";
-    return { ...line, index, sources, standing, excuse: needsExcuse ? excuseFor(line, sources, exercise) : undefined };
-  });
   const doubts = [
+    ...undefinedNameDoubts(parts, exercise),
     ...withoutPagesDoubts(parts, exercise),
     ...untestedDoubts(parts, exercise),
     ...notLoadedDoubts(exercise),
@@ -68,69 +47,86 @@ export function standingsOf(exercise: Exercise): Exercised {
   return { changedLines: countLines(parts), outside: outsideOf(parts, exercise.evidence), doubts };
 }
 
-function standingOf(line: TracedLine, sources: string[], { evidence, onPages }: Exercise): Part["standing"] {
-  const atImport = atImportOf(evidence);
-  const hasRun = line.loaded && line.points.every((point) => ran(line, point, onPages) || ran(line, point, atImport));
-  if (hasRun && touches(line, onPages)) return "ran";
-  if (evidence.reach?.withoutPages.includes(line.file)) return "withoutPages";
-  if (sources.length === 0 && !touches(line, onPages)) return "outside";
-  return hasRun ? "atImport" : "untested";
+function onlySource(sources: readonly string[]): string | undefined {
+  const [source, another] = new Set(sources);
+  return another ? undefined : source;
 }
 
-function atImportOf({ traces }: Evidence): SideHits {
-  return { baseline: traces.baseline.atImport, candidate: traces.candidate.atImport };
-}
-
-function excuseFor(line: TracedLine, sources: string[], { plan, evidence }: Exercise): string | undefined {
-  const events = sources.map((source) =>
-    Object.hasOwn(evidence.rulings.events, source) ? evidence.rulings.events[source] : undefined,
-  );
-  const [first] = events;
-  if (line.side === "baseline" && first && !events.includes(undefined)) return `its source is ${first.kind}`;
-  return listedUnder(plan.unexercised, line.file, line.function?.name);
-}
-
-function listedUnder(unexercised: readonly Unexercised[], file: string, name?: string): string | undefined {
-  return unexercised.find((entry) => globMatches(entry.file, file) && (entry.function ?? name) === name)?.reason;
-}
-
-/** A function that was never entered stops the sweep. A line that was passed over is only listed. */
-function untestedDoubts(parts: Part[], { evidence, onPages, newSources, waivers }: Exercise): CodeDoubt[] {
-  const isEntered = (part: Part) => enters(part, onPages) || enters(part, atImportOf(evidence));
-  const missed = parts
-    .filter((part) => part.standing === "untested" && !part.excuse && part.function && !isEntered(part))
-    // Compiled code may have no point for a function, and then nothing tells whether it was entered.
-    .filter(
-      (part) => (part.entry !== undefined || !part.loaded) && !part.sources.every((source) => newSources.has(source)),
-    );
-  return [...groupBy(missed, ({ file }) => file)].flatMap(([file, own]) => {
-    if (isWaived({ code: "untested", subject: file }, own, [], evidence, waivers)) return [];
-    const [source, another] = new Set(own.flatMap(({ sources }) => sources));
-    const functions = [...new Set(own.map((part) => part.function?.name ?? ""))];
-    return { code: "untested", file, functions, source: another ? undefined : source };
+/** Found by reading, or else by a variation that ran into one. */
+function undefinedNameDoubts(parts: ChangedPart[], { evidence: { traces, whatIf } }: Exercise): CodeDoubt[] {
+  const uses = parts
+    .filter(({ standing }) => standing !== "outside" && standing !== "withoutPages")
+    .flatMap((part) => (part.undefinedNames ?? []).map(([name]) => ({ ...part, name })))
+    .filter(({ name }) => !traces.candidate.globals?.includes(name));
+  const thrown = (whatIf?.differing ?? []).filter(({ isUndefined }) => isUndefined);
+  const files = [...new Set([...uses, ...thrown].map(({ file }) => file))];
+  return files.map((file) => {
+    const own = uses.filter((use) => use.file === file);
+    const cases = thrown.filter((one) => one.file === file).map(({ shown }) => shown);
+    const places = [...new Set(own.map(({ name, line }) => `\`${name}\` on line ${line}`))];
+    const source = onlySource([...own.flatMap(({ sources }) => sources), ...cases.map(({ source }) => source)]);
+    return { code: "undefinedName", file, places, cases, source };
   });
 }
 
-function withoutPagesDoubts(parts: Part[], { plan, evidence, waivers }: Exercise): CodeDoubt[] {
-  // Where a flag left sources out, their parsers may well have pages.
-  const isPartial = plan.limitedBy.length > 0 && parts.some(({ standing }) => standing === "ran");
+/** One for each file, whether nothing reaches its change or the builds differ where a variation does. One waiver clears both. */
+function untestedDoubts(parts: ChangedPart[], { plan, evidence, waivers }: Exercise): CodeDoubt[] {
+  const missed = parts.filter(({ standing, excuse, isNew }) => standing === "untested" && !excuse && !isNew);
+  const differing = (evidence.whatIf?.differing ?? []).filter(({ isUndefined }) => !isUndefined);
+  const unused = (evidence.whatIf?.unusedEntries ?? []).filter(({ file }) => !listedUnder(plan.unexercised, file));
+  return [...new Set([...missed, ...differing, ...unused].map(({ file }) => file))].flatMap((file): CodeDoubt[] => {
+    const inFile = <T extends { file: string }>(all: T[]) => all.filter((one) => one.file === file);
+    const own = inFile(missed);
+    const varied = inFile(differing).flatMap(({ lines }) => lines.flatMap((index) => parts[index] ?? []));
+    const files = evidence.code.untraced.filter((untraced) => untraced === file);
+    if (isWaived({ code: "untested", subject: file }, [...own, ...varied], files, evidence, waivers)) return [];
+
+    const cases = inFile(differing).map(({ shown }) => shown);
+    const lines = own.map(({ line, side }) => `line ${line}${side === "baseline" ? " (deleted)" : ""}`);
+    const readers = (evidence.reach?.reached ?? []).filter((reached) => reached.files.includes(file));
+    return [
+      {
+        code: cases.length > 0 ? "whatIf" : "untested",
+        file,
+        places: [...new Set(lines), ...inFile(unused).map(({ text }) => text)],
+        functions: [...new Set(own.flatMap((part) => part.function?.name ?? []))],
+        cases,
+        source: onlySource([...own, ...varied, ...readers].flatMap(({ sources }) => sources)),
+      },
+    ];
+  });
+}
+
+function withoutPagesDoubts(parts: ChangedPart[], { plan, evidence, waivers }: Exercise): CodeDoubt[] {
+  // Where a flag chose among the sources, the parsers of the others may well have pages.
+  const leavesSourcesOut = plan.limitedBy.some((flag) => !/^--(latest|affected)$/.test(flag));
+  const isPartial = leavesSourcesOut && parts.some(({ standing }) => standing === "ran");
   return (evidence.reach?.withoutPages ?? []).flatMap((file): CodeDoubt[] => {
-    if (evidence.code.unparsable.includes(file)) return [{ code: "syntaxError", file, functions: [] }];
+    if (evidence.code.unparsable.includes(file)) return [{ code: "syntaxError", file }];
     const own = parts.filter((part) => part.file === file);
     const isExcused = own.length > 0 ? own.every(({ excuse }) => excuse) : listedUnder(plan.unexercised, file);
     const files = own.length > 0 ? [] : [file];
+    // With --affected, the pages that load it may all have been left out.
+    const hasPages = plan.limitedBy.includes("--affected") && Object.hasOwn(evidence.traces.baseline.loaded, file);
     if (
       isPartial ||
+      hasPages ||
       isExcused ||
       isWaived({ code: "parserWithoutPages", subject: file }, own, files, evidence, waivers)
     )
       return [];
-    return [{ code: "parserWithoutPages", file, functions: [] }];
+    return [{ code: "parserWithoutPages", file }];
   });
 }
 
 /** Excuses the parts, if it is. */
-function isWaived(doubt: Omit<Doubt, "stamps">, parts: Part[], files: string[], { code }: Evidence, waivers: Waivers) {
+function isWaived(
+  doubt: Omit<Doubt, "stamps">,
+  parts: ChangedPart[],
+  files: string[],
+  { code }: Evidence,
+  waivers: Waivers,
+) {
   const stamps = stampsIn(code, { lines: parts.map(({ index }) => index), files });
   const reason = waivers.reasonFor({ ...doubt, stamps });
   for (const part of parts) part.excuse ??= reason;
@@ -141,7 +137,7 @@ function isWaived(doubt: Omit<Doubt, "stamps">, parts: Part[], files: string[], 
 function notLoadedDoubts({ plan, evidence: { code, traces } }: Exercise): CodeDoubt[] {
   if (sides.some((side) => Object.keys(traces[side].loaded).length > 0)) return [];
   const [line] = code.lines.filter((line) => !listedUnder(plan.unexercised, line.file, line.function?.name));
-  return line ? [{ code: "notLoaded", file: line.file, functions: [] }] : [];
+  return line ? [{ code: "notLoaded", file: line.file }] : [];
 }
 
 /** Without counters, all that is known is which files were loaded, if the processes said so. */
@@ -158,26 +154,35 @@ function unmeasuredDoubts({ plan, evidence, waivers }: Exercise): CodeDoubt[] {
     const stamps = stampsIn(code, { lines, files: lines.length > 0 ? [] : [file] });
     const isExcused =
       listedUnder(plan.unexercised, file) ?? waivers.reasonFor({ code: "parserWithoutPages", subject: file, stamps });
-    return isExcused ? [] : [{ code: "parserWithoutPages", file, functions: [] }];
+    return isExcused ? [] : [{ code: "parserWithoutPages", file }];
   });
 }
 
-function countLines(parts: readonly Part[]): NonNullable<Proof["changedLines"]> {
-  const counts: Proof["changedLines"] = { total: 0, run: 0, atImport: 0, notRun: [], excused: [], outside: 0 };
+function countLines(parts: readonly ChangedPart[]): NonNullable<Proof["changedLines"]> {
+  const counts: Proof["changedLines"] = {
+    total: 0,
+    run: 0,
+    atImport: 0,
+    varied: 0,
+    notRun: [],
+    excused: [],
+    outside: 0,
+  };
   for (const all of groupBy(parts, ({ side, file, line }) => `${side} ${file}:${line}`).values()) {
-    const [{ file, line, text, side }] = all as [Part];
+    const [{ file, line, text, side }] = all as [ChangedPart];
     const inside = all.filter(({ standing }) => standing !== "outside");
     const missed = inside.filter(({ standing }) => standing === "untested" || standing === "withoutPages");
     counts[inside.length > 0 ? "total" : "outside"]++;
     if (missed.some(({ excuse }) => excuse === undefined)) counts.notRun.push({ file, line, text, side });
     else if (missed[0]) counts.excused.push({ file, line, text, side, reason: missed[0].excuse ?? "" });
+    else if (inside.some(({ standing }) => standing === "varied")) counts.varied = (counts.varied ?? 0) + 1;
     else if (inside.some(({ standing }) => standing === "ran")) counts.run++;
     else if (inside.length > 0) counts.atImport++;
   }
   return counts;
 }
 
-function outsideOf(parts: readonly Part[], { code, reach }: Evidence): Report["outside"] {
+function outsideOf(parts: readonly ChangedPart[], { code, reach }: Evidence): Report["outside"] {
   const inside = new Set([...(reach?.reached ?? []).flatMap(({ files }) => files), ...(reach?.withoutPages ?? [])]);
   const lines = [
     ...groupBy(

@@ -46,7 +46,10 @@ export type NextStep = [purpose: string, command: string];
 
 export function stepsOfFinding({ next }: Finding): NextStep[] {
   return next.map((command) => [
-    purposes[`${command[1]} ${command[2]}`] ?? purposes[command[1] ?? ""] ?? "Run",
+    (command[1] === "try" && command.includes("--snapshot") ? "Replay it" : undefined) ??
+      purposes[`${command[1]} ${command[2]}`] ??
+      purposes[command[1] ?? ""] ??
+      "Run",
     commandText(command),
   ]);
 }

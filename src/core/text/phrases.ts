@@ -56,9 +56,9 @@ export function groupCause({ causes, firstCommit }: Group): string[] {
   ].filter((line) => typeof line === "string");
 }
 
-export function changePlace({ snapshot, url, key }: PlacedChange): string {
+export function changePlace({ snapshot, url, key, now }: PlacedChange): string {
   const record = Object.entries(key).map(([field, value]) => `${field}=${showValue(value, 40)}`);
-  return [shortId(snapshot), url, ...record].join("  ");
+  return [shortId(snapshot), url, ...record, ...(now ? [`if it were ${now}`] : [])].join("  ");
 }
 
 /** The lines of a small diff, each starting with - or +. */
@@ -100,9 +100,10 @@ export function proofChecks({ proof }: Report) {
 }
 
 /** What else a reader should know of how the sweep looked. */
-export function proofNotes({ proof, golden, compare, baseline }: Report): [name: string, text: string][] {
+export function proofNotes({ proof, golden, compare, baseline, whatIf }: Report): [name: string, text: string][] {
   const notes: [string, string | false | null][] = [
     ["confirmed", `${plural(proof.confirmed, "snapshot")} ran again in fresh processes.`],
+    ["what if", whatIf !== undefined && describeWhatIf(whatIf)],
     [
       "golden",
       golden &&
@@ -116,6 +117,14 @@ export function proofNotes({ proof, golden, compare, baseline }: Report): [name:
   return notes.filter((note): note is [string, string] => Boolean(note[1]));
 }
 
+function describeWhatIf({ moments, variations }: NonNullable<Report["whatIf"]>): string | false {
+  const runs = [
+    moments > 0 && `at ${plural(moments, "other moment")}`,
+    variations > 0 && `on ${plural(variations, "varied page")}`,
+  ];
+  return moments + variations > 0 && `Both builds also ran ${runs.filter(Boolean).join(" and ")}.`;
+}
+
 /** False for a sweep that stopped before it compared. */
 export function hasCompared({ proof }: Report): boolean {
   return proof.complete.ok || proof.staged.ok || proof.canary.ok;
@@ -123,9 +132,13 @@ export function hasCompared({ proof }: Report): boolean {
 
 export function describeLines(changedLines: Proof["changedLines"]): string {
   if (!changedLines) return "Changed lines not measured";
-  const { total, run, atImport, excused, outside } = changedLines;
+  const { total, run, atImport, varied = 0, excused, outside } = changedLines;
   if (total === 0) return outside > 0 ? "No changed line is in a source's reach" : "No lines of parser code changed";
-  const apart = [atImport > 0 && `${atImport} more at import`, excused.length > 0 && `${excused.length} excused`];
+  const apart = [
+    atImport > 0 && `${atImport} more at import`,
+    varied > 0 && `${varied} more on made-up pages`,
+    excused.length > 0 && `${excused.length} excused`,
+  ];
   return [`${formatCount(run)} of ${plural(total, "changed line")} ran`, ...apart].filter(Boolean).join(", ");
 }
 

@@ -26,6 +26,12 @@ export class Counts {
     if (isAboutRecord(kind)) this.#distinct.changed.add(identity);
   }
 
+  /** No stored record has changed by it. */
+  addAtOtherMoment({ identity }: Occurrence): void {
+    this.#occurrences.sideEffect++;
+    this.#distinct.sideEffect.add(identity);
+  }
+
   bySource(): Map<string, { records: number; pages: number }> {
     return new Map(
       [...this.#sources].map(([source, { records, pages }]) => [

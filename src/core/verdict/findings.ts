@@ -54,6 +54,7 @@ export function stopFinding({ code, detail }: Stop, report: ReportBody): Finding
 export function findingsOf(report: ReportBody, doubts: readonly CodeDoubt[]): Finding[] {
   const all = [
     ...changeFindings(report),
+    ...momentFindings(report),
     ...report.sources.new.flatMap((source) => newSourceFinding(source, report)),
     ...report.intents.filter(({ met }) => !met).map(unmetFinding),
     ...goldenFindings(report),
@@ -75,7 +76,7 @@ function finding(
 
 function changeFindings(report: ReportBody): Finding[] {
   const open = report.groups.filter(({ standing }) => standing === "sideEffect");
-  const ordinary = open.filter(({ source }) => source === undefined);
+  const ordinary = open.filter(({ source, whatIf }) => source === undefined && !whatIf);
   const ofSources = open.flatMap(({ id, kind, source }) => {
     if (source === undefined) return [];
     const more = { source, id, next: [sweepgate("show", report.id, id), acceptCommand(report, id)] };
@@ -97,6 +98,15 @@ function changeFindings(report: ReportBody): Finding[] {
   const next = [sweepgate("show", report.id, first.id), ...(acceptable ? [acceptCommand(report, acceptable.id)] : [])];
   const message = `${count} covered by no intent. Mend the parser, or accept what is wanted.`;
   return [finding("sideEffects", message, { source: another ? undefined : source, next }), ...ofSources];
+}
+
+/** No stored page shows these, so each group has its own finding, with a case to check. */
+function momentFindings(report: ReportBody): Finding[] {
+  return (report.madeUp ?? []).flatMap(({ group, source, sentence, replay }) => {
+    if (group === undefined) return [];
+    const message = `The builds differ at another moment, on a page of ${source}. ${sentence} Mend the parser, or accept that.`;
+    return finding("sideEffects", message, { source, next: [replay, acceptCommand(report, group)] });
+  });
 }
 
 function newSourceFinding({ source, faults }: NewSource, report: ReportBody): Finding[] {
@@ -145,16 +155,23 @@ function proofFindings({ proof: { complete, staged, canary }, gaps }: ReportBody
 }
 
 function codeFinding(doubt: CodeDoubt, report: ReportBody): Finding {
-  const { code, file, source } = doubt;
-  if (code === "syntaxError" || code === "notLoaded") return finding(code, describeDoubt(doubt));
-  const id = doubtId({ code, subject: file });
-  return finding(code, describeDoubt(doubt), { source, id, next: [acceptCommand(report, id)] });
+  const { code, file, source, cases = [] } = doubt;
+  const next = cases.slice(0, 1).map(({ replay }) => replay);
+  if (code === "syntaxError" || code === "notLoaded" || code === "undefinedName")
+    return finding(code, describeDoubt(doubt), { source, next });
+  const id = doubtId({ code: code === "whatIf" ? "untested" : code, subject: file });
+  return finding(code, describeDoubt(doubt), { source, id, next: [...next, acceptCommand(report, id)] });
 }
 
-export function describeDoubt({ code, file, functions }: CodeDoubt): string {
-  const count = plural(functions.length, "changed function was", "changed functions were");
+export function describeDoubt({ code, file, places = [], functions = [], cases = [] }: CodeDoubt): string {
+  const within = functions.length > 0 ? ` (in ${listSome(functions)})` : "";
+  const untested = `No page reaches this part of the change to ${file}, not even a varied one: ${listSome(places, 5)}${within}.`;
+  const [first] = cases;
+  const shown = first ? ` ${first.sentence} That is a made-up page, from one of ${first.source}.` : "";
   const sentences = {
-    untested: `${count} never entered on a compared snapshot: ${listSome(functions)} in ${file}. Capture a page that reaches it, or accept it untested.`,
+    untested: `${untested} Capture a page that reaches it, or accept it untested.`,
+    whatIf: `No stored page shows what the change to ${file} does.${shown}${places.length > 0 ? ` ${untested}` : ""} Mend the parser, or accept that.`,
+    undefinedName: `${file} uses a name that is not defined${places.length > 0 ? `: ${listSome(places)}` : ""}.${shown} Define it, or correct its spelling.`,
     parserWithoutPages: `${file} changed, and no page loads it, though it looks like a parser. Give its source a page, or accept it untested.`,
     syntaxError: `${file} does not parse, and no page would have shown that. Mend its syntax.`,
     notLoaded: `Parser code changed (${file}), and none of it was loaded. Check that the adapter reaches it through build.import.`,

@@ -80,12 +80,17 @@ export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: 
       exercised: exercisedCheck(doubts, changedLines, evidence),
       changedLines,
     },
+    whatIf: { moments: evidence.whatIf?.moments ?? 0, variations: evidence.whatIf?.variations ?? 0 },
+    madeUp: [
+      ...judgement.atMoments.values(),
+      ...doubts.flatMap(({ file, cases = [] }) => cases.map((one) => ({ ...one, file }))),
+    ],
     golden: evidence.golden && withoutSetAside(evidence.golden, evidence.rulings.events),
   };
   // The store's approvals are offered to every sweep, and most have nothing to do with this one.
   body.intents = body.intents.filter(
     ({ id, approval, matched, later, nearMisses }) =>
-      !approval || matched + later + nearMisses.length > 0 || waivers.used.has(id),
+      !approval || matched + later + nearMisses.length > 0 || waivers.used.has(id) || judgement.coveringMadeUp.has(id),
   );
   const findings = [...findingsOf(body, doubts), ...returning.map(({ release }) => rolledBackFinding(release, body))];
   // On the default branch with the change committed, a stray file must not turn "nothing was compared" into a pass.
@@ -183,6 +188,8 @@ function nothingFound({ id, builds, plan }: SweepIdentity): ReportBody {
       confirmed: 0,
       notPinned: [],
     },
+    whatIf: { moments: 0, variations: 0 },
+    madeUp: [],
     golden: null,
   };
 }

@@ -20,9 +20,15 @@ function headlineOf(body: ReportBody): string {
   const { counts, snapshots, intents, gaps, golden, proof, sources, limitedBy } = body;
   const unmet = intents.filter(({ met }) => !met).length;
   const harmed = counts.distinct.sideEffects;
+  const atMoments = body.groups.reduce((sum, { whatIf, changes }) => sum + (whatIf ? changes : 0), 0);
   const sentences = [
     changedRecords(body),
-    plural(counts.sideEffects, "side effect") + (harmed < counts.sideEffects ? ` on ${plural(harmed, "record")}` : ""),
+    plural(counts.sideEffects, "side effect") +
+      (harmed < counts.sideEffects ? ` on ${plural(harmed, "record")}` : "") +
+      (atMoments > 0
+        ? `, ${atMoments < counts.sideEffects ? `${formatCount(atMoments)} of them ` : ""}at other moments`
+        : ""),
+    body.madeUp?.some(({ edit }) => edit) && "The builds differ on a varied page",
     unmet > 0 && `${plural(unmet, "intent")} unmet`,
     golden?.broken.length && `${plural(golden.broken.length, "golden case")} broken`,
     golden?.notes.length && "Golden set changed",
@@ -44,18 +50,20 @@ function changedRecords({ counts, groups }: ReportBody): string {
   const { records, changed } = counts.distinct;
   // Keyless records are told apart by content, and two old contents can become one new.
   const parts = [`${formatCount(changed)} of ${plural(Math.max(records, changed), "record")} changed`];
+  const real = groups.filter(({ standing, whatIf }) => standing !== "unstable" && !whatIf);
   for (const kind of ["failed", "recovered", "reordered"]) {
-    const ofKind = groups.filter((group) => group.kind === kind && group.standing !== "unstable");
+    const ofKind = real.filter((group) => group.kind === kind);
     const pages = ofKind.reduce((sum, group) => sum + group.records, 0);
     if (pages > 0) parts.push(`${plural(pages, "page")} ${kind}`);
   }
-  const requests = groups.reduce(
-    (sum, group) => sum + (group.kind === "request" && group.standing !== "unstable" ? group.records : 0),
-    0,
-  );
+  const requests = real.reduce((sum, group) => sum + (group.kind === "request" ? group.records : 0), 0);
   if (requests > 0) parts.push(`${plural(requests, "request")} changed`);
   if (counts.intended > 0) {
-    parts.push(counts.sideEffects === 0 ? "all intended" : `${formatCount(counts.distinct.intended)} as intended`);
+    parts.push(
+      real.every(({ standing }) => standing === "intended")
+        ? "all intended"
+        : `${formatCount(counts.distinct.intended)} as intended`,
+    );
   }
   return parts.join(", ");
 }

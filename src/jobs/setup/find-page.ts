@@ -6,10 +6,11 @@ import { suggest } from "../../config/check.ts";
 import { sourceOf } from "../../config/config.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { sha256 } from "../../core/model/hash.ts";
+import type { Snapshot } from "../../core/model/snapshot.ts";
 import type { Source } from "../../core/model/source.ts";
 import type { Trial } from "../../core/model/trial.ts";
 import type { AnswerLive } from "../../runner/runner.ts";
-import { listSnapshots, newestCaptures, snapshotsOf } from "../../store/snapshots.ts";
+import { findSnapshot, listSnapshots, newestCaptures, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import type { Parsable } from "../parsing/pages.ts";
 import { requireKnownSources } from "../snapshots/choose.ts";
@@ -25,6 +26,8 @@ export interface PageRequest {
   source?: string;
   /** Fetch a source although it has a snapshot. */
   fetch?: boolean;
+  /** The start of the id of one of the source's snapshots or fixtures. */
+  snapshot?: string;
 }
 
 export interface TrialPage extends Pick<Trial["page"], "from" | "snapshot" | "quarantined"> {
@@ -41,6 +44,7 @@ export async function findTrialPage(context: Context, request: PageRequest): Pro
   // Straight after `init` there are no sources, and a page may still need one's name, as a spider's does.
   if (request.source !== undefined && config.sources.length > 0) requireKnownSources(context, [request.source]);
   const named = request.source === undefined ? undefined : sourceOf(config, request.source);
+  if (request.snapshot !== undefined) return ofSnapshot(context, sourceOf(config, target), request.snapshot);
   if (/^https?:\/\//i.test(target)) return { fetch: sourceAt(context, target, named) };
 
   const ids = [...config.sources.map(({ id }) => id), ...newestCaptures(store).map(({ source }) => source)];
@@ -60,14 +64,25 @@ async function ofSource(context: Context, source: Source, mustFetch = false): Pr
   throw new UserError(`The source ${source.id} has no url to fetch. Give it a \`url\` or \`files\`, or name a file.`);
 }
 
+async function ofSnapshot(context: Context, source: Source, prefix: string): Promise<TrialPage> {
+  const fixture = (await fixturesOf(context, source)).find(({ id }) => id.startsWith(prefix.toLowerCase()));
+  if (fixture) return ofFixture(context, fixture);
+  const snapshot = findSnapshot(context.store, prefix);
+  if (snapshot.source === source.id) return ofStored(context.store, snapshot);
+  throw new UserError(`The snapshot ${prefix} is of ${snapshot.source}, not of ${source.id}. Name that source.`);
+}
+
+async function ofStored(store: Context["store"], snapshot: Snapshot): Promise<TrialPage> {
+  const body = await store.blobs.get(snapshot.blob);
+  return { from: "snapshot", snapshot: snapshot.id, quarantined: snapshot.quarantined, parsable: snapshot, body };
+}
+
 /** The first page of the newest capture, even a quarantined one: after a redesign, that is the page to look at. */
 async function newestSnapshot({ store }: Context, { id }: Source): Promise<TrialPage | undefined> {
   const capture = newestCaptures(store).find(({ source }) => source === id);
   const [first] = capture ? snapshotsOf(store, capture.id) : [];
   const snapshot = first ?? listSnapshots(store).findLast(({ source }) => source === id);
-  if (!snapshot) return undefined;
-  const body = await store.blobs.get(snapshot.blob);
-  return { from: "snapshot", snapshot: snapshot.id, quarantined: snapshot.quarantined, parsable: snapshot, body };
+  return snapshot && ofStored(store, snapshot);
 }
 
 async function newestFixture(context: Context, source: Source): Promise<TrialPage | undefined> {

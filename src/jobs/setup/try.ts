@@ -3,6 +3,8 @@ import { readIfFile } from "../../builds/packages.ts";
 import { sourceOf } from "../../config/config.ts";
 import { keyText } from "../../core/compare/key.ts";
 import type { Build } from "../../core/model/build.ts";
+import type { Edit } from "../../core/model/edit.ts";
+import { UserError } from "../../core/model/errors.ts";
 import { isObject, type Json } from "../../core/model/json.ts";
 import type { Outcome } from "../../core/model/outcome.ts";
 import type { Page } from "../../core/model/page.ts";
@@ -24,6 +26,8 @@ export interface TrialRequest extends PageRequest {
   /** A build spec. Left out: the working tree. */
   build?: string;
   now?: Instant;
+  /** As a sweep's report gives them for a made-up page. */
+  edits?: Edit[];
   signal?: AbortSignal;
 }
 
@@ -37,10 +41,16 @@ export async function tryPage(context: Context, request: TrialRequest): Promise<
   return withFetchedPage(context, found.fetch, request.signal, (page) => trial(context, build, page, request));
 }
 
-async function trial(context: Context, build: Build, found: TrialPage, { now, signal }: TrialRequest): Promise<Trial> {
+async function trial(
+  context: Context,
+  build: Build,
+  found: TrialPage,
+  { now, edits = [], signal }: TrialRequest,
+): Promise<Trial> {
   const { parser } = context.config;
   const { from, snapshot, quarantined, parsable, body, answer } = found;
-  const [page] = (await pagesOf(context, [parsable], now)) as [Page];
+  const [real] = (await pagesOf(context, [parsable], now)) as [Page];
+  const page = edits.length > 0 ? withEdits(real, edits) : real;
   const readBlob = async (hash: string) => (hash === page.blob ? body : context.store.blobs.get(hash));
   const runner = new Runner({ environment: context.environment, readBlob });
   const { results, trace } = await runner
@@ -53,12 +63,30 @@ async function trial(context: Context, build: Build, found: TrialPage, { now, si
   const { source, timezone } = page;
   return {
     build: { spec, id, commit: origin.kind === "git" ? origin.commit : undefined },
-    page: { from, snapshot, source, url: parsable.url, now: formatInstant(page.now), timezone, quarantined },
+    page: {
+      from,
+      snapshot,
+      source,
+      url: parsable.url,
+      now: formatInstant(page.now),
+      timezone,
+      quarantined,
+      ...(page.madeUp && { madeUp: true }),
+    },
     outcome,
     failedLine: failedLine(context, build, outcome),
     warnings: staging.ok ? [] : [staging.detail],
-    suggestions: outcome.kind === "records" && !outcome.lone ? suggestions(context, found, page, outcome.records) : {},
+    suggestions:
+      outcome.kind === "records" && !outcome.lone && !page.madeUp
+        ? suggestions(context, found, page, outcome.records)
+        : {},
   };
+}
+
+function withEdits(page: Page, edits: Edit[]): Page {
+  const blobs = [page, ...page.recorded, ...page.declared].map(({ blob }) => blob);
+  if (edits.every((edit) => blobs.some((blob) => blob?.startsWith(edit.blob)))) return { ...page, madeUp: { edits } };
+  throw new UserError("--edit is for another page than this one. Copy the whole command from the sweep's report.");
 }
 
 function suggestions(

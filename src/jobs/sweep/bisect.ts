@@ -31,7 +31,9 @@ export async function bisect(
   signal?: AbortSignal,
 ): Promise<Report> {
   const { report, builds } = sweep;
-  const groups = report.groups.filter(({ standing, erratic }) => standing === "sideEffect" && !erratic);
+  const groups = report.groups.filter(
+    ({ standing, erratic, whatIf }) => standing === "sideEffect" && !erratic && !whatIf,
+  );
   if (groups.length === 0) return report;
   const commits = await commitsOf(context, builds.baseline, builds.candidate);
   for (const group of groups) {

@@ -51,6 +51,11 @@ export async function confirm(
     const blamed = await onBothSides(async (side) => disputed[side] && instrumentsAreToBlame(sweeping, side, pages));
     if (blamed.baseline || blamed.candidate) return spoiledByInstruments;
   }
+  // What both builds keep between pages may show in one order only, and must not be blamed on the candidate.
+  if (disputed.candidate) {
+    const found = await disagreements(sweeping, "baseline", pages.toReversed(), "plain, in order");
+    noteInstability(confirmation, "baseline", found);
+  }
   const wider = widerSample(tallies, confirmation.instability).filter((position) => !sample.includes(position));
   await confirmPages(sweeping, pagesAt(sweeping, wider), confirmation);
   return confirmation;
@@ -67,16 +72,24 @@ async function confirmPages(sweeping: Sweeping, pages: SweptPage[], confirmation
   confirmation.pages += pages.length;
   return onBothSides(async (side) => {
     const found = await disagreements(sweeping, side, pages, "plain");
-    const aspects = new Map(confirmation.instability[side].map((entry) => [String(entry), entry]));
-    for (const { swept, difference } of found) {
-      const entry: [string, string] = [swept.page.source, aspectOf(difference)];
-      const isFirst = !aspects.has(String(entry));
-      if (isFirst && side === "candidate") confirmation.selfDifferences.push({ position: swept.position, difference });
-      aspects.set(String(entry), entry);
-    }
-    confirmation.instability[side] = [...aspects.values()];
+    noteInstability(confirmation, side, found);
     return found.length > 0;
   });
+}
+
+function noteInstability(
+  confirmation: Confirmation,
+  side: Side,
+  found: Awaited<ReturnType<typeof disagreements>>,
+): void {
+  const aspects = new Map(confirmation.instability[side].map((entry) => [String(entry), entry]));
+  for (const { swept, difference } of found) {
+    const entry: [string, string] = [swept.page.source, aspectOf(difference)];
+    const isFirst = !aspects.has(String(entry));
+    if (isFirst && side === "candidate") confirmation.selfDifferences.push({ position: swept.position, difference });
+    aspects.set(String(entry), entry);
+  }
+  confirmation.instability[side] = [...aspects.values()];
 }
 
 /** Only when fresh processes give the first outcomes with instruments, and the same other ones twice without. */
@@ -89,7 +102,7 @@ async function instrumentsAreToBlame(sweeping: Sweeping, side: Side, pages: Swep
   return first.length > 0 && first.every(({ again }) => isCacheable(again)) && isDeepStrictEqual(first, second);
 }
 
-type Rerun = "plain" | "plain again" | "instrumented";
+type Rerun = "plain" | "plain again" | "plain, in order" | "instrumented";
 
 function conditionsOf(sweeping: Sweeping, side: Side, rerun: Rerun) {
   const { id, builds } = sweeping;

@@ -27,6 +27,7 @@ import { judge, reportOn } from "./judge.ts";
 import { plannedSweep, planSweep } from "./plan.ts";
 import { runBuilds } from "./run-builds.ts";
 import { cacheSalt, type Sweeping, type SweepOptions } from "./sweeping.ts";
+import { askWhatIf } from "./what-if/what-if.ts";
 
 /**
  * Takes a stored sweep to its verdict. After a fault it can be called again, and goes on from the finished batches.
@@ -99,7 +100,10 @@ async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<C
   if (confirmation === spoiledByInstruments) return compareBuilds(sweeping, false);
   first.evidence.confirmation = confirmation;
   const isStable = sides.every((side) => confirmation.instability[side].length === 0);
-  const judged = isStable ? first : await judge(sweeping, first.evidence);
+  const real = isStable ? first : await judge(sweeping, first.evidence);
+  const whatIf = await askWhatIf(sweeping, real, instrument);
+  real.evidence.whatIf = whatIf;
+  const judged = whatIf.atMoments.length === 0 ? real : await judge(sweeping, real.evidence);
 
   sweeping.onProgress?.({ step: "prove", done: 0, total: 0 });
   return { report: reportOn(sweeping, judged).report, judgement: judged.id, evidence: judged.evidence };

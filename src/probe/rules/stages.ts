@@ -1,5 +1,6 @@
 import { DateTime } from "luxon";
 import type { Instant } from "../../core/model/time.ts";
+import { calendarEdges } from "../../core/what-if/calendar.ts";
 
 /** A time and place at which a check is repeated. */
 export interface ClockSetting {
@@ -11,32 +12,14 @@ export interface ClockSetting {
 /** The plain one, one far behind, one off by half an hour, and the farthest ahead. */
 export const defaultZones = ["UTC", "America/Los_Angeles", "Asia/Kolkata", "Pacific/Kiritimati"];
 
-/** Stands in where the home zone has no summer time. */
-const zoneWithSummerTime = "America/New_York";
-
 /** The first is `now` itself. The others lie after it, so that no certificate or file seems to come from the future. */
 export function stagesFrom(now: Instant, home: string, zones: readonly string[]): ClockSetting[] {
-  const today = DateTime.fromMillis(now, { zone: home }).set({ hour: 12, minute: 0, second: 0, millisecond: 0 });
-  const weekday = nextDay(today, ({ weekday, day }) => weekday === 3 && day >= 8 && day <= 21);
-  const midnight = weekday.plus({ days: 1 }).startOf("day");
-  const newYear = today.plus({ days: 1 }).endOf("year").plus({ milliseconds: 1 });
-  // A 31st that the next month lacks.
-  const monthEnd = nextDay(today, (day) => day.day === 31 && day.plus({ months: 1 }).day !== 31);
   const others = zones.filter((zone) => zone !== home);
+  const edges = calendarEdges(now, home, others.length > 0);
   const times: [string, DateTime | undefined][] = [
     ["now", DateTime.fromMillis(now, { zone: home })],
-    ["a weekday", weekday],
-    ["a Saturday", weekday.plus({ days: 3 })],
-    ["a Sunday", weekday.plus({ days: 4 })],
-    ["just before midnight", midnight.minus({ minutes: 2 })],
-    ["just after midnight", midnight.plus({ minutes: 2 })],
-    ["a month's end", monthEnd],
-    ["New Year's Eve", newYear.minus({ minutes: 2 })],
-    ["New Year", newYear.plus({ minutes: 2 })],
-    ["a leap day", nextDay(today, ({ month, day }) => month === 2 && day === 29)],
-    ...summerTime(today, others.length > 0),
-    ["a year on", weekday.plus({ weeks: 53 })],
-    ...others.map((zone): [string, DateTime] => [`in ${zone}`, weekday.setZone(zone)]),
+    ...edges,
+    ...others.map((zone): [string, DateTime | undefined] => [`in ${zone}`, edges.get("a weekday")?.setZone(zone)]),
   ];
   return times.flatMap(([name, time]) => (time ? { name, now: time.toMillis(), timezone: `${time.zoneName}` } : []));
 }
@@ -44,29 +27,4 @@ export function stagesFrom(now: Instant, home: string, zones: readonly string[])
 /** "Wed 2027-01-13 12:00 Asia/Seoul". */
 export function stageTime({ now, timezone }: ClockSetting): string {
   return `${DateTime.fromMillis(now, { zone: timezone, locale: "en" }).toFormat("ccc yyyy-MM-dd HH:mm")} ${timezone}`;
-}
-
-function nextDay(from: DateTime, fits: (day: DateTime) => boolean): DateTime {
-  let day = from.plus({ days: 1 });
-  while (!fits(day)) day = day.plus({ days: 1 });
-  return day;
-}
-
-function summerTime(today: DateTime, mayTravel: boolean): [string, DateTime | undefined][] {
-  const hasSummerTime = today.set({ month: 1 }).offset !== today.set({ month: 7 }).offset;
-  const start = hasSummerTime || !mayTravel ? today : today.setZone(zoneWithSummerTime);
-  return [
-    ["the change to summer time", beforeChange(start, 1)],
-    ["the change from summer time", beforeChange(start, -1)],
-  ];
-}
-
-/** Within the last hour before the clocks are next put forward (1) or back (-1). */
-function beforeChange(from: DateTime, direction: number): DateTime | undefined {
-  const lastBefore = (start: DateTime, hours: number, steps: number) =>
-    Array.from({ length: steps }, (_, step) => start.plus({ hours: step * hours })).find(
-      (time) => Math.sign(time.plus({ hours }).offset - time.offset) === direction,
-    );
-  const week = lastBefore(from.plus({ days: 1, minutes: 30 }), 168, 54);
-  return week && lastBefore(week, 1, 168);
 }

@@ -1,6 +1,7 @@
 import type { Stage } from "../../core/model/page.ts";
 import type { Instant } from "../../core/model/time.ts";
-import type { ClockReads } from "../protocol.ts";
+import { isInPackage } from "../../system/paths.ts";
+import { type ClockReads, libraryLoading } from "../protocol.ts";
 import { isTool, userStack } from "./callers.ts";
 
 /** Deep enough to reach from inside a date library to the user's own calls. */
@@ -18,9 +19,15 @@ let hasLimiter = false;
 let instant: Instant = 0;
 let reads: ClockReads = {};
 let namedReads = 0;
+let hasKeptReading = false;
 
 export function setClock(now: Instant): void {
   instant = now;
+}
+
+/** Whether the parser's own code read the clock as it was imported, and so may use that on any page. */
+export function keepsReading(): boolean {
+  return hasKeptReading;
 }
 
 export function takeClockReads(): ClockReads {
@@ -69,16 +76,20 @@ function read(callee: (...values: never[]) => unknown): Instant {
     hasLimiter = true;
     return realNow();
   }
-  const stack =
-    ++namedReads > mostNamedReads
-      ? "many"
-      : userStack(callee, stackDepth)
-          // What lies below the user's code depends on what was awaited, such as a first import.
-          ?.filter((frame) => !frame.isAsync() && !isTool(frame.getFileName() ?? "node:"))
-          .map((frame) => frame.getPosition())
-          .join();
+  const frames = ++namedReads > mostNamedReads ? [] : userStack(callee, stackDepth);
+  const stack = frames && nameOf(frames);
   if (stack !== undefined) reads[stack] = (reads[stack] ?? 0) + 1;
   return instant;
+}
+
+function nameOf(frames: NodeJS.CallSite[]): string {
+  const files = frames.map((frame) => frame.getFileName() ?? "node:");
+  const loader = files.findIndex((file) => file.startsWith("node:internal/modules/"));
+  const isLibrarys = files.slice(0, loader).every((file) => isTool(file) || isInPackage(file));
+  if (loader >= 0 && !isLibrarys) hasKeptReading = true;
+  // What lies below the user's code depends on what was awaited, such as a first import.
+  const own = frames.filter((frame, index) => !frame.isAsync() && !isTool(files[index] ?? ""));
+  return (loader >= 0 && isLibrarys ? libraryLoading : "") + (own.map((frame) => frame.getPosition()).join() || "many");
 }
 
 const zones = new Map<string, string>();

@@ -1,6 +1,10 @@
 import type { Hits } from "../../core/model/coverage.ts";
 import { mergeHits } from "../../core/model/coverage.ts";
 import { countersName } from "../protocol.ts";
+import { watchTable } from "./tables.ts";
+
+/** For each `?.` or table of a file, the mark of its first arm or entry. Those of the others follow it. */
+type FirstMarks = Record<number, [file: number, point: number]>;
 
 /**
  * The marks that instrumented code sets, as `_$g[file][point] = 1`. A module calls `enter` and `leave` around its own
@@ -22,7 +26,20 @@ export class Counters {
     const leave = () => {
       if (this.#importDepth > 0 && --this.#importDepth === 0) this.#atImport = mergeHits(this.#atImport, this.#clear());
     };
-    Object.defineProperty(globalThis, countersName, { value: Object.assign(this.#marks, { enter, leave }) });
+    const mark = (first: FirstMarks, id: number, offset: number) => {
+      const [file = -1, point = 0] = first[id] ?? [];
+      const marks = this.#marks[file];
+      if (marks) marks[point + offset] = 1;
+    };
+    const chain = (value: unknown, first: FirstMarks, id: number) => {
+      mark(first, id, value === null || value === undefined ? 0 : 1);
+      return value;
+    };
+    const table = (value: object, keys: (string | number)[], first: FirstMarks, id: number) =>
+      watchTable(value, keys, (index) => mark(first, id, index));
+    Object.defineProperty(globalThis, countersName, {
+      value: Object.assign(this.#marks, { enter, leave, chain, table }),
+    });
   }
 
   /** What ran since the last call. */

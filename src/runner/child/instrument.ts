@@ -1,16 +1,14 @@
-import { createRequire } from "node:module";
-import type { Node } from "oxc-parser";
 import type { Point, Position } from "../../core/model/coverage.ts";
 import { countersName } from "../protocol.ts";
+import { type Extent, extentsIn, keyOf } from "./extents.ts";
 import { instrumenter } from "./instrumenter.ts";
-
-const require = createRequire(import.meta.url);
+import type { Table } from "./tables.ts";
 
 /** A file with counters in it, before they are tied to the points of the build's source. */
 export interface Counted {
   code: string;
   sourceMap: string;
-  /** By the counter's name in `code`, such as `s[3]`, in a fixed order. */
+  /** By the counter's name, such as `s[3]`, in a fixed order. */
   points: Map<string, Point>;
 }
 
@@ -28,100 +26,120 @@ interface CoverageMap {
 /** A project's own coverage settings must not hide changed code from the proof. */
 const ignorePragma = /(\/[/*]+\s*(?:istanbul|[cv]8|node:coverage)\s+)ignore/g;
 
-/** Puts a counter in each statement, function and branch arm. Throws if the file cannot be parsed. */
-export function count(path: string, written: string): Counted {
+/** Functions that each counted file gets. Their names start with the counters', which is how messages are seen to quote them. */
+const chainHelper = `${countersName}c`;
+const tableHelper = `${countersName}t`;
+
+/**
+ * Puts a counter in each statement, function, branch arm and entry of a top-level table. Throws if the file cannot be
+ * parsed. A compiler may rewrite `?.` and tables, so neither is counted in code that is compiled before it runs.
+ */
+export function count(path: string, written: string, { isCompiled = false } = {}): Counted {
   try {
-    return countAs(undefined, path, written);
+    return countAs(undefined, path, written, isCompiled);
   } catch {
     // Only CommonJS may return from its top level.
-    return countAs("commonjs", path, written);
+    return countAs("commonjs", path, written, isCompiled);
   }
 }
 
-function countAs(sourceType: "commonjs" | undefined, path: string, written: string): Counted {
+function countAs(sourceType: "commonjs" | undefined, path: string, written: string, isCompiled: boolean): Counted {
   const source = written.replace(/^\ufeff/, "").replace(ignorePragma, "$1counts");
-  const result = instrumenter().instrument(source, path, {
-    sourceType,
-    sourceMap: true,
-    trackOptionalChainBranches: false,
-  });
+  const instrument = (text: string) =>
+    instrumenter().instrument(text, path, { sourceType, sourceMap: true, trackOptionalChainBranches: !isCompiled });
+  const result = instrument(source);
   const { statementMap, fnMap, branchMap }: CoverageMap = JSON.parse(result.coverageMap);
-  const { functions, consequents } = outlineOf(path, source, sourceType);
+  const extents = extentsIn(path, source, sourceType);
+  const tables = isCompiled ? [] : extents.tables;
 
   const points = new Map<string, Point>();
-  const add = (counter: string, kind: Point["kind"], span: Span, better?: Map<string, Extent>) => {
-    const extent = { start: positionOf(span.start), end: positionOf(span.end) };
-    // An `else` that is not written has no width.
-    if (`${extent.start}` === `${extent.end}`) return;
-    points.set(counter, { kind, ...(better?.get(keyOf(extent)) ?? extent) });
-  };
-  for (const [id, span] of Object.entries(statementMap)) add(`s[${id}]`, "statement", span);
-  for (const [id, { loc }] of Object.entries(fnMap)) add(`f[${id}]`, "function", loc, functions);
-  for (const [id, { type, locations }] of Object.entries(branchMap)) {
-    for (const [arm, span] of locations.entries()) {
-      add(`b[${id}][${arm}]`, "arm", span, type === "if" && arm === 0 ? consequents : undefined);
-    }
+  for (const [id, span] of Object.entries(statementMap))
+    points.set(`s[${id}]`, { kind: "statement", ...extentOf(span) });
+  for (const [id, { loc }] of Object.entries(fnMap))
+    points.set(`f[${id}]`, { kind: "function", ...corrected(loc, extents.functions) });
+  for (const [id, branch] of Object.entries(branchMap)) {
+    for (const [arm, extent] of armsOf(branch, extents).entries())
+      points.set(`b[${id}][${arm}]`, { kind: "arm", ...extent });
   }
-  return { code: result.code, sourceMap: result.sourceMap ?? "", points };
+  for (const [id, { entries }] of tables.entries()) {
+    for (const [index, { node }] of entries.entries())
+      points.set(`t[${id}][${index}]`, { kind: "entry", ...extents.extentOf(node) });
+  }
+  // Wrapping adds no counter and no line, so the points and the lines of the source map still hold.
+  const { code, sourceMap = "" } = tables.length > 0 ? instrument(withTablesWrapped(source, tables)) : result;
+  return { code, sourceMap, points };
 }
+
+function armsOf(
+  { type, locations }: CoverageMap["branchMap"][string],
+  extents: ReturnType<typeof extentsIn>,
+): Extent[] {
+  const [first, second] = locations as [Span, Span];
+  const nothingAt = ({ start }: Extent) => ({ start, end: start });
+  if (type === "optional-chain") {
+    const rest = corrected(second, extents.chains);
+    return [nothingAt(rest), rest];
+  }
+  if (type !== "if") return locations.map(extentOf);
+  const otherwise = extentOf(second);
+  const isWritten = `${otherwise.start}` !== `${otherwise.end}`;
+  return [corrected(first, extents.consequents), isWritten ? otherwise : nothingAt(extentOf(first))];
+}
+
+function withTablesWrapped(source: string, tables: Table[]): string {
+  const insertions = tables.flatMap(({ node, entries }, id) => {
+    const keys = JSON.stringify(entries.map(({ key }) => key)).replace(
+      /[\u2028\u2029]/g,
+      (end) => `\\u${end.charCodeAt(0).toString(16)}`,
+    );
+    return [
+      { at: node.start, text: ` ${tableHelper}(` },
+      { at: node.end, text: `,${id},${keys})` },
+    ];
+  });
+  return insertions
+    .sort((a, b) => b.at - a.at)
+    .reduce((text, insertion) => text.slice(0, insertion.at) + insertion.text + text.slice(insertion.at), source);
+}
+
+type MarkOf = (counter: string) => [file: number, point: number] | undefined;
 
 /**
  * Has each counter set a mark in our own table (see counters.ts). Unlike the instrumenter's, that table exists before
  * any module runs, which circular imports need. Each mark keeps its counter's width, so the source map still holds.
  * Throws if the instrumenter wrote something that the patterns here do not know.
  */
-export function withCounters(
-  code: string,
-  markOf: (counter: string) => [file: number, point: number] | undefined,
-): string {
+export function withCounters({ code, points }: Counted, markOf: MarkOf): string {
   const header = /^var (cov_\w+) = \(function \(\) \{ var path = .*$/m.exec(code);
   if (!header?.[1]) throw new Error("The instrumenter's header was not found.");
-  const counters = new RegExp(String.raw`\+\+${header[1]}\.([sfb](?:\[\d+\])+)`, "g");
+  const name = header[1];
+  const firstMarks = (kind: "b" | "t") => {
+    const ids = [...points.keys()].flatMap(
+      (counter) => new RegExp(String.raw`^${kind}\[(\d+)\]\[0\]`).exec(counter)?.[1] ?? [],
+    );
+    return JSON.stringify(Object.fromEntries(ids.map((id) => [id, markOf(`${kind}[${id}][0]`)])));
+  };
+  const wrapTable = `function ${tableHelper}(t,id,keys){return ${countersName}.table(t,keys,${tableHelper}.at??=${firstMarks("t")},id)}`;
   const marked = code
-    .replace(header[0], () => `${countersName}.enter();`)
-    .replace(counters, (whole, counter: string) => {
+    .replace(header[0], () => `${countersName}.enter();${code.includes(`${tableHelper}(`) ? wrapTable : ""}`)
+    .replace(
+      new RegExp(String.raw`^function ${name}_oc\(.*$`, "m"),
+      () => `function ${chainHelper}(v,id){return ${countersName}.chain(v,${chainHelper}.at??=${firstMarks("b")},id)}`,
+    )
+    .replaceAll(`${name}_oc`, (whole) => chainHelper.padStart(whole.length))
+    .replace(new RegExp(String.raw`\+\+${name}\.([sfb](?:\[\d+\])+)`, "g"), (whole, counter: string) => {
       const mark = markOf(counter);
       return (mark ? `${countersName}[${mark[0]}][${mark[1]}]=1` : "0").padEnd(whole.length);
     });
-  if (marked.includes(header[1])) throw new Error("A counter of the instrumenter's was not recognised.");
+  if (marked.includes(name)) throw new Error("A counter of the instrumenter's was not recognised.");
   return `${marked}\n;${countersName}.leave();\n`;
 }
 
-type Extent = Pick<Point, "start" | "end">;
-
-/** The instrumenter places a function at its body, and the first arm of an `if` at the whole statement. */
-function outlineOf(path: string, source: string, sourceType?: "commonjs") {
-  const { parseSync, Visitor } = require("oxc-parser") as typeof import("oxc-parser");
-  const lineStarts = [0, ...[...source.matchAll(/\r\n?|[\n\u2028\u2029]/g)].map((end) => end.index + end[0].length)];
-  const positionAt = (offset: number): Position => {
-    const line = lineStarts.findLastIndex((start) => start <= offset);
-    return [line + 1, offset - (lineStarts[line] ?? 0)];
-  };
-  const extentOf = ({ start, end }: Node): Extent => ({ start: positionAt(start), end: positionAt(end) });
-  const functions = new Map<string, Extent>();
-  const consequents = new Map<string, Extent>();
-  const addFunction = (whole: Node, body: Node | null) => {
-    // A method is visited before the function that is its value.
-    if (body && !functions.has(keyOf(extentOf(body)))) functions.set(keyOf(extentOf(body)), extentOf(whole));
-  };
-  new Visitor({
-    FunctionDeclaration: (node) => addFunction(node, node.body),
-    FunctionExpression: (node) => addFunction(node, node.body),
-    ArrowFunctionExpression: (node) => addFunction(node, node.body),
-    MethodDefinition: (node) => addFunction(node, node.value.body),
-    Property: (node) => {
-      const isMethod = node.method || node.kind !== "init";
-      if (isMethod && node.value.type === "FunctionExpression") addFunction(node, node.value.body);
-    },
-    IfStatement: (node) => consequents.set(keyOf(extentOf(node)), extentOf(node.consequent)),
-  }).visit(parseSync(path, source, { sourceType }).program);
-  return { functions, consequents };
+function corrected(span: Span, better: Map<string, Extent>): Extent {
+  return better.get(keyOf(extentOf(span))) ?? extentOf(span);
 }
 
-function positionOf({ line = 0, column = 0 }: Span["start"]): Position {
-  return [line, column];
-}
-
-function keyOf({ start, end }: Extent): string {
-  return `${start}-${end}`;
+function extentOf({ start, end }: Span): Extent {
+  const positionOf = ({ line = 0, column = 0 }: Span["start"]): Position => [line, column];
+  return { start: positionOf(start), end: positionOf(end) };
 }

@@ -7,7 +7,7 @@ import { pageText } from "../../core/text/page-text.ts";
 import { readLines } from "../lines.ts";
 import type { FromChild, NodePage, NodeSetup, Reply, ResponseMessage, Start, TaskResult, ToNode } from "../protocol.ts";
 import { type Parse, setUpAdapter } from "./build.ts";
-import { freezeClock, readStage, setClock, takeClockReads } from "./clock.ts";
+import { freezeClock, keepsReading, readStage, setClock, takeClockReads } from "./clock.ts";
 import { Counters } from "./counters.ts";
 import { Encoder } from "./encode.ts";
 import { withSyntaxErrorLine } from "./fault.ts";
@@ -16,6 +16,7 @@ import { closeNetwork } from "./network.ts";
 import { takeObservations } from "./observations.ts";
 import { pinRandom, seedRandom } from "./random.ts";
 import { conclusionOf } from "./records.ts";
+import { watchTable } from "./tables.ts";
 import { catchStrayErrors, runTask } from "./task.ts";
 import { watchVariables } from "./variables.ts";
 
@@ -83,11 +84,14 @@ async function parsePage(message: NodePage): Promise<Reply> {
   const noteRequest = (value: unknown) => {
     request = new Encoder().encode(value);
   };
-  const page = { ...pageFor(message), noteRequest };
+  let tookNow = false;
+  const page = watchTable({ ...pageFor(message), noteRequest }, ["now"], () => {
+    tookNow = true;
+  });
   const { idle } = performance.eventLoopUtilization();
   const conclusion = await runTask(async () => conclusionOf(await parse(page)));
   const idleMs = performance.eventLoopUtilization().idle - idle;
-  return { ...withFacts(conclusion), staged, idleMs, request };
+  return { ...withFacts(conclusion), staged, idleMs, request, knowsTime: tookNow || keepsReading() };
 }
 
 /** The `page` of types/adapter.d.ts. */

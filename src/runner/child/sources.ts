@@ -43,11 +43,12 @@ export class Sources {
   #source(path: string, name: string): string | undefined {
     this.#report({ points: { [name]: [] } });
     if (!this.#setup.instrument || !isScript(path)) return undefined;
-    const { code, sourceMap, points } = count(path, read(path));
+    const counted = count(path, read(path));
+    const { sourceMap, points } = counted;
     this.#report({ points: { [name]: [...points.values()] } });
     const file = this.#setup.files.indexOf(name);
     const indexes = new Map([...points.keys()].map((counter, index) => [counter, index]));
-    const marked = withCounters(code, (counter) => {
+    const marked = withCounters(counted, (counter) => {
       const index = indexes.get(counter);
       return index === undefined ? undefined : [file, index];
     });
@@ -72,21 +73,25 @@ export class Sources {
       return undefined;
     }
     this.#report({ imports: sources.map((source) => [path, source]) });
+    const compiled = { isCompiled: true };
     const pointsOf = new Map<string, Point[]>();
     for (const source of sources) {
-      pointsOf.set(source, instrument && isScript(source) ? [...count(source, read(source)).points.values()] : []);
+      pointsOf.set(
+        source,
+        instrument && isScript(source) ? [...count(source, read(source), compiled).points.values()] : [],
+      );
       this.#report({ points: { [pathFrom(root, source)]: pointsOf.get(source) ?? [] } });
     }
     if (!instrument) return undefined;
 
-    const { code, sourceMap, points } = count(path, text);
-    const marked = withCounters(code, (counter) => {
-      const point = points.get(counter);
+    const counted = count(path, text, compiled);
+    const marked = withCounters(counted, (counter) => {
+      const point = counted.points.get(counter);
       const origin = point && origins.at(point.start);
       const index = origin ? pointAt(pointsOf.get(origin.path) ?? [], point.kind, origin.position) : -1;
       return origin && index !== -1 ? [files.indexOf(pathFrom(root, origin.path)), index] : undefined;
     });
-    return withSourceMap(marked, origins.behind(sourceMap));
+    return withSourceMap(marked, origins.behind(counted.sourceMap));
   }
 
   #cannotMeasure(notMeasured: string): void {

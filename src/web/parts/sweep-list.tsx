@@ -11,6 +11,7 @@ const steps: Record<Progress["step"], string> = {
   run: "Parsing",
   compare: "Comparing",
   confirm: "Confirming",
+  whatIf: "Trying other moments and pages",
   prove: "Proving",
 };
 

@@ -80,8 +80,9 @@ export class Grouping {
 
 const uncovered = { standing: "sideEffect", intent: null, erratic: false };
 
-/** Side effects first; among them, those that hide records from their users; then the larger. */
+/** Side effects first, the real before the made-up; among them, those that hide records from their users; then the larger. */
 export function inReviewOrder(groups: readonly Group[]): Group[] {
-  const rank = (group: Group) => standingOrder.indexOf(group.standing) * 2 + Number(!group.hidesRecords);
+  const rank = (group: Group) =>
+    standingOrder.indexOf(group.standing) * 4 + (group.whatIf ? 2 : 0) + Number(!group.hidesRecords);
   return groups.toSorted((a, b) => rank(a) - rank(b) || b.records - a.records || (a.id < b.id ? -1 : 1));
 }

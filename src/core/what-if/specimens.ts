@@ -1,0 +1,68 @@
+import { recordsOf } from "../compare/compare.ts";
+import { entryOf } from "../model/collections.ts";
+import type { SweptPage } from "../model/planned-page.ts";
+import type { SideHits } from "../proof/changed-code.ts";
+
+const mostForASource = 24;
+
+/** A compared page that stands for all those of its source which ran the same code. */
+export interface Specimen {
+  position: number;
+  source: string;
+  hits: SideHits;
+  readsClock: boolean;
+  /** The builds differ on it. */
+  differs: boolean;
+  records: number;
+  newest: boolean;
+}
+
+/** Gathers the real pages that what-if may start from. */
+export class Specimens {
+  readonly #bySource = new Map<string, Map<string, Specimen>>();
+
+  add({ position, page, newest, baseline, candidate }: SweptPage, differs: boolean): void {
+    if (baseline.outcome.kind !== "records" || candidate.outcome.kind !== "records") return;
+    const hits = { baseline: baseline.hits ?? {}, candidate: candidate.hits ?? {} };
+    const readsClock = Boolean(baseline.staged?.readsClock || candidate.staged?.readsClock);
+    const records = recordsOf(candidate.outcome).length;
+    const specimen = { position, source: page.source, hits, readsClock, differs, records, newest };
+    const own = entryOf(this.#bySource, page.source, () => new Map<string, Specimen>());
+    const likeness = JSON.stringify([hits, readsClock, differs]);
+    const known = own.get(likeness);
+    if (known ? bestFirst(specimen, known) < 0 : own.size < mostForASource) own.set(likeness, specimen);
+  }
+
+  /** The best first. */
+  all(): Specimen[] {
+    return [...this.#bySource.values()].flatMap((own) => [...own.values()]).sort(bestFirst);
+  }
+}
+
+/** A newest page is the likeliest to be like the next, and one with more records has more to vary. */
+function bestFirst(a: Specimen, b: Specimen): number {
+  return Number(b.newest) - Number(a.newest) || b.records - a.records || a.position - b.position;
+}
+
+/** At most `most` of them, which together ran as much code as can be, and come from as many sources. */
+export function unlikeEachOther(specimens: readonly Specimen[], most: number): Specimen[] {
+  const seen = new Set<string>();
+  const left = new Map(
+    specimens.map((specimen) => {
+      const points = Object.entries(specimen.hits.candidate).flatMap(([file, own]) =>
+        own.map((point) => `${file} ${point}`),
+      );
+      return [specimen, [...points, specimen.source]];
+    }),
+  );
+  const chosen: Specimen[] = [];
+  while (chosen.length < most) {
+    const gains = [...left].map(([specimen, facts]) => ({ specimen, gain: facts.filter((fact) => !seen.has(fact)) }));
+    const [best] = gains.sort((a, b) => b.gain.length - a.gain.length);
+    if (!best || best.gain.length === 0) break;
+    for (const fact of best.gain) seen.add(fact);
+    chosen.push(best.specimen);
+    left.delete(best.specimen);
+  }
+  return chosen;
+}

@@ -1,0 +1,30 @@
+import type { SweptPage } from "../../../core/model/planned-page.ts";
+import type { Measured } from "../../../core/proof/standings.ts";
+import type { Terms } from "../../../core/what-if/made-up.ts";
+import type { Specimen } from "../../../core/what-if/specimens.ts";
+import type { WhatIf } from "../../../core/what-if/what-if.ts";
+import { sweptPage } from "../../../store/sweep-pages.ts";
+import type { Sweeping } from "../sweeping.ts";
+import type { MadeUpRuns } from "./runs.ts";
+
+/** A page of this size takes one run of the budget, and a larger one as many more as it is larger. */
+const bytesOfARun = 100_000;
+const heaviestRun = 6;
+
+/** What the two parts of what-if share. */
+export interface Asking {
+  sweeping: Sweeping;
+  /** Those of the sources that can reach the change. */
+  specimens: Specimen[];
+  measured: Measured;
+  terms: Terms;
+  runs: MadeUpRuns;
+  /** What has been found so far. */
+  whatIf: WhatIf;
+}
+
+export async function readSpecimen({ context: { store }, id }: Sweeping, { position }: Specimen) {
+  const real = sweptPage(store, id, position) as SweptPage;
+  const bytes = await store.blobs.get(real.page.blob);
+  return { real, bytes, weight: Math.min(Math.max(1, bytes.length / bytesOfARun), heaviestRun) };
+}

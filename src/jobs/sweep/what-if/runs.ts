@@ -1,0 +1,60 @@
+import { isCacheable } from "../../../core/model/outcome.ts";
+import type { PageResult } from "../../../core/model/run.ts";
+import type { MadeUpPage, MadeUpRun } from "../../../core/what-if/made-up.ts";
+import { madeUpFor } from "../../../core/what-if/made-up.ts";
+import { parsePages } from "../../parsing/parse.ts";
+import { onBothSides } from "../both-sides.ts";
+import { cacheSalt, type Sweeping } from "../sweeping.ts";
+
+/** After this many made-up pages that hang or crash a build, no more are tried. */
+const mostLost = 2;
+
+/**
+ * Runs made-up pages on both builds, each in one process of its own that takes them in order. So what a parser
+ * remembers of them reaches no real page, and is the same in both builds.
+ */
+export class MadeUpRuns {
+  /** A build keeps the time that it first read, so each moment costs a new process. */
+  keepsTime = false;
+  readonly #sweeping: Sweeping;
+  readonly #instrument: boolean;
+  #lost = 0;
+
+  constructor(sweeping: Sweeping, instrument: boolean) {
+    this.#sweeping = sweeping;
+    this.#instrument = instrument;
+  }
+
+  async run(pages: readonly MadeUpPage[]): Promise<MadeUpRun[]> {
+    if (pages.length === 0 || this.#lost >= mostLost) return [];
+    const { context, executor, id, builds, signal } = this.#sweeping;
+    const pair = cacheSalt(this.#sweeping) ?? builds.baseline.codeId + builds.candidate.codeId;
+    const { baseline, candidate } = await onBothSides((side) => {
+      const options = {
+        salt: `what if ${side} ${pair}`,
+        instrument: this.#instrument,
+        fresh: true,
+        keptAs: `what if ${side} ${id}`,
+        signal,
+      };
+      return parsePages(
+        context,
+        executor,
+        builds[side],
+        pages.map((page) => madeUpFor(side, page)),
+        options,
+      );
+    });
+    this.keepsTime ||= baseline.trace.readsClockAtImport || candidate.trace.readsClockAtImport;
+    const runs = pages.map((page, index) => ({
+      ...page,
+      baseline: baseline.results[index] as PageResult,
+      candidate: candidate.results[index] as PageResult,
+    }));
+    const lost = runs.findIndex((run) => !isCacheable(run.baseline.outcome) || !isCacheable(run.candidate.outcome));
+    if (lost < 0) return runs;
+    // The runner did not try those that came after it.
+    this.#lost++;
+    return [...runs.slice(0, lost + 1), ...(await this.run(pages.slice(lost + 1)))];
+  }
+}

@@ -1,0 +1,39 @@
+import { reachedBy } from "../../../core/proof/change-reach.ts";
+import { noWhatIf, type WhatIf } from "../../../core/what-if/what-if.ts";
+import type { Judged } from "../judge.ts";
+import type { Sweeping } from "../sweeping.ts";
+import { tryOtherMoments } from "./moments.ts";
+import { MadeUpRuns } from "./runs.ts";
+import { tryVariations } from "./variations.ts";
+
+/** Looks where the stored pages do not: at other moments, and on pages that are varied until the untested code runs. */
+export async function askWhatIf(
+  sweeping: Sweeping,
+  { judgement, evidence }: Judged,
+  instrument: boolean,
+): Promise<WhatIf> {
+  sweeping.onProgress?.({ step: "whatIf", done: 0, total: 0 });
+  const whatIf = noWhatIf();
+  const specimens = judgement.specimens.all().filter(({ source }) => {
+    const { lines, files } = reachedBy(evidence, source);
+    return lines.length + files.length > 0;
+  });
+  const { survey } = judgement;
+  const asking = {
+    sweeping,
+    specimens,
+    whatIf,
+    terms: judgement.terms(),
+    runs: new MadeUpRuns(sweeping, instrument),
+    // It holds `whatIf`, so code that runs at another moment needs no variation.
+    measured: {
+      plan: sweeping.plan,
+      evidence: { ...evidence, whatIf },
+      onPages: survey.onCompared,
+      newSources: new Set(survey.newSources.keys()),
+    },
+  };
+  await tryOtherMoments(asking);
+  if (evidence.reach) await tryVariations(asking);
+  return { ...whatIf, coveredBy: [...judgement.coveringMadeUp] };
+}

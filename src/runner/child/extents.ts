@@ -1,0 +1,58 @@
+import { createRequire } from "node:module";
+import type { Node } from "oxc-parser";
+import type { Point, Position } from "../../core/model/coverage.ts";
+import { tablesIn } from "./tables.ts";
+
+const require = createRequire(import.meta.url);
+
+export type Extent = Pick<Point, "start" | "end">;
+
+export function keyOf({ start, end }: Extent): string {
+  return `${start}-${end}`;
+}
+
+/**
+ * Where code really stands, by the extent that the instrumenter gives it. That places a function at its body, the first
+ * arm of an `if` at the whole statement, and what follows a `?.` at the member and its object.
+ */
+export function extentsIn(path: string, source: string, sourceType?: "commonjs") {
+  const { parseSync, Visitor } = require("oxc-parser") as typeof import("oxc-parser");
+  const lineStarts = [0, ...[...source.matchAll(/\r\n?|[\n\u2028\u2029]/g)].map((end) => end.index + end[0].length)];
+  const positionAt = (offset: number): Position => {
+    const line = lineStarts.findLastIndex((start) => start <= offset);
+    return [line + 1, offset - (lineStarts[line] ?? 0)];
+  };
+  const extentOf = ({ start, end }: Pick<Node, "start" | "end">): Extent => ({
+    start: positionAt(start),
+    end: positionAt(end),
+  });
+  const functions = new Map<string, Extent>();
+  const consequents = new Map<string, Extent>();
+  const chains = new Map<string, Extent>();
+  const addFunction = (whole: Node, body: Node | null) => {
+    // A method is visited before the function that is its value.
+    if (body && !functions.has(keyOf(extentOf(body)))) functions.set(keyOf(extentOf(body)), extentOf(whole));
+  };
+  const addLinks = (link: Node, end: number) => {
+    if (link.type === "CallExpression") addLinks(link.callee, end);
+    if (link.type === "TSNonNullExpression") addLinks(link.expression, end);
+    if (link.type !== "MemberExpression") return;
+    if (link.optional)
+      chains.set(keyOf(extentOf(link)), extentOf({ start: source.indexOf("?.", link.object.end), end }));
+    addLinks(link.object, end);
+  };
+  const { program } = parseSync(path, source, { sourceType });
+  new Visitor({
+    FunctionDeclaration: (node) => addFunction(node, node.body),
+    FunctionExpression: (node) => addFunction(node, node.body),
+    ArrowFunctionExpression: (node) => addFunction(node, node.body),
+    MethodDefinition: (node) => addFunction(node, node.value.body),
+    Property: (node) => {
+      const isMethod = node.method || node.kind !== "init";
+      if (isMethod && node.value.type === "FunctionExpression") addFunction(node, node.value.body);
+    },
+    IfStatement: (node) => consequents.set(keyOf(extentOf(node)), extentOf(node.consequent)),
+    ChainExpression: (node) => addLinks(node.expression, node.end),
+  }).visit(program);
+  return { functions, consequents, chains, tables: tablesIn(program), extentOf };
+}
