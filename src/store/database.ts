@@ -39,6 +39,11 @@ export class Database {
     return this.#prepare(sql).all(...parameters) as Row[];
   }
 
+  /** A row at a time. The driver's iterator lets its statement be collected as garbage, so ours is a kept one. */
+  iterate<Row>(sql: string, ...parameters: Parameter[]): Iterable<Row> {
+    return this.#prepare(sql).iterate(...parameters) as Iterable<Row>;
+  }
+
   /** All or nothing. It takes the write lock first, since a read that turns into a write fails under contention. */
   transaction<T>(work: () => T): T {
     if (this.connection.isTransaction) return work();

@@ -93,7 +93,7 @@ function namedHashes(store: Store, heldSweeps: string[]): Set<string> {
 }
 
 function* hashesIn({ db }: Store, sql: string, ...parameters: (string | number)[]): Generator<string> {
-  for (const row of db.connection.prepare(sql).iterate(...parameters)) {
+  for (const row of db.iterate<Record<string, unknown>>(sql, ...parameters)) {
     const texts = Object.values(row).filter((value) => typeof value === "string");
     if (row.json instanceof Uint8Array) texts.push(textOfPart(row.json));
     // A match would keep its whole row in memory.

@@ -21,7 +21,7 @@ class ScratchTable<Value> implements Table<Value> {
   }
 
   *values(): Generator<Value> {
-    const rows = this.db.connection.prepare("SELECT json FROM entries ORDER BY rowid").iterate();
+    const rows = this.db.iterate<{ json: string }>("SELECT json FROM entries ORDER BY rowid");
     for (const { json } of rows) yield JSON.parse(json);
   }
 }

@@ -79,9 +79,10 @@ export function commitOf({ origin }: BuildRef): string | null {
   return origin.kind === "git" ? origin.commit : null;
 }
 
-/** "main (5be82d41)". */
+/** "main (5be82d41)". HEAD has moved on since, and so is no name. */
 export function releasedName({ build, commit }: Pick<ReleaseFacts, "build" | "commit">): string {
-  return buildName({ ...build, commit: commit ?? undefined });
+  const spec = commit && /^HEAD\b/.test(build.spec) ? commit : build.spec;
+  return buildName({ ...build, spec, commit: commit ?? undefined });
 }
 
 /** "release 3", "releases 3, 4". */

@@ -1,5 +1,5 @@
 import type { ChangeLine } from "../../core/model/change.ts";
-import { UserError } from "../../core/model/errors.ts";
+import { CorruptBlobError, UserError } from "../../core/model/errors.ts";
 import type { PlannedPage } from "../../core/model/planned-page.ts";
 import type { KeyState, PatchLine, ReleasedPage } from "../../core/release/patch.ts";
 import { addLine, addPage, inverseOf, joinedLines, jsonLine, patchLines } from "../../core/release/patch.ts";
@@ -47,7 +47,11 @@ export function undoingPatch(context: Context, base: number, last: number, next 
     for (const release of listPromotions(store).filter(({ number }) => number > base && number <= last)) {
       const patch = await patchOf(context, release);
       if (!patch) notes.push(`${lostPatch(release.number)} Its records are not restored.`);
-      await eachLine(store, patch ?? emptyPatch, (line) => addLine(table, inverseOf(line)));
+      await eachLine(store, patch ?? emptyPatch, (line) => addLine(table, inverseOf(line))).catch((error) => {
+        // A damaged file must not keep a bad build in service.
+        if (!(error instanceof CorruptBlobError)) throw error;
+        notes.push(`The patch of release ${release.number} is damaged. Not all of its records are restored.`);
+      });
     }
     await eachLine(store, next, (line) => addLine(table, line));
     return storeLines(store, joinedLines(table), notes);

@@ -1,23 +1,35 @@
+import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { releaseViews } from "../../../src/jobs/release/list.ts";
 import { rollback } from "../../../src/jobs/release/rollback.ts";
 import { pruneStore } from "../../../src/jobs/snapshots/prune.ts";
 import { hasNextStep } from "../../../src/jobs/sweep/finished.ts";
 import { outboxState } from "../../../src/store/outbox.ts";
+import { saveCapture } from "../../../src/store/snapshots.ts";
 import { applied } from "../../support/patch.ts";
 import { configWith, rows } from "../../support/project.ts";
 import { OpenProject, reading } from "./project.ts";
 
-const listing = (...ids) => ({ "sweepgate.yaml": configWith(`sources: ${JSON.stringify(ids.map((id) => ({ id })))}`) });
+const listing = (...ids) => ({
+  "sweepgate.yaml": configWith(
+    `sources: ${JSON.stringify(ids.map((id) => ({ id, files: id === "shop" ? "fixture.json" : undefined })))}`,
+  ),
+});
 const centsIntent = {
   "cents.intents.yaml": "intents: [{ id: cents, reason: Wanted, field: price, count: { min: 1, max: 9 } }]",
 };
 
 test("a release can be applied, a rollback restores what was, and the bad change needs a new decision", async () => {
-  const project = await new OpenProject({ ...listing("shop"), ...reading("") }).open();
+  const project = await new OpenProject({
+    ...listing("shop"),
+    ...reading(""),
+    "fixture.json": JSON.stringify(rows(99)),
+  }).open();
   const { context } = project;
   await project.capture("shop", 1, rows(1, 2));
-  await project.capture("shop", 2, rows(2, 3));
+  const [unchanged] = (await project.capture("shop", 2, rows(2, 3))).added;
+  const seenAgain = { source: "shop", at: Date.UTC(2026, 7, 3), error: null, snapshots: [unchanged.id] };
+  saveCapture(context.store, { ...seenAgain, reachedMaxPages: false }, []);
   project.commit("Tag", reading('tag: "a"'));
   const good = await project.accept(await project.swept("HEAD~1"));
   await project.promote(good);
@@ -44,8 +56,8 @@ test("a release can be applied, a rollback restores what was, and the bad change
   ).toEqual([
     ["north", 7, undefined, 700_000, "2026-08-02T00:00:00.000Z"],
     ["shop", 1, 1000, 100_000, "2026-08-01T00:00:00.000Z"],
-    ["shop", 2, 2000, 200_000, "2026-08-02T00:00:00.000Z"],
-    ["shop", 3, 3000, 300_000, "2026-08-02T00:00:00.000Z"],
+    ["shop", 2, 2000, 200_000, "2026-08-03T00:00:00.000Z"],
+    ["shop", 3, 3000, 300_000, "2026-08-03T00:00:00.000Z"],
   ]);
   expect([twin.verdict, hasNextStep(context, twin)]).toEqual(["pass", false]);
 
@@ -73,9 +85,17 @@ test("a release can be applied, a rollback restores what was, and the bad change
   const again = await project.swept("promoted");
   expect(again.counts.intended).toBe(0);
   expect(again.findings.map(({ code }) => code)).toEqual(["sideEffects", "rolledBack"]);
-  await project.promote(await project.accept(again));
-  expect(await project.patch(4)).toEqual(patch);
+
+  // The next night has a page that nobody has reviewed, and the accept does not cover what becomes of it.
+  await project.capture("shop", 4, [{ id: 4, title: "No price" }]);
+  const nextNight = await project.swept("promoted");
+  await expect(project.promote(await project.accept(again))).rejects.toThrow(`sweepgate show ${nextNight.id}`);
+  const last = await project.promote(await project.accept(nextNight));
+  expect(await project.patch(4)).toEqual(expect.arrayContaining(patch));
+
   await expect(rollback(context, { reason: "Late", replace: 3 })).rejects.toThrow("not the one in service");
+  rmSync(context.store.blobs.pathOf(last.patch.parts[0]));
+  expect((await rollback(context, { reason: "Bad" })).patch.notes).toEqual([expect.stringContaining("is damaged")]);
 });
 
 test("promotions that would do harm are refused, and a git revert is one group", async () => {
