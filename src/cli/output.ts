@@ -11,11 +11,8 @@ export function print(text: string): void {
 }
 
 /** JSON Lines of any length, no faster than the reader takes them. It stops when the reader does. */
-export async function printPieces(pieces: Iterable<string> | AsyncIterable<string>): Promise<void> {
-  for await (const piece of pieces) {
-    const failed = await new Promise((resolve) => process.stdout.write(forLog(piece), resolve));
-    if (failed) return;
-  }
+export function printPiece(piece: string): Promise<void> {
+  return new Promise((resolve) => process.stdout.write(forLog(piece), () => resolve()));
 }
 
 export function printJson(value: unknown): void {

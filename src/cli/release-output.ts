@@ -2,10 +2,12 @@ import { releasedName } from "../core/release/release.ts";
 import { visible } from "../core/text/words.ts";
 import type { HandedOver } from "../jobs/release/hand-over.ts";
 import { releaseSummary } from "../report/releases.ts";
-import { print, printJson, remark } from "./output.ts";
+import { printJson, remark } from "./output.ts";
+import type { Seat } from "./seat.ts";
 
 /** `more` are lines on the sweep that was released. */
 export function printRelease(
+  seat: Seat,
   { release, announcement }: HandedOver,
   json: boolean | undefined,
   more: string[] = [],
@@ -17,7 +19,7 @@ export function printRelease(
       ? `Rolled back to ${name}, as release ${number}: ${reason}`
       : `Promoted ${name} as release ${number}${reason ? `, by override: ${reason}` : "."}`;
   if (json) printJson(release);
-  else print([visible(headline), ...releaseSummary(release), ...more].join("\n"));
+  else seat.print([visible(headline), ...releaseSummary(release), ...more].join("\n"));
   if (!announcement) return;
   const { waitsBecause } = announcement;
   if (waitsBecause === null) remark(`The ${kind === "rollback" ? kind : "override"} was announced in Slack.`);

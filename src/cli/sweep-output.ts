@@ -1,8 +1,10 @@
 import { open, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import picocolors from "picocolors";
+import { displayName } from "../config/yaml-file.ts";
 import type { Progress } from "../core/model/sweep.ts";
 import { seatedReport, seatedText, withLocalCaptures } from "../core/text/seat.ts";
+import { visible } from "../core/text/words.ts";
 import { exitCodes } from "../core/verdict/verdict.ts";
 import { readSweep, type SweepReading, streamChanges } from "../jobs/operations/sweeps.ts";
 import { changeFiles } from "../jobs/sweep/report-files.ts";
@@ -39,8 +41,13 @@ export function printVerdict(seat: Seat, { report, hasNextStep }: SweepReading, 
   process.exitCode = exitCodes[report.verdict];
 }
 
-export function markdownOf(seat: Seat, { report }: SweepReading): string {
-  return seatedText(renderMarkdown(report), seat.seating);
+export function markdownOf(seat: Seat, { report, hasNextStep }: SweepReading): string {
+  return seatedText(renderMarkdown(report, { hasNextStep }), seat.seating);
+}
+
+/** Where the reader finds a released change set, which lies at `path` in the store. */
+export function placeOfChangeSet({ daemon }: Seat, sweep: string, path: string): string {
+  return visible(daemon ? `${daemon.url}/api/sweeps/${sweep}/changeset.jsonl` : displayName(path));
 }
 
 /** Writes the files of `--out`. `report.json` comes last, so that it stands only beside whole ones. */

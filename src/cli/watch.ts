@@ -44,7 +44,7 @@ export async function watch(start: Context, request: SweepRequest, output: Outpu
     const signal = AbortSignal.any([saved.signal, stop]);
     try {
       if (output.out) await removeReportFiles(output.out);
-      const context = { ...start, config: await readConfig(start.config.file) };
+      const context = { ...start, config: { ...(await readConfig(start.config.file)), store: start.config.store } };
       const report = await sweepOnce(context, { ...request, affected: true }, last, output, signal);
       // Only the newest stays in the history, for `show` and `accept`.
       if (last) deleteSweep(context.store, last.id);

@@ -60,9 +60,9 @@ export async function loadConfig(
   file: string,
   environment: Environment,
   sideSections: SideSections = {},
+  yaml = openYaml(file),
 ): Promise<Config> {
   const folder = dirname(file);
-  const yaml = openYaml(file);
   const { zone, sourcesModule, value, variables, hidden, faults } = await readValues(yamlValue(yaml), {
     locate: (path) => resolve(folder, path),
     folder,
@@ -119,6 +119,6 @@ async function faultsInExpect(config: Json): Promise<ConfigProblem[]> {
   return faults;
 }
 
-function isGitUrl(repo: string): boolean {
+export function isGitUrl(repo: string): boolean {
   return /^([a-z][a-z+]+:\/\/|[\w.-]+@[\w.-]+:)/i.test(repo);
 }

@@ -1,6 +1,6 @@
 import { messageOf, UserError } from "../core/model/errors.ts";
 import type { Context } from "../jobs/context.ts";
-import { type Executor, LocalExecutor, requireAdapter } from "../jobs/parsing/executor.ts";
+import { requireAdapter } from "../jobs/parsing/executor.ts";
 import { allTargets, deliverReleases } from "../jobs/release/deliver.ts";
 import { pinBaseline } from "../jobs/service/baseline.ts";
 import { deliverAlerts } from "../jobs/service/deliver.ts";
@@ -11,6 +11,8 @@ import { lockStore, saveAddress } from "../store/daemon-files.ts";
 import { makeDeliveriesDue } from "../store/deliveries.ts";
 import { unblockOutbox } from "../store/outbox.ts";
 import { ownerOf } from "./auth.ts";
+import { ConfigFollower } from "./config-follower.ts";
+import type { ConfigSource } from "./config-sources.ts";
 import { handlers } from "./handlers.ts";
 import { createLog } from "./log.ts";
 import { repeat } from "./repeat.ts";
@@ -26,6 +28,7 @@ import { createServer, listen } from "./server.ts";
 import { statusOf } from "./status.ts";
 
 const pollMs = 250;
+const fileLookMs = 1000;
 
 export interface DaemonOptions {
   host?: string;
@@ -42,13 +45,14 @@ export interface Daemon {
 
 export function serviceOf(context: Context): Service {
   const settings = readSettings(context.environment);
-  const log = createLog(settings.logLevel, context.environment, context.config.parser.hiddenVariables);
-  return { ...context, settings, log };
+  const log = createLog(settings.logLevel, context.environment, () => service.config.parser.hiddenVariables);
+  const service: Service = { ...context, settings, log };
+  return service;
 }
 
-export async function startDaemon(context: Context, options: DaemonOptions): Promise<Daemon> {
+export async function startDaemon(context: Context, source: ConfigSource, options: DaemonOptions): Promise<Daemon> {
   const service = serviceOf({ ...context, by: "daemon" });
-  const { config, store, settings, log } = service;
+  const { store, settings, log } = service;
   requireAdapter(context);
   const undo: (() => unknown)[] = [lockStore(store.folder)];
   const stop = async () => {
@@ -56,20 +60,30 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
   };
 
   try {
-    const local = new LocalExecutor(context);
-    undo.push(() => local.close());
-    const workers = await openWorkers(service, local, options);
-    if (workers)
+    const workers = await openWorkers(service, options);
+    if (workers) {
+      const tendMs = Math.min(1000, settings.workerTimeoutMs / 4);
       undo.push(
         () => workers.close(),
-        repeat(Math.min(1000, settings.workerTimeoutMs / 4), log, () => workers.tend()),
+        repeat(tendMs, log, () => workers.tend()),
       );
-    const queue = new JobQueue(service, workers ?? local, handlers);
-    undo.push(() => queue.close());
+    }
+    const queue = new JobQueue(service, workers, handlers);
+    const scheduler = new CronScheduler(service, () => queue.wake());
+    const follower = new ConfigFollower(service, source, async () => {
+      await pinFirstBaseline(service);
+      scheduler.follow();
+    });
+    service.refreshConfig = () => follower.refresh();
+    undo.push(
+      () => scheduler.stop(),
+      () => queue.close(),
+    );
+    await follower.start();
     await pinFirstBaseline(service);
 
     const status = () => statusOf(service, queue, workers?.workerStatus());
-    const site = () => config.server.publicUrl ?? url;
+    const site = () => service.config.server.publicUrl ?? url;
     const app = await createServer(service, ownerOf(service), [
       sweepRoutes(service, (sweep) => queue.progressOf(sweep)),
       requestRoutes(service, queue),
@@ -81,18 +95,17 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
     ]);
     undo.push(() => app.close());
     const url: string = await listen(app, {
-      host: options.host ?? config.server.host,
-      port: options.port ?? config.server.port,
+      host: options.host ?? context.config.server.host,
+      port: options.port ?? context.config.server.port,
     });
 
     unblockOutbox(store);
     undo.push(repeat(pollMs, log, (signal) => deliverAlerts(service, site(), signal)));
     makeDeliveriesDue(store);
     undo.push(repeat(pollMs, log, (signal) => deliverReleases(service, allTargets, signal)));
-    const scheduler = new CronScheduler(service, () => queue.wake());
-    undo.push(() => scheduler.stop());
-    scheduler.start();
+    scheduler.follow();
     undo.push(repeat(pollMs, log, () => scheduler.enqueueDue()));
+    undo.push(repeat(source.isRemote ? settings.fetchEveryMs : fileLookMs, log, () => follower.refresh()));
 
     saveAddress(store.folder, url);
     if (!settings.webhook) log.warn("SLACK_WEBHOOK_URL is not set, so alerts are only logged");
@@ -105,16 +118,16 @@ export async function startDaemon(context: Context, options: DaemonOptions): Pro
   }
 }
 
-async function openWorkers(service: Service, local: Executor, { worker }: DaemonOptions) {
+async function openWorkers(service: Service, { worker }: DaemonOptions) {
   const url = service.settings.redisUrl;
   if (!url && !worker)
     throw new UserError("--no-worker needs REDIS_URL, or nobody would parse. Set it, or drop the flag.");
   if (!url) return undefined;
-  const { QueueExecutor } = await import("../jobs/workers/queue-executor.ts");
-  return new QueueExecutor(service, local, { url, isWorker: worker });
+  const { Dispatcher } = await import("../jobs/workers/dispatcher.ts");
+  return new Dispatcher(service, { url, isWorker: worker });
 }
 
-/** Done at the start, so that what is committed before the first tick is judged, and drift has a build to read with. */
+/** Done as soon as the config names it, so that what is committed before the first tick is judged, and drift has a build to read with. */
 async function pinFirstBaseline(service: Service): Promise<void> {
   const entry = service.config.sweeps.find(({ baseline }) => baseline !== "promoted");
   if (!entry) return;

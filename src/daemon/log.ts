@@ -1,12 +1,13 @@
 import { destination, type Logger, pino, stdSerializers, stdTimeFunctions } from "pino";
 import { conceal, type Environment, type Variables, withoutSecrets } from "../core/model/environment.ts";
 
-/** JSON Lines on stderr. Our secrets, and the variables in `hidden`, stand in them as `${NAME}`. */
-export function createLog(level: string, environment: Environment, hidden: readonly string[] = []): Logger {
-  const open = withoutSecrets(environment, hidden);
-  const secrets = Object.fromEntries(
-    Object.entries(environment).flatMap(([name, value]) => (value && !(name in open) ? [[name, value.trim()]] : [])),
-  );
+/** JSON Lines on stderr. Our secrets, and the variables that `hidden` names at the time, stand in them as `${NAME}`. */
+export function createLog(level: string, environment: Environment, hidden = (): readonly string[] => []): Logger {
+  const secrets = () => {
+    const open = withoutSecrets(environment, hidden());
+    const kept = Object.entries(environment).filter(([name]) => !(name in open));
+    return Object.fromEntries(kept.flatMap(([name, value]) => (value ? [[name, value.trim()]] : [])));
+  };
   return pino(
     {
       level,
@@ -14,7 +15,7 @@ export function createLog(level: string, environment: Environment, hidden: reado
       formatters: { level: (label) => ({ level: label }) },
       // An error from a client may carry its request along, password and all.
       serializers: { err: (error) => ({ message: stdSerializers.err(error).message, stack: error?.stack }) },
-      hooks: { streamWrite: (line) => concealed(line, secrets) },
+      hooks: { streamWrite: (line) => concealed(line, secrets()) },
     },
     destination({ dest: 2, sync: true }),
   );

@@ -31,7 +31,7 @@ const metrics: Record<string, Metric> = {
   },
   jobs_owed: { help: "Jobs that run or wait.", read: ({ jobs }) => jobs.length },
   batches_owed: { help: "Batches that wait for a worker, or are with one.", read: ({ batches }) => batches },
-  workers: { help: "Workers that have been heard from lately.", read: ({ workers }) => workers.length },
+  workers: { help: "Workers that are connected to the queue.", read: ({ workers }) => workers.length },
   redis_down: { help: "1 while REDIS_URL is set and Redis does not answer.", read: ({ redis }) => +(redis === "down") },
   alerts_undelivered: { help: "Alerts in the outbox.", read: ({ alerts }) => alerts.undelivered },
   alerts_refused: { help: "Alerts that Slack would not take.", read: ({ alerts }) => alerts.refused },

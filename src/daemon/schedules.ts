@@ -25,9 +25,11 @@ export class CronScheduler {
     this.#onEnqueued = onEnqueued;
   }
 
-  start(): void {
+  /** Call it at the start, and whenever the config has changed. */
+  follow(): void {
     const { config, store } = this.#service;
     const stored = new Map(listSchedules(store).map((state) => [workName(state), state]));
+    this.stop();
     store.db.transaction(() => {
       for (const schedule of schedulesOf(config)) {
         const before = stored.get(workName(schedule));
@@ -57,8 +59,9 @@ export class CronScheduler {
     this.#onEnqueued();
   }
 
-  async stop(): Promise<void> {
-    for (const task of this.#tasks.values()) await task.destroy();
+  stop(): void {
+    for (const task of this.#tasks.values()) task.destroy();
+    this.#tasks.clear();
   }
 
   #nextRun({ expression, timezone }: Schedule): number {

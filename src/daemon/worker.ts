@@ -9,8 +9,8 @@ import { clip } from "../core/text/words.ts";
 import { engine } from "../jobs/parsing/version.ts";
 import { readSettings, type Settings } from "../jobs/service/settings.ts";
 import { type BatchInputs, BatchParser } from "../jobs/workers/batch-parser.ts";
-import { blobsOfPages, type HeartbeatReply, type WorkerBatch, type WorkerReply } from "../jobs/workers/protocol.ts";
-import { type Consumer, consume } from "../jobs/workers/redis.ts";
+import { consume } from "../jobs/workers/consumer.ts";
+import { blobsOfPages, type Joined, type WorkerBatch, type WorkerReply } from "../jobs/workers/protocol.ts";
 import { type Call, DaemonClient, UnreachableError } from "./client.ts";
 import { HttpError } from "./http-error.ts";
 import { createLog } from "./log.ts";
@@ -19,8 +19,8 @@ export interface WorkerOptions {
   url: string;
   token: string | undefined;
   processes: number;
-  /** Called whenever the daemon has answered a heartbeat. */
-  onHeartbeat?: () => void;
+  /** Called every second while it is connected to the queue. */
+  onConnected?: () => void;
 }
 
 /** Parses a daemon's batches. It has no config, no store and no disk in common with the daemon. */
@@ -32,8 +32,7 @@ export class Worker {
   readonly #client: DaemonClient;
   readonly #parser: BatchParser;
   readonly #query = { worker: `${hostname()}-${process.pid}`, engine };
-  readonly #inHand = new Map<AbortController, string>();
-  #taking: { queue: string; consumer: Consumer } | undefined;
+  readonly #refused = new AbortController();
 
   constructor(options: WorkerOptions, environment: Environment) {
     this.#options = options;
@@ -48,66 +47,74 @@ export class Worker {
 
   /** Works until `signal` aborts. It waits for a daemon that is away, and rejects if the daemon refuses it. */
   async run(signal: AbortSignal): Promise<void> {
-    let isAway = false;
+    const { processes, onConnected } = this.#options;
     try {
-      while (!signal.aborted) {
-        const pauseMs = await this.#heartbeat(signal).catch((error) => {
-          const willPass =
-            error instanceof UnreachableError || (error instanceof HttpError && error.statusCode === 429);
-          if (!willPass && !signal.aborted) throw error;
-          if (!isAway && !signal.aborted) this.#log.warn(`${error.message} Trying on.`);
-          return undefined;
-        });
-        isAway = pauseMs === undefined;
-        await setTimeout(pauseMs ?? this.#settings.retryDelayMs, undefined, { signal }).catch(() => {});
-      }
+      const joined = await this.#join(signal);
+      if (!joined) return;
+      this.#log.info({ processes }, `Working for ${this.#client.url}`);
+      const taker = {
+        ...joined,
+        url: this.#redisUrl,
+        name: this.#query.worker,
+        processes,
+        log: this.#log,
+        onConnected,
+      };
+      await consume(taker, (id, lost) => this.#work(id, lost), AbortSignal.any([signal, this.#refused.signal]));
+      this.#refused.signal.throwIfAborted();
     } finally {
-      const closing = this.#taking?.consumer.close();
-      for (const stop of this.#inHand.keys()) stop.abort();
-      await Promise.all([closing, this.#parser.close(), this.#client.close()]);
+      await Promise.all([this.#parser.close(), this.#client.close()]);
     }
   }
 
-  /** Returns how long to wait for the next. */
-  async #heartbeat(signal: AbortSignal): Promise<number> {
-    const body = { processes: this.#options.processes, batches: [...this.#inHand.values()] };
-    const call = { body, query: this.#query, signal };
-    const { queue, timeoutMs, unwanted } = await this.#client.json<HeartbeatReply>("/api/workers/heartbeat", call);
-    for (const [stop, id] of this.#inHand) if (unwanted.includes(id)) stop.abort();
-    if (queue !== this.#taking?.queue) {
-      await this.#taking?.consumer.close();
-      const taker = { url: this.#redisUrl, queue, timeoutMs, processes: body.processes, log: this.#log };
-      const consumer = consume(taker, (id) => this.#work(id));
-      this.#taking = { queue, consumer };
-      this.#log.info({ processes: body.processes }, `Working for ${this.#client.url}`);
+  async #join(signal: AbortSignal): Promise<Joined | undefined> {
+    for (let tries = 0; !signal.aborted; tries++) {
+      try {
+        return await this.#client.json<Joined>("/api/workers/join", { body: {}, query: this.#query, signal });
+      } catch (error) {
+        if (signal.aborted) break;
+        if (!willPass(error)) throw error;
+        if (tries === 0) this.#log.warn(`${messageOf(error)} Trying on.`);
+        await setTimeout(this.#settings.retryDelayMs, undefined, { signal }).catch(() => {});
+      }
     }
-    this.#options.onHeartbeat?.();
-    return timeoutMs / 4;
+    return undefined;
   }
 
-  /** A batch that gets no answer from here is offered again by the daemon. */
-  async #work(id: string): Promise<void> {
-    const stop = new AbortController();
-    const call = { query: this.#query, signal: stop.signal };
+  /** When it rejects, BullMQ offers the batch again. */
+  async #work(id: string, signal: AbortSignal): Promise<void> {
+    const call = { query: this.#query, signal };
     const path = `/api/workers/batches/${id}`;
-    this.#inHand.set(stop, id);
     try {
       const batch = await this.#client.json<WorkerBatch>(`${path}/take`, { ...call, body: {} });
-      const inputs = await this.#inputs(batch, path, call);
-      const result = await this.#parser.parse(batch, inputs, stop.signal);
-      await this.#client.json(`${path}/answer`, { ...call, body: { result } satisfies WorkerReply });
+      const reply = await this.#parse(batch, path, call);
+      await this.#client.json(`${path}/answer`, { ...call, body: reply });
       this.#log.debug({ batch: id, pages: batch.pages.length }, "Batch done");
+      if ("gaveUp" in reply) await this.#pause();
     } catch (error) {
-      if (stop.signal.aborted || (error instanceof HttpError && error.statusCode === 404)) return;
-      this.#log.warn({ batch: id }, `A batch was not done: ${messageOf(error)}`);
-      const body: WorkerReply = { gaveUp: `it gave up: ${clip(messageOf(error), 2000)}` };
-      if (!(error instanceof UnreachableError))
-        await this.#client.json(`${path}/answer`, { ...call, body }).catch(() => {});
-      // A worker that fails quickly would otherwise take the batches of those that do not.
-      await setTimeout(this.#settings.retryDelayMs, undefined, { ref: false });
-    } finally {
-      this.#inHand.delete(stop);
+      const status = error instanceof HttpError ? error.statusCode : undefined;
+      if (status === 404) return;
+      // The daemon has come back with another token, or as another version.
+      if (status === 401 || status === 403 || status === 409) this.#refused.abort(error);
+      else if (!signal.aborted) this.#log.warn({ batch: id }, `A batch was not done: ${messageOf(error)}`);
+      if (!signal.aborted) await this.#pause();
+      throw error;
     }
+  }
+
+  async #parse(batch: WorkerBatch, path: string, call: Call & { signal: AbortSignal }): Promise<WorkerReply> {
+    try {
+      return { result: await this.#parser.parse(batch, await this.#inputs(batch, path, call), call.signal) };
+    } catch (error) {
+      if (call.signal.aborted || error instanceof UnreachableError || error instanceof HttpError) throw error;
+      this.#log.warn(`A batch is left to the daemon: ${messageOf(error)}`);
+      return { gaveUp: `it gave up: ${clip(messageOf(error), 2000)}` };
+    }
+  }
+
+  /** A worker that fails quickly would otherwise take the batches of those that do not. */
+  #pause(): Promise<void> {
+    return setTimeout(this.#settings.retryDelayMs, undefined, { ref: false });
   }
 
   async #inputs({ pages }: WorkerBatch, path: string, call: Call): Promise<BatchInputs> {
@@ -122,4 +129,8 @@ export class Worker {
     });
     return { blobs, source: ({ id }) => this.#client.read(`${path}/sources/${id}`, call, (body) => body.bytes()) };
   }
+}
+
+function willPass(error: unknown): boolean {
+  return error instanceof UnreachableError || (error instanceof HttpError && error.statusCode === 429);
 }

@@ -18,7 +18,10 @@ export async function openContext(
   environment: Environment,
   sideSections?: SideSections,
 ): Promise<Context> {
-  const config = await loadConfig(configFile, environment, sideSections);
+  return contextWith(await loadConfig(configFile, environment, sideSections), environment);
+}
+
+export async function contextWith(config: Config, environment: Environment): Promise<Context> {
   const store = openStore(config.store);
   // One that cannot be written stays owed, and must not stop the command that would make room for it.
   await writeOwedChangeSets(store).catch(() => {});

@@ -45,12 +45,28 @@ export function readAddress(folder: string): DaemonAddress | undefined {
   return existsSync(addressPath(folder)) ? JSON.parse(readFileSync(addressPath(folder), "utf8")) : undefined;
 }
 
+/** The commit whose config a daemon last took up. */
+export function readConfigCommit(folder: string): string | undefined {
+  return readLine(join(folder, "daemon.commit"));
+}
+
+export function saveConfigCommit(folder: string, commit: string): void {
+  writeFileAtomic.sync(join(folder, "daemon.commit"), `${commit}\n`);
+}
+
+/** Tells this store's queue from that of any other on the same Redis. It outlives the daemon, as workers do. */
+export function queueId(folder: string): string {
+  const path = join(folder, "daemon.queue");
+  if (!readLine(path)) writeFileAtomic.sync(path, `${randomBytes(6).toString("hex")}\n`);
+  return readLine(path) as string;
+}
+
 export function tokenPath(folder: string): string {
   return join(folder, "token");
 }
 
 export function readToken(folder: string): string | undefined {
-  return (existsSync(tokenPath(folder)) && readFileSync(tokenPath(folder), "utf8").trim()) || undefined;
+  return readLine(tokenPath(folder));
 }
 
 /** Only the file's owner can read it. */
@@ -62,4 +78,8 @@ export function createToken(folder: string): string {
 
 function addressPath(folder: string): string {
   return join(folder, "daemon.json");
+}
+
+function readLine(path: string): string | undefined {
+  return (existsSync(path) && readFileSync(path, "utf8").trim()) || undefined;
 }

@@ -1,4 +1,5 @@
 import type { Approval } from "../core/intents/approval.ts";
+import type { Plan } from "../core/model/plan.ts";
 import type { Instant } from "../core/model/time.ts";
 import type { Store } from "./store.ts";
 
@@ -7,6 +8,9 @@ export interface PulledDecisions {
   approvals: Approval[];
   /** Each source's pages from before then are set aside. */
   setAside: [source: string, before: Instant][];
+  /** What rollbacks have withdrawn: the ids that cover nothing any more, and the changes to look for. */
+  withdrawnIds: string[];
+  withdrawn: Plan["withdrawn"];
 }
 
 export function savePulledDecisions({ db }: Store, decisions: PulledDecisions): void {
@@ -15,7 +19,7 @@ export function savePulledDecisions({ db }: Store, decisions: PulledDecisions): 
 
 export function pulledDecisions({ db }: Store): PulledDecisions {
   const row = db.get<{ decisions: string }>("SELECT decisions FROM pulled_decisions");
-  return row ? JSON.parse(row.decisions) : { approvals: [], setAside: [] };
+  return row ? JSON.parse(row.decisions) : { approvals: [], setAside: [], withdrawnIds: [], withdrawn: [] };
 }
 
 export function quarantineReasons({ db }: Store): [id: string, reason: string][] {

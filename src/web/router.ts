@@ -3,6 +3,8 @@ import { useEffect, useState } from "preact/hooks";
 type Query = Record<string, string | number | string[] | null | undefined>;
 
 const navigatedEvent = "sweepgate-navigated";
+/** As served, with the config's `name`. */
+const siteTitle = globalThis.document?.title;
 
 /** A path with a query. Empty values are left out. */
 export function withQuery(path: string, query: Query): string {
@@ -38,7 +40,7 @@ export function useAddress(): URL {
 
 export function useTitle(title: string): void {
   useEffect(() => {
-    document.title = `${title} · Sweepgate`;
+    document.title = `${title} · ${siteTitle}`;
   }, [title]);
 }
 

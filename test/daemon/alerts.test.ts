@@ -88,12 +88,16 @@ test.for([
 test("5,000 side effects with a hostile title are one message, which is sent only after Retry-After", async () => {
   const slack = await slackStandIn();
   const items = Array.from({ length: 125 }, (_, id) => ({ id, title: hostile, price: 1 }));
-  const { repo, home } = project({ pages: 0, files: { "pages/all.json": JSON.stringify(items) } });
+  const { repo, home } = project({
+    pages: 0,
+    config: "sweeps: [{ name: nightly, baseline: v1, candidate: main }]",
+    files: { "pages/all.json": JSON.stringify(items) },
+  });
   repo.commit("Add", { "parse.mjs": parser('for (let n = 0; n < 40; n++) record["f" + n] = item.title + n;') });
   slack.answerNext({ status: 429, retryAfter: 2 });
   const daemon = await startDaemon(home, { SLACK_WEBHOOK_URL: slack.url });
 
-  const { report } = await daemon.sweep({ baseline: "v1", candidate: "main" });
+  const { report } = await daemon.sweep({ name: "nightly" });
   expect(report.counts.sideEffects).toBe(5000);
   await daemon.delivered();
   const [limited, taken, other] = slack.requests;

@@ -13,8 +13,12 @@ test("each fault in the middle of a sweep gives the same changes as none, and th
   timeout: 600_000,
 }, async () => {
   const [redis, slack, gate] = [await startRedis(), await slackStandIn(), new Gate()];
-  const { repo, home } = project({ pages, files: { "adapter.mjs": gate.adapter(40) } });
-  const env = { REDIS_URL: redis.url, SLACK_WEBHOOK_URL: slack.url };
+  const { repo, home } = project({
+    pages,
+    config: "sweeps: [{ name: nightly, baseline: v1, candidate: main, promote: manual }]",
+    files: { "adapter.mjs": gate.adapter(40) },
+  });
+  const env = { REDIS_URL: redis.url, SLACK_WEBHOOK_URL: slack.url, SWEEPGATE_REMIND_AFTER: "1ms" };
   const words = ["--port", `${await freePort()}`, "--no-worker"];
   let daemon = await startDaemon(home, env, words);
   const [a, b] = await Promise.all(["a", "b"].map((WHO) => remoteWorker(daemon, redis, { WHO })));
@@ -25,11 +29,11 @@ test("each fault in the middle of a sweep gives the same changes as none, and th
 
   /** Each is a new build with the same outcomes, so nothing of it is cached. */
   function startSweep(name) {
-    const candidate = repo.commit(name, {
+    repo.commit(name, {
       "parse.mjs": `${parser("record.price += 5; record.title += '!';")}// ${name}\n`,
       "sweepgate.intents.yaml": intents("fee", "price", 5),
     });
-    return daemon.start({ baseline: "v1", candidate });
+    return daemon.start({ name: "nightly" });
   }
 
   async function resultOf(id) {
@@ -40,7 +44,7 @@ test("each fault in the middle of a sweep gives the same changes as none, and th
       headline,
       changeSet: await daemon.get(`/api/sweeps/${id}/changeset.jsonl`),
       sideEffects: await daemon.get(`/api/sweeps/${id}/side-effects.jsonl`),
-      alerts: slack.messages.filter(({ text }) => text.startsWith("FAIL") && text.includes(id)).length,
+      alerts: slack.messages.filter(({ text }) => text.includes("FAIL: sweep nightly") && text.includes(id)).length,
     };
   }
 

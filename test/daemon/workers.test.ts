@@ -65,7 +65,6 @@ test("a worker with no config and no shared disk parses as the daemon would, or 
   expect(await state()).toEqual(first);
   home.write({ "lib/helper.mjs": 'export const label = "B ";' });
   expect(await sweep()).toBe("B Item 0-1! KRW");
-  await daemon.logged(/since it has another \S+helper.mjs/);
   expect((await state()).batchesDone).toBeGreaterThan(first.batchesDone);
 
   // One page now wants a file that git ignores, and the adapter hides that the worker has none.
@@ -87,7 +86,9 @@ test("a worker of another version is refused, and so is one with another token",
   expect(old).toMatchObject({ exitCode: 1, stderr: expect.stringMatching(/is sweepgate 0\.0\.1 .* same version/) });
   const stranger = await other.sweepgate(["worker"], { ...env, SWEEPGATE_TOKEN: "another" });
   expect(stranger).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("The token is wrong") });
-  expect((await daemon.get("/api/status")).workers.map(({ name }) => name)).toEqual(["the daemon"]);
+  await expect
+    .poll(async () => (await daemon.get("/api/status")).workers.map(({ name }) => name))
+    .toEqual(["the daemon"]);
 });
 
 test("a Python parser, with its adapter and config in its own repository, is parsed by a worker", async () => {

@@ -10,7 +10,7 @@ import type { Source } from "../../core/model/source.ts";
 import { formatInstant } from "../../core/model/time.ts";
 import { shortId } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
-import { resolveSpec } from "../../jobs/parsing/builds.ts";
+import { resolveSpecOrDefault } from "../../jobs/parsing/builds.ts";
 import { type Executor, requireAdapter } from "../../jobs/parsing/executor.ts";
 import { type CheckSummary, inStoreFolder, reportFolder, scheduledBuild } from "../../jobs/service/scheduled-checks.ts";
 import { chooseSources } from "../../jobs/snapshots/capture.ts";
@@ -51,7 +51,7 @@ export async function audit(
   const failed = new AbortController();
   const signal = AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])]);
   const readers = await openReaders(context, options, signal);
-  const build = typeof options.build === "object" ? options.build : await resolveSpec(context, options.build);
+  const build = typeof options.build === "object" ? options.build : await resolveSpecOrDefault(context, options.build);
   // A build that cannot be loaded should cost the sites nothing.
   await executor.run({ build, instrument: false, fresh: false, pages: [] }, { signal });
 

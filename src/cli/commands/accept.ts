@@ -49,11 +49,12 @@ export default function addAccept(program: Command): void {
         // Here, the decision stands only if its file is written. A daemon keeps it in any case.
         const isFiled = files !== undefined && !seat.daemon;
         const onItem = (approval: Approval) => files?.write(approval);
-        const { approval } = await seat.perform(acceptChanges, { ...request, sweep: id, isFiled }, { onItem });
+        const { approval, release } = await seat.perform(acceptChanges, { ...request, sweep: id, isFiled }, { onItem });
         const written = isFiled || !files ? files : writeCopy(files, approval);
         const judged = await readSeatedSweep(seat, id);
         if (flags.out) await writeReportFiles(seat, judged, flags.out);
         remark(summaryOf(approval, written).map(visible).join("\n"));
+        if (release) remark(`Its sweep promotes what passes, so it went out as release ${release}.\n`);
         printVerdict(seat, judged, flags.json);
       }),
     );

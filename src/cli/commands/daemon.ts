@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type Command, InvalidArgumentError } from "commander";
 import type { DaemonOptions } from "../../daemon/daemon.ts";
-import { withContext } from "../context.ts";
+import { readConfig, repositoryOf, withContext } from "../context.ts";
 import { stopSignal } from "../interrupt.ts";
 import { print } from "../output.ts";
 
@@ -9,6 +9,8 @@ export default function addDaemon(program: Command): void {
   program
     .command("daemon")
     .description("run the schedules, the HTTP API and the Slack alerts until stopped")
+    .option("--repo <url>", "follow the config on this repository's default branch (default: $SWEEPGATE_REPO)")
+    .option("--store <dir>", "the store's folder (default: $SWEEPGATE_STORE, then `store`; with --repo, ./snapshots)")
     .option("--host <host>", "listen here (default: server.host)")
     .option("--port <port>", "listen on this port; 0 takes a free one (default: server.port)", portNumber)
     .option("--no-worker", "with REDIS_URL, leave the batches to `sweepgate worker`")
@@ -16,7 +18,10 @@ export default function addDaemon(program: Command): void {
       withContext(command, async (context) => {
         const stopped = once(stopSignal(), "abort");
         const { startDaemon } = await import("../../daemon/daemon.ts");
-        const daemon = await startDaemon(context, flags);
+        const { fileSource, repositorySource } = await import("../../daemon/config-sources.ts");
+        const repository = await repositoryOf(command);
+        const source = repository ? repositorySource(repository) : fileSource(readConfig);
+        const daemon = await startDaemon(context, source, flags);
         print(daemon.url);
         await stopped;
         await daemon.stop();

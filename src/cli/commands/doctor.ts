@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { plural, visible } from "../../core/text/words.ts";
 import type { Diagnosis } from "../../jobs/setup/health-check.ts";
-import { contextOf } from "../context.ts";
+import { contextOf, repositoryOf } from "../context.ts";
 import { print, printJson } from "../output.ts";
 import { colors } from "../sweep-output.ts";
 
@@ -17,7 +17,11 @@ export default function addDoctor(program: Command): void {
     .action(async (flags: { slack?: boolean; json?: boolean }, command: Command) => {
       const { runHealthChecks } = await import("../../jobs/setup/doctor.ts");
       const { auditNeeds } = await import("../../audit/job/needs.ts");
-      const options = { sendTest: flags.slack === true, sideNeeds: auditNeeds };
+      const options = {
+        sendTest: flags.slack === true,
+        sideNeeds: auditNeeds,
+        repository: await repositoryOf(command),
+      };
       const all: Diagnosis[] = [];
       for await (const found of runHealthChecks(() => contextOf(command), process.env, options)) {
         all.push(found);

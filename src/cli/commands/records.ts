@@ -1,14 +1,12 @@
 import type { Command } from "commander";
 import { visible } from "../../core/text/words.ts";
-import { withLocalExecutor } from "../../jobs/parsing/executor.ts";
-import { currentRecords } from "../../jobs/release/records.ts";
-import { withContext } from "../context.ts";
+import { streamRecords, streamRecordsOfBuild } from "../../jobs/operations/releases.ts";
 import { interruptSignal } from "../interrupt.ts";
-import { printPieces, remark } from "../output.ts";
+import { printPiece, remark } from "../output.ts";
+import { addSeatOptions, withSeat } from "../seat.ts";
 
 export default function addRecords(program: Command): void {
-  program
-    .command("records")
+  addSeatOptions(program.command("records"))
     .summary("print the promoted build's records for the newest good captures")
     .description(
       "Print the promoted build's records for each source's newest good capture, as JSON Lines.\n" +
@@ -17,12 +15,12 @@ export default function addRecords(program: Command): void {
     .argument("[source...]", "ids or globs (default: all)")
     .option("--build <spec>", "another build than the promoted one")
     .action((names: string[], { build }: { build?: string }, command: Command) =>
-      withContext(command, async (context) => {
-        const request = { sources: names.length > 0 ? names : undefined, build };
-        const { text, unread } = await withLocalExecutor(context, (executor) =>
-          currentRecords(context, executor, request, interruptSignal()),
-        );
-        await printPieces(text);
+      withSeat(command, async (seat) => {
+        const sources = names.length > 0 ? names : undefined;
+        const following = { onItem: printPiece, signal: interruptSignal() };
+        const unread = await (build === undefined
+          ? seat.perform(streamRecords, { sources }, following)
+          : seat.perform(streamRecordsOfBuild, { sources, build }, following));
         for (const { source, why } of unread) remark(visible(`${source} is left out: ${why}`));
         if (unread.length > 0) process.exitCode = 2;
       }),

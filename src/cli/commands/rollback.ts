@@ -1,14 +1,12 @@
 import type { Command } from "commander";
-import { handOver } from "../../jobs/release/hand-over.ts";
-import { type RollbackRequest, rollback } from "../../jobs/release/rollback.ts";
-import { readSettings } from "../../jobs/service/settings.ts";
+import { rollBack } from "../../jobs/operations/releases.ts";
+import type { RollbackRequest } from "../../jobs/release/rollback.ts";
 import { wholeNumber } from "../arguments.ts";
-import { withContext } from "../context.ts";
 import { printRelease } from "../release-output.ts";
+import { addSeatOptions, withSeat } from "../seat.ts";
 
 export default function addRollback(program: Command): void {
-  program
-    .command("rollback")
+  addSeatOptions(program.command("rollback"))
     .summary("put an earlier release's build back in service")
     .description(
       "Put an earlier release's build back in service, as a new release with the inverse patch.\n" +
@@ -18,12 +16,10 @@ export default function addRollback(program: Command): void {
     .option("--to <number>", "the release to go back to (default: the one before)", wholeNumber)
     .option("--replace <number>", "do nothing unless this release is still the one in service", wholeNumber)
     .option("--json", "print the release as JSON")
-    .action(({ json, ...request }: RollbackRequest & { json?: boolean }, command: Command) =>
-      withContext(command, async (context) => {
-        // A fault in them must show before the release, and not after it.
-        readSettings(context.environment);
-        const made = await handOver(context, await rollback(context, request));
-        printRelease(made, json, ["For what was scraped in the meantime, load: sweepgate records"]);
+    .action(({ json, reason, to, replace }: RollbackRequest & { json?: boolean }, command: Command) =>
+      withSeat(command, async (seat) => {
+        const made = await seat.perform(rollBack, { reason, to, replace });
+        printRelease(seat, made, json, ["For what was scraped in the meantime, load: sweepgate records"]);
       }),
     );
 }

@@ -1,5 +1,4 @@
 import type { Command } from "commander";
-import { displayName } from "../../config/yaml-file.ts";
 import { describeOutcome, recordsOf } from "../../core/compare/compare.ts";
 import { formatInstant } from "../../core/model/time.ts";
 import { acceptCommand, commandText } from "../../core/text/commands.ts";
@@ -12,7 +11,7 @@ import { groupLines, indent, renderTerminal } from "../../report/terminal.ts";
 import { wholeNumber } from "../arguments.ts";
 import { print, printJson } from "../output.ts";
 import { addSeatOptions, type Seat, withSeat } from "../seat.ts";
-import { colors, readSeatedSweep, writeReportFiles } from "../sweep-output.ts";
+import { colors, placeOfChangeSet, readSeatedSweep, writeReportFiles } from "../sweep-output.ts";
 
 interface Flags {
   snapshot?: string;
@@ -49,9 +48,7 @@ export default function addShow(program: Command): void {
 
 function showSweep(seat: Seat, { report, hasNextStep, changeSet }: SweepReading, flags: Flags): void {
   seat.print(renderTerminal(report, colors, { everything: !flags.brief, hasNextStep }));
-  if (changeSet === null) return;
-  const place = seat.daemon ? `${seat.daemon.url}/api/sweeps/${report.id}/changeset.jsonl` : displayName(changeSet);
-  print(`\nPromoted. Its change set: ${visible(place)}`);
+  if (changeSet) print(`\nPromoted. Its change set: ${placeOfChangeSet(seat, report.id, changeSet)}`);
 }
 
 async function showGroup(seat: Seat, { report }: SweepReading, name: string, flags: Flags): Promise<void> {

@@ -5,7 +5,7 @@ import { ruleOnSnapshots, streamWarc } from "../../jobs/operations/snapshots.ts"
 import { saveExport } from "../../jobs/snapshots/export.ts";
 import { releaseReserve } from "../../store/disk.ts";
 import { collect } from "../arguments.ts";
-import { storeFolderOf } from "../context.ts";
+import { configOf } from "../context.ts";
 import { print } from "../output.ts";
 import { addSeatOptions, remoteOf, type Seat, withSeat } from "../seat.ts";
 import { type Flags, selectionOf } from "../snapshots/flags.ts";
@@ -59,7 +59,7 @@ export default function addSnapshots(program: Command): void {
     .option("--dry-run", "only say what would be deleted")
     // On a full disk, even opening the store takes room.
     .hook("preAction", async (command) => {
-      if (!remoteOf(command)) releaseReserve(await storeFolderOf(command));
+      if (!remoteOf(command)) releaseReserve((await configOf(command)).store);
     })
     .action(action(prune));
   snapshots

@@ -20,15 +20,15 @@ export default function addWorker(program: Command): void {
     .description("Parse a daemon's batches until stopped. It needs REDIS_URL, SWEEPGATE_TOKEN and the daemon's URL.")
     .option("--daemon <url>", "the daemon (default: $SWEEPGATE_URL, then the one that runs on this config)")
     .option("--processes <count>", "pages to parse at once (default: one for each core)", wholeNumber)
-    .option("--heartbeat-file <file>", "touch this file while the daemon answers, for a health check")
+    .option("--heartbeat-file <file>", "touch this file while it is connected to the queue, for a health check")
     .action(async ({ daemon, processes = availableParallelism(), heartbeatFile }: Flags, command: Command) => {
       const signal = stopSignal();
       const url = daemon ?? process.env.SWEEPGATE_URL?.trim();
       const near = url ? { url, token: undefined } : await daemonOfConfig(command);
       const token = process.env.SWEEPGATE_TOKEN?.trim() || near.token;
-      const onHeartbeat = heartbeatFile === undefined ? undefined : () => touch(heartbeatFile);
+      const onConnected = heartbeatFile === undefined ? undefined : () => touch(heartbeatFile);
       const { Worker } = await import("../../daemon/worker.ts");
-      await new Worker({ url: daemonUrl(near.url), token, processes, onHeartbeat }, process.env).run(signal);
+      await new Worker({ url: daemonUrl(near.url), token, processes, onConnected }, process.env).run(signal);
     });
 }
 

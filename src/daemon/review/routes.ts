@@ -21,7 +21,7 @@ export function reviewRoutes(service: Service, status?: () => ServiceView): Rout
     app.get("/api/overview", { schema: overview }, async () => overviewOf(service, status?.()));
 
     await app.register(sessionRoutes(status !== undefined));
-    await app.register(pageRoutes);
+    await app.register(pageRoutes(service));
     for (const routes of [changeRoutes, decisionRoutes, releaseRoutes, sourceRoutes, goldenRoutes, auditRoutes]) {
       await app.register(routes(service));
     }

@@ -13,7 +13,7 @@ const params = z.object({ id: z.string().min(1) });
 
 /** Sources and their snapshots. */
 export function sourceRoutes(context: Context): Routes {
-  const { config, store } = context;
+  const { store } = context;
   const snapshotAt = (id: string) => withStatus(404, () => findSnapshot(store, id));
 
   return async (app) => {
@@ -51,7 +51,7 @@ export function sourceRoutes(context: Context): Routes {
     const page = { summary: "A snapshot, in a sandbox", params, querystring: pageQuery };
     app.get("/api/snapshots/:id/page", { schema: page }, async (request, reply) => {
       const { blob, headers, source, encoding } = snapshotAt(request.params.id);
-      const stored = { headers, encoding: encoding ?? sourceOf(config, source).encoding };
+      const stored = { headers, encoding: encoding ?? sourceOf(context.config, source).encoding };
       return sendStoredPage(reply, { ...stored, bytes: await store.blobs.get(blob) }, request.query);
     });
 

@@ -5,6 +5,7 @@ import { conceal } from "../../core/model/environment.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { AnswerLine, Call, Operation } from "../../jobs/operations/operation.ts";
 import * as pull from "../../jobs/operations/pull.ts";
+import * as releases from "../../jobs/operations/releases.ts";
 import * as setting from "../../jobs/operations/setting.ts";
 import * as snapshots from "../../jobs/operations/snapshots.ts";
 import * as sources from "../../jobs/operations/sources.ts";
@@ -21,16 +22,17 @@ type AnyOperation = Operation<unknown, unknown, unknown>;
 const keepAliveMs = 15_000;
 const progressEveryMs = 200;
 
-const operations = [pull, setting, snapshots, sources, sweeps, tokens]
+const operations = [pull, releases, setting, snapshots, sources, sweeps, tokens]
   .flatMap((module): unknown[] => Object.values(module))
   .filter((exported): exported is AnyOperation => "run" in Object(exported));
 
 /** What commands call with `--remote`. It changes between versions, so it is not in the OpenAPI document. */
 export function operationRoutes(service: Service): Routes {
   return async (app) => {
-    for (const { name, scope, input, run } of operations) {
+    for (const { name, scope, input, checkRemote, run } of operations) {
       const options = { config: { scope }, schema: { hide: true, body: input } };
       app.post(`/api/operations/${name}`, options, async (request, reply) => {
+        checkRemote?.(request.body);
         const { call, end } = startAnswer(reply);
         try {
           // Someone may have pushed the source a moment ago.

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Alert } from "../../core/model/alert.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { SweepRequest } from "../../core/model/sweep.ts";
+import { addressed } from "../../core/text/alerts.ts";
 import { formatCount, plural } from "../../core/text/words.ts";
 import type { JobQueue } from "../../jobs/service/queue.ts";
 import { checkRequest, requestSweep } from "../../jobs/service/requests.ts";
@@ -62,7 +63,10 @@ export function slackRoutes(parts: SlashParts): Routes {
       verify(bytes, String(headers["x-slack-request-timestamp"]), String(headers["x-slack-signature"]));
       const command = form.safeParse(Object.fromEntries(new URLSearchParams(bytes.toString()))).data;
       const alert = command ? answerTo(parts, command.text, command.response_url) : usage;
-      return { response_type: "ephemeral", ...slackMessage(alert, parts.site()) };
+      return {
+        response_type: "ephemeral",
+        ...slackMessage(addressed(alert, parts.service.config.name, parts.site()), parts.site()),
+      };
     });
   };
 }

@@ -5,8 +5,8 @@ import type { RunResult } from "../../core/model/run.ts";
 import type { Batch } from "../../jobs/parsing/executor.ts";
 import { engine } from "../../jobs/parsing/version.ts";
 import type { Service } from "../../jobs/service/service.ts";
+import type { Dispatcher } from "../../jobs/workers/dispatcher.ts";
 import { blobsOfPages } from "../../jobs/workers/protocol.ts";
-import type { QueueExecutor } from "../../jobs/workers/queue-executor.ts";
 import { HttpError } from "../http-error.ts";
 import type { Routes } from "../server.ts";
 
@@ -14,15 +14,14 @@ const mostAnswerBytes = 256 * 1024 * 1024;
 
 const caller = z.object({ worker: z.string().min(1).max(200), engine: z.string().max(200) });
 const params = z.object({ id: z.string() });
-const heartbeat = z.object({ processes: z.number().int().min(1), batches: z.array(z.string()).max(100) });
 const result = z.custom<RunResult>((value) => Array.isArray(Object(value).results) && Object(value).trace?.inputs);
 const answer = z.union([z.object({ result }), z.object({ gaveUp: z.string().max(5000) })]);
 
 /** What `sweepgate worker` calls. It changes between versions, so it is not in the OpenAPI document. */
-export function workerRoutes({ store }: Service, executor: QueueExecutor | undefined): Routes {
-  function executorFor(query: z.output<typeof caller>): QueueExecutor {
-    if (!executor) throw new HttpError(409, "The daemon has no REDIS_URL, so it uses no workers. Give it one.");
-    if (query.engine === engine) return executor;
+export function workerRoutes({ store }: Service, dispatcher: Dispatcher | undefined): Routes {
+  function dispatcherFor(query: z.output<typeof caller>): Dispatcher {
+    if (!dispatcher) throw new HttpError(409, "The daemon has no REDIS_URL, so it uses no workers. Give it one.");
+    if (query.engine === engine) return dispatcher;
     throw new HttpError(
       409,
       `This worker is ${query.engine} and the daemon is ${engine}, so their outcomes could differ. Run the same version and Node major on both.`,
@@ -32,7 +31,7 @@ export function workerRoutes({ store }: Service, executor: QueueExecutor | undef
   async function* framedBlobs(id: string, { pages }: Batch): AsyncGenerator<Buffer> {
     for (const hash of blobsOfPages(pages)) {
       const bytes = await store.blobs.get(hash).catch((error) => {
-        executor?.fail(id, error);
+        dispatcher?.fail(id, error);
         throw error;
       });
       yield Buffer.concat([Buffer.from(`${bytes.length}\n`), bytes]);
@@ -49,29 +48,27 @@ export function workerRoutes({ store }: Service, executor: QueueExecutor | undef
     const any = { hide: true, querystring: caller };
     const one = { ...any, params };
 
-    app.post("/api/workers/heartbeat", { schema: { ...any, body: heartbeat } }, async ({ query, body }) =>
-      executorFor(query).heartbeat(query.worker, body),
-    );
+    app.post("/api/workers/join", { schema: any }, async ({ query }) => dispatcherFor(query).joined);
 
     app.post("/api/workers/batches/:id/take", { schema: one }, async ({ query, params }) =>
-      stillWanted(await executorFor(query).take(params.id, query.worker)),
+      stillWanted(await dispatcherFor(query).take(params.id, query.worker)),
     );
 
     app.get("/api/workers/batches/:id/blobs", { schema: one }, async ({ query, params: { id } }) =>
-      Readable.from(framedBlobs(id, stillWanted(executorFor(query).batchOf(id))), { highWaterMark: 2 }),
+      Readable.from(framedBlobs(id, stillWanted(dispatcherFor(query).wanted(id)).batch), { highWaterMark: 2 }),
     );
 
     const source = { ...any, params: params.extend({ build: z.string() }) };
     app.get("/api/workers/batches/:id/sources/:build", { schema: source }, async ({ query, params }) => {
-      const { sender } = executorFor(query);
-      const { build, bundle } = await sender.prepare(stillWanted(executorFor(query).batchOf(params.id)));
+      const { sender, batch } = stillWanted(dispatcherFor(query).wanted(params.id));
+      const { build, bundle } = await sender.prepare(batch);
       const ref: BuildRef = stillWanted([build, bundle.ref].find(({ id }) => id === params.build));
       return Buffer.from(await sender.pack(ref));
     });
 
     const answering = { schema: { ...one, body: answer }, bodyLimit: mostAnswerBytes };
     app.post("/api/workers/batches/:id/answer", answering, async ({ query, params, body }) => {
-      executorFor(query).answer(params.id, query.worker, body);
+      dispatcherFor(query).answer(params.id, query.worker, body);
       return {};
     });
   };

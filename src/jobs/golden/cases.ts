@@ -90,3 +90,11 @@ export async function scoreCases(
   const outcomes = new Map([...pages.keys()].map((key, index) => [key, results[index]?.outcome]));
   return staged.map(({ golden, page }) => score(golden, outcomes.get(pageKey(page)) as Outcome));
 }
+
+/** On a server that follows a repository, the golden file is a copy that the next commit replaces. */
+export function requireOwnGoldenFile({ config }: Context): void {
+  if (config.commit === undefined) return;
+  throw new UserError(
+    "The golden set is kept in the repository, so nothing was written. Run this in a clone, and push.",
+  );
+}

@@ -10,7 +10,7 @@ import { idOf } from "../../core/model/hash.ts";
 import { goldenMarkdown, goldenProblems } from "../../report/golden-evaluation.ts";
 import { lastGoldenReport, saveGoldenRun } from "../../store/golden-runs.ts";
 import type { Context } from "../context.ts";
-import { resolveSpec } from "../parsing/builds.ts";
+import { resolveSpecOrDefault } from "../parsing/builds.ts";
 import { type Executor, requireAdapter } from "../parsing/executor.ts";
 import { type CheckSummary, inStoreFolder, reportFolder, scheduledBuild } from "../service/scheduled-checks.ts";
 import { spentBy } from "../sweep/intents.ts";
@@ -31,7 +31,7 @@ export interface Evaluated {
 /** Scores a build against today's labels, or against its own where the config's folder has none. */
 export async function evalGolden(context: Context, executor: Executor, options: EvalOptions = {}): Promise<Evaluated> {
   const configured = configuredSet(context);
-  const build = await resolveSpec(context, options.build);
+  const build = await resolveSpecOrDefault(context, options.build);
   return evalSet(context, executor, build, configured ?? (await setInBuild(context, build)), options);
 }
 

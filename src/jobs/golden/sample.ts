@@ -6,7 +6,7 @@ import { chunks, groupBy } from "../../core/model/collections.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { listSnapshots } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
-import { resolveSpec } from "../parsing/builds.ts";
+import { resolveSpecOrDefault } from "../parsing/builds.ts";
 import { type Executor, requireAdapter } from "../parsing/executor.ts";
 import { type Parsable, pagesOf } from "../parsing/pages.ts";
 import { parsePages } from "../parsing/parse.ts";
@@ -44,7 +44,7 @@ export async function sampleGolden(context: Context, executor: Executor, options
     );
   }
   requireAdapter(context);
-  const build = await resolveSpec(context, options.build);
+  const build = await resolveSpecOrDefault(context, options.build);
 
   const pool = new RecordPool<Parsable>(by, context.config.parser.key);
   let done = 0;

@@ -9,7 +9,7 @@ import type { Instant } from "../../core/model/time.ts";
 import { shortId } from "../../core/text/words.ts";
 import type { Context } from "../context.ts";
 import type { Parsable } from "../parsing/pages.ts";
-import { configuredSet } from "./cases.ts";
+import { configuredSet, requireOwnGoldenFile } from "./cases.ts";
 
 export interface NewCase {
   /** A number is added to it if the id is taken. */
@@ -21,6 +21,7 @@ export interface NewCase {
 
 /** Adds cases to the golden file, with copies of their pages, and returns their ids. */
 export async function writeCases(context: Context, cases: NewCase[], readBlob: ReadBlob): Promise<string[]> {
+  requireOwnGoldenFile(context);
   const { golden, timezone } = context.config;
   const set = configuredSet(context);
   const evalNow = set?.evalNow ?? Math.max(...cases.map(({ page }) => page.capturedAt));

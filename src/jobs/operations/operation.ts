@@ -19,6 +19,8 @@ export interface Operation<Input, Result, Item = never> {
   /** What a token must allow. */
   scope: Scope;
   input: z.ZodType<Input>;
+  /** Throws for an input that only a command on the store's own machine may give. */
+  checkRemote?(input: Input): void;
   run(context: Context, input: Input, call: Call<Item>): Result | Promise<Result>;
 }
 

@@ -99,7 +99,8 @@ export const acceptChanges = operation({
     isFiled: z.boolean(),
   }),
   async run(context, { sweep, isFiled, ...request }, { emit }: Call<Approval>) {
-    const { approval } = await accept(context, finishedSweep(context, sweep), request, isFiled ? emit : undefined);
-    return { approval };
+    const finished = finishedSweep(context, sweep);
+    const { approval, release } = await accept(context, finished, request, isFiled ? emit : undefined);
+    return { approval, release };
   },
 });

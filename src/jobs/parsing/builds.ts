@@ -2,6 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import { hasBuild, unpackBuild } from "../../builds/archive.ts";
 import type { BuildContext } from "../../builds/context.ts";
 import { checkoutBuild, prepareBuild } from "../../builds/prepare.ts";
+import { hasWorkingTree } from "../../builds/repository.ts";
 import { defaultCandidate, resolveBuild } from "../../builds/resolve.ts";
 import type { Build, BuildRef } from "../../core/model/build.ts";
 import { UserError } from "../../core/model/errors.ts";
@@ -32,6 +33,12 @@ export async function resolveSpec(context: Context, spec?: string): Promise<Buil
   const promotion = currentPromotion(context.store);
   if (promotion) return { ...promotion.build, spec };
   throw new UserError("No build is promoted yet. Name a revision, or promote a passed sweep with `sweepgate promote`.");
+}
+
+/** The build that a command runs unless it names one: the working tree or, on a server, the build in service. */
+export function resolveSpecOrDefault(context: Context, spec: string | undefined): Promise<BuildRef> {
+  if (spec !== undefined || hasWorkingTree(buildContext(context))) return resolveSpec(context, spec);
+  return resolveSpec(context, currentPromotion(context.store) ? "promoted" : "HEAD");
 }
 
 /** The build's files, not installed. */

@@ -1,5 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import type { Delivery } from "../../core/model/alert.ts";
+import { addressed } from "../../core/text/alerts.ts";
 import { slackMessage } from "../../notify/slack-message.ts";
 import { postToSlack, sendLimitMs } from "../../notify/webhook.ts";
 import {
@@ -18,7 +19,7 @@ const goneWaitMs = 3_600_000;
 /** A slash command's address takes answers for half an hour. */
 const replyLifeMs = 29 * 60_000;
 
-type DeliveryContext = Pick<Service, "store" | "settings" | "environment"> & { log?: Service["log"] };
+type DeliveryContext = Pick<Service, "config" | "store" | "settings" | "environment"> & { log?: Service["log"] };
 
 /** Sends what is due in the outbox. An entry is marked only after Slack has it, so a crash can repeat but not lose it. */
 export async function deliverAlerts(
@@ -38,7 +39,10 @@ export async function deliverAlerts(
       continue;
     }
     await setTimeout(Math.max(0, lastSentAt + paceMs - Date.now()));
-    const message = { ...slackMessage(alert, site), ...(replyTo && { response_type: "in_channel" }) };
+    const message = {
+      ...slackMessage(addressed(alert, context.config.name, site), site),
+      ...(replyTo && { response_type: "in_channel" }),
+    };
     settle(context, entry, await postToSlack(url, message, context.environment));
     lastSentAt = Date.now();
   }

@@ -40,12 +40,14 @@ function driftAlert(drifts: Drift[]): Alert {
     const sources = sourcesOf(like);
     return `${plural(sources.length, "source")} ${kindWords[kind]}: ${listSome(sources, 10)}.`;
   });
+  const shown = kinds.flatMap(([, like]) => (like.length > mostShown ? like.slice(0, 1) : like));
+  const waysOut = new Map(shown.slice(0, 2 * mostShown).map((drift) => [drift.wayOut, stepOf(drift)]));
   const [first, other] = sourcesOf(drifts);
   return {
     title: `Drift: ${nameOf(sourcesOf(drifts))}`,
     summary: lines.join("\n"),
-    details: kinds.flatMap(([, like]) => (like.length > mostShown ? like.slice(0, 1) : like)).map(driftDetail),
-    commands: [["See every drift", "sweepgate drift"]],
+    details: shown.map(driftDetail),
+    commands: [...waysOut.values(), ["See every drift", "sweepgate drift"]],
     path: other === undefined ? `/sources/${first}` : "/sources",
   };
 }
@@ -54,16 +56,17 @@ function recoveryAlert(sources: string[]): Alert {
   return { title: `Recovered: ${nameOf(sources)}`, summary: `No more drift in ${listSome(sources, 10)}.` };
 }
 
-function driftDetail({ source, sentence, examples, wayOut, lastGood, latest }: Drift) {
+function driftDetail({ source, sentence, examples, lastGood, latest }: Drift) {
   return {
     heading: `${source}: ${sentence}`,
-    lines: [
-      ...exampleLines(examples),
-      ...captureLines("last good", lastGood),
-      ...captureLines("now", latest),
-      wayOut.replaceAll("`", ""),
-    ],
+    lines: [...exampleLines(examples), ...captureLines("last good", lastGood), ...captureLines("now", latest)],
   };
+}
+
+/** A way out is advice that leads up to a command. */
+function stepOf({ source, wayOut }: Drift): [purpose: string, command: string] {
+  const start = wayOut.lastIndexOf(": sweepgate ");
+  return [`${source}: ${wayOut.slice(0, start)}`, wayOut.slice(start + 2)];
 }
 
 function captureLines(label: string, capture: CaptureSummary | null): string[] {

@@ -4,7 +4,8 @@ import type { Progress, Sweep } from "../../core/model/sweep.ts";
 import type { Instant } from "../../core/model/time.ts";
 import { deleteJob, listJobs, readyJobs } from "../../store/jobs.ts";
 import { abandonSweep } from "../../store/sweeps.ts";
-import type { Executor } from "../parsing/executor.ts";
+import type { Context } from "../context.ts";
+import { type Executor, withLocalExecutor } from "../parsing/executor.ts";
 import { alertOnStuck, attemptJobs } from "./attempt.ts";
 import type { Attempt, Handlers, Service } from "./service.ts";
 
@@ -13,6 +14,11 @@ const stuckAfterHours = 6;
 
 /** Each group of kinds runs one job at a time, and takes its kinds in this order. The groups run side by side. */
 const kindGroups: JobKind[][] = [["sweep", "scheduledSweep"], ["capture"], ["prune", "golden", "audit"]];
+
+/** Spreads a job's batches over the workers. */
+export interface Spreader {
+  executorFor(context: Context, local: Executor): Executor;
+}
 
 interface Running {
   jobs: Attempt["jobs"];
@@ -25,15 +31,15 @@ interface Running {
 /** Runs the jobs that are pending in the store. */
 export class JobQueue {
   readonly #service: Service;
-  readonly #executor: Executor;
+  readonly #workers: Spreader | undefined;
   readonly #handlers: Handlers;
   readonly #running = new Map<JobKind[], Running>();
   #progress: { sweep: string; progress: Progress } | undefined;
   #isClosed = false;
 
-  constructor(service: Service, executor: Executor, handlers: Handlers) {
+  constructor(service: Service, workers: Spreader | undefined, handlers: Handlers) {
     this.#service = service;
-    this.#executor = executor;
+    this.#workers = workers;
     this.#handlers = handlers;
   }
 
@@ -89,15 +95,25 @@ export class JobQueue {
     }
   }
 
+  /** A job keeps one config to its end, and so has an executor of its own. */
+  async #attempt(jobs: Attempt["jobs"], log: Service["log"], signal: AbortSignal): Promise<void> {
+    const handler = this.#handlers[jobs[0].kind];
+    if (handler.needsNewestConfig) await this.#service.refreshConfig?.();
+    const service = { ...this.#service, log };
+    const onProgress: Attempt["onProgress"] = (sweep, progress) => {
+      this.#progress = { sweep, progress };
+    };
+    await withLocalExecutor(service, (local) => {
+      const executor = this.#workers?.executorFor(service, local) ?? local;
+      return attemptJobs({ ...service, jobs, executor, signal, onProgress }, handler);
+    });
+  }
+
   #start(kinds: JobKind[], jobs: Attempt["jobs"]): void {
     const [{ id, kind, sweep }] = jobs;
     const stop = new AbortController();
     const log = this.#service.log.child({ job: id, kind });
-    const onProgress: Attempt["onProgress"] = (sweep, progress) => {
-      this.#progress = { sweep, progress };
-    };
-    const attempt = { ...this.#service, log, jobs, executor: this.#executor, signal: stop.signal, onProgress };
-    const ended = attemptJobs(attempt, this.#handlers[kind])
+    const ended = this.#attempt(jobs, log, stop.signal)
       .then(() => {
         this.#running.delete(kinds);
         this.wake();

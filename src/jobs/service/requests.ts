@@ -25,7 +25,6 @@ export function namedSweep({ sweeps }: Config, name: string): ScheduledSweep {
   throw new UserError(`The config has no sweep named "${name}". ${wayOut}`);
 }
 
-/** A folder or a package would let whoever can ask for a sweep choose any code for us to run. */
 export function checkRequest({ config }: Context, request: SweepRequest): void {
   const { name, baseline, candidate } = request;
   if (
@@ -38,7 +37,12 @@ export function checkRequest({ config }: Context, request: SweepRequest): void {
   }
   if (name !== undefined) namedSweep(config, name);
   else if (candidate === undefined) throw new UserError("Give a candidate, or the name of a sweep in the config.");
-  const foreign = [baseline, candidate].find((spec) => spec !== undefined && /^-|:/.test(spec));
+  requireRevisions([baseline, candidate]);
+}
+
+/** A folder or a package would let whoever can ask for a sweep choose any code for us to run. */
+export function requireRevisions(specs: (string | undefined)[]): void {
+  const foreign = specs.find((spec) => spec !== undefined && /^-|:/.test(spec));
   if (foreign === undefined) return;
   throw new UserError(`A daemon cannot be asked for "${foreign}". Name a revision of parser.repo, or promoted.`);
 }

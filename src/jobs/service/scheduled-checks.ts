@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { DateTime } from "luxon";
@@ -8,7 +8,7 @@ import type { Verdict } from "../../core/model/report.ts";
 import { forgetAuditIn } from "../../store/audits.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import type { Context } from "../context.ts";
-import { resolveSpec } from "../parsing/builds.ts";
+import { resolveSpecOrDefault } from "../parsing/builds.ts";
 import { makeOutFolder } from "../sweep/report-files.ts";
 
 /** What a scheduled run of the golden set or the audit found, fit for an alert. Its text is plain, and not escaped. */
@@ -29,13 +29,13 @@ const scheduledReportsKept = 14;
 
 /** The build in service: the promoted one or, until there is one, the head of the parser's repository. */
 export function scheduledBuild(context: Context): Promise<BuildRef> {
-  const withoutPromotion = existsSync(context.config.parser.repo) ? undefined : "HEAD";
-  return resolveSpec(context, currentPromotion(context.store) ? "promoted" : withoutPromotion);
+  return resolveSpecOrDefault(context, currentPromotion(context.store) && "promoted");
 }
 
-/** Makes `out`, or else a new folder under `reports` that is named by `prefix` and the local time. */
-export async function reportFolder({ config }: Context, prefix: string, out?: string): Promise<string> {
-  if (out === undefined) return newFolder(join(config.folder, "reports"), prefix, config.timezone);
+/** Makes `out`, or else a new folder named by `prefix` and the local time, under `reports` beside the config or in the store. */
+export async function reportFolder({ config, store }: Context, prefix: string, out?: string): Promise<string> {
+  const home = config.commit === undefined && isWritable(config.folder) ? config.folder : store.folder;
+  if (out === undefined) return newFolder(join(home, "reports"), prefix, config.timezone);
   await makeOutFolder(out);
   return resolve(out);
 }
@@ -71,5 +71,14 @@ function newFolder(reports: string, prefix: string, zone: string): string {
     }
   } catch (error) {
     throw new UserError(`No report can be written under ${reports} (${messageOf(error)}). Name a folder with --out.`);
+  }
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
   }
 }

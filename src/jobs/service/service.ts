@@ -22,6 +22,8 @@ export interface Attempt extends Service {
 }
 
 export interface Handler {
+  /** It judges what was pushed, which may have come with a new config. */
+  needsNewestConfig?: boolean;
   /** May be called again after a fault at any point. */
   run(attempt: Attempt): Promise<void>;
   /** Alerts on a job that will not be tried again. */

@@ -35,6 +35,7 @@ const schema = z
     // Short of a day, so that a nightly check which ends a little earlier than the last still reminds.
     SWEEPGATE_REMIND_AFTER: timeLimit.prefault("23h"),
     SWEEPGATE_WORKER_TIMEOUT: timeLimit.prefault("10s"),
+    SWEEPGATE_FETCH_EVERY: timeLimit.prefault("1m"),
     SWEEPGATE_STUCK_AFTER: timeLimit.prefault("10m"),
   })
   .transform((read) => ({
@@ -48,6 +49,7 @@ const schema = z
     retryDelayMs: read.SWEEPGATE_RETRY_DELAY,
     remindAfterMs: read.SWEEPGATE_REMIND_AFTER,
     workerTimeoutMs: read.SWEEPGATE_WORKER_TIMEOUT,
+    fetchEveryMs: read.SWEEPGATE_FETCH_EVERY,
     stuckAfterMs: read.SWEEPGATE_STUCK_AFTER,
   }));
 

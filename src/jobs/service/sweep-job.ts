@@ -1,25 +1,31 @@
+import { isAbsolute } from "node:path";
 import type { BuildRef } from "../../core/model/build.ts";
 import { idOf } from "../../core/model/hash.ts";
+import type { Report } from "../../core/model/report.ts";
 import type { Pair } from "../../core/model/side.ts";
-import type { Sweep, SweepRequest } from "../../core/model/sweep.ts";
+import { type Sweep, type SweepRequest, whySkipped } from "../../core/model/sweep.ts";
+import { seatedReport, withLocalCaptures } from "../../core/text/seat.ts";
 import { deleteUnfinishedSteps, saveJobSweep } from "../../store/jobs.ts";
 import { postAlert } from "../../store/outbox.ts";
 import { saveSuccess } from "../../store/schedules.ts";
 import { abandonSweep, createSweep, findSweep, saveBuilds } from "../../store/sweeps.ts";
+import { isInside } from "../../system/paths.ts";
 import { pinBaseline, resolveConfigured } from "./baseline.ts";
 import { alertOnProblem, alertOnRecovery, errorFingerprint } from "./incidents.ts";
 import { namedSweep, pinRequest } from "./requests.ts";
 import type { Attempt, Handler } from "./service.ts";
 import { type SpanResult, sweepSpan, sweepTo } from "./span.ts";
 import { errorAlert, findingOf, sweepName, verdictAlert } from "./sweep-alerts.ts";
+import { captureNewSources } from "./upkeep.ts";
 
 /** A sweep that was asked for or is due: pin the builds, sweep, promote, alert. */
-export const sweepJob: Handler = { run, giveUp };
+export const sweepJob: Handler = { run, giveUp, needsNewestConfig: true };
 
 async function run(attempt: Attempt): Promise<void> {
   const sweep = await pinnedSweep(attempt);
   if (sweep) {
     const { name } = sweep.request;
+    await captureNewSources(attempt);
     const ending =
       name === undefined
         ? { report: await sweepTo(attempt, sweep.id) }
@@ -29,7 +35,7 @@ async function run(attempt: Attempt): Promise<void> {
   saveSuccess(attempt.store, attempt.jobs[0]);
 }
 
-/** The job's sweep, with its builds fixed. Undefined for a schedule that has nothing new to sweep. */
+/** The job's sweep, with its builds fixed. Undefined for a named sweep that has nothing new to sweep. */
 async function pinnedSweep(attempt: Attempt): Promise<Sweep | undefined> {
   const { store, jobs, signal, log } = attempt;
   const stored = jobs[0].sweep === null ? undefined : findSweep(store, jobs[0].sweep);
@@ -37,13 +43,9 @@ async function pinnedSweep(attempt: Attempt): Promise<Sweep | undefined> {
   const request = stored?.request ?? scheduledRequest(attempt);
   const { baseline, candidate } = await buildsOf(attempt, request);
   signal.throwIfAborted();
-  if (!stored && baseline.id === candidate.id) {
-    log.debug("Skipped: the candidate is the promoted build");
-    alertOnRecovery(
-      attempt,
-      sweepName(request),
-      "The candidate is now the promoted build, so there is nothing to sweep.",
-    );
+  if (request.name !== undefined && baseline.id === candidate.id) {
+    log.debug(`Skipped. ${whySkipped}`);
+    store.db.transaction(() => skip(attempt, request));
     return undefined;
   }
   return store.db.transaction(() => {
@@ -72,14 +74,31 @@ function scheduledRequest({ config, jobs: [{ subject: name }] }: Attempt): Sweep
   return { trigger: "schedule", name, baseline: "promoted", candidate };
 }
 
+/** A tick leaves no sweep. One that was asked for has its id already. */
+function skip(attempt: Attempt, request: SweepRequest): void {
+  const [{ sweep, replyTo }] = attempt.jobs;
+  if (sweep !== null) abandonSweep(attempt.store, sweep, "skipped", whySkipped);
+  alertOnRecovery(attempt, sweepName(request), whySkipped);
+  if (replyTo)
+    postAlert(attempt.store, { title: `Nothing to do: ${sweepName(request)}`, summary: whySkipped }, replyTo);
+}
+
+/** Only a named sweep is the team's business. Any other answers whoever asked for it. */
 function announce(attempt: Attempt, request: SweepRequest, { report, note }: SpanResult): void {
   const { replyTo } = attempt.jobs[0];
-  const alert = verdictAlert(request, report, note);
-  // Whoever tries a new build by hand wants to hear of it, even if it fails as the last one did.
-  const finding = idOf(findingOf(report), request.name ?? report.candidate.id);
-  if (report.verdict !== "pass") alertOnProblem(attempt, sweepName(request), finding, alert);
-  else if (!report.partial) alertOnRecovery(attempt, sweepName(request), `PASS  ${alert.summary}`, alert.path);
+  const alert = verdictAlert(request, forReadersElsewhere(attempt, report), note);
   if (replyTo) postAlert(attempt.store, alert, replyTo);
+  if (request.name === undefined) return;
+  if (report.verdict === "pass") alertOnRecovery(attempt, sweepName(request), `PASS  ${alert.summary}`, alert.path);
+  else alertOnProblem(attempt, sweepName(request), idOf(findingOf(report), request.name), alert);
+}
+
+/** They have the project's files only where the config is kept with the parser. */
+function forReadersElsewhere({ config }: Attempt, report: Report): Report {
+  const hasProject =
+    isAbsolute(config.parser.repo) && (config.commit !== undefined || isInside(config.parser.repo, config.file));
+  const sources = config.sources.map(({ id }) => id);
+  return seatedReport(withLocalCaptures(report, sources), { flags: [], hasProject });
 }
 
 function giveUp(attempt: Attempt, why: string): void {
@@ -88,6 +107,6 @@ function giveUp(attempt: Attempt, why: string): void {
   abandonSweep(store, id, "error", why);
   deleteUnfinishedSteps(store, id);
   const alert = errorAlert(request, id, why);
-  alertOnProblem(attempt, sweepName(request), errorFingerprint(why), alert);
+  if (request.name !== undefined) alertOnProblem(attempt, sweepName(request), errorFingerprint(why), alert);
   if (jobs[0].replyTo) postAlert(store, alert, jobs[0].replyTo);
 }

@@ -1,4 +1,5 @@
 import type { Drift } from "../../core/drift/drift.ts";
+import { UserError } from "../../core/model/errors.ts";
 import { kindName, type Work } from "../../core/model/job.ts";
 import { isWatched, roomNeededBy } from "../../core/model/source.ts";
 import { dayMs } from "../../core/snapshots/retention.ts";
@@ -7,6 +8,7 @@ import { DiskFullError, requireRoom } from "../../store/disk.ts";
 import { deleteIncidents } from "../../store/incidents.ts";
 import { deleteOutboxEntries } from "../../store/outbox.ts";
 import { saveSuccess } from "../../store/schedules.ts";
+import { newestCaptures } from "../../store/snapshots.ts";
 import { captureSources } from "../snapshots/capture.ts";
 import { checkDrift } from "../snapshots/drift.ts";
 import { pruneStore } from "../snapshots/prune.ts";
@@ -17,10 +19,28 @@ import type { Attempt, Handler, Service } from "./service.ts";
 const memoryMs = 45 * dayMs;
 
 export const captureJob = upkeep(async (attempt) => {
-  const { store, jobs, signal, log } = attempt;
   // The config may have changed since these were enqueued.
   const watched = attempt.config.sources.filter(isWatched).map(({ id }) => id);
-  const sources = jobs.map(({ subject }) => subject).filter((id) => watched.includes(id));
+  const sources = attempt.jobs.map(({ subject }) => subject).filter((id) => watched.includes(id));
+  await captureAndCheck(attempt, sources);
+});
+
+/** Before a sweep. A source that cannot be captured is left to it, as a gap, and stops no sweep that it is no part of. */
+export async function captureNewSources(attempt: Attempt): Promise<void> {
+  const known = new Set(newestCaptures(attempt.store).map(({ source }) => source));
+  const fresh = attempt.config.sources.filter((source) => isWatched(source) && !known.has(source.id));
+  if (fresh.length === 0) return;
+  await captureAndCheck(
+    attempt,
+    fresh.map(({ id }) => id),
+  ).catch((error) => {
+    if (!(error instanceof UserError)) throw error;
+    attempt.log.warn(`The new sources were not captured: ${error.message}`);
+  });
+}
+
+async function captureAndCheck(attempt: Attempt, sources: string[]): Promise<void> {
+  const { store, signal, log } = attempt;
   const results = await captureSources(attempt, sources, { signal }).catch((error) => {
     if (!(error instanceof DiskFullError)) throw error;
     alertOnDiskFull(attempt, error);
@@ -36,7 +56,7 @@ export const captureJob = upkeep(async (attempt) => {
 
   await watchDrift(attempt, sources);
   checkDisk(attempt);
-});
+}
 
 export const pruneJob = upkeep(async (attempt) => {
   const { store, log } = attempt;

@@ -1,7 +1,8 @@
 import { accessSync, constants, mkdirSync } from "node:fs";
+import { basename } from "node:path";
 import { execa } from "execa";
 import { cacheFolder } from "../../builds/cache.ts";
-import { isLocal } from "../../builds/repository.ts";
+import { hasWorkingTree } from "../../builds/repository.ts";
 import { launchChromium } from "../../capture/chromium.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import { conceal, type Environment } from "../../core/model/environment.ts";
@@ -9,28 +10,36 @@ import { messageOf, UserError } from "../../core/model/errors.ts";
 import { roomNeededBy } from "../../core/model/source.ts";
 import type { ScheduledSweep } from "../../core/model/sweep.ts";
 import { buildName } from "../../core/text/phrases.ts";
-import { listSome, plural } from "../../core/text/words.ts";
+import { listSome, plural, shortId } from "../../core/text/words.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { requireRoom } from "../../store/disk.ts";
 import { newestCaptures } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { buildContext, resolveSpec } from "../parsing/builds.ts";
 import { requireAdapter, withLocalExecutor } from "../parsing/executor.ts";
+import type { RepositoryConfig } from "../repository-config.ts";
 import { resolveConfigured } from "../service/baseline.ts";
 import { scheduledBuild } from "../service/scheduled-checks.ts";
 import { type Diagnosis, type HealthCheck, neededIf, type SideNeeds } from "./health-check.ts";
 import { serviceChecks } from "./service-checks.ts";
 
+interface DoctorOptions {
+  sendTest: boolean;
+  sideNeeds: (context: Context) => SideNeeds;
+  repository?: RepositoryConfig;
+}
+
 /** Looks at all that this machine needs for a config. One problem does not hide the next. */
 export async function* runHealthChecks(
   openContext: () => Promise<Context>,
   environment: Environment,
-  { sendTest, sideNeeds }: { sendTest: boolean; sideNeeds: (context: Context) => SideNeeds },
+  { sendTest, sideNeeds, repository }: DoctorOptions,
 ): AsyncGenerator<Diagnosis> {
   let context: Context | undefined;
   const open = async () => {
     context = await openContext();
-    return `${context.config.file}, with ${plural(context.config.sources.length, "source")}`;
+    const { file, commit } = context.config;
+    return `${commit ? `${basename(file)} of ${shortId(commit)}` : file}, with ${plural(context.config.sources.length, "source")}`;
   };
   async function* run(checks: HealthCheck[]): AsyncGenerator<Diagnosis> {
     for (const [name, look] of checks) {
@@ -44,6 +53,7 @@ export async function* runHealthChecks(
       ["git", lookAtGit],
       ["config", open],
     ]);
+    if (context && repository) yield* run([["repository", () => lookAtRepository(repository)]]);
     if (context) yield* run(projectChecks(context, sideNeeds(context)));
     yield* run(serviceChecks(context, environment, sendTest));
   } finally {
@@ -70,6 +80,13 @@ async function lookAtGit(): Promise<string> {
   const { stdout, failed } = await execa("git", ["--version"], { reject: false });
   if (failed) throw new UserError("git is not on PATH. Install it (apt-get install git).");
   return stdout.replace("git version ", "");
+}
+
+/** The config above may be the last good one. */
+async function lookAtRepository(repository: RepositoryConfig): Promise<string> {
+  const commit = await repository.newestCommit();
+  await repository.load(commit);
+  return `the default branch is at ${shortId(commit)}`;
 }
 
 function projectChecks(context: Context, side: SideNeeds): HealthCheck[] {
@@ -109,7 +126,7 @@ function lookAtCache(context: Context): string {
 /** Installs, builds and loads the working tree or, for a deployment, the build in service. */
 async function lookAtParser(context: Context): Promise<string> {
   requireAdapter(context);
-  const isWorkingTree = isLocal(buildContext(context)) && context.config.sweeps.length === 0;
+  const isWorkingTree = hasWorkingTree(buildContext(context)) && context.config.sweeps.length === 0;
   const build = await (isWorkingTree ? resolveSpec(context) : scheduledBuild(context));
   await withLocalExecutor(context, (executor) =>
     executor.run({ build, instrument: false, fresh: true, pages: [] }, {}),
@@ -120,8 +137,10 @@ async function lookAtParser(context: Context): Promise<string> {
 async function lookAtSweep(context: Context, { baseline, candidate }: ScheduledSweep) {
   const from = await resolveConfigured(context, currentPromotion(context.store) ? "promoted" : baseline);
   const span = `${nameOf(from)} -> ${nameOf(await resolveConfigured(context, candidate))}`;
-  if (!isLocal(buildContext(context))) return span;
-  return { note: `${span}. parser.repo is a folder, which is never fetched. To follow a remote, give its URL.` };
+  if (!hasWorkingTree(buildContext(context))) return span;
+  return {
+    note: `${span}. parser.repo is a folder, which is never fetched. To follow a remote, use \`daemon --repo URL\`.`,
+  };
 }
 
 function nameOf(build: BuildRef): string {

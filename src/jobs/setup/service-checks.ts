@@ -34,11 +34,18 @@ export function serviceChecks(
 
 async function lookAtRedis({ redisUrl }: Settings) {
   if (!redisUrl) return { note: "REDIS_URL is not set. Only a daemon with workers needs it." };
-  const { inspectRedis } = await import("../workers/redis.ts");
-  const { version = "", eviction } = await inspectRedis(redisUrl).catch((error) => {
+  const { inspectRedis } = await import("../workers/connect.ts");
+  const {
+    version = "",
+    eviction,
+    isCluster,
+    isReplica,
+  } = await inspectRedis(redisUrl).catch((error) => {
     throw new UserError(`Redis does not answer (${messageOf(error) || error.code}). Start it, or correct REDIS_URL.`);
   });
-  if (Number.parseInt(version, 10) < 5) throw new UserError(`This is Redis ${version}. Install 6.2 or later.`);
+  const [major = 0, minor = 0] = version.split(".").map(Number);
+  if (version && major * 100 + minor < 602) throw new UserError(`This is Redis ${version}. Install 6.2 or later.`);
+  if (isReplica && !isCluster) throw new UserError("This Redis is a replica. Point REDIS_URL at the primary.");
   if (eviction === undefined || eviction === "noeviction") return version;
   throw new UserError(`Redis may drop queued work (${eviction}). Set its maxmemory-policy to noeviction.`);
 }

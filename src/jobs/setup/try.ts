@@ -17,7 +17,7 @@ import { suggestMustMatch } from "../../core/suggest/must-match.ts";
 import { pageText } from "../../core/text/page-text.ts";
 import { Runner } from "../../runner/runner.ts";
 import type { Context } from "../context.ts";
-import { readyBuild, resolveSpec } from "../parsing/builds.ts";
+import { readyBuild, resolveSpecOrDefault } from "../parsing/builds.ts";
 import { requireAdapter } from "../parsing/executor.ts";
 import { pagesOf } from "../parsing/pages.ts";
 import { findTrialPage, type PageRequest, type TrialPage } from "./find-page.ts";
@@ -35,7 +35,7 @@ export interface TrialRequest extends PageRequest {
 export async function tryPage(context: Context, request: TrialRequest): Promise<Trial> {
   requireAdapter(context);
   const found = await findTrialPage(context, request);
-  const build = await readyBuild(context, await resolveSpec(context, request.build));
+  const build = await readyBuild(context, await resolveSpecOrDefault(context, request.build));
   if (!("fetch" in found)) return trial(context, build, found, request);
   const { withFetchedPage } = await import("./fetch-page.ts");
   return withFetchedPage(context, found.fetch, request.signal, (page) => trial(context, build, page, request));

@@ -74,9 +74,9 @@ export class Recorder {
 
   async #start(): Promise<{ build: Build; runner: Runner }> {
     const context = this.#context;
-    const { readyBuild, resolveSpec } = await import("../parsing/builds.ts");
+    const { readyBuild, resolveSpecOrDefault } = await import("../parsing/builds.ts");
     const { Runner } = await import("../../runner/runner.ts");
-    const ref = this.#ref ?? (await resolveSpec(context, currentPromotion(context.store) && "promoted"));
+    const ref = this.#ref ?? (await resolveSpecOrDefault(context, currentPromotion(context.store) && "promoted"));
     const build = await readyBuild(context, ref);
     const readBlob = (hash: string) => context.store.blobs.get(hash);
     return { build, runner: new Runner({ environment: context.environment, readBlob }) };

@@ -38,7 +38,8 @@ export async function intentsOf(context: Context, { request }: Pick<Sweep, "requ
   const intents = kept.flatMap(({ pair, intents }) => (pair === pairId(builds) ? intents : []));
   const pulled = pulledDecisions(context.store);
   const approvals = [...kept.flatMap(({ approval }) => approval ?? []), ...pulled.approvals];
-  const { ids: withdrawnIds, withdrawn } = withdrawals(context.store);
+  const own = withdrawals(context.store);
+  const withdrawnIds = new Set([...own.ids, ...pulled.withdrawnIds]);
   return {
     intents: [...written.intents, ...intents.filter((intent) => !isWritten(intent))].filter(
       ({ id }) => !withdrawnIds.has(id),
@@ -49,7 +50,7 @@ export async function intentsOf(context: Context, { request }: Pick<Sweep, "requ
     unexercised: written.unexercised.filter((entry) => !spent.unexercised.some((old) => isDeepStrictEqual(old, entry))),
     spent: spent.ids,
     setAside: new Map([...setAsideBy(spent.approvals), ...pulled.setAside].sort(([, a], [, b]) => a - b)),
-    withdrawn,
+    withdrawn: [...(own.withdrawn ?? []), ...(pulled.withdrawn ?? [])],
   };
 }
 
@@ -58,14 +59,15 @@ export async function decisionsToPull(context: Context): Promise<PulledDecisions
   const build = currentPromotion(context.store)?.build;
   if (!build) {
     const kept = listAcceptances(context.store).flatMap(({ pair, approval }) => (pair && approval) || []);
-    return { approvals: kept, setAside: [] };
+    return { approvals: kept, setAside: [], withdrawnIds: [], withdrawn: [] };
   }
   const { approvals, setAside } = await intentsOf(
     context,
     { request: { trigger: "cli" } },
     { baseline: build, candidate: build },
   );
-  return { approvals, setAside: [...setAside] };
+  const { ids, withdrawn } = withdrawals(context.store);
+  return { approvals, setAside: [...setAside], withdrawnIds: [...ids], withdrawn };
 }
 
 /** What a build holds in its files, and what was accepted on the way to its promotion. */

@@ -41,6 +41,7 @@ export async function setUpsOf(context: Context, builds: Pair<BuildRef>): Promis
     name !== undefined &&
     before === after &&
     before !== undefined &&
+    context.config.commit === undefined &&
     !isWorkingTree(context, builds.candidate) &&
     (await hasUncommittedEdits(context.config.file, buildContext(context)));
   const [baseline, candidate] = await both(

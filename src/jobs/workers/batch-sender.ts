@@ -17,7 +17,7 @@ import { stampsOf } from "./stamps.ts";
 export class BatchSender {
   readonly #context: Context;
   readonly #local: Executor;
-  readonly #bundle = new Memo<AdapterBundle>(3_600_000);
+  readonly #bundle = new Memo<AdapterBundle>(Number.POSITIVE_INFINITY);
   readonly #roles = new Memo<WorkerBatch["roles"]>();
 
   constructor(context: Context, local: Executor) {
@@ -80,6 +80,7 @@ function restamp({ pages }: Batch, { results, trace }: RunResult, environment: E
 function sentSettings({ config: { parser } }: Context): ParserSettings {
   return {
     ...parser,
+    url: undefined,
     repo: isAbsolute(parser.repo) ? realPath(parser.repo) : "a git URL",
     adapter: parser.adapter && realPath(parser.adapter),
     configFolder: realPath(parser.configFolder),

@@ -15,18 +15,29 @@ export interface WorkerBatch extends Batch {
 /** In a result's trace, `inputs` has the daemon's paths, and stamps that hold on any machine. */
 export type WorkerReply = { result: RunResult } | { gaveUp: string };
 
-export interface Heartbeat {
-  processes: number;
-  /** Those that the worker is on. */
-  batches: string[];
-}
-
-export interface HeartbeatReply {
+/** What a daemon tells a worker that starts. */
+export interface Joined {
   queue: string;
   /** A worker that is silent for this long loses its batches. */
   timeoutMs: number;
-  /** Those of the worker's batches that nobody waits for any more. */
-  unwanted: string[];
+}
+
+/** How often BullMQ hands out one batch before it gives up on it. */
+export const mostTries = 10;
+
+export interface WorkerName {
+  name: string;
+  processes: number;
+}
+
+/** BullMQ lists workers by the names of their connections, which take no spaces. */
+export function clientName({ name, processes }: WorkerName): string {
+  return `${encodeURIComponent(name)}/${processes}`;
+}
+
+export function workerOfClient(client: string): WorkerName | undefined {
+  const [, name, processes] = /:w:([^/]+)\/(\d+)$/.exec(client) ?? [];
+  return name === undefined ? undefined : { name: decodeURIComponent(name), processes: Number(processes) };
 }
 
 /** In the order in which they are sent, each as a line with its size and then its bytes. */

@@ -1,19 +1,21 @@
-import { formatDuration, type Instant } from "../../core/model/time.ts";
+import { formatDuration } from "../../core/model/time.ts";
 import { alertOnProblem, alertOnRecovery } from "../service/incidents.ts";
 import type { Service } from "../service/service.ts";
+import type { WorkerName } from "./protocol.ts";
 
-export interface WorkerState {
-  name: string;
-  processes: number;
+interface Tally {
   batchesDone: number;
   /** Why the daemon had to parse the worker's last batch itself. */
   problem: string | null;
 }
 
-/** The workers that have been heard from lately, and whether any of them is getting work done. */
+const untried: Tally = { batchesDone: 0, problem: null };
+
+/** The workers that BullMQ knows, what each has done, and whether any work is getting done. */
 export class WorkerRegistry {
   readonly #service: Service;
-  readonly #workers = new Map<string, WorkerState & { heardAt: Instant }>();
+  readonly #tallies = new Map<string, Tally>();
+  #present: WorkerName[] = [];
   #hasWorked = false;
   #idleSince = Date.now();
 
@@ -21,41 +23,43 @@ export class WorkerRegistry {
     this.#service = service;
   }
 
-  list(): WorkerState[] {
-    return [...this.#workers.values()];
+  list(): (WorkerName & Tally)[] {
+    return this.#present.map((worker) => ({ ...worker, ...(this.#tallies.get(worker.name) ?? untried) }));
   }
 
-  hear(name: string, processes: number): void {
-    const known = this.#workers.get(name);
-    if (!known) this.#service.log.info({ worker: name, processes }, "A worker joined");
-    this.#workers.set(name, { name, batchesDone: 0, problem: null, ...known, processes, heardAt: Date.now() });
+  see(workers: WorkerName[]): void {
+    const { log } = this.#service;
+    const lacking = (some: WorkerName[], others: WorkerName[]) =>
+      some.filter(({ name }) => !others.some((other) => other.name === name));
+    for (const { name, processes } of lacking(workers, this.#present))
+      log.info({ worker: name, processes }, "A worker joined");
+    for (const { name } of lacking(this.#present, workers)) {
+      this.#tallies.delete(name);
+      log.info({ worker: name }, "A worker left");
+    }
+    this.#present = workers;
   }
 
   credit(name: string, problem: string | null): void {
-    const worker = this.#workers.get(name);
-    if (problem !== null && problem !== worker?.problem) {
+    const before = this.#tallies.get(name) ?? untried;
+    if (problem !== null && problem !== before.problem) {
       const wayOut = "A worker has its own environment, and gets no file that is hidden or that git ignores.";
       this.#service.log.warn(
         { worker: name },
         `The daemon parses a worker's batch itself, since ${problem}\n${wayOut}`,
       );
     }
-    if (worker) Object.assign(worker, { problem, batchesDone: worker.batchesDone + Number(problem === null) });
+    this.#tallies.set(name, { problem, batchesDone: before.batchesDone + Number(problem === null) });
+    this.noteWork();
   }
 
   noteWork(): void {
     this.#hasWorked = true;
   }
 
-  /** Forgets silent workers, and alerts when batches have long waited with nobody on them. */
+  /** Alerts when batches have long waited with nobody on them. */
   watch({ waiting, isRedisUp }: { waiting: number; isRedisUp: boolean }): void {
-    const { settings, log } = this.#service;
-    for (const { name, heardAt } of this.#workers.values()) {
-      if (Date.now() - heardAt <= settings.workerTimeoutMs) continue;
-      this.#workers.delete(name);
-      log.info({ worker: name }, "A worker left");
-    }
-
+    const { settings } = this.#service;
     if (this.#hasWorked) alertOnRecovery(this.#service, "the queue", "Batches are parsed again.");
     if (this.#hasWorked || waiting === 0) this.#idleSince = Date.now();
     this.#hasWorked = false;

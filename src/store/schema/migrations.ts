@@ -8,6 +8,7 @@ import { sharedTables } from "./sharing.ts";
 import { sweepTables } from "./sweeps.ts";
 import { tokenTables } from "./tokens.ts";
 import { truthTables } from "./truth.ts";
+import { withoutBatches } from "./workers.ts";
 
 /** The store's format is the length of this list. Never edit a released entry: add one. */
 export const migrations = [
@@ -18,4 +19,5 @@ export const migrations = [
   tokenTables,
   pulledTables,
   releaseTables,
+  withoutBatches,
 ];

@@ -1,0 +1,126 @@
+import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
+import type { Config } from "../config/config.ts";
+import { conceal } from "../core/model/environment.ts";
+import { messageOf } from "../core/model/errors.ts";
+import { formatDuration, type Instant } from "../core/model/time.ts";
+import { plural, shortId } from "../core/text/words.ts";
+import { requireAdapter } from "../jobs/parsing/executor.ts";
+import { alertOnProblem, alertOnRecovery, errorFingerprint } from "../jobs/service/incidents.ts";
+import type { Service } from "../jobs/service/service.ts";
+import { saveConfigCommit } from "../store/daemon-files.ts";
+import type { ConfigSource } from "./config-sources.ts";
+
+/** An install may have failed only for the moment. */
+const retryAfterMs = 10 * 60_000;
+/** The copy of a commit lies in the build cache, which keeps what was used within the last day. */
+const renewAfterMs = 12 * 3_600_000;
+
+/** Keeps `service.config` as its source has it. A job that has begun goes on with the config that it began with. */
+export class ConfigFollower {
+  readonly #service: Service;
+  readonly #source: ConfigSource;
+  readonly #onChange: () => Promise<void>;
+  readonly #inTurn = pLimit(1);
+  #version: string | undefined;
+  #refused: { version: string; at: Instant } | undefined;
+  #loadedAt = Date.now();
+  #unreachableSince: Instant | undefined;
+
+  constructor(service: Service, source: ConfigSource, onChange: () => Promise<void>) {
+    this.#service = service;
+    this.#source = source;
+    this.#onChange = onChange;
+  }
+
+  async start(): Promise<void> {
+    const { config, store } = this.#service;
+    this.#version = config.commit ?? (await this.#source.look(config));
+    if (config.commit) saveConfigCommit(store.folder, config.commit);
+  }
+
+  /** A fault of the config or its source is alerted on, and the last good config stays. */
+  refresh(): Promise<void> {
+    return this.#inTurn(async () => {
+      const version = await this.#look();
+      const isRefused = version === this.#refused?.version && Date.now() - (this.#refused?.at ?? 0) < retryAfterMs;
+      if (version === this.#version) this.#recover();
+      else if (version !== undefined && !isRefused) await this.#takeUp(version);
+      await this.#renew();
+    });
+  }
+
+  async #look(): Promise<string | undefined> {
+    const service = this.#service;
+    const { stuckAfterMs } = service.settings;
+    try {
+      const version = await this.#source.look(service.config);
+      this.#unreachableSince = undefined;
+      if (this.#source.isRemote) alertOnRecovery(service, "the repository", "It can be fetched again.");
+      return version;
+    } catch (error) {
+      if (this.#unreachableSince === undefined) service.log.warn(`${messageOf(error)}\n${this.#whatStays()}`);
+      this.#unreachableSince ??= Date.now();
+      if (Date.now() - this.#unreachableSince < stuckAfterMs) return undefined;
+      alertOnProblem(service, "the repository", "unreachable", {
+        title: "The repository cannot be fetched",
+        summary: `That has lasted for over ${formatDuration(stuckAfterMs)}. ${this.#whatStays()}\n${messageOf(error)}`,
+      });
+      return undefined;
+    }
+  }
+
+  async #takeUp(version: string): Promise<void> {
+    const service = this.#service;
+    const before = service.config;
+    try {
+      this.#put(await this.#source.load(version, before));
+    } catch (error) {
+      // An editor may have been halfway through saving it.
+      if (!this.#source.isRemote && version !== (await this.#source.look(before))) return;
+      return this.#refuse(version, conceal(messageOf(error), before.variables));
+    }
+    this.#version = version;
+    this.#recover();
+    const { commit, sources, server } = service.config;
+    if (commit) saveConfigCommit(service.store.folder, commit);
+    if (!isDeepStrictEqual([server.host, server.port], [before.server.host, before.server.port])) {
+      service.log.warn("server.host and server.port are read only at the start. Restart to listen elsewhere.");
+    }
+    await this.#onChange();
+    service.log.info({ commit }, `Took up the config, with ${plural(sources.length, "source")}`);
+  }
+
+  #put(config: Config): void {
+    requireAdapter({ ...this.#service, config });
+    this.#service.config = { ...config, store: this.#service.config.store };
+    this.#loadedAt = Date.now();
+  }
+
+  #refuse(version: string, why: string): void {
+    this.#refused = { version, at: Date.now() };
+    const summary = `${why.replace(/\nCorrect it and rerun\.$/, "")}\n${this.#whatStays()}`;
+    this.#service.log.error(`The new config is not taken up. ${summary}`);
+    alertOnProblem(this.#service, "the config", errorFingerprint(why), { title: "The new config is invalid", summary });
+  }
+
+  #recover(): void {
+    this.#refused = undefined;
+    alertOnRecovery(this.#service, "the config", "It is valid again, and in force.");
+  }
+
+  async #renew(): Promise<void> {
+    const { config } = this.#service;
+    if (!config.commit || (existsSync(config.file) && Date.now() - this.#loadedAt < renewAfterMs)) return;
+    await this.#source
+      .load(config.commit, config)
+      .then((again) => this.#put(again))
+      .catch((error) => this.#service.log.warn(`The config in force cannot be read again: ${messageOf(error)}`));
+  }
+
+  #whatStays(): string {
+    const { commit } = this.#service.config;
+    return `The last good config${commit ? `, of ${shortId(commit)},` : ""} stays in force.`;
+  }
+}
