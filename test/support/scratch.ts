@@ -10,6 +10,9 @@ export default function setup() {
   process.env.SWEEPGATE_CACHE = join(scratch, "cache");
   for (const name of [
     "SWEEPGATE_CONFIG",
+    "SWEEPGATE_REPO",
+    "SWEEPGATE_STORE",
+    "SWEEPGATE_URL",
     "SWEEPGATE_TOKEN",
     "SLACK_WEBHOOK_URL",
     "SLACK_SIGNING_SECRET",

@@ -47,11 +47,12 @@ async function otherSite() {
 test("from the alert's link through sign-in, evidence and accept to promote", async () => {
   const [slack, elsewhere] = await Promise.all([slackStandIn(), otherSite()]);
   const sources = [{ id: "shop", files: ["listing.html"] }];
-  const { repo, home } = project({ pages: 0, sources, files: { "listing.html": listing(elsewhere.url) } });
-  const baseline = repo.commit("Read the listing", { "parse.mjs": parser() });
+  const config = "sweeps: [{ name: nightly, baseline: main~1, candidate: main, promote: manual }]";
+  const { repo, home } = project({ pages: 0, sources, config, files: { "listing.html": listing(elsewhere.url) } });
+  repo.commit("Read the listing", { "parse.mjs": parser() });
   repo.commit("Edit", { "parse.mjs": parser("record.title = record.title.replace(' ', '\\u00a0'); record.price++;") });
   const daemon = await startDaemon(home, { SLACK_WEBHOOK_URL: slack.url });
-  const { id } = await daemon.sweep({ baseline, candidate: "main" });
+  const { id } = await daemon.sweep({ name: "nightly" });
   await daemon.delivered();
   const [, link] = /<(http[^|]*)\|Open it/.exec(JSON.stringify(slack.messages));
   expect(link).toBe(`${daemon.url}/sweeps/${id}`);
@@ -135,7 +136,7 @@ test("from the alert's link through sign-in, evidence and accept to promote", as
 
   await tab.getByRole("link", { name: "Decisions" }).click();
   await tab.getByRole("link", { name: id }).first().waitFor();
-  expect(await tab.locator(".badge").allTextContents()).toEqual(["promoted", "accepted", "accepted"]);
+  expect(await tab.locator(".badge").allTextContents()).toEqual(["promoted", "accepted", "accepted", "pinned"]);
   await tab.getByRole("link", { name: "Overview" }).click();
   await heading(tab, "Everything is fine");
   await tab.getByText("0 undelivered").waitFor();
