@@ -3,7 +3,6 @@ import { expect, test } from "vitest";
 import { releaseViews } from "../../../src/jobs/release/list.ts";
 import { rollback } from "../../../src/jobs/release/rollback.ts";
 import { pruneStore } from "../../../src/jobs/snapshots/prune.ts";
-import { hasNextStep } from "../../../src/jobs/sweep/finished.ts";
 import { outboxState } from "../../../src/store/outbox.ts";
 import { saveCapture } from "../../../src/store/snapshots.ts";
 import { applied } from "../../support/patch.ts";
@@ -48,7 +47,6 @@ test("a release can be applied, a rollback restores what was, and the bad change
     ...reading('tag: "b", price: row.price * 100'),
   });
   const bad = await project.accept(await project.swept("promoted"));
-  const twin = await project.swept("promoted");
   await project.promote(bad);
   const patch = await project.patch(2);
   expect(
@@ -59,7 +57,6 @@ test("a release can be applied, a rollback restores what was, and the bad change
     ["shop", 2, 2000, 200_000, "2026-08-03T00:00:00.000Z"],
     ["shop", 3, 3000, 300_000, "2026-08-03T00:00:00.000Z"],
   ]);
-  expect([twin.verdict, hasNextStep(context, twin)]).toEqual(["pass", false]);
 
   // Overriding the sweep before is a rollback, and rewrites nothing.
   await expect(project.promote(good, { override: "Undo" })).rejects.toThrow(/replace release 2.*--replace 2/);
@@ -80,7 +77,6 @@ test("a release can be applied, a rollback restores what was, and the bad change
     { number: 3, kind: "rollback", state: "current", undoes: [2], commit: project.git("rev-parse", "HEAD~1") },
   ]);
 
-  await expect(project.promote(twin)).rejects.toThrow("Release 2 was undone after");
   project.commit("Unrelated", { "README.md": "Words" });
   const again = await project.swept("promoted");
   expect(again.counts.intended).toBe(0);

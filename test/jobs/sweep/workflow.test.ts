@@ -78,7 +78,9 @@ test("a fix with a side effect fails, is accepted, passes and is promoted", asyn
   expect(project.jsonLines(`snapshots/changesets/${id}.jsonl`)).toEqual(accepted.intended);
   expect((await project.sweepgate(["show", id])).stdout).toMatch(/\n\nPromoted. Its change set: \S+$/);
   expect(again.stdout).toContain("sweepgate promote");
-  expect((await project.sweepgate(["show", again.report.id])).stdout).not.toContain("sweepgate promote");
+  expect(again.read("REPORT.md")).toContain("sweepgate promote");
+  const overtaken = await project.reporting(["show", again.report.id]);
+  expect(overtaken.stdout + overtaken.read("REPORT.md")).not.toContain("sweepgate promote");
   const stale = await project.sweepgate(["promote", again.report.id]);
   expect(stale).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("not the promoted build") });
   expect(existsSync(project.at(`snapshots/changesets/${again.report.id}.jsonl`))).toBe(false);
