@@ -90,6 +90,7 @@ test("the ref and the webhook follow releases in order through kills, and a roll
     { number: 2, kind: "release", commit: bad, sweep: failed.id, patch: { upserts: 2 } },
     { number: 3, kind: "rollback", commit: good, found: good, reason: "No fee" },
   ]);
+  expect(receiver.tries.map(([number]) => number).join("")).toMatch(/^1+2{7,}3+$/);
   expect(new Set(receiver.tries.map(String)).size).toBe(3);
   expect(remote.git("reflog", "--format=%H", "production").split("\n")).toEqual([good, bad, good]);
   const inverse = parseJsonLines(await daemon.get("/api/releases/3/patch.jsonl"));
