@@ -13,7 +13,7 @@ import { withLocalExecutor } from "../dist/jobs/parsing/executor.js";
 import { pagesOf } from "../dist/jobs/parsing/pages.js";
 import { parsePages } from "../dist/jobs/parsing/parse.js";
 import { fixturesOf } from "../dist/jobs/snapshots/fixtures.js";
-import { codeOfBuild } from "../dist/jobs/sweep/evidence.js";
+import { codeOfBuild } from "../dist/jobs/sweep/build-code.js";
 import { listMutants, mutatedText } from "../dist/probe/mutants/mutate.js";
 import { listSnapshots } from "../dist/store/snapshots.js";
 import { openStage } from "./stage.mjs";

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import collections.abc as abc
 import datetime
+import functools
 import importlib
 import importlib.util
 import os
@@ -42,15 +43,19 @@ class Page:
     """What an adapter's function is given."""
 
     def __init__(self, message: Message) -> None:
-        self.text: str = message["text"]
         self.bytes = base64.b64decode(message["bytes"])
+        self.text: str = message["text"] if "text" in message else self.bytes.decode()
         self.url: str = message["url"]
         self.status: int = message["status"]
         self.headers: dict[str, str] = message["headers"]
         self.source: str = message["source"]
         self.params: dict[str, Any] = message["params"]
-        self.now = datetime.datetime.fromtimestamp(message["now"] / 1000, datetime.timezone.utc).astimezone()
+        self._now_ms: int = message["now"]
         self._requests: list[Any] = []
+
+    @functools.cached_property
+    def now(self) -> datetime.datetime:
+        return datetime.datetime.fromtimestamp(self._now_ms / 1000, datetime.timezone.utc).astimezone()
 
     def note_request(self, request: object) -> None:
         """Has a request compared. It never counts as a record."""
@@ -114,8 +119,7 @@ def set_up(adapter_path: str, build: Build) -> Callable[[Page], Any]:
     return parse
 
 
-def parse_page(parse: Callable[[Page], Any], message: Message) -> Message:
-    page = Page(message)
+def parse_page(parse: Callable[[Page], Any], page: Page) -> Message:
     result = as_rows(awaited(parse(page)))
     if result is Build.unsupported:
         return {"type": "unsupported"}

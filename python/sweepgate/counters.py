@@ -9,12 +9,11 @@ from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
-from .code.instrument import MARKS, TYPE_OF, Instrumenter
+from .code.instrument import MARKS, TYPE_OF, WATCHED, Instrumenter
 from .code.source import Source
 from .inputs import file_of
-
-# Instrumented code sets a key here: the number of a point, or a class whose method is running.
-marks: dict[Any, int] = {}
+from .marks import marks
+from .table import watched
 
 Hits = dict[str, set[int]]
 
@@ -31,7 +30,8 @@ class Counters:
         self._import_depth = 0
         self._on_page: Hits = {}
         self._at_import: Hits = {}
-        vars(builtins).update({MARKS: marks, TYPE_OF: type})
+        vars(builtins).update({MARKS: marks, TYPE_OF: type, WATCHED: watched})
+        self._built_in = set(vars(builtins))
 
     def compile(self, path: str, content: bytes) -> CodeType:
         if path not in self._compiled:
@@ -67,7 +67,9 @@ class Counters:
         return in_order(taken)
 
     def take_observed(self) -> dict[str, Any]:
-        taken = {"points": self._new_points, "atImport": in_order(self._at_import)}
+        added = sorted(vars(builtins).keys() - self._built_in)  # As `gettext.install` adds `_`.
+        self._built_in.update(added)
+        taken = {"points": self._new_points, "atImport": in_order(self._at_import), "globals": added}
         self._new_points, self._at_import = {}, {}
         return taken
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import collections
 import collections.abc as abc
+import functools
 import inspect
 import itertools
 import types
@@ -25,14 +26,14 @@ from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 from w3lib.url import canonicalize_url
 
-from .adapter import Page, awaited
-from .counters import marks
+from .adapter import Page, awaited, described
 from .encode import InvalidOutput
+from .marks import marks
 
 if TYPE_CHECKING:
     from .parent import Parent
 
-MAX_FOLLOWED = 5000
+MAX_FOLLOWED = 1000
 MAX_START_REQUESTS = 1000
 MAX_REDIRECTS = 20
 
@@ -75,7 +76,7 @@ class Crawl:
             matching = [each for each in starts if canonicalize_url(each.url) == canonicalize_url(url)]
             # A later page of a listing is read as its first page is.
             request = next(iter(matching or starts), Request(url))
-            self._page.note_request(request)
+            self._page.note_request({**described(request), "start": True})
         meta, cb_kwargs = (
             {**request.meta, **params.get("meta", {})},
             {**request.cb_kwargs, **params.get("cb_kwargs", {})},
@@ -146,7 +147,7 @@ class Crawl:
 
     def _call_pipeline(self, method: Any, *values: Any) -> Any:
         # Since Scrapy 2.14 a pipeline need not take the spider.
-        takes_spider = len(inspect.signature(method).parameters) > len(values)
+        takes_spider = count_parameters(getattr(method, "__func__", method)) > len(values) + inspect.ismethod(method)
         return settled(method(*values, self._spider) if takes_spider else method(*values))
 
     def _download(self, request: Any, record: bool) -> Any:
@@ -205,6 +206,12 @@ def make_pipeline(path: str, crawler: Any) -> list[Any]:
         return [cls.from_settings(crawler.settings) if hasattr(cls, "from_settings") else cls()]
     except NotConfigured:
         return []
+
+
+@functools.cache
+def count_parameters(function: Any) -> int:
+    parameters = inspect.signature(function).parameters.values()
+    return sum(2 if parameter.kind is parameter.VAR_POSITIONAL else 1 for parameter in parameters)
 
 
 def response_to(request: Any, status: int, headers: Mapping[str, str], body: bytes, text: str | None = None) -> Any:

@@ -98,9 +98,14 @@ class Inputs:
     def _audit(self, event: str, values: tuple[Any, ...]) -> None:
         if event in self.PROCESS_EVENTS and not is_importing_a_package():
             self._new["incomplete"] = "a subprocess"
+        if event == "sqlite3.connect":
+            self._note_path(values[0])
         if event not in self.FILE_EVENTS:
             return
-        if sys._getframe(1).f_globals.get("__name__", "").startswith(self.MODULE_FINDERS):
+        caller = sys._getframe(1)
+        # `pkgutil.get_data` reads through a module's loader.
+        is_data = caller.f_code.co_name == "get_data" and not str(values[0]).endswith((".py", ".pyc"))
+        if caller.f_globals.get("__name__", "").startswith(self.MODULE_FINDERS) and not is_data:
             return
         if event != "open":
             self._note_path(values[0] or ".", "/")
@@ -111,6 +116,9 @@ class Inputs:
         for name in sys.modules.keys() - self._modules:
             self._modules.add(name)
             path = file_of(sys.modules.get(name))
+            # An installer replaces a package whole, so its outermost module stands for the others.
+            if path and is_installed(path) and file_of(sys.modules.get(name.rpartition(".")[0])):
+                continue
             if path and not is_tool(path) and path not in self.own_files:
                 with self.unwatched():
                     real = path if is_installed(path) else os.path.realpath(path)

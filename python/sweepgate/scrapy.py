@@ -8,6 +8,7 @@ setup = spiders()
 from __future__ import annotations
 
 import configparser
+import copy
 import importlib
 import importlib.util
 import os
@@ -91,7 +92,7 @@ class SpiderFinder:
                 if spider.name != name:
                     continue
                 if name not in self._found:
-                    self._found[name] = spider, self._settings.copy()
+                    self._found[name] = spider, copy_of(self._settings)
                     spider.update_settings(self._found[name][1])
                 return self._found[name]
         return None
@@ -101,6 +102,18 @@ class SpiderFinder:
         if len(names) == 1:
             return self.find(names[0])
         raise LookupError(f"Name the page's spider with --source, as one of: {', '.join(names)}")
+
+
+def copy_of(settings: Settings) -> Settings:
+    """`Settings.copy` takes longer than a page does, mostly for Scrapy's own lists of components."""
+    own = copy.copy(settings)
+    own.attributes = {}
+    for name, setting in settings.attributes.items():
+        is_shared = name.endswith("_BASE") or isinstance(setting.value, (str, int, float, type(None)))
+        own.attributes[name] = type(setting)(
+            setting.value if is_shared else copy.deepcopy(setting.value), setting.priority
+        )
+    return own
 
 
 def modules_in(package: str, build: Build) -> Iterator[tuple[str, pathlib.Path]]:

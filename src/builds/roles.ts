@@ -16,7 +16,7 @@ const toolFile =
   /(^|\/)((vite|vitest|jest|eslint|prettier|playwright|cypress|stryker|commitlint|lint-staged|stylelint|tailwind|postcss|ava|karma|knip)\.(config|conf|setup|workspace)\.[^/]+|(biome|renovate|nodemon|typedoc|knip)\.jsonc?|(docker-)?compose[^/]*\.ya?ml|Dockerfile[^/]*|Jenkinsfile|Procfile|(azure|bitbucket)-pipelines\.yml|(gulp|grunt|nox)file\.\w+|sweepgate(\.[\w.-]+)?\.(ya?ml|py)|sweepgate\.[\w.-]+\.[cm]?[jt]s|report\.json|junit\.xml)$/i;
 /** Not code of the parser, but they decide what a build step makes of it. */
 const compilerConfig =
-  /(^|\/)((babel|webpack|rollup|rolldown|tsup|tsdown|esbuild)\.config\.[^/]+|\.babelrc[^/]*|\.swcrc|setup\.py)$/;
+  /(^|\/)((babel|webpack|rollup|rolldown|tsup|tsdown|esbuild)\.config\.[^/]+|\.babelrc[^/]*|\.swcrc|setup\.py|\.python-version)$/;
 const hidden = /(^|\/)\.(?!\.\/|env$|npmrc$|yarn\/patches\/)/;
 const forPeople =
   /\.(md|mdx|markdown|rst|adoc|pdf|png|jpe?g|gif|webp|svg|ico|s?css|x?html?|har|warc(\.gz)?|log|map)$|^(\.\.\/)*docs?\/|(^|\/)(README|LICEN[CS]E|CHANGELOG|NOTICE|AUTHORS|CODEOWNERS|COPYING)(\.txt)?$/i;

@@ -42,6 +42,7 @@ export function linkVirtualenv({ checkout: { subfolder } }: Packages, top: strin
   if (made) symlinkSync(relative(join(top, subfolder), made), own);
 }
 
+const plainPipInstall = /^(python[\d.]*) -m venv \.venv && \.venv\/bin\/pip install -r ([\w./-]+)$/;
 /** A package from an index. Any other line, such as `-e .` or `-r base.txt`, may read the build's own files. */
 const fromAnIndex = /^((?!.*\.(whl|zip|gz)\b)\w[\w.-]*\s*(\[[^\]]*\])?\s*([<>=!~;\\].*)?|--hash=.*|)$/;
 /** In a lockfile, a package or an index that lies in the build. `editable = "."` is the project itself. */
@@ -54,19 +55,24 @@ const localPackage =
  */
 export async function sharedVirtualenv(packages: Packages, install: string, top: string, context: BuildContext) {
   const { subfolder } = packages.checkout;
-  const list = packageLists.find(({ file, command }) => command === install && packages.has(subfolder, file));
-  if (!list || context.parser.build || !context.parser.command?.startsWith(".venv/bin/python ")) return undefined;
-  const text = packages.text(subfolder, list.file);
+  const [, python = "python3", named] = plainPipInstall.exec(install) ?? [];
+  const file = named ?? packageLists.find(({ command }) => command === install)?.file;
+  if (
+    !file ||
+    !packages.has(subfolder, file) ||
+    context.parser.build ||
+    !context.parser.command?.startsWith(".venv/bin/python ")
+  )
+    return undefined;
+  const text = packages.text(subfolder, file);
   const lines = text.split("\n").map((line) => line.replace(/(^|\s)#.*/, "").trim());
-  const isFromAnIndex = list.file.endsWith(".lock")
+  const isFromAnIndex = file.endsWith(".lock")
     ? !localPackage.test(text)
-    : list.file.endsWith(".txt") && lines.every((line) => fromAnIndex.test(line));
+    : file.endsWith(".txt") && lines.every((line) => fromAnIndex.test(line));
   if (!isFromAnIndex) return undefined;
-  const manifests = list.file.endsWith(".lock")
-    ? ["pyproject.toml", "Pipfile", "uv.toml", "poetry.toml", "pdm.toml"]
-    : [];
-  const settings = [...manifests, ".python-version"].map((file) => packages.text(subfolder, file));
-  const which = 'python3 -c "import sys; print(sys.executable, sys.version)"';
+  const manifests = file.endsWith(".lock") ? ["pyproject.toml", "Pipfile", "uv.toml", "poetry.toml", "pdm.toml"] : [];
+  const settings = [...manifests, ".python-version"].map((name) => packages.text(subfolder, name));
+  const which = `${python} -c "import sys; print(sys.executable, sys.version)"`;
   const { stdout: interpreter } = await run(which, posix.join(top, subfolder), commandEnvironment(context));
   return { folder: posix.join(subfolder, ".venv"), inputs: [subfolder, interpreter, install, lines, settings] };
 }

@@ -2,12 +2,13 @@ import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Build, isScript } from "../core/model/build.ts";
 import type { CodeChanges } from "../core/model/coverage.ts";
+import type { DescribedNode, Describer } from "../core/model/description.ts";
 import { dependenciesOf, type PackageJson, parsePackageJson } from "../core/model/package-json.ts";
 import type { Trace } from "../core/model/trace.ts";
 import { type ChangedFile, changedFiles } from "./changed-files.ts";
 
 const dependencyFile =
-  /(^|\/)(node_modules\/.*|package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|bun\.lockb?|[^/]+\.(lock|tgz|whl|patch)|requirements[^/]*\.txt|pyproject\.toml|Pipfile|Gemfile|go\.(mod|sum)|Cargo\.toml|composer\.json)$/;
+  /(^|\/)(node_modules\/.*|package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|bun\.lockb?|[^/]+\.(lock|tgz|whl|patch)|(requirements\/?|constraints)[^/]*\.txt|\.python-version|pyproject\.toml|Pipfile|Gemfile|go\.(mod|sum)|Cargo\.toml|composer\.json)$/;
 
 /**
  * How two builds differ. Give it checkouts: an install or a build step may have rewritten a prepared build's files.
@@ -17,6 +18,7 @@ export async function codeChanges(
   baseline: Build,
   candidate: Build,
   traces: readonly Trace[] = [],
+  describer?: Describer,
 ): Promise<CodeChanges> {
   const changes: CodeChanges = {
     lines: [],
@@ -34,7 +36,8 @@ export async function codeChanges(
   const seen = { ...candidate, code: [...candidate.code, ...loaded], data: [...candidate.data, ...read] };
   const scripts: ChangedFile[] = [];
   for (const file of changedFiles(baseline, seen)) {
-    if (!file.isCode || !isScript(file.path)) changes.stamps[file.path] = candidate.files[file.path] ?? "";
+    const hasLines = file.isCode && (describer ? describer.handles(file.path) : isScript(file.path));
+    if (!hasLines) changes.stamps[file.path] = candidate.files[file.path] ?? "";
     if (dependencyFile.test(file.path)) {
       changes.dependenciesChanged = true;
     } else if (posix.basename(file.path) === "package.json") {
@@ -43,28 +46,47 @@ export async function codeChanges(
       changes.dependenciesChanged ||= !isDeepStrictEqual(dependenciesOf(before), dependenciesOf(after));
       if (read.includes(file.path) || loadingRulesOf(before) !== loadingRulesOf(after))
         changes.untraced.push(file.path);
-    } else if (file.isCode && isScript(file.path)) {
+    } else if (hasLines) {
       scripts.push(file);
     } else {
       changes.untraced.push(file.path);
     }
   }
-  if (scripts.length > 0) await addScripts(changes, scripts);
+  if (scripts.length > 0) await addScripts(changes, scripts, describer);
   changes.untraced.sort();
   for (const file of changes.untraced) changes.stamps[file] = candidate.files[file] ?? "";
   return changes;
 }
 
-async function addScripts(changes: CodeChanges, scripts: ChangedFile[]): Promise<void> {
+async function addScripts(
+  changes: CodeChanges,
+  scripts: ChangedFile[],
+  describer: Describer | undefined,
+): Promise<void> {
   const { prepareToTrace, traceScripts, isUnparsable, hunksOf } = await import("./scripts.ts");
-  await prepareToTrace(scripts);
-  const { lines, untraced } = traceScripts(scripts);
+  const described = describer && (await treesOf(scripts, describer));
+  if (!described) await prepareToTrace(scripts);
+  const { lines, untraced } = traceScripts(scripts, described?.trees);
   changes.lines = lines.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
   changes.untraced.push(...untraced);
   for (const { path, before, after } of scripts) {
-    if (after && untraced.includes(path) && isUnparsable(path, after)) changes.unparsable.push(path);
+    if (after && untraced.includes(path) && (described?.invalid.has(after) ?? isUnparsable(path, after)))
+      changes.unparsable.push(path);
     if (before && after) changes.hunks[path] = hunksOf(before, after);
   }
+}
+
+async function treesOf(files: ChangedFile[], describer: Describer) {
+  const trees = new Map<Buffer, DescribedNode[]>();
+  const invalid = new Set<Buffer>();
+  for (const { path, before, after } of files) {
+    for (const content of [before ?? [], after ?? []].flat()) {
+      const tree = await describer.treeOf(path, content);
+      if (tree === "invalid") invalid.add(content);
+      else if (tree) trees.set(content, tree);
+    }
+  }
+  return { trees, invalid };
 }
 
 /** What decides which file an import finds. As text, since the order of conditions in `exports` counts. */

@@ -20,6 +20,11 @@ export class LineIndex {
     return [low + 1, offset - (this.#starts[low] ?? 0)];
   }
 
+  offsetOf([line, column]: Position): number {
+    const [start = this.#text.length, next = this.#text.length + 1] = this.#starts.slice(line - 1, line + 1);
+    return Math.min(start + column, next - 1);
+  }
+
   textOf(line: number): string {
     return this.#text.slice(this.#starts[line - 1], this.#starts[line]);
   }

@@ -1,36 +1,54 @@
 import { entryOf } from "../core/model/collections.ts";
 import type { ChangedLine } from "../core/model/coverage.ts";
+import type { DescribedNode } from "../core/model/description.ts";
 import { idOf } from "../core/model/hash.ts";
 import type { Side } from "../core/model/side.ts";
 import { clip } from "../core/text/words.ts";
+import { describedCode } from "./described.ts";
 import { holds, reportingCode, undefinedUses } from "./line-facts.ts";
 import { LineIndex } from "./line-index.ts";
-import { nameOf, parseProgram, type Syntax } from "./syntax.ts";
+import { parseProgram, type Syntax } from "./syntax.ts";
 import { type Code, everyPart, type Numbering, readCode } from "./tree.ts";
 import { diffTrees } from "./tree-diff.ts";
 
 const longestText = 300;
 
-/** One version of a JavaScript or TypeScript file. */
+/** What only a file's own language can tell about its code. */
+interface LineFacts {
+  /** The uses of names that nothing defines. */
+  undefinedUses(): Code[];
+  /** Gives a test for the nodes in statements that only log or throw. */
+  reporting(): (node: Code) => boolean;
+}
+
+/** One version of a source file. */
 export class Script {
   readonly file: string;
   readonly code: Code[];
   readonly #lines: LineIndex;
   readonly #stamps = new Map<string, string>();
-  readonly #program: Syntax;
+  readonly #facts: LineFacts;
 
-  private constructor(file: string, text: string, code: Code[]) {
+  private constructor(file: string, lines: LineIndex, code: Code[], facts: LineFacts) {
     this.file = file;
     this.code = code;
-    this.#lines = new LineIndex(text);
-    this.#program = parseProgram(file, text) as Syntax;
+    this.#lines = lines;
+    this.#facts = facts;
   }
 
-  /** Undefined for bad syntax. */
+  /** JavaScript or TypeScript. Undefined for bad syntax. */
   static read(file: string, content: string, numbering: Numbering): Script | undefined {
     const text = content.replace(/^\ufeff/, "");
     const code = readCode(file, text, numbering);
-    return code && new Script(file, text, code);
+    return code && new Script(file, new LineIndex(text), code, factsOfScript(parseProgram(file, text) as Syntax, code));
+  }
+
+  /** Any other language, from the tree that its command gave. Only JavaScript ends a line at U+2028 and U+2029. */
+  static described(file: string, content: string, statements: DescribedNode[], numbering: Numbering): Script {
+    const lines = new LineIndex(content.replace(/^\ufeff/, "").replace(/[\u2028\u2029]/g, " "));
+    const { code, reporting, undefinedUses } = describedCode(statements, lines, numbering);
+    const facts = { undefinedUses: () => undefinedUses, reporting: () => (node: Code) => reporting.has(node) };
+    return new Script(file, lines, code, facts);
   }
 
   /** Names the line that a node's own token stands on, and its function. */
@@ -40,17 +58,15 @@ export class Script {
 
   /** The uses of names that nothing defines, less those of names that `former` left undefined too. */
   newlyUndefined(former: Script | undefined): Code[] {
-    const uses = undefinedUses(this.#program);
-    if (uses.length === 0) return [];
-    const known = new Set((former ? undefinedUses(former.#program) : []).map(nameOf));
-    const offsets = new Set(uses.filter((use) => !known.has(nameOf(use))).map(({ start }) => start));
-    return everyPart(this.code).filter(({ type, at }) => type === "Identifier" && offsets.has(at));
+    const uses = this.#facts.undefinedUses();
+    const known = new Set((former && uses.length > 0 ? former.#facts.undefinedUses() : []).map(({ title }) => title));
+    return uses.filter(({ title }) => !known.has(title));
   }
 
   /** The lines on which these nodes have their own tokens, each once for every function that has some there. */
   linesOf(nodes: Code[], side: Side, undefinedNames: Code[] = []): ChangedLine[] {
     const lines = new Map<string, ChangedLine>();
-    const reporting = nodes.length > 0 ? reportingCode(this.#program) : [];
+    const onlyReports = nodes.length > 0 ? this.#facts.reporting() : () => false;
     const isUndefined = new Set(undefinedNames);
     for (const node of [...new Set([...nodes, ...undefinedNames])].sort((a, b) => a.at - b.at)) {
       const [number, column] = this.#lines.positionOf(node.at);
@@ -58,7 +74,7 @@ export class Script {
       if (isUndefined.has(node)) line.undefinedNames = [...(line.undefinedNames ?? []), [node.title ?? "", column]];
       if (line.columns.at(-1) === column) continue;
       line.columns.push(column);
-      if (reporting.some((code) => holds(code, node.at))) line.onlyReports = [...(line.onlyReports ?? []), column];
+      if (onlyReports(node)) line.onlyReports = [...(line.onlyReports ?? []), column];
     }
     return [...lines.values()];
   }
@@ -84,6 +100,19 @@ export class Script {
       );
     });
   }
+}
+
+function factsOfScript(program: Syntax, code: Code[]): LineFacts {
+  return {
+    undefinedUses() {
+      const offsets = new Set(undefinedUses(program).map(({ start }) => start));
+      return offsets.size > 0 ? everyPart(code).filter(({ type, at }) => type === "Identifier" && offsets.has(at)) : [];
+    },
+    reporting() {
+      const statements = reportingCode(program);
+      return ({ at }) => statements.some((statement) => holds(statement, at));
+    },
+  };
 }
 
 /** A side is undefined where the file does not exist. */

@@ -1,7 +1,9 @@
 import { posix } from "node:path";
 import { structuredPatch } from "diff";
+import { isScript } from "../core/model/build.ts";
 import { groupBy } from "../core/model/collections.ts";
 import type { ChangedLine, Hunk } from "../core/model/coverage.ts";
+import type { DescribedNode } from "../core/model/description.ts";
 import type { FunctionSpan } from "../core/proof/affected.ts";
 import type { ChangedFile } from "./changed-files.ts";
 import { changedLines, Script } from "./lines.ts";
@@ -13,8 +15,14 @@ interface Versions {
   after?: Script;
 }
 
-/** The changed lines of JavaScript and TypeScript files, and the files in which they cannot be told. */
-export function traceScripts(files: ChangedFile[]): { lines: ChangedLine[]; untraced: string[] } {
+/** The trees that a command gave for files in its own language, by their content. */
+export type Trees = ReadonlyMap<Buffer, DescribedNode[]>;
+
+/** The changed lines of source files, and the files in which they cannot be told. */
+export function traceScripts(
+  files: ChangedFile[],
+  trees: Trees = new Map(),
+): { lines: ChangedLine[]; untraced: string[] } {
   const traced: ChangedLine[][] = [];
   const untraced: string[] = [];
   function orUntraced(path: string, work: () => void): void {
@@ -33,8 +41,8 @@ export function traceScripts(files: ChangedFile[]): { lines: ChangedLine[]; untr
     orUntraced(path, () => {
       const numbering = before && after ? new Map() : sharedNumbering;
       const versions = {
-        before: before && read(path, before, numbering),
-        after: after && read(path, after, numbering),
+        before: before && read(path, before, numbering, trees),
+        after: after && read(path, after, numbering, trees),
       };
       if (before && after) traced.push(changedLines(versions.before, versions.after));
       else oneSided.push(versions);
@@ -60,8 +68,11 @@ export function functionsIn(path: string, text: string): FunctionSpan[] {
   return lines.flatMap((line) => line.function ?? []);
 }
 
-function read(path: string, content: Buffer, numbering: Numbering): Script {
-  const script = content.length <= mostScriptBytes ? Script.read(path, content.toString(), numbering) : undefined;
+function read(path: string, content: Buffer, numbering: Numbering, trees: Trees): Script {
+  const tree = trees.get(content);
+  if (tree) return Script.described(path, content.toString(), tree, numbering);
+  const script =
+    isScript(path) && content.length <= mostScriptBytes ? Script.read(path, content.toString(), numbering) : undefined;
   if (!script) throw new SyntaxError(`${path} cannot be read as code`);
   return script;
 }

@@ -1,6 +1,6 @@
 import { DateTime } from "luxon";
 import { showValue } from "../core/model/change.ts";
-import { isEmpty, type Json } from "../core/model/json.ts";
+import { fieldOf, isEmpty, type Json } from "../core/model/json.ts";
 import type { Parsed } from "../core/model/outcome.ts";
 import type { Trial } from "../core/model/trial.ts";
 import { recordFields } from "../core/suggest/key.ts";
@@ -21,6 +21,7 @@ export function renderTrial(trial: Trial, colors: Colors, room: number): string 
     heading(trial).map(visible),
     outcomeLines(trial, colors, room),
     unansweredLines(trial).map(visible),
+    unfollowedLines(trial).map(visible),
     warnings.map((warning) => colors.yellow(visible(warning))),
     suggestionLines(trial).map(visible),
   ];
@@ -85,6 +86,19 @@ function unansweredLines({ outcome: { unanswered: requests = [] }, page }: Trial
   return [
     `The parser made ${plural(requests.length, "request")} with no response, so a sweep would not compare this page.`,
     `Set \`record: true\` on the source ${page.source} and capture it, or give it these lines (* matches any text):`,
+    ...indent(say.answerLines({ requests })),
+  ];
+}
+
+/** A spider's Requests, as Python's adapters note them. */
+function unfollowedLines({ outcome: { request }, page }: Trial): string[] {
+  const requests = (Array.isArray(request) ? request : [])
+    .filter((each) => fieldOf(each, "callback") && !fieldOf(each, "start"))
+    .map((each) => ({ method: String(fieldOf(each, "method")), url: String(fieldOf(each, "url")) }));
+  if (requests.length === 0) return [];
+  return [
+    `Not followed: ${plural(requests.length, "Request")}. A sweep compares where each leads, and does not run its callback.`,
+    `To follow them, set \`record: true\` on the source ${page.source} and capture it, or give it these lines (* matches any text):`,
     ...indent(say.answerLines({ requests })),
   ];
 }

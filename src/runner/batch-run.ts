@@ -87,8 +87,7 @@ export class BatchRun {
     try {
       return await this.#runAtItsInstant(setup, work, newProcess);
     } catch (error) {
-      if (error instanceof BuildError && setup.instrument && setup.parser.adapter)
-        return this.#rerunWithoutCounters(work);
+      if (error instanceof BuildError && setup.instrument) return this.#rerunWithoutCounters(work);
       throw error;
     }
   }
@@ -122,7 +121,8 @@ export class BatchRun {
       if (!idle) await parser.load(answer);
       else if (page && !(await parser.moveTo(page))) return wrongInstant;
       this.#traces.add(parser.trace);
-      return await use(parser);
+      const result = await use(parser);
+      return !idle || !page || (await parser.hasServed(page)) ? result : wrongInstant;
     } catch (error) {
       parser.retired = true;
       throw error;

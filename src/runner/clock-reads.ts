@@ -1,20 +1,34 @@
 import { entryOf } from "../core/model/collections.ts";
+import type { Page } from "../core/model/page.ts";
 import type { Instant } from "../core/model/time.ts";
 import type { ClockReads } from "./protocol.ts";
 
 /** Parses a page a second time. Undefined when that ends the process. */
 type ParseAgain = () => Promise<ClockReads | undefined>;
+type Turn = Pick<Page, "now" | "source">;
+
+/** The first page on which a call stack read the clock. */
+interface Reading {
+  now: Instant;
+  count: number;
+  parseAgain: ParseAgain;
+  /** The file that alone could keep it, if the process said so, and the sources known to use that file. */
+  file: string | undefined;
+  sources: Set<string>;
+  isKept: boolean;
+}
 
 /**
  * Decides whether a process that has read the clock may go on to another instant. It may not if it kept what it read.
  * Code that keeps a reading (`today ??= new Date()`, a module imported late) skips the read the next time. So a call
  * stack is trusted once the page on which it first read the clock, parsed again, reads it there just as often.
+ * What one site's own file may have kept is tried only when another page uses that file.
  */
 export class ClockReadTracker {
   #now: Instant;
   #bound = false;
   #trusted = new Set<string>();
-  #untried = new Map<string, { parseAgain: ParseAgain; count: number }>();
+  #doubted = new Map<string, Reading>();
 
   constructor(now: Instant) {
     this.#now = now;
@@ -29,30 +43,48 @@ export class ClockReadTracker {
     return now === this.#now;
   }
 
-  mightServe(now: Instant): boolean {
-    return this.isAt(now) || !this.#bound;
+  mightServe(page: Turn): boolean {
+    return this.#bound ? this.isAt(page.now) : !this.#bearingOn(page).some(([, { isKept }]) => isKept);
   }
 
-  note(reads: ClockReads, parseAgain: ParseAgain): void {
+  note({ now, source }: Turn, reads: ClockReads, files: Record<string, string>, parseAgain: ParseAgain): void {
     for (const [stack, count] of Object.entries(reads)) {
-      if (!this.#trusted.has(stack) && !this.#untried.has(stack)) this.#untried.set(stack, { parseAgain, count });
+      if (this.#trusted.has(stack) || this.#doubted.has(stack)) continue;
+      this.#doubted.set(stack, {
+        now,
+        count,
+        parseAgain,
+        file: files[stack],
+        sources: new Set([source]),
+        isKept: false,
+      });
     }
   }
 
-  /** False when the process must stay at its instant. */
-  async moveTo(now: Instant): Promise<boolean> {
-    if (this.isAt(now)) return true;
+  /** False when the process cannot give this page its own clock. */
+  async moveTo(page: Turn): Promise<boolean> {
     const secondRuns = new Map<ParseAgain, ReturnType<ParseAgain>>();
-    for (const [stack, { parseAgain, count }] of this.#untried) {
-      const reads = await entryOf(secondRuns, parseAgain, parseAgain);
-      if (reads?.[stack] !== count) {
-        this.bind();
-        return false;
-      }
-      this.#untried.delete(stack);
+    for (const [stack, reading] of this.#bearingOn(page)) {
+      reading.isKept ||= (await entryOf(secondRuns, reading.parseAgain, reading.parseAgain))?.[stack] !== reading.count;
+      if (reading.isKept) return false;
+      this.#doubted.delete(stack);
       this.#trusted.add(stack);
     }
-    this.#now = now;
+    this.#now = page.now;
     return true;
+  }
+
+  /** The same question, once the page is parsed and the files that it used are known. */
+  hasServed(page: Turn, usedFiles: () => ReadonlySet<string>): Promise<boolean> {
+    const others = [...this.#doubted.values()].filter(({ now }) => now !== page.now);
+    const used = others.length > 0 ? usedFiles() : undefined;
+    for (const { file, sources } of others) if (file !== undefined && used?.has(file)) sources.add(page.source);
+    return this.moveTo(page);
+  }
+
+  #bearingOn(page: Turn): [string, Reading][] {
+    return [...this.#doubted].filter(
+      ([, { now, file, sources }]) => now !== page.now && (file === undefined || sources.has(page.source)),
+    );
   }
 }

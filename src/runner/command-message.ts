@@ -1,11 +1,12 @@
 import { z } from "zod";
+import type { DescribedNode } from "../core/model/description.ts";
 import { messageOf } from "../core/model/errors.ts";
 import type { Json } from "../core/model/json.ts";
 import type { HiddenTypes } from "../core/model/outcome.ts";
 import { type FromChild, limits } from "./protocol.ts";
 
-export const position = z.tuple([z.number().int().min(1), z.number().int().min(0)]);
-const point = z.object({ kind: z.enum(["statement", "function", "arm"]), start: position, end: position });
+const position = z.tuple([z.number().int().min(1), z.number().int().min(0)]);
+const point = z.object({ kind: z.enum(["statement", "function", "arm", "entry"]), start: position, end: position });
 const hits = z.record(z.string(), z.array(z.number().int().min(0)));
 const use = z.tuple([z.string().nullable(), z.string()]);
 
@@ -17,6 +18,29 @@ const hiddenTypes: z.ZodType<HiddenTypes> = z.lazy(() =>
   z.union([z.string(), z.null(), z.record(z.string(), hiddenTypes)]),
 );
 
+const node: z.ZodType<DescribedNode> = z.object({
+  type: z.string(),
+  label: z.string().optional(),
+  title: z.string().optional(),
+  at: position,
+  parts: z.lazy(() => z.record(z.string(), z.array(node))).optional(),
+  function: z.object({ name: z.string().nullable(), start: position, end: position, bodyStart: position }).optional(),
+  onlyReports: z.boolean().optional(),
+  undefinedName: z.string().optional(),
+});
+
+const valueUse = z.object({ files: z.array(z.string()).optional(), path: z.array(z.string()) });
+const piece = z.object({
+  start: position.optional(),
+  end: position.optional(),
+  name: z.array(z.string()).nullable(),
+  hasEffect: z.boolean().optional(),
+  sameAs: valueUse.optional(),
+  uses: z.array(valueUse).optional(),
+  keys: z.array(z.string()).optional(),
+  fileNames: z.array(z.string()).optional(),
+});
+
 const facts = z.object({
   observed: z
     .object({
@@ -25,6 +49,7 @@ const facts = z.object({
       files: z.array(z.string()),
       variables: z.array(z.string()),
       parsers: z.array(z.string()),
+      globals: z.array(z.string()),
       incomplete: z.string(),
       points: z.record(z.string(), z.array(point)),
       atImport: hits,
@@ -35,6 +60,7 @@ const facts = z.object({
   knowsTime: z.boolean().optional(),
   staged: z.object({ now: z.number(), timezone: z.string() }).optional(),
   blocked: z.array(z.string()).optional(),
+  clockFiles: z.record(z.string(), z.string()).optional(),
   hits: hits.optional(),
   request: json.optional(),
 });
@@ -44,6 +70,7 @@ const message = z.discriminatedUnion("type", [
     type: z.literal("ready"),
     pinned: z.array(z.string()).optional(),
     measures: z.array(z.string()).optional(),
+    stateless: z.boolean().optional(),
   }),
   facts.extend({
     type: z.literal("records"),
@@ -58,6 +85,8 @@ const message = z.discriminatedUnion("type", [
     invalid: z.boolean().optional(),
     frames: z.array(z.tuple([z.string(), z.number()])).optional(),
   }),
+  z.object({ type: z.literal("tree"), statements: z.array(node) }),
+  z.object({ type: z.literal("outline"), pieces: z.array(piece) }),
   z.object({
     type: z.literal("request"),
     id: z.number(),

@@ -5,7 +5,8 @@ import type { Trace } from "../core/model/trace.ts";
 import { isInPackage } from "../system/paths.ts";
 import { allVariables } from "./protocol.ts";
 
-const largestHashedBytes = 8 * 1024 * 1024;
+/** A larger file, such as an interpreter, goes by its size and times: it is looked at before every batch. */
+const largestHashedBytes = 1024 * 1024;
 
 /** Whether every file and variable that a build's processes used is still as it was. */
 export function inputsUnchanged(inputs: Trace["inputs"], environment: Environment): boolean {

@@ -35,5 +35,8 @@ export async function encodePage({ parser }: RunSetup, page: Page, readBlob: Rea
   // Our own child takes the bytes as they are: through JSON they would add a tenth to a parser's time.
   if (!parser.command) return encodeMessage({ ...facts, encoding, size: body.length }, body);
   const { pageText } = await import("../core/text/page-text.ts");
-  return encodeMessage({ ...facts, text: pageText(body, headers, encoding), bytes: base64Of(body) });
+  const text = pageText(body, headers, encoding);
+  // Our Python module reads plain UTF-8 for itself, which halves the message.
+  const isImplied = parser.command.includes("-m sweepgate ") && Buffer.from(text).equals(body);
+  return encodeMessage({ ...facts, ...(!isImplied && { text }), bytes: base64Of(body) });
 }

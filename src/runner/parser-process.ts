@@ -5,7 +5,7 @@ import { idOf } from "../core/model/hash.ts";
 import type { Failure, Outcome, ParserRequest } from "../core/model/outcome.ts";
 import type { Page, Stage } from "../core/model/page.ts";
 import type { PageResult, ReadBlob } from "../core/model/run.ts";
-import type { Trace } from "../core/model/trace.ts";
+import { filesBehind, type Trace } from "../core/model/trace.ts";
 import { Channel, type OnPrint } from "./channel.ts";
 import { ClockReadTracker } from "./clock-reads.ts";
 import { failureOf, lackOfPython, withoutBuildPaths } from "./faults.ts";
@@ -39,6 +39,8 @@ export class ParserProcess {
   #tracer: Tracer;
   #clock: ClockReadTracker;
   #leastIdleMs = Number.POSITIVE_INFINITY;
+  /** The files that the last page ran, or that the adapter opened for it. */
+  #lastUsed: string[] = [];
   /** What it was told while it loaded may shape every outcome. */
   #loadRequests: Responder | undefined;
 
@@ -63,6 +65,7 @@ export class ParserProcess {
     if ("kind" in reply || reply.type !== "ready") throw this.#loadError(reply);
     this.#loadRequests = responder;
     this.#tracer.endSetUp(reply.measures);
+    if (reply.stateless) this.trace.hasStatelessAdapter = true;
     this.trace.notPinned = pins.filter((pin) => !reply.pinned?.includes(pin));
     this.trace.readsClockAtImport = Object.keys(this.#bindingReads(reply)).length > 0;
     if (this.trace.readsClockAtImport) this.#clock.bind();
@@ -70,7 +73,7 @@ export class ParserProcess {
 
   /** A zone can be read in too many ways to watch, so a process never changes its zone. */
   mightServe(page: Page): boolean {
-    if (page.timezone !== this.#stage.timezone || !this.#clock.mightServe(page.now)) return false;
+    if (page.timezone !== this.#stage.timezone || !this.#clock.mightServe(page)) return false;
     return !this.#loadRequests?.asked || responsesOf(page) === responsesOf(this.#firstPage);
   }
 
@@ -80,9 +83,18 @@ export class ParserProcess {
 
   /** False when only a new process can give this page its own clock. */
   async moveTo(page: Page): Promise<boolean> {
-    const hasMoved = await this.#clock.moveTo(page.now);
-    if (!hasMoved && page.madeUp) this.trace.readsClockAtImport = true;
-    return hasMoved;
+    return this.#noteRefusal(page, await this.#clock.moveTo(page));
+  }
+
+  /** False when the page that it just parsed used a file that has kept the time of another. */
+  async hasServed(page: Page): Promise<boolean> {
+    if (!this.channel.isOpen) return true;
+    return this.#noteRefusal(page, await this.#clock.hasServed(page, () => filesBehind(this.trace, this.#lastUsed)));
+  }
+
+  #noteRefusal({ madeUp }: Page, canServe: boolean): boolean {
+    if (!canServe && madeUp) this.trace.readsClockAtImport = true;
+    return canServe;
   }
 
   async parse(page: Page, message: EncodedMessage, live?: AnswerLive): Promise<PageResult> {
@@ -99,10 +111,12 @@ export class ParserProcess {
       const failure = reply.cause === "timedOut" ? { ...reply, message: `${reply.message} (parser.timeout)` } : reply;
       return { outcome: withRequests(failure, responder.unanswered), hits: null, staged: null };
     }
-    this.#clock.note(this.#bindingReads(reply), () => this.#clockReadsOn(message, new Responder(page, readOnce)));
+    const parseAgain = () => this.#clockReadsOn(message, new Responder(page, readOnce));
+    this.#clock.note(page, this.#bindingReads(reply), reply.clockFiles ?? {}, parseAgain);
     const outcome = withRequests(outcomeOf(reply, this.#setup), responder.unanswered);
     if (reply.request !== undefined) outcome.request = reply.request;
     const opened = Object.fromEntries(this.#tracer.takeOpened().map((file) => [file, []]));
+    this.#lastUsed = Object.keys({ ...opened, ...reply.hits });
     // A command that does not count its reads of the clock may well make some.
     const readsClock = reply.knowsTime || !reply.clockReads || Object.keys(ownReads(reply.clockReads)).length > 0;
     const staged = reply.staged ? { ...reply.staged, ...(readsClock && { readsClock }) } : null;
@@ -168,8 +182,8 @@ function outcomeOf(reply: Reply, setup: RunSetup): Outcome {
       return { kind: "unsupported" };
     case "error":
       return failureOf(reply, setup);
-    case "ready":
-      return { kind: "failure", cause: "invalid", message: 'The command answered a page with "ready".' };
+    default:
+      return { kind: "failure", cause: "invalid", message: `The command answered a page with "${reply.type}".` };
   }
 }
 

@@ -1,10 +1,11 @@
 import type { Hits, Point } from "../core/model/coverage.ts";
+import type { DescribedNode, DescribedPiece } from "../core/model/description.ts";
 import type { Json, JsonObject } from "../core/model/json.ts";
 import type { HiddenTypes } from "../core/model/outcome.ts";
 import type { Instant } from "../core/model/time.ts";
 
 // The JSON Lines that we speak with a parser's process, be it our own child or a `parser.command`.
-// docs/protocol.md describes them. Bodies in them are in base64.
+// docs/other-languages.md describes them. Bodies in them are in base64.
 
 export const limits = { depth: 200, records: 1_000_000, values: 5_000_000, megabytes: 64 };
 
@@ -55,12 +56,20 @@ interface PageFacts {
 
 /** For our own child, which reads `size` bytes from a pipe of their own. */
 export type NodePage = PageFacts & { encoding: string | null; size: number };
-type CommandPage = PageFacts & { text: string; bytes: string };
+type CommandPage = PageFacts & { text?: string; bytes: string };
 
 export type ResponseMessage = { status: number; headers: Record<string, string>; body: string } | { error: string };
 
 export type ToNode = Start | NodePage | ({ type: "response"; id: number } & ResponseMessage);
-export type ToChild = ToNode | CommandPage;
+/** Asks a command about a file, in a process that gets no `start`. */
+export interface Describe {
+  type: "tree" | "outline";
+  path: string;
+  bytes: string;
+  isAdapter?: boolean;
+}
+
+export type ToChild = ToNode | CommandPage | Describe;
 
 /** What a process has newly learnt about itself. Paths are absolute. */
 export interface Observations {
@@ -95,17 +104,21 @@ export interface ThrownError {
 }
 
 export type TaskResult =
-  | { type: "ready"; pinned?: string[]; measures?: string[] }
+  | { type: "ready"; pinned?: string[]; measures?: string[]; stateless?: boolean }
   | { type: "records"; records: Json[]; lone?: boolean; unreadable?: string; types?: HiddenTypes[] }
   | { type: "unsupported" }
+  | { type: "tree"; statements: DescribedNode[] }
+  | { type: "outline"; pieces: DescribedPiece[] }
   | ({ type: "error"; invalid?: boolean } & ThrownError);
 
-/** The one reply to a `start` or a `page`. */
+/** The one reply to any message but a response. */
 export type Reply = TaskResult & {
   observed?: Observations;
   clockReads?: ClockReads;
   /** The parser has the time in a way that `clockReads` does not show, such as `page.now`. */
   knowsTime?: boolean;
+  /** For those of `clockReads` that only one file of the build could keep, that file. */
+  clockFiles?: Record<string, string>;
   /** How long the page did nothing but wait. */
   idleMs?: number;
   staged?: { now: Instant; timezone: string };

@@ -61,7 +61,7 @@ export class Tracer {
   /** What the adapter has opened by now serves every page. A command says in which kinds of file it counts what runs. */
   endSetUp(measures: string[] = []): void {
     if (measures.length > 0) this.trace.measures = measures;
-    if (this.#setup.parser.command) this.trace.notMeasured ??= "the parser runs as a command";
+    else if (this.#setup.parser.command) this.trace.notMeasured ??= "the parser runs as a command";
     for (const name of this.takeOpened()) this.#addUse(everyPage, name);
   }
 

@@ -179,7 +179,7 @@ describe("staged", () => {
     [{ staged: { now: 1, timezone: "UTC" } }, {}, "1970-01-01T00:00:00.001Z in UTC, not"],
     [{ staged: { now: 0, timezone: "Asia/Seoul" } }, {}, "in Asia/Seoul, not"],
     [{}, { trace: { foreign: ["src/parse.js"] } }, "outside its build (src/parse.js)"],
-    [{}, { uninstalled: ["requirements.txt"] }, "requirements.txt changed, but nothing installs it"],
+    [{}, { uninstalled: ["requirements.txt"] }, "requirements.txt changed, but the install did not follow it"],
     [{}, { code: { dependenciesChanged: true }, trace: { ranBuild: false } }, "loaded nothing from the build"],
     [{}, { baselineTrace: { foreign: ["src/parse.js"] } }, "outside its build"],
   ])("fails on %j %j", (page, options, words) => {
@@ -271,6 +271,15 @@ describe("exercised", () => {
     expect(reportOf(ran, { untracedCode: ["b.py"], trace: { ...trace, notMeasured: "Python" } }).verdict).toBe(
       "inconclusive",
     );
+  });
+
+  test("where lines are not measured, a changed file that was loaded does not hide one that was not", () => {
+    const unmeasured = { ...trace, loaded: { "a.rb": [] }, notMeasured: "Ruby" };
+    const findingsFor = (untracedCode) => reportOf(ran, { untracedCode, trace: unmeasured }).findings;
+    expect(findingsFor(["a.rb"])).toEqual([]);
+    expect(findingsFor(["a.rb", "b.rb"])).toMatchObject([
+      { code: "parserWithoutPages", message: expect.stringContaining("b.rb") },
+    ]);
   });
 
   test("a waiver holds only for the code as it was reviewed, and is spent once the baseline holds it", () => {

@@ -154,7 +154,7 @@ class Element: # As lxml has it: its text is in neither its attributes nor its c
     const records = results.map(({ outcome }) => outcome.records[0]);
     expect(records.map(([year]) => year)).toEqual([2026, 2025]);
     expect(new Set(records.map(([, pid]) => pid)).size).toBe(processes);
-    expect(results[1].staged).toEqual({ now: june, timezone: "Asia/Seoul" });
+    expect(results[1].staged).toEqual({ now: june, timezone: "Asia/Seoul", readsClock: true });
     expect(trace).toMatchObject({ loaded: { "shop/dates.py": [] }, foreign: [], notPinned: [] });
   });
 
@@ -170,6 +170,20 @@ def setup(build): return lambda page: [open(here + "/rate.txt").read(), os.geten
     const files = ["adapter.py", "helper.py", "rate.txt"].map((name) => setup.project.at(name));
     expect(Object.keys(trace.inputs)).toEqual(expect.arrayContaining([...files, "env:REGION"]));
     expect(trace.foreign).toEqual([setup.project.at("scraper.py")]);
+  });
+
+  test.each([
+    ["python3.99 -m sweepgate adapter.py", /runs python3\.99, which was not found\. Install Python 3\.9 or later/],
+    [".venv/bin/python -m sweepgate adapter.py", /Nothing made that virtualenv\. Commit a lockfile/],
+    [
+      "python3 -c 'import sys; sys.version_info = (3, 8); import sweepgate'",
+      /needs Python 3\.9 or later.*Install a newer/,
+    ],
+  ])("without a Python, the fault is not the build's: %s", async (command, message) => {
+    const setup = pythonSetup({}, "");
+    const error = await runner.run({ ...setup, parser: { ...setup.parser, command } }, []).catch((error) => error);
+    expect(error).not.toBeInstanceOf(BuildError);
+    expect(error.message).toMatch(message);
   });
 
   test("a fault at import names its line, and a missing adapter its path", async () => {

@@ -7,16 +7,15 @@ import builtins
 from collections.abc import Iterator
 from typing import Any
 
-from .source import FUNCTIONS, last_name
+from .source import COMPREHENSIONS, FUNCTIONS, last_name
 
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 SCOPES = (*FUNCTIONS, ast.Lambda, ast.ClassDef)
 
 # These reach a module's names without spelling them.
 NAMES_BY_TEXT = ("globals", "locals", "vars", "eval", "exec")
 
 # Besides the built-ins of this Python: those of other versions and platforms, and what the compiler adds.
-ALWAYS_DEFINED = frozenset(("WindowsError", "ExceptionGroup", "BaseExceptionGroup", "aiter", "anext", "_"))
+ALWAYS_DEFINED = frozenset(("WindowsError", "ExceptionGroup", "BaseExceptionGroup", "aiter", "anext"))
 
 
 def parts_of(node: ast.AST) -> Iterator[ast.AST]:

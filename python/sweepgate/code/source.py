@@ -11,6 +11,7 @@ from typing import Any
 Position = tuple[int, int]
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 HAS_PLACES_IN_F_STRINGS = sys.version_info >= (3, 12)
 
 

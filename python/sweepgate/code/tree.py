@@ -11,15 +11,18 @@ from .source import FUNCTIONS, HAS_PLACES_IN_F_STRINGS, Position, Source, dotted
 
 Node = dict[str, Any]
 
+MAX_DEPTH = 200
 NOT_CODE = ("ctx", "kind", "type_comment", "returns", "type_params", "simple")
 OPERATORS = (ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
 # The field after which a node's own token stands, where that is not at its start.
 LEADING = {ast.BinOp: "left", ast.Compare: "left", ast.IfExp: "body", ast.Call: "func", ast.BoolOp: "values"}
 LEADING.update({ast.Attribute: "value", ast.Subscript: "value"})
 
+# To raise one of these quietly leaves records out.
+STEERING_ERRORS = ("DropItem", "CloseSpider", "IgnoreRequest", "StopIteration")
 LOG_CALL = re.compile(
     r"print|warnings\.warn|traceback\.print_exc|(self|spider)\.log"
-    r"|(.*\.)?\w*log(ger|ging)?\.(debug|info|warn|warning|error|exception|critical|log)",
+    r"|(.*[._])?log(ger|ging)?\.(debug|info|warn|warning|error|exception|critical|log)",
     re.IGNORECASE,
 )
 
@@ -33,6 +36,7 @@ class TreeReader:
         self._source = source
         self._undefined = undefined_names(source.tree)
         self._has_places = True
+        self._depth = 0
 
     def list_of(self, parts: list[Any], parent: ast.AST, at: Position) -> list[Node]:
         spelled = [part if isinstance(parent, ast.ClassDef) else without_annotation(part) for part in parts]
@@ -41,6 +45,9 @@ class TreeReader:
     def _read(self, node: Any, outer_at: Position, parent: ast.AST) -> Node:
         if node is None:
             return {"type": "Nothing", "at": outer_at}
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise RecursionError
         at = self._own_token(node) or outer_at
         had_places = self._has_places
         self._has_places &= HAS_PLACES_IN_F_STRINGS or not isinstance(node, ast.JoinedStr)
@@ -59,6 +66,7 @@ class TreeReader:
                     f"{field}={[type(each).__name__ if isinstance(each, OPERATORS) else each for each in values]!a}"
                 )
         self._has_places = had_places
+        self._depth -= 1
         kind = type(node).__name__ + ("Statement" if isinstance(node, (ast.stmt, ast.ExceptHandler)) else "")
         read = {"type": kind, "label": " ".join(words), "at": at, "parts": parts, **self._facts(node, parent)}
         return {field: value for field, value in read.items() if value}
@@ -66,16 +74,10 @@ class TreeReader:
     def _entries(self, table: ast.Dict, at: Position) -> list[Node]:
         entries = []
         for key, value in zip(table.keys, table.values):
-            parts = {"key": [self._read(key, at, table)], "value": [self._read(value, at, table)]}
             start = self._source.start(key or value) if self._has_places else at
-            entries.append(
-                {
-                    "type": "Entry",
-                    "at": start,
-                    "parts": parts,
-                    "title": str(getattr(key, "value", ""))[:200] if isinstance(key, ast.Constant) else "",
-                }
-            )
+            parts = {"key": [self._read(key, start, table)], "value": [self._read(value, start, table)]}
+            title = {"title": ascii(key.value)} if isinstance(key, ast.Constant) else {}
+            entries.append({"type": "Entry", "at": start, "parts": parts, **title})
         return entries
 
     def _own_token(self, node: Any) -> Position | None:
@@ -121,8 +123,11 @@ def title_of(node: Any) -> str | None:
 
 
 def only_reports(node: Any, parent: ast.AST) -> bool:
-    """A `raise` that no condition guards is all that its function does."""
+    """Whether it does nothing but log or raise. A `raise` that no condition guards ends its function, which is more."""
     if isinstance(node, ast.Raise):
-        return not isinstance(parent, FUNCTIONS)
+        return not isinstance(parent, FUNCTIONS) and last_name(node.exc or node) not in STEERING_ERRORS
+    if isinstance(node, (ast.If, ast.ExceptHandler, *FUNCTIONS)):
+        statements = [each for each in (*node.body, *getattr(node, "orelse", [])) if not is_inert(each)]
+        return bool(statements) and all(only_reports(each, node) for each in statements)
     call = node.value if isinstance(node, ast.Expr) else None
     return isinstance(call, ast.Call) and bool(LOG_CALL.fullmatch(".".join(dotted(call.func) or [])))

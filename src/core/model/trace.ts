@@ -1,3 +1,4 @@
+import { isScript } from "./build.ts";
 import { union } from "./collections.ts";
 import type { Hits, Point } from "./coverage.ts";
 import { mergeHits } from "./coverage.ts";
@@ -30,6 +31,8 @@ export interface Trace {
   notMeasured: string | null;
   /** For a command: the endings of the files whose lines it counts, and whose code it can describe. */
   measures?: string[];
+  /** A command said that its adapter carries nothing from one page to the next. */
+  hasStatelessAdapter?: true;
   /** The files that a command knows to hold the parser of some source, loaded or not. */
   parsers?: string[];
   /** What the process did not pin, from "clock", "zone", "randomness" and "network". */
@@ -74,11 +77,17 @@ export function mergeTraces(a: Trace, b: Trace): Trace {
     inputs: { ...a.inputs, ...b.inputs },
     notMeasured: a.notMeasured ?? b.notMeasured,
     measures: a.measures ?? b.measures,
+    hasStatelessAdapter: a.hasStatelessAdapter ?? b.hasStatelessAdapter,
     parsers: a.parsers ?? b.parsers,
     notPinned: union(a.notPinned, b.notPinned).sort(),
     readsClockAtImport: a.readsClockAtImport || b.readsClockAtImport,
     globals: union(a.globals ?? [], b.globals ?? []).sort(),
   };
+}
+
+/** Whether a file is in a language whose lines this build's processes count. */
+export function isMeasurable({ measures }: Trace, file: string): boolean {
+  return measures ? measures.some((ending) => file.endsWith(ending)) : isScript(file);
 }
 
 export const everyPage = "";

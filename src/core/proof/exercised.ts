@@ -148,8 +148,11 @@ function unmeasuredDoubts({ plan, evidence, waivers }: Exercise): CodeDoubt[] {
     untracedCode,
   );
   const isLoaded = (file: string) => sides.some((side) => Object.hasOwn(traces[side].loaded, file));
-  if (Object.keys(traces.candidate.loaded).length === 0 || changed.some(isLoaded)) return [];
+  // Where a flag left sources out, their parsers may well have pages.
+  const isPartial = plan.limitedBy.length > 0 && changed.some(isLoaded);
+  if (Object.keys(traces.candidate.loaded).length === 0 || isPartial) return [];
   return changed.flatMap((file): CodeDoubt[] => {
+    if (isLoaded(file)) return [];
     const lines = code.lines.flatMap((line, index) => (line.file === file ? index : []));
     const stamps = stampsIn(code, { lines, files: lines.length > 0 ? [] : [file] });
     const isExcused =

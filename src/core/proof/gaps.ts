@@ -88,7 +88,7 @@ function holesIn({ source, allowEmpty, newest }: PlannedSource, seen: SourceEvid
 
 function howChangeReaches({ lines, files, unsure }: Omit<Reached, "sources">, code: CodeChanges): string | undefined {
   const [line] = lines.flatMap((index) => code.lines[index] ?? []);
-  const packages = files.filter(isPackage).map((folder) => folder.replace(/.*node_modules\//, ""));
+  const packages = files.filter(isPackage).map((folder) => folder.replace(/.*(node_modules|-packages)\//, ""));
   if (packages.length > 0) return `dependencies changed${packages[0] ? ` (${listSome(packages)})` : ""}`;
   const what = line ? `${line.file}:${line.line}` : files[0] && listSome(files);
   if (!what) return undefined;

@@ -3,7 +3,7 @@ import type { Hits, Position } from "../model/coverage.ts";
 import { addHits } from "../model/coverage.ts";
 import { everyPage, filesBehind, isPackage, usesOf } from "../model/trace.ts";
 import type { BuildCode } from "./modules.ts";
-import { Modules, stemOf } from "./modules.ts";
+import { Modules } from "./modules.ts";
 import type { Piece, ValueName, ValueUse } from "./outline.ts";
 import { anyKey, pieceAt } from "./outline.ts";
 
@@ -47,10 +47,7 @@ export function reachOfSources(code: BuildCode, hits: ReadonlyMap<string, Hits>)
     const said = new Map<string, boolean>();
     const says = (word: string) =>
       entryOf(said, word, () => [code.adapter, ...files].some((file) => code.textOf(file).includes(word)));
-    const nameOf = (file: string) =>
-      stemOf(file)
-        .replace(/\/index$/, "")
-        .replace(/.*\//, "");
+    const nameOf = (file: string) => file.replace(/(\/(index|__init__))?\.\w+$/, "").replace(/.*\//, "");
     return {
       files,
       names: (fileName) => says(fileName) && found().fileNames.has(fileName),

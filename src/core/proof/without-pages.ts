@@ -1,7 +1,6 @@
-import { isScript } from "../model/build.ts";
 import { union } from "../model/collections.ts";
 import type { PlannedSource } from "../model/plan.ts";
-import { filesBehind } from "../model/trace.ts";
+import { filesBehind, isMeasurable } from "../model/trace.ts";
 import type { Outline } from "./outline.ts";
 import type { Reach } from "./reach.ts";
 import type { ReachFacts } from "./reach-facts.ts";
@@ -18,7 +17,9 @@ export function parsersWithoutPages(facts: ReachFacts, reach: ReadonlyMap<string
   const unloaded = union(
     code.lines.map(({ file }) => file),
     code.untraced,
-  ).filter((file) => isScript(file) && present.has(file) && !used.has(file) && !Object.hasOwn(trace.loaded, file));
+  ).filter(
+    (file) => isMeasurable(trace, file) && present.has(file) && !used.has(file) && !Object.hasOwn(trace.loaded, file),
+  );
   const sourceNames = new Set(sources.flatMap(namesOf));
   const atSetUp = filesBehind(trace, []);
   const openedForPages = new Set(
@@ -39,6 +40,7 @@ export function parsersWithoutPages(facts: ReachFacts, reach: ReadonlyMap<string
     const owners = sources.filter(({ source }) => namesInPath(file).includes(source));
     // A page that timed out did not say what it loaded. A source with pages has loaded all that it needs.
     if (owners.some(({ source }) => unmeasured.has(source))) return false;
+    if (trace.parsers?.includes(file)) return true;
     if (owners.some(({ source, onlyIn }) => !hits.candidate.has(source) && onlyIn !== "baseline")) return true;
     return Object.keys(trace.loaded).some((loaded) => isCounterpart(file, loaded));
   });

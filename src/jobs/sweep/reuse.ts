@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { holdSame } from "../../builds/same-files.ts";
+import { changedFiles } from "../../code/changed-files.ts";
 import { changesLoading } from "../../code/changes.ts";
 import type { Build } from "../../core/model/build.ts";
 import { entryOf } from "../../core/model/collections.ts";
@@ -7,9 +8,17 @@ import { pageKey } from "../../core/model/page.ts";
 import type { PlannedPage } from "../../core/model/planned-page.ts";
 import type { Pair } from "../../core/model/side.ts";
 import type { Trace } from "../../core/model/trace.ts";
-import { filesBehind, mergeTraces, traceOf } from "../../core/model/trace.ts";
+import { filesBehind, isMeasurable, mergeTraces, traceOf } from "../../core/model/trace.ts";
 import { stemOf } from "../../core/proof/modules.ts";
-import { cachedHits, cachedOutcome, copyOutcome, readTrace, saveTrace } from "../../store/outcomes.ts";
+import {
+  cachedHits,
+  cachedOutcome,
+  copyOutcome,
+  outcomeRow,
+  readTrace,
+  saveTrace,
+  toResult,
+} from "../../store/outcomes.ts";
 import { setOutcome } from "../../store/sweep-pages.ts";
 import { buildFiles, readyBuild } from "../parsing/builds.ts";
 import type { OpenRun } from "../parsing/parse.ts";
@@ -46,7 +55,10 @@ export class Reuse {
     const files = await onBothSides((side) => buildFiles(context, builds[side]));
     const isEdited = (file: string) => files.baseline.files[file] !== files.candidate.files[file];
     if ([...filesBehind(trace, [])].some(isEdited) || changesLoading(files.baseline, files.candidate)) return undefined;
-    if (await mayAdapterKeepState(context, files.baseline)) return undefined;
+    const isSafe = trace.measures
+      ? commandAllowsReuse(trace, files)
+      : !(await mayAdapterKeepState(context, files.baseline));
+    if (!isSafe) return undefined;
     return new Reuse(sweeping, runs, await onBothSides((side) => readyBuild(context, builds[side])));
   }
 
@@ -63,6 +75,8 @@ export class Reuse {
       const [outcome, hits] = [cachedOutcome(store, baseline.id, key), cachedHits(store, baseline.id, key)];
       const behind = hits ? [...filesBehind(trace, Object.keys(hits))] : [];
       if (outcome === undefined || !hits || !behind.every((name) => this.#holdsSame(name))) continue;
+      // An adapter may find out that a build has no parser in ways that leave no trace, as the one for Scrapy does.
+      if (trace.measures && toResult(outcomeRow(store, outcome)).outcome.kind === "unsupported") continue;
       reusable.set(planned, outcome);
       for (const name of behind) behindReused.add(name);
     }
@@ -88,6 +102,16 @@ export class Reuse {
 
 function isWhole({ notMeasured, incomplete, foreign, ranBuild }: Trace): boolean {
   return ranBuild && notMeasured === null && incomplete === null && foreign.length === 0;
+}
+
+/**
+ * Only while files of the command's language are edited or deleted. We do not know which imports a new one could take
+ * over, and a library that is written in C may read a data file unseen.
+ */
+function commandAllowsReuse(trace: Trace, { baseline, candidate }: Pair<Build>): boolean {
+  const isNew = (file: string) => isMeasurable(trace, file) && !Object.hasOwn(baseline.files, file);
+  const onlyCode = changedFiles(baseline, candidate).every(({ path }) => isMeasurable(trace, path));
+  return trace.hasStatelessAdapter === true && onlyCode && !Object.keys(candidate.files).some(isNew);
 }
 
 function importedAs(file: string): string {
