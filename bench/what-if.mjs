@@ -62,7 +62,7 @@ async function escapes() {
     counts.othersStopped += !changesARecord && !hasPassed;
     const label = changesARecord ? (hasPassed ? "ESCAPED" : "caught") : "changes no record";
     if (!isShown || hasPassed)
-      console.error(`${label}: ${mutant.file}:${mutant.line} ${mutant.replacement}\n  ${describe(report)}`);
+      console.error(`${label}: ${mutant.file}:${mutant.line} ${mutant.diff.at(-1)}\n  ${describe(report)}`);
   }
   const rate = counts.escaped / counts.changeARecord;
   console.log(`${others.length} simulated pages are the truth:`, counts, `${(100 * rate).toFixed(1)}% escaped`);

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { compareOutcomes } from "../../src/core/compare/compare.ts";
 import { proveCanary } from "../../src/core/proof/canary.ts";
 import { findingsOf, stopFinding } from "../../src/core/verdict/findings.ts";
+import { noWhatIf } from "../../src/core/what-if/what-if.ts";
 import { judgePages, outcomeOf, settingsOf, threw } from "../support/judge.ts";
 
 const records = [
@@ -101,7 +102,7 @@ describe("the verdict", () => {
     expect(report.verdict).toBe("fail");
     expect(report.reasons).toEqual([
       expect.stringMatching(/^1 change is covered by no intent.*sweepgate accept/),
-      expect.stringContaining("never entered"),
+      expect.stringContaining("No page reaches"),
     ]);
   });
 
@@ -199,9 +200,11 @@ describe("staged", () => {
 describe("exercised", () => {
   const ran = { ...same, hits: ranNorth };
 
-  test("a line that never ran stands in the report, and does not stop the pass", () => {
+  test("a line that never ran stops the sweep, and stands in the report", () => {
     const report = reportOf(ran, { lines: [firstCall, rareCall, limit], trace });
-    expect(report.verdict).toBe("pass");
+    expect(report.findings).toMatchObject([
+      { code: "untested", message: expect.stringContaining("line 3 (in north)") },
+    ]);
     expect(report.headline).toContain("1 of 3 changed lines ran, 1 more at import.");
     expect(report.proof.changedLines).toMatchObject({
       total: 3,
@@ -211,11 +214,45 @@ describe("exercised", () => {
     });
   });
 
+  test("a line that only logs or throws needs no run, but its condition does", () => {
+    const verdictWith = (more) => reportOf(ran, { lines: [{ ...rareCall, ...more }], trace }).verdict;
+    expect(verdictWith({ onlyReports: rareCall.columns })).toBe("pass");
+    expect(verdictWith({ columns: [9, 12], onlyReports: [12] })).toBe("inconclusive");
+  });
+
+  test("a line that a made-up page ran is tested", () => {
+    const whatIf = { ...noWhatIf(), variations: 7, ran: { baseline: {}, candidate: { "a.js": [3] } } };
+    expect(reportOf(ran, { lines: [rareCall], trace, whatIf })).toMatchObject({
+      verdict: "pass",
+      whatIf: { moments: 0, variations: 7 },
+      proof: { changedLines: { total: 1, run: 0, varied: 1, notRun: [] } },
+    });
+  });
+
+  test("a name that is not defined fails, though its line is excused, unless it is a global of the process", () => {
+    const lines = [{ ...rareCall, undefinedNames: [["rare", 9]] }];
+    const options = { lines, trace, unexercised: [{ file: "a.js", reason: "r" }] };
+    expect(reportOf(ran, options).findings).toMatchObject([
+      { code: "undefinedName", verdict: "fail", message: expect.stringContaining("`rare` on line 3") },
+    ]);
+    expect(reportOf(ran, { ...options, trace: { ...trace, globals: ["rare"] } }).verdict).toBe("pass");
+    expect(reportOf(ran, { ...options, reached: [] }).verdict).toBe("pass");
+  });
+
+  test.each([
+    ["--latest", "inconclusive"],
+    ["--affected", "inconclusive"],
+    ["--source shop", "pass"],
+  ])("with %s, a parser without pages beside a tested change is %s", (flag, verdict) => {
+    const options = { lines: [{ ...firstCall, file: "b.js" }, firstCall], trace, withoutPages: ["b.js"] };
+    expect(reportOf(ran, { ...options, limitedBy: [flag] }).verdict).toBe(verdict);
+  });
+
   test("fails when a changed function was never entered, unless it is listed", () => {
     const options = { lines: [firstCall, otherCall], trace };
     expect(reportOf(ran, options)).toMatchObject({
       verdict: "inconclusive",
-      reasons: [expect.stringContaining("south in a.js")],
+      reasons: [expect.stringContaining("line 6 (in south)")],
     });
     expect(reportOf(ran, { ...options, unexercised: [{ file: "a.js", function: "north", reason: "r" }] }).verdict).toBe(
       "inconclusive",

@@ -23,7 +23,7 @@ describe("what a parser finds", () => {
     const { results } = await runner.run(setup, [page(code)]);
     const text = "Thu Jan 01 2026 00:30:00 GMT+0900 (Korean Standard Time)";
     expect(results[0].outcome.records).toEqual([[newYear, newYear, newYear, text, "2026", "2026", true, "1,234.5"]]);
-    expect(results[0].staged).toEqual({ now: newYear, timezone: "Asia/Seoul" });
+    expect(results[0].staged).toEqual({ now: newYear, timezone: "Asia/Seoul", readsClock: true });
   });
 
   test("random numbers depend on the page alone", async () => {

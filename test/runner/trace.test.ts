@@ -91,6 +91,9 @@ describe.each([
         'statement if (page.text === "t…8',
         'statement return [{ title: page.text ? label : "none" }];',
         'arm "none"',
+        // The two `else`s that are not written.
+        "arm ",
+        "arm ",
       ].sort(),
     );
     expect(spell(trace, results[2].hits)).toContain(

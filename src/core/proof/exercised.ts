@@ -82,14 +82,15 @@ function untestedDoubts(parts: ChangedPart[], { plan, evidence, waivers }: Exerc
     if (isWaived({ code: "untested", subject: file }, [...own, ...varied], files, evidence, waivers)) return [];
 
     const cases = inFile(differing).map(({ shown }) => shown);
-    const lines = own.map(({ line, side }) => `line ${line}${side === "baseline" ? " (deleted)" : ""}`);
+    const unreached = own.filter((part) => !varied.includes(part));
+    const lines = unreached.map(({ line, side }) => `line ${line}${side === "baseline" ? " (deleted)" : ""}`);
     const readers = (evidence.reach?.reached ?? []).filter((reached) => reached.files.includes(file));
     return [
       {
         code: cases.length > 0 ? "whatIf" : "untested",
         file,
         places: [...new Set(lines), ...inFile(unused).map(({ text }) => text)],
-        functions: [...new Set(own.flatMap((part) => part.function?.name ?? []))],
+        functions: [...new Set(unreached.flatMap((part) => part.function?.name ?? []))],
         cases,
         source: onlySource([...own, ...varied, ...readers].flatMap(({ sources }) => sources)),
       },

@@ -54,11 +54,11 @@ function datesIn(records: readonly Json[], now: Instant, zone: string): Instant[
     }
   }
   const isEnd = (field: string) => Number(/end|stop|until|expir|dead|clos|due/i.test(field));
+  const soonest = soonestAfter(now);
   const lists = [...byField]
     .sort(([a], [b]) => isEnd(b) - isEnd(a))
-    .map(([, states]) =>
-      inTurns([...states.values()].map((dates) => spread([...dates].sort(soonestAfter(now)), datesPerField))),
-    );
+    .map(([, states]) => [...states.values()].map((dates) => spread([...dates].sort(soonest), datesPerField)))
+    .map((states) => inTurns(states.sort(([a = 0], [b = 0]) => soonest(a, b))));
   return [...new Set(inTurns(lists))];
 }
 

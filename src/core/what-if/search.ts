@@ -17,7 +17,7 @@ const leastShare = 0.25;
 /** What is not required is given up after this share. */
 export const optionalShare = 0.5;
 const mostFollowUps = 18;
-const mostShrunk = 4;
+const mostShrunk = 12;
 const mostVariations = 2000;
 const undefinedName = /^(?:ReferenceError|NameError): .* is not defined/;
 

@@ -84,7 +84,7 @@ function ancestorsOf(part: Part): Part[] {
 function pathOf(part: Part, top?: Part): string {
   const steps = [part, ...ancestorsOf(part)];
   const below = top ? steps.slice(0, steps.indexOf(top)) : steps;
-  return below.map(({ kind, label }) => label || (kind === "text" ? kind : "[]")).join("<");
+  return below.map(({ kind, label, parent }) => `${parent?.kind} ${kind === "text" ? kind : label}`).join("<");
 }
 
 /** A part as a person would look for it: `.price`, `.name a[href]` or `variants[0].price`. Empty for `top` itself. */

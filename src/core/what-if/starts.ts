@@ -5,7 +5,8 @@ import type { Goal, LinesOf } from "./goals.ts";
 import { addHintsAround, type Hints, noHints, offer } from "./hints.ts";
 import type { Specimen } from "./specimens.ts";
 
-const mostStarts = 12;
+const mostStarts = 24;
+const mostFurther = 6;
 const mostCallers = 4;
 
 /** For each real page to vary, the goals that it comes nearest to. A goal has two pages, where two sources can reach it. */
@@ -21,7 +22,7 @@ export function nearestPages(
       const nearness = nearnessTo(goal, evidence);
       const [best] = specimens
         .filter(({ source }) => goal.sources.includes(source) && !taken.includes(source))
-        .filter((specimen) => chosen.size < mostStarts / (1 + turn) || chosen.has(specimen))
+        .filter((specimen) => chosen.size < (turn === 0 ? mostStarts : mostFurther) || chosen.has(specimen))
         .map((specimen) => ({ specimen, near: nearness(specimen) + (chosen.has(specimen) ? 0.5 : 0) }))
         .sort((a, b) => b.near - a.near);
       if (best) entryOf(chosen, best.specimen, () => []).push(goal);
@@ -42,7 +43,7 @@ export function furtherPages(
     (specimen) => goalsOf(specimen).length > 0 && !tried.some((one) => codeOf(one) === codeOf(specimen)),
   );
   const unlike = [...groupBy(others, codeOf).values()].flatMap((own) => own.slice(0, 1));
-  return new Map(unlike.slice(0, mostStarts / 2).map((specimen) => [specimen, goalsOf(specimen)]));
+  return new Map(unlike.slice(0, mostFurther).map((specimen) => [specimen, goalsOf(specimen)]));
 }
 
 /** How many of the functions, statements and branches around a goal a page ran. */

@@ -1,0 +1,117 @@
+import { describe, expect, test } from "vitest";
+import { momentsOf } from "../../../src/core/what-if/moments.ts";
+import { addMoments } from "../../../src/core/what-if/other-moments.ts";
+import { noWhatIf } from "../../../src/core/what-if/what-if.ts";
+import { judgePages, outcomeOf, threw } from "../../support/judge.ts";
+
+const at = (text) => Date.parse(`${text}+09:00`);
+const now = at("2026-08-05T03:00:00");
+const resultOf = (value) => ({ outcome: outcomeOf(value), hits: {}, staged: null });
+const realOf = (before, after = before, timezone = "Asia/Seoul") => ({
+  ...{ position: 0, snapshot: "snapshot0", url: "https://shop.example/0", capturedAt: now },
+  page: { source: "shop", now, timezone },
+  baseline: resultOf(before),
+  candidate: resultOf(after),
+});
+
+describe("the moments of a page", () => {
+  const end = at("2026-08-09T23:59:59");
+  const aroundTheEnd = [
+    at("2026-08-09T12:00:00"),
+    end - 1000,
+    end,
+    end + 1000,
+    at("2026-08-09T00:00:01"),
+    at("2026-08-10T09:00:01"),
+  ];
+
+  test.each([
+    ["2026-08-09T23:59:59+09:00"],
+    ["2026-08-09 23:59:59"],
+    [{ $type: "Date", value: "2026-08-09T14:59:59.000Z" }],
+    [end / 1000],
+    ["Entries close 2026.08.09 23:59:59!"],
+  ])("lie around a date that is written %j", (endsAt) => {
+    expect(momentsOf(realOf([{ id: 1, endsAt }]), () => "")).toEqual(expect.arrayContaining(aroundTheEnd));
+  });
+
+  test("come from the page's text where its records hold no date", () => {
+    expect(momentsOf(realOf([{ id: 1 }]), () => "<b>~2026.08.09</b>").slice(0, 3)).toContain(at("2026-08-09T12:00:00"));
+  });
+
+  test("reach the calendar's edges, and the change of the clocks in a zone that has one", () => {
+    const moments = momentsOf(realOf([], [], "Europe/Berlin"), () => "").map((moment) =>
+      new Date(moment).toISOString(),
+    );
+    const edges = ["2026-08-05T00:00", "2026-08-31T10:00", "2026-12-31T22:58", "2026-12-31T23:02", "2026-10-25T00:30"];
+    expect(moments).toEqual(expect.arrayContaining(edges.map((edge) => `${edge}:00.000Z`)));
+  });
+});
+
+describe("a difference at another moment", () => {
+  const events = (...states) => states.map((status, index) => ({ id: index + 1, status }));
+  const live = events("active", "active");
+  const noon = at("2026-08-09T12:00:00");
+
+  /** A sweep of one page, and of what the builds give for it at noon. */
+  function sweep({ real = [live, live], atNoon = [live, events("active", "expired")], ...options } = {}) {
+    const pages = [{ before: real[0], after: real[1], at: now }];
+    const run = {
+      real: realOf(...real),
+      now: noon,
+      changes: [],
+      baseline: resultOf(atNoon[0]),
+      candidate: resultOf(atNoon[1]),
+    };
+    const whatIf = noWhatIf();
+    addMoments(whatIf, [run, { ...run, now: noon + 1000 }], judgePages(pages, options).judgement.terms());
+    return judgePages(pages, { ...options, whatIf });
+  }
+
+  test("is one side effect with its moment, in words, and no changed record", () => {
+    const { report, changes } = sweep();
+    expect(changes).toMatchObject([
+      { standing: "sideEffect", now: "2026-08-09T03:00:00.000Z", key: { id: 2 }, after: "expired" },
+    ]);
+    expect(report).toMatchObject({ verdict: "fail", whatIf: { moments: 2 }, groups: [{ whatIf: true }] });
+    expect(report.headline).toMatch(/^0 of 2 records changed. 1 side effect, at other moments/);
+    expect(report.findings[0].message).toContain(
+      'On 9 August 2026 at noon (Asia/Seoul), the status of record 2 would be "expired", not "active".',
+    );
+  });
+
+  test("is judged by an intent without its count, and enters no change set", () => {
+    const intentTo = (to) => `[{ id: early, reason: r, field: status, to: ${to}, count: { min: 0, max: 0 } }]`;
+    expect(sweep({ intents: intentTo("expired") })).toMatchObject({ report: { verdict: "pass" }, changes: [] });
+    expect(sweep({ intents: intentTo("sold_out") }).report.verdict).toBe("fail");
+  });
+
+  test("can be accepted, which covers it when it comes true, but not another move or other code", () => {
+    const lines = [
+      { side: "candidate", file: "a.js", line: 1, text: "", columns: [], function: null, stamp: "reviewed" },
+    ];
+    const trace = { loaded: { "a.js": [] } };
+    const approvals = [sweep({ lines, trace }).approve()];
+    expect(sweep({ lines, trace, approvals })).toMatchObject({ report: { verdict: "pass" }, changes: [] });
+    const cameTrue = judgePages([{ before: live, after: events("active", "expired"), at: noon }], { lines, trace, approvals });
+    expect(cameTrue.report).toMatchObject({ verdict: "pass", counts: { intended: 1 } });
+    expect(sweep({ lines, trace, approvals, atNoon: [live, events("active", "sold_out")] }).report.verdict).toBe("fail");
+    expect(sweep({ lines: [{ ...lines[0], stamp: "edited" }], trace, approvals }).report.verdict).toBe("fail");
+  });
+
+  test("is not told again where the real page shows its like, but is where it moves the other way", () => {
+    const titlesOf = (real) => sweep({ real }).report.groups.map(({ title }) => title);
+    expect(titlesOf([live, events("expired", "active")])).toEqual(["status changed"]);
+    expect(titlesOf([events("expired", "active"), live])).toEqual([
+      "status changed",
+      "status changed at other moments",
+    ]);
+  });
+
+  test("counts where only the candidate fails, and not where only the baseline does", () => {
+    expect(sweep({ atNoon: [live, threw("RangeError: no such day")] }).report.findings[0].message).toContain(
+      "the old build gives 2 records, and the new one throws RangeError: no such day",
+    );
+    expect(sweep({ atNoon: [threw("RangeError: no such day"), live] }).report.verdict).toBe("pass");
+  });
+});
