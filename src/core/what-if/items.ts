@@ -88,7 +88,8 @@ function outermost(place: Part, owners: Map<Part, number>): Part {
   let part = place;
   while (part.parent && owners.get(part.parent) === owners.get(place)) part = part.parent;
   // Where a page has one record, that is the whole page, and the item is what its wrappers hold.
-  while (part.children.length === 1 && part.children[0]?.children.length && !part.parent?.children[1]) part = part.children[0];
+  while (part.children.length === 1 && part.children[0]?.children.length && !part.parent?.children[1])
+    part = part.children[0];
   return part;
 }
 

@@ -93,9 +93,15 @@ describe("a difference at another moment", () => {
     const trace = { loaded: { "a.js": [] } };
     const approvals = [sweep({ lines, trace }).approve()];
     expect(sweep({ lines, trace, approvals })).toMatchObject({ report: { verdict: "pass" }, changes: [] });
-    const cameTrue = judgePages([{ before: live, after: events("active", "expired"), at: noon }], { lines, trace, approvals });
+    const cameTrue = judgePages([{ before: live, after: events("active", "expired"), at: noon }], {
+      lines,
+      trace,
+      approvals,
+    });
     expect(cameTrue.report).toMatchObject({ verdict: "pass", counts: { intended: 1 } });
-    expect(sweep({ lines, trace, approvals, atNoon: [live, events("active", "sold_out")] }).report.verdict).toBe("fail");
+    expect(sweep({ lines, trace, approvals, atNoon: [live, events("active", "sold_out")] }).report.verdict).toBe(
+      "fail",
+    );
     expect(sweep({ lines: [{ ...lines[0], stamp: "edited" }], trace, approvals }).report.verdict).toBe("fail");
   });
 
