@@ -2,7 +2,7 @@
 // Usage: npm run build && node bench/what-if.mjs escapes|harmless|cost [--cli FILE] [--quick] [--only TEXT]
 //   --cli    sweeps with another version's dist/cli/main.js
 //   --quick  does not sweep a mutant that changes a record of the store itself, since no sweep can pass that
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { globSync } from "tinyglobby";
@@ -20,6 +20,8 @@ const stage = await openStage({ now, shops, pages: 1, itemsPerPage: 12, cli: fla
 const configFile = join(stage.home, "sweepgate.yaml");
 const { golden: _, ...config } = parse(readFileSync(configFile, "utf8"));
 writeFileSync(configFile, stringify(config));
+rmSync(join(stage.repo, "golden"), { recursive: true });
+cpSync(stage.repo, join(stage.home, "original"), { recursive: true, verbatimSymlinks: true });
 
 async function sweepWith(file, text, more = []) {
   const path = join(stage.repo, file);
@@ -28,7 +30,7 @@ async function sweepWith(file, text, more = []) {
   try {
     return await stage.verdict(
       ["pass", "fail", "inconclusive"],
-      ["sweep", "--baseline", "v3", "--now", now.toISOString(), ...more],
+      ["sweep", "--baseline", "dir:original", "--now", now.toISOString(), ...more],
     );
   } finally {
     writeFileSync(path, original);

@@ -1,13 +1,12 @@
-import { isTraversal, parse, type Selector } from "css-what";
 import { showValue } from "../model/change.ts";
 import type { Json } from "../model/json.ts";
 import type { Alteration } from "./alterations.ts";
 import type { Body } from "./body.ts";
 import { cheapest, type Hints } from "./hints.ts";
 import type { Part } from "./parts.ts";
+import { isOnPage, markupFor, plainName, stepsOf } from "./selectors.ts";
 
 const mostHints = 16;
-const plainName = /^[a-z][\w-]*$/i;
 
 /** Ways to give parts like `sample` something that the code looks for: an element, a class, an attribute or a key. */
 export function additionsTo(body: Body, hints: Hints, sample: Part): Alteration[] {
@@ -15,7 +14,9 @@ export function additionsTo(body: Body, hints: Hints, sample: Part): Alteration[
   if (sample.kind === "object") return newKeys(body, hints, sample, texts);
   if (sample.kind !== "element") return [];
   return texts.flatMap(([text, cost]) => {
-    const contents = texts.filter(([other]) => other !== text && !elementFor(other, "", true)).slice(0, 3);
+    const contents = texts
+      .filter(([other]) => other !== text && (plainName.test(other) || !stepsOf(other)))
+      .slice(0, 3);
     const elements = [["1", 1] as const, ...contents].flatMap(([content, own]) =>
       newElement(body, cost * own, text, content),
     );
@@ -24,41 +25,17 @@ export function additionsTo(body: Body, hints: Hints, sample: Part): Alteration[
 }
 
 function newElement(body: Body, cost: number, selector: string, content: string): Alteration[] {
-  if (!elementFor(selector, "")) return [];
-  const edit = (part: Part) => {
-    const written = (text: string) => body.written(text, part);
-    return body.splice([part.inner[0], part.inner[0]], elementFor(selector, content, false, written) ?? "");
-  };
+  const steps = stepsOf(selector);
+  if (!steps) return [];
+  const edit = (part: Part) =>
+    body.splice(
+      [part.inner[0], part.inner[0]],
+      markupFor(steps, content, (text) => body.written(text, part)),
+    );
   const says = `held a \`${selector}\`${content === "1" ? "" : ` that said ${showValue(content, 40)}`}`;
-  return [{ cost: cost * (plainName.test(selector) ? 1.5 : 0.3), says, planted: selector, edit }];
-}
-
-/** Markup that a CSS selector finds. With `isStrict`, a mere word is no selector. */
-function elementFor(selector: string, content: string, isStrict = false, written = (text: string) => text) {
-  const tokens = tokensOf(selector);
-  const isSelector = tokens.some(({ type }) => type === "attribute") || (!isStrict && plainName.test(selector));
-  if (!isSelector) return undefined;
-  const steps = [{ tag: "span", attributes: new Map<string, string>() }];
-  for (const token of tokens) {
-    const step = steps.at(-1) as (typeof steps)[number];
-    if (isTraversal(token)) steps.push({ tag: "span", attributes: new Map() });
-    if (token.type === "tag") step.tag = token.name;
-    if (token.type === "attribute")
-      step.attributes.set(token.name, `${step.attributes.get(token.name) ?? ""} ${token.value}`.trim());
-  }
-  return steps.reduceRight((inner, { tag, attributes }) => {
-    const list = [...attributes].map(([name, value]) => ` ${name}="${written(value || "1")}"`);
-    return `<${tag}${list.join("")}>${inner}</${tag}>`;
-  }, written(content));
-}
-
-function tokensOf(selector: string): Selector[] {
-  try {
-    const tokens = parse(selector)[0] ?? [];
-    return tokens.every((token) => !("name" in token) || plainName.test(token.name)) ? tokens : [];
-  } catch {
-    return [];
-  }
+  // Where the page has such an element, the real page has already shown what a change to its selector does.
+  const isTelling = () => !isOnPage(steps, body);
+  return [{ cost: cost * (plainName.test(selector) ? 1.5 : 0.3), says, planted: selector, isTelling, edit }];
 }
 
 function newAttributes(body: Body, cost: number, word: string, { words }: Hints): Alteration[] {

@@ -14,6 +14,8 @@ export interface Alteration {
   /** What then holds of the part, as in "were empty". Left out for dropping it. */
   says?: string;
   planted?: string;
+  /** Whether a difference would be owed to what it plants. Left out, it is. */
+  isTelling?(): boolean;
   /** Undefined where it does not apply. */
   edit(part: Part): Splice | undefined;
 }

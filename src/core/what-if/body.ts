@@ -1,19 +1,22 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import type { Splice } from "../model/edit.ts";
 import { shortId } from "../text/words.ts";
-import { type Part, partsOf, type Span } from "./parts.ts";
+import { type Part, partsIn, partsOf, type Span } from "./parts.ts";
 
 /** A page's body, or that of a response, ready to be edited in its own format and encoding. */
 export class Body {
   readonly blob: string;
   readonly raw: string;
   readonly top: Part;
+  /** All of them, the shallowest first. */
+  readonly parts: Part[];
   readonly #encoding: string;
 
   constructor(blob: string, bytes: Uint8Array, encoding: string, isCutUp = true) {
     this.blob = shortId(blob);
     this.raw = Buffer.from(bytes).toString("latin1");
     this.top = partsOf(isCutUp ? this.raw : "");
+    this.parts = partsIn(this.top);
     this.#encoding = encoding;
   }
 

@@ -44,6 +44,8 @@ const token = new RegExp(
 );
 const beforeSought =
   /(?:[=!]==?|\bcase|\b(?:includes|(?:starts|ends)[wW]ith|indexOf|split|replace(?:All)?|match|search|has|RegExp|compile|sub|findall)\()\s*$/;
+const beforeSelector =
+  /(?:\$|\b(?:find|is|not|closest|children|querySelector(?:All)?|css|select(?:_one)?|hasClass))\(\s*$/;
 const afterSought = /^\s*(?:[=!]=|(?:not )?in\b)/;
 
 export function hintsOfLine(whole: string): LineHints {
@@ -60,6 +62,13 @@ export function hintsOfLine(whole: string): LineHints {
     }
     if (pattern) hints.literals.push({ written, texts: samplesOf(pattern, flags), use: "pattern" });
     if (string === undefined) continue;
+    if (beforeSelector.test(line.slice(0, index))) {
+      const alternatives = textsOf(string, false).flatMap((text) =>
+        text.split(/,(?![^([]*[)\]])/).map((one) => one.trim()),
+      );
+      hints.literals.push(...alternatives.map((one) => ({ written: one, texts: [one], use: "selector" })));
+      continue;
+    }
     const use = beforeSought.exec(line.slice(0, index)) ?? afterSought.exec(line.slice(index + written.length));
     hints.literals.push({
       written: string,

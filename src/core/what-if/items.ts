@@ -18,11 +18,7 @@ export interface Item {
 /** At most `most` of a page's items, whose records are as unlike each other as can be. */
 export function itemsOf(body: Body, all: readonly Json[], most: number): Item[] {
   const records = all.slice(0, mostRecords).map((record) => scalarsOf(record));
-  const letters = new Map(
-    partsIn(body.top)
-      .filter(holdsText)
-      .map((part) => [part, lettersOf(body.textOf(part))]),
-  );
+  const letters = new Map(body.parts.filter(holdsText).map((part) => [part, lettersOf(body.textOf(part))]));
   const counts = new Map<string, number>();
   for (const values of records)
     for (const value of new Set(values.map(([, value]) => lettersOf(value)))) increment(counts, value);

@@ -40,8 +40,8 @@ export function slotsOf(body: Body, items: readonly Item[], hints: Hints): Slot[
 
   const around = new Set(items.flatMap(({ part }) => ancestorsOf(part)));
   const isInAnItem = (part: Part) => [part, ...ancestorsOf(part)].some((one) => isLikeAnItem(one, items));
-  const named = partsIn(body.top).filter((part) => around.has(part) || namedCost(part, hints) < costOfAList);
-  add((items.length > 0 ? named : partsIn(body.top)).filter((part) => !isInAnItem(part)).slice(0, 5000));
+  const named = body.parts.filter((part) => around.has(part) || namedCost(part, hints) < costOfAList);
+  add((items.length > 0 ? named : body.parts).filter((part) => !isInAnItem(part)).slice(0, 5000));
 
   const costOf = ({ item, parts: [part] }: Place) => {
     const field = item?.fields.get(part);
@@ -84,7 +84,7 @@ function ancestorsOf(part: Part): Part[] {
 function pathOf(part: Part, top?: Part): string {
   const steps = [part, ...ancestorsOf(part)];
   const below = top ? steps.slice(0, steps.indexOf(top)) : steps;
-  return below.map(({ kind, label, parent }) => `${parent?.kind} ${kind === "text" ? kind : label}`).join("<");
+  return below.map(({ kind, label, parent }) => `${parent?.kind} ${kind} ${label}`).join("<");
 }
 
 /** A part as a person would look for it: `.price`, `.name a[href]` or `variants[0].price`. Empty for `top` itself. */

@@ -42,7 +42,8 @@ export function variationsOf(body: Body, owner: string, records: readonly Json[]
 }
 
 function changeAt({ item, parts }: Place, alteration: Alteration, body: Body, whose: string): PageChange | undefined {
-  const { says, planted } = alteration;
+  const { says } = alteration;
+  const planted = (alteration.isTelling?.() ?? true) ? alteration.planted : undefined;
   // Neighbours in JSON share a comma, so only one of them can go.
   const edited = says === undefined && parts[0].parent?.kind === "array" ? parts.slice(0, 1) : parts;
   const edits = edited

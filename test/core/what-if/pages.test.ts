@@ -150,3 +150,16 @@ test.each([
 ])("the changed entries of %s", (file, before, after, expected) => {
   expect(changedEntries(file, before, after).map(({ text }) => text)).toEqual(expected);
 });
+
+test("planting an element tells something only where the page has none like it", () => {
+  const hints = noHints();
+  addHintsAround(hints, ['item.find(".price, .sold-out")'], 1);
+  const changes = variationsOf(new Body(blob, Buffer.from(html), "utf-8"), "the page", records, hints).flatMap((one) =>
+    one.changes(),
+  );
+  const plantedBy = (words) => changes.find((change) => change.words === words).planted;
+  expect([plantedBy("item 1 held a `.sold-out`"), plantedBy("item 1 held a `.price`")]).toEqual([
+    ".sold-out",
+    undefined,
+  ]);
+});
