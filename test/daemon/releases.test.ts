@@ -109,7 +109,7 @@ test("the ref and the webhook follow releases in order through kills, and a roll
   expect(production()).toBe(hotfix);
   const owed = async () =>
     (await daemon.get("/api/releases?after=3")).releases[0].deliveries.filter(({ done }) => !done);
-  repo.git(...(await owed())[0].error.split("give it up: git ")[1].split(" "));
+  repo.git(...(await owed())[0].error.split("Then run: git ")[1].split(" "));
   await expect.poll(owed).toEqual([]);
   expect(production()).toBe(bad);
   await daemon.delivered();

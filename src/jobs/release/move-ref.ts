@@ -31,6 +31,6 @@ export async function moveRef(context: Context, name: string, release: Release):
 
   const push = `git push --force-with-lease=${shellWord(`${name}:${found}`)} origin ${shellWord(`${owed.at(-1)}:${name}`)}`;
   throw new RefMovedError(
-    `${name} is at ${shortId(found)}, where no release put it, so it was left alone. Merge what it holds, or give it up: ${push}`,
+    `${name} is at ${shortId(found)}, where no release put it, so it was left alone. Merge whatever you want to keep of it. Then run: ${push}`,
   );
 }
