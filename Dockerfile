@@ -14,11 +14,11 @@ RUN apt-get update \
 COPY --from=build /app /app
 # A new volume takes its owner from the folder that it covers.
 RUN ln -s /app/dist/cli/main.js /usr/local/bin/sweepgate \
-  && install -d -o node -g node /srv/sweepgate/snapshots /var/cache/sweepgate /backups
+  && install -d -o node -g node /srv/sweepgate /srv/sweepgate/snapshots /var/cache/sweepgate /backups
 
 USER node
 WORKDIR /srv/sweepgate
-ENV SWEEPGATE_CONFIG=/srv/sweepgate/config/sweepgate.yaml SWEEPGATE_CACHE=/var/cache/sweepgate
+ENV SWEEPGATE_STORE=/srv/sweepgate/snapshots SWEEPGATE_CACHE=/var/cache/sweepgate
 EXPOSE 7340
 # tini collects the processes that a killed parser or browser leaves behind.
 ENTRYPOINT ["tini", "--", "sweepgate"]

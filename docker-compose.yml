@@ -1,4 +1,4 @@
-# cp .env.example .env, fill it in, edit config/, then: docker compose up --build --detach
+# cp .env.example .env, fill it in, then: docker compose up --build --detach
 # More workers: docker compose up --detach --scale worker=4
 name: sweepgate
 
@@ -34,13 +34,13 @@ services:
     env_file: [{ path: .env, required: false }]
     environment:
       <<: *environment
+      SWEEPGATE_REPO: ${SWEEPGATE_REPO:?Set it in .env to the repository that holds your sweepgate.yaml}
       # Docker's default profile does not let Chromium make its own sandbox. docs/deployment.md says what that means.
       SWEEPGATE_NO_SANDBOX: "1"
     # For this machine only. Put a proxy with TLS in front of it.
     ports: ["127.0.0.1:7340:7340"]
     shm_size: 512mb
     volumes:
-      - ./config:/srv/sweepgate/config:ro
       - snapshots:/srv/sweepgate/snapshots
       - cache:/var/cache/sweepgate
       - backups:/backups
@@ -49,9 +49,10 @@ services:
     healthcheck:
       test: [CMD, node, -e, "fetch('http://127.0.0.1:7340/readyz').then(({ ok }) => process.exit(ok ? 0 : 1))"]
       interval: 15s
-      start_period: 2m
+      # The first start installs the parser.
+      start_period: 10m
 
-  # It shares no volume with the daemon, and gets neither the config nor the Slack secrets.
+  # It shares no volume with the daemon, and gets neither the repository nor the Slack secrets.
   worker:
     <<: *sweepgate
     command: [worker, --daemon, "http://daemon:7340", --heartbeat-file, /tmp/heartbeat]

@@ -1,5 +1,7 @@
 // Times verify, backup and prune on 2,000 and on 20,000 simulated snapshots, while another process keeps asking for the
-// write lock. Then repeats one sweep 200 times, and weighs the database. It exits 1 if a target is missed.
+// write lock. Then repeats one sweep 200 times, and weighs the database, and times a pull.
+// It exits 1 if a target is missed.
+import { once } from "node:events";
 import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -120,12 +122,32 @@ async function growth() {
   });
 }
 
+/** Pulls 20,000 snapshots from a daemon into an empty store, and then again. */
+async function pulls() {
+  const [server, laptop] = [await openProject(2000), await openProject(2000)];
+  for (let day = 0; day < days; day++) await captureDay(server, day);
+  env.SWEEPGATE_TOKEN = "a-token-for-the-benchmark";
+  const words = [join(checkout, "dist/cli/main.js"), "daemon", "--port", "0"];
+  const daemon = execa(process.execPath, words, { cwd: server.home, env, reject: false });
+  try {
+    const pull = ["snapshots", "pull", "--remote", `${await once(daemon.stdout, "data")}`.trim()];
+    const [first, ...later] = [await measure(laptop, pull)];
+    for (let round = 0; round < 5; round++) later.push(await measure(laptop, pull));
+    const second = later.sort((a, b) => a.time - b.time)[2];
+    const both = ({ time, cpu }) => `${time.toFixed(1)} s (${cpu.toFixed(1)} s of the command's CPU)`;
+    report(`pull of 20,000 snapshots: ${both(first)}, then ${both(second)}`, second.time < 2);
+  } finally {
+    daemon.kill();
+    await daemon;
+  }
+}
+
 function report(line, isMet) {
   console.log(`${line}${isMet ? "" : "  MISSED"}`);
   if (!isMet) process.exitCode = 1;
 }
 
-try {
+async function upkeep() {
   const [small, large] = [await upkeepOf(200), await upkeepOf(2000)];
   for (const [name, { time, cpu, mb, longestWait }] of Object.entries(large)) {
     const ratio = cpu / small[name].cpu;
@@ -140,6 +162,11 @@ try {
     `${repeats} more sweeps of 2,000 snapshots: ${before.toFixed(1)} MB, then ${after.toFixed(1)} MB`,
     after < 1.5 * before,
   );
+}
+
+try {
+  if (process.argv[2] !== "pull") await upkeep();
+  await pulls();
 } finally {
   rmSync(scratch, { recursive: true, force: true });
 }

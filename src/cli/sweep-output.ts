@@ -3,7 +3,7 @@ import { join } from "node:path";
 import picocolors from "picocolors";
 import { displayName } from "../config/yaml-file.ts";
 import type { Progress } from "../core/model/sweep.ts";
-import { seatedReport, seatedText, withLocalCaptures } from "../core/text/seat.ts";
+import { seatedReport, seatedText } from "../core/text/seat.ts";
 import { visible } from "../core/text/words.ts";
 import { exitCodes } from "../core/verdict/verdict.ts";
 import { readSweep, type SweepReading, streamChanges } from "../jobs/operations/sweeps.ts";
@@ -30,8 +30,7 @@ export const colors = picocolors.createColors(picocolors.isColorSupported && pro
 /** A finished sweep, whose findings offer only what works from this seat. */
 export async function readSeatedSweep(seat: Seat, sweep: string): Promise<SweepReading> {
   const reading = await seat.perform(readSweep, { sweep });
-  const report = seat.daemon ? withLocalCaptures(reading.report, reading.configuredSources) : reading.report;
-  return { ...reading, report: seatedReport(report, seat.seating) };
+  return { ...reading, report: seatedReport(reading.report, seat.seating) };
 }
 
 /** Prints a sweep's result, and makes its verdict the exit code. */

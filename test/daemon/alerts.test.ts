@@ -1,15 +1,12 @@
-import { pino } from "pino";
-import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, expect, test, vi } from "vitest";
 import { faultsOf, textOf } from "../../scripts/slack-stand-in.mjs";
 import { updateIncidents } from "../../src/core/drift/incident.ts";
 import { handlers } from "../../src/daemon/handlers.ts";
-import { openContext } from "../../src/jobs/context.ts";
 import { pinBaseline } from "../../src/jobs/service/baseline.ts";
 import { deliverAlerts } from "../../src/jobs/service/deliver.ts";
 import { alertOnDrifts } from "../../src/jobs/service/drift-alerts.ts";
 import { JobQueue } from "../../src/jobs/service/queue.ts";
 import { enqueueScheduled } from "../../src/jobs/service/requests.ts";
-import { readSettings } from "../../src/jobs/service/settings.ts";
 import { findingOf } from "../../src/jobs/service/sweep-alerts.ts";
 import { checkDrift } from "../../src/jobs/snapshots/drift.ts";
 import { WorkerRegistry } from "../../src/jobs/workers/registry.ts";
@@ -17,23 +14,13 @@ import { slackMessage } from "../../src/notify/slack-message.ts";
 import { deleteJob, enqueueJob, listJobs, readyJobs, saveAttempts } from "../../src/store/jobs.ts";
 import { outboxState, postAlert } from "../../src/store/outbox.ts";
 import { startDaemon } from "../support/daemon.ts";
+import { openService, posted } from "./in-process.ts";
 import { page, parser, project, serve, slackStandIn } from "./project.ts";
 
 const hour = 3_600_000;
 const hostile = "<!channel> <img src=x onerror=alert(1)> | ]]>\u001b[31m ``` *b* & <https://evil.example|x>";
 
 afterEach(() => vi.useRealTimers());
-
-/** The daemon's parts in this process, so that a test can move their clock. */
-async function openService(home, env = {}) {
-  const context = await openContext(home.at("sweepgate.yaml"), process.env);
-  onTestFinished(() => context.store.db.close());
-  return { ...context, settings: readSettings(env), log: pino({ enabled: false }) };
-}
-
-function posted({ store }) {
-  return store.db.all("SELECT alert FROM outbox ORDER BY id").map(({ alert }) => JSON.parse(alert));
-}
 
 async function capture(service) {
   service.store.db.transaction(() => {
@@ -261,4 +248,25 @@ test("the outbox keeps its order, sends a refused alert again as plain text, and
 
   await (await startDaemon(home, { SLACK_WEBHOOK_URL: `${slack.url}-new` })).delivered();
   expect(slack.titles()).toEqual(["First", "Second"]);
+});
+
+test("a refusal that is not in Slack's words holds no later alert back, and loses none to a proxy's outage", async () => {
+  const slack = await slackStandIn();
+  const service = await openService(project().home, { SLACK_WEBHOOK_URL: slack.url, SWEEPGATE_RETRY_DELAY: "1h" });
+  const send = (title) => {
+    postAlert(service.store, { title, summary: "Words" });
+    return deliverAlerts(service, undefined);
+  };
+  const blocked = { status: 403, body: "<h1>Blocked: no_service</h1>" };
+  slack.answerNext(blocked, blocked);
+  await send("During an outage");
+  expect(outboxState(service.store)).toMatchObject({ undelivered: 1, webhookGone: false });
+  await send("After it");
+  expect(slack.titles()).toEqual(["During an outage", "After it"]);
+
+  // A filter that dislikes one message, as blocks and as plain text, at each of three tries.
+  slack.answerNext(...Array(4).fill(blocked), { status: 200 }, blocked, blocked);
+  for (const title of ["Disliked", "Passes it", "Last"]) await send(title);
+  expect(slack.titles().at(-1)).toBe("Last");
+  expect(outboxState(service.store)).toMatchObject({ undelivered: 0, refused: 1 });
 });

@@ -38,22 +38,21 @@ test("a backup that is taken while the daemon captures is a whole store, without
   expect((await home.sweepgate(["snapshots", "show", JSON.parse(first).id, "--body"])).stdout).toBe(page(0));
 });
 
-test("the shipped config passes doctor, which sends its test to Slack", async () => {
-  const [redis, slack, repo] = [await startRedis(), await slackStandIn(), new Folder()];
-  repo.commit("First", { "src/parse.js": "exports.parseListing = () => [];" });
-  const home = new Folder(
-    Object.fromEntries(["config/sweepgate.yaml", "config/adapter.mjs"].map((name) => [name, shipped(name)])),
-  );
+test("the deployment page's config passes doctor, which sends its test to Slack", async () => {
+  const [redis, slack, repo, home] = [await startRedis(), await slackStandIn(), new Folder(), new Folder()];
+  repo.commit("First", {
+    "sweepgate.yaml": /```yaml\n(.*?)```/s.exec(shipped("docs/deployment.md"))[1],
+    "sweepgate.adapter.mjs": "export default () => () => [];",
+  });
   const env = {
-    SWEEPGATE_CONFIG: "config/sweepgate.yaml",
-    PARSER_REPO: `file://${repo.path}`,
-    PUBLIC_URL: "https://sweeps.example",
+    SWEEPGATE_REPO: `file://${repo.path}`,
     REDIS_URL: redis.url,
     SLACK_WEBHOOK_URL: slack.url,
     SWEEPGATE_CHROMIUM: "no-such-browser",
   };
   expect(await doctor(home, env, "--slack")).toMatchObject({
     exitCode: 0,
+    repository: expect.stringMatching(/^ok: the default branch/),
     parser: expect.stringMatching(/^ok: .* loads/),
     "sweep nightly": expect.stringMatching(/^ok: main/),
     chromium: expect.stringMatching(/^note: Only for/),
@@ -108,4 +107,10 @@ test("in the compose file, Redis is durable and private, and a worker shares no 
   expect(redis.command.join(" ")).toMatch(/--appendonly yes --maxmemory-policy noeviction/);
   expect([redis.ports, worker.ports, worker.volumes, worker.env_file]).toEqual(Array(4).fill(undefined));
   expect(Object.keys(worker.environment)).toEqual(["REDIS_URL", "SWEEPGATE_TOKEN"]);
+});
+
+test("the image's user owns the folder in which commands run", () => {
+  const dockerfile = shipped("Dockerfile");
+  const [, workdir] = /USER node\nWORKDIR (\S+)/.exec(dockerfile);
+  expect(/install -d -o node -g node (.*)/.exec(dockerfile)[1].split(" ")).toContain(workdir);
 });

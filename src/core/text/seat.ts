@@ -35,24 +35,10 @@ export function seatedReport(report: Report, seating: Seating): Report {
     message: seatedText(finding.message, seating),
     next: finding.next.flatMap((command) => seated(command, seating)),
   }));
-  return withFindings(report, findings);
+  return { ...report, findings, reasons: findings.map(reasonOf) };
 }
 
 function seated(command: CommandLine, { flags, hasProject }: Seating): CommandLine[] {
-  if (isOnAnySeat.test(command[1] ?? "") && !command.includes("--local")) return [[...command, ...flags]];
+  if (isOnAnySeat.test(command[1] ?? "")) return [[...command, ...flags]];
   return hasProject ? [command] : [];
-}
-
-/** A daemon captures only the sources of its own config. One that a branch adds is captured in a clone of that branch. */
-export function withLocalCaptures(report: Report, known: readonly string[]): Report {
-  const isUnknown = ([, verb, source]: CommandLine) => verb === "capture" && source && !known.includes(source);
-  const findings = report.findings.map((finding) => ({
-    ...finding,
-    next: finding.next.map((command) => (isUnknown(command) ? [...command, "--local"] : command)),
-  }));
-  return withFindings(report, findings);
-}
-
-function withFindings(report: Report, findings: Report["findings"]): Report {
-  return { ...report, findings, reasons: findings.map(reasonOf) };
 }

@@ -41,7 +41,6 @@ export const readSweep = operation({
       changeSet: isPromoted ? changeSetPath(context.store, id) : null,
       origin: builds.candidate.origin,
       approvalPlace: approvalPlaceOf(context, finished),
-      configuredSources: context.config.sources.map(({ id }) => id),
     };
   },
 });

@@ -1,4 +1,5 @@
 import type { Release, ReleaseView } from "../../core/release/release.ts";
+import { readAddress } from "../../store/daemon-files.ts";
 import { makeDeliveriesDue } from "../../store/deliveries.ts";
 import { outboxState } from "../../store/outbox.ts";
 import type { Context } from "../context.ts";
@@ -21,7 +22,8 @@ export async function handOver(context: Context, release: Release): Promise<Hand
   await deliverReleases({ ...context, settings }, targetsWith(settings));
   if (release.reason === null) return { release: releaseView(context, release) };
 
-  if (settings.webhook) await deliverAlerts({ ...context, settings }, config.server.publicUrl);
+  const site = config.server.publicUrl ?? readAddress(store.folder)?.url;
+  if (settings.webhook) await deliverAlerts({ ...context, settings }, site);
   const { undelivered, error } = outboxState(store);
   const why = error ?? (settings.webhook ? "other alerts are ahead of it" : "SLACK_WEBHOOK_URL is not set here");
   return { release: releaseView(context, release), announcement: { waitsBecause: undelivered === 0 ? null : why } };

@@ -4,7 +4,7 @@ import { idOf } from "../../core/model/hash.ts";
 import type { Report } from "../../core/model/report.ts";
 import type { Pair } from "../../core/model/side.ts";
 import { type Sweep, type SweepRequest, whySkipped } from "../../core/model/sweep.ts";
-import { seatedReport, withLocalCaptures } from "../../core/text/seat.ts";
+import { seatedReport } from "../../core/text/seat.ts";
 import { deleteUnfinishedSteps, saveJobSweep } from "../../store/jobs.ts";
 import { postAlert } from "../../store/outbox.ts";
 import { saveSuccess } from "../../store/schedules.ts";
@@ -97,8 +97,7 @@ function announce(attempt: Attempt, request: SweepRequest, { report, note }: Spa
 function forReadersElsewhere({ config }: Attempt, report: Report): Report {
   const hasProject =
     isAbsolute(config.parser.repo) && (config.commit !== undefined || isInside(config.parser.repo, config.file));
-  const sources = config.sources.map(({ id }) => id);
-  return seatedReport(withLocalCaptures(report, sources), { flags: [], hasProject });
+  return seatedReport(report, { flags: [], hasProject });
 }
 
 function giveUp(attempt: Attempt, why: string): void {

@@ -1,8 +1,12 @@
 import { existsSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { loadConfig } from "../../../src/config/config.ts";
+import { starterWorkflow } from "../../../src/config/workflow.ts";
 import { init } from "../../../src/jobs/setup/init.ts";
+import { surveyProject } from "../../../src/jobs/setup/project.ts";
 import { Folder } from "../../support/folder.ts";
 
 const repository = (files) => new Folder({ ".git/HEAD": "", ...files });
@@ -126,6 +130,40 @@ test.each([
     { name: "Sweep", run: `${sweep} --out "$RUNNER_TEMP/sweep"` },
   ]);
   expect(warnings).toEqual([expect.stringContaining("--snapshots")]);
+});
+
+test("the workflow's install gives a Plug'n'Play project its programs, also on a Node without corepack", async () => {
+  const folder = repository({
+    "package.json": '{ "devDependencies": { "sweepgate": "file:vendor" } }',
+    "vendor/package.json": '{ "name": "sweepgate", "version": "1.0.0", "bin": "main.js" }',
+    "vendor/main.js": "",
+    "yarn.lock": "",
+    ".yarnrc.yml": "enableTelemetry: false\nenableGlobalCache: false\nglobalFolder: .yarn/global\n",
+  });
+  const options = { top: folder.path, configFile: folder.at("sweepgate.yaml"), nodeMajor: 25 };
+  const { steps } = parse(starterWorkflow(await surveyProject(folder.path), options)).jobs.sweep;
+  expect(steps[0].with.submodules).toBe("recursive");
+  const [corepack, install] = steps.find(({ name }) => name === "Install").run.split(" && corepack enable && ");
+  expect(corepack).toBe("npm install --global corepack");
+
+  const berry = fileURLToPath(new URL("../../../node_modules/@yarnpkg/cli-dist/bin/yarn.js", import.meta.url));
+  const shell = (command) => execa("sh", ["-c", command.replace("yarn ", `node ${berry} `)], { cwd: folder.path });
+  await shell("yarn install --no-immutable");
+  expect(existsSync(folder.at(".pnp.cjs"))).toBe(true);
+  await shell(install);
+  expect(existsSync(folder.at("node_modules/.bin/sweepgate"))).toBe(true);
+});
+
+test("with --remote, the workflow has the daemon sweep the pull request's head, and only that step has the token", async () => {
+  const folder = repository({ "package.json": listed });
+  expect((await initialised(folder, { ci: true, remote: "https://sweeps.example" })).warnings).toEqual([]);
+  const { steps } = parse(folder.read(".github/workflows/sweepgate.yml")).jobs.sweep;
+  const [there, other] = steps.filter((step) => JSON.stringify(step).includes("secrets.SWEEPGATE_TOKEN"));
+  expect([there.env.CANDIDATE, other]).toEqual(["${{ github.event.pull_request.head.sha }}", undefined]);
+  expect(there.run).toMatch(
+    /--remote https:\/\/sweeps.example --baseline "\$\(git merge-base .* --candidate "\$CANDIDATE"$/,
+  );
+  expect(steps[steps.indexOf(there) + 1]).toMatchObject({ if: `steps.${there.id}.outcome == 'skipped'` });
 });
 
 test("--ci says what the workflow would lack", async () => {

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { openContext } from "../../../src/jobs/context.ts";
 import { readExport } from "../../../src/jobs/snapshots/exported-pages.ts";
 import { importPaths } from "../../../src/jobs/snapshots/import.ts";
+import { reportToGitHub } from "../../../src/jobs/sweep/github.ts";
 import { renderAnnotations, withoutWorkflowCommands } from "../../../src/report/github.ts";
 import { exportSnapshots } from "../../support/export.ts";
 import { Folder } from "../../support/folder.ts";
@@ -122,4 +123,35 @@ test("annotations stay within GitHub's ten of a level, and count the rest", () =
   expect(lines[0]).toBe("::notice title=Sweepgate%3A PASS::Fine.");
   expect(lines[1]).toContain("file=a%2Cb.js,line=1,");
   expect(lines[9]).toContain("And 22 others");
+});
+
+test("an annotation counts its line in the pull request's head, not in the merge that Actions checks out", async () => {
+  const lines = (...names) => ({ "parse.mjs": `${names.join("\n")}\n` });
+  const runner = new Folder();
+  runner.commit("First", lines(..."abcdefgh"));
+  runner.git("switch", "--quiet", "--create", "fix");
+  const head = runner.commit("Fix", lines(..."abcdef", "fixed", ..."gh"));
+  runner.git("switch", "--quiet", "main");
+  runner.commit("Meanwhile", lines("new", "newer", "newest", ..."abdefgh", "last"));
+  runner.git("merge", "--quiet", "--no-edit", "fix");
+  const env = {
+    GITHUB_ACTIONS: "true",
+    GITHUB_REF: "refs/pull/7/merge",
+    GITHUB_SHA: runner.git("rev-parse", "HEAD"),
+    GITHUB_WORKSPACE: runner.path,
+  };
+  const annotated = (candidate, line) => {
+    const proof = { changedLines: { notRun: [{ file: "parse.mjs", line, side: "candidate" }] } };
+    return reportToGitHub(env, runner.path, {
+      verdict: "pass",
+      headline: "",
+      reasons: [],
+      groups: [],
+      gaps: [],
+      candidate,
+      proof,
+    });
+  };
+  expect(await annotated({}, 9)).toContain("file=parse.mjs,line=7,");
+  expect(await annotated({ commit: head }, 7)).toContain("file=parse.mjs,line=7,");
 });
