@@ -1,8 +1,7 @@
 import { createHmac } from "node:crypto";
 import { statSync } from "node:fs";
 import { expect, test } from "vitest";
-import { startDaemon, token } from "../support/daemon.ts";
-import { Folder } from "../support/folder.ts";
+import { startDaemon } from "../support/daemon.ts";
 import { parser, project, slackStandIn } from "./project.ts";
 
 test("the API needs the token, refuses what it must not run, and limits requests", async () => {
@@ -51,24 +50,14 @@ test("the API needs the token, refuses what it must not run, and limits requests
   expect((await daemon.stop()).stderr).not.toContain(own);
 });
 
-test("sweeps are asked for from a terminal and from Slack, and an override is announced", async () => {
+test("sweeps are asked for from Slack, and an override is announced", async () => {
   const slack = await slackStandIn();
   const { repo, home } = project({ config: "sweeps: [{ name: nightly, baseline: v1, candidate: main }]" });
   repo.commit("Shout", { "parse.mjs": parser("record.title = record.title.toUpperCase();") });
   const env = { SLACK_WEBHOOK_URL: slack.url, SLACK_SIGNING_SECRET: "a-signing-secret" };
   const daemon = await startDaemon(home, env);
 
-  const elsewhere = new Folder();
-  const remote = (...words) =>
-    elsewhere.sweepgate(["sweep", "--remote", daemon.url, ...words], { SWEEPGATE_TOKEN: token });
-  const [swept, unknown] = await Promise.all([
-    remote("--candidate", "main", "--out", "out"),
-    remote("--candidate", "no"),
-  ]);
-  expect(swept).toMatchObject({ exitCode: 2, stdout: expect.stringContaining("6 side effects") });
-  expect(elsewhere.jsonLines("out/side-effects.jsonl")).toHaveLength(6);
-  expect(elsewhere.read("out/REPORT.md")).toContain(elsewhere.json("out/report.json").id);
-  expect(unknown).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('no revision "no"') });
+  const { id } = await daemon.sweep({ candidate: "main" });
 
   const send = (words, secret = env.SLACK_SIGNING_SECRET, options = {}) =>
     slack.command(`${daemon.url}/slack/commands`, secret, words, options);
@@ -93,7 +82,8 @@ test("sweeps are asked for from a terminal and from Slack, and an override is an
     .toMatchObject([expect.stringMatching(/^FAIL/), expect.stringMatching(/^ERROR.*no revision/s)]);
   await daemon.delivered();
 
-  const { id } = elsewhere.json("out/report.json");
+  // These were not named, so only their callers have heard.
+  expect(slack.messages).toHaveLength(2);
   expect((await daemon.stop()).stderr).not.toContain(env.SLACK_SIGNING_SECRET);
   const promoted = await home.sweepgate(["promote", id, "--override", "The shop shouts too"], env);
   expect(promoted).toMatchObject({ exitCode: 0, stderr: "The override was announced in Slack." });

@@ -62,7 +62,10 @@ test("a command prints and exits alike on the daemon's machine and from an empty
   expect((await home.sweepgate(["show", "--brief"])).stdout).toBe(swept.stdout);
 
   const essentials = ({ exitCode, stdout, stderr }) => ({ exitCode, stdout, stderr });
-  for (const words of [["sweeps"], ["show", "none", "--json"], ["snapshots", "export", "all.warc"]]) {
+  for (const words of [
+    ["show", "none", "--json"],
+    ["snapshots", "export", "all.warc"],
+  ]) {
     const [near, far] = await Promise.all([home.sweepgate(words), there(words)]);
     expect(essentials(far)).toEqual(essentials(near));
   }

@@ -70,8 +70,19 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
   push();
   laptop.git("push", "--quiet", "--tags", "origin");
 
-  const env = { REDIS_URL: redis.url, SLACK_WEBHOOK_URL: slack.url, SWEEPGATE_CACHE: new Folder().path };
-  const daemon = await startDaemon(new Folder(), env, ["--repo", `file://${origin.path}`, "--port", "0"]);
+  const env = {
+    REDIS_URL: redis.url,
+    SLACK_WEBHOOK_URL: slack.url,
+    SWEEPGATE_CACHE: new Folder().path,
+    SWEEPGATE_FETCH_EVERY: "5s",
+  };
+  const daemon = await startDaemon(new Folder(), env, [
+    "--repo",
+    `file://${origin.path}`,
+    "--port",
+    "0",
+    "--no-worker",
+  ]);
   await remoteWorker(daemon, redis);
   const remote = `--remote ${daemon.url}`;
   const tokenFor = async (name, scope) =>
@@ -94,6 +105,8 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
   expect(await daemon.get("/")).toContain("<title>Albums · Sweepgate</title>");
 
   // A fix. An agent tries it uncommitted on the real pages, CI sweeps it, and only a person can approve it.
+  branch("docs");
+  laptop.commit("Write docs", { "README.md": "Hello" });
   branch("trim");
   laptop.write({ "shops/north.mjs": shop("title: item.title.trim(), price: item.price") });
   const ambient = { SWEEPGATE_URL: daemon.url };
@@ -112,6 +125,11 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
   laptop.commit("Approve");
   merge("trim");
   expect(await night()).toMatchObject({ verdict: "pass", promoted: true });
+  // A branch that lacks the release is not blamed for it.
+  expect((await daemon.sweep({ candidate: "docs" })).report).toMatchObject({
+    verdict: "pass",
+    counts: { intended: 0 },
+  });
   expect(await news()).toEqual([]);
 
   // A side effect reaches main. It is accepted from Slack, by mistake, and so released.
@@ -155,8 +173,8 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
     ci(laptop, `sweepgate sweep --candidate drop-west ${remote}`, 2),
   ]);
   expect(asked).not.toContain("/east");
-  await lead(laptop, offered(dropping.stdout, "accept"));
-  laptop.commit("Approve");
+  // The daemon keeps this approval, and it outlives the merge with the other branch.
+  await lead(nowhere, offered(dropping.stdout, "accept"));
   laptop.git("switch", "--quiet", "add-east");
   expect(adding.stdout).toContain("Give its source a page");
   await ci(laptop, "sweepgate capture east --local", 0, ambient);
@@ -202,7 +220,7 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
 
   const { decisions } = await daemon.get("/api/decisions");
   expect(new Set(decisions.filter(({ kind }) => kind === "accepted").map(({ by }) => by))).toEqual(new Set(["lead"]));
-  const releases = parseJsonLines((await ci(nowhere, `sweepgate releases --json ${remote}`)).stdout);
+  const { releases } = await daemon.get("/api/releases");
   expect(releases.map(({ kind, by }) => `${kind} by ${by}`).slice(1)).toEqual([
     "release by daemon",
     "release by lead",
@@ -210,5 +228,21 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
     "release by daemon",
     "release by lead",
   ]);
-  expect((await daemon.get("/api/status")).workers.every(({ problem }) => problem === null)).toBe(true);
+  const { workers } = await daemon.get("/api/status");
+  expect(workers).toMatchObject([{ problem: null, batchesDone: expect.toSatisfy((done) => done > 0) }]);
+
+  // A pushed schedule is taken up with no request at all. Its tick captures, judges and releases that last edit.
+  const scheduled = laptop.read("sweepgate.yaml").replace("capture: true", 'capture: true, schedule: "* * * * * *"');
+  const last = laptop.commit("Sweep on a schedule", { "sweepgate.yaml": scheduled });
+  asked.length = 0;
+  push();
+  await expect.poll(() => daemon.get("/metrics")).toMatch(/last_success\S+"sweep nightly"} [1-9]/);
+  expect((await daemon.get("/api/releases?after=6")).releases).toMatchObject([{ commit: last, by: "daemon" }]);
+  expect(asked).toContain("/north");
+
+  const { exitCode, stdout, stderr } = await daemon.stop();
+  expect({ exitCode, stdout }).toEqual({ exitCode: 0, stdout: daemon.url });
+  expect(daemon.logs).toHaveLength(stderr.split("\n").length);
+  for (const secret of [token, slack.url, redis.url])
+    expect(stderr + JSON.stringify(slack.messages.map(({ text }) => text))).not.toContain(secret);
 });
