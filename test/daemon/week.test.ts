@@ -110,8 +110,9 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
   branch("trim");
   laptop.write({ "shops/north.mjs": shop("title: item.title.trim(), price: item.price") });
   const ambient = { SWEEPGATE_URL: daemon.url };
+  expect(JSON.parse((await ci(laptop, `sweepgate try north --json ${remote}`)).stdout).page.from).toBe("snapshot");
   const tried = await ci(laptop, "sweepgate sweep --json", 2, ambient);
-  expect(tried.stderr).toContain("Pulled 3 captures");
+  expect(tried.stderr).toContain("Pulled 2 captures");
   const [look] = JSON.parse(tried.stdout).findings[0].next;
   expect((await ci(laptop, look.join(" "), 0, ambient)).stdout).toContain('+ title: "north 1"');
   laptop.commit("Trim titles");

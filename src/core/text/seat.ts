@@ -11,7 +11,7 @@ export interface Seating {
 }
 
 /** The commands that take `--remote`. */
-const onAnySeat = "accept|capture|drift|promote|records|releases|rollback|show|snapshots|sweeps|sweep|tokens";
+const onAnySeat = "accept|capture|drift|promote|records|releases|rollback|show|snapshots|sweeps|sweep|tokens|try";
 const isOnAnySeat = new RegExp(`^(${onAnySeat})$`);
 /** In a message, a command stands in backticks, or ends at the end of its line or at two spaces. */
 const commandInText = new RegExp(
@@ -39,6 +39,8 @@ export function seatedReport(report: Report, seating: Seating): Report {
 }
 
 function seated(command: CommandLine, { flags, hasProject }: Seating): CommandLine[] {
-  if (isOnAnySeat.test(command[1] ?? "")) return [[...command, ...flags]];
-  return hasProject ? [command] : [];
+  const [, verb = ""] = command;
+  const takesFlags = isOnAnySeat.test(verb);
+  if (!hasProject && (!takesFlags || verb === "try")) return [];
+  return [takesFlags ? [...command, ...flags] : command];
 }
