@@ -67,9 +67,16 @@ def is_request(value: object) -> bool:
     return isinstance(value, getattr(scrapy, "Request", ()))
 
 
+def real_callback(request: Any) -> Any:
+    """The function that reads the response. A CrawlSpider's own only passes it on to a rule's, which may be None."""
+    rules = getattr(getattr(request.callback, "__self__", None), "_rules", None)
+    callback = rules[request.meta["rule"]].callback if rules and "rule" in request.meta else request.callback
+    return getattr(callback, "func", callback)
+
+
 def described(request: Any) -> dict[str, Any]:
     """What tells one Scrapy Request from another, and is the same in every process."""
-    callback = getattr(request.callback, "func", request.callback)
+    callback = real_callback(request)
     return {
         "url": request.url,
         "method": request.method,

@@ -26,7 +26,7 @@ from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 from w3lib.url import canonicalize_url
 
-from .adapter import Page, awaited, described
+from .adapter import Page, awaited, described, real_callback
 from .encode import InvalidOutput
 from .marks import marks
 
@@ -77,10 +77,8 @@ class Crawl:
             # A later page of a listing is read as its first page is.
             request = next(iter(matching or starts), Request(url))
             self._page.note_request({**described(request), "start": True})
-        meta, cb_kwargs = (
-            {**request.meta, **params.get("meta", {})},
-            {**request.cb_kwargs, **params.get("cb_kwargs", {})},
-        )
+        meta = {**request.meta, **params.get("meta", {})}
+        cb_kwargs = {**request.cb_kwargs, **params.get("cb_kwargs", {})}
         return request.replace(url=url, meta=meta, cb_kwargs=cb_kwargs)
 
     def _start_requests(self) -> list[Any]:
@@ -99,7 +97,7 @@ class Crawl:
         while self._queue:
             request = self._queue.popleft()
             # The listing's next page is a snapshot of its own, and recording it here would crawl the site once a page.
-            response = self._download(request, record=self._callback_of(request) != self._callback_of(first))
+            response = self._download(request, record=self._reader_of(request) != self._reader_of(first))
             if response is None:
                 self._page.note_request(request)
                 continue
@@ -115,11 +113,12 @@ class Crawl:
                 setattr(failure, "request", request)
                 yield from self._take(request.errback(failure))
 
-    def _callback_of(self, request: Any) -> Any:
-        return request.callback or getattr(self._spider, "_parse", self._spider.parse)
+    def _reader_of(self, request: Any) -> Any:
+        return real_callback(request) or self._spider.parse
 
     def _call_back(self, request: Any, response: Any) -> Any:
-        return self._callback_of(request)(response, **request.cb_kwargs)
+        callback = request.callback or getattr(self._spider, "_parse", self._spider.parse)
+        return callback(response, **request.cb_kwargs)
 
     def _take(self, output: Any) -> Iterator[Any]:
         """Queues a callback's Requests, and gives its items as the pipelines leave them."""

@@ -16,7 +16,7 @@ class Tidy:
     def from_crawler(cls, crawler): return cls()
     def open_spider(self, spider): self.currency = spider.settings["CURRENCY"]
     async def process_item(self, item, spider):
-        if item.get("id") == "dropped": raise DropItem()
+        if item.get("id") == "dropped": raise DropItem("no price")
         return {**item, "currency": self.currency} if "price" in item else item`,
   "shop/spiders/__init__.py": "",
   "shop/spiders/broken.py": spider("broken", "def parse(:"),
@@ -40,7 +40,7 @@ def gone(self, failure):
 from scrapy.spiders import CrawlSpider, Rule
 class Spider(CrawlSpider):
     name = "ru" + "les"
-    rules = [Rule(LinkExtractor(allow="/1"), callback="item")]
+    rules = [Rule(LinkExtractor(), callback="item")]
     def item(self, response): return {"id": response.text}`,
   "shop/spiders/endless.py": spider(
     "endless",
@@ -115,7 +115,7 @@ test("recording fetches detail pages with the listing's cookies, and leaves the 
 });
 
 test.each([
-  ["rules", {}, { records: [{ id: "x" }] }],
+  ["rules", {}, { records: [{ id: "x" }], request: [expect.anything(), request("https://shop.example/2", "item")] }],
   [
     "any",
     { spider: "detail", callback: "listing", cb_kwargs: { shop: "south" } },
@@ -127,7 +127,7 @@ test.each([
   ["endless", {}, { cause: "invalid", message: /limit of 1,000 requests/ }],
 ])("the source %s with %j", async (source, params, expected) => {
   const [outcome] = await outcomesOf(runner, setup, [
-    page(links("/1"), { source, params, declared: [answer("1", "x")] }),
+    page(links("/1", "/2"), { source, params, declared: [answer("1", "x")] }),
   ]);
   for (const [field, value] of Object.entries(expected))
     expect(outcome[field]).toEqual(value instanceof RegExp ? expect.stringMatching(value) : value);
