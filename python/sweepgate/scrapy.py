@@ -23,6 +23,7 @@ from scrapy.utils.spider import iter_spider_classes
 
 from .adapter import Build, Page
 from .crawl import Crawl
+from .marks import marks
 
 # `name = "quotes"` in a class's own body.
 SPIDER_NAME = re.compile(rb"""^(?: {1,4}|\t)name\s*(?::[^=\n]+)?=\s*["']([^"'\n]+)["']\s*(?:#.*)?$""", re.MULTILINE)
@@ -44,7 +45,11 @@ def spiders(
             found = finder.find(page.params.get("spider", page.source))
             if found is None and page.source == NO_SOURCE:
                 found = finder.only()
-            return Crawl(page, build._parent, *found, paths).items() if found else build.unsupported
+            if found is None:
+                return build.unsupported
+            crawl = Crawl(page, build._parent, *found, paths)
+            note_item_handlers(found[1], build.root / project, build)
+            return crawl.items()
 
         return parse
 
@@ -102,6 +107,28 @@ class SpiderFinder:
         if len(names) == 1:
             return self.find(names[0])
         raise LookupError(f"Name the page's spider with --source, as one of: {', '.join(names)}")
+
+
+def note_item_handlers(settings: Settings, folder: pathlib.Path, build: Build) -> None:
+    """The project's pipelines and spider middlewares shape its items even where they are not run here.
+
+    So a change to one must not count as outside: it is a parser without pages, or untested code in reach.
+    """
+    for handler, order in (
+        *settings.getdict("ITEM_PIPELINES").items(),
+        *settings.getdict("SPIDER_MIDDLEWARES").items(),
+    ):
+        if order is None:
+            continue
+        path = handler if isinstance(handler, str) else f"{handler.__module__}.{handler.__name__}"
+        module, _, name = path.rpartition(".")
+        cls = getattr(sys.modules.get(module), name, None)
+        if isinstance(cls, type):
+            marks[cls] = 1
+        for ending in (".py", "/__init__.py"):
+            file = os.path.normpath(folder / (module.replace(".", "/") + ending))
+            if file in build._inputs.own_files:
+                build._inputs.note("parsers", file)
 
 
 def copy_of(settings: Settings) -> Settings:

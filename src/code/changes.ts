@@ -70,7 +70,7 @@ async function addScripts(
   changes.lines = lines.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
   changes.untraced.push(...untraced);
   for (const { path, before, after } of scripts) {
-    if (after && untraced.includes(path) && (described?.invalid.has(after) ?? isUnparsable(path, after)))
+    if (after && untraced.includes(path) && (described?.broken.has(path) ?? isUnparsable(path, after)))
       changes.unparsable.push(path);
     if (before && after) changes.hunks[path] = hunksOf(before, after);
   }
@@ -78,15 +78,18 @@ async function addScripts(
 
 async function treesOf(files: ChangedFile[], describer: Describer) {
   const trees = new Map<Buffer, DescribedNode[]>();
-  const invalid = new Set<Buffer>();
+  /** Those that have bad syntax now. One that had it before too is more likely a template than code. */
+  const broken = new Set<string>();
+  const isInvalid = async (path: string, content: Buffer | undefined) => {
+    const tree = content && (await describer.treeOf(path, content));
+    if (content && Array.isArray(tree)) trees.set(content, tree);
+    return tree === "invalid";
+  };
   for (const { path, before, after } of files) {
-    for (const content of [before ?? [], after ?? []].flat()) {
-      const tree = await describer.treeOf(path, content);
-      if (tree === "invalid") invalid.add(content);
-      else if (tree) trees.set(content, tree);
-    }
+    const wasInvalid = await isInvalid(path, before);
+    if ((await isInvalid(path, after)) && !wasInvalid) broken.add(path);
   }
-  return { trees, invalid };
+  return { trees, broken };
 }
 
 /** What decides which file an import finds. As text, since the order of conditions in `exports` counts. */

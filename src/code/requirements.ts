@@ -15,7 +15,7 @@ const pythonCommand = /(^|[\s/])python[\d.]*\s|-m sweepgate\s/;
 const comment = /(^|\s)#.*/g;
 /** The standard `dependencies = [...]`, or the table of Poetry or Pipenv. */
 const inManifest =
-  /^dependencies\s*=\s*\[(?:"[^"]*"|'[^']*'|[^\]"'])*\]|^\[(tool\.poetry\.dependencies|packages)\](?:\n[^[].*|\n)*/gm;
+  /^dependencies\s*=\s*\[(?:"[^"]*"|'[^']*'|[^\]"'])*\]|^\[(tool\.poetry\.dependencies|packages)\](?:\n(?!\[).*)*/gm;
 /** A name and an exact version: in a TOML lockfile, in Pipenv's, or in requirements.txt. */
 const pin = /^name = "(.+)"\nversion = "(.+)"|^([\w.-]+)(?:\[.*\])? *== *([\w.!+-]+)(?![\w.*])/gm;
 
@@ -91,11 +91,13 @@ function listIn(path: string, content: Buffer | undefined): string | undefined {
   return (/(\.toml|Pipfile)$/.test(path) ? plain.match(inManifest)?.join() : plain.trim()) || undefined;
 }
 
-/** As lines of a requirements.txt, without the tools under `develop`. */
+/** The Python that it asks for, then lines as in a requirements.txt. The tools under `develop` are left out. */
 function pipenvPackages(text: string): string {
   try {
-    const entries: [string, { version?: string; ref?: string }][] = Object.entries(JSON.parse(text).default);
-    return entries.map(([name, entry]) => name + (entry.version ?? ` @ ${JSON.stringify(entry)}`)).join("\n");
+    const { _meta: about, default: packages } = JSON.parse(text);
+    const entries: [string, { version?: string }][] = Object.entries(packages);
+    const lines = entries.map(([name, entry]) => name + (entry.version ?? ` @ ${JSON.stringify(entry)}`));
+    return [JSON.stringify(about?.requires), ...lines].join("\n");
   } catch {
     return text;
   }

@@ -1,7 +1,7 @@
 import { DateTime } from "luxon";
 import { showValue } from "../core/model/change.ts";
-import { fieldOf, isEmpty, type Json } from "../core/model/json.ts";
-import type { Parsed } from "../core/model/outcome.ts";
+import { isEmpty, type Json } from "../core/model/json.ts";
+import { type Parsed, unfollowedIn } from "../core/model/outcome.ts";
 import type { Trial } from "../core/model/trial.ts";
 import { recordFields } from "../core/suggest/key.ts";
 import * as say from "../core/text/phrases.ts";
@@ -90,11 +90,8 @@ function unansweredLines({ outcome: { unanswered: requests = [] }, page }: Trial
   ];
 }
 
-/** A spider's Requests, as Python's adapters note them. */
-function unfollowedLines({ outcome: { request }, page }: Trial): string[] {
-  const requests = (Array.isArray(request) ? request : [])
-    .filter((each) => fieldOf(each, "callback") && !fieldOf(each, "start"))
-    .map((each) => ({ method: String(fieldOf(each, "method")), url: String(fieldOf(each, "url")) }));
+function unfollowedLines({ outcome, page }: Trial): string[] {
+  const requests = unfollowedIn(outcome);
   if (requests.length === 0) return [];
   return [
     `Not followed: ${plural(requests.length, "Request")}. A sweep compares where each leads, and does not run its callback.`,

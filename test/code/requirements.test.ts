@@ -38,6 +38,7 @@ test.each([
   ["poetry.lock", lock("1.0"), lock("2.0"), { install: "poetry install" }, ["2", "2"], true],
   ["Pipfile.lock", pipenv("1.0"), pipenv("2.0"), pip, ["2", "2"], true],
   ["Pipfile.lock", pipenv("1.0"), pipenv("2.0"), ownVenv, ["1", "2"], false],
+  ["Pipfile", '[packages]\na = "*"\n\n[dev-packages]\nb = "1"', '[packages]\na = "*"\n\n[dev-packages]', {}, [], false],
   ["Pipfile.lock", pipenv("1.0"), pipenv("1.0", 2), {}, [], false],
 ])("%s from %j to %j with %j and %j goes unread: %s", async (name, before, after, parser, versions, isUnread) => {
   const build = (text) => {

@@ -1,6 +1,6 @@
 import { conceal, type Variables } from "./environment.ts";
 import type { Json } from "./json.ts";
-import { mapText } from "./json.ts";
+import { fieldOf, mapText } from "./json.ts";
 
 /** What one build did on one snapshot. Our own faults are exceptions, never outcomes. */
 export type Outcome = (Parsed | Failure | Unsupported) & {
@@ -42,6 +42,13 @@ export interface Unsupported {
 export interface ParserRequest {
   method: string;
   url: string;
+}
+
+/** The Requests that a spider yielded and that had no response, as the adapters for Scrapy note them. */
+export function unfollowedIn({ request }: Outcome): ParserRequest[] {
+  return (Array.isArray(request) ? request : [])
+    .filter((each) => fieldOf(each, "callback") && !fieldOf(each, "start"))
+    .map((each) => ({ method: String(fieldOf(each, "method")), url: String(fieldOf(each, "url")) }));
 }
 
 /** With `${NAME}` in place of values from the environment, in all but the records, which are the parser's own. */

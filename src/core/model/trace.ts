@@ -33,7 +33,7 @@ export interface Trace {
   measures?: string[];
   /** A command said that its adapter carries nothing from one page to the next. */
   hasStatelessAdapter?: true;
-  /** The files that a command knows to hold the parser of some source, loaded or not. */
+  /** The files that a command knows to shape some source's records, loaded or not. */
   parsers?: string[];
   /** What the process did not pin, from "clock", "zone", "randomness" and "network". */
   notPinned: string[];
@@ -78,7 +78,7 @@ export function mergeTraces(a: Trace, b: Trace): Trace {
     notMeasured: a.notMeasured ?? b.notMeasured,
     measures: a.measures ?? b.measures,
     hasStatelessAdapter: a.hasStatelessAdapter ?? b.hasStatelessAdapter,
-    parsers: a.parsers ?? b.parsers,
+    parsers: a.parsers ? union(a.parsers, b.parsers ?? []) : b.parsers,
     notPinned: union(a.notPinned, b.notPinned).sort(),
     readsClockAtImport: a.readsClockAtImport || b.readsClockAtImport,
     globals: union(a.globals ?? [], b.globals ?? []).sort(),

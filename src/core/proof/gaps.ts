@@ -66,11 +66,15 @@ function holesIn({ source, allowEmpty, newest }: PlannedSource, seen: SourceEvid
     holes.push({ kind: "unreadable", detail, isNew: seen.unreadable.baseline === undefined });
   }
 
-  const { pages, records, failure, hollow } = seen.newest;
+  const { pages, records, failure, hollow, unfollowed = [] } = seen.newest;
   if (holes.length === 0 && pages > 0 && records.candidate === 0 && (!allowEmpty || failure)) {
-    const why = failure ?? hollow;
+    const why = failure ?? hollow ?? (unfollowed[0] && `only Requests with no response, such as ${unfollowed[0].url}`);
     const detail = `its newest capture gives no compared record${why ? ` (${clip(why, 200)})` : ""}`;
-    holes.push({ kind: "empty", detail, isNew: records.baseline > 0 });
+    const isUnfollowed = !failure && !hollow && unfollowed.length > 0;
+    const isNew = records.baseline > 0;
+    holes.push(
+      isUnfollowed ? { kind: "unanswered", detail, requests: unfollowed, isNew } : { kind: "empty", detail, isNew },
+    );
   }
   if (holes.length === 0 && seen.compared * 2 < seen.pages) {
     const detail = `${formatCount(seen.pages - seen.compared)} of its ${plural(seen.pages, "page")} were not compared`;

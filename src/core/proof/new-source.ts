@@ -3,6 +3,7 @@ import { fieldsIn, fillRatesOf, isInvalid, lackOfSubstance } from "../compare/su
 import { entryOf } from "../model/collections.ts";
 import type { Json } from "../model/json.ts";
 import { isEmpty, isTagged, valueAt } from "../model/json.ts";
+import { unfollowedIn } from "../model/outcome.ts";
 import type { SweptPage } from "../model/planned-page.ts";
 import type { NewSource } from "../model/report.ts";
 import { clip } from "../text/words.ts";
@@ -30,7 +31,7 @@ export class NewSourceCheck {
     this.#first ||= snapshot;
     this.#pages++;
     // That is a gap, which has its own ways out.
-    this.#isUnanswered ||= Boolean(outcome.unanswered?.length);
+    this.#isUnanswered ||= Boolean(outcome.unanswered?.length) || unfollowedIn(outcome).length > 0;
     if (outcome.kind === "failure" && !outcome.unanswered?.length)
       note("failure", `it ${clip(describeOutcome(outcome), 200)}`);
     const hollow = lackOfSubstance(outcome, []);

@@ -3,7 +3,7 @@ import { describeOutcome, recordsOf } from "../compare/compare.ts";
 import { lackOfSubstance } from "../compare/substance.ts";
 import { entryOf } from "../model/collections.ts";
 import { addHits } from "../model/coverage.ts";
-import type { ParserRequest } from "../model/outcome.ts";
+import { type ParserRequest, unfollowedIn } from "../model/outcome.ts";
 import type { SweptPage } from "../model/planned-page.ts";
 import { pageFor } from "../model/planned-page.ts";
 import type { Report } from "../model/report.ts";
@@ -26,7 +26,7 @@ export interface SourceEvidence {
   /** Those that neither build has a parser for. */
   unsupported: number;
   /** On the planned pages of its newest capture. Records count only where the page was compared. */
-  newest: { pages: number; records: Pair<number>; failure?: string; hollow?: string };
+  newest: { pages: number; records: Pair<number>; failure?: string; hollow?: string; unfollowed?: ParserRequest[] };
   unanswered: Pair<Map<string, ParserRequest>>;
   unreadable: Partial<Pair<string>>;
 }
@@ -87,6 +87,7 @@ export class Survey {
       if (counts && !hollow) seen.newest.records[side] += recordsOf(outcome).length;
       if (side === "baseline") continue;
       seen.newest.hollow ??= hollow;
+      if (!seen.newest.unfollowed?.length) seen.newest.unfollowed = unfollowedIn(outcome).slice(0, 20);
       if (outcome.kind !== "records") seen.newest.failure = describeOutcome(outcome);
     }
   }

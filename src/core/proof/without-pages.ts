@@ -40,7 +40,8 @@ export function parsersWithoutPages(facts: ReachFacts, reach: ReadonlyMap<string
     const owners = sources.filter(({ source }) => namesInPath(file).includes(source));
     // A page that timed out did not say what it loaded. A source with pages has loaded all that it needs.
     if (owners.some(({ source }) => unmeasured.has(source))) return false;
-    if (trace.parsers?.includes(file)) return true;
+    // A framework such as Scrapy loads files by name, so one that no longer compiles is a fault wherever it lies.
+    if (trace.parsers?.includes(file) || (trace.measures && code.unparsable.includes(file))) return true;
     if (owners.some(({ source, onlyIn }) => !hits.candidate.has(source) && onlyIn !== "baseline")) return true;
     return Object.keys(trace.loaded).some((loaded) => isCounterpart(file, loaded));
   });

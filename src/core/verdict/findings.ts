@@ -172,7 +172,7 @@ export function describeDoubt({ code, file, places = [], functions = [], cases =
     untested: `${untested} Capture a page that reaches it, or accept it untested.`,
     whatIf: `No stored page shows what the change to ${file} does.${shown}${places.length > 0 ? ` ${untested}` : ""} Mend the parser, or accept that.`,
     undefinedName: `${file} uses a name that is not defined${places.length > 0 ? `: ${listSome(places)}` : ""}.${shown} Define it, or correct its spelling.`,
-    parserWithoutPages: `${file} changed, and no page loads it, though it looks like a parser. Give its source a page, or accept it untested.`,
+    parserWithoutPages: `${file} changed, and no page loads it, though it looks like a parser. Give its source a page, have the adapter run it, or accept it untested.`,
     syntaxError: `${file} does not parse, and no page would have shown that. Mend its syntax.`,
     notLoaded: `Parser code changed (${file}), and none of it was loaded. Check that the adapter reaches it through build.import.`,
   };

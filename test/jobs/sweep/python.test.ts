@@ -65,7 +65,9 @@ class Spider(scrapy.Spider):
       "sweepgate.yaml": config(Object.keys(spiders)),
       "adapter.py": "from sweepgate.scrapy import spiders\nsetup = spiders()",
       "scrapy.cfg": "[settings]\ndefault = shop.settings",
-      "shop/settings.py": 'SPIDER_MODULES = ["shop.spiders"]\nUSER_AGENT = "old"',
+      "shop/settings.py":
+        'SPIDER_MODULES = ["shop.spiders"]\nUSER_AGENT = "old"\nITEM_PIPELINES = {"shop.pipelines.Tidy": 1}',
+      "shop/pipelines.py": "class Tidy:\n    def process_item(self, item, spider): return item",
       "shop/production.py": 'from .settings import *\nUSER_AGENT = "old"',
       [file("more/pageless")]: spider("pageless", "yield row"),
       ...Object.fromEntries(Object.entries(spiders).map(([name, body]) => [file(name), spider(name, body)])),
@@ -82,9 +84,9 @@ class Spider(scrapy.Spider):
     });
     const { report } = await project.sweep();
     expect(report).toMatchObject({ verdict: "pass", proof: { changedLines: { total: 1, run: 1, outside: 2 } } });
-    expect(report.gaps.map(({ source, matters }) => [source, matters])).toEqual([
-      ["dead", false],
-      ["onlylinks", false],
+    expect(report.gaps.map(({ source, kind, matters }) => [source, kind, matters])).toEqual([
+      ["dead", "empty", false],
+      ["onlylinks", "unanswered", false],
     ]);
   });
 
@@ -97,6 +99,8 @@ class Spider(scrapy.Spider):
       [file("links")]: ["self.detail", "self.other"],
       [file("details")]: ['        yield {"id": r', '        raise ValueError()\n        yield {"id": r'],
       [file("onlylinks")]: raises,
+      "shop/pipelines.py": ["return item", "return {}"],
+      "shop/production.py": ["import *", "import"],
       [file("typo")]: ["yield {}", "yield respnse"],
       [file("more/pageless")]: ["def other(self", "def other(self,,"],
     });
@@ -110,6 +114,12 @@ class Spider(scrapy.Spider):
         ["gap", "onlylinks"],
       ]),
     );
+    const filesWith = (code) =>
+      swept.report.findings.flatMap((finding) => (finding.code === code ? finding.message.match(/\w+\.py/) : []));
+    expect([filesWith("syntaxError"), filesWith("parserWithoutPages")]).toEqual([
+      ["production.py", "pageless.py"],
+      ["pipelines.py"],
+    ]);
     const first = (source) => swept.sideEffects.find((change) => change.source === source);
     expect(first("cents")).toMatchObject({
       before: { $type: "integer", value: 10 },
