@@ -84,6 +84,7 @@ function ancestorsOf(part: Part): Part[] {
 function pathOf(part: Part, top?: Part): string {
   const steps = [part, ...ancestorsOf(part)];
   const below = top ? steps.slice(0, steps.indexOf(top)) : steps;
+  if (below.length === 0) return `${part.parent?.kind} ${part.kind}`;
   return below.map(({ kind, label, parent }) => `${parent?.kind} ${kind} ${label}`).join("<");
 }
 
