@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import type { Environment } from "../core/model/environment.ts";
+import { BuildError } from "../core/model/errors.ts";
 import { isCacheable } from "../core/model/outcome.ts";
 import type { Page } from "../core/model/page.ts";
 import { withVariablesFilled } from "../core/model/page.ts";
@@ -90,12 +91,22 @@ export class Runner {
   }
 }
 
-async function inOrder(pages: readonly Page[], parse: (page: Page) => Promise<PageResult>): Promise<PageResult[]> {
+type Parse = (page: Page) => Promise<PageResult>;
+
+async function inOrder(pages: readonly Page[], parse: Parse): Promise<PageResult[]> {
   const results: PageResult[] = [];
   for (const page of pages) {
-    const last = results.at(-1);
-    // Made-up pages are much alike, and each would take as long to time out. Their caller drops these copies.
-    results.push(page.madeUp && last && !isCacheable(last.outcome) ? last : await parse(page));
+    results.push(page.madeUp ? await parseMadeUp(page, results.at(-1), parse) : await parse(page));
   }
   return results;
+}
+
+/** Made-up pages are much alike, and each would take as long to time out. So one that does stands for those after it. */
+async function parseMadeUp(page: Page, last: PageResult | undefined, parse: Parse): Promise<PageResult> {
+  if (last && !isCacheable(last.outcome)) return last;
+  return parse(page).catch((error) => {
+    if (!(error instanceof BuildError)) throw error;
+    // It loads for the real page, so this is that page's outcome, and no broken build.
+    return { outcome: { kind: "failure", cause: "crashed", message: error.message }, hits: null, staged: null };
+  });
 }

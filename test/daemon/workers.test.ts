@@ -74,6 +74,28 @@ test("a worker with no config and no shared disk parses as the daemon would, or 
   expect((await worker.stop()).exitCode).toBe(0);
 });
 
+test("what-if finds the same through a worker as here", async () => {
+  const redis = await startRedis();
+  const { repo, home } = project({ pages: 1 });
+  const edits = "if (new Date().getMonth() === 11) record.title = '';\n    if (item.price > 900) record.price = 900;";
+  repo.commit("Cap prices", { "parse.mjs": parser(edits) });
+  const daemon = await startDaemon(home, { REDIS_URL: redis.url }, ["--port", "0", "--no-worker"]);
+  await remoteWorker(daemon, redis);
+  const { report } = await daemon.sweep({ baseline: "v1", candidate: "main" });
+  expect(report.madeUp.map(({ edit }) => edit)).toEqual([null, "item 1's `price` said 901"]);
+  const here = await home.sweepgate([
+    "sweep",
+    "--baseline",
+    "v1",
+    "--candidate",
+    "main",
+    "--no-cache",
+    "--local",
+    "--json",
+  ]);
+  expect(JSON.parse(here.stdout)).toMatchObject({ whatIf: report.whatIf, madeUp: report.madeUp });
+});
+
 test("a worker of another version is refused, and so is one with another token", async () => {
   const redis = await startRedis();
   const daemon = await startDaemon(project().home, { REDIS_URL: redis.url });

@@ -83,3 +83,26 @@ describe("each page gets the year that a new process would give it", () => {
     expect(new Set(records.map((record) => record.pid)).size).toBe(1);
   });
 });
+
+describe("made-up moments", () => {
+  const moments = [0, 1, 2].map((days) => page("", { now: newYear + days * 86_400_000, madeUp: { edits: [] } }));
+  const outcomesOf = (files) => newRunner().run(setupOf(files, adapterFor("parse.mjs")), moments, { fresh: true });
+
+  test("share a process though a library reads the clock as it loads, which is no reading of the parser's", async () => {
+    const { results } = await outcomesOf({
+      "node_modules/dates/index.js": "exports.loadedAt = Date.now();",
+      "parse.mjs": 'import "dates";\nexport const parse = () => [process.pid];',
+    });
+    expect(new Set(results.map(({ outcome }) => outcome.records[0])).size).toBe(1);
+    expect(results.map(({ staged }) => staged.readsClock)).toEqual([undefined, undefined, undefined]);
+  });
+
+  test("at which the build does not load are failures of those pages, and no broken build", async () => {
+    const expiring = `if (Date.now() > ${newYear}) throw new Error("expired");\nexport const parse = () => [1];`;
+    const { results } = await outcomesOf({ "parse.mjs": expiring });
+    expect(results.slice(0, 2)).toMatchObject([
+      { outcome: { records: [1] }, staged: { readsClock: true } },
+      { outcome: { cause: "crashed", message: expect.stringContaining("expired") } },
+    ]);
+  });
+});

@@ -130,10 +130,9 @@ export class Judgement {
   terms(): Terms {
     return {
       settings: { ...this.#settings, rules: this.#plan.commonRules ?? this.#settings.rules },
-      isAccountedFor: (difference, source) =>
-        sides.some((side) => this.#isUnstable(side, source, difference)) ||
-        this.#precedents.has(difference, source) ||
-        this.#isCovered(difference, source),
+      isExcused: (difference, source) =>
+        sides.some((side) => this.#isUnstable(side, source, difference)) || this.#isCovered(difference, source),
+      hasPrecedent: (difference, source) => this.#precedents.has(difference, source),
     };
   }
 

@@ -39,8 +39,10 @@ export function madeUpFor(side: Side, { real, now, changes }: MadeUpPage): Page 
 /** What judging the real pages has settled. */
 export interface Terms {
   settings: CompareSettings;
-  /** Whether a difference on a made-up page needs no word: it is declared, or the real pages show its like. */
-  isAccountedFor(difference: Difference, source: string): boolean;
+  /** Whether an intent or an approval covers a difference on a made-up page, or its field is unstable. */
+  isExcused(difference: Difference, source: string): boolean;
+  /** Whether the real pages show its like. */
+  hasPrecedent(difference: Difference, source: string): boolean;
 }
 
 export interface Reading {
@@ -53,21 +55,30 @@ export interface Reading {
 }
 
 /** Where only the baseline fails, the candidate has taken nothing away. */
-export function readRun({ real, baseline, candidate }: MadeUpRun, terms: Terms): Reading {
+export function readRun({ real, changes, baseline, candidate }: MadeUpRun, terms: Terms): Reading {
   const isAnswered = !baseline.outcome.unanswered?.length && !candidate.outcome.unanswered?.length;
   if (!isAnswered || baseline.outcome.kind !== "records") {
     const isCompared = isAnswered && candidate.outcome.kind === "records";
     return { isCompared, isFelt: isCompared, differences: [] };
   }
   const found = compareOutcomes(baseline.outcome, candidate.outcome, terms.settings).differences;
-  const onRealPage =
-    found.length > 0 ? compareOutcomes(real.baseline.outcome, real.candidate.outcome, terms.settings) : undefined;
-  const known = new Set(onRealPage?.differences.map(describe));
+  if (found.length === 0) return { isCompared: true, isFelt: false, differences: [] };
+
+  const onRealPage = compareOutcomes(real.baseline.outcome, real.candidate.outcome, terms.settings).differences;
+  const [known, places] = [new Set(onRealPage.map(describe)), new Set(onRealPage.map(placeOf))];
   const fresh = found.filter((difference) => !known.has(describe(difference)));
-  const differences = fresh.filter((difference) => !terms.isAccountedFor(difference, real.page.source));
+  const { source } = real.page;
+  // An edit runs new code, so it is to blame unless the real page already differs in that very place.
+  const isKnown = (one: Difference) =>
+    (changes.length === 0 || places.has(placeOf(one))) && terms.hasPrecedent(one, source);
+  const differences = fresh.filter((difference) => !isKnown(difference) && !terms.isExcused(difference, source));
   return { isCompared: true, isFelt: fresh.length > 0, differences };
 }
 
 export function describe({ kind, key, field, before, after }: Difference): string {
   return [kind, canonical(key), field, canonical(before), canonical(after)].join("\n");
+}
+
+function placeOf({ kind, field, baselineIndex }: Difference): string {
+  return `${kind} ${field} ${baselineIndex}`;
 }

@@ -1,5 +1,5 @@
 import type { Difference } from "../compare/compare.ts";
-import { likenessOf } from "../intents/sort.ts";
+import { likenessOf, stepsOf } from "../intents/sort.ts";
 import { entryOf } from "../model/collections.ts";
 
 /** A field with more moves than this has no fixed list of values, and any move is like them. */
@@ -11,16 +11,20 @@ const anyMove = "";
  * of the same tells nothing new.
  */
 export class Precedents {
-  readonly #moves = new Map<string, Set<string>>();
+  /** For each sort: its moves between words, and the steps that all its changes share. */
+  readonly #known = new Map<string, { moves: Set<string>; steps: string[] }>();
 
   add(change: Difference, source: string): void {
     const [sort, move] = likenessOf(change, source);
-    const moves = entryOf(this.#moves, sort, () => new Set());
-    moves.add(moves.size < mostMoves || moves.has(move) ? move : anyMove);
+    const known = entryOf(this.#known, sort, () => ({ moves: new Set(), steps: stepsOf(change) }));
+    known.moves.add(known.moves.size < mostMoves || known.moves.has(move) ? move : anyMove);
+    if (known.steps.length > 0) known.steps = stepsOf(change).filter((step) => known.steps.includes(step));
   }
 
   has(change: Difference, source: string): boolean {
     const [sort, move] = likenessOf(change, source);
-    return [move, anyMove].some((one) => this.#moves.get(sort)?.has(one));
+    const { moves = new Set(), steps = [] } = this.#known.get(sort) ?? {};
+    const stepsAlike = steps.length === 0 || stepsOf(change).some((step) => steps.includes(step));
+    return stepsAlike && (moves.has(move) || moves.has(anyMove));
   }
 }

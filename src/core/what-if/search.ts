@@ -48,6 +48,7 @@ export class Search {
   readonly reached = new Set<Goal>();
   readonly #differing = new Map<Goal, Differing>();
   readonly #starts: Start[] = [];
+  readonly #goals: Goal[];
   readonly #budget: number;
   readonly #whatIf: WhatIf;
   readonly #terms: Terms;
@@ -57,7 +58,8 @@ export class Search {
   #queue: Step[] = [];
   #spent = 0;
 
-  constructor(budget: number, whatIf: WhatIf, terms: Terms, run: RunMadeUp) {
+  constructor(goals: Goal[], budget: number, whatIf: WhatIf, terms: Terms, run: RunMadeUp) {
+    this.#goals = goals;
     this.#budget = budget;
     this.#whatIf = whatIf;
     this.#terms = terms;
@@ -129,10 +131,7 @@ export class Search {
     const start = this.#starts.find(({ real }) => real === run.real) as Start;
     const { isCompared } = readRun(run, this.#terms);
     if (isCompared) for (const side of sides) addHits(this.#whatIf.ran[side], run[side].hits ?? {});
-    const { reached, difference } = this.#judge(
-      run,
-      this.#starts.flatMap(({ goals }) => goals),
-    );
+    const { reached, difference } = this.#judge(run, this.#goals);
     for (const goal of reached) {
       this.reached.add(goal);
       if (difference && !this.#differing.has(goal)) this.#differing.set(goal, { run, difference });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { readRun } from "../../../src/core/what-if/made-up.ts";
 import { momentsOf } from "../../../src/core/what-if/moments.ts";
 import { addMoments } from "../../../src/core/what-if/other-moments.ts";
 import { noWhatIf } from "../../../src/core/what-if/what-if.ts";
@@ -120,4 +121,23 @@ describe("a difference at another moment", () => {
     );
     expect(sweep({ atNoon: [threw("RangeError: no such day"), live] }).report.verdict).toBe("pass");
   });
+});
+
+test.each([
+  ["the change that the real page has there", [150, 20], [15000, 20], []],
+  ["another step in the same place", [150, 20], [-1, 20], [-1]],
+  ["the same step in a record that the real page leaves alone", [10, 30], [1000, 3000], [3000]],
+])("on a varied page, what is told of %s", (_, before, after, told) => {
+  const priced = (prices) => prices.map((price, index) => ({ id: index + 1, price }));
+  const real = [priced([10, 20]), priced([1000, 20])];
+  const terms = judgePages([{ before: real[0], after: real[1] }]).judgement.terms();
+  const changes = [{ edits: [], words: "it were edited" }];
+  const run = {
+    real: realOf(...real),
+    now,
+    changes,
+    baseline: resultOf(priced(before)),
+    candidate: resultOf(priced(after)),
+  };
+  expect(readRun(run, terms).differences.map((difference) => difference.after)).toEqual(told);
 });

@@ -85,6 +85,18 @@ test("state that is kept between pages is found, even where both builds agree", 
   });
 });
 
+test("nor is the candidate blamed for it where only its own first run met the pages in the order that shows it", async () => {
+  const remembering = parserWith(
+    "const more = last?.[0].id === 1 ? last : [];\n  last = rows;\n  return [...more, ...rows];",
+    "let last;",
+  );
+  const project = await new Project({ "parse.mjs": remembering }).addPages([rows(1)]);
+  await project.write({ "parse.mjs": remembering.replaceAll("more", "earlier") }).sweep();
+  await project.addPages([rows(2)], { at: "2026-08-06" });
+  const { report } = await project.write({ "parse.mjs": remembering.replaceAll("more", "kept") }).sweep();
+  expect(report).toMatchObject({ verdict: "inconclusive", counts: { sideEffects: 0 }, gaps: [{ kind: "unstable" }] });
+});
+
 test("a parser that drops the records it has met is still held to the golden set", async () => {
   const once = (price) =>
     parserWith(
@@ -131,7 +143,7 @@ test("a parser that fetches for itself and hides the errors is not compared", as
   expect(stdout).toContain('- { url: "https://shop.example/item/1", file: PATH }');
 });
 
-test("a change that no snapshot reaches leaves its intent unmet, and its lines are named", async () => {
+test("a change that no snapshot reaches leaves its intent unmet, though a made-up page shows it", async () => {
   const images = (size) =>
     parserWith(
       "return rows.map((row) => (row.image ? withImage(row) : row));",
@@ -143,8 +155,8 @@ test("a change that no snapshot reaches leaves its intent unmet, and its lines a
     "a.intents.yaml": "intents: [{ id: big, reason: r, field: image, to: { matches: 200 } }]",
   });
   const { report, stdout } = await project.sweep();
-  expect(report).toMatchObject({ verdict: "fail", intents: [{ met: false }], proof: { exercised: { ok: false } } });
-  expect(stdout).toContain('parse.mjs:2  return { ...row, image: row.image + "?w=200" };');
+  expect(report).toMatchObject({ verdict: "fail", intents: [{ met: false }], proof: { changedLines: { varied: 1 } } });
+  expect(stdout).toContain("Only a made-up page shows a change that matches `big`.");
 
   project.write({
     "a.intents.yaml": "unexercised: [{ file: ./parse.mjs, function: withImage, reason: no page has one }]",

@@ -31,7 +31,7 @@ export async function tryVariations(asking: Asking): Promise<void> {
   const files = new Set(goals.map(({ file }) => file));
   const budget = sweeping.context.config.whatIf.variations * Math.min(files.size, mostBudgets);
 
-  const search = new Search(budget, whatIf, terms, (pages) => runs.run(pages));
+  const search = new Search(goals, budget, whatIf, terms, (pages) => runs.run(pages));
   const startsFrom = (pages: Map<Specimen, Goal[]>) =>
     Promise.all([...(budget > 0 ? pages : [])].map(([specimen, own]) => startFrom(asking, specimen, own, linesOf)));
   const nearest = nearestPages(goals, specimens, measured.evidence);
