@@ -46,6 +46,10 @@ export function remoteOf(command: Command): string | undefined {
   return ambient && !local ? daemonUrl(ambient) : undefined;
 }
 
+export function hasProject(command: Command): boolean {
+  return existsSync(namedConfig(command) ?? "sweepgate.yaml");
+}
+
 export function withSeat<T>(command: Command, work: (seat: Seat) => Promise<T>): Promise<T> {
   const url = remoteOf(command);
   return url === undefined ? withLocalSeat(command, work) : withRemoteSeat(command, url, work);
@@ -62,7 +66,7 @@ export async function withRemoteSeat<T>(command: Command, url: string, work: (se
   const client = new DaemonClient(url, process.env.SWEEPGATE_TOKEN?.trim());
   const seating = {
     flags: command.optsWithGlobals().remote === undefined ? [] : ["--remote", url],
-    hasProject: existsSync(namedConfig(command) ?? "sweepgate.yaml"),
+    hasProject: hasProject(command),
   };
   return withSeatedErrors(seating, () => work(new Seat(client, seating))).finally(() => client.close());
 }

@@ -95,7 +95,7 @@ class Authenticator {
 
   admit(request: FastifyRequest): Caller {
     const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
-    if (bearer !== undefined) return callerOf(this.#credentialOf(request, bearer));
+    if (bearer !== undefined) return callerOf(this.#credentialOf(request, bearer, " Check SWEEPGATE_TOKEN."));
     const caller = this.sessionOf(request);
     if (!caller) throw unauthorized('There is no token. Send one as "Authorization: Bearer TOKEN".');
     if (isWrite(request)) this.requireOwnOrigin(request);
@@ -135,12 +135,12 @@ class Authenticator {
     this.#setCookie(request, reply, "", 0);
   }
 
-  #credentialOf({ ip }: FastifyRequest, secret: string): Credential {
+  #credentialOf({ ip }: FastifyRequest, secret: string, wayOut = ""): Credential {
     const { settings, store } = this.#service;
     // `sweepgate ui` has a token of its own, and takes `SWEEPGATE_TOKEN` too.
     const isOwn = [this.#owner.token, settings.token].some((token) => token && isSame(secret, token));
     const found = this.#limiter.try(ip, secret, () => (isOwn ? this.#ownCredential() : tokenWithSecret(store, secret)));
-    if (!found) throw unauthorized("The token is wrong.");
+    if (!found) throw unauthorized(`The token is wrong.${wayOut}`);
     if (found.revokedAt !== null) throw unauthorized(`The token "${found.name}" was revoked. Ask for a new one.`);
     return found;
   }

@@ -12,8 +12,8 @@ import type { Service } from "../jobs/service/service.ts";
 import { saveConfigCommit } from "../store/daemon-files.ts";
 import type { ConfigSource } from "./config-sources.ts";
 
-/** An install may have failed only for the moment. */
-const retryAfterMs = 10 * 60_000;
+/** An install may have failed only for the moment, and a file may lack only an adapter that is about to be written. */
+const retryAfterMs = { remote: 10 * 60_000, local: 30_000 };
 /** The copy of a commit lies in the build cache, which keeps what was used within the last day. */
 const renewAfterMs = 12 * 3_600_000;
 
@@ -24,7 +24,7 @@ export class ConfigFollower {
   readonly #onChange: () => Promise<void>;
   readonly #inTurn = pLimit(1);
   #version: string | undefined;
-  #refused: { version: string; at: Instant } | undefined;
+  #refused: { version: string; until: Instant } | undefined;
   #loadedAt = Date.now();
   #unreachableSince: Instant | undefined;
 
@@ -44,7 +44,7 @@ export class ConfigFollower {
   refresh(): Promise<void> {
     return this.#inTurn(async () => {
       const version = await this.#look();
-      const isRefused = version === this.#refused?.version && Date.now() - (this.#refused?.at ?? 0) < retryAfterMs;
+      const isRefused = this.#refused && this.#refused.version === version && Date.now() < this.#refused.until;
       if (version === this.#version) this.#recover();
       else if (version !== undefined && !isRefused) await this.#takeUp(version);
       await this.#renew();
@@ -99,7 +99,7 @@ export class ConfigFollower {
   }
 
   #refuse(version: string, why: string): void {
-    this.#refused = { version, at: Date.now() };
+    this.#refused = { version, until: Date.now() + retryAfterMs[this.#source.isRemote ? "remote" : "local"] };
     const summary = `${why.replace(/\nCorrect it and rerun\.$/, "")}\n${this.#whatStays()}`;
     this.#service.log.error(`The new config is not taken up. ${summary}`);
     alertOnProblem(this.#service, "the config", errorFingerprint(why), { title: "The new config is invalid", summary });

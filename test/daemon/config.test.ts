@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { ConfigFollower } from "../../src/daemon/config-follower.ts";
 import { repositorySource } from "../../src/daemon/config-sources.ts";
 import { contextWith } from "../../src/jobs/context.ts";
+import { repinGolden } from "../../src/jobs/golden/repin.ts";
 import { resolveSpec } from "../../src/jobs/parsing/builds.ts";
 import { RepositoryConfig } from "../../src/jobs/repository-config.ts";
 import { readSettings } from "../../src/jobs/service/settings.ts";
@@ -92,6 +93,7 @@ test("a config in a subfolder, whose sources module imports a package, is read f
     origin: { commit, subfolder: "app" },
     adapter: { file: "check/adapter.mjs" },
   });
+  expect(() => repinGolden(service, "one", { absent: true, reason: "Why" })).toThrow("Run this in a clone");
   await expect(following(`file://${repo.path}`)).rejects.toThrow("has no sweepgate.yaml");
 });
 
@@ -123,10 +125,7 @@ test("on a server with only the repository's URL, commands run the build in serv
       cases: [{ id: "one", text: page(1), record: { id: "1-1" }, expect: { price: 100 } }],
     }),
   });
-  const run = (...words) => server.sweepgate(words, { SWEEPGATE_REPO: `file://${repo.path}` });
-  const scored = await run("golden", "eval");
+  const scored = await server.sweepgate(["golden", "eval"], { SWEEPGATE_REPO: `file://${repo.path}` });
   expect(scored).toMatchObject({ exitCode: 0, stderr: expect.stringContaining("Report: snapshots/reports/eval/") });
-  const repinned = await run("golden", "repin", "one", "--set", "price=1", "--reason", "Why");
-  expect(repinned).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("Run this in a clone") });
   expect(readdirSync(server.path)).toEqual(["snapshots"]);
 });

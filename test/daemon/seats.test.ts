@@ -9,12 +9,16 @@ import { Seat } from "../../src/cli/seat.ts";
 import { sha256 } from "../../src/core/model/hash.ts";
 import { seatedReport, seatedText } from "../../src/core/text/seat.ts";
 import { DaemonClient } from "../../src/daemon/client.ts";
+import { pruneNow, readSnapshot, readSnapshots, verifyNow } from "../../src/jobs/operations/snapshots.ts";
+import { readDrift } from "../../src/jobs/operations/sources.ts";
+import { readOutcomes, readSweeps } from "../../src/jobs/operations/sweeps.ts";
 import { importPaths } from "../../src/jobs/snapshots/import.ts";
 import { pullSnapshots } from "../../src/jobs/snapshots/pull.ts";
 import { verifyStore } from "../../src/jobs/snapshots/verify.ts";
 import { slackMessage } from "../../src/notify/slack-message.ts";
 import { postToSlack } from "../../src/notify/webhook.ts";
 import { listCaptures, listSnapshots, setQuarantine } from "../../src/store/snapshots.ts";
+import { listSweeps } from "../../src/store/sweeps.ts";
 import { token } from "../support/daemon.ts";
 import { Folder } from "../support/folder.ts";
 import { startRelay } from "../support/relay.ts";
@@ -61,16 +65,27 @@ test("a command prints and exits alike on the daemon's machine and from an empty
   const swept = await there(["sweep", "--baseline", "v1", "--candidate", "main"]);
   expect((await home.sweepgate(["show", "--brief"])).stdout).toBe(swept.stdout);
 
-  const essentials = ({ exitCode, stdout, stderr }) => ({ exitCode, stdout, stderr });
-  for (const words of [
-    ["show", "none", "--json"],
-    ["snapshots", "export", "all.warc"],
-  ]) {
-    const [near, far] = await Promise.all([home.sweepgate(words), there(words)]);
-    expect(essentials(far)).toEqual(essentials(near));
-  }
-  expect(elsewhere.read("all.warc")).toContain(page(1));
-  expect(elsewhere.read("all.warc").length).toBe(home.read("all.warc").length);
+  const [near, far] = await Promise.all([
+    home.sweepgate(["show", "none", "--json"]),
+    there(["show", "none", "--json"]),
+  ]);
+  expect(far).toMatchObject({ exitCode: 1, stdout: near.stdout, stderr: near.stderr });
+
+  // The other commands print what these give, and nothing else.
+  const client = new DaemonClient(daemon.url, token);
+  onTestFinished(() => client.close());
+  const { id } = listSnapshots(daemon.store)[0];
+  const calls = [
+    [readSweeps, { limit: 5 }],
+    [readOutcomes, { sweep: listSweeps(daemon.store, 1)[0].id, snapshot: id }],
+    [readSnapshot, { id, part: "blob" }],
+    [readSnapshots, {}],
+    [readDrift, { sources: ["shop"] }],
+    [verifyNow, {}],
+    [pruneNow, { dryRun: true }],
+  ];
+  for (const call of calls)
+    expect(await new Seat(client, remote).perform(...call)).toEqual(await new Seat(daemon, remote).perform(...call));
 });
 
 test("a pull moves each page once, goes on after it was cut off, and follows the daemon's quarantine", async () => {

@@ -169,17 +169,16 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
   branch("drop-west");
   laptop.commit("Drop west", { "sweepgate.yaml": configOf(site, ["north", "south"]), "shops/west.mjs": null });
   push();
+  laptop.commit("Not pushed yet");
   const [adding, dropping] = await Promise.all([
     ci(laptop, `sweepgate sweep --candidate add-east ${remote}`, 3),
     ci(laptop, `sweepgate sweep --candidate drop-west ${remote}`, 2),
   ]);
   expect(asked).not.toContain("/east");
+  expect([adding, dropping].map(({ stderr }) => stderr.includes("not pushed"))).toEqual([false, true]);
   // The daemon keeps this approval, and it outlives the merge with the other branch.
   await lead(nowhere, offered(dropping.stdout, "accept"));
-  laptop.git("switch", "--quiet", "add-east");
   expect(adding.stdout).toContain("Give its source a page");
-  await ci(laptop, "sweepgate capture east --local", 0, ambient);
-  expect((await ci(laptop, "sweepgate sweep", 0, ambient)).stdout).toContain("east is new: 3 records");
   merge("drop-west");
   merge("add-east");
   asked.length = 0;

@@ -1,5 +1,4 @@
-import { spawnSync } from "node:child_process";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { Command } from "commander";
 import { displayName } from "../../config/yaml-file.ts";
 import type { Approval } from "../../core/intents/approval.ts";
@@ -11,6 +10,7 @@ import type { AcceptRequest } from "../../jobs/review/accept.ts";
 import { ApprovalFiles } from "../../jobs/review/approval-files.ts";
 import { makeOutFolder } from "../../jobs/sweep/report-files.ts";
 import { collect } from "../arguments.ts";
+import { checkoutHolding } from "../checkout.ts";
 import { remark } from "../output.ts";
 import { addSeatOptions, type Seat, withSeat } from "../seat.ts";
 import { printVerdict, readSeatedSweep, writeReportFiles } from "../sweep-output.ts";
@@ -62,16 +62,10 @@ export default function addAccept(program: Command): void {
 
 /** Undefined where no file can be written, and the store keeps the approval. */
 function filesFor(seat: Seat, { approvalPlace, origin }: SweepReading, named?: string): ApprovalFiles | undefined {
+  // On a branch without the change, the approval would be merged first, and so be spent before its time.
   const place = seat.daemon ? { ...approvalPlace, home: checkoutHolding(origin), file: undefined } : approvalPlace;
   const file = named ?? place.file;
   return (place.home ?? file) ? new ApprovalFiles({ ...place, file }) : undefined;
-}
-
-/** The parser's folder in the checkout that we are in. On a branch without the change, the approval would be spent early. */
-function checkoutHolding(origin: SweepReading["origin"]): string | undefined {
-  const git = (...words: string[]) => spawnSync("git", words, { encoding: "utf8" });
-  if (origin.kind !== "git" || git("merge-base", "--is-ancestor", origin.commit, "HEAD").status !== 0) return undefined;
-  return join(git("rev-parse", "--show-toplevel").stdout.trim(), origin.subfolder);
 }
 
 function writeCopy(files: ApprovalFiles, approval: Approval): ApprovalFiles | undefined {

@@ -13,9 +13,10 @@ import { reportToGitHub } from "../../jobs/sweep/github.ts";
 import { makeOutFolder, removeReportFiles } from "../../jobs/sweep/report-files.ts";
 import { sweepNow } from "../../jobs/sweep/sweep.ts";
 import { collect, instantFlag } from "../arguments.ts";
+import { isAheadOf } from "../checkout.ts";
 import { interruptSignal } from "../interrupt.ts";
 import { print, printJson, remark } from "../output.ts";
-import { addSeatOptions, remoteOf, type Seat, withLocalSeat, withRemoteSeat } from "../seat.ts";
+import { addSeatOptions, hasProject, remoteOf, type Seat, withLocalSeat, withRemoteSeat } from "../seat.ts";
 import { markdownOf, printVerdict, readSeatedSweep, withSweepProgress, writeReportFiles } from "../sweep-output.ts";
 
 interface Flags {
@@ -71,7 +72,13 @@ export default function addSweep(program: Command): void {
         await removeReportFiles(flags.out);
       }
       if (url === undefined) return withLocalSeat(command, (seat, context) => sweepHere(seat, context, flags));
-      if (!needsThisMachine(flags)) return withRemoteSeat(command, url, (seat) => sweepThere(seat, flags));
+      const isInProject = hasProject(command);
+      if (!needsThisMachine(flags, isInProject)) return withRemoteSeat(command, url, (seat) => sweepThere(seat, flags));
+      if (!isInProject) {
+        throw new UserError(
+          "A daemon sweeps only what is pushed, and there is no sweepgate.yaml here. Run this in a clone, or name a revision with --candidate.",
+        );
+      }
       await withLocalSeat(command, async (seat, context) => {
         const baseline = await withRemoteSeat(command, url, (remote) => pullFirst(remote, context, flags));
         await sweepHere(seat, context, { ...flags, baseline }, true);
@@ -79,10 +86,12 @@ export default function addSweep(program: Command): void {
     });
 }
 
-/** A daemon sees only what is pushed. */
-function needsThisMachine({ name, baseline, candidate, intents, snapshots, watch, bisect }: Flags): boolean {
-  const isLocalBuild = candidate === undefined || [baseline, candidate].some((spec) => spec?.includes(":"));
-  return name === undefined && Boolean(isLocalBuild || intents || snapshots || watch || bisect);
+/** A daemon sees only what is pushed, and its `HEAD` is not a clone's. */
+function needsThisMachine(flags: Flags, isInProject: boolean): boolean {
+  const { name, baseline = "", candidate, intents, snapshots, watch, bisect } = flags;
+  const isLocal = (spec: string) => spec.includes(":") || (isInProject && /^(HEAD\b|@)/.test(spec));
+  const hasLocalBuild = candidate === undefined || isLocal(candidate) || isLocal(baseline);
+  return name === undefined && Boolean(hasLocalBuild || intents || snapshots || watch || bisect);
 }
 
 /** Returns the baseline as this machine knows it. */
@@ -127,7 +136,10 @@ async function sweepThere(seat: Seat, flags: Flags): Promise<void> {
   );
   if (state === "skipped") return flags.json ? printJson({ id, state, headline: whySkipped }) : print(whySkipped);
   const reading = await readSeatedSweep(seat, id);
-  const subfolder = reading.origin.kind === "git" ? reading.origin.subfolder : "";
+  const { commit, subfolder = "" } = reading.origin.kind === "git" ? reading.origin : {};
+  if (commit && flags.candidate && isAheadOf(flags.candidate, commit)) {
+    remark(visible(`warning: Your ${flags.candidate} has commits that are not pushed, and so were not swept.`));
+  }
   await announce(seat, reading, flags, resolve(process.env.GITHUB_WORKSPACE ?? "", subfolder));
 }
 

@@ -5,7 +5,6 @@ import { changeSetPath } from "../../store/change-sets.ts";
 import { changeBatches, listChanges } from "../../store/changes.ts";
 import { listPromotions } from "../../store/decisions.ts";
 import { listSweeps } from "../../store/sweeps.ts";
-import { accept } from "../review/accept.ts";
 import { approvalPlaceOf } from "../review/approval-files.ts";
 import { findPage, finishedSweep, hasNextStep } from "../sweep/finished.ts";
 import { type Call, operation } from "./operation.ts";
@@ -98,6 +97,7 @@ export const acceptChanges = operation({
     isFiled: z.boolean(),
   }),
   async run(context, { sweep, isFiled, ...request }, { emit }: Call<Approval>) {
+    const { accept } = await import("../review/accept.ts");
     const finished = finishedSweep(context, sweep);
     const { approval, release } = await accept(context, finished, request, isFiled ? emit : undefined);
     return { approval, release };
