@@ -71,8 +71,8 @@ export async function startDaemon(context: Context, source: ConfigSource, option
     const queue = new JobQueue(service, workers, handlers);
     const scheduler = new CronScheduler(service, () => queue.wake());
     const follower = new ConfigFollower(service, source, async () => {
-      await pinFirstBaseline(service);
       scheduler.follow();
+      await pinFirstBaseline(service);
     });
     service.refreshConfig = () => follower.refresh();
     undo.push(
