@@ -122,10 +122,10 @@ async function growth() {
   });
 }
 
-/** Pulls 20,000 snapshots from a daemon into an empty store, and then again. */
+/** Pulls 100 days of 200 sources from a daemon into an empty store, and then again. */
 async function pulls() {
-  const [server, laptop] = [await openProject(2000), await openProject(2000)];
-  for (let day = 0; day < days; day++) await captureDay(server, day);
+  const [server, laptop] = [await openProject(200), await openProject(200)];
+  for (let day = 0; day < 100; day++) await captureDay(server, day);
   env.SWEEPGATE_TOKEN = "a-token-for-the-benchmark";
   const words = [join(checkout, "dist/cli/main.js"), "daemon", "--port", "0"];
   const daemon = execa(process.execPath, words, { cwd: server.home, env, reject: false });

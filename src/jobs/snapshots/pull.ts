@@ -48,12 +48,13 @@ export async function pullSnapshots(
     await pullCaptures(pull, ids);
   }
 
-  // Only what the daemon holds follows it. A page that was captured here keeps its own state.
-  const shared = new Set(index.captures.flatMap(([, key]) => held.get(key)?.snapshots ?? []));
   const reasons = new Map(index.quarantined);
+  const onlyHere = new Set(quarantineReasons(store).flatMap(([id]) => (reasons.has(id) ? [] : id)));
   store.db.transaction(() => {
-    for (const [id] of quarantineReasons(store))
-      if (shared.has(id) && !reasons.has(id)) followQuarantine(store, id, null);
+    // Only what the daemon holds is released with it. A page that was captured here keeps its own state.
+    for (const [, key] of onlyHere.size > 0 ? index.captures : []) {
+      for (const id of held.get(key)?.snapshots ?? []) if (onlyHere.has(id)) followQuarantine(store, id, null);
+    }
     for (const [id, reason] of reasons) followQuarantine(store, id, reason);
     savePulledDecisions(store, index.decisions);
   });
