@@ -13,6 +13,9 @@ import sys
 if sys.version_info < (3, 9):  # noqa: UP036
     sys.exit("Sweepgate needs Python 3.9 or later, and " + sys.executable + " is " + sys.version.split()[0] + ".")
 
-from .adapter import Build, Page
+# Sweepgate turns bytecode off for the user's folders. This package is loaded for every process, so it keeps its own.
+sys.dont_write_bytecode = False
+
+from .adapter import Build, Page  # noqa: E402
 
 __all__ = ["Build", "Page"]

@@ -13,7 +13,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from .counters import Counters
-from .inputs import Inputs, file_of, is_installed
+from .inputs import THIS_PACKAGE, Inputs, file_of, is_installed
 
 NO_CRAWLS = (
     "A Scrapy crawl cannot run on a stored page, since its reactor starts only once and waits for the network. "
@@ -41,8 +41,9 @@ class Imports:
                 with inputs.unwatched():
                     source = loader.get_data(path)
                 return counters.compile(path, source) if counters else compile(source, path, "exec", dont_inherit=True)
-            # A new virtualenv may have no bytecode, and compiling Scrapy takes seconds. No other folder is ours.
-            sys.dont_write_bytecode = not (path.startswith(inputs.top) and is_installed(path))
+            # A new virtualenv may have no bytecode, and compiling Scrapy takes seconds.
+            is_in_virtualenv = path.startswith(inputs.top) and is_installed(path)
+            sys.dont_write_bytecode = not (is_in_virtualenv or path.startswith(THIS_PACKAGE))
             return get_code(loader, name)
 
         def exec_own_module(loader: SourceFileLoader, module: ModuleType) -> None:

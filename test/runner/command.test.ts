@@ -150,7 +150,7 @@ class Element: # As lxml has it: its text is in neither its attributes nor its c
       { "shop/dates.py": `import functools\nfrom datetime import date\n${code}` },
       "import os\ndef setup(build):\n  year = build.import_module('shop.dates').year\n  return lambda page: [[year(), os.getpid()]]",
     );
-    const { results, trace } = await runner.run(setup, [page(), page("", { now: june })]);
+    const { results, trace } = await runner.run(setup, [page(), page("", { now: june, source: "other" })]);
     const records = results.map(({ outcome }) => outcome.records[0]);
     expect(records.map(([year]) => year)).toEqual([2026, 2025]);
     expect(new Set(records.map(([, pid]) => pid)).size).toBe(processes);

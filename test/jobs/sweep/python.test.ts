@@ -62,13 +62,14 @@ class Spider(scrapy.Spider):
   const file = (name) => `shop/spiders/${name}.py`;
   const scrapyProject = () =>
     pythonProject({
-      "sweepgate.yaml": config(Object.keys(spiders)),
+      "sweepgate.yaml": config([...Object.keys(spiders), "late"]),
       "adapter.py": "from sweepgate.scrapy import spiders\nsetup = spiders()",
       "scrapy.cfg": "[settings]\ndefault = shop.settings",
       "shop/settings.py":
         'SPIDER_MODULES = ["shop.spiders"]\nUSER_AGENT = "old"\nITEM_PIPELINES = {"shop.pipelines.Tidy": 1}',
       "shop/pipelines.py": "class Tidy:\n    def process_item(self, item, spider): return item",
       "shop/production.py": 'from .settings import *\nUSER_AGENT = "old"',
+      [file("renamed")]: spider("early", "yield row"),
       [file("more/pageless")]: spider("pageless", "yield row"),
       ...Object.fromEntries(Object.entries(spiders).map(([name, body]) => [file(name), spider(name, body)])),
     });
@@ -86,6 +87,7 @@ class Spider(scrapy.Spider):
     expect(report).toMatchObject({ verdict: "pass", proof: { changedLines: { total: 1, run: 1, outside: 2 } } });
     expect(report.gaps.map(({ source, kind, matters }) => [source, kind, matters])).toEqual([
       ["dead", "empty", false],
+      ["late", "empty", false],
       ["onlylinks", "unanswered", false],
     ]);
   });
@@ -99,6 +101,7 @@ class Spider(scrapy.Spider):
       [file("links")]: ["self.detail", "self.other"],
       [file("details")]: ['        yield {"id": r', '        raise ValueError()\n        yield {"id": r'],
       [file("onlylinks")]: raises,
+      [file("renamed")]: ["early", "late"],
       "shop/pipelines.py": ["return item", "return {}"],
       "shop/production.py": ["import *", "import"],
       [file("typo")]: ["yield {}", "yield respnse"],
@@ -120,6 +123,7 @@ class Spider(scrapy.Spider):
       ["production.py", "pageless.py"],
       ["pipelines.py"],
     ]);
+    expect(swept.report.sources.new).toMatchObject([{ source: "late", records: 3 }]);
     const first = (source) => swept.sideEffects.find((change) => change.source === source);
     expect(first("cents")).toMatchObject({
       before: { $type: "integer", value: 10 },
