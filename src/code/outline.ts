@@ -151,5 +151,15 @@ function declaredNames(declaration: Syntax): string[] {
 /** Whether making this value runs code that could change something else. */
 function mayHaveEffect(value: Syntax): boolean {
   if (isFunction(value)) return false;
+  if (onlyBuildsTable(value)) return children(value, "arguments").some(mayHaveEffect);
   return callsOut.test(value.type) || childNodes(value).some(mayHaveEffect);
+}
+
+/** `new Set([...])`, `new Map([...])` or `Object.freeze({...})`. */
+function onlyBuildsTable(value: Syntax): boolean {
+  const isWrittenOut = children(value, "arguments").every(({ type }) => /^(Array|Object)Expression$/.test(type));
+  const callee = child(value, "callee");
+  const maker =
+    callee?.type === "MemberExpression" ? `${nameOf(child(callee, "object"))}.${nameOf(callee)}` : nameOf(callee);
+  return isWrittenOut && ["Set", "Map", "Object.freeze"].includes(maker ?? "");
 }

@@ -3,7 +3,7 @@ import type { Environment } from "../core/model/environment.ts";
 import { BuildError } from "../core/model/errors.ts";
 import { isCacheable } from "../core/model/outcome.ts";
 import type { Page } from "../core/model/page.ts";
-import { withVariablesFilled } from "../core/model/page.ts";
+import { withParamsEdited, withVariablesFilled } from "../core/model/page.ts";
 import type { PageResult, Placement, ReadBlob, RunResult } from "../core/model/run.ts";
 import { BatchRun } from "./batch-run.ts";
 import { encodePage } from "./messages.ts";
@@ -45,7 +45,7 @@ export class Runner {
 
   /** A parser's failure is an outcome. A build that cannot be loaded rejects with a `BuildError`. */
   async run(setup: RunSetup, given: readonly Page[], options: RunnerOptions = {}): Promise<RunResult> {
-    const pages = given.map((page) => withVariablesFilled(page, this.#environment));
+    const pages = given.map((page) => withVariablesFilled(withParamsEdited(page), this.#environment));
     const { fresh, keptAs, stage, pagesToCome, answer, onPage } = options;
     options.signal?.throwIfAborted();
     const real = withRealPaths(setup);

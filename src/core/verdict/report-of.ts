@@ -92,6 +92,12 @@ export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: 
     ({ id, approval, matched, later, nearMisses }) =>
       !approval || matched + later + nearMisses.length > 0 || waivers.used.has(id) || judgement.coveringMadeUp.has(id),
   );
+  for (const { id, met, matched, nearMisses } of body.intents) {
+    if (!met && matched === 0 && judgement.coveringMadeUp.has(id))
+      nearMisses.push(
+        `Only a made-up page shows a change that matches \`${id}\`. If that is enough, give it \`count: { min: 0 }\`.`,
+      );
+  }
   const findings = [...findingsOf(body, doubts), ...returning.map(({ release }) => rolledBackFinding(release, body))];
   // On the default branch with the change committed, a stray file must not turn "nothing was compared" into a pass.
   const isIdle = plan.baselineIsHead && evidence.isUnedited && groups.length + newSources.size + findings.length === 0;

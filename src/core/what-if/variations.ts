@@ -19,8 +19,21 @@ export interface Variation {
 
 /** The ways to vary a body, the likeliest to reach the hinted code first. `owner` is "the page", or names a response. */
 export function variationsOf(body: Body, owner: string, records: readonly Json[], hints: Hints): Variation[] {
+  return [...ofParts(body, owner, records, hints), ...ofWhole(body, owner, hints)].sort((a, b) => a.cost - b.cost);
+}
+
+/** The ways to vary a source's `params`, which must stay an object. */
+export function variationsOfParams(body: Body, hints: Hints): Variation[] {
+  const isInside = ({ edits }: PageChange) => edits.every((edit) => "start" in edit && edit.start > 0);
+  return ofParts(body, "the params", [], hints).map(({ cost, changes }) => ({
+    cost,
+    changes: () => changes().filter(isInside),
+  }));
+}
+
+function ofParts(body: Body, owner: string, records: readonly Json[], hints: Hints): Variation[] {
   const items = itemsOf(body, records, mostItems);
-  const ofSlots = slotsOf(body, items, hints).flatMap(({ cost, places }) => {
+  return slotsOf(body, items, hints).flatMap(({ cost, places }) => {
     const [first, second] = places as [Place, Place?];
     const [sample] = first.parts;
     const isItem = sample === first.item?.part;
@@ -38,7 +51,6 @@ export function variationsOf(body: Body, owner: string, records: readonly Json[]
       changes: () => places.flatMap((place) => changeAt(place, alteration, body, owner) ?? []),
     }));
   });
-  return [...ofSlots, ...ofWhole(body, owner, hints)].sort((a, b) => a.cost - b.cost);
 }
 
 function changeAt({ item, parts }: Place, alteration: Alteration, body: Body, whose: string): PageChange | undefined {
@@ -53,7 +65,7 @@ function changeAt({ item, parts }: Place, alteration: Alteration, body: Body, wh
   const owner = item ? `item ${item.number}` : whose;
   const written = nameOf(parts[0], item?.part);
   const name = edits.length > 1 ? written.replaceAll("[0]", "[]") : written;
-  const subject = name ? `${owner}'s \`${name}\`` : owner;
+  const subject = name ? `${owner}${owner.endsWith("params") ? "'" : "'s"} \`${name}\`` : owner;
   const dropped = name ? `${owner} had no \`${name}\`` : `${owner} were gone`;
   return { edits, words: says === undefined ? dropped : `${subject} ${says}`, item: item?.number, planted };
 }

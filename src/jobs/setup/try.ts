@@ -7,7 +7,7 @@ import type { Edit } from "../../core/model/edit.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { isObject, type Json } from "../../core/model/json.ts";
 import type { Outcome } from "../../core/model/outcome.ts";
-import type { Page } from "../../core/model/page.ts";
+import { type Page, paramsBody } from "../../core/model/page.ts";
 import type { PageResult } from "../../core/model/run.ts";
 import { formatInstant, type Instant } from "../../core/model/time.ts";
 import type { Trial } from "../../core/model/trial.ts";
@@ -84,7 +84,7 @@ async function trial(
 }
 
 function withEdits(page: Page, edits: Edit[]): Page {
-  const blobs = [page, ...page.recorded, ...page.declared].map(({ blob }) => blob);
+  const blobs = [page, paramsBody(page), ...page.recorded, ...page.declared].map(({ blob }) => blob);
   if (edits.every((edit) => blobs.some((blob) => blob?.startsWith(edit.blob)))) return { ...page, madeUp: { edits } };
   throw new UserError("--edit is for another page than this one. Copy the whole command from the sweep's report.");
 }

@@ -5,7 +5,7 @@ const mostEntries = 500;
 
 type Key = string | number;
 
-/** An object, an array or a Map that is written out at the top level of a file. */
+/** An object, an array, a Map or a Set that is written out at the top level of a file. */
 export interface Table {
   node: Node;
   entries: { key: Key; node: Node }[];
@@ -60,10 +60,12 @@ function pairsOf(table: Node): { key?: Key; node?: Node | null; value?: Node | n
   }
   if (table.type === "ArrayExpression" && table.elements.every((node) => node?.type !== "SpreadElement"))
     return table.elements.map((node, key) => ({ key, node, value: node }));
-  const [rows] = table.type === "NewExpression" && nameOf(table.callee) === "Map" ? table.arguments.map(plain) : [];
+  const maker = table.type === "NewExpression" ? nameOf(table.callee) : undefined;
+  const [rows] =
+    table.type === "NewExpression" && (maker === "Map" || maker === "Set") ? table.arguments.map(plain) : [];
   if (rows?.type !== "ArrayExpression") return [];
   return rows.elements.map((node) => {
-    const [key, value] = node?.type === "ArrayExpression" ? node.elements : [];
+    const [key, value] = maker === "Set" ? [node, node] : node?.type === "ArrayExpression" ? node.elements : [];
     return { key: key?.type === "Literal" ? nameOf(key) : undefined, node, value };
   });
 }
@@ -76,7 +78,7 @@ function nameOf(node: Node): Key | undefined {
 
 /** Has a table call `mark` with the index in `keys` of each entry that is read. It stays the same object. */
 export function watchTable<T extends object>(table: T, keys: Key[], mark: (index: number) => void): T {
-  if (table instanceof Map) return watchMap(table, keys, mark);
+  if (table instanceof Map || table instanceof Set) return watchMethods(table, keys, mark);
   for (const [index, key] of keys.entries()) {
     const descriptor = Object.getOwnPropertyDescriptor(table, key);
     if (!descriptor?.writable) continue;
@@ -94,14 +96,15 @@ export function watchTable<T extends object>(table: T, keys: Key[], mark: (index
   return table;
 }
 
-function watchMap<T extends Map<unknown, unknown>>(map: T, keys: Key[], mark: (index: number) => void): T {
-  for (const method of ["get", "has", "keys", "values", "entries", "forEach", Symbol.iterator] as const) {
-    const readsOne = method === "get" || method === "has";
+function watchMethods<T extends object>(table: T, keys: Key[], mark: (index: number) => void): T {
+  for (const name of ["get", "has", "keys", "values", "entries", "forEach", Symbol.iterator]) {
+    const method = Reflect.get(table, name);
+    const readsOne = name === "get" || name === "has";
     const value = (...values: unknown[]) => {
       for (const [index, key] of keys.entries()) if (!readsOne || key === values[0]) mark(index);
-      return Reflect.apply(Map.prototype[method], map, values);
+      return Reflect.apply(method as () => unknown, table, values);
     };
-    Object.defineProperty(map, method, { value, configurable: true, writable: true });
+    if (method) Object.defineProperty(table, name, { value, configurable: true, writable: true });
   }
-  return map;
+  return table;
 }

@@ -57,6 +57,7 @@ describe("code that no stored page runs", () => {
     guard: [each("title: row.title.trim()"), each('title: (row.title ?? "").trim()')],
     chain: [each("shop: row.shop.name"), each("shop: row.shop?.name")],
     respelt: [each("price: row.price ? row.price : null"), each("price: !row.price ? null : row.price")],
+    unread: ["a", "b"].map((word) => site(undefined, `export const words = new Set(["${word}"]);`)),
     logs: [site(), site("if (rows.length > 1e6) console.warn(rows.length);\n  return rows;")],
     global: [site(), site("if (!rows) return nothing;\n  return rows;", "globalThis.nothing = [];")],
     entry: [
@@ -105,6 +106,12 @@ describe("code that no stored page runs", () => {
       "untested",
       /sites\/unused.json, not even a varied one: JPY: 90/,
     ],
+    params: [
+      site(),
+      site("if (page.params.legacy) return [];\n  return rows;"),
+      "whatIf",
+      /If the params had `legacy: true`, only the old build/,
+    ],
     offline: [
       detail("null"),
       detail('""'),
@@ -113,7 +120,7 @@ describe("code that no stored page runs", () => {
     ],
     nothing: [
       site(),
-      site("if (page.params.legacy) return [];\n  return rows;"),
+      site("if (globalThis.legacy) return [];\n  return rows;"),
       "untested",
       /not even a varied one: line 6 \(in parser\)/,
     ],

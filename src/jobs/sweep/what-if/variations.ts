@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { readIfFile } from "../../../builds/packages.ts";
 import { recordsOf } from "../../../core/compare/compare.ts";
 import { entryOf } from "../../../core/model/collections.ts";
+import { paramsBody } from "../../../core/model/page.ts";
 import { changedParts } from "../../../core/proof/standings.ts";
 import { pageEncoding } from "../../../core/text/page-text.ts";
 import { clip } from "../../../core/text/words.ts";
@@ -64,7 +65,7 @@ async function startFrom(
   linesOf: LinesOf,
 ): Promise<Start> {
   const { Body } = await import("../../../core/what-if/body.ts");
-  const { variationsOf } = await import("../../../core/what-if/variations.ts");
+  const { variationsOf, variationsOfParams } = await import("../../../core/what-if/variations.ts");
   const { real, bytes, weight } = await readSpecimen(sweeping, specimen);
   const { page } = real;
   const hints = hintsFor(goals, specimen, measured.evidence, linesOf);
@@ -77,6 +78,10 @@ async function startFrom(
   for (const { blob, url, headers } of responses.slice(0, mostResponses)) {
     const body = await sweeping.context.store.blobs.get(blob as string);
     variations.push(...vary(blob as string, body, pageEncoding(body, headers), `the response from ${clip(url, 80)}`));
+  }
+  if (!real.baselinePage && goals.some(({ isRequired }) => isRequired)) {
+    const params = paramsBody(page);
+    variations.push(...variationsOfParams(new Body(params.blob, params.bytes, "utf-8"), hints));
   }
   return { real, goals, weight, variations: variations.sort((a, b) => a.cost - b.cost) };
 }
