@@ -12,6 +12,8 @@ import { displayName, openYaml, parseYaml, type YamlFile, yamlText } from "./yam
 export interface Repin {
   /** Fields to label. Others keep their labels. */
   set?: JsonObject;
+  /** Fields whose labels go. */
+  unset?: string[];
   absent?: boolean;
   reason: string;
 }
@@ -43,6 +45,11 @@ export function repinCase(file: string, zone: string, id: string, repin: Repin):
   const yaml = openYaml(file);
   const node = yaml.document.getIn(["cases", index]);
   if (!was || !isMap(node)) throw unknownCase(before, id);
+  const unknown = repin.unset?.find((field) => !Object.hasOwn(was.expect, field));
+  if (unknown !== undefined) {
+    const fields = Object.keys(was.expect).join(", ") || "no field";
+    throw new UserError(`The case ${id} has no label for "${unknown}", so nothing was changed. It labels ${fields}.`);
+  }
 
   writeLabel(yaml, node, was, repin);
   const text = yamlText(yaml);
@@ -58,19 +65,24 @@ export function repinCase(file: string, zone: string, id: string, repin: Repin):
   return { was, is: after[index] ?? was };
 }
 
-function writeLabel({ document }: YamlFile, node: YAMLMap, was: GoldenCase, { set = {}, absent, reason }: Repin): void {
+function writeLabel({ document }: YamlFile, node: YAMLMap, was: GoldenCase, repin: Repin): void {
+  const { set = {}, unset = [], absent, reason } = repin;
   const inline = (value: unknown) => document.createNode(value, { flow: true, aliasDuplicateObjects: false });
-  const replaced = Object.entries(was.expect).filter(([field]) => absent || Object.hasOwn(set, field));
+  const replaced = Object.entries(was.expect).filter(
+    ([field]) => absent || Object.hasOwn(set, field) || unset.includes(field),
+  );
   if (absent) {
     node.delete("expect");
     node.set("absent", true);
   } else {
     node.delete("absent");
     if (was.absent || !isMap(node.get("expect"))) node.set("expect", inline(was.expect));
+    for (const field of unset) node.deleteIn(["expect", field]);
     for (const [field, value] of Object.entries(set)) {
       // Setting a plain value keeps the comment on its line.
       node.setIn(["expect", field], typeof value === "object" && value !== null ? inline(value) : value);
     }
+    if ((node.get("expect") as YAMLMap).items.length === 0) node.delete("expect");
   }
   // Once its user has stated every part of a label, it is no longer a model's.
   if (replaced.length === Object.keys(was.expect).length) node.delete("labelledBy");

@@ -8,7 +8,7 @@ import {
   validatorCompiler,
 } from "fastify-type-provider-zod";
 import { conceal } from "../core/model/environment.ts";
-import { messageOf, UserError } from "../core/model/errors.ts";
+import { messageOf, StaleError, UserError } from "../core/model/errors.ts";
 import { version } from "../jobs/parsing/version.ts";
 import { QueueFullError } from "../jobs/service/requests.ts";
 import type { Service } from "../jobs/service/service.ts";
@@ -60,14 +60,28 @@ export async function listen(app: FastifyInstance, { host, port }: { host: strin
 }
 
 function answerError({ config, log }: Service, error: FastifyError, request: FastifyRequest, reply: FastifyReply) {
-  const refusal = error instanceof QueueFullError ? 429 : error instanceof UserError ? 400 : 500;
-  const status = error.statusCode ?? refusal;
+  const status = error.statusCode ?? statusOf(error);
   const facts = { method: request.method, route: request.routeOptions.url, address: request.ip, status };
   if (status === 500) log.error({ ...facts, err: error }, "A request failed");
   else log.debug(facts, error.message);
-  const message = status === 500 ? ownFault : error.message;
+  const message = status === 500 ? ownFault : (error.validation?.map(inWords).join(" ") ?? error.message);
   return reply
     .code(status)
     .headers(error instanceof HttpError ? error.headers : {})
     .send({ error: conceal(message, config.variables) });
+}
+
+function statusOf(error: Error): number {
+  if (error instanceof QueueFullError) return 429;
+  if (error instanceof StaleError) return 409;
+  return error instanceof UserError ? 400 : 500;
+}
+
+/** What a schema found, for someone who typed the value into a form. */
+function inWords({ keyword, instancePath, params, message = "" }: NonNullable<FastifyError["validation"]>[number]) {
+  const name = instancePath.length > 1 ? `\`${instancePath.slice(1).replaceAll("/", ".")}\`` : "The request";
+  if (keyword === "too_big" && params.origin === "string")
+    return `${name} is longer than ${params.maximum} characters.`;
+  if (keyword === "too_small" && params.origin === "string") return `${name} is empty.`;
+  return `${name}${/^must /.test(message) ? "" : " is not valid:"} ${message.replace(/\.?$/, ".")}`;
 }

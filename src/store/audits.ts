@@ -1,4 +1,4 @@
-import type { Verdict } from "../core/model/report.ts";
+import type { ReportedBuild, Verdict } from "../core/model/report.ts";
 import type { Instant } from "../core/model/time.ts";
 import type { Store } from "./store.ts";
 
@@ -50,6 +50,14 @@ export function forgetAuditIn({ db }: Store, folder: string): void {
 /** Newest first. */
 export function listAudits({ db }: Store, limit: number): AuditLine[] {
   return db.all<AuditLine>("SELECT id, at, verdict, headline, folder FROM audits ORDER BY at DESC LIMIT ?", limit);
+}
+
+/** The build that an audit judged, and the ids of the sources that it read. */
+export function auditSubject({ db }: Store, id: string): { build: ReportedBuild; sources: string[] } {
+  const sql = `SELECT json_object('build', report -> 'build',
+    'sources', json((SELECT json_group_array(value ->> 'id') FROM json_each(report, '$.sources')))
+  ) AS subject FROM audits WHERE audits.id = ?`;
+  return JSON.parse(db.get<{ subject: string }>(sql, id)?.subject ?? "{}");
 }
 
 export function findAudit<Report extends IndexedReport>({ db }: Store, id: string): StoredAudit<Report> | undefined {

@@ -14,6 +14,8 @@ export interface ChangeFilter {
   source?: string;
   kind?: ChangeKind;
   field?: string;
+  /** Any of these. */
+  groups?: readonly string[];
 }
 
 export interface StoredChange {
@@ -58,9 +60,9 @@ export function adoptJudgement({ db }: Store, sweep: string, judgement: number |
   db.run(`DELETE FROM judgements WHERE made_by = ? AND id <= ? AND NOT ${isNamed}`, sweep, judgement);
 }
 
-/** Up to `limit` of a sweep's changes that come after the position `after`, in their stable order. */
-export function listChanges(store: Store, sweep: string, filter: ChangeFilter, limit: number, after = -1) {
-  return changesOf(store, judgementOf(store, sweep), filter, limit, after);
+/** Up to `limit` of a sweep's changes that come after the position `after`, less the first `skip`, in their stable order. */
+export function listChanges(store: Store, sweep: string, filter: ChangeFilter, limit: number, after = -1, skip = 0) {
+  return changesOf(store, judgementOf(store, sweep), filter, limit, after, skip);
 }
 
 /** All of a sweep's changes that fit, a batch at a time. */
@@ -82,18 +84,32 @@ function judgementOf({ db }: Store, sweep: string): number | null {
   return db.get<{ judgement: number | null }>("SELECT judgement FROM sweeps WHERE id = ?", sweep)?.judgement ?? null;
 }
 
-function changesOf({ db }: Store, judgement: number | null, filter: ChangeFilter, limit: number, after: number) {
+function changesOf(
+  { db }: Store,
+  judgement: number | null,
+  filter: ChangeFilter,
+  limit: number,
+  after: number,
+  skip = 0,
+) {
   const { standing, group, snapshot, source, kind, field } = filter;
   const given = Object.entries({ standing, group_id: group, snapshot, source, kind, field }).filter(
     (entry): entry is [string, string] => entry[1] !== undefined,
   );
-  const conditions = given.map(([column]) => `AND ${column} = ?`).join(" ");
+  const groups = filter.groups ? [JSON.stringify(filter.groups)] : [];
+  const conditions = [
+    ...given.map(([column]) => `AND ${column} = ?`),
+    // The plus keeps the scan in the order of the positions.
+    ...groups.map(() => "AND +group_id IN (SELECT value FROM json_each(?))"),
+  ].join(" ");
   return db.all<StoredChange>(
     `SELECT position, standing, line FROM changes WHERE judgement = ? AND position > ? ${conditions}
-     ORDER BY position LIMIT ?`,
+     ORDER BY position LIMIT ? OFFSET ?`,
     judgement,
     after,
     ...given.map(([, value]) => value),
+    ...groups,
     limit,
+    skip,
   );
 }

@@ -80,6 +80,10 @@ export function saveAcceptance({ db }: Store, acceptance: Omit<Acceptance, "inte
   db.run(sql, sweep, group, pair, JSON.stringify(approval), at, by);
 }
 
+export function deleteAcceptance({ db }: Store, approval: string): void {
+  db.run("DELETE FROM acceptances WHERE approval ->> 'id' = ?", approval);
+}
+
 /** Oldest first. */
 export function listAcceptances({ db }: Store): Acceptance[] {
   type Row = Omit<Acceptance, "intents" | "approval"> & { intents: string; approval: string | null };

@@ -1,20 +1,22 @@
 import type { GoldenReport } from "../core/golden/evaluation.ts";
 import type { BuildRef } from "../core/model/build.ts";
+import type { ReportedBuild } from "../core/model/report.ts";
 import type { Instant } from "../core/model/time.ts";
+import { reported } from "../core/verdict/report-of.ts";
 import type { Store } from "./store.ts";
 
 export interface GoldenRun extends Pick<GoldenReport, "verdict" | "total" | "passed"> {
   at: Instant;
-  build: Pick<BuildRef, "spec" | "id">;
+  build: ReportedBuild;
 }
 
-export function saveGoldenRun({ db }: Store, report: GoldenReport, { spec, id }: BuildRef, at: Instant): void {
+export function saveGoldenRun({ db }: Store, report: GoldenReport, build: BuildRef, at: Instant): void {
   db.transaction(() => {
     db.run("UPDATE golden_runs SET report = NULL WHERE report IS NOT NULL");
     db.run(
       "INSERT INTO golden_runs (at, build, verdict, total, passed, report) VALUES (?, ?, ?, ?, ?, ?)",
       at,
-      JSON.stringify({ spec, id }),
+      JSON.stringify(reported(build)),
       report.verdict,
       report.total,
       report.passed,

@@ -85,6 +85,12 @@ export function storedProfile({ db }: Store, capture: number, reader: string): P
   return row && unpacked(row.profile);
 }
 
+/** Whichever build made it. */
+export function lastProfile({ db }: Store, capture: number): Profile | undefined {
+  const row = db.get<{ profile: Uint8Array | null }>("SELECT profile FROM readings WHERE capture = ?", capture);
+  return row?.profile ? unpacked(row.profile) : undefined;
+}
+
 export function storedFillRates({ db }: Store, capture: number): Profile["fillRates"] {
   const sql = "SELECT profile, fill_rates AS rates FROM readings WHERE capture = ?";
   const row = db.get<{ profile: Uint8Array | null; rates: string }>(sql, capture);
@@ -97,6 +103,22 @@ function unpacked(profile: Uint8Array): Profile {
 
 export function acceptCapture({ db }: Store, capture: number): void {
   db.run("UPDATE captures SET accepted = 1 WHERE id = ?", capture);
+}
+
+/** The checks of that capture and of later ones took it for normal, so they go too. */
+export function unacceptCapture({ db }: Store, source: string, capture: number): void {
+  db.run("UPDATE captures SET accepted = 0 WHERE id = ?", capture);
+  db.run(
+    "DELETE FROM readings WHERE capture IN (SELECT id FROM captures WHERE source = ? AND id >= ?)",
+    source,
+    capture,
+  );
+}
+
+/** A build that cannot run leaves no reading, only this. Null clears it. */
+export function saveBuildError({ db }: Store, capture: number, sentence: string | null): void {
+  const json = sentence && JSON.stringify(sentence);
+  db.run("UPDATE captures SET build_error = ?1 WHERE id = ?2 AND build_error IS NOT ?1", json, capture);
 }
 
 export function lastAcceptedCapture({ db }: Store, source: string): number | undefined {

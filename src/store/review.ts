@@ -3,14 +3,18 @@ import type { Store } from "./store.ts";
 
 export interface LiveCapture {
   id: number;
+  at: number;
   error: string | null;
   accepted: number;
+  /** Why the promoted build could not run on it, at the last check. */
+  buildError: string | null;
 }
 
 /** A source's newest capture that was no import. */
 export function newestLiveCapture({ db }: Store, source: string): LiveCapture | undefined {
-  const sql = "SELECT id, error, accepted FROM captures WHERE source = ? AND NOT imported ORDER BY at DESC, id DESC";
-  return db.get(`${sql} LIMIT 1`, source);
+  const sql = `SELECT id, at, error, accepted, build_error ->> '$' AS buildError FROM captures
+    WHERE source = ? AND NOT imported ORDER BY at DESC, id DESC LIMIT 1`;
+  return db.get(sql, source);
 }
 
 export function countQuarantined({ db }: Store): Map<string, number> {
@@ -22,4 +26,9 @@ export function countQuarantined({ db }: Store): Map<string, number> {
 export function quarantinedIds({ db }: Store, source: string, limit: number): string[] {
   const sql = "SELECT id FROM snapshots WHERE source = ? AND quarantined IS NOT NULL ORDER BY captured_at DESC LIMIT ?";
   return db.all<Pick<Snapshot, "id">>(sql, source, limit).map(({ id }) => id);
+}
+
+/** Whether a person, and no rule, quarantined or released it. */
+export function isRuledByHand({ db }: Store, snapshot: string): boolean {
+  return db.get("SELECT 1 FROM snapshots WHERE id = ? AND by_hand", snapshot) !== undefined;
 }

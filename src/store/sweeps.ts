@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { hostname } from "node:os";
 import type { BuildRef } from "../core/model/build.ts";
 import { UserError } from "../core/model/errors.ts";
 import type { Plan } from "../core/model/plan.ts";
@@ -18,9 +19,25 @@ const columns = "id, state, request, created_at AS createdAt, finished_at AS fin
 
 export function createSweep({ db }: Store, request: SweepRequest): string {
   const id = randomBytes(6).toString("hex");
-  const sql = "INSERT INTO sweeps (id, state, request, created_at) VALUES (?, 'queued', ?, ?)";
-  db.run(sql, id, JSON.stringify(request), Date.now());
+  const sql = "INSERT INTO sweeps (id, state, request, created_at, host, pid) VALUES (?, 'queued', ?, ?, ?, ?)";
+  db.run(sql, id, JSON.stringify(request), Date.now(), hostname(), request.trigger === "cli" ? process.pid : null);
   return id;
+}
+
+/** Ends the sweeps of commands on this machine that were killed. A daemon takes its own up again. */
+export function endOrphanedSweeps(store: Store): void {
+  const sql = "SELECT id, pid FROM sweeps WHERE state IN ('queued', 'running') AND host = ? AND pid IS NOT NULL";
+  for (const { id, pid } of store.db.all<{ id: string; pid: number }>(sql, hostname())) {
+    if (!isAlive(pid)) abandonSweep(store, id, "error", "The process that ran it was ended. Sweep again.");
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return Object(error).code === "EPERM";
+  }
 }
 
 export function deleteSweep({ db }: Store, id: string): void {

@@ -1,8 +1,6 @@
-import { createContext } from "preact";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
-import { messageOf } from "../core/model/errors.ts";
 
-class ApiError extends Error {
+export class ApiError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {
@@ -10,9 +8,6 @@ class ApiError extends Error {
     this.status = status;
   }
 }
-
-/** False in `sweepgate ui`. */
-export const IsDaemon = createContext(false);
 
 export const signedOutEvent = "sweepgate-signed-out";
 
@@ -35,8 +30,18 @@ export interface Loading<T> {
   reload(): Promise<void>;
 }
 
-/** Loads a path, unless it is null. `pollMs` says, of each answer, how soon to ask again while the tab is in view. */
-export function useApi<T>(path: string | null, pollMs?: (data: T) => number | undefined): Loading<T> {
+const loaders = new Set<() => Promise<void>>();
+
+/** Loads again all that is on the screen. */
+export async function refresh(): Promise<void> {
+  await Promise.all([...loaders].map((reload) => reload()));
+}
+
+/**
+ * Loads a path, unless it is null. `pollMs` says, of each answer, how soon to ask again while the tab is in view.
+ * With `keepsOld`, the answer for the last path stays until the new one is there.
+ */
+export function useApi<T>(path: string | null, pollMs?: (data: T) => number | undefined, keepsOld = false): Loading<T> {
   const [state, setState] = useState<{ path?: string; data?: T; error?: ApiError }>({});
   const newest = useRef(0);
   const reload = useCallback(async () => {
@@ -48,9 +53,13 @@ export function useApi<T>(path: string | null, pollMs?: (data: T) => number | un
     );
     if (turn === newest.current) setState((old) => ({ ...(old.path === path && old), ...result, path }));
   }, [path]);
-  useEffect(() => void reload(), [reload]);
+  useEffect(() => {
+    reload();
+    loaders.add(reload);
+    return () => void loaders.delete(reload);
+  }, [reload]);
 
-  const { data, error } = state.path === path ? state : { data: undefined, error: undefined };
+  const { data, error } = state.path === path || keepsOld ? state : { data: undefined, error: undefined };
   const waitMs = data === undefined ? undefined : pollMs?.(data);
   useEffect(() => {
     if (waitMs === undefined) return;
@@ -64,20 +73,4 @@ export function useApi<T>(path: string | null, pollMs?: (data: T) => number | un
     return () => clearInterval(timer);
   }, [waitMs, reload]);
   return { data, error, reload };
-}
-
-/** Runs a write, and keeps whether it is under way and why it failed. */
-export function useAction() {
-  const [state, setState] = useState<{ busy: boolean; error?: string }>({ busy: false });
-  async function run(work: () => Promise<unknown>): Promise<void> {
-    if (state.busy) return;
-    setState({ busy: true });
-    try {
-      await work();
-      setState({ busy: false });
-    } catch (error) {
-      setState({ busy: false, error: messageOf(error) });
-    }
-  }
-  return { ...state, run };
 }

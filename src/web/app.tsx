@@ -1,13 +1,18 @@
 import { useEffect } from "preact/hooks";
-import { ask, IsDaemon, signedOutEvent, useApi } from "./api.ts";
+import type { SessionView } from "../core/review/views.ts";
+import { signedOutEvent, useApi } from "./api.ts";
+import { Notices } from "./parts/notices.tsx";
 import { Empty, Loaded } from "./parts/states.tsx";
+import { WriteButton } from "./parts/write-button.tsx";
 import { useAddress } from "./router.ts";
+import { Session } from "./session.ts";
 import { AuditPage, AuditsPage } from "./views/audits.tsx";
 import { DecisionsPage } from "./views/decisions.tsx";
 import { EvidencePage } from "./views/evidence.tsx";
 import { GoldenPage } from "./views/golden.tsx";
 import { LabelPage } from "./views/label.tsx";
 import { OverviewPage } from "./views/overview.tsx";
+import { ReleasesPage } from "./views/releases.tsx";
 import { SignIn } from "./views/sign-in.tsx";
 import { SnapshotPage, SourcePage } from "./views/source.tsx";
 import { SourcesPage } from "./views/sources.tsx";
@@ -17,6 +22,7 @@ import { SweepsPage } from "./views/sweeps.tsx";
 const sections = {
   "": "Overview",
   sweeps: "Sweeps",
+  releases: "Releases",
   sources: "Sources",
   golden: "Golden",
   audits: "Audits",
@@ -25,7 +31,7 @@ const sections = {
 
 export function App() {
   const address = useAddress();
-  const session = useApi<{ signedIn: boolean; isDaemon: boolean }>("/session");
+  const session = useApi<SessionView>("/session");
   useEffect(() => {
     addEventListener(signedOutEvent, session.reload);
     return () => removeEventListener(signedOutEvent, session.reload);
@@ -40,13 +46,10 @@ export function App() {
     );
   }
   return (
-    <IsDaemon.Provider value={data.isDaemon}>
+    <Session.Provider value={data}>
       {data.signedIn ? (
         <>
-          <TopBar
-            address={address}
-            onSignOut={data.isDaemon ? () => ask("/session/end", {}).then(session.reload) : undefined}
-          />
+          <TopBar address={address} session={data} />
           <main id="main" tabIndex={-1}>
             <View key={address.pathname} address={address} />
           </main>
@@ -54,11 +57,12 @@ export function App() {
       ) : (
         <SignIn address={address} onSignedIn={session.reload} />
       )}
-    </IsDaemon.Provider>
+      <Notices view={address.pathname} />
+    </Session.Provider>
   );
 }
 
-function TopBar({ address, onSignOut }: { address: URL; onSignOut?: () => void }) {
+function TopBar({ address, session: { isDaemon, caller } }: { address: URL; session: SessionView }) {
   const current = address.pathname.split("/")[1];
   return (
     <header class="top">
@@ -75,10 +79,16 @@ function TopBar({ address, onSignOut }: { address: URL; onSignOut?: () => void }
           </a>
         ))}
       </nav>
-      {onSignOut && (
-        <button type="button" class="quiet" onClick={onSignOut}>
-          Sign out
-        </button>
+      {isDaemon && caller && (
+        <div class="caller">
+          <span class="soft">
+            {caller.name}
+            {caller.scope !== "owner" && `, may ${caller.scope}`}
+          </span>
+          <WriteButton path="/session/end" scope="read" class="quiet" said={() => "You are signed out."}>
+            Sign out
+          </WriteButton>
+        </div>
       )}
     </header>
   );
@@ -92,12 +102,13 @@ function View({ address: { pathname, searchParams: query } }: { address: URL }) 
   if (section === "sweeps" && !id) return <SweepsPage />;
   if (section === "sweeps" && id && !part) return <SweepPage id={id} query={query} />;
   if (section === "sweeps" && id && snapshot) return <EvidencePage sweep={id} snapshot={snapshot} query={query} />;
-  if (section === "sources" && !id) return <SourcesPage />;
+  if (section === "sources" && !id) return <SourcesPage query={query} />;
   if (section === "sources" && id && !part) return <SourcePage id={id} />;
   if (section === "sources" && id && snapshot) return <SnapshotPage source={id} snapshot={snapshot} />;
   if (section === "golden" && !id) return <GoldenPage />;
-  if (section === "golden" && id === "label") return <LabelPage />;
+  if (section === "golden" && id === "label") return <LabelPage query={query} />;
   if (section === "audits") return id ? <AuditPage id={id} /> : <AuditsPage />;
+  if (section === "releases") return <ReleasesPage />;
   if (section === "decisions") return <DecisionsPage />;
   return (
     <Empty title="There is no such page">

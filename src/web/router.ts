@@ -16,11 +16,37 @@ export function withQuery(path: string, query: Query): string {
 
 export function navigate(to: string, { replace = false } = {}): void {
   const isNewView = new URL(to, location.href).pathname !== location.pathname;
+  // Back returns to this place.
+  if (!replace) history.replaceState({ scroll: scrollY }, "");
   history[replace ? "replaceState" : "pushState"](null, "", to);
   dispatchEvent(new Event(navigatedEvent));
   if (!isNewView) return;
   scrollTo(0, 0);
   document.querySelector("main")?.focus({ preventScroll: true });
+}
+
+/** Changes a part of the address's query, and adds no step to the history. */
+export function setQuery(changes: Query): void {
+  const query = Object.fromEntries(new URLSearchParams(location.search));
+  navigate(withQuery(location.pathname, { ...query, ...changes }), { replace: true });
+}
+
+/** Whether the view was reached by Back, and so will be scrolled to where it was left. */
+export function isReturning(): boolean {
+  return history.state?.scroll !== undefined;
+}
+
+/** A view loads its data first, so the place is sought again as the page grows, until the user takes over. */
+function returnToPlace(): void {
+  if (!isReturning()) return;
+  const { scroll } = history.state;
+  const growth = new ResizeObserver(() => scrollTo(0, scroll));
+  growth.observe(document.body);
+  const stop = new AbortController();
+  stop.signal.addEventListener("abort", () => growth.disconnect());
+  for (const name of ["wheel", "pointerdown", "keydown", "popstate", navigatedEvent]) {
+    addEventListener(name, () => stop.abort(), { signal: stop.signal });
+  }
 }
 
 /** The address, kept current. Plain links to the page's own views change it without a reload. */
@@ -31,6 +57,7 @@ export function useAddress(): URL {
     const { signal } = stop;
     for (const name of ["popstate", navigatedEvent])
       addEventListener(name, () => setAddress(location.href), { signal });
+    addEventListener("popstate", returnToPlace, { signal });
     addEventListener("click", followLink, { signal });
     setAddress(location.href);
     return () => stop.abort();

@@ -15,13 +15,15 @@ const writes = {
   public: ["/api/session", "/slack/commands"],
   read: [
     "/api/session/end",
+    "/api/sources/check",
     ...operations("setting", "sweeps", "sweep", "changes", "change-lines", "outcomes", "drift", "releases", "patch"),
     ...operations("records", "snapshots", "snapshot", "export", "verify", "index", "captures", "blobs"),
   ],
   sweep: ["/api/sweeps", "/api/sweeps/:id/cancel", ...operations("capture", "records-of-build")],
   owner: operations("tokens", "add-token", "revoke-token", "prune"),
 };
-const publicReads = /^\/(healthz|readyz|api\/session|assets\/.*|((sweeps|sources|golden|audits|decisions)(\/\*)?)?)$/;
+const publicReads =
+  /^\/(healthz|readyz|api\/session|assets\/.*|((sweeps|releases|sources|golden|audits|decisions)(\/\*)?)?)$/;
 
 /** Every other write decides something. */
 function scopeOf({ method, url }) {

@@ -1,14 +1,16 @@
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
 import iconv from "iconv-lite";
 import { request } from "undici";
-import { expect, onTestFinished, test } from "vitest";
-import { parse } from "yaml";
-import { project, slackStandIn } from "../daemon/project.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { addNamedToken } from "../../src/jobs/operations/tokens.ts";
+import { startDaemonHere } from "../daemon/in-process.ts";
+import { project, serve, slackStandIn } from "../daemon/project.ts";
+import { OpenProject } from "../jobs/release/project.ts";
+import { site, siteAdapter } from "../jobs/sweep/sites.ts";
 import { startDaemon, token } from "../support/daemon.ts";
 import { parseJsonLines } from "../support/folder.ts";
-import { heading, openTab, press } from "./support.ts";
+import { configWith, rows } from "../support/project.ts";
+import { decide, fitsAPhone, heading, notice, openTab, phone, press, serveTls, tlsProxy } from "./support.ts";
 
 const awkwardTitle = "<!channel> <img src=x onerror=alert(1)> | ]]> \u001b[31m";
 
@@ -32,39 +34,48 @@ function listing(elsewhere) {
   return iconv.encode(html, "cp949");
 }
 
-/** Another origin on loopback, which counts every connection. */
-async function otherSite() {
-  const server = createServer((_, response) =>
-    response.writeHead(200, { "content-type": "text/html" }).end("<p>Other"),
-  );
-  const site = { connections: 0 };
-  server.on("connection", () => site.connections++);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return Object.assign(site, { url: `http://127.0.0.1:${server.address().port}` });
+const nightly = "sweeps: [{ name: nightly, baseline: main~1, candidate: main, promote: manual }]\n";
+
+/** Starts a daemon and its nightly sweep. Gives the link in the alert that Slack gets. */
+async function alerted(home, env = {}) {
+  const slack = await slackStandIn();
+  for (const [name, value] of Object.entries({ SLACK_WEBHOOK_URL: slack.url, ...env })) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const daemon = await startDaemonHere(home);
+  const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+  const started = await fetch(`${daemon.url}/api/sweeps`, { method: "POST", headers, body: '{"name":"nightly"}' });
+  const { id } = await started.json();
+  const links = () => [...JSON.stringify(slack.messages).matchAll(/<(http[^|]*)\|Open it/g)].map(([, link]) => link);
+  await expect.poll(() => links().find((link) => link.endsWith(id))).toBeDefined();
+  return { daemon, id, links, link: links().find((link) => link.endsWith(id)) };
 }
 
-test("from the alert's link through sign-in, evidence and accept to promote", async () => {
-  const [slack, elsewhere] = await Promise.all([slackStandIn(), otherSite()]);
+async function signIn(tab, secret) {
+  await tab.getByLabel("Token").fill(secret);
+  await press(tab, "Sign in");
+}
+
+test("behind a TLS proxy, from the alert's link through sign-in, evidence and accept to promote", async () => {
+  const elsewhere = await serveTls((_, answer) =>
+    answer.writeHead(200, { "content-type": "text/html" }).end("<p>Other"),
+  );
+  const proxy = await tlsProxy(() => daemon.url);
   const sources = [{ id: "shop", files: ["listing.html"] }];
-  const config = "sweeps: [{ name: nightly, baseline: main~1, candidate: main, promote: manual }]";
+  const config = `${nightly}server: { publicUrl: "${proxy.url}" }`;
   const { repo, home } = project({ pages: 0, sources, config, files: { "listing.html": listing(elsewhere.url) } });
   repo.commit("Read the listing", { "parse.mjs": parser() });
   repo.commit("Edit", { "parse.mjs": parser("record.title = record.title.replace(' ', '\\u00a0'); record.price++;") });
-  const daemon = await startDaemon(home, { SLACK_WEBHOOK_URL: slack.url });
-  const { id } = await daemon.sweep({ name: "nightly" });
-  await daemon.delivered();
-  const [, link] = /<(http[^|]*)\|Open it/.exec(JSON.stringify(slack.messages));
-  expect(link).toBe(`${daemon.url}/sweeps/${id}`);
+  const { daemon, id, link } = await alerted(home);
+  expect(link).toBe(`${proxy.url}/sweeps/${id}`);
 
-  const tab = await openTab();
+  const tab = await openTab({ ignoreHTTPSErrors: true });
   await tab.goto(link);
-  await tab.getByLabel("Token").fill("not-the-token");
-  await press(tab, "Sign in");
+  await signIn(tab, "not-the-token");
   expect(await tab.getByRole("alert").innerText()).toBe("The token is wrong.");
-  await tab.getByLabel("Token").fill(token);
-  await press(tab, "Sign in");
+  await fitsAPhone(tab, "sign-in");
+  await signIn(tab, token);
   await heading(tab, "fail");
+  expect(await tab.context().cookies()).toMatchObject([{ secure: true, httpOnly: true }]);
 
   // The filter lives in the address, and scraped text stays text.
   await tab.getByLabel("Filter by field").selectOption("title");
@@ -85,9 +96,11 @@ test("from the alert's link through sign-in, evidence and accept to promote", as
     ...["price", "100", "101"],
   ]);
 
+  await fitsAPhone(tab, "evidence");
+
   // The stored page is harmless in its frame, and in a tab of its own.
   const alone = await tab.context().newPage();
-  await alone.goto(daemon.url + (await tab.locator("iframe").getAttribute("src")));
+  await alone.goto(proxy.url + (await tab.locator("iframe").getAttribute("src")));
   for (const stored of [alone, tab.frameLocator("iframe")]) {
     expect(await stored.locator("mark").innerText()).toBe("똠양꿍 팬사인회");
     expect(await stored.locator("body").innerText()).not.toContain("RAN");
@@ -102,32 +115,25 @@ test("from the alert's link through sign-in, evidence and accept to promote", as
   await tab.getByRole("link", { name: "Back to the sweep" }).click();
   await tab.locator(".group:focus").waitFor();
   await tab.keyboard.press("a");
-  await tab.getByLabel("Why are these changes wanted?").fill("줄바꿈 금지");
+  await tab.getByLabel("Why is this wanted?").fill("줄바꿈 금지");
   await tab.keyboard.press("Enter");
   await tab.getByText("None that fit the filter").waitFor();
   await press(tab, "Clear");
-  await press(tab, "Accept…");
-  await tab.getByLabel("Why are these changes wanted?").fill("Prices include the fee");
-  await press(tab, "Accept");
+  await decide(tab, "Accept…", "Prices include the fee", "Accept");
   await heading(tab, "pass");
-  await tab.locator(".snippet", { hasText: "the fee" }).waitFor();
-  expect(parse(await tab.locator(".snippet pre").innerText()).approvals).toMatchObject([
-    { reason: "줄바꿈 금지" },
-    { reason: "Prices include the fee" },
-  ]);
   expect(repo.git("status", "--short")).toBe("");
 
   // A page on another port is the same site, so the browser sends the cookie. It still cannot write.
   const other = await tab.context().newPage();
   await other.goto(elsewhere.url);
   const answer = other.waitForResponse(/promote$/);
-  await other.setContent(`<form method="post" action="${daemon.url}/api/sweeps/${id}/promote"><button>Go</button>`);
+  await other.setContent(`<form method="post" action="${proxy.url}/api/sweeps/${id}/promote"><button>Go</button>`);
   await press(other, "Go");
   expect((await answer).status()).toBe(403);
 
   await press(tab, "Promote…");
   await press(tab, "Promote");
-  await tab.getByText("Promoted: this is the baseline").waitFor();
+  await notice(tab, "is in service, as release 2");
   const download = tab.waitForEvent("download");
   await tab.getByRole("link", { name: "Download the change set" }).click();
   const changes = parseJsonLines(readFileSync(await (await download).path(), "utf8"));
@@ -140,8 +146,92 @@ test("from the alert's link through sign-in, evidence and accept to promote", as
   await tab.getByRole("link", { name: "Overview" }).click();
   await heading(tab, "Everything is fine");
   await tab.getByText("0 undelivered").waitFor();
+  await fitsAPhone(tab, "overview-calm");
+
+  await tab.context().setOffline(true);
+  await press(tab, "Sign out");
+  await notice(tab, "Sweepgate does not answer");
+  await tab.context().setOffline(false);
   await press(tab, "Sign out");
   await heading(tab, "Sign in to Sweepgate");
+});
+
+test("on a phone, from an alert through a redesign's approval to a release and its rollback", async () => {
+  let status = 500;
+  const webhook = await serve(() => [status, "{}"]);
+  const reading = (name) => site(`return rows.map((row) => ({ id: row.id, title: row.${name} ?? "" }));`);
+  const scraper = await new OpenProject({
+    "sweepgate.yaml": configWith(`${nightly}release: { webhook: "${webhook}" }\n`),
+    "adapter.mjs": siteAdapter(),
+    "sites/north.mjs": reading("title"),
+    "sites/gone.mjs": site(),
+  }).open();
+  await scraper.capture("north", 5, rows(1, 2, 3));
+  await scraper.capture(
+    "north",
+    9,
+    [1, 4].map((id) => ({ id, name: `Album ${id}` })),
+  );
+  await scraper.capture("gone", 5, rows(7));
+  await scraper.capture("fresh", 9, rows(8, 9));
+  const fresh = site("return rows.map(({ id, title }) => ({ id, title, shop: page.source }));");
+  scraper.commit("Follow the shops", {
+    "sites/north.mjs": reading("name"),
+    "sites/gone.mjs": null,
+    "sites/fresh.mjs": fresh,
+  });
+  const secret = `whsec_${Buffer.alloc(32, 1).toString("base64")}`;
+  const { daemon, link, links } = await alerted(scraper, { SWEEPGATE_WEBHOOK_SECRET: secret });
+
+  // A token that may only sweep sees everything, and no button that decides.
+  const tab = await openTab(phone);
+  await tab.goto(link);
+  await signIn(tab, addNamedToken.run(daemon, { name: "ci", scope: "sweep" }));
+  const card = (hasText) => tab.locator(".group", { hasText });
+  await card("gone is removed").getByRole("cell", { name: "Album 7" }).waitFor();
+  await card("fresh is new").getByRole("cell", { name: "Album 8" }).waitFor();
+  expect(await card("north was redesigned").innerText()).toMatch(/3 before, 2 after, 1 in both.*Album 3.*Album 4/s);
+  expect(await tab.getByRole("button", { name: /Accept|Override|Promote/ }).count()).toBe(0);
+  await press(tab, "Sign out");
+  await signIn(tab, addNamedToken.run(daemon, { name: "lead", scope: "decide" }));
+  await tab.getByRole("button", { name: "Override…" }).waitFor();
+  await fitsAPhone(tab, "sweep-sources");
+
+  await decide(card("north was redesigned"), "Accept…", "The new design", "Accept");
+  await notice(tab, "The verdict is fail");
+  await decide(card("gone is removed"), "Accept…", "It closed", "Accept");
+  await heading(tab, "pass");
+  await tab.getByRole("link", { name: "Overview" }).tap();
+  await tab.getByRole("link", { name: /nightly sweep of main .* passed, and waits to be promoted/ }).tap();
+  await press(tab, "Promote…");
+  await press(tab, "Promote");
+  await tab.getByRole("link", { name: "Went out as release 2" }).waitFor();
+  await fitsAPhone(tab, "sweep-released");
+
+  // The webhook is down, which waits for a person too.
+  await tab.getByRole("link", { name: "Overview" }).tap();
+  await tab.getByRole("link", { name: "has not reached its webhook" }).tap();
+  await tab.getByText(/Has not reached the webhook.*500/).waitFor();
+  await fitsAPhone(tab, "releases-stuck");
+  status = 200;
+  await press(tab, "Deliver now");
+  const row = (number) => tab.locator(".releases > li", { hasText: `Release ${number}:` });
+  await row(2).getByText("Delivered to the webhook").waitFor();
+
+  const stale = await tab.context().newPage();
+  await stale.goto(tab.url());
+  await press(stale, "Roll back…");
+  await stale.getByText("What was approved for release 2 is withdrawn").waitFor();
+  await fitsAPhone(stale, "rollback");
+  await decide(tab, "Roll back…", "Titles are wrong", "Roll back");
+  await notice(tab, "as release 3");
+  expect(await row(3).innerText()).toMatch(/in service.*rollback.*Titles are wrong.*By lead.*Undoes release 2/is);
+  await stale.locator("dialog input").fill("Twice");
+  await press(stale, "Roll back");
+  await notice(stale, "Release 2 is not the one in service");
+  expect(await stale.locator(".releases .badge").allTextContents()).toEqual(["in service", "undone", "earlier"]);
+  await expect.poll(links).toContain(`${daemon.url}/releases`);
+  await fitsAPhone(tab, "releases");
 });
 
 test("a session is traded for the token, holds for one host, and writes only from the page", async () => {

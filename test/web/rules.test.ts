@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { showPair } from "../../src/core/model/change.ts";
-import { concernsOf } from "../../src/core/review/attention.ts";
 import { abridged, difference } from "../../src/core/review/difference.ts";
+import { inboxOf, lastWords } from "../../src/core/review/inbox.ts";
 import { inertPage, textPage } from "../../src/core/review/inert-page.ts";
 
 const marked = (pieces) => pieces.map(({ text, differs }) => (differs ? `[${text}]` : text)).join("");
@@ -57,27 +57,72 @@ test("markup that is shown as text holds no tag", () => {
   expect(plain(textPage("<b>Tea</b></pre>", ["Tea"]))).toContain("&lt;b&gt;[Tea]&lt;/b&gt;&lt;/pre&gt;</pre>");
 });
 
-const calm = { service: null, sources: { total: 1, troubled: [] }, golden: null, audit: null };
-const sweep = (id, verdict, rest) => ({ id, verdict, state: "done", name: null, promoted: false, ...rest });
-const service = (rest, alerts) => ({
-  service: { batches: 0, workers: [], ...rest, alerts: { webhook: "set", ...alerts } },
+const day = 86_400_000;
+const sweep = (id, verdict, request = {}, rest = {}) => ({
+  id,
+  verdict,
+  state: "done",
+  request: { candidate: "fix", ...request },
+  createdAt: 100 * day,
+  ...rest,
 });
+const nightly = { name: "nightly" };
 
 test.each([
-  ["a later pass", {}, [sweep("b", "pass"), sweep("a", "fail")], []],
-  ["an override", {}, [sweep("a", "fail", { promoted: true })], []],
-  ["a cancelled retry", {}, [sweep("b", null, { state: "cancelled" }), sweep("a", "inconclusive")], ["/sweeps/a"]],
-  ["a pass beside the nightly", {}, [sweep("b", "pass"), sweep("a", "fail", { name: "nightly" })], ["/sweeps/a"]],
-  ["an error", {}, [sweep("a", null, { state: "error" })], ["/sweeps/a"]],
-  ["a source", { sources: { troubled: [{ id: "shop" }] } }, [], ["/sources"]],
-  ["the golden set", { golden: { verdict: "fail", passed: 1, total: 2 } }, [], ["/golden"]],
-  ["an unsure audit", { audit: { id: "x", verdict: "inconclusive" } }, [], ["/audits/x"]],
-  ["Redis", service({ redis: "down" }), [], [/Redis/]],
-  ["no worker", service({ batches: 2 }), [], [/no worker/]],
-  ["a broken worker", service({ workers: [{ name: "w", problem: "no disk" }] }), [], [/w cannot work: no disk/]],
-  ["a stuck alert", service({}, { undelivered: 2, error: "500" }), [], [/2 alerts/]],
-  ["an alert on its way", service({}, { undelivered: 1, error: null }), [], []],
-])("what needs a look after %s", (_, overview, sweeps, expected) => {
-  const concerns = concernsOf({ ...calm, ...overview }, sweeps).map(({ path, sentence }) => path ?? sentence);
-  expect(concerns).toEqual(expected.map((each) => expect.stringMatching(each)));
+  ["a later pass", [sweep("b", "pass"), sweep("a", "fail")], "b"],
+  ["a pass of another branch", [sweep("b", "pass", { candidate: "other" }), sweep("a", "fail")], "ba"],
+  ["a pass of some pages", [sweep("b", "pass", { latest: true }), sweep("a", "fail")], "ba"],
+  ["a full pass after a partial failure", [sweep("b", "pass"), sweep("a", "fail", { latest: true })], "b"],
+  ["a cancelled retry", [sweep("b", null, {}, { state: "cancelled" }), sweep("a", "inconclusive")], "a"],
+  ["a pass beside the nightly", [sweep("b", "pass"), sweep("a", "fail", nightly)], "ba"],
+  ["a month", [sweep("b", "fail", {}, { createdAt: 70 * day }), sweep("a", "fail", nightly, { createdAt: 0 })], "a"],
+  [
+    "steps",
+    [...["c", "b"].map((id) => sweep(id, "pass", { ...nightly, stepOf: "a" })), sweep("a", "fail", nightly)],
+    "cb",
+  ],
+])("which sweeps have the last word after %s", (_, sweeps, expected) => {
+  expect(lastWords(sweeps, 100 * day).map(({ id }) => id)).toEqual([...expected]);
+});
+
+const calm = {
+  service: null,
+  sources: { troubled: [] },
+  golden: null,
+  audit: null,
+  sweeps: [],
+  releases: [],
+  unlabelled: 0,
+};
+const service = (rest, alerts) => ({ batches: 0, workers: [], ...rest, alerts: { webhook: "set", ...alerts } });
+
+test("the inbox holds all that waits, the most urgent first", () => {
+  const stuck = (number) => ({ number, deliveries: [{ target: "webhook", done: false, error: "500" }] });
+  const inbox = inboxOf({
+    unlabelled: 1,
+    sweeps: [sweep("c", "pass"), sweep("b", null, {}, { state: "error" }), sweep("a", "fail", nightly)],
+    audit: { id: "x", verdict: "inconclusive" },
+    golden: { verdict: "fail", passed: 1, total: 2 },
+    service: service({ redis: "down", workers: [{ name: "w", problem: "no disk" }] }, { undelivered: 2, error: "500" }),
+    sources: { troubled: [..."abcdef"].map((id) => ({ id, trouble: { kind: "drifted" } })) },
+    releases: [stuck(3), stuck(4)],
+  });
+  expect(inbox.map(({ title }) => title)).toEqual([
+    "Release 3 has not reached its webhook",
+    ...[..."abcd"].map((id) => `${id}: drifted`),
+    "2 more sources in trouble",
+    "Redis does not answer",
+    "The worker w cannot work",
+    "2 alerts did not reach Slack",
+    "The nightly sweep of fix failed",
+    "The golden set fails",
+    "The newest audit is inconclusive",
+    "The sweep of fix ended in an error",
+    "The sweep of fix passed, and waits to be promoted",
+    "1 golden case waits for a label",
+  ]);
+  expect(inboxOf({ ...calm, service: service({ batches: 2 }) })).toMatchObject([
+    { title: "Batches wait, and no worker is there" },
+  ]);
+  expect(inboxOf({ ...calm, service: service({}, { undelivered: 1, error: null }) })).toEqual([]);
 });

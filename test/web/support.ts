@@ -1,8 +1,13 @@
 import { once } from "node:events";
+import { request } from "node:http";
+import { createServer } from "node:https";
 import { createInterface } from "node:readline";
+import { execaSync } from "execa";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { findChromium } from "../../src/capture/chromium.ts";
+import { startUi } from "../../src/daemon/review/ui.ts";
+import { Folder } from "../support/folder.ts";
 
 let browser: Promise<Browser> | undefined;
 afterAll(async () => (await browser)?.close());
@@ -32,13 +37,13 @@ export async function openTab(options = {}) {
 }
 
 /** The real command. It gives the link that it printed. */
-export async function startUi(folder, env = {}) {
+export async function startUiCommand(folder, env = {}) {
   const process = folder.sweepgate(["ui"], env);
-  const stop = () => {
-    process.kill();
+  const stop = (signal = "SIGTERM") => {
+    process.kill(signal);
     return process;
   };
-  onTestFinished(stop);
+  onTestFinished(() => stop());
   const printed = once(createInterface(process.stdout), "line");
   const [link] = await Promise.race([printed, process.then(({ stderr }) => [`It ended: ${stderr}`])]);
   expect(link).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/\?token=[\w-]{32}$/);
@@ -51,4 +56,91 @@ export function press(within, name) {
 
 export function heading(tab, name) {
   return tab.getByRole("heading", { name, exact: true }).waitFor();
+}
+
+export const phone = { viewport: { width: 390, height: 800 }, hasTouch: true };
+
+/** `sweepgate ui` in this process. Gives a tab that is signed in, and `visit(path)` for it and for further tabs. */
+export async function openUi(context, options = {}) {
+  const ui = await startUi({ ...context, environment: { ...context.environment, SWEEPGATE_LOG_LEVEL: "error" } }, 0);
+  onTestFinished(() => ui.stop());
+  const tab = await openTab(options);
+  await tab.goto(ui.url);
+  const url = new URL(ui.url).origin;
+  async function secondTab(path) {
+    const other = await tab.context().newPage();
+    await other.goto(url + path);
+    return other;
+  }
+  return { tab, url, secondTab, visit: (path) => tab.goto(url + path) };
+}
+
+/** Waits for the word on a write. */
+export function notice(tab, hasText) {
+  return tab.locator(".notice", { hasText }).waitFor();
+}
+
+/** Opens a dialog, gives the reason, and confirms. */
+export async function decide(within, opener, reason, confirmer) {
+  const tab = within.page?.() ?? within;
+  await press(within, opener);
+  await tab.locator("dialog input").fill(reason);
+  await press(tab.locator("dialog"), confirmer);
+}
+
+/** A double click whose second half comes after the page has answered, and so lands on the next item's button. */
+export async function slowDoubleClick(button, answered) {
+  const [tab, name] = [button.page(), await button.innerText()];
+  await button.hover();
+  const { x, y, width, height } = await button.boundingBox();
+  for (const clickCount of [1, 2]) {
+    expect(
+      await tab.evaluate(([x, y]) => document.elementFromPoint(x, y).textContent, [x + width / 2, y + height / 2]),
+    ).toBe(name);
+    await tab.mouse.down({ clickCount });
+    await tab.mouse.up({ clickCount });
+    await answered();
+  }
+}
+
+/** Nothing sticks out of a phone's screen. With SCREENSHOTS=FOLDER, it also saves the view, narrow and wide. */
+export async function fitsAPhone(tab, name) {
+  const [own, folder] = [tab.viewportSize(), process.env.SCREENSHOTS];
+  await tab.locator(".loading").first().waitFor({ state: "detached" });
+  for (const width of folder ? [1280, 390] : [390]) {
+    await tab.setViewportSize({ width, height: 800 });
+    if (folder) await tab.screenshot({ path: `${folder}/${name}-${width}.png`, fullPage: true });
+    expect([name, await tab.evaluate(() => document.documentElement.scrollWidth)]).toEqual([name, width]);
+  }
+  await tab.setViewportSize(own);
+}
+
+let certificate: { key: string; cert: string } | undefined;
+
+/** An HTTPS server on loopback, with a certificate of its own making. */
+export async function serveTls(answer) {
+  if (!certificate) {
+    const folder = new Folder();
+    const words =
+      "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=127.0.0.1 -keyout key -out cert";
+    execaSync("openssl", words.split(" "), { cwd: folder.path });
+    certificate = { key: folder.read("key"), cert: folder.read("cert") };
+  }
+  const server = createServer(certificate, answer);
+  const site = { connections: 0 };
+  server.on("connection", () => site.connections++);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  return Object.assign(site, { url: `https://127.0.0.1:${server.address().port}` });
+}
+
+/** Ends TLS for `target()`. Like a proxy with no settings, it passes on neither the host's name nor the scheme. */
+export function tlsProxy(target) {
+  return serveTls((incoming, answer) => {
+    const url = new URL(incoming.url, target());
+    const passed = request(url, { method: incoming.method, headers: { ...incoming.headers, host: url.host } });
+    passed.on("response", (response) => response.pipe(answer.writeHead(response.statusCode, response.headers)));
+    passed.on("error", () => answer.destroy());
+    incoming.pipe(passed);
+  });
 }

@@ -1,183 +1,486 @@
+import { readFileSync } from "node:fs";
 import { PNG } from "pngjs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { noCounts, summarize } from "../../src/audit/rules/report.ts";
+import { evalGolden } from "../../src/jobs/golden/eval.ts";
+import { resolveSpec } from "../../src/jobs/parsing/builds.ts";
+import { listDecisions } from "../../src/jobs/review/decisions.ts";
+import { captureSources } from "../../src/jobs/snapshots/capture.ts";
+import { checkDrift } from "../../src/jobs/snapshots/drift.ts";
+import { sweepNow } from "../../src/jobs/sweep/sweep.ts";
 import { saveAudit } from "../../src/store/audits.ts";
-import { openStore } from "../../src/store/store.ts";
-import { parser, project, serve } from "../daemon/project.ts";
-import { heading, openTab, press, startUi } from "./support.ts";
+import { currentPromotion, savePromotion } from "../../src/store/decisions.ts";
+import { countQuarantined } from "../../src/store/review.ts";
+import { saveCapture } from "../../src/store/snapshots.ts";
+import { serve } from "../daemon/project.ts";
+import { OpenProject, reading } from "../jobs/release/project.ts";
+import { parseJsonLines } from "../support/folder.ts";
+import { configWith, parserWith, rows } from "../support/project.ts";
+import {
+  decide,
+  fitsAPhone,
+  heading,
+  notice,
+  openTab,
+  openUi,
+  phone,
+  press,
+  slowDoubleClick,
+  startUiCommand,
+} from "./support.ts";
 
-const items = (count, from = 0) =>
-  JSON.stringify(
-    Array.from({ length: count }, (_, n) => ({ id: `${from + n}`, title: `Item ${from + n}`, price: 100 })),
-  );
+const ids = (count, from = 1) => Array.from({ length: count }, (_, n) => from + n);
 
-const png = PNG.sync.write(new PNG({ width: 64, height: 48 }));
-
-/** What a rendered capture and an audit leave in the store. Their own tests pay for making them. */
-async function plantPictures(home) {
-  const store = openStore(home.at("snapshots"));
-  store.db.run("UPDATE snapshots SET screenshot = ?", await store.blobs.put(png));
-  home.write({ "audit/1.png": png, "audit/1.html.txt": "<p>Audited</p>" });
-  const page = { number: 1, screenshot: "1.png", html: "1.html.txt", width: 64, height: 48 };
-  const sources = [{ id: "thin", pages: [{ ...page, input: { headers: {} }, counts: noCounts() }] }];
-  const finding = {
-    id: "f1",
-    kind: "missing",
-    source: "thin",
-    page: 1,
-    title: "<b>Tea</b>",
-    detail: "It has no record.",
-  };
-  const about = { id: "a1", at: "2026-08-05T03:00:00Z", build: { spec: "v1", id: "b1" }, readers: {}, skipped: [] };
-  saveAudit(store, { folder: home.at("audit"), report: { ...about, sources, ...summarize(sources, [finding]) } });
-  store.db.close();
+async function download(tab, name) {
+  const started = tab.waitForEvent("download");
+  await tab.getByRole("link", { name }).click();
+  const file = await started;
+  return { name: file.suggestedFilename(), text: readFileSync(await file.path(), "utf8") };
 }
 
-test("sweepgate ui starts and cancels sweeps, overrides, and mends sources and labels", async () => {
-  const bodies = { "/thin": `{"items":${items(8)}}`, "/held": '{"moved":true}' };
-  const site = await serve(({ url }) => [200, bodies[url]]);
-  const sources = ["thin", "held"].map((id) => ({ id, url: `${site}/${id}`, mustMatch: "$.items" }));
-  const golden = `evalNow: 2026-08-05T03:00:00Z
-cases:
-  - { id: wrong, text: '{"items":${items(1)}}', expect: { price: 101 } }
-  - { id: waiting, text: '{"items":${items(2, 41)}}', record: { id: "42" } }
-`;
-  const config = "capture: { delay: 0s }";
-  const { repo, home } = project({ pages: 0, sources, config, files: { "golden/golden.yaml": golden } });
-  const reading = (edits) => ({ "parse.mjs": parser(edits).replace("parse(text).map", "parse(text).items.map") });
-  const baseline = repo.commit("Read items", reading());
-  const stuck = repo.commit("Hang", reading("while (true);"));
-  repo.write(reading("record.title += '!';"));
-  await home.sweepgate(["capture"]);
+const png = PNG.sync.write(new PNG({ width: 1280, height: 90 }));
 
-  const ui = await startUi(home);
-  const tab = await openTab({ viewport: { width: 390, height: 800 } });
-  const fitsThePhone = async () => expect(await tab.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+/** What a rendered capture and an audit leave in the store. Their own tests pay for making them. */
+async function plantPictures(home, store) {
+  store.db.run("UPDATE snapshots SET screenshot = ?", await store.blobs.put(png));
+  home.write({ "audit/1.png": png, "audit/1.html.txt": "<p>Audited</p>" });
+  const page = { number: 1, screenshot: "1.png", html: "1.html.txt", width: 1280, height: 90 };
+  const sources = [{ id: "shop", pages: [{ ...page, input: { headers: {} }, counts: noCounts() }] }];
+  const finding = {
+    id: "f1",
+    kind: "ghost",
+    source: "shop",
+    page: 1,
+    title: "<b>Tea</b>",
+    detail: "It is not on the page.",
+  };
+  const about = {
+    id: "a1",
+    at: "2026-08-05T03:00:00Z",
+    build: { spec: "v1", id: "b1" },
+    readers: { first: "layout", second: "ocr" },
+    skipped: [],
+  };
+  saveAudit(store, { folder: home.at("audit"), report: { ...about, sources, ...summarize(sources, [finding]) } });
+}
+
+test("a sweep: the filter, the place, two tabs, undo, and an override from an old page", async () => {
+  const scraper = await new OpenProject({}).open();
+  await scraper.capture("north", 5, rows(...ids(70)));
+  await scraper.capture("south", 5, rows(...ids(12, 100)));
+  const branch = (name, files) => {
+    scraper.git("checkout", "--quiet", "-b", name, "main");
+    scraper.commit(name, files);
+    return scraper.swept("main", name);
+  };
+  const other = await branch("reversed", {
+    "sweepgate.yaml": configWith("compare: { order: true }"),
+    "parse.mjs": parserWith("return rows.reverse();"),
+  });
+  const { id } = await branch("fees", reading('price: row.price + 5, title: row.title + "!"'));
+  const { tab, visit, secondTab } = await openUi(scraper.context);
+  await heading(tab, "2 things wait for you");
+  await tab.getByRole("link", { name: /sweep of reversed .* failed/ }).click();
+  expect(await tab.locator(".changes .diff").last().innerText()).toMatch(/^1\. 100 2\. 101 .*\n1\. 111 2\. 110 /);
+  await fitsAPhone(tab, "sweep-order");
+  const oldAlert = await secondTab(`/sweeps/${other.id}`);
+  await press(oldAlert, "Override…");
+
+  // Back returns to the same page of the same group, at the same height.
+  await visit(`/sweeps/${id}`);
+  const price = (within) => within.locator(".group", { hasText: "price shifted" });
+  await press(price(tab), "See all 82 changes");
+  for (const from of [21, 41, 61]) {
+    await press(tab, "Next");
+    await tab.getByText(`${from} to ${from + 19} of 82`).waitFor();
+  }
+  const link = price(tab).getByRole("link", { name: "Evidence" }).last();
+  await link.scrollIntoViewIfNeeded();
+  const height = await tab.evaluate(() => scrollY);
+  await link.click();
+  await heading(tab, "Both records");
+  await tab.goBack();
+  await tab.getByText("61 to 80 of 82").waitFor();
+  await expect.poll(() => tab.evaluate(() => scrollY)).toBe(height);
+
+  await tab.getByLabel("Filter by source").selectOption("south");
+  await tab.getByLabel("Filter by field").selectOption("price");
+  await tab.getByText("The filter leaves 12 changes in 1 group").waitFor();
+  await price(tab).getByText("12 changes in south, of 82").waitFor();
+  await expect
+    .poll(() => tab.locator(".changes li p > span").allInnerTexts())
+    .toEqual([100, 101, 102].map((n) => `south · id ${n}`));
+  const filtered = parseJsonLines((await download(tab, "Download the side effects")).text);
+  expect(filtered.map(({ source, field }) => `${source} ${field}`)).toEqual(Array(12).fill("south price"));
+  await fitsAPhone(tab, "sweep-filtered");
+
+  // One source, from this tab. The same group from another tab is then refused.
+  const second = await secondTab(`/sweeps/${id}`);
+  await press(price(second), "Accept…");
+  await tab.getByLabel("Filter by field").selectOption("");
+  await decide(tab, "Accept all of south…", "South first", "Accept");
+  await notice(tab, "Accepted 2 groups in south. The verdict is fail.");
+  await second.locator("dialog input").fill("Too late");
+  await press(second, "Accept");
+  await notice(second, /Already decided: tester accepted .*South first/);
+  await price(second).getByText("70 records in north").waitFor();
+  await press(tab.locator(".notice"), "Undo");
+  await price(tab).getByText("12 changes in south, of 82").waitFor();
+
+  // The network fails after the dialog was closed.
+  await press(tab, "Clear");
+  const held = new Promise((resolve) => tab.route("**/accept", resolve, { times: 1 }));
+  await decide(tab, "Accept all…", "Lost", "Accept");
+  await press(tab, "Close");
+  await tab.locator("dialog").waitFor({ state: "detached" });
+  await (await held).abort();
+  await notice(tab, "Sweepgate does not answer");
+
+  await press(tab, "Accept all…");
+  await tab.locator("dialog input").fill("Fees and marks");
+  await fitsAPhone(tab, "accept");
+  await tab.getByRole("button", { name: "Accept", exact: true }).dblclick();
+  await notice(tab, "Accepted 2 groups. The verdict is pass.");
+  await price(second).first().getByRole("button", { name: "See all" }).click();
+  await notice(second, "Already decided");
+  await heading(second, "pass");
+  const file = await download(tab, /intents\.yaml/);
+
+  await press(tab, "Promote…");
+  await press(tab, "Promote");
+  await notice(tab, "as release 1");
+  await oldAlert.locator("dialog input").fill("From an old alert");
+  await press(oldAlert, "Override and promote");
+  await notice(oldAlert, /Already decided: tester put fees .* in service, as release 1/);
+  expect(currentPromotion(scraper.context.store).number).toBe(1);
+
+  // The other branch still waits, until it is dismissed.
+  await visit("/");
+  await heading(tab, "1 thing waits for you");
+  await press(tab, "Dismiss");
+  await heading(tab, "Everything is fine");
+  await tab.getByRole("link", { name: "Sweeps", exact: true }).click();
+  await fitsAPhone(tab, "sweeps");
+  await decide(oldAlert, "Override…", " ", "Replace release 1");
+  await oldAlert.getByText("The override has no reason").waitFor();
+  await fitsAPhone(oldAlert, "override");
+  await oldAlert.locator("dialog input").fill("The launch cannot wait");
+  await press(oldAlert, "Replace release 1");
+  await notice(oldAlert, "as release 2");
+  expect(listDecisions(scraper.context, 10).map(({ kind, by, undone }) => [kind, by, undone?.by])).toEqual([
+    ...["overridden", "dismissed", "promoted", "accepted"].map((kind) => [kind, "tester", undefined]),
+    ["accepted", "tester", "tester"],
+  ]);
+
+  // The offered file works as it is, on a store that knows nothing.
+  const elsewhere = await new OpenProject({}).open();
+  await elsewhere.capture("north", 5, rows(...ids(70)));
+  elsewhere.commit("Fees", {
+    ...reading('price: row.price + 5, title: row.title + "!"'),
+    [`intents/${file.name}`]: file.text,
+  });
+  expect((await elsewhere.swept("HEAD~1")).verdict).toBe("pass");
+});
+
+test("changed lines have their standing, and what is made up says so", async () => {
+  const parser = (end, price, spare) =>
+    parserWith(
+      `if (rows.length > ${spare}e6) return Array(${spare});
+  return rows.map((row) => ({
+    id: row.id,
+    end: row.end,
+    status: new Date(${end}) < new Date() ? "expired" : "active",
+    price: row.price ?? ${price},
+  }));`,
+      `export const url = () => "/list/${spare}";`,
+    );
+  const scraper = await new OpenProject({ "parse.mjs": parser('row.end + "T23:59:59+09:00"', "null", 1) }).open();
+  await scraper.capture(
+    "shop",
+    5,
+    [2, 9].map((id) => ({ id, end: `2026-08-0${id}`, price: 100 })),
+  );
+  scraper.commit("Simplify", { "parse.mjs": parser("row.end", "0", 2) });
+  const { id } = await scraper.swept("HEAD~1");
+  const { tab, visit } = await openUi(scraper.context);
+  await visit(`/sweeps/${id}`);
+  const standing = (hasText) => tab.locator(".lines li", { hasText }).last().locator(".badge").textContent();
+  expect(await Promise.all(["/list/2", "Array(2)", "T23:59:59", "?? 0"].map(standing))).toEqual([
+    "outside",
+    "untested",
+    "tested",
+    "tested on a made-up page",
+  ]);
+  expect(await tab.locator("#what-if .made-up").allInnerTexts()).toEqual([
+    expect.stringMatching(/^made up: if it were 9 Aug 2026/),
+    expect.stringMatching(/^made up: if item \d had no price/),
+  ]);
+  await fitsAPhone(tab, "sweep-what-if");
+
+  await tab.getByRole("link", { name: "Evidence" }).first().click();
+  await tab.getByText("This did not happen").waitFor();
+  await expect
+    .poll(() => tab.locator(".diff > *").allTextContents())
+    .toEqual(['status: "active"', 'status: "expired"']);
+  expect(await tab.locator("table").count()).toBe(0);
+  await fitsAPhone(tab, "evidence-what-if");
+});
+
+test("a source: what is accepted is what was seen, it stays accepted, and it can be undone", async () => {
+  const stock = (count, status) => [
+    200,
+    JSON.stringify(
+      rows(...ids(count)).map((row) => ({ ...row, status: status ?? (row.id < 4 ? "sold_out" : "active") })),
+    ),
+  ];
+  const answers = { "/shop": stock(15) };
+  const site = await serve(({ url }) => answers[url]);
+  const sources = ["shop", "held"].map((id) => ({ id, url: `${site}/${id}`, mustMatch: "$[0]", retries: 0 }));
+  const scraper = await new OpenProject({
+    "sweepgate.yaml": configWith(`capture: { delay: 0s }\nsources: ${JSON.stringify(sources)}`),
+    "parse.mjs": parserWith('if (rows[0].broken) throw new Error("no list\\nat all");\n  return rows;'),
+  }).open();
+  const { context } = scraper;
+  const promote = async () =>
+    savePromotion(context.store, { build: await resolveSpec(context, "HEAD"), archive: null, at: 1 });
+  let day = 0;
+  async function capture(source, answer, { checks = true } = {}) {
+    answers[`/${source}`] = answer;
+    await captureSources(context, [source], { now: Date.UTC(2026, 7, ++day) });
+    return checks && checkDrift(context, [source]);
+  }
+  for (const _ of ids(3)) await capture("shop", stock(15), { checks: false });
+  for (const day of ids(2)) await capture("held", [200, `{"moved":${day}}`], { checks: false });
+  await promote();
+  await capture("shop", stock(15, "sold_out"));
+
+  const { tab, visit } = await openUi(context, phone);
+  await heading(tab, "2 things wait for you");
+  await fitsAPhone(tab, "overview");
+  await tab.getByRole("link", { name: "shop: drifted" }).click();
+  const history = tab.getByRole("table", { name: "status over time" });
+  await expect.poll(() => history.locator("td:nth-child(2)").allInnerTexts()).toEqual(["20%", "20%", "20%", "100%"]);
+  await tab.locator(".bars span").first().tap();
+  await tab.locator(".picked", { hasText: /^1 Aug.*15 records$/ }).waitFor();
+  await fitsAPhone(tab, "source-drifted");
+
+  // The shop breaks further while the page is open.
+  await capture("shop", stock(2));
+  await press(tab, "Accept as the new normal");
+  await notice(tab, "There is a newer capture");
+  await tab.getByText("Records fell from 15 to 2").waitFor();
+  await press(tab, "Accept as the new normal");
+  await notice(tab, "is the new normal");
+  expect(await capture("shop", stock(2))).toEqual([]);
+  await press(tab, "Undo");
+  await tab.getByText("Records fell from 15 to 2").waitFor();
+
+  // What `drift` will not accept, the page does not offer to.
+  const [threw] = await capture("shop", [200, '[{"broken":true}]']);
+  await tab.reload();
+  expect(await tab.locator(".drift .headline").innerText()).toBe(threw.sentence);
+  expect(await tab.getByRole("button", { name: "Accept" }).count()).toBe(0);
+
+  const failed = {
+    source: "shop",
+    at: Date.UTC(2026, 7, ++day),
+    error: "no answer",
+    reachedMaxPages: false,
+    snapshots: [],
+  };
+  saveCapture(context.store, failed, []);
+  await tab.reload();
+  const section = (hasText) => tab.locator(".section", { hasText }).innerText();
+  expect(await section("The last good capture")).toMatch(/Capture 3, .*: 15 records.*\/shop/s);
+  expect(await section("The newest capture")).toMatch(/: failed\s+No page was stored/);
+  await fitsAPhone(tab, "source-failed");
+
+  // A build that cannot even load leaves no reading.
+  await capture("shop", stock(15));
+  scraper.commit("Break it", { "parse.mjs": "export (" });
+  await promote();
+  await visit("/sources");
+  await expect.poll(() => tab.locator(".badge").allTextContents()).toEqual(["quarantined", "not read"]);
+  await press(tab, "Check for drift");
+  await notice(tab, "drift in 2 sources");
+  await fitsAPhone(tab, "sources");
+  expect(await tab.locator(".source").first().innerText()).toMatch(/shop.*The promoted build/s);
+
+  await capture("held", stock(15), { checks: false });
+  await visit("/sources/held");
+  await slowDoubleClick(tab.getByRole("button", { name: "Release" }).first(), () => notice(tab, "is released"));
+  expect(countQuarantined(context.store).get("held")).toBe(1);
+  await tab.getByRole("link", { name: "Decisions" }).click();
+  await tab.getByText("undone by tester").waitFor();
+  await fitsAPhone(tab, "decisions");
+  await press(tab.locator(".row", { hasText: /page released.*By tester/ }), "Undo");
+  await notice(tab, "That is undone");
+  expect(countQuarantined(context.store).get("held")).toBe(2);
+
+  await plantPictures(scraper, context.store);
+  await tab.getByRole("link", { name: `${site}/held` }).click();
+  await tab.frameLocator("iframe").getByText('{"moved":2}').waitFor();
+  await press(tab, "Screenshot");
+  expect(await tab.locator("img").evaluate((image) => image.decode().then(() => image.naturalWidth))).toBe(1280);
+  await tab.getByRole("link", { name: "Audits" }).click();
+  await fitsAPhone(tab, "audits");
+  await tab.getByRole("link", { name: "v1 (b1) on shop" }).click();
+  await heading(tab, "<b>Tea</b>");
+  expect((await tab.locator(".cutout img").boundingBox()).width).toBe(1280);
+  const stored = await tab.getByRole("link", { name: "Stored page" }).getAttribute("href");
+  const audited = await tab.request.get(new URL(stored, tab.url()).href);
+  expect(audited.headers()["content-security-policy"]).toMatch(/^sandbox; default-src 'none'/);
+  expect(await audited.text()).toBe("<p>Audited</p>");
+  await fitsAPhone(tab, "audit");
+});
+
+test("labels are saved whole and once, and can be listed, corrected and undone", async () => {
+  const page = `text: '${JSON.stringify(rows(41, 42, 43))}'`;
+  const scraper = await new OpenProject({
+    "golden/golden.yaml": `evalNow: 2026-08-05T03:00:00Z
+cases:
+  - { id: wrong, ${page}, record: { id: 40 }, expect: { price: 101, title: "7" } }
+${[41, 42, 43].map((id) => `  - { id: case-${id}, ${page}, record: { id: ${id} } }`).join("\n")}
+`,
+  }).open();
+  const labels = () => parse(scraper.read("golden/golden.yaml")).cases.map(({ expect, absent }) => expect ?? absent);
+  await evalGolden(scraper.context, scraper.executor);
+  const { tab, secondTab } = await openUi(scraper.context);
+  await tab.getByRole("link", { name: "3 golden cases wait for a label" }).click();
+  const second = await secondTab("/golden/label");
+  await second.getByLabel("Value of price").fill("1");
+
+  expect(await tab.frameLocator("iframe").locator("mark").innerText()).toBe("41");
+  const price = tab.getByLabel("Value of price");
+  expect(await price.inputValue()).toBe("");
+  await price.fill("4100");
+  await price.press("Enter");
+  await tab.keyboard.type("Album 41");
+  for (const next of [42, 43, 41]) {
+    await press(tab, "Skip");
+    await tab.getByText(`case-${next}`).waitFor();
+  }
+  await fitsAPhone(tab, "label");
+  await press(tab, "Save");
+  await notice(tab, 'case-41 is labelled {"price":4100,"title":"Album 41"}');
+  await press(second, "Save");
+  await notice(second, "Already decided: tester labelled case-41");
+
+  await second.locator(".notice").getByLabel("Close this notice").click();
+  await slowDoubleClick(second.getByRole("button", { name: "No such record" }), () =>
+    notice(second, "case-42 is labelled absent"),
+  );
+  expect(labels().slice(1)).toEqual([{ price: 4100, title: "Album 41" }, true, undefined]);
+  await press(second, "Undo");
+  await notice(second, "That is undone");
+
+  await tab.getByRole("link", { name: "Golden", exact: true }).click();
+  await heading(tab, "Failing cases");
+  await fitsAPhone(tab, "golden");
+  await tab.getByRole("link", { name: "wrong" }).click();
+  await press(tab, "Remove price");
+  await press(tab, "Save");
+  await notice(tab, "wrong is labelled");
+  await scraper.sweepgate(["golden", "repin", "case-41", "--unset", "price", "--reason", "Misread"]);
+  expect((await scraper.sweepgate(["golden", "list"])).stdout.split("\n")).toEqual([
+    'wrong  {"title":"7"}',
+    'case-41  {"title":"Album 41"}',
+    "case-42  unlabelled",
+    "case-43  unlabelled",
+  ]);
+});
+
+test("sweepgate ui starts and cancels sweeps, and one whose process was killed has ended", async () => {
+  const scraper = await new OpenProject({}).open();
+  await scraper.capture("shop", 5, rows(1));
+  scraper.commit("Wait", { "parse.mjs": parserWith("await new Promise((done) => setTimeout(done, 600_000));") });
+  const ui = await startUiCommand(scraper);
+  const tab = await openTab();
   await tab.goto(ui.link);
   expect(tab.url()).toBe(`${ui.url}/`);
   await tab.getByText("No sweeps yet").waitFor();
+  await fitsAPhone(tab, "overview-empty");
   async function start(candidate) {
     await tab.getByRole("link", { name: "Overview" }).click();
-    await tab.getByLabel("Baseline").fill(baseline);
+    await tab.getByLabel("Baseline").fill("HEAD~1");
     await tab.getByLabel("Candidate").fill(candidate);
     await press(tab, "Sweep");
   }
 
+  await start("x".repeat(300));
+  await tab.getByText("candidate is longer than 250 characters.").waitFor();
   await start("dir:.");
-  expect(await tab.getByRole("alert").innerText()).toContain("Name a revision of parser.repo");
-  await start(stuck);
-  await tab.getByText(/^Parsing: \d of \d/).waitFor();
+  await tab.getByText("Name a revision of parser.repo").waitFor();
+  await start("HEAD");
   await press(tab, "Cancel the sweep");
   await heading(tab, "cancelled");
   await start("");
-  await heading(tab, "title changed");
-  await fitsThePhone();
-  await press(tab, "Override…");
-  await tab.getByLabel("Why must this build go out?").fill(" ");
-  await press(tab, "Override and promote");
-  expect(await tab.getByRole("alert").innerText()).toContain("The override has no reason");
-  await tab.getByLabel("Why must this build go out?").fill("The launch cannot wait");
-  await press(tab, "Override and promote");
-  await tab.locator(".row", { hasText: /overridden.*The launch cannot wait/ }).waitFor();
+  await tab.getByText(/^Parsing: \d of \d/).waitFor();
+  await ui.stop("SIGKILL");
+  await tab.getByText("Sweepgate does not answer").waitFor();
 
-  bodies["/thin"] = `{"items":${items(2)}}`;
-  await home.sweepgate(["capture", "thin"]);
-  await Promise.all([home.sweepgate(["drift"]), home.sweepgate(["golden", "eval"])]);
-  await tab.goto(`${ui.url}/sources`);
-  await tab.getByRole("link", { name: "Records fell from 8 to 2" }).click();
-  await heading(tab, "Fill rates");
-  expect(await tab.locator(".bars").getAttribute("aria-label")).toMatch(/8 records; .* 2 records, drifted$/);
-  await fitsThePhone();
-  const stale = await tab.evaluate(() => {
-    const request = { method: "POST", headers: { "content-type": "application/json" }, body: "{}" };
-    return fetch("/api/sources/thin/accept-drift?capture=0", request).then(({ status }) => status);
-  });
-  expect(stale).toBe(409);
-  await press(tab, "Accept as the new normal");
-  await tab.locator(".banner").waitFor({ state: "detached" });
-
-  await tab.goto(`${ui.url}/sources/held`);
-  await tab
-    .getByRole("link", { name: `${site}/held` })
-    .first()
-    .click();
-  await tab.frameLocator("iframe").getByText(bodies["/held"]).waitFor();
-  await tab.goBack();
-  await press(tab, "Release");
-  await tab.locator(".banner").waitFor({ state: "detached" });
-  await tab.getByRole("link", { name: "Sources" }).click();
-  await tab.locator(".source").first().waitFor();
-  expect(await tab.locator(".badge").allTextContents()).toEqual(["too little history", "not read"]);
-
-  await tab.getByRole("link", { name: "Golden" }).click();
-  await heading(tab, "Failing cases");
-  expect(await tab.locator(".diff > *").allTextContents()).toEqual(["price: 100", "price: 101"]);
-  await tab.getByRole("link", { name: "Label 1 case" }).click();
-  expect(await tab.frameLocator("iframe").locator("mark").innerText()).toBe("42");
-  expect(await tab.getByLabel("Value of price").inputValue()).toBe("");
-  await fitsThePhone();
-  await tab.getByLabel("Value of price").fill("250");
-  await press(tab, "Save");
-  await tab.getByText("No case waits for a label").waitFor();
-  expect(parse(home.read("golden/golden.yaml")).cases[1]).toMatchObject({ id: "waiting", expect: { price: 250 } });
-
-  await plantPictures(home);
-  await tab.goto(`${ui.url}/sources/held`);
-  await tab.getByRole("link", { name: `${site}/held` }).click();
-  await press(tab, "Screenshot");
-  expect(await tab.locator("img").evaluate((image) => image.decode().then(() => image.naturalWidth))).toBe(64);
-  await tab.getByRole("link", { name: "Audits" }).click();
-  const picture = tab.waitForResponse(/screenshot$/);
-  await tab.getByRole("link", { name: "1 missing" }).click();
-  await heading(tab, "<b>Tea</b>");
-  expect(await (await picture).body()).toEqual(png);
-  const audited = await tab.request.get(
-    ui.url + (await tab.getByRole("link", { name: "Stored page" }).getAttribute("href")),
-  );
-  expect(audited.headers()["content-security-policy"]).toMatch(/^sandbox; default-src 'none'/);
-  expect(await audited.text()).toBe("<p>Audited</p>");
-  await fitsThePhone();
-
-  expect((await ui.stop()).exitCode).toBe(0);
-  await tab.getByRole("link", { name: "Decisions" }).click();
-  expect(await tab.getByRole("alert").innerText()).toContain("Sweepgate does not answer");
+  const again = await startUiCommand(scraper);
+  await tab.goto(again.link);
+  await tab.locator(".inbox").getByText("The process that ran it was ended").waitFor();
+  expect((await again.stop("SIGHUP")).exitCode).toBe(0);
 });
 
-test("a sweep with 100,000 changes takes no more requests, bytes or elements to open than one with 250", async () => {
-  const files = Object.fromEntries(Array.from({ length: 100 }, (_, n) => [`big/${n}.json`, items(100, n * 100)]));
-  const sources = [
-    { id: "big", files: ["big/*.json"] },
-    { id: "few", files: ["few.json"] },
-  ];
-  const { repo, home } = project({ pages: 0, sources, files: { ...files, "few.json": items(25) } });
-  const withFields = (value) => ({ "parse.mjs": parser(`for (const name of "abcdefghij") record[name] = ${value};`) });
-  const builds = ["--baseline", repo.commit("One", withFields(1)), "--candidate", repo.commit("Two", withFields(2))];
-  const ui = await startUi(home);
-  const tab = await openTab();
-  await tab.goto(ui.link);
-
-  async function open(source) {
-    const { id, counts } = JSON.parse(
-      (await home.sweepgate(["sweep", ...builds, "--source", source, "--json"])).stdout,
+test("2,000 sources can be searched, and 200 groups cost the same to open whatever their size", async () => {
+  const shops = ids(2000).map((n) => ({ id: `shop-${n}`, url: `http://127.0.0.1:9/${n}` }));
+  const withFields = (value) => ({
+    "parse.mjs": parserWith(
+      `for (const row of rows) for (let n = 0; n < 200; n++) row["f" + n] = ${value};\n  return rows;`,
+    ),
+  });
+  const scraper = await new OpenProject(withFields(1)).open();
+  await scraper.capture("few", 5, rows(...ids(21)));
+  await scraper.capture("big", 5, rows(...ids(99)));
+  scraper.commit("Two", withFields(2));
+  const { context, executor } = scraper;
+  const sweeps = [];
+  for (const source of ["few", "big"]) {
+    sweeps.push(
+      await sweepNow(context, executor, { trigger: "cli", baseline: "HEAD~1", candidate: "HEAD", sources: [source] }),
     );
-    await tab.goto(`${ui.url}/sweeps/${id}`);
-    await tab.getByRole("button", { name: "Override…" }).waitFor();
-    const group = tab.locator(".group").first();
-    await group.getByRole("button", { name: "See all" }).click();
-    await group.getByText(/^1 to 20 of/).waitFor();
-    const cost = await tab.evaluate(() => {
-      const asked = performance.getEntriesByType("resource").filter(({ name }) => name.includes("/api/"));
-      const bytes = asked.reduce((sum, { decodedBodySize }) => sum + decodedBodySize, 0);
-      return { requests: asked.length, bytes, elements: document.querySelectorAll("*").length };
-    });
-    await press(group, "Next");
-    await group.getByText(/^21 to/).waitFor();
-    expect(await group.locator(".changes li").first().innerText()).toContain('id "20"');
-    return { changes: counts.sideEffects, ...cost };
   }
-  const [few, big] = [await open("few"), await open("big")];
-  expect(few.changes).toBe(250);
-  expect(big).toMatchObject({ changes: 100_000, requests: few.requests, elements: few.elements });
-  expect(big.bytes).toBeLessThan(few.bytes * 1.05);
+  const many = await scraper.write({ "sweepgate.yaml": configWith(`sources: ${JSON.stringify(shops)}`) }).open();
+  context.store.db.transaction(() => {
+    for (const { id } of shops) {
+      const error = id === "shop-1234" ? "status 503" : null;
+      saveCapture(context.store, { source: id, at: 1, error, reachedMaxPages: false, snapshots: [] }, []);
+    }
+  });
+  const { tab, visit } = await openUi(many.context, phone);
+
+  const costs = [];
+  for (const { id, groups } of sweeps) {
+    expect(groups).toHaveLength(200);
+    await visit(`/sweeps/${id}`);
+    await tab.getByText("Override…").waitFor();
+    await tab.getByText("Show more (180 left)").waitFor();
+    costs.push(
+      await tab.evaluate(() => {
+        const asked = performance.getEntriesByType("resource").filter(({ name }) => name.includes("/api/"));
+        const bytes = asked.reduce((sum, { decodedBodySize }) => sum + decodedBodySize, 0);
+        return { bytes, elements: document.querySelectorAll("*").length };
+      }),
+    );
+  }
+  expect(costs[1].elements).toBe(costs[0].elements);
+  expect(costs[1].bytes).toBeLessThan(costs[0].bytes * 1.05);
+
+  await visit("/sources");
+  const names = () => tab.locator(".source strong").allTextContents();
+  await tab.getByText("Show more (1,952 left)").waitFor();
+  expect((await names()).slice(0, 2)).toEqual(["shop-1234", "shop-1"]);
+  await tab.getByLabel("Find a source").pressSequentially("SHOP-19");
+  await tab.getByText("Show more (61 left)").click();
+  await tab.getByText("shop-1980", { exact: true }).scrollIntoViewIfNeeded();
+  const height = await tab.evaluate(() => scrollY);
+  await tab.getByText("shop-1980", { exact: true }).click();
+  await heading(tab, "shop-1980");
+  await tab.goBack();
+  await expect.poll(names).toHaveLength(100);
+  await expect.poll(() => tab.evaluate(() => scrollY)).toBe(height);
 });

@@ -1,15 +1,17 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { addFinding } from "../../audit/job/add-finding.ts";
+import type { Repin } from "../../config/golden-edit.ts";
 import { displayName } from "../../config/yaml-file.ts";
-import type { GoldenCase } from "../../core/golden/case.ts";
 import { percent } from "../../core/golden/evaluation.ts";
-import { typed } from "../../core/golden/typed.ts";
+import { labelText, typed } from "../../core/golden/typed.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { JsonObject } from "../../core/model/json.ts";
 import { formatInstant } from "../../core/model/time.ts";
-import { formatCount, plural, shortId, visible } from "../../core/text/words.ts";
+import { buildName } from "../../core/text/phrases.ts";
+import { formatCount, plural, visible } from "../../core/text/words.ts";
 import { exitCodes } from "../../core/verdict/verdict.ts";
 import type { Context } from "../../jobs/context.ts";
+import { configuredSet, noGoldenFile } from "../../jobs/golden/cases.ts";
 import { evalGolden } from "../../jobs/golden/eval.ts";
 import { repinGolden } from "../../jobs/golden/repin.ts";
 import { sampleGolden } from "../../jobs/golden/sample.ts";
@@ -43,10 +45,19 @@ export default function addGolden(program: Command): void {
     .option("--build <spec>", "the build whose records are drawn (default: the working tree)")
     .action((flags, command) => withContext(command, (context) => sample(context, flags)));
   golden
+    .command("list")
+    .description("list the cases with their labels")
+    .option("--json", "print them as JSON Lines")
+    .action((flags, command) => withContext(command, (context) => list(context, flags)));
+  golden
     .command("repin <case>")
     .description("set a case's label, and keep the reason")
     .option("--set <field=value>", setHelp, assignment)
-    .addOption(new Option("--absent", "the page must give no such record").conflicts("set"))
+    .option("--unset <field>", "remove a field's label; may be repeated", (field, earlier: string[] = []) => [
+      ...earlier,
+      field,
+    ])
+    .addOption(new Option("--absent", "the page must give no such record").conflicts(["set", "unset"]))
     .requiredOption("--reason <text>", "why this is the truth")
     .action((id, flags, command) => withContext(command, (context) => repin(context, id, flags)));
   golden
@@ -96,8 +107,22 @@ async function sample(context: Context, flags: { size: number; by?: string[]; se
   print(`Read each page and say what is true: sweepgate golden repin ${ids[0]} --set FIELD=VALUE --reason TEXT`);
 }
 
-function repin(context: Context, id: string, flags: { set?: JsonObject; absent?: boolean; reason: string }): void {
-  if (!flags.set && !flags.absent) throw new UserError("Give the new label with --set FIELD=VALUE, or --absent.");
+function list(context: Context, flags: { json?: boolean }): void {
+  const set = configuredSet(context);
+  if (!set) throw noGoldenFile(context);
+  if (set.cases.length === 0) remark("There are no cases yet. Draw some with `sweepgate golden sample`.");
+  for (const golden of set.cases) {
+    const { id, source, record, expect, absent, labelledBy, retired } = golden;
+    const notes = [labelledBy && "(model-labelled)", retired !== undefined && "(retired)"].filter(Boolean);
+    if (flags.json) print(JSON.stringify({ id, source, record, expect, absent, labelledBy, retired }));
+    else print([id, labelText(golden), ...notes].join("  "));
+  }
+}
+
+function repin(context: Context, id: string, flags: Repin): void {
+  if (!flags.set && !flags.unset && !flags.absent) {
+    throw new UserError("Give the new label with --set FIELD=VALUE, or --absent. --unset FIELD removes one.");
+  }
   const { was, is } = repinGolden(context, id, flags);
   print(
     `Repinned ${id} in ${displayName(context.config.golden.file)}.\n  was  ${labelText(was)}\n  is   ${labelText(is)}`,
@@ -120,13 +145,8 @@ function history({ store }: Context, flags: { limit: number; json?: boolean }): 
     const { at, build, total, passed } = run;
     const accuracy = `${(total > 0 ? percent(run) : "-").padStart(5)}  ${passed}/${total}`;
     if (flags.json) print(JSON.stringify({ ...run, at: formatInstant(at) }));
-    else print(`${formatInstant(at)}  ${accuracy}  ${visible(build.spec)} (${shortId(build.id)})`);
+    else print(`${formatInstant(at)}  ${accuracy}  ${visible(buildName(build))}`);
   }
-}
-
-function labelText({ absent, expect }: GoldenCase): string {
-  if (absent) return "absent";
-  return Object.keys(expect).length > 0 ? visible(JSON.stringify(expect)) : "unlabelled";
 }
 
 function assignment(text: string, earlier: JsonObject = {}): JsonObject {

@@ -13,7 +13,8 @@ export default function addUi(program: Command): void {
     .option("--port <port>", "listen on this port (default: a free one)", portNumber)
     .action(({ port = 0 }: { port?: number }, command: Command) =>
       withContext(command, async (context) => {
-        const stopped = once(stopSignal(), "abort");
+        // A terminal that is closed sends SIGHUP.
+        const stopped = Promise.race([once(stopSignal(), "abort"), once(process, "SIGHUP")]);
         const { startUi } = await import("../../daemon/review/ui.ts");
         const ui = await startUi(context, port);
         remark("Open this link, which signs you in. Stop with Ctrl-C.");

@@ -4,6 +4,9 @@ export class UserError extends Error {
   readonly errorCode: string = "refused";
 }
 
+/** A write named the state that its author saw, and that has moved since. */
+export class StaleError extends UserError {}
+
 /** A file that the user wrote has a fault. */
 export class InvalidFileError extends UserError {
   override readonly errorCode = "invalidFile";

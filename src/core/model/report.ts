@@ -172,6 +172,8 @@ export interface Proof {
     excused: (ReportedLine & { reason: string })[];
     /** Those that no source can reach, which `total` leaves out. */
     outside: number;
+    /** The first of the lines that are in neither list. Sweeps of release 0.1.0 lack it. */
+    others?: (ReportedLine & { standing: "ran" | "atImport" | "varied" | "outside" })[];
   } | null;
   /** How many snapshots ran again in fresh processes. */
   confirmed: number;

@@ -2,10 +2,15 @@ import { groupBy, union } from "../model/collections.ts";
 import type { MadeUpCase, Proof, Report } from "../model/report.ts";
 import { sides } from "../model/side.ts";
 import { isPackage } from "../model/trace.ts";
+import { clip } from "../text/words.ts";
 import { stampsIn } from "./change-reach.ts";
 import type { Evidence } from "./evidence.ts";
 import { type ChangedPart, changedParts, listedUnder, type Measured } from "./standings.ts";
 import type { Doubt, Waivers } from "./waivers.ts";
+
+const mostOtherLines = 1000;
+/** A line with several parts counts under the first of these that one has. */
+const testedStandings = ["varied", "ran", "atImport"] as const;
 
 /** Changed code that keeps a sweep from passing. */
 export interface CodeDoubt {
@@ -171,6 +176,7 @@ function countLines(parts: readonly ChangedPart[]): NonNullable<Proof["changedLi
     notRun: [],
     excused: [],
     outside: 0,
+    others: [],
   };
   for (const all of groupBy(parts, ({ side, file, line }) => `${side} ${file}:${line}`).values()) {
     const [{ file, line, text, side }] = all as [ChangedPart];
@@ -182,6 +188,9 @@ function countLines(parts: readonly ChangedPart[]): NonNullable<Proof["changedLi
     else if (inside.some(({ standing }) => standing === "varied")) counts.varied = (counts.varied ?? 0) + 1;
     else if (inside.some(({ standing }) => standing === "ran")) counts.run++;
     else if (inside.length > 0) counts.atImport++;
+    if (missed.length > 0 || counts.others?.length === mostOtherLines) continue;
+    const standing = testedStandings.find((each) => inside.some((part) => part.standing === each)) ?? "outside";
+    counts.others?.push({ file, line, text: clip(text, 300), side, standing });
   }
   return counts;
 }

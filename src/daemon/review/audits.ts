@@ -7,7 +7,7 @@ import type { AuditFinding, AuditReport } from "../../audit/rules/report.ts";
 import { formatInstant } from "../../core/model/time.ts";
 import type { AuditLineView } from "../../core/review/views.ts";
 import type { Context } from "../../jobs/context.ts";
-import { findAudit, listAudits } from "../../store/audits.ts";
+import { auditSubject, findAudit, listAudits } from "../../store/audits.ts";
 import { HttpError } from "../http-error.ts";
 import type { Routes } from "../server.ts";
 import { pageQuery, sendScreenshot, sendStoredPage } from "./sandbox.ts";
@@ -22,6 +22,7 @@ export function auditLines({ store }: Context, limit: number): AuditLineView[] {
     at: formatInstant(at),
     verdict,
     headline,
+    ...auditSubject(store, id),
   }));
 }
 
@@ -55,7 +56,19 @@ export function auditRoutes(context: Context): Routes {
         const page = pageOf(report, finding);
         return { ...finding, screenshot: page ? { width: page.width, height: page.height } : null };
       });
-      return { id, at, verdict, headline, build, readers, skipped, coverage: coverageOf(report.counts), findings };
+      const sources = report.sources.map((source) => source.id);
+      return {
+        id,
+        at,
+        verdict,
+        headline,
+        build,
+        sources,
+        readers,
+        skipped,
+        coverage: coverageOf(report.counts),
+        findings,
+      };
     });
 
     const page = { summary: "A finding's page, in a sandbox", params: findingParams, querystring: pageQuery };

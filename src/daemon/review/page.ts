@@ -6,7 +6,7 @@ import { escapeXml } from "../../report/markup.ts";
 import type { Routes } from "../server.ts";
 
 const built = new URL("../../../dist/web/", import.meta.url);
-const views = ["sweeps", "sources", "golden", "audits", "decisions"];
+const views = ["sweeps", "releases", "sources", "golden", "audits", "decisions"];
 
 const policy =
   "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; frame-src 'self'; " +

@@ -1,18 +1,25 @@
 import { z } from "zod";
+import { isActive } from "../../core/golden/case.ts";
+import { InvalidFileError } from "../../core/model/errors.ts";
 import { isWatched } from "../../core/model/source.ts";
+import { inboxOf } from "../../core/review/inbox.ts";
 import type { Overview, ServiceView, SessionView } from "../../core/review/views.ts";
+import { configuredSet } from "../../jobs/golden/cases.ts";
+import { releaseViews } from "../../jobs/release/list.ts";
 import { promoted } from "../../jobs/review/decisions.ts";
-import { knownSources, sourceLines } from "../../jobs/review/sources.ts";
+import { knownSources, sourceStates } from "../../jobs/review/sources.ts";
+import { waitingSweeps } from "../../jobs/review/waiting.ts";
 import type { Service } from "../../jobs/service/service.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { goldenHistory } from "../../store/golden-runs.ts";
 import { releaseRoutes } from "../routes/releases.ts";
 import type { Routes } from "../server.ts";
 import { auditLines, auditRoutes } from "./audits.ts";
+import { decisionRoutes } from "./decisions.ts";
 import { goldenRoutes } from "./labels.ts";
 import { pageRoutes } from "./page.ts";
 import { sourceRoutes } from "./sources.ts";
-import { changeRoutes, decisionRoutes } from "./sweeps.ts";
+import { changeRoutes } from "./sweeps.ts";
 
 /** The review page, and the API that it needs besides the sweeps themselves. Only a daemon has a `status`. */
 export function reviewRoutes(service: Service, status?: () => ServiceView): Routes {
@@ -56,15 +63,34 @@ function sessionRoutes(isDaemon: boolean): Routes {
 function overviewOf(service: Service, status: ServiceView | undefined): Overview {
   const promotion = currentPromotion(service.store);
   const sources = knownSources(service);
-  const lines = sourceLines(service, sources.filter(isWatched));
-  const troubled = lines.flatMap(({ id, trouble }) => (trouble ? [{ id, trouble }] : []));
-  const unproven = lines.filter((line) => !line.trouble && (!line.isRead || line.shortHistory !== null)).length;
-  return {
-    promoted: promotion ? promoted(promotion) : null,
+  const states = sourceStates(service, sources.filter(isWatched));
+  const troubled = states.flatMap(({ id, trouble }) =>
+    trouble ? { id, trouble: { kind: trouble.kind, sentence: trouble.sentence } } : [],
+  );
+  const unproven = states.filter((state) => !state.trouble && (!state.isRead || state.shortHistory !== null)).length;
+  const facts = {
     service: status ?? null,
-    namedSweeps: status ? service.config.sweeps.map(({ name }) => name) : [],
     sources: { total: sources.length, unproven, troubled },
     golden: goldenHistory(service.store, 1)[0] ?? null,
     audit: auditLines(service, 1)[0] ?? null,
   };
+  const [sweeps, releases] = [waitingSweeps(service), releaseViews(service)];
+  return {
+    ...facts,
+    inbox: inboxOf({ ...facts, sweeps, releases, unlabelled: status ? 0 : countUnlabelled(service) }),
+    promoted: promotion ? promoted(promotion) : null,
+    namedSweeps: status ? service.config.sweeps.map(({ name }) => name) : [],
+  };
+}
+
+function countUnlabelled(service: Service): number {
+  try {
+    return (
+      configuredSet(service)?.cases.filter((golden) => !isActive(golden) && golden.retired === undefined).length ?? 0
+    );
+  } catch (error) {
+    // The Golden view names the fault, which must not take the overview with it.
+    if (error instanceof InvalidFileError) return 0;
+    throw error;
+  }
 }

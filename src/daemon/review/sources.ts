@@ -1,10 +1,16 @@
 import { z } from "zod";
 import { sourceOf } from "../../config/config.ts";
 import type { Context } from "../../jobs/context.ts";
-import { pageView, sourceLines, sourceView } from "../../jobs/review/sources.ts";
-import { acceptDrift } from "../../jobs/snapshots/drift.ts";
-import { newestLiveCapture } from "../../store/review.ts";
-import { findSnapshot, setQuarantine } from "../../store/snapshots.ts";
+import { undoPath } from "../../jobs/review/decisions.ts";
+import { ruleOnPage } from "../../jobs/review/quarantine.ts";
+import { alreadyDecided } from "../../jobs/review/seen.ts";
+import { acceptSeenDrift, pageView, sourceView } from "../../jobs/review/source.ts";
+import { sourceList } from "../../jobs/review/sources.ts";
+import { checkDrift } from "../../jobs/snapshots/drift.ts";
+import { standingAction } from "../../store/actions.ts";
+import { currentPromotion } from "../../store/decisions.ts";
+import { findSnapshot } from "../../store/snapshots.ts";
+import { onBehalfOf } from "../auth.ts";
 import { HttpError, withStatus } from "../http-error.ts";
 import type { Routes } from "../server.ts";
 import { pageQuery, sendScreenshot, sendStoredPage } from "./sandbox.ts";
@@ -17,8 +23,25 @@ export function sourceRoutes(context: Context): Routes {
   const snapshotAt = (id: string) => withStatus(404, () => findSnapshot(store, id));
 
   return async (app) => {
-    const all = { summary: "Sources, with their records per capture and what is wrong with them" };
-    app.get("/api/sources", { schema: all }, async () => ({ sources: sourceLines(context) }));
+    const all = {
+      summary: "Sources, the troubled first, with their records per capture",
+      querystring: z.object({
+        search: z.string().max(200).optional().describe("A part of the id or the URL"),
+        limit: z.coerce.number().int().min(1).optional(),
+      }),
+    };
+    app.get("/api/sources", { schema: all }, async ({ query }) => sourceList(context, query.search, query.limit));
+
+    const check = {
+      summary: "Check for drift, as `sweepgate drift` does",
+      body: z.strictObject({ source: z.string().optional() }),
+    };
+    app.post("/api/sources/check", { config: { scope: "read" }, schema: check }, async ({ body: { source } }) => {
+      if (!currentPromotion(store))
+        throw new HttpError(400, "No build is promoted, so no records can be read. Promote a sweep first.");
+      const drifts = await checkDrift(context, source === undefined ? undefined : [source]);
+      return { drifting: new Set(drifts.map((drift) => drift.source)).size };
+    });
 
     const one = { summary: "One source, with its fill rates and its newest and quarantined pages", params };
     app.get("/api/sources/:id", { schema: one }, async (request) =>
@@ -31,21 +54,30 @@ export function sourceRoutes(context: Context): Routes {
       params,
       querystring,
     };
-    app.post("/api/sources/:id/accept-drift", { schema: drift }, async ({ params: { id }, query: { capture } }) => {
-      if (capture !== undefined && capture !== newestLiveCapture(store, id)?.id) {
-        throw new HttpError(409, "There is a newer capture than the one that you saw. Reload, and look at that one.");
-      }
-      return { id, capture: acceptDrift(context, [id], capture)[0]?.id };
+    app.post("/api/sources/:id/accept-drift", { schema: drift }, async (request) => {
+      const { id } = request.params;
+      const { capture, action } = acceptSeenDrift(onBehalfOf(request, context), id, request.query.capture);
+      return { id, capture, undo: action && undoPath(action) };
     });
 
     const about = { summary: "Where and when a snapshot was taken", params };
     app.get("/api/snapshots/:id", { schema: about }, async (request) => pageView(snapshotAt(request.params.id)));
 
-    const release = { summary: "Release a snapshot from quarantine", params };
+    const release = {
+      summary: "Release a snapshot from quarantine",
+      params,
+      body: z
+        .strictObject({ seen: z.string().optional().describe("Refuse unless this is why it is quarantined") })
+        .nullish(),
+    };
     app.post("/api/snapshots/:id/release", { schema: release }, async (request) => {
-      const { id } = snapshotAt(request.params.id);
-      setQuarantine(store, id, null, true);
-      return { id };
+      const snapshot = snapshotAt(request.params.id);
+      const { id, quarantined } = snapshot;
+      if (request.body?.seen !== undefined && request.body.seen !== quarantined) {
+        const by = standingAction(store, { snapshot: id })?.by;
+        throw alreadyDecided(by, quarantined === null ? "released this page" : "quarantined this page anew");
+      }
+      return { id, undo: undoPath(ruleOnPage(onBehalfOf(request, context), snapshot, null)) };
     });
 
     const page = { summary: "A snapshot, in a sandbox", params, querystring: pageQuery };

@@ -45,9 +45,9 @@ function localRequestRoutes(context: Context, sweeps: LocalSweeps): Routes {
 
     const cancel = { summary: "Cancel a sweep", params: sweepParams };
     app.post("/api/sweeps/:id/cancel", { config, schema: cancel }, async ({ params }) => {
-      const { id } = sweepAt(context, params.id);
-      withStatus(409, () => sweeps.cancel(id));
-      return { id };
+      const sweep = sweepAt(context, params.id);
+      withStatus(409, () => sweeps.cancel(sweep));
+      return { id: sweep.id };
     });
   };
 }

@@ -3,7 +3,8 @@ import { sourceOf } from "../../config/config.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import { formatInstant } from "../../core/model/time.ts";
-import { findSnapshot, setQuarantine } from "../../store/snapshots.ts";
+import { findSnapshot } from "../../store/snapshots.ts";
+import { ruleOnPage } from "../review/quarantine.ts";
 import { chooseSnapshots } from "../snapshots/choose.ts";
 import { writeExport } from "../snapshots/export.ts";
 import { type Call, operation } from "./operation.ts";
@@ -44,9 +45,9 @@ export const ruleOnSnapshots = operation({
   name: "quarantine",
   scope: "decide",
   input: z.object({ ids: z.array(z.string()), reason: z.string().max(2000).nullable() }),
-  run({ store }, { ids, reason }) {
-    const snapshots = ids.map((id) => findSnapshot(store, id));
-    for (const { id } of snapshots) setQuarantine(store, id, reason, true);
+  run(context, { ids, reason }) {
+    const snapshots = ids.map((id) => findSnapshot(context.store, id));
+    for (const snapshot of snapshots) ruleOnPage(context, snapshot, reason);
     return snapshots.map(({ id, url }) => ({ id, url }));
   },
 });

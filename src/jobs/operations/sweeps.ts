@@ -4,7 +4,7 @@ import type { ChangeLine } from "../../core/model/change.ts";
 import { changeSetPath } from "../../store/change-sets.ts";
 import { changeBatches, listChanges } from "../../store/changes.ts";
 import { listPromotions } from "../../store/decisions.ts";
-import { listSweeps } from "../../store/sweeps.ts";
+import { endOrphanedSweeps, listSweeps } from "../../store/sweeps.ts";
 import { approvalPlaceOf } from "../review/approval-files.ts";
 import { findPage, finishedSweep, hasNextStep } from "../sweep/finished.ts";
 import { type Call, operation } from "./operation.ts";
@@ -17,6 +17,7 @@ export const readSweeps = operation({
   scope: "read",
   input: z.object({ limit }),
   run({ store }, { limit }) {
+    endOrphanedSweeps(store);
     const promotions = listPromotions(store);
     return listSweeps(store, limit).map((sweep) => {
       const promotion = promotions.find((one) => one.sweep === sweep.id);

@@ -9,7 +9,7 @@ export function rollbackAlert(release: Release): Alert {
     ...(undoes.length > 0 ? [`What was approved for ${releaseNames(undoes)} is withdrawn.`] : []),
     ...(patch?.notes ?? []),
   ];
-  return { title: `Rolled back to ${releasedName(factsOf(release))}`, summary: lines.join("\n"), path: "/decisions" };
+  return { title: `Rolled back to ${releasedName(factsOf(release))}`, summary: lines.join("\n"), path: "/releases" };
 }
 
 export function stuckAlert(subject: string, release: number, error: string): Alert {
@@ -17,6 +17,6 @@ export function stuckAlert(subject: string, release: number, error: string): Ale
     title: `Stuck: ${subject}`,
     summary: `Release ${release} is not delivered, and later ones wait behind it. It is tried again every few minutes.\n${error}`,
     commands: [["See what is owed", "sweepgate releases"]],
-    path: "/decisions",
+    path: "/releases",
   };
 }

@@ -1,4 +1,4 @@
-import { UserError } from "../../core/model/errors.ts";
+import { StaleError, UserError } from "../../core/model/errors.ts";
 import { rollbackTarget, undoneBy } from "../../core/release/history.ts";
 import type { Release } from "../../core/release/release.ts";
 import { movedRefusal } from "../../core/verdict/promotion.ts";
@@ -24,7 +24,7 @@ export async function rollback(context: Context, request: RollbackRequest): Prom
   if (reason === "") throw new UserError("The reason is empty. Say what is wrong with the release.");
   const requireCurrent = (number: number | undefined) => {
     const refusal = movedRefusal(currentPromotion(store), number);
-    if (refusal) throw new UserError(refusal);
+    if (refusal) throw new StaleError(refusal);
   };
   requireCurrent(request.replace);
   const history = readHistory(store);

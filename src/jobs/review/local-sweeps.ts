@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import { messageOf, UserError } from "../../core/model/errors.ts";
-import type { Progress, SweepRequest } from "../../core/model/sweep.ts";
+import type { Progress, Sweep, SweepRequest } from "../../core/model/sweep.ts";
 import { abandonSweep, createSweep, saveBuilds } from "../../store/sweeps.ts";
 import { requireAdapter, withLocalExecutor } from "../parsing/executor.ts";
 import { checkRequest, pinRequest, QueueFullError } from "../service/requests.ts";
@@ -44,12 +44,12 @@ export class LocalSweeps {
     return id;
   }
 
-  cancel(id: string): void {
-    const started = this.#started.get(id);
-    if (!started || !abandonSweep(this.#service.store, id, "cancelled")) {
-      throw new UserError(`The sweep ${id} has ended, or runs in another process. If it does, stop it there.`);
-    }
-    started.stop.abort();
+  /** Another command's sweep runs on to its end, and then finds that it was cancelled. */
+  cancel({ id, request }: Sweep): void {
+    if (request.trigger !== "cli")
+      throw new UserError(`The sweep ${id} is a daemon's. Cancel it on that daemon's page.`);
+    if (!abandonSweep(this.#service.store, id, "cancelled")) throw new UserError(`The sweep ${id} has ended already.`);
+    this.#started.get(id)?.stop.abort();
   }
 
   progressOf(id: string): Progress | null {

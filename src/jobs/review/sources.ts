@@ -2,116 +2,117 @@ import { sourceOf } from "../../config/config.ts";
 import { canBeAccepted, type DriftSign, standingSigns } from "../../core/drift/drift.ts";
 import { shortHistory } from "../../core/drift/usual.ts";
 import { wayOutOf } from "../../core/drift/way-out.ts";
-import { idOf } from "../../core/model/hash.ts";
-import { type Snapshot, storedUrl } from "../../core/model/snapshot.ts";
-import type { Source } from "../../core/model/source.ts";
+import { storedUrl } from "../../core/model/snapshot.ts";
+import { isWatched, type Source } from "../../core/model/source.ts";
 import { formatInstant } from "../../core/model/time.ts";
-import type { PageView, SourceLine, SourceView, Trouble } from "../../core/review/views.ts";
-import { listIncidents } from "../../store/incidents.ts";
-import { lastAcceptedCapture, listReadings, type StoredReading, storedFillRates } from "../../store/readings.ts";
-import { countQuarantined, newestLiveCapture, quarantinedIds } from "../../store/review.ts";
-import { findSnapshot, newestCaptures, snapshotsOf } from "../../store/snapshots.ts";
+import { troubleWords } from "../../core/review/names.ts";
+import type { SourceLine, SourceList, Trouble } from "../../core/review/views.ts";
+import { currentPromotion } from "../../store/decisions.ts";
+import { lastAcceptedCapture, listReadings, type StoredReading } from "../../store/readings.ts";
+import { countQuarantined, type LiveCapture, newestLiveCapture } from "../../store/review.ts";
+import { newestCaptures, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
-import { requireKnownSources } from "../snapshots/choose.ts";
 import { captureSign, examplesWithPages } from "../snapshots/drift.ts";
 
-const mostReadings = 40;
-const mostPages = 50;
+export const mostReadings = 40;
+
+export type SourceState = Omit<SourceLine, "readings">;
 
 /** The config's sources, and then those that only the store knows. */
 export function knownSources({ config, store }: Context): Source[] {
-  const ids = [...config.sources.map(({ id }) => id), ...newestCaptures(store).map(({ source }) => source)];
-  return [...new Set(ids)].map((id) => sourceOf(config, id));
+  const configured = new Set(config.sources.map(({ id }) => id));
+  const others = newestCaptures(store).filter(({ source }) => !configured.has(source));
+  return [...config.sources, ...others.map(({ source }) => sourceOf(config, source))];
+}
+
+/** The first `limit` sources whose id or URL holds `search`. Only they get their readings, which cost the most. */
+export function sourceList(context: Context, search = "", limit?: number): SourceList {
+  const wanted = search.trim().toLowerCase();
+  // A search must not tell of what a URL's mask hides.
+  const textOf = ({ id, url }: Source) => `${id} ${url ? storedUrl(url, context.config.variables) : ""}`.toLowerCase();
+  const found = knownSources(context).filter((source) => wanted === "" || textOf(source).includes(wanted));
+  const shown = sourceStates(context, found).slice(0, limit);
+  return { sources: shown.map((state) => withReadings(context, state)), total: found.length };
 }
 
 export function sourceLines(context: Context, sources = knownSources(context)): SourceLine[] {
+  return sourceStates(context, sources).map((state) => withReadings(context, state));
+}
+
+/** How each source stands, as the last check for drift left it. The troubled come first. It runs no parser. */
+export function sourceStates(context: Context, sources: readonly Source[]): SourceState[] {
   const { store } = context;
   const quarantined = countQuarantined(store);
   const capturedAt = new Map(newestCaptures(store).map(({ source, at }) => [source, formatInstant(at)]));
-  return sources.map((source) => {
-    const readings = listReadings(store, source.id, mostReadings);
-    const [last, newest] = [readings.at(-1), newestLiveCapture(store, source.id)];
+  const promoted = currentPromotion(store)?.build.id;
+  const states = sources.map((source): SourceState => {
+    const { id } = source;
+    const [[last], newest] = [listReadings(store, id, 1), newestLiveCapture(store, id)];
+    // What an earlier build read says nothing good of the one in service.
+    const reading = last?.capture === newest?.id && last?.build === promoted ? last : undefined;
     // Accepting a capture starts the history anew.
-    const history = last && last.capture === newest?.id ? (newest.accepted ? 0 : last.history) : null;
+    const history = reading && newest?.accepted ? 0 : (reading?.history ?? null);
     return {
-      id: source.id,
+      id,
       retired: source.retired ?? null,
-      lastCaptureAt: capturedAt.get(source.id) ?? null,
-      trouble: troubleOf(context, source, last),
+      lastCaptureAt: capturedAt.get(id) ?? null,
+      trouble: isWatched(source) ? troubleOf(context, id, { newest, last, hasQuarantined: quarantined.has(id) }) : null,
       isRead: history !== null,
       shortHistory: history === null ? null : (shortHistory(history) ?? null),
-      quarantined: quarantined.get(source.id) ?? 0,
-      readings: readings.map(({ at, records, drifted }) => ({ at: formatInstant(at), records, drifted })),
+      quarantined: quarantined.get(id) ?? 0,
     };
   });
+  return states.sort((a, b) => rankOf(a) - rankOf(b));
 }
 
-export function sourceView(context: Context, id: string): SourceView {
-  const { config, store } = context;
-  requireKnownSources(context, [id]);
-  const source = sourceOf(config, id);
-  const newest = newestCaptures(store).find((capture) => capture.source === id);
+const troubleOrder = Object.keys(troubleWords);
+
+function rankOf({ trouble, retired }: SourceState): number {
+  if (trouble) return troubleOrder.indexOf(trouble.kind);
+  return troubleOrder.length + Number(retired !== null);
+}
+
+function withReadings({ store }: Context, state: SourceState): SourceLine {
+  const readings = listReadings(store, state.id, mostReadings);
   return {
-    ...(sourceLines(context, [source])[0] as SourceLine),
-    url: source.url ? storedUrl(source.url, config.variables) : null,
-    fillRates: fillRatesOf(context, listReadings(store, id, mostReadings)),
-    newestPages: newest ? snapshotsOf(store, newest.id).slice(0, mostPages).map(pageView) : [],
-    quarantinedPages: quarantinedIds(store, id, mostPages)
-      .map((snapshot) => findSnapshot(store, snapshot))
-      .map((snapshot) => ({ ...pageView(snapshot), reason: snapshot.quarantined ?? "" })),
+    ...state,
+    readings: readings.map(({ at, records, drifted }) => ({ at: formatInstant(at), records, drifted })),
   };
 }
 
-/** What is wrong with a source's newest capture, as the last check for drift left it. It runs no parser. */
-function troubleOf({ store }: Context, { id, url, retired }: Source, last?: StoredReading): Trouble | null {
-  if (!url || retired !== undefined) return null;
-  const newest = newestLiveCapture(store, id);
+interface Known {
+  newest: LiveCapture | undefined;
+  last: StoredReading | undefined;
+  hasQuarantined: boolean;
+}
+
+function troubleOf({ store }: Context, id: string, { newest, last, hasQuarantined }: Known): Trouble | null {
   if (!newest)
     return { kind: "neverCaptured", sentence: "It has not been captured yet.", drifts: [], acceptable: null };
 
   const trouble = (kind: Trouble["kind"], signs: DriftSign[], capture: number): Trouble => {
     const pages = snapshotsOf(store, capture);
     const drifts = signs.map((sign) => {
+      const { kind, field, sentence } = sign;
       const snapshot = pages[sign.page ?? sign.examples?.[0]?.page ?? 0]?.id;
       const [advice, command] = wayOutOf(sign, { source: id, capture, snapshot });
-      const wayOut = `${advice} \`${command}\``;
-      return { kind: sign.kind, sentence: sign.sentence, examples: examplesWithPages(sign, pages), wayOut };
+      return { kind, field, sentence, examples: examplesWithPages(sign, pages), wayOut: `${advice} \`${command}\`` };
     });
     const isAcceptable = kind === "drifted" && capture === newest.id && signs.some(canBeAccepted);
     return { kind, sentence: signs[0]?.sentence ?? "", drifts, acceptable: isAcceptable ? capture : null };
   };
-  const pages = snapshotsOf(store, newest.id);
+  const pages = newest.error !== null || hasQuarantined ? snapshotsOf(store, newest.id) : [];
   if (newest.error !== null) return trouble("captureFailed", [captureSign(newest, pages)], newest.id);
   if (!newest.accepted && pages.some(({ quarantined }) => quarantined !== null)) {
     return trouble("quarantined", [captureSign(newest, pages)], newest.id);
   }
+  if (newest.buildError !== null)
+    return trouble("drifted", [{ kind: "threw", sentence: newest.buildError }], newest.id);
 
-  // A build that cannot run leaves no reading, only the daemon's alert.
-  const threw = idOf(id, "threw", undefined);
-  if (last?.capture !== newest.id && listIncidents(store, "drift").some(({ fingerprint }) => fingerprint === threw)) {
-    const sentence = "The promoted build could not read the newest capture.";
-    return trouble("drifted", [{ kind: "threw", sentence }], newest.id);
-  }
   if (!last?.drifted) return null;
   // Release 0.1.0 stored that a capture drifted, and not how.
   const found: DriftSign[] =
     last.history === null ? [{ kind: "recordsFell", sentence: "The last check found drift." }] : last.signs;
   const signs = standingSigns(found, (lastAcceptedCapture(store, id) ?? 0) >= last.capture);
   return signs.length > 0 ? trouble("drifted", signs, last.capture) : null;
-}
-
-export function pageView({ id, source, url, status, capturedAt, screenshot }: Snapshot): PageView {
-  return { snapshot: id, source, url, status, capturedAt: formatInstant(capturedAt), hasScreenshot: !!screenshot };
-}
-
-/** A field that has gone empty is in the older reading only. The steepest fall comes first. */
-function fillRatesOf({ store }: Context, readings: StoredReading[]): SourceView["fillRates"] {
-  const good = readings.slice(0, -1).findLast(({ drifted }) => !drifted);
-  const ratesIn = (reading?: StoredReading) =>
-    new Map(Object.entries(reading ? storedFillRates(store, reading.capture) : {}));
-  const [now, before] = [ratesIn(readings.at(-1)), ratesIn(good)];
-  const fall = (rate: { now: number; before: number | null }) => Math.max(0, (rate.before ?? 0) - rate.now);
-  return [...new Set([...now.keys(), ...before.keys()])]
-    .map((field) => ({ field, now: now.get(field) ?? 0, before: good ? (before.get(field) ?? 0) : null }))
-    .sort((a, b) => fall(b) - fall(a));
 }

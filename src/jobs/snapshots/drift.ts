@@ -8,7 +8,8 @@ import type { Snapshot } from "../../core/model/snapshot.ts";
 import { isWatched, type Source } from "../../core/model/source.ts";
 import { type CaptureState, isGood } from "../../core/snapshots/retention.ts";
 import { clip, shellWord } from "../../core/text/words.ts";
-import { acceptCapture, captureStates } from "../../store/readings.ts";
+import { saveAction } from "../../store/actions.ts";
+import { acceptCapture, captureStates, saveBuildError } from "../../store/readings.ts";
 import { snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
@@ -70,7 +71,9 @@ export function acceptDrift(context: Context, sourceIds: string[], captureId?: n
           `${captureId === undefined ? "The newest capture" : `Capture ${captureId}`} of ${id} has no whole listing to accept. Mend the source and run \`sweepgate capture ${id}\`, or give it \`retired: REASON\`.`,
         );
       }
+      if (capture.accepted) return capture;
       acceptCapture(store, capture.id);
+      saveAction(store, { kind: "drift accepted", source: id, capture: capture.id }, { by: context.by });
       return capture;
     }),
   );
@@ -118,15 +121,21 @@ async function checkRecords(
   promoted: Promoted,
   captures: () => CaptureState[],
 ): Promise<Checked | undefined> {
+  let fault: string | null = null;
+  let checked: Checked | undefined;
   try {
     await releaseReadablePages(context, promoted, source.id);
     const [latest, ...earlier] = captures();
     const history = new History(context, source, promoted, await rulesFor(context, source));
-    return latest && (await history.check(latest, earlier));
+    checked = latest && (await history.check(latest, earlier));
   } catch (error) {
     if (!(error instanceof BuildError)) throw error;
-    return { signs: [{ kind: "threw", sentence: `The promoted build cannot run: ${error.message}` }] };
+    fault = `The promoted build cannot run: ${error.message}`;
+    checked = { signs: [{ kind: "threw", sentence: fault }] };
   }
+  const [latest] = captures();
+  if (latest) saveBuildError(context.store, latest.id, fault);
+  return checked;
 }
 
 async function rulesFor({ config }: Context, { allowEmpty, expect, ignoreDrift }: Source): Promise<DriftRules> {

@@ -2,7 +2,7 @@ import { access, constants, mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Standing } from "../../core/model/change.ts";
 import { messageOf, UserError } from "../../core/model/errors.ts";
-import { changeBatches } from "../../store/changes.ts";
+import { type ChangeFilter, changeBatches } from "../../store/changes.ts";
 import type { Context } from "../context.ts";
 
 export const changeFiles = [
@@ -32,6 +32,12 @@ export function writeChanges(context: Context, sweep: string, standing: Standing
 }
 
 /** A sweep's changes of one standing as JSON Lines, in pieces. */
-export function* changesAsJsonLines({ store }: Context, sweep: string, standing: Standing): Generator<string> {
-  for (const batch of changeBatches(store, sweep, { standing })) yield batch.map(({ line }) => `${line}\n`).join("");
+export function* changesAsJsonLines(
+  { store }: Context,
+  sweep: string,
+  standing: Standing,
+  filter: ChangeFilter = {},
+): Generator<string> {
+  for (const batch of changeBatches(store, sweep, { ...filter, standing }))
+    yield batch.map(({ line }) => `${line}\n`).join("");
 }

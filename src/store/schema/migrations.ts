@@ -3,6 +3,7 @@ import { captureTables } from "./captures.ts";
 import { driftColumns } from "./drift.ts";
 import { pulledTables } from "./pulled.ts";
 import { releaseTables } from "./releases.ts";
+import { reviewTables } from "./review.ts";
 import { serviceTables } from "./service.ts";
 import { sharedTables } from "./sharing.ts";
 import { sweepTables } from "./sweeps.ts";
@@ -20,4 +21,5 @@ export const migrations = [
   pulledTables,
   releaseTables,
   withoutBatches,
+  reviewTables,
 ];

@@ -1,6 +1,8 @@
+import { useState } from "preact/hooks";
+
 export interface ChartPoint {
   value: number;
-  /** Shown on hover, and read out. */
+  /** Shown for the bar that was touched last, and read out. */
   label: string;
   isBad: boolean;
 }
@@ -16,6 +18,12 @@ interface Props {
 
 /** A bar for each point, from zero. A bad one is striped, besides its colour. */
 export function Bars({ title, points, top = Math.max(...points.map(({ value }) => value)), axes }: Props) {
+  const [picked = points.length - 1, setPicked] = useState<number>();
+  function pick({ currentTarget, clientX }: PointerEvent) {
+    const bars = [...(currentTarget as Element).children].map((bar) => bar.getBoundingClientRect());
+    const distances = bars.map(({ x, width }) => Math.abs(x + width / 2 - clientX));
+    setPicked(distances.indexOf(Math.min(...distances)));
+  }
   const summary = `${title}. ${points
     .slice(-5)
     .map(({ label }) => label)
@@ -23,12 +31,12 @@ export function Bars({ title, points, top = Math.max(...points.map(({ value }) =
   return (
     <figure class={axes ? "chart" : "chart small"}>
       {axes && <span class="scale">{axes.top}</span>}
-      <div class="bars" role="img" aria-label={summary}>
-        {points.map(({ value, label, isBad }, place) => (
+      <div class="bars" role="img" aria-label={summary} onPointerDown={axes && pick} onPointerMove={axes && pick}>
+        {points.map(({ value, isBad }, place) => (
           <span
             key={place}
             class={isBad ? "bad" : undefined}
-            title={label}
+            data-picked={axes && place === picked}
             style={{ height: `${(value / (top || 1)) * 100}%` }}
           />
         ))}
@@ -38,6 +46,17 @@ export function Bars({ title, points, top = Math.max(...points.map(({ value }) =
           <span>{axes.first}</span>
           {points.length > 1 && <span>{axes.last}</span>}
         </figcaption>
+      )}
+      {axes && <p class="picked">{points[picked]?.label}</p>}
+      {axes && points.length > 1 && (
+        <details>
+          <summary>All as a list</summary>
+          <ul>
+            {points.toReversed().map(({ label }, place) => (
+              <li key={place}>{label}</li>
+            ))}
+          </ul>
+        </details>
       )}
     </figure>
   );

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { useAction } from "../api.ts";
+import { useAction } from "../writes.ts";
 import { ErrorNotice } from "./states.tsx";
 
 interface Props {
@@ -14,16 +14,16 @@ interface Props {
   children: ComponentChildren;
 }
 
-/** Asks before a decision, and stays open with the reason if the server refuses it. */
+/** Asks before a decision, and stays open with the reason if the server refuses it for something that can be mended. */
 export function Dialog({ title, action, isRisky, onSubmit, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const { busy, error, run } = useAction();
   useLayoutEffect(() => dialog.current?.showModal(), []);
 
-  function submit(event: SubmitEvent) {
+  async function submit(event: SubmitEvent) {
     event.preventDefault();
     const reason = String(new FormData(event.target as HTMLFormElement).get("reason") ?? "");
-    run(() => onSubmit(reason).then(() => dialog.current?.close()));
+    if (await run(() => onSubmit(reason))) dialog.current?.close();
   }
   return (
     <dialog ref={dialog} onClose={onClose} aria-labelledby="dialog-title">

@@ -1,3 +1,4 @@
+import { showValue } from "../../core/model/change.ts";
 import { equal, isObject, type Json } from "../../core/model/json.ts";
 import { visible } from "../../core/text/words.ts";
 import { Pieces, piecesOf } from "./diff.tsx";
@@ -21,7 +22,7 @@ export function RecordsSideBySide({ before, after }: { before?: Json; after?: Js
           const differs = !equal(pair.before, pair.after);
           return (
             <tr key={path} class={differs ? "diff" : undefined}>
-              <th scope="row">{visible(JSON.parse(path).join(".")) || "(value)"}</th>
+              <th scope="row">{fieldName(path)}</th>
               {differs ? (
                 <>
                   <td>{before !== undefined && <del>{left}</del>}</td>
@@ -36,6 +37,49 @@ export function RecordsSideBySide({ before, after }: { before?: Json; after?: Js
       </tbody>
     </table>
   );
+}
+
+const mostColumns = 12;
+
+/** A few records, a row each. Long values are cut, and the whole records are a click away. */
+export function RecordTable({ records }: { records: Json[] }) {
+  const rows = records.map((record) => new Map(leavesOf(record, [])));
+  const paths = [...new Set(rows.flatMap((row) => [...row.keys()]))].slice(0, mostColumns);
+  if (records.length === 0) return <p class="soft">No records.</p>;
+  return (
+    <div>
+      <div class="sheet">
+        <table>
+          <thead>
+            <tr>
+              {paths.map((path) => (
+                <th key={path} scope="col">
+                  {fieldName(path)}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((row, place) => (
+              <tr key={place}>
+                {paths.map((path) => (
+                  <td key={path}>{showValue(row.get(path), 48)}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <details>
+        <summary>As JSON</summary>
+        <WholeRecord record={records} />
+      </details>
+    </div>
+  );
+}
+
+function fieldName(path: string): string {
+  return visible(JSON.parse(path).join(".")) || "(value)";
 }
 
 export function WholeRecord({ record }: { record: Json }) {

@@ -1,13 +1,15 @@
-import { useContext } from "preact/hooks";
 import type { Overview } from "../../core/review/views.ts";
-import { ask, IsDaemon, useAction } from "../api.ts";
+import { ask } from "../api.ts";
 import { navigate } from "../router.ts";
+import { useIsDaemon, useMay } from "../session.ts";
+import { useAction } from "../writes.ts";
 import { ErrorNotice, Section } from "./states.tsx";
 
 const verbatim = { autocapitalize: "off", autocomplete: "off", spellcheck: false } as const;
 
 export function StartForm({ overview }: { overview: Overview | undefined }) {
-  const isDaemon = useContext(IsDaemon);
+  const isDaemon = useIsDaemon();
+  const maySweep = useMay("sweep");
   const { busy, error, run } = useAction();
   const start = (request: object) =>
     run(async () => navigate(`/sweeps/${(await ask<{ id: string }>("/sweeps", request)).id}`));
@@ -20,6 +22,7 @@ export function StartForm({ overview }: { overview: Overview | undefined }) {
     ]);
     start(Object.fromEntries(fields.filter(([, value]) => value !== "")));
   }
+  if (!maySweep) return null;
   return (
     <Section title="Start a sweep">
       <form class="card padded stack" onSubmit={submit}>
@@ -42,7 +45,7 @@ export function StartForm({ overview }: { overview: Overview | undefined }) {
             Sweep
           </button>
           {overview?.namedSweeps.map((name) => (
-            <button key={name} type="button" onClick={() => start({ name })}>
+            <button key={name} type="button" aria-busy={busy} onClick={() => start({ name })}>
               Run {name}
             </button>
           ))}

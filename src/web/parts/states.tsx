@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { formatCount } from "../../core/text/words.ts";
-import { ask, type Loading, useAction } from "../api.ts";
+import type { Loading } from "../api.ts";
 import { Icon } from "./marks.tsx";
 import { Prose } from "./text.tsx";
 
@@ -73,30 +73,18 @@ export function Some<T>(props: {
   children: (item: T) => ComponentChildren;
 }) {
   const { of: items, first = 10 } = props;
-  const [most, setMost] = useState(first);
+  const [more, setMore] = useState(0);
+  const most = first + more;
   return (
     <ul class={props.class ?? "card rows"}>
       {items.slice(0, most).map(props.children)}
       {items.length > most && (
         <li class="more">
-          <button type="button" class="quiet" onClick={() => setMost(most + 50)}>
+          <button type="button" class="quiet" onClick={() => setMore(more + 50)}>
             Show more ({formatCount(items.length - most)} left)
           </button>
         </li>
       )}
     </ul>
-  );
-}
-
-/** A button for a write that needs no input. */
-export function PostButton(props: { path: string; onDone: () => unknown; children: ComponentChildren }) {
-  const { busy, error, run } = useAction();
-  return (
-    <>
-      <button type="button" aria-busy={busy} onClick={() => run(() => ask(props.path, {}).then(props.onDone))}>
-        {props.children}
-      </button>
-      <ErrorNotice error={error} />
-    </>
   );
 }

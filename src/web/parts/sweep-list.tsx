@@ -1,9 +1,10 @@
 import type { Progress } from "../../core/model/sweep.ts";
+import { nameOfBuild } from "../../core/review/names.ts";
 import type { SweepView } from "../../core/review/views.ts";
-import { clip, formatCount, shortId, visible } from "../../core/text/words.ts";
+import { formatCount, visible } from "../../core/text/words.ts";
 import { Badge, toneOf } from "./marks.tsx";
 import { Empty, Some } from "./states.tsx";
-import { Time } from "./text.tsx";
+import { Brief, Command, Time } from "./text.tsx";
 
 const steps: Record<Progress["step"], string> = {
   plan: "Planning",
@@ -30,15 +31,14 @@ export function progressWords({ state, progress }: SweepView): string {
 }
 
 export function buildsOf({ baseline, candidate, name, id }: SweepView): string {
-  const short = (spec: string) => (/^[0-9a-f]{40}$/.test(spec) ? shortId(spec) : clip(spec, 40));
-  return visible(baseline && candidate ? `${short(baseline.spec)} → ${short(candidate.spec)}` : (name ?? id));
+  return visible(baseline && candidate ? `${nameOfBuild(baseline)} → ${nameOfBuild(candidate)}` : (name ?? id));
 }
 
 export function SweepList({ sweeps }: { sweeps: SweepView[] }) {
   if (sweeps.length === 0) {
     return (
       <Empty title="No sweeps yet">
-        Start one with the form, or run <code>sweepgate sweep</code>.
+        Start one with <Command text="sweepgate sweep" />.
       </Empty>
     );
   }
@@ -52,7 +52,7 @@ export function SweepList({ sweeps }: { sweeps: SweepView[] }) {
               <strong>{buildsOf(sweep)}</strong> {sweep.name && sweep.baseline && <span class="tag">{sweep.name}</span>}{" "}
               {sweep.promoted && <span class="tag">promoted</span>}
               <p class="soft">
-                {isUnfinished(sweep) ? progressWords(sweep) : visible(clip(sweep.headline ?? sweep.error ?? "", 200))}
+                {isUnfinished(sweep) ? progressWords(sweep) : <Brief text={sweep.headline ?? sweep.error ?? ""} />}
               </p>
             </div>
             <Time at={sweep.createdAt} />

@@ -1,9 +1,10 @@
 import { useState } from "preact/hooks";
-import { visible } from "../../core/text/words.ts";
+import { clip, visible } from "../../core/text/words.ts";
+import { useSeated } from "../session.ts";
 
 /** Sentences from the server. What stands in backticks is code, and what could not be seen is spelled out. */
 export function Prose({ text }: { text: string }) {
-  const pieces = text
+  const pieces = useSeated(text)
     .split(/\r?\n/)
     .map(visible)
     .join("\n")
@@ -11,6 +12,15 @@ export function Prose({ text }: { text: string }) {
   return (
     <span class="prose">{pieces.map((piece, place) => (place % 2 ? <code key={place}>{piece}</code> : piece))}</span>
   );
+}
+
+/** A message as a row of a list has room for it. */
+export function Brief({ text }: { text: string }) {
+  return <Prose text={clip(text.replace(/\s*\n\s*/g, " "), 240)} />;
+}
+
+export function Command({ text }: { text: string }) {
+  return <code>{visible(useSeated(text))}</code>;
 }
 
 const relative = new Intl.RelativeTimeFormat("en", { numeric: "always" });

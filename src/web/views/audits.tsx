@@ -2,9 +2,9 @@ import { useState } from "preact/hooks";
 import type { AuditView } from "../../audit/rules/audit-view.ts";
 import { describeSighting, type Sighting } from "../../audit/rules/report.ts";
 import { markId } from "../../core/review/inert-page.ts";
+import { nameOfBuild } from "../../core/review/names.ts";
 import type { AuditLineView } from "../../core/review/views.ts";
-import { buildName } from "../../core/text/phrases.ts";
-import { clip, visible } from "../../core/text/words.ts";
+import { clip, listSome, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { Badge, Banner, VerdictBadge, verdictTones } from "../parts/marks.tsx";
 import { WholeRecord } from "../parts/records.tsx";
@@ -28,11 +28,16 @@ export function AuditsPage() {
             </Empty>
           ) : (
             <Some of={audits} first={30}>
-              {({ id, at, verdict, headline }) => (
+              {({ id, at, verdict, headline, build, sources }) => (
                 <li key={id}>
                   <a class="row" href={`/audits/${id}`}>
                     <VerdictBadge verdict={verdict} />
-                    <div>{headline}</div>
+                    <div>
+                      <strong>
+                        {visible(nameOfBuild(build))} on {listSome(sources) || "no source"}
+                      </strong>
+                      <p class="soft">{headline}</p>
+                    </div>
                     <Time at={at} />
                   </a>
                 </li>
@@ -53,7 +58,8 @@ export function AuditPage({ id }: { id: string }) {
       {(audit) => (
         <>
           <div class="about">
-            <strong>Audit of {visible(buildName(audit.build))}</strong>
+            <strong>Audit of {visible(nameOfBuild(audit.build))}</strong>
+            <span>{listSome(audit.sources, 5)}</span>
             <span>
               Read by {audit.readers.first}, checked by {audit.readers.second}
             </span>
@@ -146,19 +152,24 @@ function Read({ reader, seen }: { reader: string; seen: Sighting | undefined }) 
   ) : null;
 }
 
-/** The item in its frame, with a little of what is around it. Without a box, the top of the page. */
+/** The item in its frame, with a little of what is around it. A ghost has no frame, so its page is shown whole, to scroll. */
 function Cutout({ url, size, box }: { url: string; size: NonNullable<Finding["screenshot"]>; box: Finding["box"] }) {
   const [isGone, setGone] = useState(false);
   if (isGone)
     return <Empty title="The screenshot is gone">The audit's folder was moved or deleted. Audit again.</Empty>;
+  if (!box) {
+    return (
+      <div class="cutout whole">
+        <img src={url} {...size} alt="The screenshot of the page" onError={() => setGone(true)} />
+      </div>
+    );
+  }
   const [marginX, marginY] = [80, 24];
-  const view = box
-    ? [box.x - marginX, box.y - marginY, box.width + 2 * marginX, box.height + 2 * marginY]
-    : [0, 0, size.width, Math.min(size.height, size.width * 0.7)];
+  const view = [box.x - marginX, box.y - marginY, box.width + 2 * marginX, box.height + 2 * marginY];
   return (
     <svg class="cutout" viewBox={view.join(" ")} role="img" aria-label="The screenshot of the page">
       <image href={url} {...size} onError={() => setGone(true)} />
-      {box && <rect x={box.x - 4} y={box.y - 4} width={box.width + 8} height={box.height + 8} rx="4" />}
+      <rect x={box.x - 4} y={box.y - 4} width={box.width + 8} height={box.height + 8} rx="4" />
     </svg>
   );
 }

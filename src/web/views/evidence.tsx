@@ -1,24 +1,29 @@
 import type { Json } from "../../core/model/json.ts";
 import { sides } from "../../core/model/side.ts";
-import type { EvidenceView, PageView } from "../../core/review/views.ts";
+import type { ChangePage, EvidenceView, PageView } from "../../core/review/views.ts";
+import { commandText, sweepgate } from "../../core/text/commands.ts";
 import { shortId, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
-import { RecordsSideBySide, WholeRecord } from "../parts/records.tsx";
-import { Loaded, Section } from "../parts/states.tsx";
+import { Diff } from "../parts/diff.tsx";
+import { RecordsSideBySide, RecordTable } from "../parts/records.tsx";
+import { Loaded, Section, Some } from "../parts/states.tsx";
 import { StoredPage } from "../parts/stored-page.tsx";
-import { fullTime, Prose } from "../parts/text.tsx";
+import { Command, fullTime, Prose } from "../parts/text.tsx";
 import { useTitle, withQuery } from "../router.ts";
-import { filterOf } from "./sweep/filter.tsx";
+import { recordName } from "./sweep/changes.tsx";
+import { placeOf } from "./sweep/filter.tsx";
+import { MadeUpTag } from "./sweep/made-up.tsx";
 
 export function EvidencePage({ sweep, snapshot, query }: { sweep: string; snapshot: string; query: URLSearchParams }) {
   useTitle("Evidence");
   const path = `/sweeps/${sweep}/snapshots/${snapshot}`;
+  const [group, now] = [query.get("group"), query.get("now")];
   const places = { baseline: query.get("baseline"), candidate: query.get("candidate") };
   const isAboutRecord = (places.baseline ?? places.candidate) !== null;
   const loading = useApi<EvidenceView>(withQuery(path, places));
   return (
     <>
-      <a class="back" href={`${withQuery(`/sweeps/${sweep}`, filterOf(query))}#${query.get("group") ?? ""}`}>
+      <a class="back" href={`${withQuery(`/sweeps/${sweep}`, placeOf(query))}#${group ?? ""}`}>
         Back to the sweep
       </a>
       <Loaded from={loading}>
@@ -34,9 +39,13 @@ export function EvidencePage({ sweep, snapshot, query }: { sweep: string; snapsh
                     <RecordsSideBySide before={before} after={after} />
                   </Section>
                 ) : (
-                  <Outcomes outcomes={evidence.outcomes} />
+                  <div>
+                    {group && <PageChanges sweep={sweep} page={evidence} group={group} now={now} />}
+                    {/* The stored outcomes are those of the real moment. */}
+                    {now === null && <Outcomes outcomes={evidence.outcomes} />}
+                  </div>
                 )}
-                <Section title="The stored page">
+                <Section title="The stored page" note={now !== null && "As it was captured"}>
                   <StoredPage
                     path={`/api${path}/page`}
                     record={isAboutRecord ? (before ?? after) : undefined}
@@ -49,6 +58,47 @@ export function EvidencePage({ sweep, snapshot, query }: { sweep: string; snapsh
         }}
       </Loaded>
     </>
+  );
+}
+
+/** A group's changes on this page: at the real moment or, with `now`, at a made-up one. */
+function PageChanges({
+  sweep,
+  page,
+  group,
+  now,
+}: {
+  sweep: string;
+  page: PageView;
+  group: string;
+  now: string | null;
+}) {
+  const { snapshot, source } = page;
+  const loading = useApi<ChangePage>(withQuery(`/sweeps/${sweep}/changes`, { group, snapshot, limit: 200 }));
+  return (
+    <Section title={now === null ? "What changed" : "What would change"} note={now !== null && <MadeUpTag now={now} />}>
+      {now !== null && (
+        <p>This did not happen. Both builds read the stored page with their clocks set to {fullTime(now)}.</p>
+      )}
+      <Loaded from={loading}>
+        {({ changes }) => (
+          <Some of={changes.filter((change) => (change.now ?? null) === now)} class="card padded stack">
+            {(change) => (
+              <li>
+                <p class="soft">{recordName(change)}</p>
+                <Diff change={change} />
+              </li>
+            )}
+          </Some>
+        )}
+      </Loaded>
+      {now !== null && (
+        <p class="soft">
+          To see the whole records:{" "}
+          <Command text={commandText(sweepgate("try", source, "--snapshot", shortId(snapshot), "--now", now))} />
+        </p>
+      )}
+    </Section>
   );
 }
 
@@ -83,12 +133,8 @@ function Outcomes({ outcomes }: Pick<EvidenceView, "outcomes">) {
           <Section key={side} title={`The ${side}'s outcome`}>
             <div class="card padded stack">
               <Prose text={summary} />
-              {total > 0 && (
-                <details>
-                  <summary>{total > records.length ? `The first ${records.length}` : "See them"}</summary>
-                  <WholeRecord record={records} />
-                </details>
-              )}
+              {total > records.length && <p class="soft">The first {records.length}, in their order:</p>}
+              {total > 0 && <RecordTable records={records} />}
             </div>
           </Section>
         );

@@ -1,26 +1,29 @@
-import { useContext } from "preact/hooks";
+import { labelText } from "../../core/golden/typed.ts";
 import type { GoldenView, Labelling } from "../../core/review/views.ts";
-import { formatCount, plural, visible } from "../../core/text/words.ts";
-import { IsDaemon, useApi } from "../api.ts";
+import { clip, formatCount, plural, visible } from "../../core/text/words.ts";
+import { useApi } from "../api.ts";
 import { Bars, Meter } from "../parts/chart.tsx";
 import { Diff } from "../parts/diff.tsx";
 import { Badge, Banner, verdictTones } from "../parts/marks.tsx";
 import { Empty, ErrorNotice, Loaded, Section, Some } from "../parts/states.tsx";
-import { fullTime, Prose, share, Time } from "../parts/text.tsx";
-import { useTitle } from "../router.ts";
+import { dayOf, Prose, share, Time } from "../parts/text.tsx";
+import { useTitle, withQuery } from "../router.ts";
+import { useIsDaemon, useMay } from "../session.ts";
 
 type Report = NonNullable<GoldenView["report"]>;
 
 export function GoldenPage() {
   useTitle("Golden set");
   const golden = useApi<GoldenView>("/golden");
-  const labelling = useApi<Labelling>(useContext(IsDaemon) ? null : "/golden/unlabelled");
-  const waiting = labelling.data?.cases.length ?? 0;
+  const labelling = useApi<Labelling>(useIsDaemon() ? null : "/golden/cases");
+  const mayDecide = useMay("decide");
+  const labelled = labelling.data?.cases.filter(({ label }) => label) ?? [];
+  const waiting = (labelling.data?.cases.length ?? 0) - labelled.length;
   return (
     <>
       <div class="title">
         <h1>Golden set</h1>
-        {waiting > 0 && (
+        {waiting > 0 && mayDecide && (
           <a class="button primary" href="/golden/label">
             Label {plural(waiting, "case")}
           </a>
@@ -39,6 +42,22 @@ export function GoldenPage() {
           )
         }
       </Loaded>
+      {labelled.length > 0 && (
+        <Section title="Labels" note={`Open one to correct it. They are in ${labelling.data?.file}.`}>
+          <Some of={labelled} first={20}>
+            {({ id, label }) => (
+              <li key={id}>
+                <a class="row" href={withQuery("/golden/label", { case: id })}>
+                  <div>
+                    <strong>{visible(id)}</strong> {label?.labelledBy && <span class="tag">model-labelled</span>}
+                    <p class="soft">{label && clip(labelText(label), 300)}</p>
+                  </div>
+                </a>
+              </li>
+            )}
+          </Some>
+        </Section>
+      )}
     </>
   );
 }
@@ -49,7 +68,7 @@ function Results({ report, history }: { report: Report; history: GoldenView["his
   const points = history.map((run) => ({
     value: run.passed / (run.total || 1),
     isBad: run.verdict === "fail",
-    label: `${fullTime(run.at)}, ${run.build}: ${share(run.passed, run.total)}, ${run.verdict}`,
+    label: `${dayOf(run.at)}, ${run.build}: ${share(run.passed, run.total)}, ${run.verdict}`,
   }));
   const captionOf = (run: typeof first) => (run ? `${visible(run.build)}: ${share(run.passed, run.total)}` : "");
   return (

@@ -1,36 +1,40 @@
-import { concernsOf } from "../../core/review/attention.ts";
-import type { Overview, ServiceView, SweepView } from "../../core/review/views.ts";
+import type { Concern, Overview, ServiceView, SweepView } from "../../core/review/views.ts";
 import { plural, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { Fact } from "../parts/fact.tsx";
-import { Banner } from "../parts/marks.tsx";
+import { Banner, Icon } from "../parts/marks.tsx";
 import { StartForm } from "../parts/start-form.tsx";
 import { Loaded, Section, Some } from "../parts/states.tsx";
 import { SweepList, sweepsPollMs } from "../parts/sweep-list.tsx";
-import { Prose, Time } from "../parts/text.tsx";
+import { Brief, Prose, Time } from "../parts/text.tsx";
+import { WriteButton } from "../parts/write-button.tsx";
 import { useTitle } from "../router.ts";
-import { TroubleBadge } from "./sources.tsx";
+
+const recentSweeps = 6;
+const urgencyTones = { broken: "bad", blocked: "warn", ready: "good" } as const;
+const urgencyWords = { broken: "Broken", blocked: "Blocked", ready: "Ready" };
 
 export function OverviewPage() {
   useTitle("Overview");
   const overview = useApi<Overview>("/overview", () => 5000);
-  const recent = useApi<{ sweeps: SweepView[] }>("/sweeps?limit=100", sweepsPollMs);
+  const recent = useApi<{ sweeps: SweepView[] }>(`/sweeps?limit=${recentSweeps + 1}`, sweepsPollMs);
   const data = overview.data && recent.data && { ...overview.data, ...recent.data };
   const reload = async () => void (await Promise.all([overview.reload(), recent.reload()]));
   return (
     <Loaded from={{ data, error: overview.error ?? recent.error, reload }}>
       {({ sweeps, ...overview }) => (
         <>
-          <Summary overview={overview} sweeps={sweeps} />
+          {overview.inbox.length > 0 ? (
+            <Inbox concerns={overview.inbox} />
+          ) : (
+            <Calm overview={overview} sweeps={sweeps} />
+          )}
           <div class="columns">
+            <Section title="Recent sweeps" note={sweeps.length > recentSweeps && <a href="/sweeps">See all</a>}>
+              <SweepList sweeps={sweeps.slice(0, recentSweeps)} />
+            </Section>
             <div>
-              <Section title="Recent sweeps" note={sweeps.length > 6 && <a href="/sweeps">See all</a>}>
-                <SweepList sweeps={sweeps.slice(0, 6)} />
-              </Section>
-              <TroubledSources troubled={overview.sources.troubled} />
-            </div>
-            <div>
-              <Promoted promoted={overview.promoted} />
+              <InService promoted={overview.promoted} />
               <StartForm overview={overview} />
               {overview.service && <Service service={overview.service} />}
             </div>
@@ -41,75 +45,63 @@ export function OverviewPage() {
   );
 }
 
-function Summary({ overview, sweeps }: { overview: Overview; sweeps: SweepView[] }) {
-  const concerns = concernsOf(overview, sweeps);
-  if (concerns.length > 0) {
-    return (
-      <Banner tone="warn" word={`${plural(concerns.length, "thing needs", "things need")} a look`}>
-        <ul class="reasons">
-          {concerns.map(({ sentence, path }) => (
-            <li key={sentence}>
-              <Prose text={sentence} /> {path && <a href={path}>Open</a>}
-            </li>
-          ))}
-        </ul>
-      </Banner>
-    );
-  }
-  if (!sweeps.some(({ verdict }) => verdict !== null)) {
-    const next = "Take snapshots with `sweepgate capture`, and then start a sweep.";
-    return <Banner tone="idle" word="Nothing is judged yet" headline={<Prose text={next} />} />;
-  }
-  const headline = `No sweep waits for a decision, and no trouble is known in ${plural(overview.sources.total, "source")}.`;
-  const { unproven } = overview.sources;
-  if (unproven > 0) {
-    return (
-      <Banner tone="idle" word="No trouble is known" headline={headline}>
-        <p>
-          Too little is known of {plural(unproven, "source")} to rule out drift. <a href="/sources">Open</a>
-        </p>
-      </Banner>
-    );
-  }
-  return <Banner tone="good" word="Everything is fine" headline={headline} />;
-}
-
-function TroubledSources({ troubled }: { troubled: Overview["sources"]["troubled"] }) {
-  return troubled.length === 0 ? null : (
-    <Section title="Sources that need attention">
-      <Some of={troubled} first={6}>
-        {({ id, trouble }) => (
-          <li key={id}>
-            <a class="row" href={`/sources/${encodeURIComponent(id)}`}>
-              <TroubleBadge trouble={trouble} />
-              <div>
-                <strong>{id}</strong>
-                <p class="soft">{visible(trouble.sentence)}</p>
-              </div>
-            </a>
+function Inbox({ concerns }: { concerns: Concern[] }) {
+  return (
+    <>
+      <h1>{plural(concerns.length, "thing waits", "things wait")} for you</h1>
+      <Some of={concerns} first={20} class="card rows inbox">
+        {({ urgency, title, detail, path, sweep }) => (
+          <li key={path + title} class="row">
+            <Icon tone={urgencyTones[urgency]} label={urgencyWords[urgency]} />
+            <div>
+              <strong>{path ? <a href={path}>{visible(title)}</a> : visible(title)}</strong>
+              <p class="soft">
+                <Brief text={detail} />
+              </p>
+            </div>
+            {sweep && (
+              <WriteButton
+                path={`/sweeps/${sweep}/dismiss`}
+                class="quiet small"
+                said={() => "The sweep is off the overview. Its verdict stands."}
+              >
+                Dismiss
+              </WriteButton>
+            )}
           </li>
         )}
       </Some>
-    </Section>
+    </>
   );
 }
 
-function Promoted({ promoted }: Pick<Overview, "promoted">) {
+/** Nothing waits. That is good news only as far as things were looked at. */
+function Calm({ overview: { sources, promoted }, sweeps }: { overview: Overview; sweeps: SweepView[] }) {
+  if (!promoted && !sweeps.some(({ verdict }) => verdict !== null)) {
+    const next = "Take snapshots with `sweepgate capture`, and then run `sweepgate sweep`.";
+    return <Banner tone="idle" word="Nothing is judged yet" headline={<Prose text={next} />} />;
+  }
+  const headline = `Nothing waits for you, and no trouble is known in ${plural(sources.total, "source")}.`;
+  if (sources.unproven === 0) return <Banner tone="good" word="Everything is fine" headline={headline} />;
   return (
-    <Section title="Promoted build">
+    <Banner tone="idle" word="No trouble is known" headline={headline}>
+      <p>
+        Too little is known of <a href="/sources">{plural(sources.unproven, "source")}</a> to rule out drift.
+      </p>
+    </Banner>
+  );
+}
+
+function InService({ promoted }: Pick<Overview, "promoted">) {
+  return (
+    <Section title="In service">
       <div class="card padded">
-        <strong>{promoted ? visible(promoted.subject) : "None yet"}</strong>
+        <strong>{promoted ? visible(promoted.subject) : "No build yet"}</strong>
         {promoted ? (
           <p class="soft">
-            {promoted.sweep ? (
-              <a href={`/sweeps/${promoted.sweep}`}>Promoted</a>
-            ) : promoted.kind === "pinned" ? (
-              "Pinned"
-            ) : (
-              "Rolled back"
-            )}{" "}
-            <Time at={promoted.at} />
-            {promoted.reason && `${promoted.kind === "overridden" ? ", by override" : ""}: ${visible(promoted.reason)}`}
+            <a href="/releases">Release {promoted.release}</a>, {promoted.kind}
+            {promoted.by && ` by ${promoted.by}`} <Time at={promoted.at} />
+            {promoted.reason && `: ${visible(promoted.reason)}`}
           </p>
         ) : (
           <p class="soft">Promote a passed sweep to make its candidate the baseline.</p>
@@ -141,8 +133,8 @@ function Service({ service: { schedules, jobs, workers, redis, batches, alerts }
           of={next.toSorted((a, b) => Number(b.name.startsWith("sweep")) - Number(a.name.startsWith("sweep")))}
           first={4}
         >
-          {({ name, expression, nextAt }) => (
-            <li key={name} class="row tight" title={expression}>
+          {({ name, nextAt }) => (
+            <li key={name} class="row tight">
               <div>{name}</div>
               <Time at={nextAt} />
             </li>

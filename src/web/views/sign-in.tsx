@@ -1,12 +1,13 @@
-import { useContext } from "preact/hooks";
-import { ask, IsDaemon, useAction } from "../api.ts";
+import { ask } from "../api.ts";
 import { ErrorNotice } from "../parts/states.tsx";
 import { navigate, useTitle } from "../router.ts";
+import { useIsDaemon } from "../session.ts";
+import { useAction } from "../writes.ts";
 
 /** It stands in for whichever view was asked for, so the link still leads there afterwards. */
 export function SignIn({ address, onSignedIn }: { address: URL; onSignedIn: () => Promise<void> }) {
   useTitle("Sign in");
-  const isDaemon = useContext(IsDaemon);
+  const isDaemon = useIsDaemon();
   const { busy, error, run } = useAction();
   const refused = address.searchParams.has("refused") ? "The token in that link was not accepted." : undefined;
 
@@ -34,8 +35,8 @@ export function SignIn({ address, onSignedIn }: { address: URL; onSignedIn: () =
         </button>
         {isDaemon ? (
           <p class="soft">
-            It is the daemon's <code>SWEEPGATE_TOKEN</code> or, if that is not set, the file <code>token</code> in its
-            store.
+            Use your own from <code>sweepgate tokens add</code>, so that decisions carry your name. The daemon's{" "}
+            <code>SWEEPGATE_TOKEN</code> works too or, if that is not set, the file <code>token</code> in its store.
           </p>
         ) : (
           <p class="soft">

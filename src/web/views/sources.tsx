@@ -1,37 +1,53 @@
-import type { SourceLine, Trouble } from "../../core/review/views.ts";
-import { formatCount, plural, visible } from "../../core/text/words.ts";
+import { troubleWords } from "../../core/review/names.ts";
+import type { SourceLine, SourceList } from "../../core/review/views.ts";
+import { formatCount, plural } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { Bars, type ChartPoint } from "../parts/chart.tsx";
 import { Badge } from "../parts/marks.tsx";
-import { Empty, Loaded, Some } from "../parts/states.tsx";
-import { fullTime, Time } from "../parts/text.tsx";
-import { useTitle } from "../router.ts";
+import { Empty, Loaded } from "../parts/states.tsx";
+import { Brief, dayOf, Time } from "../parts/text.tsx";
+import { WriteButton } from "../parts/write-button.tsx";
+import { setQuery, useTitle, withQuery } from "../router.ts";
 
-export const troubleWords: Record<Trouble["kind"], string> = {
-  neverCaptured: "not captured",
-  captureFailed: "capture failed",
-  quarantined: "quarantined",
-  drifted: "drifted",
-};
+const pageSize = 50;
 
-export function SourcesPage() {
+export function SourcesPage({ query }: { query: URLSearchParams }) {
   useTitle("Sources");
-  const list = useApi<{ sources: SourceLine[] }>("/sources", () => 30_000);
-  const rank = ({ trouble, retired }: SourceLine) => (trouble ? 0 : retired === null ? 1 : 2);
+  const search = query.get("search") ?? "";
+  const limit = Math.max(pageSize, Number.parseInt(query.get("shown") ?? "", 10) || 0);
+  const list = useApi<SourceList>(withQuery("/sources", { search, limit }), () => 30_000, true);
   return (
     <>
-      <h1>Sources</h1>
+      <div class="title">
+        <h1>Sources</h1>
+        <CheckButton />
+      </div>
+      <input
+        type="search"
+        aria-label="Find a source"
+        placeholder="Find a source by its id or URL"
+        autocapitalize="off"
+        maxLength={200}
+        value={search}
+        onInput={({ currentTarget }) => setQuery({ search: currentTarget.value, shown: null })}
+      />
       <Loaded from={list}>
-        {({ sources }) =>
-          sources.length === 0 ? (
-            <Empty title="No sources yet">
-              Add one to <code>sources</code> in sweepgate.yaml, or bring saved pages in with{" "}
-              <code>sweepgate import</code>.
-            </Empty>
+        {({ sources, total }) =>
+          total === 0 ? (
+            <NoSources search={search} />
           ) : (
-            <Some of={sources.toSorted((a, b) => rank(a) - rank(b))} first={100}>
-              {(source) => <SourceRow key={source.id} source={source} />}
-            </Some>
+            <ul class="card rows">
+              {sources.map((source) => (
+                <SourceRow key={source.id} source={source} />
+              ))}
+              {total > sources.length && (
+                <li class="more">
+                  <button type="button" class="quiet" onClick={() => setQuery({ shown: limit + pageSize })}>
+                    Show more ({formatCount(total - sources.length)} left)
+                  </button>
+                </li>
+              )}
+            </ul>
           )
         }
       </Loaded>
@@ -39,11 +55,28 @@ export function SourcesPage() {
   );
 }
 
-export function TroubleBadge({ trouble }: { trouble: Trouble }) {
-  return <Badge tone="warn">{troubleWords[trouble.kind]}</Badge>;
+/** `sweepgate drift`, of one source or of all. */
+export function CheckButton({ source }: { source?: string }) {
+  const said = ({ drifting }: { drifting: number }) =>
+    drifting === 0 ? "The check found no drift." : `The check found drift in ${source ?? plural(drifting, "source")}.`;
+  return (
+    <WriteButton path="/sources/check" body={{ source }} scope="read" said={said}>
+      Check for drift
+    </WriteButton>
+  );
 }
 
-function QuietBadge({ source: { retired, isRead, shortHistory } }: { source: SourceLine }) {
+function NoSources({ search }: { search: string }) {
+  if (search) return <Empty title="No source fits">No id or URL holds “{search}”.</Empty>;
+  return (
+    <Empty title="No sources yet">
+      Add one to <code>sources</code> in sweepgate.yaml, or bring saved pages in with <code>sweepgate import</code>.
+    </Empty>
+  );
+}
+
+function StateBadge({ source: { trouble, retired, isRead, shortHistory } }: { source: SourceLine }) {
+  if (trouble) return <Badge tone="warn">{troubleWords[trouble.kind]}</Badge>;
   if (retired !== null) return <Badge tone="idle">retired</Badge>;
   if (!isRead) return <Badge tone="idle">not read</Badge>;
   return shortHistory === null ? <Badge tone="good">fine</Badge> : <Badge tone="idle">too little history</Badge>;
@@ -53,29 +86,34 @@ export function pointsOf({ readings }: SourceLine): ChartPoint[] {
   return readings.map(({ at, records, drifted }) => ({
     value: records,
     isBad: drifted,
-    label: `${fullTime(at)}: ${plural(records, "record")}${drifted ? ", drifted" : ""}`,
+    label: `${dayOf(at)}: ${plural(records, "record")}${drifted ? ", drifted" : ""}`,
   }));
 }
 
 function SourceRow({ source }: { source: SourceLine }) {
   const { id, trouble, retired, readings, lastCaptureAt, quarantined } = source;
-  const records = readings.at(-1)?.records;
+  const last = readings.at(-1);
   const note = trouble?.sentence ?? retired;
   return (
     <li>
       <a class="row source" href={`/sources/${encodeURIComponent(id)}`}>
-        {trouble ? <TroubleBadge trouble={trouble} /> : <QuietBadge source={source} />}
+        <StateBadge source={source} />
         <div>
           <strong>{id}</strong> {quarantined > 0 && <span class="tag">{formatCount(quarantined)} in quarantine</span>}
-          {note && <p class="soft">{visible(note)}</p>}
+          {note && (
+            <p class="soft">
+              <Brief text={note} />
+            </p>
+          )}
         </div>
-        {records !== undefined && (
+        {last && (
           <span class="trend">
             <Bars title="Records per capture" points={pointsOf(source).slice(-20)} />
-            <span>{plural(records, "record")}</span>
+            <span>{plural(last.records, "record")}</span>
           </span>
         )}
-        {lastCaptureAt && <Time at={lastCaptureAt} />}
+        {/* A count stands beside its own time, and not beside that of a capture that failed since. */}
+        {(last || (lastCaptureAt && !trouble)) && <Time at={last?.at ?? lastCaptureAt ?? ""} />}
       </a>
     </li>
   );

@@ -1,51 +1,65 @@
-import type { Group } from "../../../core/model/report.ts";
-import { visible } from "../../../core/text/words.ts";
+import type { Report } from "../../../core/model/report.ts";
+import { changesIn, type Filter, filterNames, filterValues, fits } from "../../../core/review/filter.ts";
+import { plural, visible } from "../../../core/text/words.ts";
 import { navigate, withQuery } from "../../router.ts";
 
-const names = ["source", "field", "kind"] as const;
+/** Where a reviewer is in a sweep: the filter, the group that is paged through, and the page. It lives in the address. */
+export type Place = Filter & { open: string; page: string };
 
-/** An empty value lets everything through. */
-export type Filter = Record<(typeof names)[number], string>;
-
-export function filterOf(query: URLSearchParams): Filter {
-  return { source: query.get("source") ?? "", field: query.get("field") ?? "", kind: query.get("kind") ?? "" };
+export function placeOf(query: URLSearchParams): Place {
+  const names = [...filterNames, "open", "page"];
+  return Object.fromEntries(names.map((name) => [name, query.get(name) ?? ""])) as Place;
 }
 
-export function fits(group: Group, filter: Filter): boolean {
-  return names.every((name) => filter[name] === "" || valuesOf(group)[name].includes(filter[name]));
+export function filterOf({ source, field, kind }: Place): Filter {
+  return { source, field, kind };
 }
 
-function valuesOf({ sources, fields, kind }: Group): Record<keyof Filter, string[]> {
-  return { source: sources.map(({ source }) => source), field: fields, kind: [kind] };
+export function isFiltered(filter: Filter): boolean {
+  return filterNames.some((name) => filter[name] !== "");
 }
 
-export function FilterBar({ groups, filter }: { groups: Group[]; filter: Filter }) {
+export function FilterBar({ report: { groups, findings, newSources }, filter }: { report: Report; filter: Filter }) {
   const set = (next: Partial<Filter>) => navigate(withQuery(location.pathname, next), { replace: true });
-  const choices = (name: keyof Filter) =>
-    [...new Set([filter[name], ...groups.flatMap((group) => valuesOf(group)[name])])].filter(Boolean).sort();
+  const otherSources = [...newSources, ...findings.flatMap(({ source }) => source ?? [])];
+  const choices = (name: keyof Filter) => {
+    const all = [
+      filter[name],
+      ...groups.flatMap((group) => filterValues(group)[name]),
+      ...(name === "source" ? otherSources : []),
+    ];
+    return [...new Set(all)].filter(Boolean).sort();
+  };
+  const fitting = groups.filter((group) => fits(group, filter));
+  const changes = fitting.reduce((sum, group) => sum + changesIn(group, filter), 0);
   return (
-    <div class="filters">
-      {names.map((name) => (
-        <select
-          key={name}
-          aria-label={`Filter by ${name}`}
-          class={filter[name] && "set"}
-          value={filter[name]}
-          onChange={({ currentTarget }) => set({ ...filter, [name]: currentTarget.value })}
-        >
-          <option value="">All {name}s</option>
-          {choices(name).map((value) => (
-            <option key={value} value={value}>
-              {visible(value)}
-            </option>
-          ))}
-        </select>
-      ))}
-      {names.some((name) => filter[name]) && (
-        <button type="button" class="quiet" onClick={() => set({})}>
-          Clear
-        </button>
+    <>
+      <div class="filters">
+        {filterNames.map((name) => (
+          <select
+            key={name}
+            aria-label={`Filter by ${name}`}
+            class={filter[name] && "set"}
+            value={filter[name]}
+            onChange={({ currentTarget }) => set({ ...filter, [name]: currentTarget.value })}
+          >
+            <option value="">All {name}s</option>
+            {choices(name).map((value) => (
+              <option key={value} value={value}>
+                {visible(value)}
+              </option>
+            ))}
+          </select>
+        ))}
+      </div>
+      {isFiltered(filter) && (
+        <p class="soft">
+          The filter leaves {plural(changes, "change")} in {plural(fitting.length, "group")}.{" "}
+          <button type="button" class="quiet small" onClick={() => set({})}>
+            Clear
+          </button>
+        </p>
       )}
-    </div>
+    </>
   );
 }

@@ -1,10 +1,11 @@
 import { useEffect } from "preact/hooks";
+import { isReturning } from "../../router.ts";
 
 /** j and k move the focus between groups. e and a press the focused group's first Evidence and its Accept. */
 export function useGroupKeys(): void {
   useEffect(() => {
     const named = document.getElementById(location.hash.slice(1));
-    if (named) show(named);
+    if (named) show(named, !isReturning());
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);
   }, []);
@@ -28,8 +29,8 @@ function onKey(event: KeyboardEvent): void {
   }
 }
 
-function show(element: HTMLElement): void {
+function show(element: HTMLElement, scrolls = true): void {
   element.closest("details")?.setAttribute("open", "");
   element.focus({ preventScroll: true });
-  element.scrollIntoView();
+  if (scrolls) element.scrollIntoView();
 }

@@ -1,12 +1,15 @@
-import type { Report, ReportedLine } from "../../../core/model/report.ts";
-import { answerLines, linePlace, outsideRow, proofChecks, proofNotes } from "../../../core/text/phrases.ts";
-import { clip, formatCount, visible } from "../../../core/text/words.ts";
+import type { Report } from "../../../core/model/report.ts";
+import { answerLines, proofChecks, proofNotes } from "../../../core/text/phrases.ts";
+import { formatCount, visible } from "../../../core/text/words.ts";
 import { Fact } from "../../parts/fact.tsx";
 import { Badge, Icon } from "../../parts/marks.tsx";
 import { Section, Some } from "../../parts/states.tsx";
-import { Prose, Snippet } from "../../parts/text.tsx";
+import { Brief, Prose, Snippet } from "../../parts/text.tsx";
 
-export function Gaps({ report: { id, gaps, notCompared, snapshots } }: { report: Report }) {
+export function Gaps({ report, source }: { report: Report; source: string }) {
+  const { id, snapshots } = report;
+  const isWanted = (each: { source: string }) => source === "" || each.source === source;
+  const [gaps, notCompared] = [report.gaps.filter(isWanted), report.notCompared.filter(isWanted)];
   return (
     <>
       {gaps.length > 0 && (
@@ -21,7 +24,15 @@ export function Gaps({ report: { id, gaps, notCompared, snapshots } }: { report:
                   <p class="soft sentence">
                     <Prose text={`${gap.because}.`} />
                   </p>
-                  {answerLines(gap).length > 0 && <Snippet text={answerLines(gap).join("\n")} />}
+                  {answerLines(gap).length > 0 && (
+                    <>
+                      <p class="soft">
+                        To answer by hand, give the source these <code>responses</code>, or add them to those that it
+                        has. Put a file of yours for each PATH.
+                      </p>
+                      <Snippet text={answerLines(gap).join("\n")} />
+                    </>
+                  )}
                 </div>
               </li>
             )}
@@ -36,7 +47,9 @@ export function Gaps({ report: { id, gaps, notCompared, snapshots } }: { report:
                 <a class="row" href={`/sweeps/${id}/snapshots/${snapshot}`}>
                   <div>
                     {visible(url)}
-                    <p class="soft">{visible(clip(why, 300))}</p>
+                    <p class="soft">
+                      <Brief text={why} />
+                    </p>
                   </div>
                 </a>
               </li>
@@ -49,53 +62,24 @@ export function Gaps({ report: { id, gaps, notCompared, snapshots } }: { report:
 }
 
 export function ProofSection({ report }: { report: Report }) {
-  const { notRun = [], excused = [] } = report.proof.changedLines ?? {};
   return (
-    <>
-      <Section title="Proof" id="proof" note="The sweep's evidence that it really looked">
-        <dl class="card padded facts proof">
-          {proofChecks(report).map(({ name, ok, detail }) => (
-            <Fact
-              key={name}
-              name={
-                <>
-                  <Icon tone={ok ? "good" : "bad"} label={ok ? "Holds" : "Failed"} /> {name}
-                </>
-              }
-              text={detail}
-            />
-          ))}
-          {proofNotes(report).map(([name, text]) => (
-            <Fact key={text} class="note" name={name} text={text} />
-          ))}
-        </dl>
-      </Section>
-      <Lines title="Changed lines that never ran" lines={notRun} />
-      <Lines title="Changed lines that are excused" lines={excused} />
-      {report.outside.length > 0 && (
-        <Section title="Outside every source's reach" note="These changes cannot affect a record">
-          <Some of={report.outside} class="card padded">
-            {(file) => <li key={file.file}>{visible(outsideRow(file))}</li>}
-          </Some>
-        </Section>
-      )}
-    </>
-  );
-}
-
-function Lines({ title, lines }: { title: string; lines: (ReportedLine & { reason?: string })[] }) {
-  return lines.length === 0 ? null : (
-    <Section title={title} note={formatCount(lines.length)}>
-      <Some of={lines} first={20} class="card lines">
-        {(line) => (
-          <li key={linePlace(line)}>
-            <span class="soft">{visible(linePlace(line))}</span>
-            <span>
-              {visible(clip(line.text.trim(), 300))} {line.reason && <span class="tag">{visible(line.reason)}</span>}
-            </span>
-          </li>
-        )}
-      </Some>
+    <Section title="Proof" id="proof" note="The sweep's evidence that it really looked">
+      <dl class="card padded facts proof">
+        {proofChecks(report).map(({ name, ok, detail }) => (
+          <Fact
+            key={name}
+            name={
+              <>
+                <Icon tone={ok ? "good" : "bad"} label={ok ? "Holds" : "Failed"} /> {name}
+              </>
+            }
+            text={detail}
+          />
+        ))}
+        {proofNotes(report).map(([name, text]) => (
+          <Fact key={text} class="note" name={name} text={text} />
+        ))}
+      </dl>
     </Section>
   );
 }

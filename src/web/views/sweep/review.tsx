@@ -1,85 +1,85 @@
 import { useState } from "preact/hooks";
 import type { Group, Report } from "../../../core/model/report.ts";
+import { changesIn, type Filter, fits } from "../../../core/review/filter.ts";
 import type { SweepDecisions } from "../../../core/review/views.ts";
-import { groupSize, hasCompared } from "../../../core/text/phrases.ts";
+import { hasCompared } from "../../../core/text/phrases.ts";
 import { formatCount, plural, visible } from "../../../core/text/words.ts";
-import { ask, useApi } from "../../api.ts";
-import { Dialog, ReasonField } from "../../parts/dialog.tsx";
+import { useApi } from "../../api.ts";
 import { Icon } from "../../parts/marks.tsx";
 import { Empty, ErrorNotice, Section, Some } from "../../parts/states.tsx";
 import { Snippet } from "../../parts/text.tsx";
+import { useMay } from "../../session.ts";
 import { DecisionList } from "../decisions.tsx";
-import { FilterBar, filterOf, fits } from "./filter.tsx";
+import { AcceptDialog, type Accepting, AskToAccept, type Choice } from "./accept.tsx";
+import { CodeSection, hasCode } from "./code.tsx";
+import { FilterBar, filterOf, placeOf } from "./filter.tsx";
 import { GroupCard, standingTones } from "./group.tsx";
 import { IntentsSection } from "./intents.tsx";
 import { useGroupKeys } from "./keys.ts";
+import { WhatIfSection } from "./made-up.tsx";
 import { Gaps, ProofSection } from "./proof.tsx";
-import { SourcesSection } from "./sources.tsx";
+import { groupsOfSources, SourcesSection } from "./sources.tsx";
 import { VerdictBanner } from "./verdict.tsx";
 
 const firstGroups = 20;
 
 interface Props {
   report: Report;
+  /** Names this state of the sweep. */
+  seen: string;
+  isReleased: boolean;
   query: URLSearchParams;
-  reload(): Promise<void>;
 }
 
 /** A finished sweep. All of it comes from the report, whose size does not follow the number of changes. */
-export function Review({ report, query, reload }: Props) {
+export function Review({ report, seen, isReleased, query }: Props) {
   const decided = useApi<SweepDecisions>(`/sweeps/${report.id}/decisions`);
-  const [accepting, setAccepting] = useState<Group>();
-  const refresh = async () => void (await Promise.all([reload(), decided.reload()]));
+  const [accepting, setAccepting] = useState<Accepting>();
+  const askToAccept = (choice: Choice) => setAccepting({ ...choice, report, seen });
   useGroupKeys();
 
-  const filter = filterOf(query);
-  const groups = report.groups.filter((group) => fits(group, filter));
-  const withStanding = (standing: Group["standing"]) => groups.filter((group) => group.standing === standing);
-  const [sideEffects, unstable] = [withStanding("sideEffect"), withStanding("unstable")];
-  const card = (group: Group) => (
-    <GroupCard
-      key={group.id + filter.source}
-      sweep={report.id}
-      group={group}
-      filter={filter}
-      onAccept={() => setAccepting(group)}
-    />
-  );
-  // A link may name a group that is far down.
+  const place = placeOf(query);
+  const filter = filterOf(place);
+  const fitting = report.groups.filter((group) => fits(group, filter));
+  const ofSources = groupsOfSources(report);
+  const isOrdinary = (standing: Group["standing"]) => (group: Group) =>
+    group.standing === standing && !ofSources.includes(group.id);
+  const [sideEffects, unstable] = [fitting.filter(isOrdinary("sideEffect")), fitting.filter(isOrdinary("unstable"))];
+  const hasSideEffects = report.groups.some(isOrdinary("sideEffect"));
+  const isAnyOpen = report.groups.some(({ standing }) => standing === "sideEffect");
+  const madeUp = (report.madeUp ?? []).filter(({ source }) => [source, ""].includes(filter.source));
+  // The address may name a group that is far down.
+  const isNamed = ({ id }: Group) => id === place.open || `#${id}` === location.hash;
   const cards = (some: Group[]) => (
-    <Some
-      of={some}
-      class="stack"
-      first={Math.max(firstGroups, some.findIndex(({ id }) => `#${id}` === location.hash) + 1)}
-    >
-      {card}
+    <Some of={some} class="stack" first={Math.max(firstGroups, some.findLastIndex(isNamed) + 1)}>
+      {(group) => <GroupCard key={group.id + filter.source} sweep={report.id} group={group} place={place} />}
     </Some>
   );
-
   // What is still to decide comes before what was decided.
   const history = decided.data && <Decided sweep={report.id} decided={decided.data} />;
 
   return (
-    <>
-      <VerdictBanner report={report} decided={decided.data} refresh={refresh} />
+    <AskToAccept.Provider value={isReleased ? undefined : askToAccept}>
+      <VerdictBanner report={report} seen={seen} decided={decided.data} filter={filter} />
       <ErrorNotice error={decided.error?.message} />
       <div class={hasCompared(report) ? "review" : undefined}>
         {hasCompared(report) && (
-          <Outline report={report} groups={[...sideEffects, ...unstable].slice(0, firstGroups)} />
+          <Outline report={report} filter={filter} groups={[...sideEffects, ...unstable].slice(0, firstGroups)} />
         )}
         <div>
-          {report.counts.sideEffects === 0 && history}
-          <SourcesSection report={report} />
-          {report.groups.length > 0 && <FilterBar groups={report.groups} filter={filter} />}
-          {hasCompared(report) && (
+          {!isAnyOpen && history}
+          {report.groups.length > 0 && <FilterBar report={report} filter={filter} />}
+          <SourcesSection report={report} groups={fitting} place={place} />
+          {hasCompared(report) && (hasSideEffects || !isAnyOpen) && (
             <Section
               title="Side effects"
               id="side-effects"
               note={sideEffects.length > 0 && plural(sideEffects.length, "group")}
             >
-              {sideEffects.length > 0 ? cards(sideEffects) : <NoSideEffects hidden={report.counts.sideEffects} />}
+              {sideEffects.length > 0 ? cards(sideEffects) : <NoSideEffects areHidden={hasSideEffects} />}
             </Section>
           )}
+          <WhatIfSection sweep={report.id} cases={madeUp} />
           {unstable.length > 0 && (
             <Section
               title="Unstable"
@@ -88,70 +88,70 @@ export function Review({ report, query, reload }: Props) {
               {cards(unstable)}
             </Section>
           )}
-          {report.counts.sideEffects > 0 && history}
-          <IntentsSection intents={report.intents} groups={withStanding("intended")} cards={cards} />
-          <Gaps report={report} />
+          {isAnyOpen && history}
+          <IntentsSection intents={report.intents} groups={fitting.filter(isOrdinary("intended"))} cards={cards} />
+          <CodeSection report={report} />
+          <Gaps report={report} source={filter.source} />
           {hasCompared(report) && <ProofSection report={report} />}
         </div>
       </div>
       {accepting && (
-        <Dialog
-          title={`Accept “${visible(accepting.title)}”`}
-          action="Accept"
-          onSubmit={(reason) =>
-            ask(`/sweeps/${report.id}/accept`, { group: accepting.id, reason })
-              .then(refresh)
-              .then(() => scrollTo(0, 0))
-          }
+        <AcceptDialog
+          accepting={accepting}
+          releasesOnPass={decided.data?.releasesOnPass ?? false}
           onClose={() => setAccepting(undefined)}
-        >
-          <p>
-            This declares the whole group as wanted: {groupSize(accepting)} in{" "}
-            {plural(accepting.sources.length, "source")}
-            {filter.source && accepting.sources.length > 1 && ", not only the one that you filtered by"}. It holds for
-            the values that you see, and for later changes of the same sort and about as common.
-          </p>
-          <ReasonField label="Why are these changes wanted?" />
-        </Dialog>
+        />
       )}
-    </>
+    </AskToAccept.Provider>
   );
 }
 
-function NoSideEffects({ hidden }: { hidden: number }) {
-  if (hidden === 0) return <Empty title="No side effects">Nothing changed that no intent covers.</Empty>;
-  return <Empty title="None that fit the filter">Clear it to see {plural(hidden, "side effect")}.</Empty>;
+function NoSideEffects({ areHidden }: { areHidden: boolean }) {
+  if (areHidden) return <Empty title="None that fit the filter">Clear it to see the others.</Empty>;
+  return <Empty title="No side effects">Nothing changed that no intent covers.</Empty>;
 }
 
 function Decided({ sweep, decided: { decisions, yaml } }: { sweep: string; decided: SweepDecisions }) {
+  const file = `${sweep}.intents.yaml`;
   return decisions.length === 0 ? null : (
     <Section title="Decisions">
       <DecisionList decisions={decisions} here={sweep} />
       {yaml && (
         <>
           <p class="soft">
-            This store keeps what was accepted. For sweeps elsewhere, commit this as a new file, such as{" "}
-            <code>intents/{sweep}.intents.yaml</code>:
+            This store keeps what was accepted. For sweeps elsewhere, commit{" "}
+            <a href={`/api/sweeps/${sweep}/intents.yaml`} download={file}>
+              {file}
+            </a>{" "}
+            as a file of its own in the parser's <code>intents</code> folder.
           </p>
-          <Snippet text={yaml} />
+          <details>
+            <summary>See that file</summary>
+            <Snippet text={yaml} />
+          </details>
         </>
       )}
     </Section>
   );
 }
 
-function Outline({ report: { intents, gaps }, groups }: { report: Report; groups: Group[] }) {
+function Outline({ report, groups, filter }: { report: Report; groups: Group[]; filter: Filter }) {
+  const { sources, madeUp = [], intents, gaps } = report;
+  const mayDecide = useMay("decide");
   return (
     <nav class="outline" aria-label="In this sweep">
-      <a href="#side-effects">Side effects</a>
-      {groups.map(({ id, title, standing, records }) => (
-        <a key={id} class="inner" href={`#${id}`}>
-          <Icon tone={standingTones[standing]} />
-          <span>{visible(title)}</span>
-          <small>{formatCount(records)}</small>
+      {Object.values(sources).flat().length > 0 && <a href="#sources">Sources</a>}
+      {groups.length > 0 && <a href="#side-effects">Side effects</a>}
+      {groups.map((group) => (
+        <a key={group.id} class="inner" href={`#${group.id}`}>
+          <Icon tone={standingTones[group.standing]} />
+          <span>{visible(group.title)}</span>
+          <small>{formatCount(filter.source ? changesIn(group, filter) : group.records)}</small>
         </a>
       ))}
+      {madeUp.length > 0 && <a href="#what-if">What if</a>}
       {intents.length > 0 && <a href="#intents">Intents</a>}
+      {hasCode(report) && <a href="#code">Changed code</a>}
       {gaps.length > 0 && <a href="#gaps">Gaps</a>}
       <a href="#proof">Proof</a>
       <p class="keys soft">
@@ -161,9 +161,11 @@ function Outline({ report: { intents, gaps }, groups }: { report: Report; groups
         <span>
           <kbd>e</kbd> evidence
         </span>
-        <span>
-          <kbd>a</kbd> accept
-        </span>
+        {mayDecide && (
+          <span>
+            <kbd>a</kbd> accept
+          </span>
+        )}
       </p>
     </nav>
   );

@@ -1,17 +1,19 @@
+import { useContext } from "preact/hooks";
 import type { SweepView } from "../../../core/review/views.ts";
-import { buildName } from "../../../core/text/phrases.ts";
 import { plural, visible } from "../../../core/text/words.ts";
 import { useApi } from "../../api.ts";
 import { Banner, toneOf } from "../../parts/marks.tsx";
-import { Loaded, PostButton } from "../../parts/states.tsx";
+import { Loaded } from "../../parts/states.tsx";
 import { buildsOf, isUnfinished, progressWords } from "../../parts/sweep-list.tsx";
 import { Prose, Time } from "../../parts/text.tsx";
+import { WriteButton } from "../../parts/write-button.tsx";
 import { useTitle } from "../../router.ts";
+import { Session } from "../../session.ts";
 import { Review } from "./review.tsx";
 
 export function SweepPage({ id, query }: { id: string; query: URLSearchParams }) {
   const loading = useApi<SweepView>(`/sweeps/${id}`, (sweep) => (isUnfinished(sweep) ? 500 : undefined));
-  const { data, reload } = loading;
+  const { data } = loading;
   useTitle(data ? `${data.verdict ?? data.state}: ${buildsOf(data)}` : "Sweep");
   return (
     <Loaded from={loading}>
@@ -19,9 +21,9 @@ export function SweepPage({ id, query }: { id: string; query: URLSearchParams })
         <>
           <About sweep={sweep} />
           {sweep.report ? (
-            <Review report={sweep.report} query={query} reload={reload} />
+            <Review report={sweep.report} seen={sweep.seen ?? ""} isReleased={sweep.promoted} query={query} />
           ) : (
-            <Unjudged sweep={sweep} reload={reload} />
+            <Unjudged sweep={sweep} />
           )}
         </>
       )}
@@ -34,9 +36,7 @@ function About({ sweep }: { sweep: SweepView }) {
   const { planned = 0, quarantined = 0, retired = 0 } = report?.snapshots ?? {};
   return (
     <div class="about">
-      <strong>
-        {report ? visible(`${buildName(report.baseline)} → ${buildName(report.candidate)}`) : buildsOf(sweep)}
-      </strong>
+      <strong>{buildsOf(sweep)}</strong>
       <span>
         {name ?? "Sweep"} {id}
       </span>
@@ -50,8 +50,9 @@ function About({ sweep }: { sweep: SweepView }) {
   );
 }
 
-function Unjudged({ sweep, reload }: { sweep: SweepView; reload: () => Promise<void> }) {
-  const { id, state, progress, error } = sweep;
+function Unjudged({ sweep }: { sweep: SweepView }) {
+  const { id, state, progress, error, by } = sweep;
+  const isOwn = useContext(Session).caller?.name === by;
   if (!isUnfinished(sweep)) {
     return (
       <Banner tone={toneOf(sweep)} word={state} headline="It ended without a verdict.">
@@ -73,9 +74,13 @@ function Unjudged({ sweep, reload }: { sweep: SweepView; reload: () => Promise<v
         <progress key="waiting" aria-label="Progress" />
       )}
       <div class="actions">
-        <PostButton path={`/sweeps/${id}/cancel`} onDone={reload}>
+        <WriteButton
+          path={`/sweeps/${id}/cancel`}
+          scope={isOwn ? "sweep" : "decide"}
+          said={() => "The sweep is cancelled."}
+        >
           Cancel the sweep
-        </PostButton>
+        </WriteButton>
       </div>
     </Banner>
   );

@@ -1,20 +1,24 @@
-import { useState } from "preact/hooks";
+import { waivableIn } from "../../../core/intents/waivable.ts";
 import type { Finding } from "../../../core/model/finding.ts";
-import type { Report } from "../../../core/model/report.ts";
+import type { Group, Report } from "../../../core/model/report.ts";
+import { changesIn, type Filter, fits } from "../../../core/review/filter.ts";
 import type { SweepDecisions } from "../../../core/review/views.ts";
 import { stepsOfFinding } from "../../../core/text/commands.ts";
-import { buildName, findingText } from "../../../core/text/phrases.ts";
-import { plural, visible } from "../../../core/text/words.ts";
-import { ask } from "../../api.ts";
-import { Dialog, ReasonField } from "../../parts/dialog.tsx";
-import { Badge, Banner, verdictTones } from "../../parts/marks.tsx";
+import { findingText } from "../../../core/text/phrases.ts";
+import { formatCount } from "../../../core/text/words.ts";
+import { Banner, verdictTones } from "../../parts/marks.tsx";
 import { Some } from "../../parts/states.tsx";
-import { Prose } from "../../parts/text.tsx";
+import { Command, Prose } from "../../parts/text.tsx";
+import { withQuery } from "../../router.ts";
+import { AcceptButton } from "./accept.tsx";
+import { isFiltered } from "./filter.tsx";
+import { Promotion, plainRefusal } from "./promote.tsx";
 
 interface Props {
   report: Report;
+  seen: string;
   decided: SweepDecisions | undefined;
-  refresh(): Promise<void>;
+  filter: Filter;
 }
 
 /** More characters of reasons than this would push the side effects off a phone's screen. */
@@ -25,110 +29,77 @@ function howManyFit(reasons: string[]): number {
   return firstTooMany < 0 ? reasons.length : Math.max(1, firstTooMany);
 }
 
-export function VerdictBanner({ report, decided, refresh }: Props) {
-  const { id, verdict, headline, counts } = report;
-  const [asking, setAsking] = useState<"promote" | "override">();
-  const { findings } = report;
-  const [accepting, setAccepting] = useState<Finding>();
-  const refusal = decided?.refusal?.replace(/ To promote it anyway.*/s, "");
-  const candidate = visible(buildName(report.candidate));
-  const release = `${candidate} becomes the baseline, and its change set of ${plural(counts.intended, "change")} is released.`;
-  const replace = decided?.replaces ?? undefined;
-  const promote = (override?: string) => ask(`/sweeps/${id}/promote`, { override, replace }).then(refresh);
-  const close = () => setAsking(undefined);
-
+export function VerdictBanner({ report, seen, decided, filter }: Props) {
+  const { verdict, headline, findings } = report;
   return (
-    <Banner tone={verdictTones[verdict]} word={verdict} headline={visible(headline)}>
+    <Banner tone={verdictTones[verdict]} word={verdict} headline={<Prose text={headline} />}>
       {findings.length > 0 && (
         <Some of={findings} first={howManyFit(findings.map(({ message }) => message))} class="reasons">
           {(finding) => (
             <li key={finding.message}>
-              <Prose text={findingText(finding, headline)} />
-              <FindingSteps finding={finding} onAccept={() => setAccepting(finding)} />
+              <Prose text={findingText(finding, headline)} /> <FindingSteps finding={finding} />
             </li>
           )}
         </Some>
       )}
-      {accepting && (
-        <Dialog
-          title="Accept this finding"
-          action="Accept"
-          onSubmit={(reason) => ask(`/sweeps/${id}/accept`, { group: accepting.id, reason }).then(refresh)}
-          onClose={() => setAccepting(undefined)}
-        >
-          <p>
-            <Prose text={accepting.message} />
-          </p>
-          <ReasonField label="Why is this acceptable?" />
-        </Dialog>
-      )}
-      {verdict === "pass" && refusal && !decided?.isBaseline && <Prose text={refusal} />}
+      {verdict === "pass" && decided?.refusal && !decided.isBaseline && <Prose text={plainRefusal(decided)} />}
       <div class="actions">
-        {decided?.isBaseline && <Badge tone="good">Promoted: this is the baseline</Badge>}
-        {decided && !decided.isBaseline && (
-          <button
-            type="button"
-            class={refusal ? undefined : "primary"}
-            onClick={() => setAsking(refusal ? "override" : "promote")}
-          >
-            {refusal ? "Override…" : "Promote…"}
-          </button>
-        )}
-        {counts.intended > 0 && (
-          <a
-            class="button quiet"
-            href={`/api/sweeps/${id}/changeset.jsonl`}
-            download={`changeset-${id}.jsonl`}
-            aria-label="Download the change set"
-          >
-            ↓ Change set
-          </a>
-        )}
-        {counts.sideEffects > 0 && (
-          <a
-            class="button quiet"
-            href={`/api/sweeps/${id}/side-effects.jsonl`}
-            download={`side-effects-${id}.jsonl`}
-            aria-label="Download the side effects"
-          >
-            ↓ Side effects
-          </a>
-        )}
+        <AcceptAll report={report} filter={filter} />
+        {decided && <Promotion report={report} seen={seen} decided={decided} />}
+        <Download report={report} filter={filter} standing="intended" file="changeset" name="Change set" />
+        <Download report={report} filter={filter} standing="sideEffect" file="side-effects" name="Side effects" />
       </div>
-      {asking === "promote" && (
-        <Dialog title="Promote this build" action="Promote" onSubmit={() => promote()} onClose={close}>
-          <p>{release}</p>
-        </Dialog>
-      )}
-      {asking === "override" && (
-        <Dialog title="Promote by override" action="Override and promote" isRisky onSubmit={promote} onClose={close}>
-          <p>
-            {verdict === "pass" ? <Prose text={refusal ?? ""} /> : `The verdict is ${verdict}. ${visible(headline)}`}
-          </p>
-          {verdict !== "pass" && replace && <p>It replaces release {replace}, which this sweep did not start from.</p>}
-          <p>{release} The override is recorded, and the daemon announces it in Slack.</p>
-          <ReasonField label="Why must this build go out?" />
-        </Dialog>
-      )}
     </Banner>
   );
 }
 
 /** A finding's commands. This page shows changes and accepts them itself, so those two are not offered as text. */
-function FindingSteps({ finding, onAccept }: { finding: Finding; onAccept(): void }) {
+function FindingSteps({ finding }: { finding: Finding }) {
+  const { id, verdict } = finding;
   const next = finding.next.filter(([, command]) => command !== "show" && command !== "accept");
   return (
     <>
+      {/* A failure with an id is a group, which is accepted where its records are. */}
+      {id !== undefined &&
+        (verdict === "fail" ? <a href={`#${id}`}>See it</a> : <AcceptButton ids={[id]} class="small" />)}
       {stepsOfFinding({ ...finding, next }).map(([purpose, command]) => (
         <p key={command} class="soft">
-          {purpose}: <code>{visible(command)}</code>
+          {purpose}: <Command text={command} />
         </p>
-      ))}{" "}
-      {finding.id !== undefined && (
-        <button type="button" class="small" onClick={onAccept}>
-          Accept…
-        </button>
-      )}
+      ))}
     </>
+  );
+}
+
+/** All that a person may waive and that the filter lets through. */
+function AcceptAll({ report, filter }: Pick<Props, "report" | "filter">) {
+  const { source, field, kind } = filter;
+  const all = waivableIn(report);
+  const doubts = field || kind ? [] : all.doubts.filter((doubt) => !source || doubt.source === source);
+  const ids = [...all.groups.filter((group) => fits(group, filter)), ...doubts].map(({ id }) => id);
+  if (ids.length < (isFiltered(filter) ? 1 : 2)) return null;
+  const which = field || kind ? " that fit" : source && ` of ${source}`;
+  return <AcceptButton ids={ids} source={source || undefined} label={`Accept all${which}…`} />;
+}
+
+function Download(
+  props: Pick<Props, "report" | "filter"> & { standing: Group["standing"]; file: string; name: string },
+) {
+  const { report, filter, standing, file, name } = props;
+  const groups = report.groups.filter((group) => group.standing === standing && fits(group, filter));
+  const count = groups.reduce((sum, group) => sum + changesIn(group, filter), 0);
+  const isAny = isFiltered(filter)
+    ? count > 0
+    : report.counts[standing === "intended" ? "intended" : "sideEffects"] > 0;
+  return !isAny ? null : (
+    <a
+      class="button quiet"
+      href={withQuery(`/api/sweeps/${report.id}/${file}.jsonl`, filter)}
+      download={`${file}-${report.id}${isFiltered(filter) ? "-filtered" : ""}.jsonl`}
+      aria-label={`Download the ${name.toLowerCase()}`}
+    >
+      ↓ {name}
+      {isFiltered(filter) && ` (${formatCount(count)} that fit)`}
+    </a>
   );
 }

@@ -1,0 +1,29 @@
+import { StaleError } from "../../core/model/errors.ts";
+import { idOf } from "../../core/model/hash.ts";
+import type { Report } from "../../core/model/report.ts";
+import { factsOf, releasedName } from "../../core/release/release.ts";
+import { shortId } from "../../core/text/words.ts";
+import { currentPromotion, listAcceptances } from "../../store/decisions.ts";
+import type { Context } from "../context.ts";
+
+/** Names all that a decision on a sweep rests on: the release in service, and the report. */
+export function stateOfSweep({ store }: Context, report: Report): string {
+  return `${currentPromotion(store)?.number ?? 0}-${shortId(idOf(report))}`;
+}
+
+/** Refuses a decision that was made on another state of the sweep. A caller that names none is not held to one. */
+export function requireAsSeen(context: Context, report: Report, seen: string | undefined): void {
+  if (seen === undefined || seen === stateOfSweep(context, report)) return;
+  const release = currentPromotion(context.store);
+  if (release && release.number !== Number.parseInt(seen, 10)) {
+    const what = `put ${releasedName(factsOf(release))} in service, as release ${release.number}`;
+    throw alreadyDecided(release.by, what);
+  }
+  const last = listAcceptances(context.store).findLast(({ sweep }) => sweep === report.id);
+  if (last?.approval) throw alreadyDecided(last.by, `accepted changes of this sweep (“${last.approval.reason}”)`);
+  throw new StaleError("The sweep was judged again since you opened it. Nothing was changed.");
+}
+
+export function alreadyDecided(by: string | null | undefined, what: string): StaleError {
+  return new StaleError(`Already decided: ${by ?? "someone"} ${what}. Nothing was changed.`);
+}

@@ -1,0 +1,42 @@
+import { type Action, type RecordedAction, type Subject, subjectOf } from "../core/review/action.ts";
+import type { Store } from "./store.ts";
+
+type Row = Omit<RecordedAction, "action"> & { action: string };
+
+const selectActions = `SELECT id, action, reason, at, decided_by AS "by", undone_at AS undoneAt, undone_by AS undoneBy
+  FROM actions`;
+
+/** Returns its id. */
+export function saveAction(
+  { db }: Store,
+  action: Action,
+  { by = null, reason = null, at = Date.now() }: Partial<Pick<RecordedAction, "by" | "reason" | "at">>,
+): number {
+  const sql = "INSERT INTO actions (subject, action, reason, at, decided_by) VALUES (?, ?, ?, ?, ?)";
+  return db.run(sql, subjectOf(action), JSON.stringify(action), reason, at, by).id;
+}
+
+/** Newest first. */
+export function listActions({ db }: Store, limit: number): RecordedAction[] {
+  return db.all<Row>(`${selectActions} ORDER BY id DESC LIMIT ?`, limit).map(toAction);
+}
+
+export function findAction({ db }: Store, id: number): RecordedAction | undefined {
+  const row = db.get<Row>(`${selectActions} WHERE id = ?`, id);
+  return row && toAction(row);
+}
+
+/** The newest action on a subject that is not undone. */
+export function standingAction({ db }: Store, subject: Subject): RecordedAction | undefined {
+  const sql = `${selectActions} WHERE subject = ? AND undone_at IS NULL ORDER BY id DESC LIMIT 1`;
+  const row = db.get<Row>(sql, subjectOf(subject));
+  return row && toAction(row);
+}
+
+export function markUndone({ db }: Store, id: number, by: string | undefined): void {
+  db.run("UPDATE actions SET undone_at = ?, undone_by = ? WHERE id = ?", Date.now(), by ?? null, id);
+}
+
+function toAction(row: Row): RecordedAction {
+  return { ...row, action: JSON.parse(row.action) };
+}

@@ -1,0 +1,162 @@
+import { useState } from "preact/hooks";
+import { describePatch, type ReleaseView, releasedName, releaseNames } from "../../core/release/release.ts";
+import { targetNames } from "../../core/review/names.ts";
+import type { RollbackView } from "../../core/review/views.ts";
+import { plural, visible } from "../../core/text/words.ts";
+import { useApi } from "../api.ts";
+import { Dialog, ReasonField } from "../parts/dialog.tsx";
+import { Badge, Icon } from "../parts/marks.tsx";
+import { Empty, Loaded, Some } from "../parts/states.tsx";
+import { Command, Prose, Time } from "../parts/text.tsx";
+import { WriteButton } from "../parts/write-button.tsx";
+import { useTitle, withQuery } from "../router.ts";
+import { useMay } from "../session.ts";
+import { write } from "../writes.ts";
+
+/** `replace` is the release that was in service when the button was pressed. */
+interface Rollback {
+  replace: number;
+  to?: number;
+}
+
+const states = {
+  current: <Badge tone="good">in service</Badge>,
+  past: <Badge tone="idle">earlier</Badge>,
+  undone: <Badge tone="warn">undone</Badge>,
+};
+
+const isOwing = ({ deliveries }: ReleaseView) => deliveries.some(({ done }) => !done);
+
+export function ReleasesPage() {
+  useTitle("Releases");
+  const list = useApi<{ releases: ReleaseView[] }>("/releases", ({ releases }) =>
+    releases.some(isOwing) ? 1000 : 10_000,
+  );
+  const [rollback, setRollback] = useState<Rollback>();
+  const replace = list.data?.releases.at(-1)?.number ?? 0;
+  return (
+    <>
+      <h1>Releases</h1>
+      <Loaded from={list}>
+        {({ releases }) =>
+          releases.length === 0 ? (
+            <Empty title="Nothing is released yet">
+              Promote <a href="/sweeps">a sweep</a> that passed, or run <Command text="sweepgate promote latest" />.
+            </Empty>
+          ) : (
+            <Some of={releases.toReversed()} first={30} class="card rows releases">
+              {(release) => (
+                <ReleaseRow key={release.number} release={release} onRollBack={(to) => setRollback({ replace, to })} />
+              )}
+            </Some>
+          )
+        }
+      </Loaded>
+      {rollback && <RollbackDialog rollback={rollback} onClose={() => setRollback(undefined)} />}
+    </>
+  );
+}
+
+function ReleaseRow({ release, onRollBack }: { release: ReleaseView; onRollBack(to?: number): void }) {
+  const { number, kind, state, sweep, at, by, reason, undoes, patch, deliveries } = release;
+  const mayDecide = useMay("decide");
+  const isCurrent = state === "current";
+  return (
+    <li class="row">
+      {states[state]}
+      <div class="stack close">
+        <p>
+          <strong>
+            Release {number}: {visible(releasedName(release))}
+          </strong>{" "}
+          {reason !== null && <span class="tag">{kind === "rollback" ? "rollback" : "override"}</span>}
+        </p>
+        {reason !== null && <p>{visible(reason)}</p>}
+        <p class="about">
+          <span>
+            {by && `By ${visible(by)}, `}
+            <Time at={at} />
+          </span>
+          {undoes.length > 0 && <span>Undoes {releaseNames(undoes)}</span>}
+          {sweep && <a href={`/sweeps/${sweep}`}>Sweep {sweep}</a>}
+          <a href={`/api/releases/${number}/patch.jsonl`} download={`patch-${number}.jsonl`}>
+            ↓ Patch{patch && `: ${describePatch(patch)}`}
+          </a>
+        </p>
+        {patch?.notes.map((note) => (
+          <p key={note} class="soft">
+            <Prose text={note} />
+          </p>
+        ))}
+        {deliveries.map((delivery) => (
+          <Delivery key={delivery.target} delivery={delivery} />
+        ))}
+        {deliveries.some(({ done, error }) => !done && error !== null) && (
+          <div class="actions">
+            <WriteButton<{ owed: number[] }>
+              path="/releases/deliver"
+              class="small"
+              said={({ owed }) =>
+                owed.length === 0 ? "All is delivered." : `It was tried again. Still owed: ${releaseNames(owed)}.`
+              }
+            >
+              Deliver now
+            </WriteButton>
+          </div>
+        )}
+      </div>
+      {mayDecide && (isCurrent || kind === "release") && (
+        <button
+          type="button"
+          class={isCurrent ? undefined : "quiet small"}
+          onClick={() => onRollBack(isCurrent ? undefined : number)}
+        >
+          {isCurrent ? "Roll back…" : "Go back to this…"}
+        </button>
+      )}
+    </li>
+  );
+}
+
+function Delivery({ delivery: { target, done, attempts, error } }: { delivery: ReleaseView["deliveries"][number] }) {
+  const name = targetNames[target];
+  const owed =
+    error === null
+      ? `Not yet delivered to the ${name}.`
+      : `Has not reached the ${name} in ${plural(attempts, "try", "tries")}: ${error}`;
+  return (
+    <p class="delivery soft">
+      <Icon tone={done ? "good" : error === null ? "busy" : "bad"} />
+      <Prose text={done ? `Delivered to the ${name}.` : owed} />
+    </p>
+  );
+}
+
+function RollbackDialog({ rollback, onClose }: { rollback: Rollback; onClose(): void }) {
+  const preview = useApi<RollbackView>(withQuery("/rollback", { to: rollback.to }));
+  const submit = (reason: string) =>
+    write<{ release: ReleaseView }>(
+      "/rollback",
+      { ...rollback, reason },
+      ({ release }) => `Rolled back: ${releasedName(release)} is in service, as release ${release.number}.`,
+    );
+  return (
+    <Dialog
+      title={`Roll release ${rollback.replace} back`}
+      action="Roll back"
+      isRisky
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <Loaded from={preview}>
+        {({ build, undoes }) => (
+          <p>
+            <strong>{visible(build)}</strong> goes back in service, as a new release whose patch restores its records.
+            {undoes.length > 0 && ` What was approved for ${releaseNames(undoes)} is withdrawn.`}
+          </p>
+        )}
+      </Loaded>
+      <ReasonField label="What is wrong with the release?" />
+    </Dialog>
+  );
+}
