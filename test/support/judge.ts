@@ -91,7 +91,7 @@ export function judgePages(pages, options = {}) {
   const subject = { id: "5eed", builds: { baseline: build("a"), candidate: build("b") }, plan };
   function settle(choice?) {
     const judgement = new Judgement(plan, evidence, choice && new ApprovalDraft(choice));
-    const judged = [...swept.flatMap((page) => judgement.add(page)), ...judgement.addOtherMoments()];
+    const judged = [...swept.flatMap((page) => judgement.add(page)), ...judgement.madeUp.sideEffects()];
     const changes = judged.map(({ standing, line }) => ({ standing, ...line }));
     const isSettled = JSON.stringify(judgement.rulings()) === JSON.stringify(evidence.rulings);
     evidence.rulings = judgement.rulings();

@@ -1,4 +1,4 @@
-import { type Edit, editedBody } from "./edit.ts";
+import type { Edit } from "./edit.ts";
 import { type Environment, namesIn, type Variables } from "./environment.ts";
 import { UserError } from "./errors.ts";
 import { idOf } from "./hash.ts";
@@ -17,17 +17,6 @@ export function withVariablesNoted(page: Page, variables: Variables): Page {
   const names = namesIn(JSON.stringify([page.params, page.declared])).filter((name) => name in variables);
   if (names.length === 0) return page;
   return { ...page, variables: Object.fromEntries(names.map((name) => [name, idOf(name, variables[name])])) };
-}
-
-/** A page's `params` as a body of JSON, which is how what-if edits them. */
-export function paramsBody({ params }: Page): { blob: string; status: number; bytes: Uint8Array } {
-  return { blob: idOf(params), status: 200, bytes: Buffer.from(JSON.stringify(params)) };
-}
-
-export function withParamsEdited(page: Page): Page {
-  if (!page.madeUp?.edits.length) return page;
-  const body = paramsBody(page);
-  return { ...page, params: JSON.parse(Buffer.from(editedBody(body.bytes, body, page.madeUp.edits)).toString()) };
 }
 
 /** The page as its parser gets it. A worker's environment must give the same values as the daemon's. */

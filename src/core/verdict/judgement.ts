@@ -13,7 +13,6 @@ import { Ledger } from "../intents/ledger.ts";
 import type { ChangeLine, Occurrence, Standing } from "../model/change.ts";
 import type { Plan } from "../model/plan.ts";
 import type { SweptPage } from "../model/planned-page.ts";
-import type { MadeUpCase } from "../model/report.ts";
 import type { PageResult } from "../model/run.ts";
 import { type Pair, type Side, sides } from "../model/side.ts";
 import { codeStampsOf } from "../proof/change-reach.ts";
@@ -22,11 +21,10 @@ import { aspectOf } from "../proof/confirm.ts";
 import type { Evidence } from "../proof/evidence.ts";
 import { Survey } from "../proof/survey.ts";
 import type { Terms } from "../what-if/made-up.ts";
-import { Precedents } from "../what-if/precedents.ts";
-import { Specimens } from "../what-if/specimens.ts";
 import { Counts } from "./counts.ts";
 import type { LifeEvent } from "./lives.ts";
 import { ageOf, Lives, sideOfRedesign } from "./lives.ts";
+import { MadeUpJudgement } from "./made-up.ts";
 import type { Rulings } from "./rulings.ts";
 
 export interface JudgedChange {
@@ -42,14 +40,9 @@ export class Judgement {
   readonly causes: Causes;
   readonly lives = new Lives();
   readonly counts = new Counts();
-  readonly specimens = new Specimens();
-  /** The first made-up page of each group of side effects at other moments. */
-  readonly atMoments = new Map<string, MadeUpCase>();
-  /** The intents and approvals that covered a difference on a made-up page. */
-  readonly coveringMadeUp: Set<string>;
+  readonly madeUp: MadeUpJudgement;
   /** What is being accepted in this pass. */
   readonly draft: ApprovalDraft | undefined;
-  readonly #precedents = new Precedents();
   readonly #plan: Plan;
   readonly #evidence: Evidence;
   readonly #settings: CompareSettings;
@@ -65,9 +58,9 @@ export class Judgement {
     this.#events = new Map(Object.entries(rulings.events));
     this.#unlisted = new Set(plan.sources.flatMap(({ source, onlyIn }) => (onlyIn === "candidate" ? source : [])));
     this.draft = draft;
-    this.coveringMadeUp = new Set(evidence.whatIf?.coveredBy);
     this.ledger = new Ledger({ ...plan, code: codeStampsOf(evidence), limits: rulings.limits });
     this.grouping = new Grouping(rulings.opposed);
+    this.madeUp = new MadeUpJudgement(this, evidence.whatIf);
     this.survey = new Survey(plan.settings.key);
     this.causes = new Causes(traceLines(code.lines, traces));
     const { baseline, candidate } = confirmation.instability;
@@ -91,39 +84,8 @@ export class Judgement {
     this.survey.add(swept, { differences, notCompared });
     const whole = side === "newer" ? "redesigned" : this.#plan.reverts && "reverted";
     const all = whole ? differences.map((one): Difference => ({ ...one, [whole]: true })) : differences;
-    if (!notCompared && !event && !whole) this.specimens.add(swept, differences.length > 0);
+    if (!notCompared && !event && !whole) this.madeUp.specimens.add(swept, differences.length > 0);
     return this.#judgePage(swept, [...all, ...this.#erraticOnly(swept, differences)], !notCompared);
-  }
-
-  /** Called after the last page. What is covered is dropped, so that nothing made up can enter a change set. */
-  addOtherMoments(): JudgedChange[] {
-    return (this.#evidence.whatIf?.atMoments ?? []).flatMap(({ position, occurrence, difference, shown }) => {
-      const { source, url, identity } = occurrence;
-      const family = this.grouping.familyOf(difference, source);
-      if (this.#isCovered(difference, source) || this.draft?.takes(family, difference, occurrence)) return [];
-      const tally = this.grouping.tallyFor(family, { standing: "sideEffect", intent: null, erratic: false });
-      const { key, kind, field, before, after, at, path } = difference;
-      const { snapshot, now } = shown;
-      const line = {
-        snapshot,
-        source,
-        url,
-        now,
-        key,
-        kind,
-        field,
-        before,
-        after,
-        intent: null,
-        group: tally.id,
-        at,
-        path,
-      };
-      this.counts.addAtOtherMoment(occurrence);
-      tally.add(line, identity, position);
-      if (!this.atMoments.has(tally.id)) this.atMoments.set(tally.id, { ...shown, group: tally.id });
-      return { standing: "sideEffect" as const, line };
-    });
   }
 
   /** What made-up pages are judged by, now that the real ones are. A new `compare` rule hides nothing there either. */
@@ -131,15 +93,9 @@ export class Judgement {
     return {
       settings: { ...this.#settings, rules: this.#plan.commonRules ?? this.#settings.rules },
       isExcused: (difference, source) =>
-        sides.some((side) => this.#isUnstable(side, source, difference)) || this.#isCovered(difference, source),
-      hasPrecedent: (difference, source) => this.#precedents.has(difference, source),
+        sides.some((side) => this.#isUnstable(side, source, difference)) || this.madeUp.isCovered(difference, source),
+      hasPrecedent: (difference, source) => this.madeUp.precedents.has(difference, source),
     };
-  }
-
-  #isCovered(madeUp: Difference, source: string): boolean {
-    const covering = this.ledger.coverMadeUp(madeUp, source);
-    if (covering) this.coveringMadeUp.add(covering);
-    return covering !== undefined;
   }
 
   /** What the next pass would need. When they are the rulings that this one had, it is the last. */
@@ -206,7 +162,7 @@ export class Judgement {
     if (difference.kind === "redesigned" && standing === "intended") return undefined;
     this.counts.addChange(standing, difference.kind, occurrence);
     // An intent that was written by hand says for itself how far it reaches.
-    if (!this.#plan.intents.some(({ id }) => id === intent)) this.#precedents.add(difference, source);
+    if (!this.#plan.intents.some(({ id }) => id === intent)) this.madeUp.precedents.add(difference, source);
 
     const tally = this.grouping.tallyFor(family, judged);
     const { key, kind, field, before, after, at, path, baselineIndex, candidateIndex } = difference;

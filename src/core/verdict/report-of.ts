@@ -82,7 +82,7 @@ export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: 
     },
     whatIf: { moments: evidence.whatIf?.moments ?? 0, variations: evidence.whatIf?.variations ?? 0 },
     madeUp: [
-      ...judgement.atMoments.values(),
+      ...judgement.madeUp.cases.values(),
       ...doubts.flatMap(({ file, cases = [] }) => cases.map((one) => ({ ...one, file }))),
     ],
     golden: evidence.golden && withoutSetAside(evidence.golden, evidence.rulings.events),
@@ -90,10 +90,10 @@ export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: 
   // The store's approvals are offered to every sweep, and most have nothing to do with this one.
   body.intents = body.intents.filter(
     ({ id, approval, matched, later, nearMisses }) =>
-      !approval || matched + later + nearMisses.length > 0 || waivers.used.has(id) || judgement.coveringMadeUp.has(id),
+      !approval || matched + later + nearMisses.length > 0 || waivers.used.has(id) || judgement.madeUp.covering.has(id),
   );
   for (const { id, met, matched, nearMisses } of body.intents) {
-    if (!met && matched === 0 && judgement.coveringMadeUp.has(id))
+    if (!met && matched === 0 && judgement.madeUp.covering.has(id))
       nearMisses.push(
         `Only a made-up page shows a change that matches \`${id}\`. If that is enough, give it \`count: { min: 0 }\`.`,
       );

@@ -53,7 +53,9 @@ function newAttributes(body: Body, cost: number, word: string, { words }: Hints)
   return [
     { cost: cost * (words.has("class") ? 0.4 : 2), says: `had the class "${word}"`, planted: word, edit: withClass },
     ...names.map((name) => ({
-      ...{ cost: cost * (name.includes("-") ? 0.4 : 2), says: `had the attribute ${name}="1"`, planted: word },
+      cost: cost * (name.includes("-") ? 0.4 : 2),
+      says: `had the attribute ${name}="1"`,
+      planted: word,
       edit: (part: Part) => (attributeOf(part, name) ? undefined : add(part, `${name}="1"`)),
     })),
   ];

@@ -6,9 +6,13 @@ import { holdsText, type Part } from "./parts.ts";
 
 const mostTexts = 24;
 const mostNumbers = 6;
-const longestMade = 5000;
+/** An edit stands in the command that replays it. */
+const longestMade = 2000;
 
-/** One way to edit a part. The cheaper are tried first. */
+/**
+ * One way to edit a part. Costs only order the search: a variation's is the product of its slot's, its hint's and its
+ * kind's, where 1 is the likeliest to reach the code.
+ */
 export interface Alteration {
   cost: number;
   /** What then holds of the part, as in "were empty". Left out for dropping it. */
@@ -25,8 +29,9 @@ const emptyValues = { object: "{}", array: "[]", string: '""', number: "0" };
 /** Ways to drop, empty or change parts like `sample`. `other` is the same part of another item. */
 export function alterationsOf(body: Body, hints: Hints, sample: Part, other?: Part): Alteration[] {
   const { kind } = sample;
-  const becomes = (cost: number, json: string, says = `were ${json}`, planted?: string): Alteration => ({
-    ...{ cost, says, planted },
+  const becomes = (cost: number, json: string, says = `were ${json}`): Alteration => ({
+    cost,
+    says,
     edit: (part) => body.splice(part.inner, json),
   });
   const drop: Alteration = { cost: 1, edit: (part) => body.splice(part.whole, "") };
@@ -105,7 +110,9 @@ function moved(body: Body, other: Part): Alteration {
 
 function planted(body: Body, cost: number, text: string, sample: Part): Alteration[] {
   const at = (end: 0 | 1, verb: string, spaced: string): Alteration => ({
-    ...{ cost: cost * 1.2, says: `${verb} with ${showValue(spaced, 60)}`, planted: text },
+    cost: cost * 1.2,
+    says: `${verb} with ${showValue(spaced, 60)}`,
+    planted: text,
     edit(part) {
       const offset = body.valueSpan(part)[end];
       return holdsText(part) && part.kind !== "number"
@@ -121,7 +128,9 @@ function planted(body: Body, cost: number, text: string, sample: Part): Alterati
 /** Where a value holds one text that the code knows: another in its place, nothing in its place, or nothing after it. */
 function inPlaceOf(body: Body, cost: number, old: string, texts: [string, number][]): Alteration[] {
   const alter = (says: string, fresh: string, freshCost: number, toEnd = false): Alteration => ({
-    ...{ cost: cost * freshCost, says, planted: fresh || old },
+    cost: cost * freshCost,
+    says,
+    planted: fresh || old,
     edit(part) {
       const [start, end] = body.valueSpan(part);
       const sought = body.written(old, part);

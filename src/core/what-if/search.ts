@@ -182,9 +182,8 @@ export class Search {
     for (const pieceOf of [({ item }: PageChange) => item, (change: PageChange) => change]) {
       const { real, now, changes } = smallest.run;
       const pieces = [...groupBy<PageChange, unknown>(changes, pieceOf).values()];
-      for (const run of pieces.length > 1
-        ? await this.#runAll(pieces.map((own) => ({ real, now, changes: own })))
-        : []) {
+      if (pieces.length === 1) continue;
+      for (const run of await this.#runAll(pieces.map((own) => ({ real, now, changes: own })))) {
         const { reached, difference } = this.#judge(run, [goal]);
         if (reached.length === 0 || !difference) continue;
         smallest = { run, difference };

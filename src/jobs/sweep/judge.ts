@@ -56,7 +56,7 @@ async function pass(judging: Judging, judgement: Judgement): Promise<number> {
     const swept = sweptPage(store, judging.id, position);
     if (swept) unsaved = unsaved.concat(judgement.add(swept));
     const done = position + 1;
-    if (done === total) unsaved = unsaved.concat(judgement.addOtherMoments());
+    if (done === total) unsaved = unsaved.concat(judgement.madeUp.sideEffects());
     if (done < total && done % pagesPerTurn !== 0 && unsaved.length < changesPerTurn) continue;
     saveChanges(store, id, saved, unsaved);
     saved += unsaved.length;

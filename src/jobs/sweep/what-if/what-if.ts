@@ -14,7 +14,7 @@ export async function askWhatIf(
 ): Promise<WhatIf> {
   sweeping.onProgress?.({ step: "whatIf", done: 0, total: 0 });
   const whatIf = noWhatIf();
-  const specimens = judgement.specimens.all().filter(({ source }) => {
+  const specimens = judgement.madeUp.specimens.all().filter(({ source }) => {
     const { lines, files } = reachedBy(evidence, source);
     return lines.length + files.length > 0;
   });
@@ -35,5 +35,5 @@ export async function askWhatIf(
   };
   await tryOtherMoments(asking);
   if (evidence.reach) await tryVariations(asking);
-  return { ...whatIf, coveredBy: [...judgement.coveringMadeUp] };
+  return { ...whatIf, coveredBy: [...judgement.madeUp.covering] };
 }
