@@ -1,3 +1,4 @@
+import { userInfo } from "node:os";
 import { type Config, loadConfig } from "../config/config.ts";
 import type { SideSections } from "../config/schema.ts";
 import type { Environment } from "../core/model/environment.ts";
@@ -28,6 +29,11 @@ export async function contextWith(config: Config, environment: Environment): Pro
   return { config, store, environment, by: userOf(environment) };
 }
 
-function userOf({ GITHUB_ACTOR, SUDO_USER, USER, USERNAME, LOGNAME }: Environment): string | undefined {
-  return GITHUB_ACTOR || SUDO_USER || USER || USERNAME || LOGNAME || undefined;
+function userOf({ GITHUB_ACTOR, SUDO_USER, USER }: Environment): string | undefined {
+  try {
+    return GITHUB_ACTOR || SUDO_USER || USER || userInfo().username;
+  } catch {
+    // A container may run under an id that has no name.
+    return undefined;
+  }
 }

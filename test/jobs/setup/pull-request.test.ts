@@ -41,7 +41,9 @@ test("a pull request is swept against its merge base, over the server's pages", 
     "app/parse.mjs": parser("title"),
   });
   origin.git("checkout", "--quiet", "-b", "trim");
-  origin.commit("Trim", { "app/parse.mjs": parser("title.trim()", "\n    if (id < 0)\n      return null;") });
+  origin.commit("Trim", {
+    "app/parse.mjs": parser("title.trim()", "\n    if (page.text.length < 0)\n      return null;"),
+  });
   origin.git("checkout", "--quiet", "main");
   origin.commit("Meanwhile", { "app/parse.mjs": parser("title.toUpperCase()") });
 
@@ -78,7 +80,7 @@ test("a pull request is swept against its merge base, over the server's pages", 
   const shown = await run("show", "latest", report.groups[0].id);
   expect(shown.stdout).toContain("forged");
   expect(commandsIn(shown.stdout)).toEqual([]);
-  expect((await run("accept", "latest", report.groups[0].id, "--reason", "Trim")).exitCode).toBe(0);
+  expect((await run("accept", "latest", "--all", "--reason", "Trim")).exitCode).toBe(0);
   expect(runner.git("status", "--short", "--untracked-files")).toMatch(/app\/intents\/[\d-]+trim-\w+\.intents\.yaml/);
 });
 
