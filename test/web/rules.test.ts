@@ -93,6 +93,7 @@ const calm = {
   sweeps: [],
   releases: [],
   unlabelled: 0,
+  incidents: [],
 };
 const service = (rest, alerts) => ({ batches: 0, workers: [], ...rest, alerts: { webhook: "set", ...alerts } });
 
@@ -100,6 +101,7 @@ test("the inbox holds all that waits, the most urgent first", () => {
   const stuck = (number) => ({ number, deliveries: [{ target: "webhook", done: false, error: "500" }] });
   const inbox = inboxOf({
     unlabelled: 1,
+    incidents: ["the config"],
     sweeps: [sweep("c", "pass"), sweep("b", null, {}, { state: "error" }), sweep("a", "fail", nightly)],
     audit: { id: "x", verdict: "inconclusive" },
     golden: { verdict: "fail", passed: 1, total: 2 },
@@ -111,6 +113,7 @@ test("the inbox holds all that waits, the most urgent first", () => {
     "Release 3 has not reached its webhook",
     ...[..."abcd"].map((id) => `${id}: drifted`),
     "2 more sources in trouble",
+    "The new config is invalid",
     "Redis does not answer",
     "The worker w cannot work",
     "2 alerts did not reach Slack",

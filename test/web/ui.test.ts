@@ -210,7 +210,7 @@ test("changed lines have their standing, and what is made up says so", async () 
     "outside",
     "untested",
     "tested",
-    "tested on a made-up page",
+    "ran on a made-up page",
   ]);
   expect(await tab.locator("#what-if .made-up").allInnerTexts()).toEqual([
     expect.stringMatching(/^made up: if it were 9 Aug 2026/),

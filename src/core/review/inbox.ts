@@ -6,13 +6,15 @@ import { listSome, plural } from "../text/words.ts";
 import { reported } from "../verdict/report-of.ts";
 import { limitsOf } from "../verdict/selection.ts";
 import { nameOfBuild, targetNames, troubleWords } from "./names.ts";
-import type { Concern, Overview } from "./views.ts";
+import type { Concern, Overview, ServiceView } from "./views.ts";
 
 export interface InboxFacts extends Pick<Overview, "service" | "sources" | "golden" | "audit"> {
   /** Those that wait: bad ones, and passes that may be promoted. */
   sweeps: readonly SweepSummary[];
   releases: readonly ReleaseView[];
   unlabelled: number;
+  /** The subjects on which the daemon has alerted, and that have not recovered. */
+  incidents: readonly string[];
 }
 
 /** Past this many, troubled sources share one line, so that they hide nothing else. */
@@ -22,12 +24,21 @@ const branchLifeMs = 14 * dayMs;
 const verdictWords = { pass: "passed", fail: "failed", inconclusive: "is inconclusive" };
 
 /** All that stands against "everything is fine", the most urgent first. */
-export function inboxOf({ service, sources, golden, audit, sweeps, releases, unlabelled }: InboxFacts): Concern[] {
+export function inboxOf({
+  service,
+  sources,
+  golden,
+  audit,
+  sweeps,
+  releases,
+  unlabelled,
+  incidents,
+}: InboxFacts): Concern[] {
   const bad = sweeps.filter(({ verdict }) => verdict !== "pass");
   const concerns: (Concern | false | null)[] = [
     ...stuckDeliveries(releases),
     ...sourceConcerns(sources.troubled),
-    ...(service ? serviceConcerns(service) : []),
+    ...(service ? serviceConcerns(service, incidents) : []),
     ...bad.filter(({ request }) => request.name !== undefined).map(sweepConcern),
     golden?.verdict === "fail" && {
       urgency: "blocked",
@@ -114,9 +125,16 @@ function sourceConcerns(troubled: Overview["sources"]["troubled"]): Concern[] {
   return [...concerns, { urgency: "broken", title, detail: `${listSome(rest, 5)}.`, path: "/sources" }];
 }
 
-function serviceConcerns({ redis, batches, workers, alerts }: NonNullable<Overview["service"]>): Concern[] {
+function serviceConcerns({ redis, batches, workers, alerts }: ServiceView, incidents: readonly string[]): Concern[] {
   const { webhook, undelivered, error } = alerts;
+  const staysInForce = "The last good config stays in force. The alert and the daemon's log say why.";
   const faults: ([title: string, detail: string] | false)[] = [
+    incidents.includes("the config") && ["The new config is invalid", staysInForce],
+    incidents.includes("the repository") && ["The repository cannot be fetched", staysInForce],
+    incidents.includes("the disk") && [
+      "The disk is nearly full",
+      "Captures wait until there is room. Try `sweepgate snapshots prune`.",
+    ],
     redis === "down" && ["Redis does not answer", "Start it, or check `REDIS_URL`."],
     batches > 0 && workers.length === 0 && ["Batches wait, and no worker is there", "Start `sweepgate worker`."],
     ...workers.flatMap(({ name, problem }): [string, string][] =>

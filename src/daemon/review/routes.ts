@@ -12,6 +12,7 @@ import { waitingSweeps } from "../../jobs/review/waiting.ts";
 import type { Service } from "../../jobs/service/service.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { goldenHistory } from "../../store/golden-runs.ts";
+import { listIncidents } from "../../store/incidents.ts";
 import { releaseRoutes } from "../routes/releases.ts";
 import type { Routes } from "../server.ts";
 import { auditLines, auditRoutes } from "./audits.ts";
@@ -75,9 +76,10 @@ function overviewOf(service: Service, status: ServiceView | undefined): Overview
     audit: auditLines(service, 1)[0] ?? null,
   };
   const [sweeps, releases] = [waitingSweeps(service), releaseViews(service)];
+  const incidents = listIncidents(service.store, "single").map(({ subject }) => subject);
   return {
     ...facts,
-    inbox: inboxOf({ ...facts, sweeps, releases, unlabelled: status ? 0 : countUnlabelled(service) }),
+    inbox: inboxOf({ ...facts, sweeps, releases, incidents, unlabelled: status ? 0 : countUnlabelled(service) }),
     promoted: promotion ? promoted(promotion) : null,
     namedSweeps: status ? service.config.sweeps.map(({ name }) => name) : [],
   };

@@ -6,7 +6,7 @@ import { groupSize, groupSources } from "../../../core/text/phrases.ts";
 import { plural, visible } from "../../../core/text/words.ts";
 import { Dialog, ReasonField } from "../../parts/dialog.tsx";
 import { Some } from "../../parts/states.tsx";
-import { Brief } from "../../parts/text.tsx";
+import { Prose } from "../../parts/text.tsx";
 import { useMay } from "../../session.ts";
 import { write } from "../../writes.ts";
 
@@ -79,7 +79,7 @@ export function AcceptDialog({ accepting: { ids, source, report, seen }, release
       <Some of={lines} first={6} class="reasons">
         {(line) => (
           <li key={line}>
-            <Brief text={line} />
+            <Prose text={line} />
           </li>
         )}
       </Some>

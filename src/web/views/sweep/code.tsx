@@ -11,6 +11,7 @@ const standings = {
   ran: ["good", "tested"],
   atImport: ["good", "ran at import"],
   varied: ["good", "tested on a made-up page"],
+  differs: ["warn", "ran on a made-up page"],
   outside: ["idle", "outside"],
 } satisfies Record<string, [Tone, string]>;
 
@@ -24,10 +25,14 @@ export function hasCode({ proof: { changedLines }, outside }: Report): boolean {
 export function CodeSection({ report }: { report: Report }) {
   const { changedLines } = report.proof;
   const { notRun = [], excused = [], others = [], total = 0, outside = 0 } = changedLines ?? {};
+  // Where the builds differ on a made-up page, having run there is no good news.
+  const differing = new Set(report.madeUp?.map(({ file }) => file));
   const lines: Line[] = [
     ...notRun.map((line) => ({ ...line, standing: "untested" as const })),
     ...excused.map((line) => ({ ...line, standing: "excused" as const })),
-    ...others,
+    ...others.map((line) =>
+      line.standing === "varied" && differing.has(line.file) ? { ...line, standing: "differs" as const } : line,
+    ),
   ];
   const files = groupBy(lines, ({ file }) => file);
   const unlisted = report.outside.filter(({ file }) => !files.has(file));
