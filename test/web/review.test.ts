@@ -213,7 +213,11 @@ test("on a phone, from an alert through a redesign's approval to a release and i
   await tab.getByRole("link", { name: "has not reached its webhook" }).tap();
   await tab.getByText(/Has not reached the webhook.*500/).waitFor();
   await fitsAPhone(tab, "releases-stuck");
-  status = 200;
+  // Not sooner, or the daemon's own retry could take the button away.
+  await tab.route("**/deliver", (route) => {
+    status = 200;
+    return route.continue();
+  });
   await press(tab, "Deliver now");
   const row = (number) => tab.locator(".releases > li", { hasText: `Release ${number}:` });
   await row(2).getByText("Delivered to the webhook").waitFor();
