@@ -1,0 +1,3 @@
+// One file, so that the tests share one browser and load the product's modules once.
+import "./on-ui.ts";
+import "./on-daemon.ts";
