@@ -10,7 +10,18 @@ import { site, siteAdapter } from "../jobs/sweep/sites.ts";
 import { startDaemon, token } from "../support/daemon.ts";
 import { parseJsonLines } from "../support/folder.ts";
 import { configWith, rows } from "../support/project.ts";
-import { decide, fitsAPhone, heading, notice, openTab, phone, press, serveTls, tlsProxy } from "./support.ts";
+import {
+  decide,
+  fitsAPhone,
+  heading,
+  notice,
+  openTab,
+  phone,
+  press,
+  secondTab,
+  serveTls,
+  tlsProxy,
+} from "./support.ts";
 
 const awkwardTitle = "<!channel> <img src=x onerror=alert(1)> | ]]> \u001b[31m";
 
@@ -99,8 +110,7 @@ test("behind a TLS proxy, from the alert's link through sign-in, evidence and ac
   await fitsAPhone(tab, "evidence");
 
   // The stored page is harmless in its frame, and in a tab of its own.
-  const alone = await tab.context().newPage();
-  await alone.goto(proxy.url + (await tab.locator("iframe").getAttribute("src")));
+  const alone = await secondTab(tab, proxy.url + (await tab.locator("iframe").getAttribute("src")));
   for (const stored of [alone, tab.frameLocator("iframe")]) {
     expect(await stored.locator("mark").innerText()).toBe("똠양꿍 팬사인회");
     expect(await stored.locator("body").innerText()).not.toContain("RAN");
@@ -124,8 +134,7 @@ test("behind a TLS proxy, from the alert's link through sign-in, evidence and ac
   expect(repo.git("status", "--short")).toBe("");
 
   // A page on another port is the same site, so the browser sends the cookie. It still cannot write.
-  const other = await tab.context().newPage();
-  await other.goto(elsewhere.url);
+  const other = await secondTab(tab, elsewhere.url);
   const answer = other.waitForResponse(/promote$/);
   await other.setContent(`<form method="post" action="${proxy.url}/api/sweeps/${id}/promote"><button>Go</button>`);
   await press(other, "Go");
@@ -222,8 +231,7 @@ test("on a phone, from an alert through a redesign's approval to a release and i
   const row = (number) => tab.locator(".releases > li", { hasText: `Release ${number}:` });
   await row(2).getByText("Delivered to the webhook").waitFor();
 
-  const stale = await tab.context().newPage();
-  await stale.goto(tab.url());
+  const stale = await secondTab(tab, tab.url());
   await press(stale, "Roll back…");
   await stale.getByText("What was approved for release 2 is withdrawn").waitFor();
   await fitsAPhone(stale, "rollback");

@@ -67,12 +67,17 @@ export async function openUi(context, options = {}) {
   const tab = await openTab(options);
   await tab.goto(ui.url);
   const url = new URL(ui.url).origin;
-  async function secondTab(path) {
-    const other = await tab.context().newPage();
-    await other.goto(url + path);
-    return other;
-  }
-  return { tab, url, secondTab, visit: (path) => tab.goto(url + path) };
+  return { tab, secondTab: (path) => secondTab(tab, url + path), visit: (path) => tab.goto(url + path) };
+}
+
+/** The same session in a window of its own, since Chromium draws a tab behind another only once a second. */
+export async function secondTab(first, url) {
+  const tab = await openTab({
+    storageState: { cookies: await first.context().cookies(), origins: [] },
+    ignoreHTTPSErrors: true,
+  });
+  await tab.goto(url);
+  return tab;
 }
 
 /** Waits for the word on a write. */
