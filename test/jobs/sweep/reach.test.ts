@@ -166,7 +166,8 @@ test("a file that a page loads is parser code, whatever `include` says", async (
     "sites/a.mjs": site("return keep(rows) && rows;", 'import { keep } from "../lib/keep.mjs";'),
     "lib/keep.mjs": helper(1),
   });
-  expect(codesOf(await project.write({ "lib/keep.mjs": helper(2) }).sweep())).toEqual([["untested", "a"]]);
+  const { report } = await project.write({ "lib/keep.mjs": helper(2) }).sweep();
+  expect(report.proof.changedLines).toMatchObject({ total: 1, varied: 1, outside: 0 });
 });
 
 test("with --json an error is JSON too, and all fixtures that are missing are named at once", async () => {
