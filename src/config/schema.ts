@@ -30,7 +30,7 @@ const compare = mapping({
 });
 
 const runs = z.number().int().min(0).max(10_000);
-const whatIf = mapping({ moments: runs.default(64), variations: runs.default(144) });
+const whatIf = mapping({ moments: runs.default(48), variations: runs.default(120) });
 
 const sweep = mapping({
   name,

@@ -102,7 +102,7 @@ describe("the verdict", () => {
     expect(report.verdict).toBe("fail");
     expect(report.reasons).toEqual([
       expect.stringMatching(/^1 change is covered by no intent.*sweepgate accept/),
-      expect.stringContaining("No page reaches"),
+      expect.stringContaining("No compared page reaches"),
     ]);
   });
 

@@ -165,7 +165,7 @@ function codeFinding(doubt: CodeDoubt, report: ReportBody): Finding {
 
 export function describeDoubt({ code, file, places = [], functions = [], cases = [] }: CodeDoubt): string {
   const within = functions.length > 0 ? ` (in ${listSome(functions)})` : "";
-  const untested = `No page reaches this part of the change to ${file}, not even a varied one: ${listSome(places, 5)}${within}.`;
+  const untested = `No compared page reaches this part of the change to ${file}, not even a varied one: ${listSome(places, 5)}${within}.`;
   const [first] = cases;
   const shown = first ? ` ${first.sentence} That is a made-up page, from one of ${first.source}.` : "";
   const sentences = {

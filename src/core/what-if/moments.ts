@@ -21,18 +21,21 @@ const edgesTried = ["a month's end", "New Year's Eve", "New Year", "just before 
 
 /**
  * The moments at which to parse a page again, the most telling first. They lie around the dates in its records or,
- * where those hold none, in its text, and at the calendar's edges.
+ * where those hold none, in its text, and at the calendar's edges. `turn`, from 0 to 1, is how far down the list of
+ * edges this page starts, so that several pages between them meet all.
  */
-export function momentsOf(real: SweptPage, text: () => string): Instant[] {
+export function momentsOf(real: SweptPage, text: () => string, turn = 0): Instant[] {
   const { now, timezone } = real.page;
   const records = [real.baseline, real.candidate].flatMap(({ outcome }) =>
     recordsOf(outcome).slice(0, mostRecordsRead),
   );
   const own = datesIn(records, now, timezone);
   const dates = own.length > 0 ? own : datesIn([text()], now, timezone);
+  const edges = edgesAfter(now, timezone);
+  edges.push(...edges.splice(0, Math.floor(turn * edges.length)));
   // The first moments of many dates come before the last ones of a few.
-  const ranked = [edgesAfter(now, timezone), ...dates.map((date) => around(date, timezone))].flatMap((moments, list) =>
-    moments.map((moment, place) => ({ moment, rank: list === 0 ? 1.5 * (place + 1) : list * (1 + place * 0.7) })),
+  const ranked = [edges, ...dates.map((date) => around(date, timezone))].flatMap((moments, list) =>
+    moments.map((moment, place) => ({ moment, rank: list === 0 ? 1.2 * (place + 1) : list * (1 + place * 0.7) })),
   );
   return [...new Set(ranked.sort((a, b) => a.rank - b.rank).map(({ moment }) => moment))].filter((one) => one !== now);
 }

@@ -11,7 +11,7 @@ import { readRun } from "./made-up.ts";
 import type { Variation } from "./variations.ts";
 import type { WhatIf } from "./what-if.ts";
 
-const batchSize = 12;
+const batchSize = 10;
 /** One page on which the builds agree says little, so a search goes on for this share of its runs. */
 const leastShare = 0.25;
 /** What is not required is given up after this share. */

@@ -1,9 +1,10 @@
 import { recordsOf } from "../compare/compare.ts";
 import { entryOf } from "../model/collections.ts";
 import type { SweptPage } from "../model/planned-page.ts";
-import type { SideHits } from "../proof/changed-code.ts";
+import { type SideHits, type TracedLine, touches } from "../proof/changed-code.ts";
 
 const mostForASource = 24;
+const mostForMoments = 4;
 
 /** A compared page that stands for all those of its source which ran the same code. */
 export interface Specimen {
@@ -44,8 +45,16 @@ function bestFirst(a: Specimen, b: Specimen): number {
   return Number(b.newest) - Number(a.newest) || b.records - a.records || a.position - b.position;
 }
 
+/** Of the pages that read the clock, those that run the changed code. Where some of it ran on none, any may come to. */
+export function pagesForMoments(specimens: readonly Specimen[], lines: readonly TracedLine[]): Specimen[] {
+  const reading = specimens.filter(({ readsClock }) => readsClock);
+  const running = reading.filter(({ hits }) => lines.some((line) => touches(line, hits)));
+  const isAllRun = lines.every((line) => running.some(({ hits }) => touches(line, hits)));
+  return unlikeEachOther(running.length > 0 && isAllRun ? running : reading, mostForMoments);
+}
+
 /** At most `most` of them, which together ran as much code as can be, and come from as many sources. */
-export function unlikeEachOther(specimens: readonly Specimen[], most: number): Specimen[] {
+function unlikeEachOther(specimens: readonly Specimen[], most: number): Specimen[] {
   const seen = new Set<string>();
   const left = new Map(
     specimens.map((specimen) => {

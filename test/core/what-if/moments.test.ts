@@ -40,6 +40,16 @@ describe("the moments of a page", () => {
     expect(momentsOf(realOf([{ id: 1 }]), () => "<b>~2026.08.09</b>").slice(0, 3)).toContain(at("2026-08-09T12:00:00"));
   });
 
+  test("of four pages meet all of the calendar's edges within their first twelve", () => {
+    const dated = realOf(
+      [1, 2, 3].map((id) => ({ id, endsAt: `2026-08-1${id}` })),
+      undefined,
+      "Europe/Berlin",
+    );
+    const first = [0, 1, 2, 3].flatMap((index) => momentsOf(dated, () => "", index / 4).slice(0, 12));
+    expect(first).toEqual(expect.arrayContaining(momentsOf(realOf([], [], "Europe/Berlin"), () => "")));
+  });
+
   test("reach the calendar's edges, and the change of the clocks in a zone that has one", () => {
     const moments = momentsOf(realOf([], [], "Europe/Berlin"), () => "").map((moment) =>
       new Date(moment).toISOString(),

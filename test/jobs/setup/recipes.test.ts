@@ -127,7 +127,7 @@ test("Python with Beautiful Soup that reads today's date", async () => {
   scraper.write({ "requirements.txt": "beautifulsoup4>=4.13\n" });
   scraper.edit("shop/events.py", 'int(float(item["data-id"]))', 'int(item["data-id"])');
   const report = await scraper.report("sweep");
-  expect(report).toMatchObject({ verdict: "fail", proof: { changedLines: null, notPinned: [] } });
+  expect(report).toMatchObject({ verdict: "fail", proof: { changedLines: { run: 2, total: 2 }, notPinned: [] } });
   expect(report.proof.staged).toEqual({ ok: false, detail: expect.stringMatching(/requirements.txt.*parser.install/) });
   const changes = Object.fromEntries(sideEffectsOf(report).map(({ fields, examples }) => [fields[0], examples]));
   expect(changes).toMatchObject({

@@ -1,27 +1,22 @@
 import { inTurns } from "../../../core/model/collections.ts";
+import { traceLines } from "../../../core/proof/changed-code.ts";
 import { pageText } from "../../../core/text/page-text.ts";
 import { momentsOf } from "../../../core/what-if/moments.ts";
 import { addMoments } from "../../../core/what-if/other-moments.ts";
-import { unlikeEachOther } from "../../../core/what-if/specimens.ts";
+import { pagesForMoments } from "../../../core/what-if/specimens.ts";
 import { type Asking, readSpecimen } from "./asking.ts";
 
-const mostPages = 6;
 /** All that is tried where each moment costs new processes. */
 const firstMoments = 6;
 
-export async function tryOtherMoments({ sweeping, specimens, runs, terms, whatIf }: Asking): Promise<void> {
+export async function tryOtherMoments({ sweeping, specimens, measured, runs, terms, whatIf }: Asking): Promise<void> {
   let left = sweeping.context.config.whatIf.moments;
-  const chosen =
-    left > 0
-      ? unlikeEachOther(
-          specimens.filter(({ readsClock }) => readsClock),
-          mostPages,
-        )
-      : [];
+  const lines = traceLines(measured.evidence.code.lines, measured.evidence.traces);
+  const chosen = left > 0 ? pagesForMoments(specimens, lines) : [];
   const read = await Promise.all(chosen.map((specimen) => readSpecimen(sweeping, specimen)));
-  const all = read.map(({ real, bytes, weight }) => {
+  const all = read.map(({ real, bytes, weight }, index) => {
     const text = () => pageText(bytes, real.page.headers, real.page.encoding);
-    return momentsOf(real, text).map((now) => ({ real, now, changes: [], weight }));
+    return momentsOf(real, text, index / read.length).map((now) => ({ real, now, changes: [], weight }));
   });
   const pages = inTurns(all).filter(({ weight }) => {
     left -= weight;
