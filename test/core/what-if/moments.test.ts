@@ -76,7 +76,7 @@ describe("a difference at another moment", () => {
     };
     const whatIf = noWhatIf();
     addMoments(whatIf, [run, { ...run, now: noon + 1000 }], judgePages(pages, options).judgement.terms());
-    return judgePages(pages, { ...options, whatIf });
+    return { ...judgePages(pages, { ...options, whatIf }), whatIf };
   }
 
   test("is one side effect with its moment, in words, and no changed record", () => {
@@ -104,6 +104,9 @@ describe("a difference at another moment", () => {
     const trace = { loaded: { "a.js": [] } };
     const approvals = [sweep({ lines, trace }).approve()];
     expect(sweep({ lines, trace, approvals })).toMatchObject({ report: { verdict: "pass" }, changes: [] });
+    // A second accept judges what the sweep found at first once more.
+    const { whatIf } = sweep({ lines, trace });
+    expect(judgePages([{ before: live, at: now }], { lines, trace, approvals, whatIf }).changes).toEqual([]);
     const cameTrue = judgePages([{ before: live, after: events("active", "expired"), at: noon }], {
       lines,
       trace,
