@@ -229,6 +229,21 @@ describe("exercised", () => {
     });
   });
 
+  test("a finding tells each made-up page that accepting it would clear", () => {
+    const differs = (sentence) => ({
+      file: "a.js",
+      lines: [0],
+      shown: { source: "shop", edit: "e", sentence, replay: [sentence] },
+    });
+    const whatIf = { ...noWhatIf(), differing: ["If one.", "If two.", "If one."].map(differs) };
+    const [finding] = reportOf(ran, { lines: [firstCall], trace, whatIf }).findings;
+    expect(finding).toMatchObject({
+      code: "whatIf",
+      message: expect.stringContaining("does. If one. If two. Those are"),
+    });
+    expect(finding.next.slice(0, -1)).toEqual([["If one."], ["If two."]]);
+  });
+
   test("a name that is not defined fails, though its line is excused, unless it is a global of the process", () => {
     const lines = [{ ...rareCall, undefinedNames: [["rare", 9]] }];
     const options = { lines, trace, unexercised: [{ file: "a.js", reason: "r" }] };

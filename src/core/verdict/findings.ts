@@ -1,6 +1,6 @@
 import type { CommandLine, Finding, FindingCode } from "../model/finding.ts";
 import { verdictOfFinding } from "../model/finding.ts";
-import type { Gap, IntentResult, NewSource } from "../model/report.ts";
+import type { Gap, IntentResult, MadeUpCase, NewSource } from "../model/report.ts";
 import type { CodeDoubt } from "../proof/exercised.ts";
 import { gapSubject } from "../proof/gaps.ts";
 import { doubtId } from "../proof/waivers.ts";
@@ -15,6 +15,7 @@ export interface Stop {
 }
 
 const mostGoldenFindings = 2;
+const mostCasesShown = 4;
 
 const stops: Record<Stop["code"], { headline: string; wayOut: string }> = {
   noSnapshots: {
@@ -156,7 +157,9 @@ function proofFindings({ proof: { complete, staged, canary }, gaps }: ReportBody
 
 function codeFinding(doubt: CodeDoubt, report: ReportBody): Finding {
   const { code, file, source, cases = [] } = doubt;
-  const next = cases.slice(0, 1).map(({ replay }) => replay);
+  const next = distinctCases(cases)
+    .slice(0, mostCasesShown)
+    .map(({ replay }) => replay);
   if (code === "syntaxError" || code === "notLoaded" || code === "undefinedName")
     return finding(code, describeDoubt(doubt), { source, next });
   const id = doubtId({ code: code === "whatIf" ? "untested" : code, subject: file });
@@ -166,8 +169,7 @@ function codeFinding(doubt: CodeDoubt, report: ReportBody): Finding {
 export function describeDoubt({ code, file, places = [], functions = [], cases = [] }: CodeDoubt): string {
   const within = functions.length > 0 ? ` (in ${listSome(functions)})` : "";
   const untested = `No compared page reaches this part of the change to ${file}, not even a varied one: ${listSome(places, 5)}${within}.`;
-  const [first] = cases;
-  const shown = first ? ` ${first.sentence} That is a made-up page, from one of ${first.source}.` : "";
+  const shown = describeCases(cases);
   const sentences = {
     untested: `${untested} Capture a page that reaches it, or accept it untested.`,
     whatIf: `No stored page shows what the change to ${file} does.${shown}${places.length > 0 ? ` ${untested}` : ""} Mend the parser, or accept that.`,
@@ -177,6 +179,26 @@ export function describeDoubt({ code, file, places = [], functions = [], cases =
     notLoaded: `Parser code changed (${file}), and none of it was loaded. Check that the adapter reaches it through build.import.`,
   };
   return sentences[code];
+}
+
+/** One `accept` clears them all, so a person must see more than the first. */
+function describeCases(all: readonly MadeUpCase[]): string {
+  const cases = distinctCases(all);
+  if (cases.length === 0) return "";
+  const shown = cases.slice(0, mostCasesShown);
+  const from = listSome([...new Set(shown.map(({ source }) => source))]);
+  const origin =
+    shown.length === 1
+      ? `That is a made-up page, from one of ${from}.`
+      : `Those are made-up pages, from ones of ${from}.`;
+  const rest =
+    cases.length > shown.length ? [`\`madeUp\` in report.json has ${cases.length - shown.length} more.`] : [];
+  return ["", ...shown.map(({ sentence }) => sentence), origin, ...rest].join(" ");
+}
+
+/** Two pages may have been cut down to the same edit. */
+function distinctCases(cases: readonly MadeUpCase[]): MadeUpCase[] {
+  return [...new Map(cases.map((one) => [one.sentence, one])).values()];
 }
 
 function gapFinding(gap: Gap, report: ReportBody): Finding {
