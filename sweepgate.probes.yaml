@@ -9,18 +9,27 @@ guards:
   - { files: [test/core, test/probe], forbid: wall-clock, reason: these tests must not depend on the day }
   - files: [src]
     symbol: savePromotion
-    onlyIn: [promote, pinBaseline]
+    onlyIn: [recordRelease]
+    reason: every release owes its deliveries
+  - files: [src]
+    symbol: recordRelease
+    onlyIn: [promote, rollback, pinBaseline]
     reason: nothing else may move the baseline
   - files: [src/jobs/release/promote.ts]
     in: promote
-    call: check
-    before: savePromotion
+    call: promotionRefusalOf
+    before: recordRelease
     reason: only a sweep that passed, or an override, is promoted
   - files: [src/jobs/sweep/sweep.ts]
     in: compareBuilds
     call: confirm
     before: reportOn
     reason: no verdict rests on changes that were seen only once
+  - files: [src/jobs/sweep/sweep.ts]
+    in: compareBuilds
+    call: askWhatIf
+    before: reportOn
+    reason: no verdict rests on the stored pages alone
   - files: [src/jobs/parsing/parse.ts]
     in: saveBatch
     call: refuseChangedInputs
