@@ -261,6 +261,8 @@ describe("exercised", () => {
   ])("with %s, a parser without pages beside a tested change is %s", (flag, verdict) => {
     const options = { lines: [{ ...firstCall, file: "b.js" }, firstCall], trace, withoutPages: ["b.js"] };
     expect(reportOf(ran, { ...options, limitedBy: [flag] }).verdict).toBe(verdict);
+    const unmeasured = { ...options, trace: { ...trace, notMeasured: "the parser runs as a command" } };
+    expect(reportOf(ran, { ...unmeasured, limitedBy: [flag] }).verdict).toBe(verdict);
   });
 
   test("fails when a changed function was never entered, unless it is listed", () => {

@@ -103,10 +103,13 @@ function untestedDoubts(parts: ChangedPart[], { plan, evidence, waivers }: Exerc
   });
 }
 
+/** Where a flag chose among the sources, the parsers of the others may well have pages. */
+function leavesSourcesOut({ limitedBy }: Measured["plan"]): boolean {
+  return limitedBy.some((flag) => !/^--(latest|affected)$/.test(flag));
+}
+
 function withoutPagesDoubts(parts: ChangedPart[], { plan, evidence, waivers }: Exercise): CodeDoubt[] {
-  // Where a flag chose among the sources, the parsers of the others may well have pages.
-  const leavesSourcesOut = plan.limitedBy.some((flag) => !/^--(latest|affected)$/.test(flag));
-  const isPartial = leavesSourcesOut && parts.some(({ standing }) => standing === "ran");
+  const isPartial = leavesSourcesOut(plan) && parts.some(({ standing }) => standing === "ran");
   return (evidence.reach?.withoutPages ?? []).flatMap((file): CodeDoubt[] => {
     if (evidence.code.unparsable.includes(file)) return [{ code: "syntaxError", file }];
     const own = parts.filter((part) => part.file === file);
@@ -154,8 +157,7 @@ function unmeasuredDoubts({ plan, evidence, waivers }: Exercise): CodeDoubt[] {
     untracedCode,
   );
   const isLoaded = (file: string) => sides.some((side) => Object.hasOwn(traces[side].loaded, file));
-  // Where a flag left sources out, their parsers may well have pages.
-  const isPartial = plan.limitedBy.length > 0 && changed.some(isLoaded);
+  const isPartial = leavesSourcesOut(plan) && changed.some(isLoaded);
   if (Object.keys(traces.candidate.loaded).length === 0 || isPartial) return [];
   return changed.flatMap((file): CodeDoubt[] => {
     if (isLoaded(file)) return [];
