@@ -39,8 +39,10 @@ export class Script {
   /** JavaScript or TypeScript. Undefined for bad syntax. */
   static read(file: string, content: string, numbering: Numbering): Script | undefined {
     const text = content.replace(/^\ufeff/, "");
-    const code = readCode(file, text, numbering);
-    return code && new Script(file, new LineIndex(text), code, factsOfScript(parseProgram(file, text) as Syntax, code));
+    const program = parseProgram(file, text);
+    if (!program) return undefined;
+    const code = readCode(file, text, program, numbering);
+    return new Script(file, new LineIndex(text), code, factsOfScript(program, code));
   }
 
   /** Any other language, from the tree that its command gave. Only JavaScript ends a line at U+2028 and U+2029. */

@@ -1,6 +1,6 @@
 import { anonymousFunction, functionDefinedBy, type NamedFunction, titleOf } from "./functions.ts";
 import { labelOf, ownToken, partsOf, plainValue } from "./spelling.ts";
-import { child, children, isFunction, isInert, isTypeScript, parse, type Syntax } from "./syntax.ts";
+import { child, children, isFunction, isInert, isTypeScript, type Syntax } from "./syntax.ts";
 
 /** A file's code with all else taken out: comments, types, layout, and the choice among equal spellings. */
 export interface Code {
@@ -28,8 +28,8 @@ interface Around {
 
 const noParts: Code["parts"] = new Map();
 
-/** The top-level statements of a file. Undefined for bad syntax. */
-export function readCode(file: string, text: string, numbering: Numbering): Code[] | undefined {
+/** The top-level statements of a file. */
+export function readCode(file: string, text: string, program: Syntax, numbering: Numbering): Code[] {
   function convert(written: Syntax, around: Around): Code {
     // `export` is one more word of its declaration.
     const exported = written.type === "ExportNamedDeclaration" ? child(written, "declaration") : undefined;
@@ -55,8 +55,7 @@ export function readCode(file: string, text: string, numbering: Numbering): Code
   }
   const topLevel = (statement: Syntax) => convert(statement, { function: undefined, title: undefined, statement });
 
-  const written = parse(file, text);
-  if (!written) return undefined;
+  const written = children(program, "body");
   const code = written.filter((statement) => !isInert(statement)).map(topLevel);
   return isTypeScript(file) ? withoutTypeNames(code, typeNameTest(written, code), topLevel) : code;
 }

@@ -6,7 +6,7 @@ import type { Outcome, Parsed } from "../model/outcome.ts";
 import { plural } from "../text/words.ts";
 import { diffFields } from "./fields.ts";
 import { withTypesShown } from "./hidden-types.ts";
-import { keyOf, keyText } from "./key.ts";
+import { identitiesOf, keyOf, keyText } from "./key.ts";
 import { type Partners, pairRecords } from "./pairing.ts";
 import { loosen } from "./rules.ts";
 import { isSameThrow } from "./same-throw.ts";
@@ -119,4 +119,13 @@ function reordering(records: readonly Json[], partners: Partners, key: readonly 
     return values.length > 1 ? values : (values[0] ?? index);
   };
   return [{ kind: "reordered", key: {}, before: before.map(label), after: after.map(label), records }];
+}
+
+/** The identity of each of an outcome's records, as the `compare` rules leave them. */
+export function identitiesIn(source: string, outcome: Outcome, { key, rules }: CompareSettings): number[] {
+  return identitiesOf(
+    source,
+    recordsOf(outcome).map((record) => loosen(record, rules)),
+    key,
+  );
 }

@@ -1,5 +1,5 @@
 import type { Position } from "../model/coverage.ts";
-import { comparePositions } from "../model/coverage.ts";
+import { holds } from "../model/coverage.ts";
 
 /** Stands in a path for a key that only running the code could name. */
 export const anyKey = "*";
@@ -40,5 +40,5 @@ export interface Outline {
 
 /** The innermost piece around a place. */
 export function pieceAt({ pieces }: Outline, place: Position): Piece | undefined {
-  return pieces.findLast(({ start, end }) => comparePositions(start, place) <= 0 && comparePositions(place, end) < 0);
+  return pieces.findLast((piece) => holds(piece, place));
 }

@@ -1,12 +1,10 @@
 import type { CompareSettings, Comparison, Difference } from "../compare/compare.ts";
-import { compareOutcomes, describeOutcome, recordsOf } from "../compare/compare.ts";
+import { compareOutcomes, describeOutcome, identitiesIn, recordsOf } from "../compare/compare.ts";
 import { fingerprint } from "../compare/distinct.ts";
 import { Causes } from "../compare/groups/causes.ts";
 import type { Family } from "../compare/groups/grouping.ts";
 import { Grouping } from "../compare/groups/grouping.ts";
 import type { Likeness } from "../compare/groups/tally.ts";
-import { identitiesOf } from "../compare/key.ts";
-import { loosen } from "../compare/rules.ts";
 import type { Sort } from "../intents/approval.ts";
 import type { ApprovalDraft } from "../intents/approval-draft.ts";
 import { Ledger } from "../intents/ledger.ts";
@@ -135,13 +133,7 @@ export class Judgement {
   #judgePage(swept: SweptPage, differences: readonly Difference[], isCompared: boolean): JudgedChange[] {
     const { url, capturedAt, page, baseline, candidate } = swept;
     const { source } = page;
-    const { key, rules } = this.#settings;
-    const identities = ({ outcome }: PageResult) =>
-      identitiesOf(
-        source,
-        recordsOf(outcome).map((record) => loosen(record, rules)),
-        key,
-      );
+    const identities = ({ outcome }: PageResult) => identitiesIn(source, outcome, this.#settings);
     const after = isCompared ? identities(candidate) : [];
     const before = differences.some(({ baselineIndex }) => baselineIndex !== undefined) ? identities(baseline) : [];
     const ofPage = fingerprint(`${source} ${url}`);

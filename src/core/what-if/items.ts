@@ -2,6 +2,7 @@ import { entryOf, groupBy, increment, inTurns } from "../model/collections.ts";
 import { type Json, scalarsOf } from "../model/json.ts";
 import type { Body } from "./body.ts";
 import { holdsText, type Part, partsIn } from "./parts.ts";
+import { stateOfRecord } from "./record-state.ts";
 
 const mostRecords = 60;
 const mostValuesTried = 4;
@@ -33,8 +34,7 @@ export function itemsOf(body: Body, all: readonly Json[], most: number): Item[] 
     const [part] = candidates.sort((a, b) => b.whole[1] - b.whole[0] - (a.whole[1] - a.whole[0]));
     return part ? { number: index + 1, part } : [];
   });
-  const stateOf = ({ number }: Pick<Item, "number">) =>
-    records[number - 1]?.map(([, value]) => (/^\D{0,12}$/.test(String(value)) ? value : "")).join();
+  const stateOf = ({ number }: Pick<Item, "number">) => stateOfRecord(records[number - 1] ?? []);
   return inTurns([...groupBy(items, stateOf).values()])
     .slice(0, most)
     .sort((a, b) => a.number - b.number)

@@ -8,6 +8,7 @@ import type { SweptPage } from "../model/planned-page.ts";
 import type { Instant } from "../model/time.ts";
 import { parseInstant } from "../model/time.ts";
 import { calendarEdges } from "./calendar.ts";
+import { stateOfRecord } from "./record-state.ts";
 
 const mostRecordsRead = 200;
 const datesPerField = 3;
@@ -45,7 +46,7 @@ function datesIn(records: readonly Json[], now: Instant, zone: string): Instant[
   const byField = new Map<string, Map<string, Set<Instant>>>();
   for (const record of records) {
     const scalars = scalarsOf(record);
-    const state = scalars.map(([, value]) => (/^\D{0,12}$/.test(String(value)) ? value : "")).join();
+    const state = stateOfRecord(scalars);
     for (const [field, value] of scalars) {
       const near = instantsIn(value, field, zone).filter((date) => Math.abs(date - now) < farthestMs);
       for (const date of near)

@@ -1,7 +1,5 @@
-import { recordsOf } from "../compare/compare.ts";
+import { identitiesIn } from "../compare/compare.ts";
 import { fingerprint } from "../compare/distinct.ts";
-import { identitiesOf } from "../compare/key.ts";
-import { loosen } from "../compare/rules.ts";
 import { likenessOf } from "../intents/sort.ts";
 import { increment } from "../model/collections.ts";
 import { addHits } from "../model/coverage.ts";
@@ -27,13 +25,7 @@ export function addMoments(whatIf: WhatIf, runs: readonly MadeUpRun[], terms: Te
 
     const { position, url, capturedAt, page } = run.real;
     const { source } = page;
-    const { key, rules } = terms.settings;
-    const identities = ({ outcome }: PageResult) =>
-      identitiesOf(
-        source,
-        recordsOf(outcome).map((record) => loosen(record, rules)),
-        key,
-      );
+    const identities = ({ outcome }: PageResult) => identitiesIn(source, outcome, terms.settings);
     const [before, after] = [identities(run.baseline), identities(run.candidate)];
     for (const difference of differences) {
       const [what, likeness] = [

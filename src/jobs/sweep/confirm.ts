@@ -13,7 +13,7 @@ import { readTrace } from "../../store/outcomes.ts";
 import { plannedPage, sweptPage } from "../../store/sweep-pages.ts";
 import { openRun, parsePages } from "../parsing/parse.ts";
 import { onBothSides } from "./both-sides.ts";
-import { cacheSalt, type Sweeping } from "./sweeping.ts";
+import { pairSalt, type Sweeping } from "./sweeping.ts";
 
 /** The counters in the parser changed what it returns, as they do in a function that is turned into text. */
 export const spoiledByInstruments = Symbol("spoiled by instruments");
@@ -105,10 +105,10 @@ async function instrumentsAreToBlame(sweeping: Sweeping, side: Side, pages: Swep
 type Rerun = "plain" | "plain again" | "plain, in order" | "instrumented";
 
 function conditionsOf(sweeping: Sweeping, side: Side, rerun: Rerun) {
-  const { id, builds } = sweeping;
+  const { id } = sweeping;
   return {
     // These outcomes are kept for this pair of builds alone, so a sweep that is repeated is not confirmed again.
-    salt: `${rerun} ${side} ${cacheSalt(sweeping) ?? builds.baseline.codeId + builds.candidate.codeId}`,
+    salt: `${rerun} ${side} ${pairSalt(sweeping)}`,
     instrument: rerun === "instrumented",
     fresh: true,
     keptAs: rerun === "plain" ? id : undefined,

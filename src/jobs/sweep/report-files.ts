@@ -1,4 +1,4 @@
-import { access, constants, mkdir, rm, writeFile } from "node:fs/promises";
+import { access, constants, mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Standing } from "../../core/model/change.ts";
 import { messageOf, UserError } from "../../core/model/errors.ts";
@@ -25,10 +25,6 @@ export async function removeReportFiles(folder: string): Promise<void> {
   for (const name of ["report.json", "REPORT.md", "junit.xml", "changeset.jsonl", "side-effects.jsonl"]) {
     await rm(join(folder, name), { force: true });
   }
-}
-
-export function writeChanges(context: Context, sweep: string, standing: Standing, path: string): Promise<void> {
-  return writeFile(path, changesAsJsonLines(context, sweep, standing));
 }
 
 /** A sweep's changes of one standing as JSON Lines, in pieces. */

@@ -18,3 +18,8 @@ export interface Sweeping extends PlannedSweep, SweepOptions {
 export function cacheSalt({ id, request }: PlannedSweep): string | undefined {
   return request.noCache ? id : undefined;
 }
+
+/** For outcomes that are kept for this pair of builds alone. */
+export function pairSalt(sweep: PlannedSweep): string {
+  return cacheSalt(sweep) ?? sweep.builds.baseline.codeId + sweep.builds.candidate.codeId;
+}

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { SourceMapSegment } from "@jridgewell/trace-mapping";
-import type { Point, Position } from "../../core/model/coverage.ts";
+import { comparePositions, holds, type Point, type Position } from "../../core/model/coverage.ts";
 
 const require = createRequire(import.meta.url);
 
@@ -49,7 +49,7 @@ export function originsOf(path: string, code: string, read: (path: string) => st
 /** The index of the source's point that has run when compiled code of this kind, made from `position`, has. Or -1. */
 export function pointAt(points: Point[], kind: Point["kind"], position: Position): number {
   const found =
-    points.find((point) => point.kind === kind && compare(point.start, position) === 0) ??
+    points.find((point) => point.kind === kind && comparePositions(point.start, position) === 0) ??
     (kind === "arm" ? undefined : nearby(points, kind, position));
   return found ? points.indexOf(found) : -1;
 }
@@ -66,7 +66,9 @@ function nearby(points: Point[], kind: Point["kind"], position: Position): Point
   if (kind === "function") return around ?? first.find((point) => point.kind === kind);
   const isOwnStatement = points.some(
     (point) =>
-      point.kind === "statement" && holds(point, position) && (!around || compare(around.start, point.start) < 0),
+      point.kind === "statement" &&
+      holds(point, position) &&
+      (!around || comparePositions(around.start, point.start) < 0),
   );
   const isBranch = first.some((point) => point.kind === "arm");
   const isFunctionHead = around?.start[0] === position[0];
@@ -75,13 +77,5 @@ function nearby(points: Point[], kind: Point["kind"], position: Position): Point
 
 function functionAt(points: Point[], position: Position): Point | undefined {
   const around = points.filter((point) => point.kind === "function" && holds(point, position));
-  return around.sort((a, b) => compare(a.start, b.start)).at(-1);
-}
-
-function holds({ start, end }: Point, position: Position): boolean {
-  return compare(start, position) <= 0 && compare(position, end) < 0;
-}
-
-function compare(a: Position, b: Position): number {
-  return a[0] - b[0] || a[1] - b[1];
+  return around.sort((a, b) => comparePositions(a.start, b.start)).at(-1);
 }

@@ -4,7 +4,7 @@ import type { MadeUpPage, MadeUpRun } from "../../../core/what-if/made-up.ts";
 import { madeUpFor } from "../../../core/what-if/made-up.ts";
 import { parsePages } from "../../parsing/parse.ts";
 import { onBothSides } from "../both-sides.ts";
-import { cacheSalt, type Sweeping } from "../sweeping.ts";
+import { pairSalt, type Sweeping } from "../sweeping.ts";
 
 /** After this many made-up pages that hang or crash a build, no more are tried. */
 const mostLost = 2;
@@ -28,7 +28,7 @@ export class MadeUpRuns {
   async run(pages: readonly MadeUpPage[]): Promise<MadeUpRun[]> {
     if (pages.length === 0 || this.#lost >= mostLost) return [];
     const { context, executor, id, builds, signal } = this.#sweeping;
-    const pair = cacheSalt(this.#sweeping) ?? builds.baseline.codeId + builds.candidate.codeId;
+    const pair = pairSalt(this.#sweeping);
     const { baseline, candidate } = await onBothSides((side) => {
       const options = {
         salt: `what if ${side} ${pair}`,
