@@ -9,9 +9,8 @@ import { createHistory, serveShops } from "../examples/kpop-shops/simulator/inde
 
 export const checkout = fileURLToPath(new URL("..", import.meta.url));
 
-export async function openStage({ cli = join(checkout, "dist/cli/main.js"), ...options }) {
-  const stage = new Stage();
-  stage.cli = cli;
+export async function openStage({ cli, ...options }) {
+  const stage = new Stage(cli);
   stage.served = await serveShops({ now: new Date(), itemsPerPage: 30, ...options });
   createHistory(stage.repo);
   await execa("npm", ["ci", "--ignore-scripts"], { cwd: stage.repo });
@@ -19,10 +18,14 @@ export async function openStage({ cli = join(checkout, "dist/cli/main.js"), ...o
   return stage;
 }
 
-class Stage {
+export class Stage {
   home = realpathSync(mkdtempSync(join(tmpdir(), "sweepgate-bench-")));
   repo = join(this.home, "parser");
   #database = join(this.home, "snapshots/sweepgate.db");
+
+  constructor(cli = join(checkout, "dist/cli/main.js")) {
+    this.cli = cli;
+  }
 
   /** Captures the shops as they are served now. `settings` go to every source. */
   async capture(settings = {}) {
@@ -47,14 +50,14 @@ class Stage {
     copyFileSync(`${this.#database}.kept`, this.#database);
   }
 
-  sweepgate(words, { env, nodeFlags = [], ...options } = {}) {
+  sweepgate(words, { env, nodeFlags = [], launcher = [], ...options } = {}) {
     const variables = {
       SWEEPGATE_CACHE: join(this.home, "cache"),
       SWEEPGATE_TOKEN: "a-token-for-the-benchmark",
       ...env,
     };
-    const command = [...nodeFlags, this.cli, ...words];
-    return execa(process.execPath, command, { cwd: this.home, env: variables, ...options });
+    const [program, ...command] = [...launcher, process.execPath, ...nodeFlags, this.cli, ...words];
+    return execa(program, command, { cwd: this.home, env: variables, ...options });
   }
 
   /** The report of a command that must end with this verdict: a run that went wrong must not pass for a quick one. */
@@ -88,9 +91,18 @@ class Stage {
   }
 
   async close() {
-    await this.served.close();
+    await this.served?.close();
     rmSync(this.home, { recursive: true, force: true });
   }
+}
+
+/** Makes a folder a git repository, with all that it holds in one commit. */
+export async function commitAll(folder) {
+  const git = (...words) =>
+    execa("git", ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", ...words], { cwd: folder });
+  await git("init", "--initial-branch=main");
+  await git("add", "--all");
+  await git("commit", "--message", "Read the sites");
 }
 
 /** Node's flags for a process that writes its `resourceUsage()` to a file as it ends. */

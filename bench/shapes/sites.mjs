@@ -1,0 +1,106 @@
+// 120 simulated sites, each with a parser file of its own, behind one registry that imports them all.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { simulateShops, writeVersion } from "../../examples/kpop-shops/simulator/index.mjs";
+import { commitAll, Stage, seconds } from "../stage.mjs";
+
+const siteCount = 120;
+const start = Date.parse("2026-08-05T09:00:00+09:00");
+const sixHours = 6 * 3_600_000;
+
+/** Loaded by every page. No record uses what it reads: one reading is a library's own, and one is the parser's. */
+const logger = `import "pino";
+const startedAt = Date.now();
+export const warn = (text: string) => console.warn(Date.now() - startedAt, text);
+`;
+
+const targets = [
+  ["One site's edit, baseline cached", "edit", "everything", 0.2],
+  ["The same, against a first sweep of that edit", "edit", "first"],
+  ["120 instants, with clock reads at import that no record uses", "instants", "oneInstant", 1.25],
+];
+
+export default async function openShape(flags) {
+  const pages = Number(flags.pages ?? 4);
+  const stage = new Stage();
+  const sites = await writeProject(stage, pages);
+  const sweep = (...words) => seconds(() => stage.verdict("fail", ["sweep", "--baseline", "HEAD", ...words]));
+  const editSite = (mark) => stage.edit(`src/sites/${sites[2].id}.ts`, "      title: ", `      title: "${mark}" + `);
+  const overInstants = async (step) => {
+    configure(stage, sites, step, "1.*");
+    await editSite(1);
+    return sweep("--no-cache");
+  };
+
+  // This installs the build.
+  configure(stage, sites, 0, "1.*");
+  await editSite(0);
+  await stage.sweepgate(["sweep", "--baseline", "HEAD", "--source", sites[2].id], { reject: false });
+
+  const contenders = {
+    async everything(round) {
+      configure(stage, sites, 0, "*");
+      await editSite(round);
+      return sweep("--no-cache");
+    },
+    async first(round) {
+      configure(stage, sites, 0, "*");
+      await editSite(`first ${round}`);
+      await stage.sweepgate(["snapshots"]);
+      rmSync(join(stage.home, "snapshots"), { recursive: true });
+      return sweep();
+    },
+    async edit(round) {
+      await editSite(`edit ${round}`);
+      return sweep();
+    },
+    oneInstant: () => overInstants(0),
+    instants: () => overInstants(sixHours),
+  };
+  const title = `${siteCount} simulated sites with ${pages} pages each (one page each for the instants)`;
+  return { title, targets, contenders, close: () => stage.close() };
+}
+
+async function writeProject({ home, repo }, pages) {
+  const shops = simulateShops({ now: start, shops: 64, pages, itemsPerPage: 30, pageBytes: 150_000 }).filter(
+    (shop) => shop.pages.length === pages,
+  );
+  const sites = Array.from({ length: siteCount }, (_, index) => ({
+    ...shops[index % shops.length],
+    id: `site${index}`,
+  }));
+  const read = (file) => readFileSync(join(repo, file), "utf8");
+  writeVersion(repo, "v3");
+  mkdirSync(join(repo, "src/sites"));
+  for (const { id, platform, pages } of sites) {
+    const code = read(`src/platforms/${platform}.ts`).replace(/export function read\w+/, "export function read");
+    writeFileSync(join(repo, `src/sites/${id}.ts`), code);
+    mkdirSync(join(home, "pages", id), { recursive: true });
+    for (const [index, page] of pages.entries())
+      writeFileSync(join(home, "pages", id, `${index + 1}.page`), page.bytes());
+  }
+  const imports = sites.map(({ id }) => `import { read as ${id} } from "./sites/${id}.ts";\n`).join("");
+  const registry = read("src/parse.ts")
+    .replace(/^import .*platforms.*\n/gm, "")
+    .replace(/= \{\n {2}aladin[^}]*\}/, `= { ${sites.map(({ id }) => id).join(", ")} }`);
+  writeFileSync(join(repo, "src/parse.ts"), `import "./log.ts";\n${imports}${registry}`);
+  writeFileSync(join(repo, "src/log.ts"), logger);
+  for (const unused of ["src/platforms", "golden", "sweepgate.intents.yaml"])
+    rmSync(join(repo, unused), { recursive: true });
+  await execa("npm", ["install", "--ignore-scripts", "pino@10"], { cwd: repo });
+  await commitAll(repo);
+  return sites;
+}
+
+/** Each site's pages are from `step` later than those of the site before it. */
+function configure({ home }, sites, step, glob) {
+  const sources = sites.map(({ id, pages: [{ url, contentType }] }, index) => ({
+    id,
+    params: { platform: id },
+    encoding: /charset=(.+)/i.exec(contentType)?.[1],
+    files: [{ path: `pages/${id}/${glob}`, url: `${url}#{name}`, at: new Date(start + index * step).toISOString() }],
+  }));
+  const parser = { repo: "parser", adapter: "parser/adapter.mjs", key: ["id"] };
+  writeFileSync(join(home, "sweepgate.yaml"), JSON.stringify({ timezone: "Asia/Seoul", parser, sources }));
+}
