@@ -1,7 +1,7 @@
 import { entryOf } from "../core/model/collections.ts";
 import type { Page } from "../core/model/page.ts";
 import type { Instant } from "../core/model/time.ts";
-import type { ClockReads } from "./protocol.ts";
+import type { ClockReads, KeptReading } from "./protocol.ts";
 
 /** Parses a page a second time. Undefined when that ends the process. */
 type ParseAgain = () => Promise<ClockReads | undefined>;
@@ -26,7 +26,7 @@ interface Reading {
  */
 export class ClockReadTracker {
   #now: Instant;
-  #bound = false;
+  #span = { from: Number.NEGATIVE_INFINITY, until: Number.POSITIVE_INFINITY };
   #trusted = new Set<string>();
   #doubted = new Map<string, Reading>();
 
@@ -34,9 +34,9 @@ export class ClockReadTracker {
     this.#now = now;
   }
 
-  /** From here on the process serves only its present instant. */
-  bind(): void {
-    this.#bound = true;
+  /** From here on the process serves only pages of this span. */
+  limitTo({ from, until }: Pick<KeptReading, "from" | "until">): void {
+    this.#span = { from: Math.max(from, this.#span.from), until: Math.min(until, this.#span.until) };
   }
 
   isAt(now: Instant): boolean {
@@ -44,7 +44,7 @@ export class ClockReadTracker {
   }
 
   mightServe(page: Turn): boolean {
-    return this.#bound ? this.isAt(page.now) : !this.#bearingOn(page).some(([, { isKept }]) => isKept);
+    return this.#isInSpan(page) && !this.#bearingOn(page).some(([, { isKept }]) => isKept);
   }
 
   note({ now, source }: Turn, reads: ClockReads, files: Record<string, string>, parseAgain: ParseAgain): void {
@@ -63,6 +63,7 @@ export class ClockReadTracker {
 
   /** False when the process cannot give this page its own clock. */
   async moveTo(page: Turn): Promise<boolean> {
+    if (!this.#isInSpan(page)) return false;
     const secondRuns = new Map<ParseAgain, ReturnType<ParseAgain>>();
     for (const [stack, reading] of this.#bearingOn(page)) {
       reading.isKept ||= (await entryOf(secondRuns, reading.parseAgain, reading.parseAgain))?.[stack] !== reading.count;
@@ -80,6 +81,10 @@ export class ClockReadTracker {
     const used = others.length > 0 ? usedFiles() : undefined;
     for (const { file, sources } of others) if (file !== undefined && used?.has(file)) sources.add(page.source);
     return this.moveTo(page);
+  }
+
+  #isInSpan({ now }: Turn): boolean {
+    return this.#span.from <= now && now < this.#span.until;
   }
 
   #bearingOn(page: Turn): [string, Reading][] {

@@ -46,7 +46,8 @@ function launchNode({ build, parser }: RunSetup, env: Environment): Launched {
   const aliases = ["tsconfig.json", "jsconfig.json"].map((name) => join(build.root, name)).find(existsSync);
   const child = spawn(process.execPath, [...flags, "--disable-warning=ExperimentalWarning", childEntry], {
     cwd: build.root,
-    env: { ...env, LC_ALL: "en_US.UTF-8", TSX_TSCONFIG_PATH: aliases },
+    // With extra certificates named, Node reads all of its own as it starts. This process never checks one.
+    env: { ...env, LC_ALL: "en_US.UTF-8", TSX_TSCONFIG_PATH: aliases, NODE_EXTRA_CA_CERTS: undefined },
     stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
     detached,
   });

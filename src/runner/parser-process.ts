@@ -11,7 +11,7 @@ import { ClockReadTracker } from "./clock-reads.ts";
 import { failureOf, lackOfPython, withoutBuildPaths } from "./faults.ts";
 import { launch } from "./launch.ts";
 import { type EncodedMessage, encodeMessage, startMessage } from "./messages.ts";
-import { type ClockReads, libraryLoading, type Reply } from "./protocol.ts";
+import { type ClockReads, type KeptReading, libraryLoading, type Reply } from "./protocol.ts";
 import { type AnswerLive, Responder } from "./responses.ts";
 import type { RunSetup } from "./setup.ts";
 import { Tracer } from "./tracer.ts";
@@ -38,6 +38,8 @@ export class ParserProcess {
   #stage: Stage;
   #tracer: Tracer;
   #clock: ClockReadTracker;
+  /** The parser's own code uses a reading from its import, and may do so on any page. */
+  #hasKeptReading = false;
   #leastIdleMs = Number.POSITIVE_INFINITY;
   /** The files that the last page ran, or that the adapter opened for it. */
   #lastUsed: string[] = [];
@@ -67,8 +69,14 @@ export class ParserProcess {
     this.#tracer.endSetUp(reply.measures);
     if (reply.stateless) this.trace.hasStatelessAdapter = true;
     this.trace.notPinned = pins.filter((pin) => !reply.pinned?.includes(pin));
-    this.trace.readsClockAtImport = Object.keys(this.#bindingReads(reply)).length > 0;
-    if (this.trace.readsClockAtImport) this.#clock.bind();
+    const { now } = this.#stage;
+    if (Object.keys(this.#bindingReads(reply)).length > 0) this.#keep({ from: now, until: now + 1, byLibrary: true });
+  }
+
+  #keep(reading: KeptReading): void {
+    this.#clock.limitTo(reading);
+    this.trace.readsClockAtImport ||= reading.until - reading.from === 1;
+    this.#hasKeptReading ||= !reading.byLibrary;
   }
 
   /** A zone can be read in too many ways to watch, so a process never changes its zone. */
@@ -118,7 +126,8 @@ export class ParserProcess {
     const opened = Object.fromEntries(this.#tracer.takeOpened().map((file) => [file, []]));
     this.#lastUsed = Object.keys({ ...opened, ...reply.hits });
     // A command that does not count its reads of the clock may well make some.
-    const readsClock = reply.knowsTime || !reply.clockReads || Object.keys(ownReads(reply.clockReads)).length > 0;
+    const hasRead = !reply.clockReads || Object.keys(ownReads(reply.clockReads)).length > 0;
+    const readsClock = hasRead || reply.knowsTime || this.#hasKeptReading;
     const staged = reply.staged ? { ...reply.staged, ...(readsClock && { readsClock }) } : null;
     return { outcome, hits: reply.hits ? { ...opened, ...reply.hits } : null, staged };
   }
@@ -144,6 +153,8 @@ export class ParserProcess {
     const reply = await this.channel.ask(message, limitMs, (request) => responder.answer(request));
     if ("kind" in reply) return reply;
     this.#tracer.note(reply.observed);
+    for (const reading of reply.keptReadings ?? [])
+      if (!reading.byLibrary || !this.#firstPage?.madeUp) this.#keep(reading);
     for (const url of reply.blocked ?? []) responder.noteUnanswered({ method: "CONNECT", url });
     return reply;
   }

@@ -97,6 +97,14 @@ export type ClockReads = Record<string, number>;
 /** Starts the name of a stack in which a package read the clock for itself, as it was imported. */
 export const libraryLoading = "library ";
 
+/** The process uses what it read from the clock as it loaded, which is right only for pages of this span. */
+export interface KeptReading {
+  from: Instant;
+  until: Instant;
+  /** A package read it for itself. */
+  byLibrary: boolean;
+}
+
 export interface ThrownError {
   message: string;
   /** Innermost first. */
@@ -115,6 +123,8 @@ export type TaskResult =
 export type Reply = TaskResult & {
   observed?: Observations;
   clockReads?: ClockReads;
+  /** Only our own child tells these from the readings at import that nothing uses. */
+  keptReadings?: KeptReading[];
   /** The parser has the time in a way that `clockReads` does not show, such as `page.now`. */
   knowsTime?: boolean;
   /** For those of `clockReads` that only one file of the build could keep, that file. */

@@ -64,9 +64,8 @@ describe("each page gets the year that a new process would give it", () => {
 
   test.each(["import.mjs", "memo.mjs", "lazy.mjs"])("%s", async (file) => {
     const pages = [page(), page("", { source: "other" }), page("", { now: june })];
-    const { results, trace } = await runner.run(setupOf(files, adapterFor(file)), pages);
+    const { results } = await runner.run(setupOf(files, adapterFor(file)), pages);
     expect(results.map(({ outcome }) => outcome.records[0].year)).toEqual([2026, 2026, 2025]);
-    expect(trace.readsClockAtImport).toBe(file === "import.mjs");
   });
 
   test("a formatter that was made at import has the page's zone", async () => {

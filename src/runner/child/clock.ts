@@ -1,8 +1,8 @@
 import type { Stage } from "../../core/model/page.ts";
 import type { Instant } from "../../core/model/time.ts";
-import { isInPackage } from "../../system/paths.ts";
-import { type ClockReads, libraryLoading } from "../protocol.ts";
+import type { ClockReads } from "../protocol.ts";
 import { isTool, userStack } from "./callers.ts";
+import { followReading } from "./kept-readings.ts";
 
 /** Deep enough to reach from inside a date library to the user's own calls. */
 const stackDepth = 12;
@@ -19,15 +19,15 @@ let hasLimiter = false;
 let instant: Instant = 0;
 let reads: ClockReads = {};
 let namedReads = 0;
-let hasKeptReading = false;
+let isSettingUp = true;
 
 export function setClock(now: Instant): void {
   instant = now;
 }
 
-/** Whether the parser's own code read the clock as it was imported, and so may use that on any page. */
-export function keepsReading(): boolean {
-  return hasKeptReading;
+/** Until this is called, every reading is one that the process may keep. */
+export function endSetUp(): void {
+  isSettingUp = false;
 }
 
 export function takeClockReads(): ClockReads {
@@ -77,19 +77,21 @@ function read(callee: (...values: never[]) => unknown): Instant {
     return realNow();
   }
   const frames = ++namedReads > mostNamedReads ? [] : userStack(callee, stackDepth);
-  const stack = frames && nameOf(frames);
-  if (stack !== undefined) reads[stack] = (reads[stack] ?? 0) + 1;
+  if (!frames) return instant;
+  const loader = frames.findIndex((frame) => frame.getFileName()?.startsWith("node:internal/modules/"));
+  if (loader >= 0 || isSettingUp) {
+    followReading(loader >= 0 ? frames.slice(0, loader) : frames, instant);
+  } else {
+    const stack = nameOf(frames);
+    reads[stack] = (reads[stack] ?? 0) + 1;
+  }
   return instant;
 }
 
+/** What lies below the user's code depends on what was awaited, such as a first import. */
 function nameOf(frames: NodeJS.CallSite[]): string {
-  const files = frames.map((frame) => frame.getFileName() ?? "node:");
-  const loader = files.findIndex((file) => file.startsWith("node:internal/modules/"));
-  const isLibrarys = files.slice(0, loader).every((file) => isTool(file) || isInPackage(file));
-  if (loader >= 0 && !isLibrarys) hasKeptReading = true;
-  // What lies below the user's code depends on what was awaited, such as a first import.
-  const own = frames.filter((frame, index) => !frame.isAsync() && !isTool(files[index] ?? ""));
-  return (loader >= 0 && isLibrarys ? libraryLoading : "") + (own.map((frame) => frame.getPosition()).join() || "many");
+  const own = frames.filter((frame) => !frame.isAsync() && !isTool(frame.getFileName() ?? "node:"));
+  return own.map((frame) => frame.getPosition()).join() || "many";
 }
 
 const zones = new Map<string, string>();

@@ -7,10 +7,11 @@ import { pageText } from "../../core/text/page-text.ts";
 import { readLines } from "../lines.ts";
 import type { FromChild, NodePage, NodeSetup, Reply, ResponseMessage, Start, TaskResult, ToNode } from "../protocol.ts";
 import { type Parse, setUpAdapter } from "./build.ts";
-import { freezeClock, keepsReading, readStage, setClock, takeClockReads } from "./clock.ts";
+import { endSetUp, freezeClock, readStage, setClock, takeClockReads } from "./clock.ts";
 import { Counters } from "./counters.ts";
 import { Encoder } from "./encode.ts";
 import { withSyntaxErrorLine } from "./fault.ts";
+import { takeKeptReadings } from "./kept-readings.ts";
 import { hearHooks, installLoader } from "./loader.ts";
 import { closeNetwork } from "./network.ts";
 import { takeObservations } from "./observations.ts";
@@ -72,6 +73,7 @@ async function start({ now, node }: Start): Promise<Reply> {
     parse = await setUpAdapter(setup);
     return { type: "ready", pinned: ["clock", "zone", "randomness", "network"] };
   });
+  endSetUp();
   const { hits = {}, observed, ...reply } = withFacts(conclusion);
   return { ...reply, observed: { ...observed, atImport: mergeHits(observed?.atImport ?? {}, hits) } };
 }
@@ -91,7 +93,7 @@ async function parsePage(message: NodePage): Promise<Reply> {
   const { idle } = performance.eventLoopUtilization();
   const conclusion = await runTask(async () => conclusionOf(await parse(page)));
   const idleMs = performance.eventLoopUtilization().idle - idle;
-  return { ...withFacts(conclusion), staged, idleMs, request, knowsTime: tookNow || keepsReading() };
+  return { ...withFacts(conclusion), staged, idleMs, request, knowsTime: tookNow };
 }
 
 /** The `page` of types/adapter.d.ts. */
@@ -115,6 +117,7 @@ function withFacts(conclusion: TaskResult): Reply {
     hits,
     observed,
     clockReads: takeClockReads(),
+    keptReadings: takeKeptReadings(),
     blocked: takeBlocked(),
   };
 }
