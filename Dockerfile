@@ -3,7 +3,7 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY . .
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+RUN npm run build && rm -r build && npm prune --omit=dev --ignore-scripts
 
 FROM node:22-bookworm-slim
 # git fetches the parser. Chromium and the fonts are for `render` and `audit`, and Tesseract is for `audit`.

@@ -4,18 +4,18 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { addHits } from "../dist/core/model/coverage.js";
-import { BuildError } from "../dist/core/model/errors.js";
-import { reachOfSources } from "../dist/core/proof/reach.js";
-import { openContext } from "../dist/jobs/context.js";
-import { buildFiles, resolveSpec } from "../dist/jobs/parsing/builds.js";
-import { withLocalExecutor } from "../dist/jobs/parsing/executor.js";
-import { pagesOf } from "../dist/jobs/parsing/pages.js";
-import { parsePages } from "../dist/jobs/parsing/parse.js";
-import { fixturesOf } from "../dist/jobs/snapshots/fixtures.js";
-import { codeOfBuild } from "../dist/jobs/sweep/build-code.js";
-import { listMutants, mutatedText } from "../dist/probe/mutants/mutate.js";
-import { listSnapshots } from "../dist/store/snapshots.js";
+import { addHits } from "../build/core/model/coverage.js";
+import { BuildError } from "../build/core/model/errors.js";
+import { reachOfSources } from "../build/core/proof/reach.js";
+import { openContext } from "../build/jobs/context.js";
+import { buildFiles, resolveSpec } from "../build/jobs/parsing/builds.js";
+import { withLocalExecutor } from "../build/jobs/parsing/executor.js";
+import { pagesOf } from "../build/jobs/parsing/pages.js";
+import { parsePages } from "../build/jobs/parsing/parse.js";
+import { fixturesOf } from "../build/jobs/snapshots/fixtures.js";
+import { codeOfBuild } from "../build/jobs/sweep/build-code.js";
+import { listMutants, mutatedText } from "../build/probe/mutants/mutate.js";
+import { listSnapshots } from "../build/store/snapshots.js";
 import { openStage } from "./stage.mjs";
 
 const [config] = process.argv.slice(2);
@@ -61,7 +61,7 @@ try {
 
   const hits = new Map(pages.map(({ source }) => [source, {}]));
   for (const [index, { source }] of pages.entries()) addHits(hits.get(source), results[index].hits);
-  const reaches = [...reachOfSources(await codeOfBuild(context, build, trace), hits).values()];
+  const reaches = [...reachOfSources(await codeOfBuild(context, build, trace, new Map()), hits).values()];
 
   const counts = { mutants: 0, outside: 0, outsideAndDiffering: 0 };
   for (const mutant of (await listMutants(build.root, build.code)).mutants) {

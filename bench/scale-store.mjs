@@ -8,11 +8,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { execa } from "execa";
 import { stringify } from "yaml";
-import { withId } from "../dist/core/model/snapshot.js";
-import { openContext } from "../dist/jobs/context.js";
-import { withLocalExecutor } from "../dist/jobs/parsing/executor.js";
-import { sweepNow } from "../dist/jobs/sweep/sweep.js";
-import { saveCapture } from "../dist/store/snapshots.js";
+import { withId } from "../build/core/model/snapshot.js";
+import { openContext } from "../build/jobs/context.js";
+import { withLocalExecutor } from "../build/jobs/parsing/executor.js";
+import { sweepNow } from "../build/jobs/sweep/sweep.js";
+import { saveCapture } from "../build/store/snapshots.js";
 import { checkout, notingUsage, seconds } from "./stage.mjs";
 
 const days = 10;

@@ -3,7 +3,7 @@
 import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Blobs } from "../dist/store/blobs.js";
+import { Blobs } from "../build/store/blobs.js";
 import { simulateShops } from "../examples/kpop-shops/simulator/index.mjs";
 
 const [shops = 16, pages = 2] = process.argv.slice(2).map(Number);

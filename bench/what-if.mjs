@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { globSync } from "tinyglobby";
 import { parse, stringify } from "yaml";
-import { listMutants, mutatedText } from "../dist/probe/mutants/mutate.js";
+import { listMutants, mutatedText } from "../build/probe/mutants/mutate.js";
 import { openStage, seconds } from "./stage.mjs";
 import { harmlessEdits } from "./what-if/harmless.mjs";
 import { manyDays, pagesOf, parserLoader } from "./what-if/truth.mjs";

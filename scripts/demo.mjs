@@ -15,8 +15,8 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { execa } from "execa";
 import colors from "picocolors";
 import { stringify } from "yaml";
-import { progressBar } from "../dist/cli/output.js";
-import { formatCount } from "../dist/core/text/words.js";
+import { progressBar } from "../build/cli/output.js";
+import { formatCount } from "../build/core/text/words.js";
 import {
   createHistory,
   expectedChanges,

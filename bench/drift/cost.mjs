@@ -1,9 +1,9 @@
 // What a check for drift adds to parsing a capture, in CPU time, and how much it stores. Linux only.
 // Usage: node bench/drift/cost.mjs [PAGE_BYTES]
 import { readFileSync } from "node:fs";
-import { withLocalExecutor } from "../../dist/jobs/parsing/executor.js";
-import { checkDrift } from "../../dist/jobs/snapshots/drift.js";
-import { outcomesOn } from "../../dist/jobs/snapshots/drift-reading.js";
+import { withLocalExecutor } from "../../build/jobs/parsing/executor.js";
+import { checkDrift } from "../../build/jobs/snapshots/drift.js";
+import { outcomesOn } from "../../build/jobs/snapshots/drift-reading.js";
 import { openProject } from "./project.mjs";
 
 const project = await openProject({ shops: 8, itemsPerPage: 30, pageBytes: Number(process.argv[2] ?? 150_000) });

@@ -2,7 +2,7 @@
 // the check for drift, and each result must equal that of the rules on the simulator's records.
 // Usage: node bench/drift/pages.mjs
 import assert from "node:assert/strict";
-import { acceptDrift, checkDrift } from "../../dist/jobs/snapshots/drift.js";
+import { acceptDrift, checkDrift } from "../../build/jobs/snapshots/drift.js";
 import { breakages } from "../../examples/kpop-shops/simulator/index.mjs";
 import { openProject } from "./project.mjs";
 import { Watcher } from "./watcher.mjs";

@@ -3,10 +3,10 @@ import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { stringify } from "yaml";
-import { openContext } from "../../dist/jobs/context.js";
-import { resolveSpec } from "../../dist/jobs/parsing/builds.js";
-import { captureSources } from "../../dist/jobs/snapshots/capture.js";
-import { savePromotion } from "../../dist/store/decisions.js";
+import { openContext } from "../../build/jobs/context.js";
+import { resolveSpec } from "../../build/jobs/parsing/builds.js";
+import { captureSources } from "../../build/jobs/snapshots/capture.js";
+import { savePromotion } from "../../build/store/decisions.js";
 import { createHistory, serveShops } from "../../examples/kpop-shops/simulator/index.mjs";
 import { now } from "./watcher.mjs";
 

@@ -1,7 +1,7 @@
-import { itemsOf } from "../../dist/core/drift/items.js";
-import { profileOf } from "../../dist/core/drift/profile.js";
-import { driftSignsOf } from "../../dist/core/drift/signs.js";
-import { chooseUsual } from "../../dist/core/drift/usual.js";
+import { itemsOf } from "../../build/core/drift/items.js";
+import { profileOf } from "../../build/core/drift/profile.js";
+import { driftSignsOf } from "../../build/core/drift/signs.js";
+import { chooseUsual } from "../../build/core/drift/usual.js";
 import { expectedRecords } from "../../examples/kpop-shops/simulator/index.mjs";
 
 export const now = "2026-08-05T03:00:00+09:00";

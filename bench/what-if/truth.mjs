@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { register } from "tsx/esm/api";
-import { pageText } from "../../dist/core/text/page-text.js";
+import { pageText } from "../../build/core/text/page-text.js";
 import { simulateShops } from "../../examples/kpop-shops/simulator/index.mjs";
 
 const hourMs = 3_600_000;

@@ -18,7 +18,6 @@ type Flags = AuditOptions & { json?: boolean };
 export default function addAudit(program: Command): void {
   program
     .command("audit [sources...]")
-    .summary("read the live listings as a person would, and compare the parser's records")
     .description(
       "Read the live listings as a person would, and compare that with the parser's records.\n" +
         "Exit 2 for findings, and 3 when something could not be verified.",

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { isIntentsFile } from "../core/intents/intent.ts";
 import { isScript } from "../core/model/build.ts";
+import { groupBy } from "../core/model/collections.ts";
 import { folderOf, foldersUpFrom, isInNodeModules, isUnder, pathFrom } from "../system/paths.ts";
 import type { BuildContext } from "./context.ts";
 import { globMatcher } from "./globs.ts";
@@ -51,11 +52,12 @@ function ownFileMatcher(paths: string[], context: BuildContext): (path: string) 
   const holdsParser = (folder: string) => /^(\.\.\/?)*$/.test(folder);
   const named = absolute.map((path) => pathFrom(context.parser.repo, path)).filter((path) => !holdsParser(path));
   const golden = paths.filter((path) => /(^|\/)golden\/golden\.ya?ml$/.test(path)).map(folderOf);
-  // A sources module may list a thousand fixtures by name, and matching each as a glob would take seconds.
-  const isGlob = (path: string) => /[*?[\]{}()!]/.test(path);
-  const plain = new Set(named.filter((path) => !isGlob(path)));
-  const matchesGlob = globMatcher(named.filter(isGlob));
-  const isNamed = (path: string) => foldersUpFrom(path).some((each) => plain.has(each)) || matchesGlob(path);
+  // A sources module may list a thousand fixtures, and trying each on every file would take seconds.
+  const byFolder = groupBy(named, (path) => path.replace(/\/?[^/]*[*?[\]{}()!].*/, ""));
+  const matchers = new Map(
+    [...byFolder].map(([folder, own]) => [folder, own.includes(folder) ? () => true : globMatcher(own)]),
+  );
+  const isNamed = (path: string) => ["", ...foldersUpFrom(path)].some((folder) => matchers.get(folder)?.(path));
   return (path) =>
     isIntentsFile(path) ||
     posix.basename(path) === "golden.yaml" ||

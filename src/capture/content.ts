@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
 import LinkHeader from "http-link-header";
 import { lazyQuery } from "json-p3";
@@ -6,18 +5,14 @@ import { isEmpty, isObject, type Json } from "../core/model/json.ts";
 import { isJsonPath, standardPath } from "../core/snapshots/json-path.ts";
 import { contentTypeOf, pageEncoding, pageText } from "../core/text/page-text.ts";
 import { clip, listSome } from "../core/text/words.ts";
-import { isText, type PageBytes } from "./found.ts";
+import type { PageBytes } from "./found.ts";
+import { isGarbled, lostEncoding } from "./garbled.ts";
 import { Markup } from "./markup.ts";
 import { type Stub, stubOf } from "./stub.ts";
 import { Node, TooComplexError } from "./tree.ts";
 
 /** Fewer shared links than this could be chance. */
 const leastMenuLinks = 3;
-/** A page that names its encoding may still have a few broken characters, as in a title that was cut short. */
-const mostStrayBytes = 20;
-
-export const lostEncoding =
-  "it is not UTF-8, and does not say what it is. Give its source an `encoding`, or import it with --encoding";
 
 /** What a capture needs to know of a page's content. A pattern is a CSS selector, or for JSON a path from `$`. */
 export class Content {
@@ -36,7 +31,7 @@ export class Content {
     const { status } = this.#page;
     if (status < 200 || status >= 300) return `status ${status}`;
     if (this.isBlank()) return "the body is empty";
-    if (this.isGarbled()) return lostEncoding;
+    if (isGarbled(this.#page)) return lostEncoding;
     try {
       const stub = this.#stub(mustMatch);
       if (stub) return faultOfStub(stub);
@@ -61,21 +56,6 @@ export class Content {
 
   isBlank(): boolean {
     return !/\S/.test(this.#markup.text);
-  }
-
-  /** In the wrong encoding, most characters outside ASCII are broken. */
-  isGarbled(): boolean {
-    const { body, headers, encoding } = this.#page;
-    const { text } = this.#markup;
-    if (text === "\ufffd") return true;
-    if (encoding !== null || !isText(this.#type) || isUtf8(body)) return false;
-    let [broken, foreign] = [0, 0];
-    for (let index = 0; index < text.length; index++) {
-      if (text.charCodeAt(index) > 0x7f) foreign++;
-      if (text.charCodeAt(index) === 0xfffd) broken++;
-    }
-    const isDeclared = /(charset|encoding)\s*=/i.test(`${headers["content-type"]} ${text.slice(0, 16_384)}`);
-    return broken * 2 > foreign && (!isDeclared || broken > mostStrayBytes);
   }
 
   /** Whether it is JSON with no items: the list that `mustMatch` names is empty or, failing that, every list is. */

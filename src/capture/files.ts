@@ -3,8 +3,8 @@ import { basename, join, resolve, sep } from "node:path";
 import { glob } from "tinyglobby";
 import { UserError } from "../core/model/errors.ts";
 import { contentTypeOf } from "../core/text/page-text.ts";
-import { Content, lostEncoding } from "./content.ts";
 import { type FoundPage, isAsset, type PageBytes, type Skipped, skipped } from "./found.ts";
+import { isGarbled, lostEncoding } from "./garbled.ts";
 import { TooLargeError } from "./http.ts";
 import { savedEncoding, typeOfName, type Unwrapped, unwrap } from "./unwrap.ts";
 
@@ -88,7 +88,7 @@ export async function readPageFile(file: FileToImport, options: FileOptions): Pr
     headers,
     body,
     encoding,
-    fault: page.fault ?? (new Content({ ...page, encoding }).isGarbled() ? lostEncoding : undefined),
+    fault: page.fault ?? (isGarbled({ ...page, encoding }) ? lostEncoding : undefined),
   };
 }
 

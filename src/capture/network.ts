@@ -7,8 +7,8 @@ import { messageOf } from "../core/model/errors.ts";
 import { formatDuration } from "../core/model/time.ts";
 import { type AddressScope, mayLead, scopeOf } from "../core/snapshots/address.ts";
 import { httpAgent } from "../system/http.ts";
+import { forgivingPool } from "./forgiving-pool.ts";
 import { FetchError, type HttpRequest, type HttpResponse, readAtMost, targetOf, unpack } from "./http.ts";
-import { forgivingPool } from "./response-head.ts";
 
 export interface Limits {
   timeoutMs: number;

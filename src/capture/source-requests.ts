@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { unescape as percentDecoded } from "node:querystring";
 import { namesIn, reveal, type Variables } from "../core/model/environment.ts";
 import { UserError } from "../core/model/errors.ts";
@@ -7,9 +6,9 @@ import type { Source } from "../core/model/source.ts";
 import type { Instant } from "../core/model/time.ts";
 import { isHome } from "../core/snapshots/address.ts";
 import { cursorPlaceholder, fillPlaceholders } from "../core/snapshots/placeholders.ts";
+import { version } from "../system/package.ts";
 import { FetchError, type HttpRequest, headerValue } from "./http.ts";
 
-const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
 export const userAgent = `Mozilla/5.0 (compatible; Sweepgate/${version})`;
 
 /** Of a source's headers, only these may go to another origin, and only when they hold no variable. */

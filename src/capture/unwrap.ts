@@ -1,12 +1,10 @@
 import { isAscii, isUtf8 } from "node:buffer";
-import { fileTypeFromBuffer } from "file-type";
 import { lookup } from "mime-types";
 import { messageOf } from "../core/model/errors.ts";
 import type { Instant } from "../core/model/time.ts";
 import { contentTypeOf, pageText } from "../core/text/page-text.ts";
 import type { PageBytes } from "./found.ts";
 import { FetchError, TooLargeError, unpack } from "./http.ts";
-import { Markup } from "./markup.ts";
 import { headOf } from "./response-head.ts";
 import { storedBody } from "./stored-body.ts";
 
@@ -64,7 +62,9 @@ async function layerOf(page: PageBytes, name: string, maxBytes: number): Promise
     return fromMhtml(body);
   if (headOf(body)) return fromResponse(body, maxBytes);
   if (/^\s*(<!--.*?-->\s*)?<html/is.test(start.replace(/<!doctype html>/i, ""))) return fromViewer(page, body);
-  const { ext = "" } = (isUtf8(body) && !body.includes(0) ? undefined : await fileTypeFromBuffer(body)) ?? {};
+  if (isUtf8(body) && !body.includes(0)) return undefined;
+  const { fileTypeFromBuffer } = await import("file-type");
+  const { ext = "" } = (await fileTypeFromBuffer(body)) ?? {};
   if (!packs.test(ext) || isOfficeFile(name, page.headers)) return undefined;
   return {
     fault: `it is packed as ${ext}. Unpack it and import that or, if the parser does, give its source \`unpack: false\``,
@@ -163,10 +163,11 @@ function withFrames([main, ...others]: Part[]): Layer {
 }
 
 /** Chromium shows JSON in a `<pre>`, and a page's source as a table of lines. Saving either saves that view. */
-function fromViewer({ headers, encoding }: PageBytes, body: Buffer): Layer | undefined {
+async function fromViewer({ headers, encoding }: PageBytes, body: Buffer): Promise<Layer | undefined> {
   const isJson = body.includes('</pre><div class="json-formatter-container">');
   if (!isJson && !(body.includes('class="line-gutter-backdrop"') && body.includes('class="line-content"')))
     return undefined;
+  const { Markup } = await import("./markup.ts");
   const markup = new Markup(pageText(body, headers, encoding ?? savedEncoding(body)), "text/html");
   const lines = markup.select(isJson ? "body > pre:not(:empty)" : "td.line-content:not(:empty)");
   if (lines.length === 0) return undefined;

@@ -1,23 +1,11 @@
 #!/usr/bin/env node
-import { readdirSync, readFileSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { Command, CommanderError } from "commander";
 import { messageOf, UserError } from "../core/model/errors.ts";
 import { explainFullDisk } from "../store/disk.ts";
+import { description, version } from "../system/package.ts";
+import { addCommands } from "./command-list.ts";
 import { errorText, print, remark } from "./output.ts";
-
-const commandsFolder = new URL("commands/", import.meta.url);
-const { version, description } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
-
-/** Each file in `commands` adds the command of its name. Loading only the one that is asked for keeps starts quick. */
-async function addCommands(program: Command, words: string[]): Promise<void> {
-  const all = readdirSync(commandsFolder).filter((file) => file.endsWith(".js"));
-  const asked = words.find((word, index) => !word.startsWith("-") && !/^(-c|--config)$/.test(words[index - 1] ?? ""));
-  for (const file of all.includes(`${asked}.js`) ? [`${asked}.js`] : all) {
-    const { default: addCommand } = await import(new URL(file, commandsFolder).href);
-    addCommand(program);
-  }
-}
 
 function reportFailure(thrown: unknown): number {
   const error = explainFullDisk(thrown);

@@ -1,4 +1,5 @@
-import cliProgress from "cli-progress";
+import { createRequire } from "node:module";
+import type { GenericFormatter } from "cli-progress";
 import { formatCount, visible } from "../core/text/words.ts";
 import { withoutWorkflowCommands } from "../report/github.ts";
 
@@ -49,7 +50,9 @@ export function withProgress<T>(
 }
 
 function drawnBar(): ProgressBar {
-  const format: cliProgress.GenericFormatter = (options, { value, total, progress }, { label }) =>
+  // It takes as long to load as the help takes to print.
+  const cliProgress: typeof import("cli-progress") = createRequire(import.meta.url)("cli-progress");
+  const format: GenericFormatter = (options, { value, total, progress }, { label }) =>
     describe(total === 0 ? label : `${label} ${cliProgress.Format.BarFormat(progress, options)}`, value, total);
   const options = {
     stream: process.stderr,

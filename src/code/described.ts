@@ -31,8 +31,8 @@ export function describedCode(statements: DescribedNode[], lines: LineIndex, num
   /** A function without a name belongs to the one around it or, at the top level, is named after its value. */
   function functionOf({ function: own }: DescribedNode, around: Around): NamedFunction | undefined {
     if (!own || (own.name === null && around.function)) return around.function;
-    const [start, end, bodyStart] = [lines.offsetOf(own.start), lines.offsetOf(own.end), lines.offsetOf(own.bodyStart)];
-    return { name: own.name ?? around.title ?? "(anonymous)", start, end, bodyStart };
+    const [start, end] = [lines.offsetOf(own.start), lines.offsetOf(own.end)];
+    return { name: own.name ?? around.title ?? "(anonymous)", start, end };
   }
 
   function convert(node: DescribedNode, around: Around): Code {

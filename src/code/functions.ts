@@ -5,7 +5,6 @@ export interface NamedFunction {
   name: string;
   start: number;
   end: number;
-  bodyStart: number;
 }
 
 /** For each node that gives a value a name: the field of the name, and that of the value. */
@@ -55,5 +54,5 @@ function named(value: Syntax | undefined, name: string): NamedFunction | undefin
 }
 
 function withName(node: Syntax, name: string): NamedFunction {
-  return { name, start: node.start, end: node.end, bodyStart: child(node, "body")?.start ?? node.end };
+  return { name, start: node.start, end: node.end };
 }

@@ -126,12 +126,8 @@ export function changedLines(before: Script | undefined, after: Script | undefin
   const rewritten = new Set([...replaced, ...succeeded].map((node) => before?.placeOf(node)));
   const onlyDeleted = deleted.filter((node) => !rewritten.has(before?.placeOf(node)));
   // A line that uses a name has changed when that name's definition is gone.
-  const lines = [
+  return [
     ...(after?.linesOf(added, "candidate", after.newlyUndefined(before)) ?? []),
     ...(before?.linesOf(onlyDeleted, "baseline") ?? []),
   ];
-
-  const inSignatures = [...added, ...deleted, ...replaced].filter((node) => node.at < (node.function?.bodyStart ?? 0));
-  const withNewSignature = new Set(inSignatures.map((node) => node.function?.name));
-  return lines.map((line) => (withNewSignature.has(line.function?.name) ? { ...line, newSignature: true } : line));
 }

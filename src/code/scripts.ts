@@ -4,7 +4,6 @@ import { isScript } from "../core/model/build.ts";
 import { groupBy } from "../core/model/collections.ts";
 import type { ChangedLine, Hunk } from "../core/model/coverage.ts";
 import type { DescribedNode } from "../core/model/description.ts";
-import type { FunctionSpan } from "../core/proof/affected.ts";
 import type { ChangedFile } from "./changed-files.ts";
 import { changedLines, Script } from "./lines.ts";
 import { mostScriptBytes, parse, prepareToParse } from "./syntax.ts";
@@ -60,12 +59,6 @@ export async function prepareToTrace(files: Pick<ChangedFile, "path" | "before" 
     for (const content of [before, after])
       if (content && content.length <= mostScriptBytes) await prepareToParse(path, String(content));
   }
-}
-
-/** A file's named functions, found as they are for changed lines. */
-export function functionsIn(path: string, text: string): FunctionSpan[] {
-  const { lines } = traceScripts([{ path, before: Buffer.from(text), isCode: true }]);
-  return lines.flatMap((line) => line.function ?? []);
 }
 
 function read(path: string, content: Buffer, numbering: Numbering, trees: Trees): Script {

@@ -94,7 +94,12 @@ export function children(node: Syntax | undefined, field: string): Syntax[] {
 }
 
 export function childNodes(node: Syntax): Syntax[] {
-  return Object.keys(node).flatMap((field) => children(node, field));
+  const parts: Syntax[] = [];
+  for (const value of Object.values(node)) {
+    if (isSyntax(value)) parts.push(value);
+    else if (Array.isArray(value)) for (const item of value) if (isSyntax(item)) parts.push(item);
+  }
+  return parts;
 }
 
 /** A node and all below it, the shallowest first. */

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Piece, ValueName, ValueUse } from "../core/proof/outline.ts";
-import { anyKey } from "../core/proof/outline.ts";
+import { anyKey, keysOnly } from "../core/proof/outline.ts";
 import { type Scopes, scopesOf } from "./scope.ts";
 import type { Syntax } from "./syntax.ts";
 import { child, childNodes, children, nameOf, nodesIn } from "./syntax.ts";
@@ -31,7 +31,7 @@ export class ValueUses {
         found.uses.push({ module: origin?.module, path: [...(origin?.path ?? []), ...path] });
       }
       for (const [key = anyKey] of node.type === "ThisExpression" ? this.#keysTaken(node) : []) {
-        if (key !== anyKey) found.keysOfThis.push(key);
+        if (key !== anyKey && key !== keysOnly) found.keysOfThis.push(key);
         else found.uses.push({ path: holder });
       }
       if (node.type === "Literal" && typeof node.value === "string" && fileName.test(node.value)) {
@@ -97,8 +97,17 @@ export class ValueUses {
       if (key === "then" || key in Object.prototype) return [[]];
       return this.#keysTaken(parent, followed).map((path) => [key, ...path]);
     }
+    if (this.#asksForKeys(parent, node)) return [[keysOnly]];
     const isBound = parent.type === "VariableDeclarator" && parent.init === node;
     return isBound ? this.#keysBound(parent.id as Syntax, followed) : [[]];
+  }
+
+  /** `Object.keys(value)`, `Object.hasOwn(value, key)` or `key in value`. */
+  #asksForKeys(use: Syntax, value: Syntax): boolean {
+    if (use.operator === "in") return use.right === value;
+    const callee = child(use, "callee");
+    if (callee?.type !== "MemberExpression" || children(use, "arguments")[0] !== value) return false;
+    return this.#isGlobal(callee.object as Syntax, "Object") && /^(keys|hasOwn)$/.test(memberKey(callee));
   }
 
   /** The same, for a value that is bound to a local variable or taken apart. */

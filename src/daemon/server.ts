@@ -9,9 +9,9 @@ import {
 } from "fastify-type-provider-zod";
 import { conceal } from "../core/model/environment.ts";
 import { messageOf, StaleError, UserError } from "../core/model/errors.ts";
-import { version } from "../jobs/parsing/version.ts";
 import { QueueFullError } from "../jobs/service/requests.ts";
 import type { Service } from "../jobs/service/service.ts";
+import { version } from "../system/package.ts";
 import { type Owner, requireToken } from "./auth.ts";
 import { HttpError } from "./http-error.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { workName } from "../core/model/job.ts";
 import { formatInstant } from "../core/model/time.ts";
-import { engine } from "../jobs/parsing/version.ts";
+import { engine } from "../jobs/parsing/engine.ts";
 import type { JobQueue } from "../jobs/service/queue.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { currentPromotion } from "../store/decisions.ts";

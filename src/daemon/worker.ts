@@ -6,7 +6,7 @@ import type { Environment } from "../core/model/environment.ts";
 import { messageOf, UserError } from "../core/model/errors.ts";
 import { sha256 } from "../core/model/hash.ts";
 import { clip } from "../core/text/words.ts";
-import { engine } from "../jobs/parsing/version.ts";
+import { engine } from "../jobs/parsing/engine.ts";
 import { readSettings, type Settings } from "../jobs/service/settings.ts";
 import { type BatchInputs, BatchParser } from "../jobs/workers/batch-parser.ts";
 import { consume } from "../jobs/workers/consumer.ts";

@@ -1,6 +1,6 @@
-import { fileURLToPath } from "node:url";
+import { packageFile } from "../system/package.ts";
 
 /** The files of `child` run in other processes, so they are always the built ones. */
 export function childFile(name: string): string {
-  return fileURLToPath(new URL(`../../dist/probe/child/${name}`, import.meta.url));
+  return packageFile(`dist/probe/child/${name}`);
 }

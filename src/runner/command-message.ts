@@ -24,7 +24,7 @@ const node: z.ZodType<DescribedNode> = z.object({
   title: z.string().optional(),
   at: position,
   parts: z.lazy(() => z.record(z.string(), z.array(node))).optional(),
-  function: z.object({ name: z.string().nullable(), start: position, end: position, bodyStart: position }).optional(),
+  function: z.object({ name: z.string().nullable(), start: position, end: position }).optional(),
   onlyReports: z.boolean().optional(),
   undefinedName: z.string().optional(),
 });

@@ -2,12 +2,12 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Duplex, Readable, Writable } from "node:stream";
-import { fileURLToPath } from "node:url";
 import { type Environment, withoutSecrets } from "../core/model/environment.ts";
+import { packageFile } from "../system/package.ts";
 import type { RunSetup } from "./setup.ts";
 
-const childEntry = fileURLToPath(new URL("../../dist/runner/child/entry.js", import.meta.url));
-const pythonFolder = fileURLToPath(new URL("../../python", import.meta.url));
+const childEntry = packageFile("dist/runner/child/entry.js");
+const pythonFolder = packageFile("python");
 
 /** These would make outcomes depend on the machine, or lead requests and imports past our hooks. */
 const unwanted = /^(NODE_(OPTIONS|PATH|USE_ENV_PROXY)|TSX_\w+|LC_\w+|LANG|LANGUAGE|TZ|(npm_config_)?(\w+_)?proxy)$/i;

@@ -88,6 +88,7 @@ export interface Observations {
   /** By the path in `Build.files`. */
   points?: Record<string, Point[]>;
   atImport?: Hits;
+  evaluated?: string[];
   notMeasured?: string;
 }
 

@@ -20,6 +20,8 @@ interface TaskGroup {
 
 /** About what it costs to start a process and warm it up. */
 const startMs = 2500;
+/** With no more than this, a group first sees how long one takes. */
+const fewTasks = 16;
 
 /** One caller's way to take turns. A task may ask to run with no other beside it. */
 export interface SchedulerClient {
@@ -95,6 +97,7 @@ export class Scheduler {
 
 /** Near the end of its work, a group finishes sooner with the processes that it has than by waiting for a new one. */
 function mayRunMore({ running, peak, tasksLeft, tasksToCome, tasksDone, spentMs }: TaskGroup): boolean {
-  if (running < peak || tasksDone === 0) return true;
+  if (running < peak || running === 0) return true;
+  if (tasksDone === 0) return tasksLeft + tasksToCome > fewTasks;
   return (tasksLeft + tasksToCome) * (spentMs / tasksDone) > startMs;
 }

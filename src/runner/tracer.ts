@@ -19,6 +19,7 @@ export class Tracer {
   #environment: Environment;
   #code: Set<string>;
   #adapterFiles: string[];
+  #noted = new Set<string>();
   #opened = new Set<string>();
   #names = new Map<string, string | undefined>();
   // File times are finer than this clock.
@@ -41,6 +42,7 @@ export class Tracer {
     const { trace } = this;
     Object.assign(trace.loaded, points);
     if (atImport) trace.atImport = mergeHits(trace.atImport, atImport);
+    if (observed.evaluated?.length) trace.evaluated = union(trace.evaluated ?? [], observed.evaluated);
     trace.notMeasured ??= observed.notMeasured ?? null;
     trace.incomplete ??= observed.incomplete ?? null;
     if (observed.globals?.length) trace.globals = [...(trace.globals ?? []), ...observed.globals];
@@ -112,7 +114,8 @@ export class Tracer {
   #noteFile(reported: string): void {
     const { root } = this.#setup.build;
     const path = isAbsolute(reported) ? reported : join(root, reported);
-    if (path in this.trace.inputs) return;
+    if (this.#noted.has(path)) return;
+    this.#noted.add(path);
     const input = this.#sortFile(path);
     if (input) this.trace.inputs[input] ??= stampOf(input, this.#environment, this.#startedAt);
   }

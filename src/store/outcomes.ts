@@ -89,8 +89,8 @@ export function toResult(row: OutcomeRow, outcome?: Outcome): PageResult {
 }
 
 /** Gives another run a cached outcome that is known to hold there too. */
-export function copyOutcome({ db }: Store, id: number, run: number): number {
+export function copyOutcome({ db }: Store, id: number, run: number, hits: Hits): number {
   const sql = `INSERT INTO outcomes (run, page_key, blob, cacheable, staged, hits, outcome)
-    SELECT ?, page_key, blob, cacheable, staged, hits, outcome FROM outcomes WHERE id = ?`;
-  return db.run(sql, run, id).id;
+    SELECT ?, page_key, blob, cacheable, staged, ?, outcome FROM outcomes WHERE id = ?`;
+  return db.run(sql, run, JSON.stringify(hits), id).id;
 }

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { load } from "cheerio";
 import { expect, onTestFinished, test } from "vitest";
-import { addFinding } from "../../dist/audit/job/add-finding.js";
-import { evalGolden } from "../../dist/jobs/golden/eval.js";
-import { withLocalExecutor } from "../../dist/jobs/parsing/executor.js";
+import { addFinding } from "../../build/audit/job/add-finding.js";
+import { evalGolden } from "../../build/jobs/golden/eval.js";
+import { withLocalExecutor } from "../../build/jobs/parsing/executor.js";
 import { serveShops } from "../../examples/kpop-shops/simulator/index.mjs";
 import { contextIn, exampleProject, plantFaults } from "./shops.ts";
 

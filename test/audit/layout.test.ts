@@ -1,10 +1,10 @@
 import { afterAll, expect, test } from "vitest";
-import { readLayout } from "../../dist/audit/readers/layout-reader.js";
-import { ocrReader } from "../../dist/audit/readers/ocr-reader.js";
-import { lookAt } from "../../dist/audit/readers/view.js";
-import { soldOutWords } from "../../dist/audit/rules/shown.js";
-import { support } from "../../dist/audit/rules/titles.js";
-import { launchChromium } from "../../dist/capture/chromium.js";
+import { readLayout } from "../../build/audit/readers/layout-reader.js";
+import { ocrReader } from "../../build/audit/readers/ocr-reader.js";
+import { lookAt } from "../../build/audit/readers/view.js";
+import { soldOutWords } from "../../build/audit/rules/shown.js";
+import { support } from "../../build/audit/rules/titles.js";
+import { launchChromium } from "../../build/capture/chromium.js";
 
 const browser = await launchChromium(process.env);
 const page = await browser.newPage({ viewport: { width: 600, height: 300 }, deviceScaleFactor: 2 });

@@ -2,8 +2,8 @@ import { symlinkSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
-import { sideSections } from "../../dist/cli/side-sections.js";
-import { openContext } from "../../dist/jobs/context.js";
+import { sideSections } from "../../build/cli/side-sections.js";
+import { openContext } from "../../build/jobs/context.js";
 import { writeVersion } from "../../examples/kpop-shops/simulator/index.mjs";
 import { Folder } from "../support/folder.ts";
 

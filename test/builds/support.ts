@@ -82,8 +82,8 @@ export async function serve(handler) {
 /** Runs code in a process of its own, with `context`, `resolveBuild` and `prepareBuild` in scope. */
 export function inProcess(context, code) {
   const script = `
-    import { resolveBuild } from ${JSON.stringify(ours("dist/builds/resolve.js"))};
-    import { prepareBuild } from ${JSON.stringify(ours("dist/builds/prepare.js"))};
+    import { resolveBuild } from ${JSON.stringify(ours("build/builds/resolve.js"))};
+    import { prepareBuild } from ${JSON.stringify(ours("build/builds/prepare.js"))};
     const context = ${JSON.stringify(context)};
     ${code}`;
   return execa(process.execPath, ["--input-type=module", "--eval", script]);

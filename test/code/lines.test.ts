@@ -184,3 +184,15 @@ test("code nested past the stack is untraced", () => {
   const nested = ["1+".repeat(8000), "1+".repeat(500_000), `${"[".repeat(20_000)}${"]".repeat(20_000)}+`];
   for (const start of nested) expect(trace(`x = ${start}1`, `x = ${start}2`).untraced).toEqual(["parse.ts"]);
 });
+
+function linesBetween(before, after) {
+  return traceScripts([{ path: "a.ts", isCode: true, before: Buffer.from(before), after: Buffer.from(after) }]).lines;
+}
+
+test.each([
+  ["two edits", "x = { a: () => 1, b: () => 1 }", "x = { a: () => 2, b: () => 2 }", ["a", "b"]],
+  ["an edit and a deletion", "x = { a: () => 1, b: (s) => s.trim() }", "x = { a: () => 2, b: (s) => s }", ["a", "b"]],
+  ["a value and a function", "const n = 1, a = () => 1", "const n = 2, a = () => 2", [undefined, "a"]],
+])("%s on one line each keep their own function", (_, before, after, names) => {
+  expect(linesBetween(before, after).map((line) => line.function?.name)).toEqual(names);
+});

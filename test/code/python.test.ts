@@ -145,7 +145,7 @@ def setup(build):
     return lambda page: site.parse(page) + operator.attrgetter(page.source.upper())(kinds)().read()`;
   const setup = pythonSetup(files, adapter);
   const { results, trace } = await runner.run(setup, [page("", { source: "a" }), page("", { source: "b" })]);
-  const code = await codeOfBuild({ config: setup }, setup.build, trace, describer);
+  const code = await codeOfBuild({ config: setup }, setup.build, trace, new Map(), describer);
   const hits = new Map(["a", "b"].map((source, index) => [source, results[index].hits]));
   const marked = Object.entries(files).flatMap(([file, text]) =>
     text.split("\n").flatMap((line, index) => (line.includes("  # ") ? { file, line, place: [index + 1, 6] } : [])),

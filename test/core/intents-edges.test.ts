@@ -95,7 +95,7 @@ describe("the verdict's words", () => {
   test("a sweep that no snapshot is affected by cannot tell, and names the way out", () => {
     expect(stopFinding({ code: "noneAffected" }, reportOf({ before: [a] }))).toMatchObject({
       verdict: "inconclusive",
-      message: "No snapshot reaches a changed function. Capture a page that does, or sweep without --affected.",
+      message: "The change can affect no snapshot. Capture a page that runs it, or sweep without --affected.",
     });
   });
 

@@ -147,7 +147,7 @@ describe("the pool", () => {
     const folder = new Folder();
     const loop = `${fs}.writeFileSync("${folder.at("pid")}", String(process.pid)); for (;;);`;
     const script = `
-      import { Runner } from ${JSON.stringify(new URL("../../dist/runner/runner.js", import.meta.url))};
+      import { Runner } from ${JSON.stringify(new URL("../../build/runner/runner.js", import.meta.url))};
       const runner = new Runner({ environment: {}, readBlob: async () => Buffer.from(${JSON.stringify(loop)}) });
       await runner.run(${JSON.stringify(setup)}, [${JSON.stringify(page())}]);`;
     const parent = execa(process.execPath, ["--input-type=module", "--eval", script], { reject: false });

@@ -92,9 +92,8 @@ class TreeReader:
     def _facts(self, node: Any, parent: ast.AST) -> Node:
         facts: Node = {"title": title_of(node), "onlyReports": only_reports(node, parent)}
         if isinstance(node, (*FUNCTIONS, ast.Lambda)) and self._has_places:
-            body = node.body if isinstance(node, ast.Lambda) else node.body[0]
             span = {"start": self._source.start(node), "end": self._source.end(node)}
-            facts["function"] = {"name": getattr(node, "name", None), **span, "bodyStart": self._source.start(body)}
+            facts["function"] = {"name": getattr(node, "name", None), **span}
         if node in self._undefined:
             facts["undefinedName"] = node.id
         return facts

@@ -26,7 +26,6 @@ interface Flags {
 
 export default function addAccept(program: Command): void {
   addSeatOptions(program.command("accept"))
-    .summary("approve the changes that you wanted")
     .description(
       "Write an approval of what you reviewed, and judge the sweep again without parsing. It exits as a sweep does.\n" +
         "At a terminal, with no group named, it shows each group and asks.",

@@ -14,7 +14,6 @@ const mostFindings = 5;
 export default function addBacktest(program: Command): void {
   program
     .command("backtest")
-    .summary("show how the gate would have treated past commits")
     .description(
       "Sweep each first-parent commit of a range against its parent, with that commit's fixtures.\n" +
         "It promotes nothing and leaves no history. It exits with 0 whatever the verdicts, and with 1 for a bad range.",

@@ -7,7 +7,6 @@ import { print } from "../output.ts";
 export default function addBackup(program: Command): void {
   program
     .command("backup")
-    .summary("copy the store, also while a daemon runs")
     .description("Copy the store, also while a daemon runs, and check the copy. Exit 2 if anything in it is damaged.")
     .argument("<dir>", "a new or empty folder")
     .action((folder: string, _: unknown, command: Command) =>

@@ -10,7 +10,6 @@ const indent = " ".repeat(24);
 export default function addDoctor(program: Command): void {
   program
     .command("doctor")
-    .summary("say what is missing on this machine")
     .description("Check the config, the parser, the programs and the services that they need. Exit 1 on a problem.")
     .option("--slack", "also send a test message to SLACK_WEBHOOK_URL")
     .option("--json", "print the findings as JSON")

@@ -8,7 +8,6 @@ import { print, remark } from "../output.ts";
 export default function addInit(program: Command): void {
   program
     .command("init")
-    .summary("write a config and an adapter")
     .description("Write a commented config and an adapter, and have git ignore the store. It overwrites nothing.")
     .option("--ci", "also write a GitHub Actions workflow that sweeps each pull request")
     .option("--remote <url>", "with --ci: have the daemon at this URL sweep, on its pages", daemonUrl)

@@ -7,7 +7,6 @@ import { addSeatOptions, withSeat } from "../seat.ts";
 
 export default function addRecords(program: Command): void {
   addSeatOptions(program.command("records"))
-    .summary("print the promoted build's records for the newest good captures")
     .description(
       "Print the promoted build's records for each source's newest good capture, as JSON Lines.\n" +
         "A source that cannot be read whole is left out and named, and the exit code is then 2.",

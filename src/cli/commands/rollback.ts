@@ -7,7 +7,6 @@ import { addSeatOptions, withSeat } from "../seat.ts";
 
 export default function addRollback(program: Command): void {
   addSeatOptions(program.command("rollback"))
-    .summary("put an earlier release's build back in service")
     .description(
       "Put an earlier release's build back in service, as a new release with the inverse patch.\n" +
         "What was approved since is withdrawn, so no later sweep brings it back without a new decision.",

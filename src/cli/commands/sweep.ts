@@ -41,7 +41,6 @@ interface Flags {
 
 export default function addSweep(program: Command): void {
   addSeatOptions(program.command("sweep"))
-    .summary("compare two builds of the parser over the snapshots")
     .description(
       "Compare two builds of the parser over the snapshots. Exit 0 is a pass, 2 a fail and 3 inconclusive.\n" +
         "A build spec is a git revision, dir:PATH, npm:NAME@VERSION or promoted.\n" +
@@ -56,7 +55,7 @@ export default function addSweep(program: Command): void {
     .option("--source <id>", "only this source; a glob or a list (partial)", collect)
     .option("--since <time>", "only snapshots seen since then (partial)")
     .option("--latest", "only each source's newest capture (partial)")
-    .option("--affected", "only snapshots that reach a changed function (partial)")
+    .option("--affected", "only snapshots that the change can affect (partial)")
     .option("--watch", "sweep the affected snapshots on every save")
     .option("--quarantined <source>", "add this source's quarantined pages", collect)
     .option("--now <time>", "freeze the clock here, not at each snapshot's instant")

@@ -6,7 +6,6 @@ import { addSeatOptions, withSeat } from "../seat.ts";
 
 export default function addTokens(program: Command): void {
   const tokens = addSeatOptions(program.command("tokens"))
-    .summary("list, add and revoke the daemon's named tokens")
     .description("List, add and revoke the daemon's named tokens. With --remote it takes the daemon's own token.")
     .option("--json", "print the list as JSON Lines")
     .action((flags: { json?: boolean }, command: Command) =>

@@ -23,7 +23,6 @@ const widthOfAPipe = 120;
 
 export default function addTry(program: Command): void {
   addSeatOptions(program.command("try"))
-    .summary("run one build on one page and print its records")
     .description(
       "Run one build on one page and print its records. A source gives its newest snapshot, else a fixture, else it " +
         "is fetched and not stored. Exit 2 if a sweep could not compare the page.\n" +

@@ -8,7 +8,6 @@ import { portNumber } from "./daemon.ts";
 export default function addUi(program: Command): void {
   program
     .command("ui")
-    .summary("open the review page on this store")
     .description("Serve the review page on loopback until stopped, with no schedules, Slack or Redis.")
     .option("--port <port>", "listen on this port (default: a free one)", portNumber)
     .action(({ port = 0 }: { port?: number }, command: Command) =>

@@ -16,7 +16,6 @@ interface Flags {
 export default function addWorker(program: Command): void {
   program
     .command("worker")
-    .summary("parse a daemon's batches, on this or any other machine")
     .description("Parse a daemon's batches until stopped. It needs REDIS_URL, SWEEPGATE_TOKEN and the daemon's URL.")
     .option("--daemon <url>", "the daemon (default: $SWEEPGATE_URL, then the one that runs on this config)")
     .option("--processes <count>", "pages to parse at once (default: one for each core)", wholeNumber)

@@ -31,8 +31,6 @@ export interface ChangedLine {
   columns: number[];
   /** The innermost named function around it, or null at the module's top level. */
   function: { name: string; start: Position; end: Position } | null;
-  /** Its function is new or gone, or differs before its body: in its name, its kind or its parameters. */
-  newSignature?: true;
   /** Those of `columns` that stand in a statement which only logs or throws. */
   onlyReports?: number[];
   /** The names that it uses and that neither its file nor its language defines, each with its column. */

@@ -9,7 +9,7 @@ export interface DescribedNode {
   title?: string;
   at: Position;
   parts?: Record<string, DescribedNode[]>;
-  function?: { name: string | null; start: Position; end: Position; bodyStart: Position };
+  function?: { name: string | null; start: Position; end: Position };
   onlyReports?: boolean;
   undefinedName?: string;
 }

@@ -9,6 +9,8 @@ export interface Trace {
   loaded: Record<string, Point[]>;
   /** The code that ran while modules were imported, or the adapter was set up. */
   atImport: Hits;
+  /** Those of `loaded` whose top level was seen to run to its end. */
+  evaluated?: string[];
   /** The build's other files that were loaded or read, by their paths in `Build.files`. */
   alsoUsed: string[];
   /**
@@ -67,6 +69,7 @@ export function mergeTraces(a: Trace, b: Trace): Trace {
       ...Object.fromEntries(Object.entries(b.loaded).filter(([, points]) => points.length > 0)),
     },
     atImport: mergeHits(a.atImport, b.atImport),
+    evaluated: union(a.evaluated ?? [], b.evaluated ?? []),
     alsoUsed: union(a.alsoUsed, b.alsoUsed).sort(),
     uses: Object.fromEntries(
       union(Object.keys(a.uses), Object.keys(b.uses)).map((file) => [file, union(usesOf(a, file), usesOf(b, file))]),
@@ -97,7 +100,7 @@ export function usesOf({ uses }: Pick<Trace, "uses">, file: string): string[] {
 }
 
 /** All that pages depend on, given the files that they ran or opened. */
-export function filesBehind(trace: Trace, files: Iterable<string>): Set<string> {
+export function filesBehind(trace: Pick<Trace, "uses">, files: Iterable<string>): Set<string> {
   const found = new Set([everyPage, ...files]);
   for (const file of found) for (const used of usesOf(trace, file)) found.add(used);
   found.delete(everyPage);
@@ -112,6 +115,15 @@ export function isPackage(name: string): boolean {
 export function traceOf(trace: Trace, files: ReadonlySet<string>): Trace {
   const only = <T>(byFile: Record<string, T>) =>
     Object.fromEntries(Object.entries(byFile).filter(([file]) => file === everyPage || files.has(file)));
-  const alsoUsed = trace.alsoUsed.filter((file) => files.has(file));
-  return { ...trace, loaded: only(trace.loaded), atImport: only(trace.atImport), uses: only(trace.uses), alsoUsed };
+  const [alsoUsed = [], evaluated] = [trace.alsoUsed, trace.evaluated].map((all) =>
+    all?.filter((file) => files.has(file)),
+  );
+  return {
+    ...trace,
+    loaded: only(trace.loaded),
+    atImport: only(trace.atImport),
+    uses: only(trace.uses),
+    alsoUsed,
+    evaluated,
+  };
 }

@@ -49,16 +49,3 @@ function pointAt<P extends Point>(token: Position, points: readonly P[]): P | un
   const beside = points.find(({ kind, start }) => kind === "statement" && start[0] === token[0] && start[1] > token[1]);
   return beside ?? innermost;
 }
-
-/** The function point nearest to a function's span. The two differ by a keyword or name, or through a source map. */
-export function entryPoint(span: { start: Position; end: Position }, points: readonly Point[]): number | undefined {
-  const apart = (a: Position, b: Position) => Math.abs(a[0] - b[0]) * 10_000 + Math.abs(a[1] - b[1]);
-  let best: { index: number; distance: number } | undefined;
-  for (const [index, { kind, start, end }] of points.entries()) {
-    if (kind !== "function" || comparePositions(start, span.end) >= 0 || comparePositions(span.start, end) >= 0)
-      continue;
-    const distance = apart(start, span.start) + apart(end, span.end);
-    if (!best || distance < best.distance) best = { index, distance };
-  }
-  return best?.index;
-}

@@ -4,6 +4,9 @@ import { holds } from "../model/coverage.ts";
 /** Stands in a path for a key that only running the code could name. */
 export const anyKey = "*";
 
+/** Ends the path of a use that asks only which keys a value has. */
+export const keysOnly = "(keys)";
+
 /** The way to a value of a file: a top-level name or "exports", and then keys. */
 export type ValueName = string[];
 

@@ -5,7 +5,7 @@ import { everyPage, filesBehind, isPackage, usesOf } from "../model/trace.ts";
 import type { BuildCode } from "./modules.ts";
 import { Modules } from "./modules.ts";
 import type { Piece, ValueName, ValueUse } from "./outline.ts";
-import { anyKey, pieceAt } from "./outline.ts";
+import { anyKey, keysOnly, pieceAt } from "./outline.ts";
 
 /** The code and data that can affect one source's records, in one build. */
 export interface Reach {
@@ -14,6 +14,7 @@ export interface Reach {
   /** Whether its code names a file, which it might then read on another page. */
   names(fileName: string): boolean;
   includes(file: string, place: Position): boolean;
+  holdsAny(file: string, pieces: readonly Piece[]): boolean;
 }
 
 /** A piece that a use leads to. `choice` names the way taken at a computed key or a computed import. */
@@ -28,7 +29,7 @@ const longestPath = 12;
 
 /** The reach of each source, given the code that ran on its pages. */
 export function reachOfSources(code: BuildCode, hits: ReadonlyMap<string, Hits>): Map<string, Reach> {
-  const modules = new Modules(code);
+  const shared = { modules: new Modules(code), resolved: new Map<ValueUse, Found[]>() };
   const anywhere: Hits = {};
   for (const own of hits.values()) addHits(anywhere, own);
   const ranIn = new Map<string, Set<Piece>>();
@@ -40,7 +41,7 @@ export function reachOfSources(code: BuildCode, hits: ReadonlyMap<string, Hits>)
     const files = filesBehind(code.trace, Object.keys(own));
     let finder: ReachFinder | undefined;
     const found = () => {
-      finder ??= new ReachFinder(code, modules, files, own, ranAnywhere);
+      finder ??= new ReachFinder(code, shared, files, own, ranAnywhere);
       return finder;
     };
     // Most sources are far from a change, and their code need not be parsed to see that.
@@ -48,10 +49,12 @@ export function reachOfSources(code: BuildCode, hits: ReadonlyMap<string, Hits>)
     const says = (word: string) =>
       entryOf(said, word, () => [code.adapter, ...files].some((file) => code.textOf(file).includes(word)));
     const nameOf = (file: string) => file.replace(/(\/(index|__init__))?\.\w+$/, "").replace(/.*\//, "");
+    const isNear = (file: string) => files.has(file) || says(nameOf(file));
     return {
       files,
       names: (fileName) => says(fileName) && found().fileNames.has(fileName),
-      includes: (file, place) => (files.has(file) || says(nameOf(file))) && found().includes(file, place),
+      includes: (file, place) => isNear(file) && found().includes(file, place),
+      holdsAny: (file, pieces) => isNear(file) && pieces.some((piece) => found().holds(piece)),
     };
   }
   return new Map([...hits].map(([source, own]) => [source, entryOf(known, JSON.stringify(own), () => reachOf(own))]));
@@ -69,6 +72,10 @@ class ReachFinder {
   readonly fileNames = new Set<string>();
   readonly #code: BuildCode;
   readonly #modules: Modules;
+  /** Where uses lead, if that is the same for every source. A registry's would else be followed once for each. */
+  readonly #resolved: Map<ValueUse, Found[]>;
+  /** Counts those followed so far. What the adapter imports depends on the source. */
+  #adapterImports = 0;
   readonly #opened: string[];
   readonly #ranHere: Set<Piece>;
   readonly #ranAnywhere: (found: Found) => boolean;
@@ -78,7 +85,7 @@ class ReachFinder {
 
   constructor(
     code: BuildCode,
-    modules: Modules,
+    { modules, resolved }: { modules: Modules; resolved: Map<ValueUse, Found[]> },
     files: ReadonlySet<string>,
     hits: Hits,
     ranAnywhere: (found: Found) => boolean,
@@ -88,6 +95,7 @@ class ReachFinder {
     );
     this.#code = code;
     this.#modules = modules;
+    this.#resolved = resolved;
     this.#ranHere = new Set(ran.map(({ piece }) => piece));
     this.#ranAnywhere = ranAnywhere;
     this.#files = files;
@@ -108,6 +116,10 @@ class ReachFinder {
     return piece ? this.#pieces.has(piece) : this.#entered.has(file);
   }
 
+  holds(piece: Piece): boolean {
+    return this.#pieces.has(piece);
+  }
+
   #enter(file: string): void {
     if (this.#entered.has(file)) return;
     this.#entered.add(file);
@@ -124,7 +136,7 @@ class ReachFinder {
 
   #follow({ uses, keysOfThis, fileNames }: Piece, file: string): void {
     for (const name of fileNames) this.fileNames.add(name);
-    for (const use of uses) this.#take(this.#withoutOthersChoices(this.#resolve(file, use, new Set())));
+    for (const use of uses) this.#take(this.#withoutOthersChoices(this.#leadsTo(file, use)));
     for (const key of new Set(keysOfThis)) {
       for (const holder of this.#files) {
         const names = (this.#code.outlineOf(holder)?.pieces ?? []).flatMap(({ name }) => (name ? [name] : []));
@@ -146,8 +158,16 @@ class ReachFinder {
     );
   }
 
+  #leadsTo(file: string, use: ValueUse): Found[] {
+    const before = this.#adapterImports;
+    const found = this.#resolved.get(use) ?? this.#resolve(file, use, new Set());
+    if (this.#adapterImports === before) this.#resolved.set(use, found);
+    return found;
+  }
+
   #resolve(file: string, { module, path }: ValueUse, seen: Set<string>, choice?: string): Found[] {
     if (!module) return this.#find(file, path, seen, choice);
+    if (module.byAdapter || file === this.#code.adapter) this.#adapterImports++;
     return this.#modules.find(file, module, this.#opened).flatMap((target) => {
       const way = choice ?? (module.specifier.endsWith(anyKey) ? target : undefined);
       // To an importer, all that CommonJS exports is also its default.
@@ -169,10 +189,10 @@ class ReachFinder {
     const computed = path.indexOf(anyKey);
     return outline.pieces.flatMap((piece) => {
       const { name, sameAs } = piece;
-      if (!name?.every((key, index) => [key, anyKey, undefined].includes(path[index]))) return [];
+      if (!name?.every((key, index) => [key, anyKey, keysOnly, undefined].includes(path[index]))) return [];
       const way = choice ?? name[computed];
       const here = { file, piece, choice: way };
-      if (!sameAs) return [here];
+      if (!sameAs || path.slice(0, name.length).includes(keysOnly)) return [here];
       const onward = { ...sameAs, path: [...sameAs.path, ...path.slice(name.length)].slice(0, longestPath) };
       return [here, ...this.#resolve(file, onward, seen, way)];
     });

@@ -23,8 +23,8 @@ const stops: Record<Stop["code"], { headline: string; wayOut: string }> = {
     wayOut: "Capture or import some, list saved pages in a source's `files`, or widen the flags that choose them.",
   },
   noneAffected: {
-    headline: "No snapshot reaches a changed function.",
-    wayOut: "Capture a page that does, or sweep without --affected.",
+    headline: "The change can affect no snapshot.",
+    wayOut: "Capture a page that runs it, or sweep without --affected.",
   },
   nothingToCompare: {
     headline: "The baseline and the candidate have the very same parser.",

@@ -1,11 +1,13 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { contentType } from "mime-types";
 import type { Config } from "../../config/config.ts";
 import type { Context } from "../../jobs/context.ts";
 import { escapeXml } from "../../report/markup.ts";
+import { packageFile } from "../../system/package.ts";
 import type { Routes } from "../server.ts";
 
-const built = new URL("../../../dist/web/", import.meta.url);
+const built = pathToFileURL(packageFile("dist/web/"));
 const views = ["sweeps", "releases", "sources", "golden", "audits", "decisions"];
 
 const policy =

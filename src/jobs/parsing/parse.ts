@@ -22,8 +22,8 @@ import {
   touchRun,
 } from "../../store/outcomes.ts";
 import type { Context } from "../context.ts";
+import { engine } from "./engine.ts";
 import type { Executor } from "./executor.ts";
-import { engine } from "./version.ts";
 
 const batchSize = 32;
 

@@ -16,11 +16,15 @@ export interface ReadableCode extends BuildCode {
   fetchOutlines(): Promise<boolean>;
 }
 
+/** By a script's name and text. Two builds have most of theirs in common. */
+export type Outlines = Map<string, Outline | undefined>;
+
 /** A build's source files, each read and outlined only when the search for reach comes to it. */
 export async function codeOfBuild(
   { config }: Context,
   build: Build,
   trace: Trace,
+  known: Outlines,
   describer?: Describer,
 ): Promise<ReadableCode> {
   const isSource = (file: string) => describer?.handles(file) ?? isScript(file);
@@ -62,6 +66,7 @@ export async function codeOfBuild(
   const scriptOutline = (await import("../../code/outline.ts")).outlineOf;
   const { prepareToParse } = await import("../../code/syntax.ts");
   for (const file of Object.keys(trace.loaded)) await prepareToParse(file, textOf(file));
-  const outlineOf = (file: string) => entryOf(outlines, file, () => read(file) && scriptOutline(file, textOf(file)));
+  const outline = (file: string) => entryOf(known, `${file}\n${textOf(file)}`, () => scriptOutline(file, textOf(file)));
+  const outlineOf = (file: string) => entryOf(outlines, file, () => read(file) && outline(file));
   return { trace, files, adapter, textOf, outlineOf, fetchOutlines: async () => false };
 }

@@ -5,7 +5,7 @@ import { isCacheable } from "../../core/model/outcome.ts";
 import type { SweptPage } from "../../core/model/planned-page.ts";
 import { pageFor } from "../../core/model/planned-page.ts";
 import type { PageResult } from "../../core/model/run.ts";
-import type { Side } from "../../core/model/side.ts";
+import { type Side, sides } from "../../core/model/side.ts";
 import type { Confirmation } from "../../core/proof/confirm.ts";
 import { aspectOf, confirmSample, widerSample } from "../../core/proof/confirm.ts";
 import type { Judgement } from "../../core/verdict/judgement.ts";
@@ -22,16 +22,17 @@ export const spoiledByInstruments = Symbol("spoiled by instruments");
 export async function prepareConfirm(sweeping: Sweeping): Promise<void> {
   const { context, executor, id, builds, plan, signal } = sweeping;
   const { now, timezone } = plannedPage(context.store, id, plan.snapshots.planned - 1).page;
-  await onBothSides(async (side) => {
+  // In turn, so that the first real page need not wait for a place.
+  for (const side of sides) {
     const { salt, ...conditions } = conditionsOf(sweeping, side, "plain");
     const run = openRun(context, builds[side], { instrument: false, salt });
-    if (readTrace(context.store, run.id).ranBuild) return;
+    if (readTrace(context.store, run.id).ranBuild) continue;
     const batch = { ...conditions, build: builds[side], pages: [], stage: { now, timezone } };
     await executor.run(batch, { signal }).catch((error) => {
       // It may need a page's responses to load. Whether it is broken is for the runs with pages to say.
       if (!(error instanceof BuildError)) throw error;
     });
-  });
+  }
 }
 
 /** Runs a sample again, in fresh processes and without instruments, to find what a build disagrees with itself on. */

@@ -86,7 +86,9 @@ async function findReach(
   }
   // A build step, or a subprocess, may read any file where we cannot see it.
   const mayReadAnything = context.config.parser.build || sides.some((side) => traces[side].incomplete);
-  const builds = await onBothSides((side) => codeOfBuild(context, files[side], traces[side], describer));
+  const builds = await onBothSides((side) =>
+    codeOfBuild(context, files[side], traces[side], sweeping.outlines, describer),
+  );
   const facts = {
     code,
     sources: plan.sources,

@@ -1,119 +1,123 @@
 import { isDeepStrictEqual } from "node:util";
-import { holdSame } from "../../builds/same-files.ts";
-import { changedFiles } from "../../code/changed-files.ts";
-import { changesLoading } from "../../code/changes.ts";
-import type { Build } from "../../core/model/build.ts";
-import { entryOf } from "../../core/model/collections.ts";
+import { entryOf, groupBy } from "../../core/model/collections.ts";
+import type { Hits } from "../../core/model/coverage.ts";
 import { pageKey } from "../../core/model/page.ts";
 import type { PlannedPage } from "../../core/model/planned-page.ts";
 import type { Pair } from "../../core/model/side.ts";
+import { sides } from "../../core/model/side.ts";
 import type { Trace } from "../../core/model/trace.ts";
-import { filesBehind, isMeasurable, mergeTraces, traceOf } from "../../core/model/trace.ts";
-import { stemOf } from "../../core/proof/modules.ts";
-import {
-  cachedHits,
-  cachedOutcome,
-  copyOutcome,
-  outcomeRow,
-  readTrace,
-  saveTrace,
-  toResult,
-} from "../../store/outcomes.ts";
+import { filesBehind, mergeTraces, traceOf, usesOf } from "../../core/model/trace.ts";
+import type { Edit } from "../../core/proof/edits.ts";
+import { cachedOutcome, copyOutcome, outcomeRow, readTrace, saveTrace, toResult } from "../../store/outcomes.ts";
 import { setOutcome } from "../../store/sweep-pages.ts";
-import { buildFiles, readyBuild } from "../parsing/builds.ts";
 import type { OpenRun } from "../parsing/parse.ts";
-import { mayAdapterKeepState } from "./affected.ts";
-import { onBothSides } from "./both-sides.ts";
+import type { Unaffected } from "./affected.ts";
 import type { Sweeping } from "./sweeping.ts";
 
 /**
- * An outcome of the baseline is the candidate's too when all that its page loaded or read is byte for byte the same
- * there. This is the cache's own rule, page by page, so the sweep is still full, and confirming still samples it.
+ * The baseline's outcome of an unaffected page is the candidate's too. This is the cache's own rule, made finer, so the
+ * sweep is still full, and confirming still samples it.
  */
 export class Reuse {
   readonly #sweeping: Sweeping;
   readonly #runs: Pair<OpenRun>;
-  readonly #builds: Pair<Build>;
-  readonly #isSame = new Map<string, boolean>();
-  /** An import may find a new file in place of the old one: `shop.ts` for `shop.js` or for `shop/index.js`. */
-  readonly #newStems: Set<string>;
+  readonly #pages: Map<PlannedPage, Unaffected>;
 
-  private constructor(sweeping: Sweeping, runs: Pair<OpenRun>, builds: Pair<Build>) {
+  constructor(sweeping: Sweeping, runs: Pair<OpenRun>, pages: Map<PlannedPage, Unaffected>) {
     this.#sweeping = sweeping;
     this.#runs = runs;
-    this.#builds = builds;
-    const added = Object.keys(builds.candidate.files).filter((file) => !Object.hasOwn(builds.baseline.files, file));
-    this.#newStems = new Set(added.map(importedAs));
+    this.#pages = pages;
   }
 
-  /** Undefined when no outcome can be reused, as when the adapter loads a changed file for every page. */
-  static async open(sweeping: Sweeping, runs: Pair<OpenRun>): Promise<Reuse | undefined> {
-    const { context, builds, request } = sweeping;
-    const trace = readTrace(context.store, runs.baseline.id);
-    if (request.noCache || !runs.baseline.instrument || !isWhole(trace)) return undefined;
-    if (!isDeepStrictEqual(builds.baseline.adapter, builds.candidate.adapter)) return undefined;
-    const files = await onBothSides((side) => buildFiles(context, builds[side]));
-    const isEdited = (file: string) => files.baseline.files[file] !== files.candidate.files[file];
-    if ([...filesBehind(trace, [])].some(isEdited) || changesLoading(files.baseline, files.candidate)) return undefined;
-    const isSafe = trace.measures
-      ? commandAllowsReuse(trace, files)
-      : !(await mayAdapterKeepState(context, files.baseline));
-    if (!isSafe) return undefined;
-    return new Reuse(sweeping, runs, await onBothSides((side) => readyBuild(context, builds[side])));
+  /**
+   * An edit beyond a source's reach can still keep a file from loading. So one page is parsed of each source that needs
+   * a file which the candidate has not yet been seen to load.
+   */
+  trialPages(): PlannedPage[] {
+    const isLoadable = loadingTest(this.#traces());
+    const unproven = [...this.#pages].filter(([, unaffected]) => !isLoadable(unaffected));
+    return [...groupBy(unproven, ([{ page }]) => page.source).values()].flatMap(([first]) => first?.[0] ?? []);
   }
 
   /** Gives the candidate the outcomes that hold, and returns the pages that are left to parse. */
   take<Item extends PlannedPage>(pages: readonly Item[]): Item[] {
-    const { store } = this.#sweeping.context;
-    const { baseline, candidate } = this.#runs;
-    const trace = readTrace(store, baseline.id);
-    if (!isWhole(trace)) return [...pages];
-    const behindReused = new Set<string>();
-    const reusable = new Map<Item, number>();
-    for (const planned of pages) {
-      const key = pageKey(planned.page);
-      const [outcome, hits] = [cachedOutcome(store, baseline.id, key), cachedHits(store, baseline.id, key)];
-      const behind = hits ? [...filesBehind(trace, Object.keys(hits))] : [];
-      if (outcome === undefined || !hits || !behind.every((name) => this.#holdsSame(name))) continue;
-      // An adapter may find out that a build has no parser in ways that leave no trace, as the one for Scrapy does.
-      if (trace.measures && toResult(outcomeRow(store, outcome)).outcome.kind === "unsupported") continue;
-      reusable.set(planned, outcome);
-      for (const name of behind) behindReused.add(name);
-    }
-    store.db.transaction(() => {
-      for (const [{ position }, outcome] of reusable) {
-        setOutcome(store, this.#sweeping.id, "candidate", position, copyOutcome(store, outcome, candidate.id));
-      }
-      if (reusable.size > 0)
-        saveTrace(store, candidate.id, mergeTraces(readTrace(store, candidate.id), traceOf(trace, behindReused)));
+    const { context, id } = this.#sweeping;
+    const { store } = context;
+    const traces = this.#traces();
+    const [isLoadable, move] = [loadingTest(traces), hitsMover(traces)];
+    const unchangedFiles = new Set<string>();
+    return store.db.transaction(() => {
+      const left = pages.filter((planned) => {
+        const unaffected = this.#pages.get(planned);
+        const outcome = unaffected && isLoadable(unaffected) ? this.#outcomeOf(planned, unaffected, traces) : undefined;
+        const hits = unaffected && outcome !== undefined ? move(unaffected) : undefined;
+        if (!unaffected || outcome === undefined || !hits) return true;
+        setOutcome(
+          store,
+          id,
+          "candidate",
+          planned.position,
+          copyOutcome(store, outcome, this.#runs.candidate.id, hits),
+        );
+        for (const file of unaffected.files) if (!unaffected.edits.has(file)) unchangedFiles.add(file);
+        return false;
+      });
+      if (left.length < pages.length)
+        saveTrace(
+          store,
+          this.#runs.candidate.id,
+          mergeTraces(traces.candidate, traceOf(traces.baseline, unchangedFiles)),
+        );
+      return left;
     });
-    return pages.filter((planned) => !reusable.has(planned));
   }
 
-  #holdsSame(name: string): boolean {
-    const { baseline, candidate } = this.#builds;
-    return entryOf(
-      this.#isSame,
-      name,
-      () => !this.#newStems.has(importedAs(name)) && holdSame(baseline, candidate, name),
+  #outcomeOf({ page }: PlannedPage, { edits }: Unaffected, traces: Pair<Trace>): number | undefined {
+    const { store } = this.#sweeping.context;
+    const id = cachedOutcome(store, this.#runs.baseline.id, pageKey(page));
+    if (id === undefined || (edits.size === 0 && !traces.baseline.measures)) return id;
+    const { kind } = toResult(outcomeRow(store, id)).outcome;
+    // A command's adapter may find out that a build has no parser in ways that leave no trace, as the one for Scrapy
+    // does. And a failure names its line, which an edit may have moved.
+    return kind === (traces.baseline.measures ? "unsupported" : "failure") ? undefined : id;
+  }
+
+  #traces(): Pair<Trace> {
+    const { store } = this.#sweeping.context;
+    return { baseline: readTrace(store, this.#runs.baseline.id), candidate: readTrace(store, this.#runs.candidate.id) };
+  }
+}
+
+/** Whether the candidate has loaded, to their ends, a page's edited scripts and all of its scripts that import them. */
+function loadingTest({ baseline, candidate }: Pair<Trace>): (page: Unaffected) => boolean {
+  const evaluated = new Set(candidate.evaluated);
+  const behind = new Map<string, Set<string>>();
+  const dependsOn = (file: string, edited: string) =>
+    entryOf(behind, file, () => filesBehind({ uses: { ...baseline.uses, "": [] } }, [file])).has(edited);
+  // TypeScript drops an import that no code uses, so an edit anywhere in a file can change what it loads.
+  const loadsTheSame = (file: string) =>
+    isDeepStrictEqual(new Set(usesOf(baseline, file)), new Set(usesOf(candidate, file)));
+  return ({ files, edits }) => {
+    const unproven = files.filter((file) => !evaluated.has(file) && Object.hasOwn(baseline.loaded, file));
+    return [...edits.keys()].every(
+      (edited) => loadsTheSame(edited) && !unproven.some((file) => dependsOn(file, edited)),
     );
-  }
+  };
 }
 
-function isWhole({ notMeasured, incomplete, foreign, ranBuild }: Trace): boolean {
-  return ranBuild && notMeasured === null && incomplete === null && foreign.length === 0;
-}
-
-/**
- * Only while files of the command's language are edited or deleted. We do not know which imports a new one could take
- * over, and a library that is written in C may read a data file unseen.
- */
-function commandAllowsReuse(trace: Trace, { baseline, candidate }: Pair<Build>): boolean {
-  const isNew = (file: string) => isMeasurable(trace, file) && !Object.hasOwn(baseline.files, file);
-  const onlyCode = changedFiles(baseline, candidate).every(({ path }) => isMeasurable(trace, path));
-  return trace.hasStatelessAdapter === true && onlyCode && !Object.keys(candidate.files).some(isNew);
-}
-
-function importedAs(file: string): string {
-  return stemOf(file).replace(/(^|\/)index$/, "");
+/** Gives what a page ran by the candidate's points, which an edit may have renumbered. */
+function hitsMover(traces: Pair<Trace>): (page: Unaffected) => Hits | undefined {
+  const known = new Map<Edit, Map<number, number>>();
+  return ({ hits, edits }) => {
+    const moved = { ...hits };
+    for (const [file, edit] of edits) {
+      if (!Object.hasOwn(hits, file)) continue;
+      const [baseline = [], candidate = []] = sides.map((side) => traces[side].loaded[file]);
+      const indexes = entryOf(known, edit, () => edit.movedPoints({ baseline, candidate }));
+      const points = (hits[file] ?? []).flatMap((point) => indexes.get(point) ?? []);
+      if (points.length !== hits[file]?.length) return undefined;
+      moved[file] = points;
+    }
+    return moved;
+  };
 }

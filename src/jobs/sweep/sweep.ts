@@ -46,7 +46,7 @@ export async function runSweep(
 
   options.onProgress?.({ step: "plan", done: 0, total: 0 });
   const planned = plannedSweep(context, sweep) ?? (await planSweep(context, sweep));
-  const conclusion = await conclude({ ...planned, ...options, context, executor });
+  const conclusion = await conclude({ ...planned, ...options, context, executor, outlines: new Map() });
   if (!concludeSweep(context.store, conclusion)) throw new UserError(`The sweep ${id} was cancelled. Start another.`);
   return conclusion.report;
 }

@@ -6,7 +6,6 @@ import { addMutants } from "./mutants.ts";
 export default function addProbe(program: Command): void {
   const probe = program
     .command("probe")
-    .summary("check the checks: would they notice a fault?")
     .description("Check the checks, on a copy of your files. Exit 0 is sound, 2 findings, and 3 could not tell.");
   addMutants(probe);
   addClock(probe);

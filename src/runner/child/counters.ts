@@ -16,6 +16,7 @@ export class Counters {
   #importDepth = 0;
   #onPage: Hits = {};
   #atImport: Hits = {};
+  #evaluated: string[] = [];
 
   constructor(files: string[]) {
     this.#files = files;
@@ -23,7 +24,8 @@ export class Counters {
     const enter = () => {
       if (this.#importDepth++ === 0) this.#onPage = mergeHits(this.#onPage, this.#clear());
     };
-    const leave = () => {
+    const leave = (file: number) => {
+      if (files[file]) this.#evaluated.push(files[file]);
       if (this.#importDepth > 0 && --this.#importDepth === 0) this.#atImport = mergeHits(this.#atImport, this.#clear());
     };
     const mark = (first: FirstMarks, id: number, offset: number) => {
@@ -43,13 +45,13 @@ export class Counters {
   }
 
   /** What ran since the last call. */
-  take(): { hits: Hits; atImport: Hits } {
+  take(): { hits: Hits; atImport: Hits; evaluated: string[] } {
     const taken = { hits: mergeHits(this.#onPage, this.#clear()), atImport: this.#atImport };
     // A module that threw never left.
     this.#importDepth = 0;
     this.#onPage = {};
     this.#atImport = {};
-    return taken;
+    return { ...taken, evaluated: this.#evaluated.splice(0) };
   }
 
   #clear(): Hits {

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import {
+  createRequire,
   type LoadFnOutput,
   type LoadHook,
   type ResolveFnOutput,
@@ -92,4 +93,15 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
 };
 
 export const load: LoadHook = async (url, context, next) =>
-  hooks.loadOwn(url) ?? hooks.loaded(await next(url, context), url);
+  hooks.loadOwn(url) ?? loadEsbuild(url) ?? hooks.loaded(await next(url, context), url);
+
+/** tsx imports it, and Node would scan all of its text to find the names that one `require` gives. */
+function loadEsbuild(url: string): LoadFnOutput | undefined {
+  if (!url.endsWith("/node_modules/esbuild/lib/main.js")) return undefined;
+  const names = Object.keys(createRequire(url)(fileURLToPath(url))).filter((name) => name !== "default");
+  const source = `import { createRequire } from "node:module";
+    const all = createRequire(import.meta.url)("./main.js");
+    export const { ${names} } = all;
+    export default all;`;
+  return { format: "module", source, shortCircuit: true };
+}

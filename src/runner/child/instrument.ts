@@ -109,7 +109,7 @@ type MarkOf = (counter: string) => [file: number, point: number] | undefined;
  * any module runs, which circular imports need. Each mark keeps its counter's width, so the source map still holds.
  * Throws if the instrumenter wrote something that the patterns here do not know.
  */
-export function withCounters({ code, points }: Counted, markOf: MarkOf): string {
+export function withCounters({ code, points }: Counted, file: number, markOf: MarkOf): string {
   const header = /^var (cov_\w+) = \(function \(\) \{ var path = .*$/m.exec(code);
   if (!header?.[1]) throw new Error("The instrumenter's header was not found.");
   const name = header[1];
@@ -132,7 +132,7 @@ export function withCounters({ code, points }: Counted, markOf: MarkOf): string 
       return (mark ? `${countersName}[${mark[0]}][${mark[1]}]=1` : "0").padEnd(whole.length);
     });
   if (marked.includes(name)) throw new Error("A counter of the instrumenter's was not recognised.");
-  return `${marked}\n;${countersName}.leave();\n`;
+  return `${marked}\n;${countersName}.leave(${file});\n`;
 }
 
 function corrected(span: Span, better: Map<string, Extent>): Extent {

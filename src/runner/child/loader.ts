@@ -1,8 +1,6 @@
-import Module, { type LoadFnOutput, type ResolveFnOutput } from "node:module";
+import Module, { createRequire, type LoadFnOutput, type ResolveFnOutput } from "node:module";
 import { isAbsolute } from "node:path";
 import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
-import { register as registerCommonJs } from "tsx/cjs/api";
-import { register as registerModules } from "tsx/esm/api";
 import { isInPackage } from "../../system/paths.ts";
 import type { NodeSetup } from "../protocol.ts";
 import { isTool } from "./callers.ts";
@@ -11,6 +9,11 @@ import { placesOfMissing } from "./missing.ts";
 import { observe } from "./observations.ts";
 import { watchFiles, watchUntraceable } from "./reads.ts";
 import { Sources } from "./sources.ts";
+
+// To import these, Node would first scan all of esbuild for its exports, which is a fifth of this process's start.
+const require = createRequire(import.meta.url);
+const { register: registerCommonJs }: typeof import("tsx/cjs/api") = require("tsx/cjs/api");
+const { register: registerModules }: typeof import("tsx/esm/api") = require("tsx/esm/api");
 
 type Hook<Output> = (
   name: string,
@@ -35,9 +38,11 @@ export function installLoader(setup: NodeSetup): void {
 
   // tsx picks one of Node's two kinds of hooks. Ours must be of the same kind, and be registered just before.
   const { register, registerHooks } = internals;
-  internals.register = ((...values: Parameters<typeof register>) => {
+  const tsxHooks = import.meta.resolve("tsx/esm");
+  internals.register = ((_theirs: string, options: object) => {
     register(new URL("./hooks.js", import.meta.url), { data: { setup, port }, transferList: [port] });
-    register(...values);
+    // Its CommonJS build looks for its hooks in the wrong folder.
+    register(tsxHooks, options);
   }) as typeof register;
   internals.registerHooks &&= (theirs) => {
     const hooks = new ModuleHooks(setup.root, sources, observe);

@@ -110,8 +110,8 @@ function pageFor({ source, url, status, headers, params, now, encoding, size }: 
 
 function withFacts(conclusion: TaskResult): Reply {
   hearHooks();
-  const { hits, atImport } = counters?.take() ?? {};
-  const observed = { ...takeObservations(), atImport };
+  const { hits, atImport, evaluated } = counters?.take() ?? {};
+  const observed = { ...takeObservations(), atImport, evaluated };
   return {
     ...withSyntaxErrorLine(conclusion, observed),
     hits,

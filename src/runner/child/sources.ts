@@ -48,7 +48,7 @@ export class Sources {
     this.#report({ points: { [name]: [...points.values()] } });
     const file = this.#setup.files.indexOf(name);
     const indexes = new Map([...points.keys()].map((counter, index) => [counter, index]));
-    const marked = withCounters(counted, (counter) => {
+    const marked = withCounters(counted, file, (counter) => {
       const index = indexes.get(counter);
       return index === undefined ? undefined : [file, index];
     });
@@ -85,7 +85,7 @@ export class Sources {
     if (!instrument) return undefined;
 
     const counted = count(path, text, compiled);
-    const marked = withCounters(counted, (counter) => {
+    const marked = withCounters(counted, -1, (counter) => {
       const point = counted.points.get(counter);
       const origin = point && origins.at(point.start);
       const index = origin ? pointAt(pointsOf.get(origin.path) ?? [], point.kind, origin.position) : -1;

@@ -3,12 +3,12 @@ import iconv from "iconv-lite";
 import picocolors from "picocolors";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { openContext } from "../../../dist/jobs/context.js";
-import { evalGolden } from "../../../dist/jobs/golden/eval.js";
-import { repinGolden } from "../../../dist/jobs/golden/repin.js";
-import { sampleGolden } from "../../../dist/jobs/golden/sample.js";
-import { withLocalExecutor } from "../../../dist/jobs/parsing/executor.js";
-import { goldenMarkdown, goldenTerminal } from "../../../dist/report/golden-evaluation.js";
+import { openContext } from "../../../build/jobs/context.js";
+import { evalGolden } from "../../../build/jobs/golden/eval.js";
+import { repinGolden } from "../../../build/jobs/golden/repin.js";
+import { sampleGolden } from "../../../build/jobs/golden/sample.js";
+import { withLocalExecutor } from "../../../build/jobs/parsing/executor.js";
+import { goldenMarkdown, goldenTerminal } from "../../../build/report/golden-evaluation.js";
 import { golden, parser, project } from "./project.ts";
 
 const neverSoldOut = parser('record.status = "active";');

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openContext } from "../../../dist/jobs/context.js";
-import { compareGolden } from "../../../dist/jobs/golden/compare.js";
-import { scheduledGolden } from "../../../dist/jobs/golden/eval.js";
-import { resolveSpec } from "../../../dist/jobs/parsing/builds.js";
-import { withLocalExecutor } from "../../../dist/jobs/parsing/executor.js";
+import { openContext } from "../../../build/jobs/context.js";
+import { compareGolden } from "../../../build/jobs/golden/compare.js";
+import { scheduledGolden } from "../../../build/jobs/golden/eval.js";
+import { resolveSpec } from "../../../build/jobs/parsing/builds.js";
+import { withLocalExecutor } from "../../../build/jobs/parsing/executor.js";
 import { Folder } from "../../support/folder.ts";
 import { adapter, config, golden, parser, project } from "./project.ts";
 

@@ -39,9 +39,9 @@ test("of two accepts at once, one that is refused writes nothing", async () => {
   expect(approvalsIn(project)).toHaveLength(results.filter(({ exitCode }) => exitCode !== 1).length);
 
   // Here the refusal is certain: the sweep was read before the other accept ended.
-  const { openContext } = await import("../../../dist/jobs/context.js");
-  const { finishedSweep } = await import("../../../dist/jobs/sweep/finished.js");
-  const job = await import("../../../dist/jobs/review/accept.js");
+  const { openContext } = await import("../../../build/jobs/context.js");
+  const { finishedSweep } = await import("../../../build/jobs/sweep/finished.js");
+  const job = await import("../../../build/jobs/review/accept.js");
   const again = await project.write({ intents: null }).sweep();
   const context = await openContext(project.at("sweepgate.yaml"), process.env);
   const stale = finishedSweep(context, again.report.id);
@@ -160,7 +160,8 @@ test("a mended runner of the same version reuses no outcome", async () => {
   const project = sitesProject().write({ "sites/a.mjs": site(editing("price: 0")) });
   expect((await project.sweep()).exitCode).toBe(2);
 
-  const encoder = "dist/runner/child/encode.js";
+  const files = readdirSync(copy.at("dist/runner/child")).map((name) => `dist/runner/child/${name}`);
+  const encoder = files.find((file) => copy.read(file).includes("Number.isFinite(value) ? value"));
   copy.write({
     [encoder]: copy.read(encoder).replace("Number.isFinite(value) ? value", "Number.isFinite(value) ? value + 1"),
   });
