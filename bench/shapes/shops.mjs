@@ -8,7 +8,7 @@ import { timeThroughDaemon } from "../service.mjs";
 import { checkout, openStage, seconds } from "../stage.mjs";
 
 /** The V8 settings of Sweepgate's own processes, which the floor gets too. */
-const tuned = ["--max-old-space-size=512", "--max-semi-space-size=64"];
+const tuned = ["--single-threaded-gc", "--max-old-space-size=512", "--max-semi-space-size=64"];
 const against = (candidate) => ["--baseline", "v1", "--candidate", candidate];
 
 const targets = [

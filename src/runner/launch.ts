@@ -40,9 +40,14 @@ export function launch(setup: RunSetup, timezone: string, environment: Environme
 }
 
 function launchNode({ build, parser }: RunSetup, env: Environment): Launched {
-  // A large young generation saves about a tenth of a parser's time on Node 20.
+  // A large young generation saves about a tenth of a parser's time on Node 20. With a process on each core, so does
+  // collecting garbage without helper threads.
   const semiSpaceMb = Math.min(64, Math.ceil(parser.memoryMb / 8));
-  const flags = [`--max-old-space-size=${Math.ceil(parser.memoryMb)}`, `--max-semi-space-size=${semiSpaceMb}`];
+  const flags = [
+    "--single-threaded-gc",
+    `--max-old-space-size=${Math.ceil(parser.memoryMb)}`,
+    `--max-semi-space-size=${semiSpaceMb}`,
+  ];
   const aliases = ["tsconfig.json", "jsconfig.json"].map((name) => join(build.root, name)).find(existsSync);
   const child = spawn(process.execPath, [...flags, "--disable-warning=ExperimentalWarning", childEntry], {
     cwd: build.root,
