@@ -40,7 +40,7 @@ function buildReviewPage() {
     configFile: false,
     logLevel: "warn",
     // The page's Content-Security-Policy allows nothing inline.
-    build: { outDir: "../../build/web", emptyOutDir: true, assetsInlineLimit: 0, modulePreload: false },
+    build: { outDir: "../../dist/web", emptyOutDir: true, assetsInlineLimit: 0, modulePreload: false },
   });
 }
 

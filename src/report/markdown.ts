@@ -33,7 +33,7 @@ export function renderMarkdown(report: Report, { hasNextStep = true } = {}): str
     ),
     ...section("Intents", intentBlocks(report)),
     ...section(
-      "Gaps",
+      "Not fully compared",
       firstOf(report.gaps, (gap) => `- ${escapeMarkdown(say.gapState(gap))}`),
     ),
     ...section(
@@ -45,7 +45,7 @@ export function renderMarkdown(report: Report, { hasNextStep = true } = {}): str
       firstOf(notRun, (line) => `- ${escapeMarkdown(`${say.linePlace(line)}  ${clip(line.text.trim(), 120)}`)}`),
     ),
     ...section(
-      "Outside every source's reach",
+      "Changed, but cannot affect a record",
       firstOf(report.outside, (file) => `- ${escapeMarkdown(say.outsideRow(file))}`),
     ),
     ...section("Proof", say.hasCompared(report) ? [proofTable(report)] : []),
@@ -100,7 +100,7 @@ function intentBlocks({ intents }: Report): string[] {
 }
 
 function proofTable(report: Report): string {
-  const checks = say.proofChecks(report).map(({ name, ok, detail }) => [name, ok ? detail : `FAILED: ${detail}`]);
+  const checks = say.proofChecks(report).map(({ label, ok, detail }) => [label, ok ? detail : `FAILED: ${detail}`]);
   return markdownTable(["Check", "Found"], [...checks, ...say.proofNotes(report)]);
 }
 

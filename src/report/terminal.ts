@@ -34,11 +34,11 @@ export function renderTerminal(
     ),
     section("Sources", some(say.sourceStories(report).map((story) => storyLines(story, colors).join("\n")))),
     section(
-      "Unstable, so neither excused nor blamed",
+      "Varies from run to run, so neither allowed nor blamed",
       some(groups("unstable").map((group) => groupRow(group, colors))),
     ),
     section("Intents", some(intentRows(report, colors, everything))),
-    section("Gaps", some(gapRows(report, everything))),
+    section("Not fully compared", some(gapRows(report, everything))),
     section(
       "Not compared",
       some(
@@ -48,7 +48,7 @@ export function renderTerminal(
     ),
     section("Changed lines that never ran", some(notRunRows(report))),
     section(
-      "Outside every source's reach",
+      "Changed, but cannot affect a record",
       some(
         report.outside.map((file) => visible(say.outsideRow(file))),
         5,
@@ -152,7 +152,7 @@ function proofRows(report: Report, colors: Colors): string[] {
     // A failed proof's detail is among the verdict's reasons.
     ...say
       .proofChecks(report)
-      .map(({ name, ok, detail }) => row(name, ok ? visible(detail) : colors.red("FAILED, see below"))),
+      .map(({ label, ok, detail }) => row(label, ok ? visible(detail) : colors.red("FAILED, see below"))),
     ...say.proofNotes(report).map(([name, text]) => row(name, visible(text))),
   ];
 }

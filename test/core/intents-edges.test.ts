@@ -115,7 +115,7 @@ describe("the verdict's words", () => {
     const { headline: _, ...body } = moved;
     const groups = moved.groups.map((group) => ({ ...group, standing: "unstable" }));
     const { headline } = decide({ ...body, groups, counts: { ...moved.counts, unstable: 1 } }, []);
-    expect(headline).toContain("1 unstable change");
+    expect(headline).toContain("1 change varies from run to run");
     expect(headline).not.toContain("reordered");
   });
 

@@ -116,8 +116,8 @@ describe("the verdict", () => {
     ];
     const intents = "[{id: up, reason: r, field: price, by: 1, count: 0}]";
     expect(reportOf(pages, { intents, limitedBy: ["--latest"] }).headline).toBe(
-      "2 of 2 records changed, 1 page failed, 1 as intended. 3 side effects on 2 records. 1 intent unmet. No lines of parser code changed. " +
-        "2 of 5 snapshots not compared. 1 new source. 1 gap (dead). Partial sweep (--latest).",
+      "2 of 2 records changed, 1 page failed, 1 as intended. 3 side effects on 2 records. 1 intent matched too few or too many records. No lines of parser code changed. " +
+        "2 of 5 snapshots not compared. 1 new source. 1 source not fully compared (dead). Partial sweep (--latest).",
     );
   });
 
@@ -133,7 +133,7 @@ describe("the verdict", () => {
     };
     const report = reportOf(same, { golden });
     expect(report).toMatchObject({ verdict: "fail", findings: [{ code: "goldenBroken", message: "c broke." }] });
-    expect(report.headline).toContain("1 golden case broken. Golden set changed.");
+    expect(report.headline).toContain("1 labelled case now fails. The labelled cases changed.");
     const many = reportOf(same, { golden: { ...golden, broken: ["a", "b", "c"], reasons: ["a", "b", "c"] } });
     expect(many.findings.map(({ message, next }) => [message, next[0].slice(1, 4)])).toEqual([
       ["a", ["golden", "repin", "a"]],
@@ -205,7 +205,7 @@ describe("exercised", () => {
     expect(report.findings).toMatchObject([
       { code: "untested", message: expect.stringContaining("line 3 (in north)") },
     ]);
-    expect(report.headline).toContain("1 of 3 changed lines ran, 1 more at import.");
+    expect(report.headline).toContain("1 of 3 changed lines ran, 1 more as the code loaded.");
     expect(report.proof.changedLines).toMatchObject({
       total: 3,
       run: 1,
@@ -315,7 +315,9 @@ describe("exercised", () => {
       reportOf(ran, { lines: [firstCall, otherCall, limit], trace, reached, code: { untraced: ["a.xml"] } }),
     ).toMatchObject({
       verdict: "pass",
-      headline: expect.stringContaining("1 of 1 changed line ran. 2 changed lines and 1 changed file outside."),
+      headline: expect.stringContaining(
+        "1 of 1 changed line ran. 2 changed lines and 1 changed file cannot affect a record.",
+      ),
       outside: [{ file: "a.js", lines: 2, functions: ["south"] }, { file: "a.xml" }],
     });
   });
@@ -409,7 +411,7 @@ describe("gaps", () => {
   test("a dead shop stands in the headline, and does not block a fix to another", () => {
     const report = gaps([dead]);
     expect(report).toMatchObject({ verdict: "pass", gaps: [{ source: "south", kind: "empty", matters: false }] });
-    expect(report.headline).toContain("1 gap (south)");
+    expect(report.headline).toContain("1 source not fully compared (south)");
   });
 
   test.each([

@@ -43,11 +43,11 @@ Intents
   open-range  2 records
 
 Proof
-  complete    2 planned = 2 compared + 0 not compared.
-  staged      Each build ran its own code, at the snapshot's time and in its zone.
-  exercised   No lines of parser code changed.
-  canary      12 planted differences, none lost.
-  confirmed   0 snapshots ran again in fresh processes.
+  every page  2 planned = 2 compared + 0 not compared.
+  right code  Each build ran its own code, at the snapshot's time and in its zone.
+  lines ran   No lines of parser code changed.
+  self-test   12 planted differences, none lost.
+  repeated    0 snapshots ran again in fresh processes.
 
 FAIL  4 of 4 records changed, 2 as intended. 2 side effects. No lines of parser code changed.
   2 changes are covered by no intent. Mend the parser, or accept what is wanted.

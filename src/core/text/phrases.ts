@@ -95,22 +95,29 @@ export function linePlace({ file, line, side }: ReportedLine): string {
   return `${file}:${line}${side === "baseline" ? " (deleted)" : ""}`;
 }
 
+/** `name` is the proof's key in `report.json`, and `label` what a reader sees. */
 export function proofChecks({ proof }: Report) {
-  return (["complete", "staged", "exercised", "canary"] as const).map((name) => ({ name, ...proof[name] }));
+  const labels = [
+    ["complete", "every page"],
+    ["staged", "right code"],
+    ["exercised", "lines ran"],
+    ["canary", "self-test"],
+  ] as const;
+  return labels.map(([name, label]) => ({ name, label, ...proof[name] }));
 }
 
 /** What else a reader should know of how the sweep looked. */
 export function proofNotes({ proof, golden, compare, baseline, whatIf }: Report): [name: string, text: string][] {
   const notes: [string, string | false | null][] = [
-    ["confirmed", `${plural(proof.confirmed, "snapshot")} ran again in fresh processes.`],
+    ["repeated", `${plural(proof.confirmed, "snapshot")} ran again in fresh processes.`],
     ["what if", whatIf !== undefined && describeWhatIf(whatIf)],
     [
-      "golden",
+      "labels",
       golden &&
         `${golden.passed.candidate} of ${plural(golden.total, "case")} pass (baseline: ${golden.passed.baseline}).`,
     ],
-    ...(golden?.notes ?? []).map((note): [string, string] => ["golden", note]),
-    ["loosened", compare.length > 0 && `${compare.join("; ")}.`],
+    ...(golden?.notes ?? []).map((note): [string, string] => ["labels", note]),
+    ["your rules", compare.length > 0 && `${compare.join("; ")}.`],
     ["blind to", proof.canary.blindSpots.length > 0 && `${listSome(proof.canary.blindSpots, 5)}.`],
     ["baseline", baseline.why !== undefined && `${buildName(baseline)} is ${baseline.why}.`],
   ];
@@ -119,8 +126,8 @@ export function proofNotes({ proof, golden, compare, baseline, whatIf }: Report)
 
 function describeWhatIf({ moments, variations }: NonNullable<Report["whatIf"]>): string | false {
   const runs = [
-    moments > 0 && `at ${plural(moments, "other moment")}`,
-    variations > 0 && `on ${plural(variations, "varied page")}`,
+    moments > 0 && `at ${plural(moments, "other date or time", "other dates and times")}`,
+    variations > 0 && `on ${plural(variations, "edited copy of a page", "edited copies of pages")}`,
   ];
   return moments + variations > 0 && `Both builds also ran ${runs.filter(Boolean).join(" and ")}.`;
 }
@@ -133,11 +140,11 @@ export function hasCompared({ proof }: Report): boolean {
 export function describeLines(changedLines: Proof["changedLines"]): string {
   if (!changedLines) return "Changed lines not measured";
   const { total, run, atImport, varied = 0, excused, outside } = changedLines;
-  if (total === 0) return outside > 0 ? "No changed line is in a source's reach" : "No lines of parser code changed";
+  if (total === 0) return outside > 0 ? "No changed line can affect a record" : "No lines of parser code changed";
   const apart = [
-    atImport > 0 && `${atImport} more at import`,
+    atImport > 0 && `${atImport} more as the code loaded`,
     varied > 0 && `${varied} more on made-up pages`,
-    excused.length > 0 && `${excused.length} excused`,
+    excused.length > 0 && `${excused.length} accepted untested`,
   ];
   return [`${formatCount(run)} of ${plural(total, "changed line")} ran`, ...apart].filter(Boolean).join(", ");
 }

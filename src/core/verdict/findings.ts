@@ -168,7 +168,7 @@ function codeFinding(doubt: CodeDoubt, report: ReportBody): Finding {
 
 export function describeDoubt({ code, file, places = [], functions = [], cases = [] }: CodeDoubt): string {
   const within = functions.length > 0 ? ` (in ${listSome(functions)})` : "";
-  const untested = `No compared page reaches this part of the change to ${file}, not even a varied one: ${listSome(places, 5)}${within}.`;
+  const untested = `No compared page reaches this part of the change to ${file}, not even an edited copy of one: ${listSome(places, 5)}${within}.`;
   const shown = describeCases(cases);
   const sentences = {
     untested: `${untested} Capture a page that reaches it, or accept it untested.`,

@@ -21,26 +21,28 @@ function headlineOf(body: ReportBody): string {
   const unmet = intents.filter(({ met }) => !met).length;
   const harmed = counts.distinct.sideEffects;
   const atMoments = body.groups.reduce((sum, { whatIf, changes }) => sum + (whatIf ? changes : 0), 0);
+  const withGaps = [...new Set(gaps.map(({ source }) => source))];
   const sentences = [
     changedRecords(body),
     plural(counts.sideEffects, "side effect") +
       (harmed < counts.sideEffects ? ` on ${plural(harmed, "record")}` : "") +
       (atMoments > 0
-        ? `, ${atMoments < counts.sideEffects ? `${formatCount(atMoments)} of them ` : ""}at other moments`
+        ? `, ${atMoments < counts.sideEffects ? `${formatCount(atMoments)} of them ` : ""}only at other dates or times`
         : ""),
-    body.madeUp?.some(({ edit }) => edit) && "The builds differ on a varied page",
-    unmet > 0 && `${plural(unmet, "intent")} unmet`,
-    golden?.broken.length && `${plural(golden.broken.length, "golden case")} broken`,
-    golden?.notes.length && "Golden set changed",
-    describeLines(proof.changedLines),
+    body.madeUp?.some(({ edit }) => edit) && "The builds differ on an edited copy of a page",
+    unmet > 0 && `${plural(unmet, "intent")} matched too few or too many records`,
+    golden?.broken.length && plural(golden.broken.length, "labelled case now fails", "labelled cases now fail"),
+    golden?.notes.length && "The labelled cases changed",
+    // The next sentence says it all when every changed line is outside.
+    !(proof.changedLines?.total === 0 && proof.changedLines.outside > 0) && describeLines(proof.changedLines),
     describeOutside(body),
-    counts.unstable > 0 && `${plural(counts.unstable, "unstable change")}`,
+    counts.unstable > 0 && `${plural(counts.unstable, "change varies", "changes vary")} from run to run`,
     snapshots.notCompared > 0 &&
       `${formatCount(snapshots.notCompared)} of ${plural(snapshots.planned, "snapshot")} not compared`,
     sources.new.length > 0 && plural(sources.new.length, "new source"),
     sources.removed.length > 0 && `${plural(sources.removed.length, "source")} removed`,
     sources.redesigned.length > 0 && `${plural(sources.redesigned.length, "source")} redesigned`,
-    gaps.length > 0 && `${plural(gaps.length, "gap")} (${listSome([...new Set(gaps.map(({ source }) => source))])})`,
+    withGaps.length > 0 && `${plural(withGaps.length, "source")} not fully compared (${listSome(withGaps)})`,
     limitedBy.length > 0 && `Partial sweep (${limitedBy.join(" ")})`,
   ];
   return `${sentences.filter(Boolean).join(". ")}.`;
@@ -73,5 +75,5 @@ function describeOutside({ proof, outside }: ReportBody): string | undefined {
   const parts = [lines > 0 && plural(lines, "changed line"), files > 0 && plural(files, "changed file")].filter(
     Boolean,
   );
-  return parts.length > 0 ? `${parts.join(" and ")} outside` : undefined;
+  return parts.length > 0 ? `${parts.join(" and ")} cannot affect a record` : undefined;
 }

@@ -85,7 +85,7 @@ describe("a difference at another moment", () => {
       { standing: "sideEffect", now: "2026-08-09T03:00:00.000Z", key: { id: 2 }, after: "expired" },
     ]);
     expect(report).toMatchObject({ verdict: "fail", whatIf: { moments: 2 }, groups: [{ whatIf: true }] });
-    expect(report.headline).toMatch(/^0 of 2 records changed. 1 side effect, at other moments/);
+    expect(report.headline).toMatch(/^0 of 2 records changed. 1 side effect, only at other dates or times/);
     expect(report.findings[0].message).toContain(
       'On 9 August 2026 at noon (Asia/Seoul), the status of record 2 would be "expired", not "active".',
     );
@@ -124,7 +124,7 @@ describe("a difference at another moment", () => {
     expect(titlesOf([live, events("expired", "active")])).toEqual(["status changed"]);
     expect(titlesOf([events("expired", "active"), live])).toEqual([
       "status changed",
-      "status changed at other moments",
+      "status changed at other dates or times",
     ]);
   });
 

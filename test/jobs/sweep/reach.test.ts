@@ -29,7 +29,7 @@ test("what no source can reach is counted and listed, and a dead site does not s
     "sites/b.mjs",
     "sites/a.channels.xml",
   ]);
-  expect(report.headline).toContain("5 changed lines and 1 changed file outside");
+  expect(report.headline).toContain("5 changed lines and 1 changed file cannot affect a record");
   expect(stdout).toContain("sites/a.mjs: 2 lines, in apiKey");
   expect(report.baseline.why).toBe("the merge base of HEAD and main");
 });

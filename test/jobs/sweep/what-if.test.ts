@@ -104,7 +104,7 @@ describe("code that no stored page runs", () => {
     unused: [
       ...Array(2).fill(each("rate: rates.KRW", ratesFile("unused"))),
       "untested",
-      /sites\/unused.json, not even a varied one: JPY: 90/,
+      /sites\/unused.json, not even an edited copy of one: JPY: 90/,
     ],
     params: [
       site(),
@@ -122,7 +122,7 @@ describe("code that no stored page runs", () => {
       site(),
       site("if (globalThis.legacy) return [];\n  return rows;"),
       "untested",
-      /not even a varied one: line 6 \(in parser\)/,
+      /not even an edited copy of one: line 6 \(in parser\)/,
     ],
     typo: [
       site(),

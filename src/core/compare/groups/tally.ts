@@ -109,7 +109,7 @@ export class GroupTally {
   #title(): string {
     const { kind, shape = "value", fields, erratic, loosened, whatIf } = this.likeness;
     const [field = "", other] = fields;
-    const hidden = loosened ? ", which a new compare rule would hide" : whatIf ? " at other moments" : "";
+    const hidden = loosened ? ", which a new compare rule would hide" : whatIf ? " at other dates or times" : "";
     const suffix = erratic ? ", and differs between runs of the candidate" : hidden;
     if (kind !== "changed") return kindTitles[kind] + suffix;
     const [manner] = this.#manners.size === 1 ? this.#manners : [];

@@ -13,7 +13,7 @@ export function Gaps({ report, source }: { report: Report; source: string }) {
   return (
     <>
       {gaps.length > 0 && (
-        <Section title="Gaps" id="gaps" note="Where the sweep could not compare">
+        <Section title="Not fully compared" id="gaps" note="Sources with a gap in the evidence">
           <Some of={gaps}>
             {(gap) => (
               <li key={gap.source + gap.detail} class="row">
@@ -65,12 +65,12 @@ export function ProofSection({ report }: { report: Report }) {
   return (
     <Section title="Proof" id="proof" note="The sweep's evidence that it really looked">
       <dl class="card padded facts proof">
-        {proofChecks(report).map(({ name, ok, detail }) => (
+        {proofChecks(report).map(({ name, label, ok, detail }) => (
           <Fact
             key={name}
             name={
               <>
-                <Icon tone={ok ? "good" : "bad"} label={ok ? "Holds" : "Failed"} /> {name}
+                <Icon tone={ok ? "good" : "bad"} label={ok ? "Holds" : "Failed"} /> {label}
               </>
             }
             text={detail}

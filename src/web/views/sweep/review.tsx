@@ -152,7 +152,7 @@ function Outline({ report, groups, filter }: { report: Report; groups: Group[]; 
       {madeUp.length > 0 && <a href="#what-if">What if</a>}
       {intents.length > 0 && <a href="#intents">Intents</a>}
       {hasCode(report) && <a href="#code">Changed code</a>}
-      {gaps.length > 0 && <a href="#gaps">Gaps</a>}
+      {gaps.length > 0 && <a href="#gaps">Not fully compared</a>}
       <a href="#proof">Proof</a>
       <p class="keys soft">
         <span>
