@@ -35,7 +35,7 @@ services:
     environment:
       <<: *environment
       SWEEPGATE_REPO: ${SWEEPGATE_REPO:?Set it in .env to the repository that holds your sweepgate.yaml}
-      # Docker's default profile does not let Chromium make its own sandbox. docs/deployment.md says what that means.
+      # Docker's default profile does not let Chromium make its own sandbox. docs/how-to/server.md says what that means.
       SWEEPGATE_NO_SANDBOX: "1"
     # For this machine only. Put a proxy with TLS in front of it.
     ports: ["127.0.0.1:7340:7340"]

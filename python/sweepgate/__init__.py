@@ -3,7 +3,7 @@
     parser:
       command: python3 -m sweepgate adapter.py
 
-It speaks the protocol of docs/other-languages.md, and pins the clock, the zone, randomness and the network.
+It speaks the protocol of docs/reference/protocol.md, and pins the clock, the zone, randomness and the network.
 It has no dependencies, so that any environment can run it. Start reading at __main__.py.
 """
 

@@ -5,7 +5,7 @@ import type { HiddenTypes } from "../core/model/outcome.ts";
 import type { Instant } from "../core/model/time.ts";
 
 // The JSON Lines that we speak with a parser's process, be it our own child or a `parser.command`.
-// docs/other-languages.md describes them. Bodies in them are in base64.
+// docs/reference/protocol.md describes them. Bodies in them are in base64.
 
 export const limits = { depth: 200, records: 1_000_000, values: 5_000_000, megabytes: 64 };
 

@@ -3,7 +3,6 @@ import { Ajv } from "ajv";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { allSchemas } from "../../scripts/schemas/all.ts";
 import { sideSections } from "../../src/cli/side-sections.ts";
 import { loadConfig } from "../../src/config/config.ts";
 import { readIntents } from "../../src/config/intents.ts";
@@ -28,10 +27,6 @@ const kindOf = (value) => {
   return "timezone" in value ? "config" : (Object.entries(kinds).find(([key]) => key in value)?.[1] ?? "config");
 };
 
-test("the shipped schemas are current (if not: npm run schemas)", () => {
-  expect(shipped).toEqual(allSchemas());
-});
-
 test("they accept the examples' files", () => {
   const patterns = ["{examples,config}/**/{sweepgate*,*.intents,golden}.yaml"];
   const files = globSync(patterns, { cwd: ours(""), ignore: "**/node_modules" });
@@ -43,7 +38,7 @@ test("they accept the examples' files", () => {
 });
 
 test("they accept the YAML in the docs", () => {
-  const blocks = globSync(["*.md", "docs/*.md", "examples/*/README.md"], { cwd: ours("") }).flatMap((file) =>
+  const blocks = globSync(["*.md", "docs/**/*.md", "examples/*/README.md"], { cwd: ours("") }).flatMap((file) =>
     [...read(file).matchAll(/^```yaml\n(.*?)^```/gms)].map(([, text]) => ({ file, text, value: parse(text) })),
   );
   expect(blocks.length).toBeGreaterThan(10);

@@ -38,10 +38,10 @@ test("a backup that is taken while the daemon captures is a whole store, without
   expect((await home.sweepgate(["snapshots", "show", JSON.parse(first).id, "--body"])).stdout).toBe(page(0));
 });
 
-test("the deployment page's config passes doctor, which sends its test to Slack", async () => {
+test("the server page's config passes doctor, which sends its test to Slack", async () => {
   const [redis, slack, repo, home] = [await startRedis(), await slackStandIn(), new Folder(), new Folder()];
   repo.commit("First", {
-    "sweepgate.yaml": /```yaml\n(.*?)```/s.exec(shipped("docs/deployment.md"))[1],
+    "sweepgate.yaml": /```yaml\n(.*?)```/s.exec(shipped("docs/how-to/server.md"))[1],
     "sweepgate.adapter.mjs": "export default () => () => [];",
   });
   const env = {

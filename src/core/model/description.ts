@@ -1,6 +1,6 @@
 import type { Position } from "./coverage.ts";
 
-// What a `parser.command` says about a file in its own language. docs/other-languages.md describes each field.
+// What a `parser.command` says about a file in its own language. docs/reference/protocol.md describes each field.
 
 /** A node of a syntax tree, without comments, types or layout. */
 export interface DescribedNode {

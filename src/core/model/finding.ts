@@ -1,4 +1,4 @@
-/** Each code with the verdict that it leads to. Users' scripts depend on them, and docs/verdicts.md explains each. */
+/** Each code with the verdict that it leads to. Users' scripts depend on them, and docs/how-to/stops.md explains each. */
 export const verdictOfFinding = {
   noSnapshots: "inconclusive",
   noneAffected: "inconclusive",

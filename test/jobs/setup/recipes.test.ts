@@ -118,7 +118,7 @@ test("Python with Beautiful Soup that reads today's date", async () => {
   scraper.env.PATH = pathWithSoup();
   scraper.edit("pages/events.html", 'data-id="1043"', 'data-id="9007199254740993"');
   scraper.edit("shop/events.py", 'int(item["data-id"])', 'int(float(item["data-id"]))').commit("Scrape events");
-  await scraper.adopt("Python");
+  await scraper.adopt("Plain Python");
 
   const { outcome } = await scraper.report("try", "north-shop");
   expect(outcome.records[1]).toMatchObject({ id: 1042, ends: "2026-08-05", open: false });

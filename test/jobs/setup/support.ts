@@ -51,10 +51,11 @@ export class Scraper extends Folder {
     return execa("npm", ["install", "--no-audit", "--no-fund"], { cwd: this.path, env: offline });
   }
 
-  /** Does what the guide says: `init`, then the files of one recipe, exactly as they are printed. */
+  /** Does what the manual says: `init`, then the files of one recipe, exactly as they are printed. */
   async adopt(recipe) {
     await this.run("init");
-    const section = readFileSync(ours("docs/guide.md"), "utf8").split(`\n### ${recipe}\n`)[1].split("\n##")[0];
+    const pages = ["connect", "python"].map((name) => readFileSync(ours(`docs/how-to/${name}.md`), "utf8"));
+    const section = pages.join("\n## ").split(`## ${recipe}\n`)[1].split("\n##")[0];
     for (const [, text, name] of section.matchAll(/```\w+\n((?:#|\/\/) (sweepgate\.\S+)\n.*?)```/gs)) {
       this.write({ [name]: text });
     }
