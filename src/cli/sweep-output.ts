@@ -3,6 +3,7 @@ import { join } from "node:path";
 import picocolors from "picocolors";
 import { displayName } from "../config/yaml-file.ts";
 import type { Progress } from "../core/model/sweep.ts";
+import { stepNames } from "../core/text/phrases.ts";
 import { seatedReport, seatedText } from "../core/text/seat.ts";
 import { visible } from "../core/text/words.ts";
 import { exitCodes } from "../core/verdict/verdict.ts";
@@ -13,16 +14,6 @@ import { renderMarkdown } from "../report/markdown.ts";
 import { renderTerminal } from "../report/terminal.ts";
 import { printJson, progressBar } from "./output.ts";
 import type { Seat } from "./seat.ts";
-
-const steps: Record<Progress["step"], string> = {
-  plan: "Planning",
-  build: "Preparing the builds",
-  run: "Parsing",
-  compare: "Comparing",
-  confirm: "Confirming",
-  whatIf: "Trying other moments and pages",
-  prove: "Proving",
-};
 
 /** Colour only for a person at a terminal. picocolors alone would also colour a pipe whenever CI is set. */
 export const colors = picocolors.createColors(picocolors.isColorSupported && process.stdout.isTTY === true);
@@ -67,7 +58,7 @@ export async function writeReportFiles(seat: Seat, reading: SweepReading, folder
 export async function withSweepProgress<T>(work: (onProgress: (progress: Progress) => void) => Promise<T>): Promise<T> {
   const bar = progressBar();
   try {
-    return await work(({ step, done, total }) => bar.update(steps[step], done, total));
+    return await work(({ step, done, total }) => bar.update(stepNames[step], done, total));
   } finally {
     bar.stop();
   }

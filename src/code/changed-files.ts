@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { join, posix, relative, sep } from "node:path";
 import type { Build } from "../core/model/build.ts";
+import { ownEntry } from "../core/model/collections.ts";
 
 /** A side is undefined where the file does not exist. */
 export interface ChangedFile {
@@ -22,7 +23,7 @@ export function changedFiles(baseline: Build, candidate: Build): ChangedFile[] {
 }
 
 function hashOf({ files }: Build, path: string): string | undefined {
-  return Object.hasOwn(files, path) ? files[path] : undefined;
+  return ownEntry(files, path);
 }
 
 /** Two builds with their roots in different places see different things beside them, as `dir:v1` and `dir:v2` do. */

@@ -1,10 +1,10 @@
 import { entryOf, groupBy } from "../core/model/collections.ts";
 import type { Position } from "../core/model/coverage.ts";
 import type { DescribedNode, DescribedPiece, DescribedUse } from "../core/model/description.ts";
+import type { LineIndex } from "../core/model/line-index.ts";
 import type { Outline, Piece, ValueUse } from "../core/proof/outline.ts";
 import { anyKey } from "../core/proof/outline.ts";
 import type { NamedFunction } from "./functions.ts";
-import type { LineIndex } from "./line-index.ts";
 import type { Code, Numbering } from "./tree.ts";
 
 // What a command says about a file in its own language, in the forms that JavaScript's files take.

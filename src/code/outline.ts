@@ -1,6 +1,6 @@
+import { LineIndex } from "../core/model/line-index.ts";
 import type { Outline, Piece, ValueName } from "../core/proof/outline.ts";
 import { anyKey } from "../core/proof/outline.ts";
-import { LineIndex } from "./line-index.ts";
 import type { Syntax } from "./syntax.ts";
 import {
   child,

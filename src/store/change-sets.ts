@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { mkdir, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { changeBatches } from "./changes.ts";
+import { changesAsJsonLines } from "./changes.ts";
 import { findRelease } from "./decisions.ts";
 import { finishDelivery, owedDeliveries } from "./deliveries.ts";
 import type { Store } from "./store.ts";
@@ -21,7 +21,7 @@ export async function writeOwedChangeSets(store: Store): Promise<void> {
     const draft = join(store.folder, prefix + crypto.randomUUID());
     try {
       await mkdir(dirname(path), { recursive: true });
-      await writeFile(draft, linesOf(store, sweep), { flush: true });
+      await writeFile(draft, changesAsJsonLines(store, sweep, { standing: "intended" }), { flush: true });
       // Another process that has finished first has deleted this draft.
       await rename(draft, path).catch((error) => existsSync(path) || Promise.reject(error));
     } finally {
@@ -31,11 +31,5 @@ export async function writeOwedChangeSets(store: Store): Promise<void> {
       rmSync(join(store.folder, name), { force: true });
     }
     finishDelivery(store, "changeSet", release);
-  }
-}
-
-function* linesOf(store: Store, sweep: string): Generator<string> {
-  for (const batch of changeBatches(store, sweep, { standing: "intended" })) {
-    yield batch.map(({ line }) => `${line}\n`).join("");
   }
 }

@@ -113,3 +113,8 @@ function changesOf(
     skip,
   );
 }
+
+/** The same as JSON Lines, in pieces. */
+export function* changesAsJsonLines(store: Store, sweep: string, filter: ChangeFilter): Generator<string> {
+  for (const batch of changeBatches(store, sweep, filter)) yield batch.map(({ line }) => `${line}\n`).join("");
+}

@@ -58,6 +58,7 @@ export async function packageIndex() {
       NO_PROXY: "127.0.0.1",
       PIP_DISABLE_PIP_VERSION_CHECK: "1",
       UV_PYTHON: python,
+      PIPENV_DEFAULT_PYTHON_VERSION: python,
       UV_NO_CACHE: "1",
       PDM_CHECK_UPDATE: "false",
       VIRTUALENV_NO_PERIODIC_UPDATE: "1",

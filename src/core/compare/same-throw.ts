@@ -1,3 +1,4 @@
+import { ownEntry } from "../model/collections.ts";
 import type { CodeChanges, Hunk } from "../model/coverage.ts";
 import type { Outcome } from "../model/outcome.ts";
 
@@ -5,7 +6,7 @@ import type { Outcome } from "../model/outcome.ts";
 export function isSameThrow(before: Outcome, after: Outcome, hunks: CodeChanges["hunks"] = {}): boolean {
   const [old, fresh] = [throwOf(before), throwOf(after)];
   if (!old || !fresh || old.type !== fresh.type || old.file !== fresh.file) return false;
-  return lineAfter(old.line, Object.hasOwn(hunks, old.file) ? (hunks[old.file] ?? []) : []) === fresh.line;
+  return lineAfter(old.line, ownEntry(hunks, old.file) ?? []) === fresh.line;
 }
 
 function throwOf(outcome: Outcome) {

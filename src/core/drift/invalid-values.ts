@@ -1,7 +1,7 @@
+import { ownEntry } from "../model/collections.ts";
 import type { Json } from "../model/json.ts";
 import { formatCount, plural } from "../text/words.ts";
 import type { FieldCheck, FieldEvidence, FieldFinding, FieldReading } from "./field.ts";
-import { own } from "./profile.ts";
 import { percent } from "./statistics.ts";
 import { type Flaw, flawOf, flaws, typeOf } from "./values.ts";
 
@@ -28,10 +28,10 @@ export const changedType: FieldCheck = (evidence) => {
   const { now, usual, monthAgo } = evidence;
   const known = new Set([...usual, ...monthAgo].flatMap(({ types }) => Object.keys(types)));
   const fresh = Object.keys(now.types).find(
-    (type) => !known.has(type) && hasSpread(own(now.types, type) ?? 0, now.filled, 0),
+    (type) => !known.has(type) && hasSpread(ownEntry(now.types, type) ?? 0, now.filled, 0),
   );
   if (fresh === undefined || known.size === 0) return undefined;
-  const what = `was ${[...known].join(" or ")}, and is ${fresh} in ${countOf(own(now.types, fresh) ?? 0, now)}`;
+  const what = `was ${[...known].join(" or ")}, and is ${fresh} in ${countOf(ownEntry(now.types, fresh) ?? 0, now)}`;
   return finding(evidence, what, undefined, (value) => typeOf(value) === fresh);
 };
 

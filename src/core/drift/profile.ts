@@ -56,11 +56,6 @@ export function profileOf(
   };
 }
 
-/** Scraped fields may be called `constructor`, so only own entries count. */
-export function own<T>(entries: Record<string, T> | undefined, name: string): T | undefined {
-  return entries && Object.hasOwn(entries, name) ? entries[name] : undefined;
-}
-
 function columnsOf(items: readonly Item[]): Map<string, Json[]> {
   const columns = new Map<string, Json[]>();
   for (const { values } of items) for (const [field, value] of values) entryOf(columns, field, () => []).push(value);

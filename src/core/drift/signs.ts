@@ -1,5 +1,5 @@
 import { fieldCovers } from "../model/change.ts";
-import { entryOf, groupBy } from "../model/collections.ts";
+import { entryOf, groupBy, ownEntry } from "../model/collections.ts";
 import { equal, type Json } from "../model/json.ts";
 import { clip, formatCount, plural } from "../text/words.ts";
 import type { DriftSign } from "./drift.ts";
@@ -7,7 +7,7 @@ import { emptiedField } from "./emptied.ts";
 import type { FieldCheck, FieldEvidence, FieldReading } from "./field.ts";
 import { changedType, flawedValues, hasSpread } from "./invalid-values.ts";
 import { examplesOf, type Item, keyFor, type Listing, repeatedItems, type SameItem, sameItems } from "./items.ts";
-import { own, type Profile } from "./profile.ts";
+import type { Profile } from "./profile.ts";
 import { collapsedValues, cutTexts, movedDates, scaledNumbers, shiftedLevel, slippedValues } from "./shifts.ts";
 import { flippedStates, shiftedShares } from "./states.ts";
 import { median } from "./statistics.ts";
@@ -153,5 +153,5 @@ function hasRecords({ records }: Profile): boolean {
 }
 
 function readingOf({ fields, records }: Profile, field: string): FieldReading {
-  return { filled: 0, distinct: 0, types: {}, ...own(fields, field), records };
+  return { filled: 0, distinct: 0, types: {}, ...ownEntry(fields, field), records };
 }

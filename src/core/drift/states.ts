@@ -1,9 +1,8 @@
-import { groupBy } from "../model/collections.ts";
+import { groupBy, ownEntry } from "../model/collections.ts";
 import { dayMs } from "../snapshots/retention.ts";
 import { formatCount, plural } from "../text/words.ts";
 import type { FieldCheck, FieldEvidence, FieldFinding, FieldReading } from "./field.ts";
 import type { Item, SameItem } from "./items.ts";
-import { own } from "./profile.ts";
 import { isClearlyMost, median, percent } from "./statistics.ts";
 import { comesAndGoes, instantOf, stateOf } from "./values.ts";
 
@@ -52,13 +51,13 @@ export const shiftedShares: FieldCheck = (evidence) => {
   const wasRare = isDated(now) ? 0.02 : 0.5;
   for (const [state, count] of Object.entries(now.states ?? {})) {
     const isEverywhere = count >= leastUnfollowed && count >= 0.95 * now.filled;
-    if (isEverywhere && usual.every((reading) => (own(reading.states, state) ?? 0) <= reading.filled * wasRare)) {
+    if (isEverywhere && usual.every((reading) => (ownEntry(reading.states, state) ?? 0) <= reading.filled * wasRare)) {
       const shown = items.filter((item) => stateIn(item, field) === state);
       return finding("valuesShifted", state, evidence, shown);
     }
   }
   const expected = (state: string, { states, filled }: FieldReading) =>
-    ((own(states, state) ?? 0) / filled) * now.filled;
+    ((ownEntry(states, state) ?? 0) / filled) * now.filled;
   const gone = Object.keys(usual.at(-1)?.states ?? {}).find(
     (state) => shareOf(now, state) === 0 && usual.every((reading) => expected(state, reading) >= leastUnfollowed),
   );
@@ -99,7 +98,7 @@ function stateIn({ values }: Item, field: string): string {
 }
 
 function shareOf({ states, filled, records }: FieldReading, state: string): number {
-  return (state === empty ? records - filled : (own(states, state) ?? 0)) / records;
+  return (state === empty ? records - filled : (ownEntry(states, state) ?? 0)) / records;
 }
 
 function finding(

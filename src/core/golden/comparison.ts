@@ -1,3 +1,4 @@
+import { ownEntry } from "../model/collections.ts";
 import type { GoldenComparison } from "../model/report.ts";
 import { listSome } from "../text/words.ts";
 import type { LifeEvent } from "../verdict/lives.ts";
@@ -99,7 +100,7 @@ function changeNote(old: ScoredCase, now: ScoredCase): string {
 export function withoutSetAside(golden: GoldenComparison, events: Record<string, LifeEvent>): GoldenComparison {
   const isSetAside = (id: string) => {
     const { source = "", now = 0 } = golden.cases[id] ?? {};
-    const event = Object.hasOwn(events, source) ? events[source] : undefined;
+    const event = ownEntry(events, source);
     return event !== undefined && (event.kind === "removed" || now < (event.since ?? Number.POSITIVE_INFINITY));
   };
   const setAside = golden.broken.filter(isSetAside);

@@ -1,4 +1,4 @@
-import { union } from "../model/collections.ts";
+import { ownEntry, union } from "../model/collections.ts";
 import { UserError } from "../model/errors.ts";
 import { idOf } from "../model/hash.ts";
 import type { Plan } from "../model/plan.ts";
@@ -81,7 +81,7 @@ export function approvalOf(
 
 /** A source's stored pages outlast the change that removes or redesigns it, so its approval says which to set aside. */
 function setsAside({ source }: Sort, plan: Plan, events: Record<string, LifeEvent>): Instant | undefined {
-  const event = source !== undefined && Object.hasOwn(events, source) ? events[source] : undefined;
+  const event = source !== undefined ? ownEntry(events, source) : undefined;
   if (event?.kind === "redesigned") return event.since;
   const planned = plan.sources.find((each) => each.source === source);
   return event && planned?.lastStoredAt !== undefined ? planned.lastStoredAt + 1 : undefined;

@@ -2,7 +2,7 @@ import type { Difference } from "../compare/compare.ts";
 import { Distinct } from "../compare/distinct.ts";
 import type { Occurrence } from "../model/change.ts";
 import { isAboutRecord, showValue } from "../model/change.ts";
-import { entryOf, groupBy } from "../model/collections.ts";
+import { entryOf, groupBy, ownEntry } from "../model/collections.ts";
 import { equal } from "../model/json.ts";
 import type { Plan } from "../model/plan.ts";
 import type { IntentResult } from "../model/report.ts";
@@ -42,7 +42,7 @@ export class Ledger {
   readonly #captures = new Map<string, CaptureSize>();
 
   constructor({ intents, approvals, spent, code, limits }: LedgerTerms) {
-    const limitsOf = (id: string) => (Object.hasOwn(limits, id) ? limits[id] : undefined);
+    const limitsOf = (id: string) => ownEntry(limits, id);
     this.#accounts = intents.map((intent) => ({
       intent,
       spent: spent.includes(intent.id),

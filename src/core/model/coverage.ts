@@ -1,4 +1,4 @@
-import { union } from "./collections.ts";
+import { ownEntry, union } from "./collections.ts";
 import type { Side } from "./side.ts";
 
 /** A place in a source file. Lines count from 1, columns from 0 in UTF-16 units. */
@@ -72,7 +72,7 @@ export function comparePositions(a: Position, b: Position): number {
 /** Merges in place. Most pages run nothing new, so that is the rare case. */
 export function addHits(all: Hits, hits: Hits): void {
   for (const [file, points] of Object.entries(hits)) {
-    const known = Object.hasOwn(all, file) ? all[file] : undefined;
+    const known = ownEntry(all, file);
     if (known && points.every((point) => known.includes(point))) continue;
     Object.assign(all, mergeHits({ [file]: known ?? [] }, { [file]: points }));
   }

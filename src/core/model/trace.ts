@@ -1,5 +1,5 @@
 import { isScript } from "./build.ts";
-import { union } from "./collections.ts";
+import { ownEntry, union } from "./collections.ts";
 import type { Hits, Point } from "./coverage.ts";
 import { mergeHits } from "./coverage.ts";
 
@@ -96,7 +96,7 @@ export function isMeasurable({ measures }: Trace, file: string): boolean {
 export const everyPage = "";
 
 export function usesOf({ uses }: Pick<Trace, "uses">, file: string): string[] {
-  return Object.hasOwn(uses, file) ? (uses[file] ?? []) : [];
+  return ownEntry(uses, file) ?? [];
 }
 
 /** All that pages depend on, given the files that they ran or opened. */

@@ -93,7 +93,7 @@ export function reachedBy({ code, reach }: MeasuredChange, source: string): Omit
   return { lines: [...code.lines.keys()], files, unsure: true };
 }
 
-export const allPackages = "node_modules/";
+const allPackages = "node_modules/";
 
 /** Short hashes that are equal while a part of the change is. They do not follow lines that only move. */
 export function stampsIn(code: CodeChanges, part: Pick<Reached, "lines" | "files">): string[] {

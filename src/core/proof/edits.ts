@@ -2,6 +2,7 @@ import { matchInOrder } from "../compare/in-order.ts";
 import { entryOf, groupBy } from "../model/collections.ts";
 import type { Hits, Point, Position } from "../model/coverage.ts";
 import { comparePositions } from "../model/coverage.ts";
+import { LineIndex } from "../model/line-index.ts";
 import type { Pair } from "../model/side.ts";
 import { sides } from "../model/side.ts";
 import type { BuildCode } from "./modules.ts";
@@ -82,10 +83,10 @@ export function sourcesBeyond(
 }
 
 /** What each piece says for itself. The members of an object, which follow it, speak for themselves. */
-function contentsOf(pieces: readonly Piece[], text: string): string[] {
-  const lines = text.replace(/^\ufeff/, "").split(/(?<=\n|\r(?!\n)|[\u2028\u2029])/);
-  const between = ([fromLine, from]: Position, [toLine, to]: Position) =>
-    (lines.slice(fromLine - 1, toLine - 1).join("") + (lines[toLine - 1] ?? "").slice(0, to)).slice(from);
+function contentsOf(pieces: readonly Piece[], content: string): string[] {
+  const text = content.replace(/^\ufeff/, "");
+  const lines = new LineIndex(text);
+  const between = (from: Position, to: Position) => text.slice(lines.offsetOf(from), lines.offsetOf(to));
   const placed = pieces.filter(({ start, end }) => comparePositions(start, end) < 0);
   const members = new Map<Piece, Piece[]>();
   const open: Piece[] = [];

@@ -1,4 +1,5 @@
 import type { Unexercised } from "../intents/intent.ts";
+import { ownEntry } from "../model/collections.ts";
 import type { Plan } from "../model/plan.ts";
 import { globMatches } from "../text/pattern.ts";
 import type { SideHits, TracedLine } from "./changed-code.ts";
@@ -71,7 +72,7 @@ function standingOf(
 }
 
 function eventOf(source: string, { evidence: { rulings } }: Measured) {
-  return Object.hasOwn(rulings.events, source) ? rulings.events[source] : undefined;
+  return ownEntry(rulings.events, source);
 }
 
 function excuseFor(line: TracedLine, sources: string[], measured: Measured): string | undefined {

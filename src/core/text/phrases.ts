@@ -10,9 +10,20 @@ import type {
   ReportedBuild,
   ReportedLine,
 } from "../model/report.ts";
+import type { Progress } from "../model/sweep.ts";
 import { formatCount, listSome, plural, shortId } from "./words.ts";
 
 /** The wording that all renderings of a report share. It is plain text, which each rendering escapes for itself. */
+
+export const stepNames: Record<Progress["step"], string> = {
+  plan: "Planning",
+  build: "Preparing the builds",
+  run: "Parsing",
+  compare: "Comparing",
+  confirm: "Repeating a sample",
+  whatIf: "Trying other dates and pages",
+  prove: "Proving",
+};
 
 export function buildName({ spec, id, commit }: ReportedBuild): string {
   if (spec.startsWith("npm:")) return spec;

@@ -1,4 +1,4 @@
-import { groupBy } from "../model/collections.ts";
+import { groupBy, ownEntry } from "../model/collections.ts";
 import type { Hunk, Point, Position } from "../model/coverage.ts";
 import { comparePositions, holds } from "../model/coverage.ts";
 import type { Side } from "../model/side.ts";
@@ -69,7 +69,7 @@ export function goalsOf(
 }
 
 function hunksOf(file: string, { evidence: { code } }: Measured): Hunk[] {
-  return Object.hasOwn(code.hunks, file) ? (code.hunks[file] ?? []) : [];
+  return ownEntry(code.hunks, file) ?? [];
 }
 
 /** The lines of a side that a hunk covers. */

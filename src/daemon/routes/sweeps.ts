@@ -8,7 +8,8 @@ import { reported } from "../../core/verdict/report-of.ts";
 import type { Context } from "../../jobs/context.ts";
 import { stateOfSweep } from "../../jobs/review/seen.ts";
 import { finishedSweep } from "../../jobs/sweep/finished.ts";
-import { changeFiles, changesAsJsonLines } from "../../jobs/sweep/report-files.ts";
+import { changeFiles } from "../../jobs/sweep/report-files.ts";
+import { changesAsJsonLines } from "../../store/changes.ts";
 import { listPromotions } from "../../store/decisions.ts";
 import { lastStepOf, listJobs } from "../../store/jobs.ts";
 import { endOrphanedSweeps, findSweep, listSweeps } from "../../store/sweeps.ts";
@@ -109,7 +110,7 @@ export function sweepRoutes(context: Context, progressOf: (sweep: string) => Pro
         const filter = { source: query.source || undefined, groups: query.field || query.kind ? groups : undefined };
         return reply
           .type("application/jsonl; charset=utf-8")
-          .send(Readable.from(changesAsJsonLines(context, id, standing, filter)));
+          .send(Readable.from(changesAsJsonLines(context.store, id, { ...filter, standing })));
       });
     }
   };

@@ -1,5 +1,5 @@
 import { sourceOf } from "../../config/config.ts";
-import { own } from "../../core/drift/profile.ts";
+import { ownEntry } from "../../core/model/collections.ts";
 import { StaleError } from "../../core/model/errors.ts";
 import { type Snapshot, storedUrl } from "../../core/model/snapshot.ts";
 import { formatInstant } from "../../core/model/time.ts";
@@ -77,7 +77,7 @@ function pointsOf({ store }: Context, field: string, readings: StoredReading[]):
   return readings.flatMap(({ capture, at, drifted }) => {
     const profile = lastProfile(store, capture);
     if (!profile) return [];
-    const { filled = 0, distinct = 0, median, states } = own(profile.fields, field) ?? {};
+    const { filled = 0, distinct = 0, median, states } = ownEntry(profile.fields, field) ?? {};
     return { at: formatInstant(at), drifted, records: profile.records, filled, distinct, median, states };
   });
 }

@@ -13,7 +13,7 @@ import type { Context } from "../context.ts";
 import { buildFiles } from "../parsing/builds.ts";
 import { withdrawals } from "../release/undone.ts";
 
-export function intentsFilesOf(build: Build): string[] {
+function intentsFilesOf(build: Build): string[] {
   return Object.keys(build.files)
     .filter((file) => isIntentsFile(file) && !file.startsWith("../"))
     .sort();

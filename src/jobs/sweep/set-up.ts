@@ -7,6 +7,7 @@ import { readLeniently, readSetUp } from "../../config/set-up.ts";
 import type { YamlFile } from "../../config/yaml-file.ts";
 import { openYaml } from "../../config/yaml-file.ts";
 import type { Build, BuildRef, ParserSettings } from "../../core/model/build.ts";
+import { ownEntry } from "../../core/model/collections.ts";
 import { withoutSecrets } from "../../core/model/environment.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Pair } from "../../core/model/side.ts";
@@ -33,9 +34,7 @@ export interface BuildSetUp {
 export async function setUpsOf(context: Context, builds: Pair<BuildRef>): Promise<Pair<BuildSetUp>> {
   const files = await onBothSides((side) => buildFiles(context, builds[side]));
   const name = nameInBuild(context, context.config.file);
-  const [before, after] = sides.map((side) =>
-    name !== undefined && Object.hasOwn(files[side].files, name) ? files[side].files[name] : undefined,
-  );
+  const [before, after] = sides.map((side) => (name !== undefined ? ownEntry(files[side].files, name) : undefined));
   // An edit that is not committed yet is meant for this sweep, unless the change is itself about the config.
   const isOverridden =
     name !== undefined &&

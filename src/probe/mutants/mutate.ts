@@ -2,6 +2,7 @@ import { lstatSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Instrumenter } from "@stryker-mutator/instrumenter";
 import { messageOf } from "../../core/model/errors.ts";
+import { LineIndex } from "../../core/model/line-index.ts";
 import type { Mutant } from "../rules/mutants.ts";
 import { switchFor, wired } from "./switches.ts";
 
@@ -43,8 +44,8 @@ export async function listMutants(
     });
     if (!instrumented) continue;
 
-    const lineStarts = [0, ...[...text.matchAll(/\r\n?|[\n\u2028\u2029]/g)].map((end) => end.index + end[0].length)];
-    const offsetOf = ({ line, column }: { line: number; column: number }) => (lineStarts[line] ?? 0) + column;
+    const lines = new LineIndex(text);
+    const offsetOf = ({ line, column }: { line: number; column: number }) => lines.offsetOf([line + 1, column]);
     const ids = new Map<string, string>();
     for (const { id, location, mutatorName: mutator, replacement, statusReason } of instrumented.mutants) {
       const line = location.start.line + 1;

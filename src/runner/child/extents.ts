@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import type { Node } from "oxc-parser";
-import type { Point, Position } from "../../core/model/coverage.ts";
+import type { Point } from "../../core/model/coverage.ts";
+import { LineIndex } from "../../core/model/line-index.ts";
 import { tablesIn } from "./tables.ts";
 
 const require = createRequire(import.meta.url);
@@ -17,14 +18,10 @@ export function keyOf({ start, end }: Extent): string {
  */
 export function extentsIn(path: string, source: string, sourceType?: "commonjs") {
   const { parseSync, Visitor } = require("oxc-parser") as typeof import("oxc-parser");
-  const lineStarts = [0, ...[...source.matchAll(/\r\n?|[\n\u2028\u2029]/g)].map((end) => end.index + end[0].length)];
-  const positionAt = (offset: number): Position => {
-    const line = lineStarts.findLastIndex((start) => start <= offset);
-    return [line + 1, offset - (lineStarts[line] ?? 0)];
-  };
+  const lines = new LineIndex(source);
   const extentOf = ({ start, end }: Pick<Node, "start" | "end">): Extent => ({
-    start: positionAt(start),
-    end: positionAt(end),
+    start: lines.positionOf(start),
+    end: lines.positionOf(end),
   });
   const functions = new Map<string, Extent>();
   const consequents = new Map<string, Extent>();

@@ -1,4 +1,5 @@
 import type { Debugger, Session } from "node:inspector";
+import { LineIndex } from "../../core/model/line-index.ts";
 import type { Instant } from "../../core/model/time.ts";
 import { isInPackage } from "../../system/paths.ts";
 import type { KeptReading } from "../protocol.ts";
@@ -71,9 +72,10 @@ function watchUsers(
   { users }: Flow,
   reading: KeptReading,
 ): boolean {
+  const lines = new LineIndex(source);
   const locate = (offset: number) => {
-    const lines = source.slice(0, offset).split(/\r\n?|[\n\u2028\u2029]/);
-    return { scriptId, lineNumber: lines.length - 1, columnNumber: lines.at(-1)?.length };
+    const [line, columnNumber] = lines.positionOf(offset);
+    return { scriptId, lineNumber: line - 1, columnNumber };
   };
   if (users.length > mostBreakpoints) return false;
   return users.every(({ start, end }) => {

@@ -1,20 +1,10 @@
-import type { Progress } from "../../core/model/sweep.ts";
 import { nameOfBuild } from "../../core/review/names.ts";
 import type { SweepView } from "../../core/review/views.ts";
+import { stepNames } from "../../core/text/phrases.ts";
 import { formatCount, visible } from "../../core/text/words.ts";
 import { Badge, toneOf } from "./marks.tsx";
 import { Empty, Some } from "./states.tsx";
 import { Brief, Command, Time } from "./text.tsx";
-
-const steps: Record<Progress["step"], string> = {
-  plan: "Planning",
-  build: "Building",
-  run: "Parsing",
-  compare: "Comparing",
-  confirm: "Confirming",
-  whatIf: "Trying other moments and pages",
-  prove: "Proving",
-};
 
 export function isUnfinished({ state }: SweepView): boolean {
   return state === "queued" || state === "running";
@@ -27,7 +17,7 @@ export function sweepsPollMs({ sweeps }: { sweeps: SweepView[] }): number {
 export function progressWords({ state, progress }: SweepView): string {
   if (!progress) return state === "queued" ? "Waiting for its turn…" : "Under way…";
   const { step, done, total } = progress;
-  return total > 0 ? `${steps[step]}: ${formatCount(done)} of ${formatCount(total)}` : `${steps[step]}…`;
+  return total > 0 ? `${stepNames[step]}: ${formatCount(done)} of ${formatCount(total)}` : `${stepNames[step]}…`;
 }
 
 export function buildsOf({ baseline, candidate, name, id }: SweepView): string {

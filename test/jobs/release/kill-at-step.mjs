@@ -2,15 +2,15 @@
 // each commit, and just before each file takes its name.
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
-import { DatabaseSync } from "@photostructure/sqlite";
+import { Database } from "../../../build/store/database.js";
 
 let steps = 0;
 function step() {
   if (++steps === Number(process.env.KILL_AT)) process.kill(process.pid, "SIGKILL");
 }
 
-const { exec } = DatabaseSync.prototype;
-DatabaseSync.prototype.exec = function (sql) {
+const { exec } = Database.prototype;
+Database.prototype.exec = function (sql) {
   if (sql === "COMMIT") step();
   exec.call(this, sql);
   if (sql === "COMMIT") step();

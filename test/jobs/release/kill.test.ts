@@ -1,4 +1,6 @@
 import { cpSync, existsSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import { releaseViews } from "../../../src/jobs/release/list.ts";
 import { verifyStore } from "../../../src/jobs/snapshots/verify.ts";
@@ -8,6 +10,8 @@ import { configWith, rows } from "../../support/project.ts";
 import { OpenProject, reading } from "./project.ts";
 
 const killer = new URL("kill-at-step.mjs", import.meta.url).href;
+/** In the bundle, the killer could not get at the database. */
+const unbundled = fileURLToPath(new URL("../../../build/cli/main.js", import.meta.url));
 
 test("kill -9 at any step of a release or a rollback leaves all of it or none", async () => {
   // Without the secret a command sends nothing, so the webhook stays owed.
@@ -65,8 +69,12 @@ test("kill -9 at any step of a release or a rollback leaves all of it or none", 
     for (let step = 1; ; step++) {
       const store = new Folder().path;
       cpSync(start, store, { recursive: true });
-      const env = { STORE: store, KILL_IN: store, KILL_AT: `${step}`, NODE_OPTIONS: `--import ${killer}` };
-      const { signal, exitCode, stderr } = await project.sweepgate(words, env);
+      const options = { cwd: project.path, env: { STORE: store, KILL_IN: store, KILL_AT: `${step}` }, reject: false };
+      const { signal, exitCode, stderr } = await execa(
+        process.execPath,
+        ["--import", killer, unbundled, ...words],
+        options,
+      );
       const state = await stateOf(store);
       if (signal) {
         expect([none, whole]).toContainEqual(state);

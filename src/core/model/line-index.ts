@@ -1,4 +1,4 @@
-import type { Position } from "../core/model/coverage.ts";
+import type { Position } from "./coverage.ts";
 
 /** Turns the offsets of a text into lines and columns. */
 export class LineIndex {
