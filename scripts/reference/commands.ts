@@ -5,7 +5,7 @@ const introduction = `# Commands
 
 <!-- Written by \`npm run reference\` from the commands' own help. -->
 
-\`sweepgate COMMAND --help\` prints the same. Every command takes \`--config FILE\`. The start of an id will do for the whole. A command
+\`sweepgate COMMAND --help\` prints the same. Every command takes \`--config FILE\`. The start of a sweep's, group's or snapshot's id will do. A command
 marked * also works on [a server](../how-to/team.md), with \`--remote URL\` or \`SWEEPGATE_URL\`, and \`--local\` overrules that.`;
 
 const seatFlags = ["--remote", "--local"];

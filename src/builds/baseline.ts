@@ -42,8 +42,9 @@ async function defaultBranch(git: Git, url: string | undefined, { environment }:
   const branches = target && !url ? [target] : [...new Set([...usual, "main", "master"])];
   for (const branch of branches) {
     // The remote's comes first: commits that were not pushed yet are part of the change.
-    const tip = (await git.commitOf(`refs/remotes/origin/${branch}`)) ?? (await git.commitOf(`refs/heads/${branch}`));
-    if (tip) return { branch, tip };
+    const pushed = await git.commitOf(`refs/remotes/origin/${branch}`);
+    const tip = pushed ?? (await git.commitOf(`refs/heads/${branch}`));
+    if (tip) return { branch: pushed ? `origin/${branch}` : branch, tip };
   }
   const wayOut = (await isShallow(git)) ? deepenHelp : "Name the baseline with --baseline, as in --baseline HEAD";
   throw new UserError(`There is no branch ${branches.join(" or ")} to take the baseline from.\n${wayOut}`);

@@ -23,5 +23,5 @@ export function printRelease(
   if (!announcement) return;
   const { waitsBecause } = announcement;
   if (waitsBecause === null) remark(`The ${kind === "rollback" ? kind : "override"} was announced in Slack.`);
-  else remark(`The announcement waits in the outbox (${waitsBecause}). The daemon sends it.`);
+  else remark(`Slack was not told (${waitsBecause}). If you run a daemon, it will send the announcement.`);
 }

@@ -17,6 +17,9 @@ import type { RunSetup } from "./setup.ts";
 import { Tracer } from "./tracer.ts";
 
 const pins = ["clock", "network", "randomness", "zone"];
+const missingModuleHelp =
+  "A build is a copy, with only the packages that its lockfile or `parser.install` brings. " +
+  "A path alias must stand in its tsconfig.json or jsconfig.json.";
 /** About what it costs to start a process. */
 const mostAddedWaitMs = 400;
 
@@ -171,7 +174,8 @@ export class ParserProcess {
     }
     if (reply.type !== "error") return new BuildError(`${heading}: its first reply must be {"type":"ready"}.`);
     const { message, at } = failureOf(reply, this.#setup);
-    return new BuildError(`${heading}: ${message}${at ? `\n  at ${at}` : ""}`);
+    const hint = /Cannot find (module|package) '[^./]/.test(message) ? `\n${missingModuleHelp}` : "";
+    return new BuildError(`${heading}: ${message}${at ? `\n  at ${at}` : ""}${hint}`);
   }
 }
 

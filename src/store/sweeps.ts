@@ -59,7 +59,10 @@ export function findSweep(store: Store, name: string): Sweep {
       ? listSweeps(store, 1)
       : store.db.all<{ id: string }>("SELECT id FROM sweeps WHERE id >= ? AND id < ? LIMIT 2", start, `${start}~`);
   const sweep = row && getSweep(store, row.id);
-  if (!sweep) throw new UserError(`There is no sweep "${name}". List them with \`sweepgate sweeps\`.`);
+  if (!sweep)
+    throw new UserError(
+      `There is no sweep "${name}". List them with \`sweepgate sweeps\`. For a group, run \`sweepgate show latest GROUP\`.`,
+    );
   if (other) throw new UserError(`Several sweeps start with "${name}". Give more of the id.`);
   return sweep;
 }

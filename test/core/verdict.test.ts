@@ -205,7 +205,7 @@ describe("exercised", () => {
     expect(report.findings).toMatchObject([
       { code: "untested", message: expect.stringContaining("line 3 (in north)") },
     ]);
-    expect(report.headline).toContain("1 of 3 changed lines ran, 1 more as the code loaded.");
+    expect(report.headline).toContain("2 of 3 changed lines ran (1 only as the code loaded).");
     expect(report.proof.changedLines).toMatchObject({
       total: 3,
       run: 1,

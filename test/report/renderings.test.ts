@@ -43,11 +43,11 @@ Intents
   open-range  2 records
 
 Proof
-  every page  2 planned = 2 compared + 0 not compared.
-  right code  Each build ran its own code, at the snapshot's time and in its zone.
+  every page  2 of 2 pages compared.
+  right code  The old and the new code ran apart, with the clock set to each page's time.
   lines ran   No lines of parser code changed.
-  self-test   12 planted differences, none lost.
-  repeated    0 snapshots ran again in fresh processes.
+  self-test   Sweepgate put 12 test faults in copies of your records, and overlooked none.
+  repeated    0 pages were parsed again, with the same result.
 
 FAIL  4 of 4 records changed, 2 as intended. 2 side effects. No lines of parser code changed.
   2 changes are covered by no intent. Mend the parser, or accept what is wanted.

@@ -2,9 +2,10 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import { displayName } from "../../config/yaml-file.ts";
 import type { Approval } from "../../core/intents/approval.ts";
+import { choose } from "../../core/intents/choice.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Report } from "../../core/model/report.ts";
-import { formatCount, listSome, plural, shellWord, visible } from "../../core/text/words.ts";
+import { formatCount, listSome, shellWord, visible } from "../../core/text/words.ts";
 import { acceptChanges, type SweepReading } from "../../jobs/operations/sweeps.ts";
 import type { AcceptRequest } from "../../jobs/review/accept.ts";
 import { ApprovalFiles } from "../../jobs/review/approval-files.ts";
@@ -86,19 +87,20 @@ async function requestOf(report: Report, ids: string[], { all, source, reason }:
     const { askWhatToAccept } = await import("../review-prompt.ts");
     return { ...(await askWhatToAccept(report, isChosen ? ids : undefined, reason)), sources: source };
   }
+  // It throws if there is nothing to accept.
+  choose(report, ids, source);
   if (isChosen) throw new UserError("Say why these changes are wanted, with --reason.");
   throw new UserError(`Name the groups to accept, or give --all. See them with \`sweepgate show ${report.id}\`.`);
 }
 
 function summaryOf({ changes, waivers }: Approval, files: ApprovalFiles | undefined): string[] {
-  const deleted = files?.deleted.length ?? 0;
   return [
     files
       ? whereWritten(files)
       : "The daemon keeps the approval. In a checkout of the candidate, it would be a file too.",
     ...changes.map(({ title, share }) => `  ${title}: ${share.map(formatCount).join(" of ")}`),
     ...waivers.map(({ code, subjects }) => `  waived, ${code}: ${listSome(subjects)}`),
-    ...(deleted > 0 ? [`Deleted ${plural(deleted, "spent approval")}, which the baseline holds.`] : []),
+    ...(files?.deleted ?? []).map((file) => `Deleted ${displayName(file)}, which is merged and so spent.`),
     "",
   ];
 }

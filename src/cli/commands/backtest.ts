@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { groupBy } from "../../core/model/collections.ts";
+import { commandText } from "../../core/text/commands.ts";
 import { clip, plural, shortId, visible } from "../../core/text/words.ts";
 import type { BacktestRow } from "../../jobs/sweep/backtest.ts";
 import { backtest } from "../../jobs/sweep/backtest.ts";
@@ -36,11 +37,16 @@ export default function addBacktest(program: Command): void {
     );
 }
 
-function rowText({ commit, subject, verdict, headline, findings }: BacktestRow): string {
+function rowText({ commit, subject, verdict, headline, changes, findings }: BacktestRow): string {
   const word = verdict === "error" ? colors.bold("ERROR") : verdictWord(verdict, colors);
-  const reasons = findings.map(({ code, message }) => `${code}: ${clip(message.replace(headline, "").trim(), 200)}`);
+  const others = findings.filter(({ code }) => code !== "sideEffects" && verdict !== "error");
+  const reasons = [
+    ...changes,
+    ...others.map(({ code, message }) => `${code}: ${message.replace(headline, "").trim()}`),
+  ];
   const more = reasons.length > mostFindings ? [`and ${reasons.length - mostFindings} more`] : [];
-  const lines = [...headline.split("\n"), ...(verdict === "error" ? [] : reasons.slice(0, mostFindings)), ...more];
+  const again = (findings[0]?.next ?? []).map((command) => `See it all: ${commandText(command)}`);
+  const lines = [headline, ...reasons.slice(0, mostFindings), ...more, ...again].flatMap((text) => text.split("\n"));
   return [
     `${commit ? `${shortId(commit)}  ` : ""}${word}  ${visible(clip(subject, 80))}`,
     ...indent(lines.map(visible), 10),

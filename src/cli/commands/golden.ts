@@ -40,7 +40,7 @@ export default function addGolden(program: Command): void {
     .command("sample")
     .description("draw new, unlabelled cases from the snapshots")
     .option("--size <count>", "how many cases to add", wholeNumber, 100)
-    .option("--by <fields>", "the strata: source, and fields of the records (default: source)", collect)
+    .option("--by <fields>", "cover each value of these: source, and fields of the records (default: source)", collect)
     .option("--seed <text>", "the same seed draws the same cases", "1")
     .option("--build <spec>", "the build whose records are drawn (default: the working tree)")
     .action((flags, command) => withContext(command, (context) => sample(context, flags)));
@@ -98,7 +98,7 @@ async function sample(context: Context, flags: { size: number; by?: string[]; se
   for (const { name, drawn, size } of covered)
     print(`${`${drawn} of ${formatCount(size)}`.padStart(12)}  ${visible(name)}`);
   print(
-    `\nAdded ${plural(ids.length, "unlabelled case")} to ${file}, from ${covered.length} of ${plural(strata.length, "stratum", "strata")}.`,
+    `\nAdded ${plural(ids.length, "unlabelled case")} to ${file}, from ${covered.length} of ${plural(strata.length, "sort of record", "sorts of record")}.`,
   );
   if (covered.length < strata.length) print(`To cover them all, --size must be at least ${strata.length}.`);
   if (ids.length < flags.size) print("The snapshots offer no more.");

@@ -9,7 +9,7 @@ import { placeOfChangeSet } from "../sweep-output.ts";
 
 export default function addPromote(program: Command): void {
   addSeatOptions(program.command("promote"))
-    .description("release a passed sweep's candidate, which makes it the baseline")
+    .description("release a passed sweep's candidate, which becomes the promoted build")
     .argument("<sweep>", 'its id, the start of it, or "latest"')
     .option("--override <reason>", "promote any finished sweep; the reason is recorded and announced")
     .option(

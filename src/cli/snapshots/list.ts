@@ -13,7 +13,10 @@ export async function list(seat: Seat, flags: Flags): Promise<void> {
   if (flags.json) return;
   const quarantined = snapshots.filter((snapshot) => snapshot.quarantined !== null).length;
   const sources = new Set(snapshots.map(({ source }) => source)).size;
-  if (chosen.length === 0) seat.remark("No snapshots. Take some with `sweepgate capture` or `sweepgate import`.");
+  if (chosen.length === 0)
+    seat.remark(
+      "No stored snapshots. Take some with `sweepgate capture` or `sweepgate import`. A source's `files` are not listed.",
+    );
   else remark(`${plural(snapshots.length, "snapshot")} of ${plural(sources, "source")}, ${quarantined} quarantined.`);
 }
 

@@ -51,7 +51,7 @@ export function proveCanary(
   const detail =
     lost.size > 0
       ? `The comparison lost a planted difference: ${listSome([...lost])}. This is Sweepgate's fault: please report it.`
-      : `${plural(planted, "planted difference")}, none lost.`;
+      : `Sweepgate put ${plural(planted, "test fault")} in copies of your records, and overlooked none.`;
   return { ok: lost.size === 0, detail, planted, blindSpots: [...blindSpots].sort() };
 }
 

@@ -16,6 +16,6 @@ export function proveComplete(snapshots: Report["snapshots"], hasEvidence: boole
       detail: `No record was compared${why}. See what the parser gives.`,
     };
   }
-  const detail = `${formatCount(planned)} planned = ${formatCount(compared)} compared + ${formatCount(notCompared)} not compared.`;
+  const detail = `${formatCount(compared)} of ${plural(planned, "page")} compared${notCompared > 0 ? `; ${formatCount(notCompared)} could not be` : ""}.`;
   return { ok: true, detail };
 }

@@ -49,7 +49,7 @@ export function proveStaged(
   }
   const loose = notPinned(traces);
   if (loose.length > 0) return { ok: true, detail: `Not pinned: ${loose.join(", ")}.` };
-  return { ok: true, detail: "Each build ran its own code, at the snapshot's time and in its zone." };
+  return { ok: true, detail: "The old and the new code ran apart, with the clock set to each page's time." };
 }
 
 export function notPinned(traces: Record<Side, Trace>): string[] {

@@ -71,7 +71,13 @@ export function nextSteps(report: Report): NextStep[] {
       ? []
       : [["Once that is mended", commandText(sweepAgain(report))]];
   }
-  if (!partial) return [["Make it the baseline", commandText(sweepgate("promote", id))]];
+  if (!partial)
+    return [
+      [
+        report.candidate.commit ? "Release it" : "Commit it, or release it as it is",
+        commandText(sweepgate("promote", id)),
+      ],
+    ];
   const namesExport = (flag: string) => flag.startsWith("--snapshots ");
   const flags = report.limitedBy.some(namesExport) ? report.flags.filter((flag) => !namesExport(flag)) : report.flags;
   return [["Sweep everything", commandText(sweepAgain({ ...report, flags }))]];

@@ -27,6 +27,7 @@ export const stepNames: Record<Progress["step"], string> = {
 
 export function buildName({ spec, id, commit }: ReportedBuild): string {
   if (spec.startsWith("npm:")) return spec;
+  if (spec === "dir:.") return `working tree (${shortId(id)})`;
   return commit?.startsWith(spec) ? shortId(commit) : `${spec} (${shortId(commit ?? id)})`;
 }
 
@@ -118,10 +119,13 @@ export function proofChecks({ proof }: Report) {
 }
 
 /** What else a reader should know of how the sweep looked. */
-export function proofNotes({ proof, golden, compare, baseline, whatIf }: Report): [name: string, text: string][] {
+export function proofNotes(report: Report): [name: string, text: string][] {
+  const { proof, golden, compare, baseline, whatIf, madeUp = [] } = report;
+  const varies = report.gaps.some(({ kind }) => kind === "unstable") || report.groups.some(({ erratic }) => erratic);
+  const repeatedResult = varies ? "and some values varied" : "with the same result";
   const notes: [string, string | false | null][] = [
-    ["repeated", `${plural(proof.confirmed, "snapshot")} ran again in fresh processes.`],
-    ["what if", whatIf !== undefined && describeWhatIf(whatIf)],
+    ["repeated", `${plural(proof.confirmed, "page was", "pages were")} parsed again, ${repeatedResult}.`],
+    ["what if", whatIf !== undefined && describeWhatIf(whatIf, madeUp.length)],
     [
       "labels",
       golden &&
@@ -135,12 +139,13 @@ export function proofNotes({ proof, golden, compare, baseline, whatIf }: Report)
   return notes.filter((note): note is [string, string] => Boolean(note[1]));
 }
 
-function describeWhatIf({ moments, variations }: NonNullable<Report["whatIf"]>): string | false {
+function describeWhatIf({ moments, variations }: NonNullable<Report["whatIf"]>, differing: number): string | false {
   const runs = [
     moments > 0 && `at ${plural(moments, "other date or time", "other dates and times")}`,
     variations > 0 && `on ${plural(variations, "edited copy of a page", "edited copies of pages")}`,
   ];
-  return moments + variations > 0 && `Both builds also ran ${runs.filter(Boolean).join(" and ")}.`;
+  const result = differing > 0 ? "and differ there" : "with no new difference";
+  return moments + variations > 0 && `Both parsers also ran ${runs.filter(Boolean).join(" and ")}, ${result}.`;
 }
 
 /** False for a sweep that stopped before it compared. */
@@ -153,11 +158,12 @@ export function describeLines(changedLines: Proof["changedLines"]): string {
   const { total, run, atImport, varied = 0, excused, outside } = changedLines;
   if (total === 0) return outside > 0 ? "No changed line can affect a record" : "No lines of parser code changed";
   const apart = [
-    atImport > 0 && `${atImport} more as the code loaded`,
-    varied > 0 && `${varied} more on made-up pages`,
-    excused.length > 0 && `${excused.length} accepted untested`,
-  ];
-  return [`${formatCount(run)} of ${plural(total, "changed line")} ran`, ...apart].filter(Boolean).join(", ");
+    atImport > 0 && `${atImport} only as the code loaded`,
+    varied > 0 && `${varied} only on made-up pages`,
+    excused.length > 0 && `${excused.length} more accepted untested`,
+  ].filter(Boolean);
+  const ran = `${formatCount(run + atImport + varied)} of ${plural(total, "changed line")} ran`;
+  return apart.length > 0 ? `${ran} (${apart.join(", ")})` : ran;
 }
 
 export function outsideRow({ file, lines, functions }: Report["outside"][number]): string {

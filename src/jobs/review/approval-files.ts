@@ -22,7 +22,7 @@ export interface ApprovalPlace {
   /** With one, approvals are added to that file. Otherwise each gets a file of its own. */
   file?: string;
   timezone: string;
-  /** The ids that the baseline holds. */
+  /** The ids that the default branch holds. */
   spent: string[];
 }
 
@@ -30,7 +30,9 @@ export interface ApprovalPlace {
 export function approvalPlaceOf({ config }: Context, { request, builds, plan }: FinishedSweep): ApprovalPlace {
   const { origin } = builds.candidate;
   const { repo } = config.parser;
-  const facts = { timezone: config.timezone, spent: plan.spent };
+  // A baseline that the user named may be a commit of this very branch, whose approvals are still needed for its merge.
+  const isMerged = request.baseline === undefined || (request.baseline === "promoted" && request.trigger !== "cli");
+  const facts = { timezone: config.timezone, spent: isMerged ? plan.spent : [] };
   if (config.commit !== undefined) return facts;
   const localRepo = origin.kind === "git" && isAbsolute(repo) ? repo : undefined;
   const home = origin.kind === "dir" ? join(origin.path, origin.subfolder) : localRepo;

@@ -5,8 +5,8 @@ import { keyText } from "../../core/compare/key.ts";
 import type { Build } from "../../core/model/build.ts";
 import type { Edit } from "../../core/model/edit.ts";
 import { UserError } from "../../core/model/errors.ts";
-import { isObject, type Json } from "../../core/model/json.ts";
-import type { Outcome } from "../../core/model/outcome.ts";
+import { isObject } from "../../core/model/json.ts";
+import type { Outcome, Parsed } from "../../core/model/outcome.ts";
 import type { Page } from "../../core/model/page.ts";
 import type { PageResult } from "../../core/model/run.ts";
 import { formatInstant, type Instant } from "../../core/model/time.ts";
@@ -77,10 +77,7 @@ async function trial(
     outcome,
     failedLine: failedLine(context, build, outcome),
     warnings: staging.ok ? [] : [staging.detail],
-    suggestions:
-      outcome.kind === "records" && !outcome.lone && !page.madeUp
-        ? suggestions(context, found, page, outcome.records)
-        : {},
+    suggestions: outcome.kind === "records" && !page.madeUp ? suggestions(context, found, page, outcome) : {},
   };
 }
 
@@ -94,7 +91,7 @@ function suggestions(
   { config }: Context,
   { from, body }: TrialPage,
   page: Page,
-  records: Json[],
+  { records, lone }: Parsed,
 ): Trial["suggestions"] {
   const source = sourceOf(config, page.source);
   const hasKey = records.filter(isObject).some((record) => keyText(record, config.parser.key) !== undefined);
@@ -102,7 +99,7 @@ function suggestions(
   return {
     key: hasKey ? undefined : suggestKey(records),
     mustMatch:
-      source.mustMatch !== undefined || isNeverCaptured || records.length === 0
+      source.mustMatch !== undefined || isNeverCaptured || lone || records.length === 0
         ? undefined
         : suggestMustMatch(pageText(body, page.headers, page.encoding), records),
   };

@@ -4,17 +4,21 @@ import { UserError } from "../../core/model/errors.ts";
 import type { Finding } from "../../core/model/finding.ts";
 import type { Report, Verdict } from "../../core/model/report.ts";
 import { sweepAgain } from "../../core/text/commands.ts";
+import { groupSize, groupSources } from "../../core/text/phrases.ts";
 import { createSweep, deleteSweep, findSweep } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { buildContext } from "../parsing/builds.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
 import { runSweep } from "./sweep.ts";
+
 /** How the gate would have treated one commit. `commit` is null for a range that names none. */
 export interface BacktestRow {
   commit: string | null;
   subject: string;
   verdict: Verdict | "error";
   headline: string;
+  /** Each group of side effects, in words. */
+  changes: string[];
   findings: (Omit<Finding, "id" | "code" | "verdict"> & { code: string; verdict: Verdict | "error" })[];
 }
 
@@ -56,7 +60,10 @@ function rowOf(commit: string, subject: string, report: Report): BacktestRow {
     message,
     next,
   }));
-  return { commit, subject, verdict: report.verdict, headline: report.headline, findings };
+  const changes = report.groups
+    .filter(({ standing }) => standing === "sideEffect")
+    .map((group) => `${group.title}: ${groupSize(group)} in ${groupSources(group)}`);
+  return { commit, subject, verdict: report.verdict, headline: report.headline, changes, findings };
 }
 
 function errorRow(commit: string | null, subject: string, error: unknown): BacktestRow {
@@ -67,6 +74,7 @@ function errorRow(commit: string | null, subject: string, error: unknown): Backt
     subject,
     verdict: "error",
     headline: message,
+    changes: [],
     findings: [{ code, verdict: "error", source: null, message, next: [] }],
   };
 }

@@ -173,3 +173,16 @@ test("a mended runner of the same version reuses no outcome", async () => {
     { erratic: false, values: expect.arrayContaining([{ before: 1001, after: 1, changes: 1 }]) },
   ]);
 });
+
+test("an accept against a commit of the branch itself keeps the approvals that its merge still needs", async () => {
+  const project = sitesProject();
+  project.git("switch", "--quiet", "--create", "fix");
+  await project.write({ "sites/a.mjs": site(editing("price: 0")) }).sweep();
+  await project.sweepgate(["accept", "latest", "--all", "--reason", "Free of charge"]);
+  project.commit("First");
+
+  await project.write({ "sites/b.mjs": site("return rows.slice(1);") }).sweep(["--baseline", "HEAD"]);
+  await project.sweepgate(["accept", "latest", "--all", "--reason", "The first row is a banner"]);
+  expect(readdirSync(project.at("intents"))).toHaveLength(2);
+  expect((await project.sweep()).report.verdict).toBe("pass");
+});

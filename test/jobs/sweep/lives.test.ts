@@ -138,6 +138,7 @@ test("a backtest gives each commit a row, with that commit's fixtures, and leave
     ["Mend it", "inconclusive", "baselineBroken"],
     ["Delete a site", "fail", "sourceRemoved"],
   ]);
+  expect(parseJsonLines(stdout).at(-1).changes).toEqual([expect.stringContaining("removed")]);
   expect([exitCode, stderr]).toEqual([1, expect.stringContaining("6 commits: 3 fail, 1 inconclusive, 2 pass.")]);
   expect((await project.sweepgate(["sweeps", "--json"])).stdout).toBe("");
 });
