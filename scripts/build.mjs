@@ -7,12 +7,12 @@ import { build } from "vite";
 const inlined = [
   /^@typescript-eslint\//,
   ...["@exodus/bytes", "commander", "diff", "encoding-sniffer", "eslint-visitor-keys", "jsonc-parser"],
-  ...["node-cron", "picomatch", "luxon", "semver", "yaml", "zod", "fastify-type-provider-zod"],
+  ...["node-cron", "picomatch", "re2js", "luxon", "semver", "yaml", "zod", "fastify-type-provider-zod"],
 ];
 
 function bundle(folder, ...entries) {
   const input = entries.map((name) => `build/${folder}/${name}.js`);
-  const output = { entryFileNames: "[name].js", chunkFileNames: "[name]-[hash].js" };
+  const output = { entryFileNames: "[name].js", chunkFileNames: "[name]-[hash].js", comments: false };
   return build({
     configFile: false,
     logLevel: "warn",

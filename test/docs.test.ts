@@ -26,7 +26,11 @@ test("every link leads to a file, and to a heading in it", () => {
     );
   const pages = globSync(["*.md", "docs/**/*.md", "examples/*/README.md"], { cwd: at("").pathname });
   const links = pages.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!https?:)([^)]+)\)/g)].map(([, link]) => new URL(link, at(page))),
+    [
+      ...read(page)
+        .replace(/```.*?```/gs, "")
+        .matchAll(/\]\((?!https?:)([^)]+)\)/g),
+    ].map(([, link]) => new URL(link, at(page))),
   );
   const isBroken = (url) => !existsSync(url) || (url.hash !== "" && !slugsOf(url).includes(url.hash.slice(1)));
   expect(links.length).toBeGreaterThan(50);

@@ -106,7 +106,16 @@ export function publish(folder: string, link: string): boolean {
 }
 
 function claim(folder: string): void {
-  fs.writeFileSync(join(folder, "claims", `${host}-${process.pid}`), "claimed");
+  // Without truncating, which would have some file systems flush at each of a sweep's many claims.
+  const file = fs.openSync(
+    join(folder, "claims", `${host}-${process.pid}`),
+    fs.constants.O_WRONLY | fs.constants.O_CREAT,
+  );
+  try {
+    fs.writeSync(file, "claimed");
+  } finally {
+    fs.closeSync(file);
+  }
 }
 
 /** Gives up this process's claim. True if no other process has ever used the entry. */

@@ -12,7 +12,7 @@ test("the tutorial prints what it shows", async () => {
     return program === "git" ? folder.git(...words) : (await folder.sweepgate(words)).stdout;
   };
   const shown = [];
-  for (const [, file, language, text] of tutorial.matchAll(/(?:`(\S+)`:\n\n)?```(\w+)\n(.*?)```/gs)) {
+  for (const [, file, language, text] of tutorial.matchAll(/(?:\n`(\S+)`:\n\n)?```(\w+)\n(.*?)```/gs)) {
     if (file) folder.write({ [file]: text });
     else if (language === "js")
       folder.write({ "parse.mjs": folder.read("parse.mjs").replace(/.*const end.*\n/, text) });

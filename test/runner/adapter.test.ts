@@ -90,7 +90,11 @@ describe("a build that cannot be loaded", () => {
     ["has bad TypeScript", { "p.ts": "\nexport const = 1;" }, /at p\.ts:2$/],
     ["has bad JavaScript", { "p.mjs": "\n\nexport const = 1;" }, /SyntaxError.*\n {2}at p\.mjs:3$/],
     ["exits", { "p.cjs": "console.error('set API_KEY'); process.exit(4);" }, /exited with code 4.*\nset API_KEY/],
-    ["lacks a package", { "p.cjs": "\nrequire('left-pad');" }, /Cannot find module 'left-pad'[\s\S]*at p\.cjs:2$/],
+    [
+      "lacks a package",
+      { "p.cjs": "\nrequire('left-pad');" },
+      /Cannot find module 'left-pad'[\s\S]*at p\.cjs:2\n.*parser.install/,
+    ],
   ])("%s", async (fault, files, message) => {
     const setup = setupOf(files, adapterFor(Object.keys(files)[0]), { instrument: fault === "throws" });
     const error = await runner.run(setup, []).catch((error) => error);

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { openContext } from "../../../src/jobs/context.ts";
+import { sweptPage } from "../../../src/store/sweep-pages.ts";
 import { Folder } from "../../support/folder.ts";
 import { Project } from "../../support/project.ts";
 import { listing, site, siteAdapter, sitesConfig } from "./sites.ts";
@@ -35,13 +37,13 @@ test("an edit to one source's function is parsed for that source and the control
   expect(new Set(marks.read("log")).size).toBe(1 + 6);
   expect(reused.report).toMatchObject({ partial: false, snapshots: { compared: ids.length } });
 
-  // Reused outcomes are the baseline's of the next sweep, which reads from them who ran what.
-  project.commit("Drop the first");
-  project.write({ "parse.mjs": project.read("parse.mjs").replace(/(l: .*)first: true/, "$1first: 1") });
-  const [next, cold] = [await project.sweep(), await project.sweep(["--no-cache"])];
-  expect(next.sideEffects.map(({ source }) => source)).toEqual(["l"]);
-  expect(next.sideEffects).toEqual(cold.sideEffects);
-  expect(next.report.proof.changedLines).toEqual(cold.report.proof.changedLines);
+  const cold = await project.sweep(["--no-cache"]);
+  expect(reused.sideEffects).toEqual(cold.sideEffects);
+  const { store } = await openContext(project.at("sweepgate.yaml"), process.env);
+  const [taken, parsed] = [reused, cold].map(({ report }) => ids.map((_, place) => sweptPage(store, report.id, place)));
+  store.db.close();
+  expect(taken.map(({ candidate }) => candidate)).toEqual(parsed.map(({ candidate }) => candidate));
+  expect(taken.at(-1).candidate.hits).not.toEqual(taken.at(-1).baseline.hits);
 });
 
 test.each([
