@@ -94,3 +94,16 @@ describe.each([false, true])("pages of several instants, with counters: %s", (in
     expect((await run({ "parse.mts": code })).map(({ at }) => at)).toEqual(instants);
   });
 });
+
+test("Luxon's check of each new zone does not keep a process at one instant", async () => {
+  const luxon = JSON.stringify(import.meta.resolve("luxon"));
+  const code = `import { IANAZone } from ${luxon};
+    export const parse = (page) => ({ isValid: IANAZone.create(page.text).isValid, pid: process.pid });`;
+  const pages = ["Asia/Seoul", "Europe/Berlin"].map((zone, index) => page(zone, { now: newYear + index }));
+  const [first, second] = await firstRecords(
+    newRunner(),
+    setupOf({ "parse.mjs": code }, adapterFor("parse.mjs")),
+    pages,
+  );
+  expect([first.isValid, second]).toEqual([true, first]);
+});

@@ -77,7 +77,7 @@ function read(callee: (...values: never[]) => unknown): Instant {
     return realNow();
   }
   const frames = ++namedReads > mostNamedReads ? [] : userStack(callee, stackDepth);
-  if (!frames) return instant;
+  if (!frames || isZoneCheck(frames[0])) return instant;
   const loader = frames.findIndex((frame) => frame.getFileName()?.startsWith("node:internal/modules/"));
   if (loader >= 0 || isSettingUp) {
     followReading(loader >= 0 ? frames.slice(0, loader) : frames, instant);
@@ -86,6 +86,11 @@ function read(callee: (...values: never[]) => unknown): Instant {
     reads[stack] = (reads[stack] ?? 0) + 1;
   }
   return instant;
+}
+
+/** Luxon formats the present once for each zone, only to see whether that throws. It would pass for a kept reading. */
+function isZoneCheck(caller: NodeJS.CallSite | undefined): boolean {
+  return caller?.getFunctionName() === "isValidZone" && /[/\\]luxon[/\\]/.test(caller.getFileName() ?? "");
 }
 
 /** What lies below the user's code depends on what was awaited, such as a first import. */
