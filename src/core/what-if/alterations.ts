@@ -26,9 +26,13 @@ export interface Alteration {
 
 const emptyValues = { object: "{}", array: "[]", string: '""', number: "0" };
 
-/** Ways to drop, empty or change parts like `sample`. `other` is the same part of another item. */
-export function alterationsOf(body: Body, hints: Hints, sample: Part, other?: Part): Alteration[] {
+/**
+ * Ways to drop, empty or change parts like `sample`. `isField` says that a record holds its value, and `other` is the
+ * same part of another item.
+ */
+export function alterationsOf(body: Body, hints: Hints, sample: Part, isField: boolean, other?: Part): Alteration[] {
   const { kind } = sample;
+  const ofText = () => textAlterations(body, hints, sample, isField, other);
   const becomes = (cost: number, json: string, says = `were ${json}`): Alteration => ({
     cost,
     says,
@@ -36,9 +40,8 @@ export function alterationsOf(body: Body, hints: Hints, sample: Part, other?: Pa
   });
   const drop: Alteration = { cost: 1, edit: (part) => body.splice(part.whole, "") };
   if (kind === "page") return [];
-  if (kind === "text") return [becomes(1.2, "", "were empty"), ...textAlterations(body, hints, sample, other)];
-  if (kind === "attribute")
-    return [drop, becomes(1.5, "", "were empty"), ...textAlterations(body, hints, sample, other)];
+  if (kind === "text") return [becomes(1.2, "", "were empty"), ...ofText()];
+  if (kind === "attribute") return [drop, becomes(1.5, "", "were empty"), ...ofText()];
   if (kind === "element") return [drop, becomes(2, "", "were empty"), repeated(body, "")];
 
   const isRoot = sample.parent?.kind !== "object" && sample.parent?.kind !== "array";
@@ -56,7 +59,7 @@ export function alterationsOf(body: Body, hints: Hints, sample: Part, other?: Pa
     becomes(1.2, "null"),
     ...(kind === "boolean" || kind === "null" ? [] : [becomes(1.3, emptyValues[kind])]),
     ...otherTypes[kind].map((json) => becomes(kind === "boolean" || kind === "null" ? 1 : 3, json)),
-    ...(holdsText(sample) || kind === "null" ? textAlterations(body, hints, sample, other) : []),
+    ...(holdsText(sample) || kind === "null" ? ofText() : []),
   ];
 }
 
@@ -69,11 +72,13 @@ function repeated(body: Body, comma: string): Alteration {
   return { cost: 2.5, says: "stood there twice", edit };
 }
 
-function textAlterations(body: Body, hints: Hints, sample: Part, other?: Part): Alteration[] {
+function textAlterations(body: Body, hints: Hints, sample: Part, isField: boolean, other?: Part): Alteration[] {
   const own = body.textOf(sample);
   const isNumeric = sample.kind === "number" || /^\D{0,4}\d[\d.,]*\D{0,4}$/.test(own);
+  // Most attributes hold markup or an address, but some sites keep a record's own text in one.
+  const isMarkup = sample.kind === "attribute" && (!isField || own.includes("/"));
   // Words are most often looked for in a title, and numbers in a price.
-  const forWords = isNumeric || sample.kind === "attribute" ? 2.5 : /\s/.test(own) ? 1 : 1.3;
+  const forWords = isNumeric || isMarkup ? 2.5 : /\s/.test(own) ? 1 : 1.3;
   const texts = cheapest(hints.texts, mostTexts);
   const numbers = cheapest(hints.numbers, mostNumbers);
   const near = numbers.flatMap(([number, cost]) => [number, number + 1, number - 1].map((one) => [one, cost] as const));

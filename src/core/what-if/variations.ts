@@ -39,8 +39,12 @@ function ofParts(body: Body, owner: string, records: readonly Json[], hints: Hin
     const isItem = sample === first.item?.part;
     // Something new is most often looked for in an item, or in the whole page.
     const isHolder = isItem || sample.names[0] === "body" || sample.parent?.kind === "page";
+    const isField = first.item?.fields.has(sample) ?? false;
     const alterations = [
-      ...alterationsOf(body, hints, sample, second?.parts[0]).map((one) => ({ ...one, cost: one.cost * cost })),
+      ...alterationsOf(body, hints, sample, isField, second?.parts[0]).map((one) => ({
+        ...one,
+        cost: one.cost * cost,
+      })),
       ...additionsTo(body, hints, sample).map((one) => ({
         ...one,
         cost: one.cost * (isItem ? 3 : isHolder ? 5 : 6 + 3 * cost),

@@ -163,3 +163,12 @@ test("planting an element tells something only where the page has none like it",
     undefined,
   ]);
 });
+
+test("a title that a site keeps in an attribute is among the first values to be given the text that the code looks for", () => {
+  const rows = records.map(
+    ({ id, title, price }) =>
+      `<li data-id="${id}" data-show="${title}" data-price="${price}" data-row="1" data-link="/${id}"></li>`,
+  );
+  const first = vary(`<ul>${rows.join("")}</ul>`, 'if (title === "Cinéma")', { most: 4 });
+  expect([...first.keys()]).toContain('item 1\'s `[data-show]` were "Cinéma"');
+});
