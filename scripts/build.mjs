@@ -8,6 +8,8 @@ const inlined = [
   /^@typescript-eslint\//,
   ...["@exodus/bytes", "commander", "diff", "encoding-sniffer", "eslint-visitor-keys", "jsonc-parser"],
   ...["node-cron", "picomatch", "re2js", "luxon", "semver", "yaml", "zod", "fastify-type-provider-zod"],
+  // What those import in turn, which a user's install need not put where our files would find it.
+  "@fastify/error",
 ];
 
 function bundle(folder, ...entries) {
