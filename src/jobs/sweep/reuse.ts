@@ -6,7 +6,7 @@ import type { PlannedPage } from "../../core/model/planned-page.ts";
 import type { Pair } from "../../core/model/side.ts";
 import { sides } from "../../core/model/side.ts";
 import type { Trace } from "../../core/model/trace.ts";
-import { filesBehind, mergeTraces, traceOf, usesOf } from "../../core/model/trace.ts";
+import { everyPage, filesBehind, mergeTraces, traceOf, usesOf } from "../../core/model/trace.ts";
 import type { Edit } from "../../core/proof/edits.ts";
 import { cachedOutcome, copyOutcome, outcomeRow, readTrace, saveTrace, toResult } from "../../store/outcomes.ts";
 import { setOutcome } from "../../store/sweep-pages.ts";
@@ -93,7 +93,7 @@ function loadingTest({ baseline, candidate }: Pair<Trace>): (page: Unaffected) =
   const evaluated = new Set(candidate.evaluated);
   const behind = new Map<string, Set<string>>();
   const dependsOn = (file: string, edited: string) =>
-    entryOf(behind, file, () => filesBehind({ uses: { ...baseline.uses, "": [] } }, [file])).has(edited);
+    entryOf(behind, file, () => filesBehind({ uses: { ...baseline.uses, [everyPage]: [] } }, [file])).has(edited);
   // TypeScript drops an import that no code uses, so an edit anywhere in a file can change what it loads.
   const loadsTheSame = (file: string) =>
     isDeepStrictEqual(new Set(usesOf(baseline, file)), new Set(usesOf(candidate, file)));
