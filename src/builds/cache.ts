@@ -17,7 +17,7 @@ const claimMs = 24 * 3_600_000;
 const host = Buffer.from(hostname()).toString("hex");
 const beingMade = new Map<string, Promise<string>>();
 
-export function cacheFolder({ environment }: BuildContext): string {
+export function cacheFolder({ environment }: Pick<BuildContext, "environment">): string {
   if (environment.SWEEPGATE_CACHE) return realPath(resolve(environment.SWEEPGATE_CACHE));
   const byPlatform: Record<string, string | undefined> = {
     darwin: join(homedir(), "Library", "Caches"),

@@ -5,7 +5,7 @@ import type { BuildOrigin } from "../core/model/build.ts";
 // What the current folder's git checkout has to do with a daemon's sweep. There may be no checkout, and no config.
 
 /** Undefined when git fails. */
-function git(...words: string[]): string | undefined {
+export function git(...words: string[]): string | undefined {
   const { status, stdout } = spawnSync("git", words, { encoding: "utf8" });
   return status === 0 ? stdout.trim() : undefined;
 }

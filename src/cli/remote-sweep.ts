@@ -13,12 +13,14 @@ interface Options {
   /** Aborting cancels the sweep on the daemon. */
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
+  onStarted?: (id: string) => void;
 }
 
 /** Has a daemon sweep, and returns the sweep that has the last word, once it is done or skipped. */
 export async function sweepRemotely(client: DaemonClient, request: SweepRequest, options: Options): Promise<SweepView> {
   const { trigger: _, ...body } = request;
   const { id } = await client.json<{ id: string }>("/api/sweeps", { body });
+  options.onStarted?.(id);
   remark(`Sweep ${id} is queued at ${client.url}`);
   return follow(client, id, options).catch(async (error) => {
     if (!options.signal?.aborted) throw error;

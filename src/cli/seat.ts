@@ -64,10 +64,8 @@ export function withLocalSeat<T>(command: Command, work: (seat: Seat, context: C
 export async function withRemoteSeat<T>(command: Command, url: string, work: (seat: Seat) => Promise<T>): Promise<T> {
   const { DaemonClient } = await import("../daemon/client.ts");
   const client = new DaemonClient(url, process.env.SWEEPGATE_TOKEN?.trim());
-  const seating = {
-    flags: command.optsWithGlobals().remote === undefined ? [] : ["--remote", url],
-    hasProject: hasProject(command),
-  };
+  const isAmbient = command.optsWithGlobals().remote === undefined && url === remoteOf(command);
+  const seating = { flags: isAmbient ? [] : ["--remote", url], hasProject: hasProject(command) };
   return withSeatedErrors(seating, () => work(new Seat(client, seating))).finally(() => client.close());
 }
 

@@ -29,6 +29,7 @@ interface Output {
   seat: Seat;
   out?: string;
   json?: boolean;
+  note(id: string): void;
 }
 
 /** Sweeps the affected snapshots now and after every save, until `stop`. */
@@ -78,7 +79,8 @@ async function sweepOnce(
     }
     return withSweepProgress((onProgress) => sweepNow(context, executor, request, { signal, onProgress }));
   });
-  const { seat, out, json } = output;
+  const { seat, out, json, note } = output;
+  note(report.id);
   const reading = await readSeatedSweep(seat, report.id);
   if (out) await writeReportFiles(seat, reading, out);
   if (json) print(JSON.stringify(reading.report));

@@ -6,6 +6,7 @@ import type { Plan } from "../core/model/plan.ts";
 import type { Report } from "../core/model/report.ts";
 import type { Sweep, SweepRequest, SweepState, SweepSummary } from "../core/model/sweep.ts";
 import type { Evidence } from "../core/proof/evidence.ts";
+import { isLatest, nameOneOf } from "../core/text/latest.ts";
 import { limitsOf } from "../core/verdict/selection.ts";
 import { adoptJudgement } from "./changes.ts";
 import type { Store } from "./store.ts";
@@ -51,13 +52,18 @@ function getSweep(store: Store, id: string): Sweep | undefined {
   );
 }
 
+/** Whoever decides must know which sweep they mean, and the store's newest may be anybody's. */
+export function requireId(store: Store, name: string): string {
+  if (!isLatest(name)) return name;
+  throw new UserError(`"latest" could be somebody else's sweep here. ${nameOneOf(listSweeps(store, 5))}`);
+}
+
 /** The sweep whose id starts with `name`, or the newest for "latest". */
 export function findSweep(store: Store, name: string): Sweep {
   const start = name.toLowerCase();
-  const [row, other] =
-    start === "latest"
-      ? listSweeps(store, 1)
-      : store.db.all<{ id: string }>("SELECT id FROM sweeps WHERE id >= ? AND id < ? LIMIT 2", start, `${start}~`);
+  const [row, other] = isLatest(name)
+    ? listSweeps(store, 1)
+    : store.db.all<{ id: string }>("SELECT id FROM sweeps WHERE id >= ? AND id < ? LIMIT 2", start, `${start}~`);
   const sweep = row && getSweep(store, row.id);
   if (!sweep)
     throw new UserError(

@@ -12,8 +12,9 @@ import { ApprovalFiles } from "../../jobs/review/approval-files.ts";
 import { makeOutFolder } from "../../jobs/sweep/report-files.ts";
 import { collect } from "../arguments.ts";
 import { checkoutHolding } from "../checkout.ts";
+import { sweepArgument, withSweep } from "../latest.ts";
 import { remark } from "../output.ts";
-import { addSeatOptions, type Seat, withSeat } from "../seat.ts";
+import { addSeatOptions, type Seat } from "../seat.ts";
 import { printVerdict, readSeatedSweep, writeReportFiles } from "../sweep-output.ts";
 
 interface Flags {
@@ -31,7 +32,7 @@ export default function addAccept(program: Command): void {
       "Write an approval of what you reviewed, and judge the sweep again without parsing. It exits as a sweep does.\n" +
         "At a terminal, with no group named, it shows each group and asks.",
     )
-    .argument("<sweep>", 'its id, the start of it, or "latest"')
+    .argument("<sweep>", sweepArgument)
     .argument("[group...]", "the ids of groups or findings")
     .option("--all", "accept all that a person may waive")
     .option("--source <id>", "only what concerns this source; a glob or a list", collect)
@@ -40,8 +41,8 @@ export default function addAccept(program: Command): void {
     .option("--out <dir>", "write the new report files here")
     .option("--json", "print the new report as JSON")
     .action((name: string, ids: string[], flags: Flags, command: Command) =>
-      withSeat(command, async (seat) => {
-        const sweep = await readSeatedSweep(seat, name);
+      withSweep(command, name, "decides", async (seat, named) => {
+        const sweep = await readSeatedSweep(seat, named);
         const { id } = sweep.report;
         const request = await requestOf(sweep.report, ids, flags);
         const files = filesFor(seat, sweep, flags.intents && resolve(flags.intents));

@@ -3,14 +3,15 @@ import { plural } from "../../core/text/words.ts";
 import type { PromoteRequest } from "../../core/verdict/promotion.ts";
 import { promoteSweep } from "../../jobs/operations/releases.ts";
 import { wholeNumber } from "../arguments.ts";
+import { sweepArgument, withSweep } from "../latest.ts";
 import { printRelease } from "../release-output.ts";
-import { addSeatOptions, withSeat } from "../seat.ts";
+import { addSeatOptions } from "../seat.ts";
 import { placeOfChangeSet } from "../sweep-output.ts";
 
 export default function addPromote(program: Command): void {
   addSeatOptions(program.command("promote"))
     .description("release a passed sweep's candidate, which becomes the promoted build")
-    .argument("<sweep>", 'its id, the start of it, or "latest"')
+    .argument("<sweep>", sweepArgument)
     .option("--override <reason>", "promote any finished sweep; the reason is recorded and announced")
     .option(
       "--replace <number>",
@@ -19,9 +20,9 @@ export default function addPromote(program: Command): void {
     )
     .option("--json", "print the release as JSON")
     .action((name: string, { json, ...request }: PromoteRequest & { json?: boolean }, command: Command) =>
-      withSeat(command, async (seat) => {
+      withSweep(command, name, "releases", async (seat, sweep) => {
         const { override, replace } = request;
-        const { made, id, changes, changeSet } = await seat.perform(promoteSweep, { sweep: name, override, replace });
+        const { made, id, changes, changeSet } = await seat.perform(promoteSweep, { sweep, override, replace });
         const more = [
           `Its change set has ${plural(changes, "change")}: ${placeOfChangeSet(seat, id, changeSet)}`,
           "Next time: sweepgate sweep --baseline promoted",

@@ -9,8 +9,9 @@ import { findGroup } from "../../jobs/sweep/finished.ts";
 import { makeOutFolder } from "../../jobs/sweep/report-files.ts";
 import { groupLines, indent, renderTerminal } from "../../report/terminal.ts";
 import { wholeNumber } from "../arguments.ts";
+import { sweepArgument, withSweep } from "../latest.ts";
 import { print, printJson } from "../output.ts";
-import { addSeatOptions, type Seat, withSeat } from "../seat.ts";
+import { addSeatOptions, type Seat } from "../seat.ts";
 import { colors, placeOfChangeSet, readSeatedSweep, writeReportFiles } from "../sweep-output.ts";
 
 interface Flags {
@@ -24,7 +25,7 @@ interface Flags {
 export default function addShow(program: Command): void {
   addSeatOptions(program.command("show"))
     .description("show a sweep, one group of its changes, or both outcomes of one snapshot")
-    .argument("[sweep]", "its id, or the start of it", "latest")
+    .argument("[sweep]", sweepArgument, "latest")
     .argument("[group]", "a group's id")
     .option("--snapshot <id>", "show this snapshot's changes, with the whole records")
     .option("--limit <count>", "how many changes to show", wholeNumber, 20)
@@ -32,8 +33,8 @@ export default function addShow(program: Command): void {
     .option("--out <dir>", "write the sweep's report files here")
     .option("--json", "print JSON; for a group, all its changes as JSON Lines")
     .action((name: string, group: string | undefined, flags: Flags, command: Command) =>
-      withSeat(command, async (seat) => {
-        const sweep = await readSeatedSweep(seat, name);
+      withSweep(command, name, "reads", async (seat, named) => {
+        const sweep = await readSeatedSweep(seat, named);
         if (flags.out) {
           await makeOutFolder(flags.out);
           await writeReportFiles(seat, sweep, flags.out);

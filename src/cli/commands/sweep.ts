@@ -15,6 +15,7 @@ import { sweepNow } from "../../jobs/sweep/sweep.ts";
 import { collect, instantFlag } from "../arguments.ts";
 import { isAheadOf } from "../checkout.ts";
 import { interruptSignal } from "../interrupt.ts";
+import { noteLatest } from "../latest.ts";
 import { print, printJson, remark } from "../output.ts";
 import { addSeatOptions, hasProject, remoteOf, type Seat, withLocalSeat, withRemoteSeat } from "../seat.ts";
 import { markdownOf, printVerdict, readSeatedSweep, withSweepProgress, writeReportFiles } from "../sweep-output.ts";
@@ -38,6 +39,9 @@ interface Flags {
   snapshots?: string;
   name?: string;
 }
+
+/** Makes a sweep this checkout's `latest`. */
+type Note = (id: string) => void;
 
 export default function addSweep(program: Command): void {
   addSeatOptions(program.command("sweep"))
@@ -70,9 +74,12 @@ export default function addSweep(program: Command): void {
         await makeOutFolder(flags.out);
         await removeReportFiles(flags.out);
       }
-      if (url === undefined) return withLocalSeat(command, (seat, context) => sweepHere(seat, context, flags));
       const isInProject = hasProject(command);
-      if (!needsThisMachine(flags, isInProject)) return withRemoteSeat(command, url, (seat) => sweepThere(seat, flags));
+      const daemon = url !== undefined && !needsThisMachine(flags, isInProject) ? url : undefined;
+      const note = (id: string | null) => noteLatest(command, id, daemon);
+      note(null);
+      if (url === undefined) return withLocalSeat(command, (seat, context) => sweepHere(seat, context, flags, note));
+      if (daemon) return withRemoteSeat(command, daemon, (seat) => sweepThere(seat, flags, note));
       if (!isInProject) {
         throw new UserError(
           "A daemon sweeps only what is pushed, and there is no sweepgate.yaml here. Run this in a clone, or name a revision with --candidate.",
@@ -80,7 +87,7 @@ export default function addSweep(program: Command): void {
       }
       await withLocalSeat(command, async (seat, context) => {
         const baseline = await withRemoteSeat(command, url, (remote) => pullFirst(remote, context, flags));
-        await sweepHere(seat, context, { ...flags, baseline }, true);
+        await sweepHere(seat, context, { ...flags, baseline }, note, true);
       });
     });
 }
@@ -103,13 +110,14 @@ async function pullFirst(remote: Seat, context: Context, { baseline, snapshots }
   throw new UserError("The daemon has promoted no commit. Name a revision with --baseline, or leave it out.");
 }
 
-async function sweepHere(seat: Seat, context: Context, flags: Flags, isPulled = false): Promise<void> {
+async function sweepHere(seat: Seat, context: Context, flags: Flags, note: Note, isPulled = false): Promise<void> {
   const request = requestOf(flags, context.config.timezone);
   const signal = interruptSignal();
-  if (flags.watch) return (await import("../watch.ts")).watch(context, request, { ...flags, seat }, signal);
+  if (flags.watch) return (await import("../watch.ts")).watch(context, request, { ...flags, seat, note }, signal);
   const { id } = await withLocalExecutor(context, (executor) =>
     withSweepProgress(async (onProgress) => {
       const report = await sweepNow(context, executor, request, { signal, onProgress });
+      note(report.id);
       if (!flags.bisect) return report;
       const { bisect } = await import("../../jobs/sweep/bisect.ts");
       // The verdict stands whatever becomes of the search.
@@ -126,13 +134,14 @@ async function sweepHere(seat: Seat, context: Context, flags: Flags, isPulled = 
   await announce(seat, reading, flags, context.config.parser.repo);
 }
 
-async function sweepThere(seat: Seat, flags: Flags): Promise<void> {
+async function sweepThere(seat: Seat, flags: Flags, note: Note): Promise<void> {
   const { sweepRemotely } = await import("../remote-sweep.ts");
   const request = requestOf(flags, (await seat.perform(readSetting, {})).timezone);
   const signal = interruptSignal();
   const { id, state } = await withSweepProgress((onProgress) =>
-    sweepRemotely(seat.daemon as DaemonClient, request, { signal, onProgress }),
+    sweepRemotely(seat.daemon as DaemonClient, request, { signal, onProgress, onStarted: note }),
   );
+  note(id);
   if (state === "skipped") return flags.json ? printJson({ id, state, headline: whySkipped }) : print(whySkipped);
   const reading = await readSeatedSweep(seat, id);
   const { commit, subfolder = "" } = reading.origin.kind === "git" ? reading.origin : {};

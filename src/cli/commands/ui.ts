@@ -2,6 +2,7 @@ import { once } from "node:events";
 import type { Command } from "commander";
 import { withContext } from "../context.ts";
 import { stopSignal } from "../interrupt.ts";
+import { noteLatest } from "../latest.ts";
 import { print, remark } from "../output.ts";
 import { portNumber } from "./daemon.ts";
 
@@ -15,7 +16,7 @@ export default function addUi(program: Command): void {
         // A terminal that is closed sends SIGHUP.
         const stopped = Promise.race([once(stopSignal(), "abort"), once(process, "SIGHUP")]);
         const { startUi } = await import("../../daemon/review/ui.ts");
-        const ui = await startUi(context, port);
+        const ui = await startUi(context, port, (id) => noteLatest(command, id));
         remark("Open this link, which signs you in. Stop with Ctrl-C.");
         print(ui.url);
         await stopped;

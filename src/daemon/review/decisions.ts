@@ -15,9 +15,10 @@ import { dismissSweep } from "../../jobs/review/waiting.ts";
 import type { Service } from "../../jobs/service/service.ts";
 import { finishedSweep } from "../../jobs/sweep/finished.ts";
 import { readHistory } from "../../store/decisions.ts";
+import { requireId } from "../../store/sweeps.ts";
 import { onBehalfOf } from "../auth.ts";
 import { HttpError, withStatus } from "../http-error.ts";
-import { sweepAt, sweepParams } from "../routes/sweeps.ts";
+import { sweepAt, sweepParams, sweepToDecide } from "../routes/sweeps.ts";
 import type { Routes } from "../server.ts";
 
 const number = z.coerce.number().int().min(1);
@@ -59,6 +60,7 @@ export function decisionRoutes(service: Service): Routes {
     requireAsSeen(service, sweep.report, state);
     return sweep;
   };
+  const toDecide = (name: string, state?: string) => finished(requireId(service.store, name), state);
   // Each decision starts from the verdict that the one before it left.
   const inTurn = pLimit(1);
 
@@ -98,7 +100,7 @@ export function decisionRoutes(service: Service): Routes {
       const { group, groups = group === undefined ? [] : [group], source, reason, seen } = request.body;
       const asked = { ids: groups, sources: source === undefined ? undefined : [source], reason };
       const { report, approval, release } = await inTurn(() =>
-        accept(onBehalfOf(request, service), finished(request.params.id, seen), asked),
+        accept(onBehalfOf(request, service), toDecide(request.params.id, seen), asked),
       );
       service.log.info({ sweep: report.id, groups, verdict: report.verdict }, "Accepted");
       const undo = release === null ? withdrawalPath(report.id, approval.id) : null;
@@ -111,13 +113,13 @@ export function decisionRoutes(service: Service): Routes {
     };
     app.post("/api/sweeps/:id/approvals/:approval/undo", { schema: withdrawing }, async (request) => {
       const { id, approval } = request.params;
-      const { verdict } = await inTurn(() => withdrawApproval(onBehalfOf(request, service), finished(id), approval));
+      const { verdict } = await inTurn(() => withdrawApproval(onBehalfOf(request, service), toDecide(id), approval));
       return { verdict };
     });
 
     const dismissing = { summary: "Take a sweep off the overview", params: sweepParams };
     app.post("/api/sweeps/:id/dismiss", { schema: dismissing }, async (request) => ({
-      undo: undoPath(dismissSweep(onBehalfOf(request, service), sweepAt(service, request.params.id).id)),
+      undo: undoPath(dismissSweep(onBehalfOf(request, service), sweepToDecide(service, request.params.id).id)),
     }));
 
     const promoting = {
@@ -127,7 +129,7 @@ export function decisionRoutes(service: Service): Routes {
     };
     app.post("/api/sweeps/:id/promote", { schema: promoting }, async (request) => {
       const { params, body } = request;
-      const release = await inTurn(() => promote(onBehalfOf(request, service), finished(params.id, body.seen), body));
+      const release = await inTurn(() => promote(onBehalfOf(request, service), toDecide(params.id, body.seen), body));
       const { sweep, number, reason, build } = release;
       service.log.info({ sweep, release: number, override: reason }, "Sweep promoted");
       return { id: sweep, build: build.id, release: releaseView(service, release) };

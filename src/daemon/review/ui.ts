@@ -6,19 +6,19 @@ import { type Daemon, serviceOf } from "../daemon.ts";
 import { withStatus } from "../http-error.ts";
 import { repeat } from "../repeat.ts";
 import { sweepBody } from "../routes/requests.ts";
-import { sweepAt, sweepParams, sweepRoutes } from "../routes/sweeps.ts";
+import { sweepParams, sweepRoutes, sweepToDecide } from "../routes/sweeps.ts";
 import { createServer, listen, type Routes } from "../server.ts";
 import { labelRoutes } from "./labels.ts";
 import { reviewRoutes } from "./routes.ts";
 
 /** The review page over a local store, on loopback. Its `url` signs in, with a token that ends with this process. */
-export async function startUi(context: Context, port: number): Promise<Daemon> {
+export async function startUi(context: Context, port: number, onStarted?: (sweep: string) => void): Promise<Daemon> {
   const service = serviceOf(context);
   const sweeps = new LocalSweeps(service);
   const token = randomBytes(24).toString("base64url");
   const app = await createServer(service, { name: context.by ?? "owner", token }, [
     sweepRoutes(service, (id) => sweeps.progressOf(id)),
-    localRequestRoutes(service, sweeps),
+    localRequestRoutes(service, sweeps, onStarted),
     reviewRoutes(service),
     labelRoutes(service),
   ]);
@@ -35,17 +35,19 @@ export async function startUi(context: Context, port: number): Promise<Daemon> {
   };
 }
 
-function localRequestRoutes(context: Context, sweeps: LocalSweeps): Routes {
+function localRequestRoutes(context: Context, sweeps: LocalSweeps, onStarted?: (sweep: string) => void): Routes {
   const config = { scope: "sweep" } as const;
   return async (app) => {
     const start = { summary: "Start a sweep. Without a candidate, of the working tree.", body: sweepBody };
-    app.post("/api/sweeps", { config, schema: start }, async ({ body }, reply) =>
-      reply.code(202).send({ id: await sweeps.start(body) }),
-    );
+    app.post("/api/sweeps", { config, schema: start }, async ({ body }, reply) => {
+      const id = await sweeps.start(body);
+      onStarted?.(id);
+      return reply.code(202).send({ id });
+    });
 
     const cancel = { summary: "Cancel a sweep", params: sweepParams };
     app.post("/api/sweeps/:id/cancel", { config, schema: cancel }, async ({ params }) => {
-      const sweep = sweepAt(context, params.id);
+      const sweep = sweepToDecide(context, params.id);
       withStatus(409, () => sweeps.cancel(sweep));
       return { id: sweep.id };
     });

@@ -6,7 +6,7 @@ import type { Service } from "../../jobs/service/service.ts";
 import { requireScope } from "../auth.ts";
 import { withStatus } from "../http-error.ts";
 import type { Routes } from "../server.ts";
-import { sweepAt, sweepParams } from "./sweeps.ts";
+import { sweepParams, sweepToDecide } from "./sweeps.ts";
 
 const word = z
   .string()
@@ -52,7 +52,7 @@ export function requestRoutes(service: Service, queue: JobQueue): Routes {
 
     const cancel = { summary: "Cancel a sweep", params: sweepParams, response: { 200: answer } };
     app.post("/api/sweeps/:id/cancel", { config, schema: cancel }, async ({ params, caller }) => {
-      const sweep = sweepAt(service, params.id);
+      const sweep = sweepToDecide(service, params.id);
       if (sweep.request.by !== caller.name) requireScope(caller, "decide", "Cancelling another's sweep");
       withStatus(409, () => queue.cancel(sweep));
       return { id: sweep.id };

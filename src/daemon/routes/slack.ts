@@ -10,7 +10,7 @@ import type { Service } from "../../jobs/service/service.ts";
 import { sweepName } from "../../jobs/service/sweep-alerts.ts";
 import { isFromSlack, signatureLifeMs } from "../../notify/signature.ts";
 import { slackMessage } from "../../notify/slack-message.ts";
-import { findSweep, listSweeps } from "../../store/sweeps.ts";
+import { findSweep, listSweeps, requireId } from "../../store/sweeps.ts";
 import { HttpError } from "../http-error.ts";
 import type { Routes } from "../server.ts";
 import type { DaemonStatus } from "../status.ts";
@@ -78,7 +78,7 @@ function answerTo(parts: SlashParts, text: string, replyTo: string | undefined):
   const verb = word.toLowerCase();
   try {
     if (verb === "cancel" && other && !extra) {
-      const sweep = findSweep(service.store, other);
+      const sweep = findSweep(service.store, requireId(service.store, other));
       queue.cancel(sweep);
       return { title: "Cancelled", summary: `The sweep ${sweep.id} will have no verdict.` };
     }

@@ -12,7 +12,7 @@ import { changeFiles } from "../../jobs/sweep/report-files.ts";
 import { changesAsJsonLines } from "../../store/changes.ts";
 import { listPromotions } from "../../store/decisions.ts";
 import { lastStepOf, listJobs } from "../../store/jobs.ts";
-import { endOrphanedSweeps, findSweep, listSweeps } from "../../store/sweeps.ts";
+import { endOrphanedSweeps, findSweep, listSweeps, requireId } from "../../store/sweeps.ts";
 import { withStatus } from "../http-error.ts";
 import type { Routes } from "../server.ts";
 import { progressSchema } from "../status.ts";
@@ -37,10 +37,16 @@ const summary = z.object({
   progress: progressSchema,
 });
 
-export const sweepParams = z.object({ id: z.string().describe('Its id, the start of it, or "latest"') });
+export const sweepParams = z.object({
+  id: z.string().describe('Its id, or the start of it. A GET also takes "latest", for the newest.'),
+});
 
 export function sweepAt({ store }: Context, id: string): Sweep {
   return withStatus(404, () => findSweep(store, id));
+}
+
+export function sweepToDecide(context: Context, name: string): Sweep {
+  return sweepAt(context, requireId(context.store, name));
 }
 
 /** Reads sweeps. It needs only a store. */

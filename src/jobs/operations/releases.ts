@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { changeSetPath } from "../../store/change-sets.ts";
+import { requireId } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
 import { deliverNow, handOver } from "../release/hand-over.ts";
@@ -24,7 +25,7 @@ export const promoteSweep = operation({
   async run(context, { sweep, ...request }) {
     // A fault in them must show before the release, and not after it.
     readSettings(context.environment);
-    const finished = finishedSweep(context, sweep);
+    const finished = finishedSweep(context, requireId(context.store, sweep));
     const made = await handOver(context, await promote(context, finished, request));
     const { id, report } = finished;
     return { made, id, changes: report.counts.intended, changeSet: changeSetPath(context.store, id) };

@@ -4,7 +4,7 @@ import type { ChangeLine } from "../../core/model/change.ts";
 import { changeSetPath } from "../../store/change-sets.ts";
 import { changeBatches, listChanges } from "../../store/changes.ts";
 import { listPromotions } from "../../store/decisions.ts";
-import { endOrphanedSweeps, listSweeps } from "../../store/sweeps.ts";
+import { endOrphanedSweeps, listSweeps, requireId } from "../../store/sweeps.ts";
 import { approvalPlaceOf } from "../review/approval-files.ts";
 import { findPage, finishedSweep, hasNextStep } from "../sweep/finished.ts";
 import { type Call, operation } from "./operation.ts";
@@ -99,7 +99,7 @@ export const acceptChanges = operation({
   }),
   async run(context, { sweep, isFiled, ...request }, { emit }: Call<Approval>) {
     const { accept } = await import("../review/accept.ts");
-    const finished = finishedSweep(context, sweep);
+    const finished = finishedSweep(context, requireId(context.store, sweep));
     const { approval, release } = await accept(context, finished, request, isFiled ? emit : undefined);
     return { approval, release };
   },
