@@ -140,7 +140,7 @@ export const descriptions: Record<string, Record<string, string>> = {
       where: "A matcher for each of some fields of the old record, or of the new one if it was added.",
       kind:
         "`changed` (the default); `added` or `removed`, whose value is the record; `failed` or `recovered`, whose value is " +
-        "text such as `37 records`; `reordered`, `request`, `reverted`, `sourceRemoved` or `redesigned`.",
+        "text such as `37 records`; `reordered`, `request`, `reverted`, `sourceAdded`, `sourceRemoved` or `redesigned`.",
       field: "The fields that may change, such as `variants[].price`.",
       nested: "`false` leaves out what is nested under `field`.",
       from: "A matcher for the old value.",
@@ -150,7 +150,7 @@ export const descriptions: Record<string, Record<string, string>> = {
         "`renamed`, `swapped`, `fieldAdded`, `fieldRemoved`, `emptied`, `filled`, `type`, `whitespace`, `unicode`, " +
         "`letterCase`, or `value` for any other.",
       count: "How many distinct records must match: a number, or `min` and `max`. A partial sweep checks only `max`.",
-      asOf: "Only snapshots up to this time are counted. Later matches are covered unless they are clearly more common.",
+      asOf: "Only snapshots up to this time are counted. Later matches are covered up to twice the share that their source had by then, plus one.",
     }),
     approvals: "Written by `sweepgate accept`. Do not edit them.",
     unexercised: "Changed code that no page can run: a `file`, optionally its `function`, and a `reason`.",

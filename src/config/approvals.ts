@@ -1,7 +1,7 @@
 import { type Document, isCollection, isSeq, type Node, visit } from "yaml";
 import { z } from "zod";
 import { shapes } from "../core/compare/shape.ts";
-import type { Approval, Share } from "../core/intents/approval.ts";
+import type { Approval, Reviewed, Share } from "../core/intents/approval.ts";
 import { changeKinds } from "../core/model/change.ts";
 import { idOf } from "../core/model/hash.ts";
 import { canonical } from "../core/model/json.ts";
@@ -18,14 +18,16 @@ const share = parsed((written): Share | undefined => {
   return changed === undefined ? undefined : [Number(changed), Number(total)];
 }, "Write it as 13 of 120");
 const strings = z.array(z.string());
+const sampled = { sample: z.string().transform((sample) => sample.replace(/\s/g, "")), digest: z.string().optional() };
 
 const changes = mapping({
   title: z.string(),
   share,
+  occurrences: z.number().optional(),
   sources: z.record(z.string(), share),
   otherSources: share.optional(),
   examples: strings.default([]),
-  kind: z.enum(changeKinds),
+  kind: z.enum(changeKinds).exclude(["sourceAdded"]),
   fields: strings.default([]),
   nested: z.literal(true).optional(),
   shape: z.enum(shapes).optional(),
@@ -47,10 +49,7 @@ export const approvalSchema = mapping({
     .array(mapping({ code: z.enum(["untested", "parserWithoutPages", "gap", "rolledBack"]), subjects: strings }))
     .default([]),
   code: z.string().transform((stamps) => stamps.split(/\s+/).filter(Boolean)),
-  reviewed: mapping({
-    sample: z.string().transform((sample) => sample.replace(/\s/g, "")),
-    digest: z.string().optional(),
-  }),
+  reviewed: mapping({ ...sampled, pages: mapping(sampled).optional() }),
   seal: z.string(),
 }).transform(({ seal, ...approval }, context): Approval => {
   const [written, due] = [seal.split(/\s+/), sealsOf(approval)];
@@ -80,6 +79,8 @@ function approvalNode(document: Document, approval: Approval): Node {
   const { id, reason, asOf, changes, waivers, code, reviewed } = approval;
   const inWords = ([changed, total]: Share) => `${changed} of ${total}`;
   const unlessEmpty = <T>(list: T[]) => (list.length > 0 ? list : undefined);
+  // The spaces let the text be folded into lines.
+  const folded = ({ sample, digest }: Reviewed) => ({ sample: sample.replace(/.{96}/g, "$& ").trim(), digest });
   const groups = changes.map(({ title, share, sources, otherSources, examples, fields, setsAside, ...sort }) => ({
     title,
     share: inWords(share),
@@ -97,8 +98,7 @@ function approvalNode(document: Document, approval: Approval): Node {
     waivers: unlessEmpty(waivers),
     asOf: formatInstant(asOf),
     code: code.join(" "),
-    // The spaces let the text be folded into lines.
-    reviewed: { ...reviewed, sample: reviewed.sample.replace(/.{96}/g, "$& ").trim() },
+    reviewed: { ...folded(reviewed), pages: reviewed.pages && folded(reviewed.pages) },
     seal: sealsOf(approval)
       .map(({ hash }) => hash)
       .join(" "),

@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { approvalsYaml } from "../../src/config/approvals.ts";
-import { isClearlyMoreCommon } from "../../src/core/intents/proportion.ts";
 import { judgePages } from "../support/judge.ts";
 
 const day = 86_400_000;
@@ -47,6 +46,32 @@ describe("a reviewed record", () => {
     expect(report.intents[0].nearMisses).toEqual([expect.stringContaining("now get other values")]);
   });
 
+  test("lapses with its group when one loses its change, and leaves another group standing", () => {
+    const both = (isPriced) => (record) => ({ ...expire(), ...(isPriced(record) && inCents(record)) });
+    const pagesWith = (isPriced) => [page([1], both(isPriced)), page([2, 3], both(isPriced))];
+    const approved = approving(pagesWith(() => true));
+    const { counts, intents } = reportOf(
+      pagesWith(({ id }) => id > 1),
+      approved,
+    );
+    expect(counts).toMatchObject({ intended: 3, sideEffects: 2 });
+    expect(intents[0].nearMisses).toEqual([expect.stringContaining("not seen to give all that was reviewed")]);
+    expect(
+      reportOf(
+        pagesWith(() => false),
+        approved,
+      ).verdict,
+    ).toBe("pass");
+  });
+
+  test("that was unchanged has that value pinned too, and a second accept covers it", () => {
+    const upTo = (last) => [page(range(100), expire, { isChanged: (id) => id <= last })];
+    const approved = approving(upTo(20));
+    const { report, approve } = judgePages(upTo(21), approved);
+    expect(report.counts).toMatchObject({ intended: 21, sideEffects: 1 });
+    expect(reportOf(upTo(21), { ...code, approvals: [...approved.approvals, approve()] }).verdict).toBe("pass");
+  });
+
   test("is not covered once the baseline holds the approval", () => {
     expect(reportOf(reviewed, { ...options, spent: [options.approvals[0].id] }).counts.sideEffects).toBe(40);
   });
@@ -72,27 +97,66 @@ describe("a record that nobody reviewed", () => {
     expect(reportOf(sameAddress, options)).toMatchObject({ verdict: "pass", intents: [{ matched: 13, later: 1 }] });
   });
 
-  test("is not covered when the change is clearly more common, however many quiet days lie between", () => {
-    const quiet = range(30, 1).map((days) => ({ ...reviewed, at: days * day }));
-    const report = reportOf([reviewed, ...quiet, tomorrow(range(500, 1000), () => true, { at: 40 * day })], options);
-    expect(report).toMatchObject({ verdict: "fail", counts: { sideEffects: 500 } });
-    expect(report.intents[0].nearMisses[0]).toContain("500 of 500 in shop is clearly more than the 13 of 120");
+  const intents = "[{id: ended, reason: r, field: status, to: expired, count: 13, asOf: 1970-01-01}]";
+
+  describe.each([
+    ["an approval", options],
+    ["an intent with asOf", { intents }],
+  ])("under %s", (_, terms) => {
+    const untouched = page(range(12), expire, { isChanged: () => false, source: "other" });
+    const reportWith = (...later) => reportOf([reviewed, untouched, ...later], terms);
+    const fresh = (changed, size, more?) => tomorrow(range(size, 1000), (id) => id < 1000 + changed, more);
+
+    test.each([
+      [27, 120, "pass"],
+      [28, 120, "fail"],
+      [3, 12, "pass"],
+      [4, 12, "fail"],
+      [1, 1, "pass"],
+    ])("%i of %i against 13 of 120 is a %s", (changed, size, verdict) => {
+      expect(reportWith(fresh(changed, size)).verdict).toBe(verdict);
+    });
+
+    test("reviewed records do not use the bound up", () => {
+      const left = tomorrow(range(14), () => true, { url: "https://shop.example/0" });
+      expect(reportWith(left).verdict).toBe("pass");
+    });
+
+    test("quiet days hide nothing", () => {
+      const quiet = range(30, 1).map((days) => ({ ...reviewed, at: days * day }));
+      const report = reportWith(...quiet, fresh(60, 120, { at: 40 * day }));
+      expect(report.counts.sideEffects).toBe(60);
+      expect(report.intents[0].nearMisses[0]).toContain("60 of 120 in shop is more than twice the 13 of 120");
+    });
+
+    test("pages of one record each do not get one item each", () => {
+      const details = range(10, 1000).map((id) => tomorrow([id], () => true, { at: day + id }));
+      expect(reportWith(...details).counts.sideEffects).toBe(10);
+    });
+
+    test.each(["other", "added since"])("not even one is covered in the source %j", (source) => {
+      const report = reportWith(fresh(1, 100, { source }));
+      expect(report.counts.sideEffects).toBe(1);
+      expect(report.intents[0].nearMisses[0]).toContain(`${source} had no such change`);
+    });
   });
 
-  test("is not covered when that is so in one source, or only over many small ones", () => {
-    const untouched = page(range(100), expire, { isChanged: () => false, source: "other" });
-    const approved = approving([reviewed, untouched]);
-    expect(
-      reportOf([reviewed, untouched, tomorrow(range(100), (id) => id < 20, { source: "other" })], approved).verdict,
-    ).toBe("fail");
-    const small = range(30).map((index) => tomorrow([1, 2], () => true, { source: `small-${index}` }));
-    expect(reportOf([reviewed, small[0]], options).verdict).toBe("pass");
-    expect(reportOf([reviewed, ...small], options).counts.sideEffects).toBe(60);
+  test("is held to an intent's count where the sweep has no page up to its asOf", () => {
+    const verdictOf = (later) => reportOf([later], { intents, limitedBy: ["--latest"] }).verdict;
+    expect([oneMore, tomorrow(range(500), () => true)].map(verdictOf)).toEqual(["pass", "fail"]);
   });
 
-  test("is not covered once the changed code is another", () => {
-    const report = reportOf([reviewed, tomorrow(range(100, 200), (id) => id === 200)], { ...options, ...editedCode });
-    expect(report).toMatchObject({ verdict: "fail", counts: { intended: 13, sideEffects: 1 } });
+  test("is covered after an edit that leaves the reviewed values, also on an older page that the review lacked", () => {
+    const others = [day, -day].map((at) => tomorrow(range(100, 200), (id) => id === 200, { at }));
+    expect(reportOf([reviewed, ...others], { ...options, ...editedCode }).verdict).toBe("pass");
+  });
+
+  test("is not covered by a move that only another source showed", () => {
+    const soldOut = () => ({ status: "sold_out" });
+    const pages = [page(range(9), expire, { source: "north" }), page(range(9), soldOut, { source: "south" })];
+    const verdictWith = (edit) =>
+      reportOf([...pages, page([77], edit, { source: "south", at: day })], approving(pages)).verdict;
+    expect([soldOut, expire].map(verdictWith)).toEqual(["pass", "fail"]);
   });
 
   test.each([
@@ -104,15 +168,6 @@ describe("a record that nobody reviewed", () => {
     const approved = approving([page(range(20), edit)]);
     const verdictWith = (edit) => reportOf([page([77], edit, { at: day })], approved).verdict;
     expect([verdictWith(edit), verdictWith(other)]).toEqual(["pass", "fail"]);
-  });
-
-  test("is held to the same bound after a hand-written intent's asOf", () => {
-    const intents = "[{id: ended, reason: r, field: status, to: expired, count: 13, asOf: 1970-01-01}]";
-    expect(reportOf([reviewed, oneMore], { intents }).verdict).toBe("pass");
-    const report = reportOf([reviewed, tomorrow(range(500), () => true)], { intents });
-    expect(report).toMatchObject({ verdict: "fail", counts: { sideEffects: 500 } });
-    expect(report.intents[0].nearMisses[0]).toContain("clearly more than the 13 of 120");
-    expect(reportOf([tomorrow(range(500), () => true)], { intents, limitedBy: ["--latest"] }).verdict).toBe("fail");
   });
 });
 
@@ -151,9 +206,16 @@ describe("an approval of more changes than it can list", () => {
     expect(reportOf(pagesWith(doubled), options).verdict).toBe("fail");
   });
 
-  test("covers some of the pages while the code is as reviewed", () => {
-    const verdictWith = (more) => reportOf(reviewed.slice(0, 50), { ...options, ...more }).verdict;
-    expect([verdictWith({}), verdictWith(editedCode)]).toEqual(["pass", "fail"]);
+  test("covers some of the pages while they give the same output", () => {
+    const verdictOf = (pages) => reportOf(pages.slice(0, 50), { ...options, ...editedCode }).verdict;
+    const wrong = pagesWith((record) => ({ ...inCents(record), ...(record.id === 777 && { price: 1 }) }));
+    expect([reviewed, wrong].map(verdictOf)).toEqual(["pass", "fail"]);
+  });
+
+  test("covers other records in a source that it had no room to name, and in no new one", () => {
+    const verdictIn = (source) => reportOf([...reviewed, page([-1], inCents, { source, at: day })], options).verdict;
+    expect(options.approvals[0].changes[0].sources).not.toHaveProperty("shop-599");
+    expect(["shop-599", "shop-600"].map(verdictIn)).toEqual(["pass", "fail"]);
   });
 });
 
@@ -178,16 +240,34 @@ describe("a compare rule that the candidate adds", () => {
   });
 });
 
-// The chances are those of the hypergeometric distribution, worked out in whole numbers.
-test.each([
-  [[14, 121], [13, 120], false],
-  [[4, 4], [13, 120], false], // 0.00025
-  [[5, 5], [13, 120], true], // 0.000037
-  [[7, 7], [0, 7], false], // 0.00029
-  [[8, 8], [0, 8], true], // 0.000078
-  [[110_000, 1_000_000], [100_000, 1_000_000], false],
-  [[1000, 1000], [800, 1000], true],
-  [[50, 50], [20, 20], false],
-])("%j against %j is clearly more common: %s", (now, before, expected) => {
-  expect(isClearlyMoreCommon(now, before)).toBe(expected);
+describe.each([
+  ["a new source", { kind: "unsupported" }, []],
+  ["a redesign", range(3).map((id) => ({ id })), [{ before: page(range(3), expire).before, after: [], at: -day }]],
+])("the approval of %s", (_, before, older) => {
+  const { after: good } = page(range(3), expire);
+  const pagesWith = (after, ...more) => [...older, { before, after, url: "/list" }, ...more];
+  const options = { ...approving(pagesWith(good)), ...editedCode };
+  const later = { before, after: page(range(3), inCents).after, at: day };
+
+  test("holds for later pages while the reviewed ones give the same output", () => {
+    expect(reportOf(pagesWith(good, later), options).verdict).toBe("pass");
+  });
+
+  test.each([
+    ["a lost field", good.map(({ price, ...rest }) => rest)],
+    ["a new field", good.map((record) => ({ ...record, junk: 1 }))],
+    ["another value", good.with(1, { ...good[1], price: 0 })],
+    ["a lost record", good.slice(1)],
+    ["another order", good.toReversed()],
+  ])("lapses with %s, and one accept renews it", (_, after) => {
+    const { report, approve } = judgePages(pagesWith(after, later), options);
+    expect(report.verdict).toBe("fail");
+    const approvals = [...options.approvals, approve()];
+    expect(reportOf(pagesWith(after, later), { ...options, approvals }).verdict).toBe("pass");
+  });
+
+  test("needs the reviewed code where the sweep has none of the reviewed pages", () => {
+    const verdictWith = (more) => reportOf([...older, later], { ...options, ...more }).verdict;
+    expect([code, editedCode].map(verdictWith)).toEqual(["pass", "fail"]);
+  });
 });

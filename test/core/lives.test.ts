@@ -12,9 +12,10 @@ const reportOf = (pages, options?) => judgePages([other, ...pages], options).rep
 describe("a new source", () => {
   const added = (after) => reportOf([{ before: unsupported, after }]);
 
-  test("needs no intent, and its records are shown", () => {
+  test("is one group to accept, and its records are shown", () => {
     expect(added([...records, { id: 4, title: null, price: 4 }])).toMatchObject({
-      verdict: "pass",
+      groups: [{ source: "shop" }],
+      findings: [{ code: "sourceAdded", verdict: "fail", source: "shop" }],
       sources: { new: [{ source: "shop", records: 4, fillRates: { id: 1, title: 0.75 }, examples: records }] },
     });
   });
@@ -31,10 +32,15 @@ describe("a new source", () => {
     ]);
   });
 
+  test("can be declared by an intent that names it", () => {
+    const intents = "[{ id: opened, reason: r, kind: sourceAdded, sources: [shop] }]";
+    expect(reportOf([{ before: unsupported, after: records }], { intents }).verdict).toBe("pass");
+  });
+
   test("is one that the baseline's config lacks and its parser throws on", () => {
     const sources = [{ source: "shop", newest: {}, onlyIn: "candidate" }];
     const pages = [{ before: threw("Error: unknown shop"), after: records }];
-    expect(reportOf(pages, { sources })).toMatchObject({ verdict: "pass", newSources: ["shop"] });
+    expect(reportOf(pages, { sources })).toMatchObject({ findings: [{ code: "sourceAdded" }], newSources: ["shop"] });
     expect(reportOf(pages).groups).toMatchObject([{ kind: "recovered" }]);
   });
 });

@@ -184,6 +184,7 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
   asked.length = 0;
   const merged = await daemon.sweep({ candidate: "main" });
   expect([merged.report.newSources, asked.splice(0)]).toEqual([["east"], ["/east"]]);
+  await lead(nowhere, `sweepgate accept ${merged.report.id} --all --reason "A new shop" ${remote}`);
   expect(await night()).toMatchObject({ verdict: "pass", promoted: true });
   expect(asked.toSorted()).toEqual(["/east", "/north", "/south"]);
   const lines = parseJsonLines(await daemon.get("/api/releases/5/patch.jsonl"));

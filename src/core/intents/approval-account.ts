@@ -1,15 +1,14 @@
 import type { Difference } from "../compare/compare.ts";
 import { Distinct } from "../compare/distinct.ts";
 import type { Occurrence } from "../model/change.ts";
-import { isAboutRecord } from "../model/change.ts";
-import { entryOf, groupBy, increment } from "../model/collections.ts";
+import { increment, ownEntry } from "../model/collections.ts";
 import type { IntentResult } from "../model/report.ts";
 import { plural } from "../text/words.ts";
-import type { Approval, Share } from "./approval.ts";
+import type { Approval, ApprovedChanges } from "./approval.ts";
 import { isAsReviewed } from "./approval.ts";
 import type { CaptureSize, Excess } from "./proportion.ts";
-import { captureKey, describeExcess, Frequency, highest } from "./proportion.ts";
-import { Digest, declined, fingerprintOf, readSample } from "./reviewed.ts";
+import { Bound, captureKey, describeExcess } from "./proportion.ts";
+import { Digest, declined, fingerprintOf, Sample, type SeenPage } from "./reviewed.ts";
 import { isOfGroup, movesAlike, sortOf } from "./sort.ts";
 
 /** What an earlier pass over the same pages found out about an intent or an approval. */
@@ -18,6 +17,8 @@ export interface Limits {
   excess: Excess[][];
   /** How the changes on the reviewed pages compare with the approval's digest, where that is not "same". */
   digest?: "otherValues" | "otherPlaces";
+  /** The approved groups that the reviewed pages no longer bear out, by index. They cover nothing. */
+  lapsed?: number[];
 }
 
 /** A sweep's changed code, as stamps. */
@@ -26,32 +27,59 @@ export interface CodeStamps {
   inReachOf(source: string): string[];
 }
 
-type Refusal = "otherValue" | "otherCode" | "otherMove" | "tooCommon";
+/** A reviewed page has the `same` output or an `other`. Where the approval does not list it, an old one is `unknown`. */
+type PageStanding = "same" | "other" | "unknown" | "new";
+type Cover = "reviewed" | "unreviewed";
+type Refusal = "otherValue" | "lapsed" | "otherMove" | "tooCommon";
+
+/** An approved group, and what this sweep shows of it on the reviewed pages. */
+interface GroupAccount extends ApprovedChanges {
+  found: number;
+  foundIn: Set<string>;
+  bound: Bound;
+  excess: Set<string>;
+  hasLapsed: boolean;
+}
 
 /** Decides which changes one approval covers, and counts them. */
 export class ApprovalAccount {
   readonly approval: Approval;
-  readonly #code: CodeStamps;
+  /** It decides only where no reviewed value can. */
+  readonly #isCodeAsReviewed: boolean;
   readonly #limits: Limits | undefined;
-  readonly #sample: Map<number, number[]>;
-  readonly #highestSampled: number;
-  readonly #frequencies: Frequency[];
-  readonly #excess: Set<string>[];
+  readonly #groups: GroupAccount[];
+  readonly #changes: Sample;
+  readonly #pages: Sample | undefined;
   readonly #digest = new Digest();
-  readonly #isCodeAsReviewed = new Map<string, boolean>();
+  /** "SOURCE STANDING", for each standing that a page of that source has. */
+  readonly #standings = new Set<string>();
   readonly #covered = { reviewed: new Distinct(), unreviewed: new Distinct() };
   readonly #refused = new Map<Refusal, number>();
+  #page: PageStanding = "new";
 
-  constructor(approval: Approval, code: CodeStamps, limits?: Limits) {
+  constructor(approval: Approval, code: string[], limits?: Limits) {
     this.approval = approval;
-    this.#code = code;
+    this.#isCodeAsReviewed = isAsReviewed(approval, code, code);
     this.#limits = limits;
-    this.#sample = readSample(approval.reviewed);
-    this.#highestSampled = approval.reviewed.digest
-      ? ([...this.#sample.keys()].at(-1) ?? -1)
-      : Number.POSITIVE_INFINITY;
-    this.#frequencies = approval.changes.map(({ kind }) => new Frequency(kind));
-    this.#excess = (limits?.excess ?? []).map((excess) => new Set(excess.map(({ capture }) => capture)));
+    this.#changes = new Sample(approval.reviewed);
+    this.#pages = approval.reviewed.pages && new Sample(approval.reviewed.pages);
+    this.#groups = approval.changes.map((approved, index) => ({
+      ...approved,
+      found: 0,
+      foundIn: new Set(),
+      bound: new Bound(approved.kind),
+      excess: new Set(limits?.excess[index]?.map(({ capture }) => capture)),
+      hasLapsed: limits?.lapsed?.includes(index) ?? false,
+    }));
+  }
+
+  /** The changes that follow are those of this page. */
+  turnTo({ source, capturedAt, place, output }: SeenPage): void {
+    const outputs = this.#pages?.look(place);
+    const isUnknown = capturedAt <= this.approval.asOf && !this.#pages?.wouldHold(place);
+    if (outputs) this.#page = outputs.includes(output()) ? "same" : "other";
+    else this.#page = isUnknown ? "unknown" : "new";
+    this.#standings.add(`${source} ${this.#page}`);
   }
 
   covers(change: Difference, occurrence: Occurrence): boolean {
@@ -64,69 +92,80 @@ export class ApprovalAccount {
     return false;
   }
 
-  /** A made-up page has no share of the records, so only the sort and the code count. */
-  coversMadeUp(change: Difference, source: string): boolean {
-    const sort = sortOf(change, source);
-    const isAlike = this.approval.changes.some(
-      (approved) => isOfGroup(approved, sort, source) && movesAlike(approved, change),
-    );
-    return isAlike && this.#isAsReviewed(source);
+  /** Each sweep makes up other moments, on a few sources, so one that was not reviewed has only its sort to go by. */
+  coversMadeUp(change: Difference, occurrence: Occurrence): boolean {
+    const { place, value } = fingerprintOf(change, occurrence);
+    const isAlike = this.#groupsOf(change, occurrence).some((group) => movesAlike(group, change) && !group.hasLapsed);
+    return isAlike && (this.#changes.look(place)?.includes(value) ?? true);
   }
 
-  #standingOf(change: Difference, occurrence: Occurrence): "reviewed" | "unreviewed" | Refusal | undefined {
-    const { changes, asOf } = this.approval;
-    const sort = sortOf(change, occurrence.source);
-    const groups = changes.filter((approved) => isOfGroup(approved, sort, occurrence.source));
+  #groupsOf(change: Difference, { source }: Occurrence): GroupAccount[] {
+    const sort = sortOf(change, source);
+    return this.#groups.filter((group) => isOfGroup(group, sort, source));
+  }
+
+  #standingOf(change: Difference, occurrence: Occurrence): Cover | Refusal | undefined {
+    const groups = this.#groupsOf(change, occurrence);
     if (groups.length === 0) return undefined;
-    const alike = groups.find((approved) => movesAlike(approved, change));
-    const index = alike ? changes.indexOf(alike) : -1;
-    const print = fingerprintOf(change, occurrence);
-    const values = this.#sample.get(print.place);
-    const isReviewed = values?.includes(print.value) ?? false;
-    if (!isReviewed && values?.includes(declined)) return undefined;
-    const isOnReviewedPage = occurrence.capturedAt <= asOf;
-    if (isOnReviewedPage && alike) this.#digest.add(print);
-    if (isReviewed) {
-      this.#frequencies[index]?.add(occurrence, "reviewed");
+    const alike = groups.filter((group) => movesAlike(group, change));
+    const seen = this.#asReviewed(change, occurrence, alike);
+    if (seen === "declined") return undefined;
+    // What a new rule hides may differ on every run. It is the rule that was approved.
+    if (change.kind === "sourceRemoved" || (change.loosened && this.#isCodeAsReviewed))
+      return seen === "reviewed" ? seen : "unreviewed";
+    if (seen === "otherValue") return seen;
+
+    const group = alike.find(({ sources }) => ownEntry(sources, occurrence.source)) ?? alike[0];
+    if (!group) return "otherMove";
+    if (seen === "unreviewed" && group.source === undefined) group.bound.add(occurrence);
+    if (group.hasLapsed) return "lapsed";
+    return seen === "unreviewed" && group.excess.has(captureKey(occurrence)) ? "tooCommon" : seen;
+  }
+
+  /** What the review says of this very change. */
+  #asReviewed(change: Difference, occurrence: Occurrence, alike: GroupAccount[]): Cover | "otherValue" | "declined" {
+    const [page, print] = [this.#page, fingerprintOf(change, occurrence)];
+    const values = this.#changes.look(print.place);
+    const isListed = values?.includes(print.value);
+    if (!isListed && values?.includes(declined)) return "declined";
+    if (page === "new") return isListed ? "reviewed" : "unreviewed";
+
+    if (alike.length > 0) this.#digest.add(print);
+    for (const group of alike) group.found++;
+    const isVouchedFor = this.#changes.wouldHold(print.place)
+      ? page === "same" && alike[0]?.source !== undefined
+      : alike.length > 0 && (page === "same" || !this.#limits?.digest);
+    if (isListed || isVouchedFor) {
+      for (const group of alike) group.foundIn.add(occurrence.source);
       return "reviewed";
     }
-
-    // What a new rule hides may differ on every run. It is the rule that was approved.
-    if (sort.loosened) return this.#isAsReviewed(occurrence.source) ? "unreviewed" : "otherCode";
-    if (values && isOnReviewedPage) return "otherValue";
-    if (!alike) return "otherMove";
-    if (sort.source === undefined) this.#frequencies[index]?.add(occurrence, "others");
-    if (isOnReviewedPage && print.place > this.#highestSampled && this.#limits?.digest !== "otherPlaces") {
-      return this.#limits?.digest === "otherValues" ? "otherValue" : "reviewed";
-    }
-    if (sort.kind !== "sourceRemoved" && !this.#isAsReviewed(occurrence.source)) return "otherCode";
-    return this.#excess[index]?.has(captureKey(occurrence)) ? "tooCommon" : "unreviewed";
-  }
-
-  #isAsReviewed(source: string): boolean {
-    const { inReachOf, all } = this.#code;
-    return entryOf(this.#isCodeAsReviewed, source, () => isAsReviewed(this.approval, inReachOf(source), all));
+    // A record that was unchanged in the review has a reviewed value too.
+    const mayBeUnseen = page === "unknown" && !values && this.#limits?.digest !== "otherValues";
+    return mayBeUnseen && this.#isCodeAsReviewed ? "unreviewed" : "otherValue";
   }
 
   /** What the next pass must hold it to. Undefined when there is nothing. */
   limits(captures: ReadonlyMap<string, CaptureSize>): Limits | undefined {
-    const { changes, asOf, reviewed } = this.approval;
-    const compared = reviewed.digest ? this.#digest.comparedWith(reviewed.digest) : "same";
-    const isVouchedFor = ({ at }: CaptureSize) => reviewed.digest !== undefined && compared === "same" && at <= asOf;
-    const doubted = new Map([...captures].filter(([, size]) => !isVouchedFor(size)));
-    const sizes = groupBy(captures.values(), ({ source }) => source);
-    const excess = changes.map((approved, index) => {
-      const inSource = (source: string): Share => {
-        if (Object.hasOwn(approved.sources, source)) return approved.sources[source] as Share;
-        // A source that the review held had no such change. Of one that came later, only the overall share is known.
-        const held = (sizes.get(source) ?? []).filter(({ at }) => at <= asOf);
-        const none = held.map((size): Share => [0, isAboutRecord(approved.kind) ? size.records : size.pages]);
-        return approved.otherSources ?? (none.length > 0 ? highest(none) : approved.share);
-      };
-      return this.#frequencies[index]?.excessIn(doubted, { overall: approved.share, inSource }) ?? [];
-    });
-    if (compared === "same" && excess.flat().length === 0) return undefined;
-    return { excess, digest: compared === "same" ? undefined : compared };
+    const { asOf, reviewed } = this.approval;
+    const digest = reviewed.digest ? this.#digest.differenceFrom(reviewed.digest) : undefined;
+    const excess = this.#groups.map(({ bound, sources, otherSources, foundIn }) =>
+      bound.excessIn(
+        captures,
+        asOf,
+        (source) => ownEntry(sources, source) ?? (foundIn.has(source) ? otherSources : undefined),
+      ),
+    );
+    const isEveryChangeBack = !digest && this.#changes.isAllSeen();
+    const lapsed = this.#groups.flatMap((group, index) => (this.#holds(group, isEveryChangeBack) ? [] : index));
+    return digest || excess.flat().length + lapsed.length > 0 ? { excess, digest, lapsed } : undefined;
+  }
+
+  #holds({ source, found, occurrences = 0 }: GroupAccount, isEveryChangeBack: boolean): boolean {
+    // A change that is gone can be missed only while all of its pages are there.
+    if (source === undefined) return found >= occurrences || !this.#pages?.isAllSeen() || !this.#pages.isWhole;
+    const has = (standing: PageStanding) => this.#standings.has(`${source} ${standing}`);
+    const isShown = this.#pages ? has("same") && !has("unknown") : isEveryChangeBack;
+    return !has("other") && (isShown || this.#isCodeAsReviewed);
   }
 
   result(): IntentResult {
@@ -134,7 +173,7 @@ export class ApprovalAccount {
     const [excess] = this.#limits?.excess.flat() ?? [];
     const why: Record<Refusal, string> = {
       otherValue: "the reviewed records now get other values",
-      otherCode: "nobody reviewed them, and the changed code is no longer as it was reviewed",
+      lapsed: "the reviewed pages are not seen to give all that was reviewed",
       otherMove: "they move in another way than the reviewed ones",
       tooCommon: excess ? describeExcess(excess) : "",
     };

@@ -13,7 +13,8 @@ export interface Approval {
   waivers: Waiver[];
   /** Short hashes of the changed code. */
   code: string[];
-  reviewed: Reviewed;
+  /** The changes and, but in an approval of the first releases, the pages of their sources. */
+  reviewed: Reviewed & { pages?: Reviewed };
 }
 
 /** How many of how many records, or pages. */
@@ -26,11 +27,13 @@ export interface ApprovedChanges extends Sort {
   nested?: true;
   /** Set when the group was accepted for some of its sources only. */
   only?: string[];
-  /** For a field with a few fixed values: each move that was seen, as "old -> new". */
+  /** For a field with a few fixed values: the move, as "old -> new". The first releases listed several. */
   transitions?: string[];
   /** Where all values moved alike: "+100", "-1h" or "x100". */
   step?: string;
   share: Share;
+  /** How many changes the stored pages showed. */
+  occurrences?: number;
   sources: Record<string, Share>;
   /** Together, the sources that there was no room to list. */
   otherSources?: Share;
@@ -41,13 +44,13 @@ export interface ApprovedChanges extends Sort {
 
 /** What all the changes of a group have in common. */
 export interface Sort {
-  kind: ChangeKind;
+  kind: Exclude<ChangeKind, "sourceAdded">;
   /** One field, or two for a rename or a swap. None unless the kind is `changed`. */
   fields: string[];
   shape?: Shape;
   /** A `compare` rule that the candidate adds would hide them. */
   loosened?: true;
-  /** For a removal or a redesign, which is one source's. */
+  /** For a new source, a removal or a redesign, which is one source's. */
   source?: string;
   /** They show only at other moments. An approval does not keep this, and so covers them when they come true. */
   whatIf?: true;
@@ -60,7 +63,7 @@ export interface Waiver {
   subjects: string[];
 }
 
-/** Fingerprints of the reviewed changes. See `reviewed.ts`. */
+/** Fingerprints of what was reviewed. See `reviewed.ts`. */
 export interface Reviewed {
   /** In base64. */
   sample: string;

@@ -1,34 +1,37 @@
 import type { Difference } from "../compare/compare.ts";
 import { Distinct } from "../compare/distinct.ts";
 import type { Occurrence } from "../model/change.ts";
-import { isAboutRecord, showValue } from "../model/change.ts";
-import { entryOf, groupBy, ownEntry } from "../model/collections.ts";
+import { showValue } from "../model/change.ts";
+import { entryOf, ownEntry } from "../model/collections.ts";
 import { equal } from "../model/json.ts";
 import type { Plan } from "../model/plan.ts";
 import type { IntentResult } from "../model/report.ts";
-import type { Instant } from "../model/time.ts";
 import { formatCount, plural } from "../text/words.ts";
 import type { Share } from "./approval.ts";
-import type { CodeStamps, Limits } from "./approval-account.ts";
+import type { Limits } from "./approval-account.ts";
 import { ApprovalAccount } from "./approval-account.ts";
 import type { Intent } from "./intent.ts";
 import { type Miss, missesOf } from "./matching.ts";
 import type { CaptureSize, Excess } from "./proportion.ts";
-import { captureKey, describeExcess, Frequency, highest, sumOf } from "./proportion.ts";
+import { Bound, captureKey, describeExcess, sizeFor } from "./proportion.ts";
+import type { SeenPage } from "./reviewed.ts";
 
 interface Account {
   intent: Intent;
   spent: boolean;
   matched: Distinct;
-  /** Those after `asOf` too. */
-  ever: Distinct;
-  frequency: Frequency;
-  excess: Excess[];
+  /** The records that match only after `asOf`, and those that did up to then. A source's pages come oldest first. */
+  later: Distinct;
+  earlier: Set<number>;
+  upToThen: Bound;
+  bound: Bound;
+  excess: Map<string, Excess>;
   nearMisses: Map<string, Miss & { changes: number; varied: boolean }>;
 }
 
 export interface LedgerTerms extends Pick<Plan, "intents" | "approvals" | "spent"> {
-  code: CodeStamps;
+  /** The changed code, as stamps. */
+  code: string[];
   /** By the id of the intent or the approval, from an earlier pass. */
   limits: Record<string, Limits>;
 }
@@ -47,19 +50,22 @@ export class Ledger {
       intent,
       spent: spent.includes(intent.id),
       matched: new Distinct(),
-      ever: new Distinct(),
-      frequency: new Frequency(intent.kind),
-      excess: limitsOf(intent.id)?.excess[0] ?? [],
+      later: new Distinct(),
+      earlier: new Set(),
+      upToThen: new Bound(intent.kind),
+      bound: new Bound(intent.kind),
+      excess: new Map(limitsOf(intent.id)?.excess[0]?.map((excess) => [excess.capture, excess])),
       nearMisses: new Map(),
     }));
     const live = approvals.filter(({ id }) => !spent.includes(id));
     this.#approvals = live.map((approval) => new ApprovalAccount(approval, code, limitsOf(approval.id)));
   }
 
-  /** Hears of every compared page, since a change is judged by its share of the records. */
-  addPage(source: string, capturedAt: Instant, records: number): void {
-    const blank = () => ({ source, at: capturedAt, records: 0, pages: 0 });
-    const size = entryOf(this.#captures, captureKey({ source, capturedAt }), blank);
+  /** Hears of every page before its changes, which are judged by their share of its `records`. */
+  addPage(page: SeenPage, records: number): void {
+    const blank = () => ({ source: page.source, at: page.capturedAt, records: 0, pages: 0 });
+    const size = entryOf(this.#captures, captureKey(page), blank);
+    for (const account of this.#approvals) account.turnTo(page);
     size.records += records;
     size.pages++;
   }
@@ -83,27 +89,32 @@ export class Ledger {
     return null;
   }
 
-  /** The same for a change on a made-up page, which nothing counts. */
-  coverMadeUp(change: Difference, source: string): string | undefined {
+  /** The same for a change on a made-up page, which nothing counts. Only with an `occurrence` can an approval cover it. */
+  coverMadeUp(change: Difference, source: string, occurrence?: Occurrence): string | undefined {
     const covering = this.#accounts.find(
       ({ intent, spent }) => !spent && missesOf(intent, change, source).length === 0,
     );
-    return covering?.intent.id ?? this.#approvals.find((account) => account.coversMadeUp(change, source))?.approval.id;
+    const approving = occurrence && this.#approvals.find((account) => account.coversMadeUp(change, occurrence));
+    return covering?.intent.id ?? approving?.approval.id;
   }
 
   /** The conditions that the change misses. With none, it is counted. */
   #try(account: Account, change: Difference, occurrence: Occurrence): Miss[] {
-    const { intent, matched, ever, frequency, excess } = account;
+    const { intent, matched, later, earlier, upToThen, bound, excess } = account;
     const misses = missesOf(intent, change, occurrence.source);
     if (account.spent) return [spentMiss, ...misses];
     if (misses.length > 0) return misses;
 
-    const isLater = occurrence.capturedAt > (intent.asOf ?? occurrence.capturedAt);
-    if (intent.asOf !== undefined) frequency.add(occurrence, isLater ? "others" : "reviewed");
-    const tooCommon = excess.find(({ capture }) => capture === captureKey(occurrence));
-    if (tooCommon) return [{ condition: "tooCommon", actual: describeExcess(tooCommon) }];
-    if (intent.asOf !== undefined) ever.add(occurrence.identity);
-    if (!isLater) matched.add(occurrence.identity);
+    if (intent.asOf === undefined) matched.add(occurrence.identity);
+    else if (occurrence.capturedAt <= intent.asOf) {
+      for (const records of [matched, earlier]) records.add(occurrence.identity);
+      upToThen.add(occurrence);
+    } else if (!earlier.has(occurrence.identity)) {
+      bound.add(occurrence);
+      const tooCommon = excess.get(captureKey(occurrence));
+      if (tooCommon) return [{ condition: "tooCommon", actual: describeExcess(tooCommon) }];
+      later.add(occurrence.identity);
+    }
     return [];
   }
 
@@ -123,12 +134,12 @@ export class Ledger {
   /** A partial sweep cannot reach a lower bound, so it checks only the upper one. */
   results(partial: boolean): IntentResult[] {
     const ofIntents = this.#accounts.map((account) => {
-      const { id, reason, count, asOf } = account.intent;
+      const { id, reason, count } = account.intent;
       const matched = account.matched.count();
       const isTooFew = !partial && matched < count.min;
       const isTooMany = count.max !== undefined && matched > count.max;
       const met = account.spent || !(isTooFew || isTooMany);
-      const later = asOf === undefined ? 0 : account.ever.count() - matched;
+      const later = account.later.count();
       const nearMisses = explainNearMisses(account, met);
       return { id, reason, matched, met, expected: describeCount(count), later, spent: account.spent, nearMisses };
     });
@@ -137,25 +148,20 @@ export class Ledger {
 }
 
 /** What comes after an intent's `asOf` is held to the shares that it had up to then. */
-function excessOf({ intent, frequency }: Account, captures: ReadonlyMap<string, CaptureSize>): Excess[] {
+function excessOf({ intent, upToThen, bound }: Account, captures: ReadonlyMap<string, CaptureSize>): Excess[] {
   const { asOf, count, kind } = intent;
   if (asOf === undefined) return [];
   const earlier = [...captures].filter(([, { at }]) => at <= asOf);
-  const shares = new Map<string, Share>();
-  for (const [source, own] of groupBy(earlier, ([, { source }]) => source)) {
-    shares.set(source, highest(own.map(([key, size]) => frequency.reviewedIn(key, size))));
+  // With no page from back then, only its count says how common the change was, in listings as large as today's.
+  const isBlind = earlier.length === 0;
+  if (isBlind && count.max === undefined) return [];
+  const highest = new Map<string, Share>();
+  for (const [key, size] of isBlind ? captures : earlier) {
+    const changed = isBlind ? (count.max ?? 0) : upToThen.countIn(key);
+    const [total, [most, among] = [0, 1]] = [Math.max(changed, sizeFor(kind, size)), highest.get(size.source)];
+    if (changed * among > most * total) highest.set(size.source, [changed, total]);
   }
-  let overall = earlier.length > 0 ? sumOf([...shares.values()]) : undefined;
-  if (!overall && count.max !== undefined) {
-    // No page from back then is in this sweep. The listings are taken to have been as large as they are now.
-    const sizes = [...groupBy(captures.values(), ({ source }) => source).values()];
-    const total = sumOf(
-      sizes.map((own) => highest(own.map((size) => [0, isAboutRecord(kind) ? size.records : size.pages]))),
-    )[1];
-    overall = [Math.min(count.max, total), total];
-  }
-  const inSource = (source: string) => shares.get(source) ?? (earlier.length > 0 ? overall : undefined);
-  return frequency.excessIn(captures, { overall, inSource });
+  return bound.excessIn(captures, asOf, (source) => highest.get(source));
 }
 
 function describeCount({ min, max }: Intent["count"]): string {

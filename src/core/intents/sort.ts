@@ -8,6 +8,7 @@ import type { ApprovedChanges, Sort } from "./approval.ts";
 export function sortOf(change: Difference, source: string): Sort {
   if (change.redesigned) return { kind: "redesigned", fields: [], source };
   if (change.reverted) return { kind: "reverted", fields: [] };
+  if (change.kind === "sourceAdded") return { kind: "added", fields: [], source };
   const fields = change.fields ?? (change.field === undefined ? [] : [change.field]);
   const sort = { kind: change.kind, fields, shape: change.shape, loosened: change.loosened, whatIf: change.whatIf };
   return change.kind === "sourceRemoved" ? { ...sort, source } : sort;

@@ -10,6 +10,7 @@ export const changeKinds = [
   "recovered",
   "reordered",
   "request",
+  "sourceAdded",
   "sourceRemoved",
   "redesigned",
   "reverted",

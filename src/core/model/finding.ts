@@ -6,6 +6,7 @@ export const verdictOfFinding = {
   baselineBroken: "inconclusive",
   candidateBroken: "fail",
   sideEffects: "fail",
+  sourceAdded: "fail",
   sourceRemoved: "fail",
   redesigned: "fail",
   newSourceBroken: "fail",

@@ -42,8 +42,8 @@ export function sweepTitle({ id, baseline, candidate, snapshots }: Report): stri
 }
 
 /** Distinct records, then occurrences. */
-export function groupSize({ kind, records, changes }: Group): string {
-  const size = plural(records, isAboutRecord(kind) ? "record" : "page");
+export function groupSize({ kind, source, records, changes }: Group): string {
+  const size = plural(records, isAboutRecord(kind) && source === undefined ? "record" : "page");
   return changes === records ? size : `${size}, ${plural(changes, "occurrence")}`;
 }
 

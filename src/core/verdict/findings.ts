@@ -79,10 +79,13 @@ function changeFindings(report: ReportBody): Finding[] {
   const open = report.groups.filter(({ standing }) => standing === "sideEffect");
   const ordinary = open.filter(({ source, whatIf }) => source === undefined && !whatIf);
   const ofSources = open.flatMap(({ id, kind, source }) => {
-    if (source === undefined) return [];
+    // A new source that is not sound has a finding of its own.
+    if (source === undefined || report.sources.new.some((one) => one.source === source && one.faults[0])) return [];
     const more = { source, id, next: [sweepgate("show", report.id, id), acceptCommand(report, id)] };
     if (kind === "sourceRemoved")
       return finding(kind, `The candidate no longer reads ${source}. Accept that, or bring its parser back.`, more);
+    if (kind === "added")
+      return finding("sourceAdded", `${source} is new, so nothing can check its records. Read them, and accept.`, more);
     const message = `The candidate reads the newer pages of ${source} and no longer the older ones. If the site was redesigned and the records are right, accept that.`;
     return finding("redesigned", message, more);
   });

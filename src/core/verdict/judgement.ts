@@ -8,6 +8,7 @@ import type { Likeness } from "../compare/groups/tally.ts";
 import type { Sort } from "../intents/approval.ts";
 import type { ApprovalDraft } from "../intents/approval-draft.ts";
 import { Ledger } from "../intents/ledger.ts";
+import { seenPage } from "../intents/reviewed.ts";
 import type { ChangeLine, Occurrence, Standing } from "../model/change.ts";
 import type { Plan } from "../model/plan.ts";
 import type { SweptPage } from "../model/planned-page.ts";
@@ -56,7 +57,7 @@ export class Judgement {
     this.#events = new Map(Object.entries(rulings.events));
     this.#unlisted = new Set(plan.sources.flatMap(({ source, onlyIn }) => (onlyIn === "candidate" ? source : [])));
     this.draft = draft;
-    this.ledger = new Ledger({ ...plan, code: codeStampsOf(evidence), limits: rulings.limits });
+    this.ledger = new Ledger({ ...plan, code: codeStampsOf(evidence).all, limits: rulings.limits });
     this.grouping = new Grouping(rulings.opposed);
     this.madeUp = new MadeUpJudgement(this, evidence.whatIf);
     this.survey = new Survey(plan.settings.key);
@@ -81,8 +82,12 @@ export class Judgement {
     }
     this.survey.add(swept, { differences, notCompared });
     const whole = side === "newer" ? "redesigned" : this.#plan.reverts && "reverted";
-    const all = whole ? differences.map((one): Difference => ({ ...one, [whole]: true })) : differences;
+    const all = whole ? differences.map((one): Difference => ({ ...one, [whole]: true })) : [...differences];
     if (!notCompared && !event && !whole) this.madeUp.specimens.add(swept, differences.length > 0);
+    if (notCompared === "newSource") {
+      const { outcome } = swept.candidate;
+      all.push({ kind: "sourceAdded", key: {}, after: describeOutcome(outcome), records: recordsOf(outcome) });
+    }
     return this.#judgePage(swept, [...all, ...this.#erraticOnly(swept, differences)], !notCompared);
   }
 
@@ -138,7 +143,10 @@ export class Judgement {
     const before = differences.some(({ baselineIndex }) => baselineIndex !== undefined) ? identities(baseline) : [];
     const ofPage = fingerprint(`${source} ${url}`);
     this.counts.addPage(source, ofPage, after, recordsOf(candidate.outcome).length);
-    this.ledger.addPage(source, capturedAt, Math.max(before.length, after.length));
+    const seen = seenPage(swept, this.#settings.rules);
+    this.ledger.addPage(seen, Math.max(before.length, after.length));
+    // Nobody reviews what the candidate makes of a page that a redesign has left behind.
+    if (differences[0]?.kind !== "redesigned") this.draft?.addPage(seen);
 
     return differences.flatMap((difference) => {
       const identity = before[difference.baselineIndex ?? -1] ?? after[difference.candidateIndex ?? -1] ?? ofPage;

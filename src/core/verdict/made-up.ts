@@ -2,7 +2,7 @@ import type { Difference } from "../compare/compare.ts";
 import type { Grouping } from "../compare/groups/grouping.ts";
 import type { ApprovalDraft } from "../intents/approval-draft.ts";
 import type { Ledger } from "../intents/ledger.ts";
-import type { ChangeLine } from "../model/change.ts";
+import type { ChangeLine, Occurrence } from "../model/change.ts";
 import type { MadeUpCase } from "../model/report.ts";
 import { Precedents } from "../what-if/precedents.ts";
 import { Specimens } from "../what-if/specimens.ts";
@@ -34,8 +34,8 @@ export class MadeUpJudgement {
     this.#atMoments = whatIf?.atMoments ?? [];
   }
 
-  isCovered(difference: Difference, source: string): boolean {
-    const id = this.#shared.ledger.coverMadeUp(difference, source);
+  isCovered(difference: Difference, source: string, occurrence?: Occurrence): boolean {
+    const id = this.#shared.ledger.coverMadeUp(difference, source, occurrence);
     if (id) this.covering.add(id);
     return id !== undefined;
   }
@@ -46,7 +46,8 @@ export class MadeUpJudgement {
     return this.#atMoments.flatMap(({ position, occurrence, difference, shown }) => {
       const { snapshot, source, url, now } = shown;
       const family = grouping.familyOf(difference, source);
-      if (this.isCovered(difference, source) || draft?.takes(family, difference, occurrence)) return [];
+      const then = { ...occurrence, url: `${url} ${now}` };
+      if (this.isCovered(difference, source, then) || draft?.takes(family, difference, then)) return [];
 
       const tally = grouping.tallyFor(family, { standing: "sideEffect", intent: null, erratic: false });
       const { key, kind, field, before, after, at, path } = difference;

@@ -14,7 +14,7 @@ interface Pair {
 export function piecesOf({ kind, field, before, after }: Pair, most: number): [Piece[], Piece[]] {
   // A change of a whole page holds two descriptions, such as "12 records", and no values.
   const isAboutPage =
-    field === undefined && ["failed", "recovered", "sourceRemoved", "redesigned"].includes(kind ?? "");
+    field === undefined && ["failed", "recovered", "sourceAdded", "sourceRemoved", "redesigned"].includes(kind ?? "");
   const show = (value: Json | undefined) =>
     isAboutPage && typeof value === "string" ? visible(value) : showValue(value, Number.POSITIVE_INFINITY);
   const plain = (value: Json | undefined) => [{ text: show(value), differs: false }];

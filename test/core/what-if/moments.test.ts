@@ -97,7 +97,7 @@ describe("a difference at another moment", () => {
     expect(sweep({ intents: intentTo("sold_out") }).report.verdict).toBe("fail");
   });
 
-  test("can be accepted, which covers it when it comes true, but not another move or other code", () => {
+  test("can be accepted, which covers it when it comes true, but not another move", () => {
     const lines = [
       { side: "candidate", file: "a.js", line: 1, text: "", columns: [], function: null, stamp: "reviewed" },
     ];
@@ -116,7 +116,12 @@ describe("a difference at another moment", () => {
     expect(sweep({ lines, trace, approvals, atNoon: [live, events("active", "sold_out")] }).report.verdict).toBe(
       "fail",
     );
-    expect(sweep({ lines: [{ ...lines[0], stamp: "edited" }], trace, approvals }).report.verdict).toBe("fail");
+  });
+
+  test("once accepted, is held to its reviewed value", () => {
+    const priced = (price) => ({ atNoon: [[{ id: 1, price: 10 }], [{ id: 1, price }]] });
+    const approvals = [sweep(priced(9)).approve()];
+    expect([9, 90].map((price) => sweep({ ...priced(price), approvals }).report.verdict)).toEqual(["pass", "fail"]);
   });
 
   test("is not told again where the real page shows its like, but is where it moves the other way", () => {

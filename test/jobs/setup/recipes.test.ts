@@ -34,13 +34,14 @@ test("CommonJS site configs, loaded by name, with fixtures and dayjs values", as
       .map(({ title, records }) => [title, records])
       .sort(),
   ).toEqual([
+    ["records added", 1],
     ["request changed", 1],
     ["start shifted by -1h", 3],
     ["stop shifted by -1h", 3],
   ]);
 
   const passed = await scraper.report("accept", "latest", "--all", "--reason", "Summer time");
-  expect(passed).toMatchObject({ verdict: "pass", counts: { intended: 7 }, proof: { changedLines: { notRun: [] } } });
+  expect(passed).toMatchObject({ verdict: "pass", counts: { intended: 8 }, proof: { changedLines: { notRun: [] } } });
 });
 
 test("TypeScript with path aliases that fetches its list and detail pages", async () => {

@@ -19,7 +19,9 @@ test("a new site is shown with its records, and fails on an invalid date", async
   const { report, stdout, read } = await project
     .write({ "sites/fresh.mjs": site("return rows;", "function spare() {}") })
     .sweep();
-  expect(report.verdict).toBe("pass");
+  expect(codesOf({ report })).toEqual([["sourceAdded", "fresh"]]);
+  expect((await acceptAll(project)).exitCode).toBe(0);
+  expect((await project.sweep()).exitCode).toBe(0);
   for (const text of [stdout, read("REPORT.md")])
     expect(text).toMatch(/fresh is new: 3 records on 1 page.*title 100%.*Album 1/s);
 });
@@ -132,13 +134,13 @@ test("a backtest gives each commit a row, with that commit's fixtures, and leave
   ).toEqual([
     ["none..HEAD", "error", "refused"],
     ["Docs", "pass"],
-    ["Add a site", "pass"],
+    ["Add a site", "fail", "sourceAdded"],
     ["Follow a redesign", "fail", "redesigned"],
     ["Break the install", "fail", "candidateBroken"],
     ["Mend it", "inconclusive", "baselineBroken"],
     ["Delete a site", "fail", "sourceRemoved"],
   ]);
   expect(parseJsonLines(stdout).at(-1).changes).toEqual([expect.stringContaining("removed")]);
-  expect([exitCode, stderr]).toEqual([1, expect.stringContaining("6 commits: 3 fail, 1 inconclusive, 2 pass.")]);
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining("6 commits: 4 fail, 1 inconclusive, 1 pass.")]);
   expect((await project.sweepgate(["sweeps", "--json"])).stdout).toBe("");
 });
