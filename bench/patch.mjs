@@ -1,6 +1,7 @@
 // Releases a change to every record of one simulated source, at two sizes, and prints each command's CPU time and peak memory.
+// The tables for `records --against` are from before the release, so that every row differs.
 import { strictEqual } from "node:assert";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -22,6 +23,7 @@ function writeProject(home, records) {
   };
   for (const folder of ["old", "new", "pages"]) mkdirSync(join(home, folder));
   for (const [name, text] of Object.entries(files)) writeFileSync(join(home, name), text);
+  writeFileSync(join(home, "table.csv"), "id,title,url,price\n");
   for (let page = 0; page < records / perPage; page++) {
     const rows = Array.from({ length: perPage }, (_, index) => {
       // The keys come in no order, as a shop's do.
@@ -34,6 +36,11 @@ function writeProject(home, records) {
       };
     });
     writeFileSync(join(home, "pages", `${page}.json`), JSON.stringify(rows));
+    appendFileSync(join(home, "table.jsonl"), rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
+    appendFileSync(
+      join(home, "table.csv"),
+      rows.map(({ id, title, url, price }) => `${id},"${title}",${url},${price}\n`).join(""),
+    );
   }
 }
 
@@ -48,12 +55,14 @@ async function measure(records) {
     await sweepgate("import pages --source shop --at 2026-08-05 --base-url https://shop.example/");
     await sweepgate("sweep --baseline dir:old --candidate dir:new");
     const costs = new Map();
-    for (const words of ["promote latest", "releases patch 1", "records", "rollback --reason Measured"]) {
-      const running = sweepgate(words, { buffer: { stdout: false } });
+    const against = ["records --against table.jsonl", "records --against table.csv"];
+    for (const words of ["promote latest", "releases patch 1", "records", ...against, "rollback --reason Measured"]) {
+      const running = sweepgate(words, { buffer: { stdout: false }, reject: false });
       let lines = 0;
       for await (const chunk of running.stdout)
         for (let at = chunk.indexOf(10); at >= 0; at = chunk.indexOf(10, at + 1)) lines++;
-      await running;
+      const { exitCode, stderr } = await running;
+      strictEqual(exitCode, against.includes(words) ? 2 : 0, stderr);
       if (words.startsWith("re")) strictEqual(lines, records);
       const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(readFileSync(usage, "utf8"));
       costs.set(words, { seconds: (userCPUTime + systemCPUTime) / 1e6, mb: Math.round(maxRSS / 1024) });

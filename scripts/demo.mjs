@@ -1,7 +1,8 @@
 // A daemon captures the simulated shops on a cron tick, stops a fix with a side effect, and releases the clean one.
-// The release moves a git ref and patches a consumer's database, and a rollback restores both.
+// The release moves a git ref and patches a consumer's database. A simulated scraper goes on writing there, and a rollback
+// restores both.
 // Every figure that it prints comes from the run, and the changes are checked against the simulator's truth.
-import { deepStrictEqual, strictEqual } from "node:assert";
+import { deepStrictEqual, ok, strictEqual } from "node:assert";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, realpathSync, writeFileSync } from "node:fs";
@@ -82,8 +83,12 @@ async function run() {
   step("The pass is released. That moves the ref, and the signed webhook has the consumer apply the patch.");
   await checkProduction(2, "v3");
 
+  step("The shops list more items, and the simulated scraper, now on v3, writes what it reads into the same table.");
+  served.update({ itemsPerPage: 14 });
+  scrape("v3");
+
   step(
-    "Suppose that it was a mistake after all. One command goes back:\nsweepgate rollback --reason 'To show the way back'",
+    "Suppose that it was a mistake after all. One command captures, and goes back:\nsweepgate rollback --reason 'To show the way back'",
   );
   await sweepgate(["rollback", "--reason", "To show the way back"]);
   await checkProduction(3, "v1");
@@ -92,6 +97,17 @@ async function run() {
   const next = await follow((sweep) => sweep.createdAt > released.createdAt && hasEnded(sweep));
   deepStrictEqual([next.verdict, next.promoted], ["fail", false]);
   step("v3 is still merged, but its intents are withdrawn. The next tick has stopped it, until someone decides anew.");
+
+  step("The proof that the rollback arrived:\nsweepgate records --against table.jsonl");
+  writeFileSync(
+    join(home, "table.jsonl"),
+    tableRows()
+      .map((row) => `${JSON.stringify(row)}\n`)
+      .join(""),
+  );
+  const proof = await sweepgate(["records", "--against", "table.jsonl"]);
+  strictEqual(proof.stdout, "");
+  console.log(proof.stderr);
   step(`Review the sweeps in your browser:\nnode ${cli} --config ${join(home, "sweepgate.yaml")} ui`);
 }
 
@@ -104,9 +120,7 @@ async function checkProduction(number, version) {
   const [found, wanted] = (await git("rev-parse", "production", version)).stdout.split("\n");
   strictEqual(found, wanted);
 
-  const db = new DatabaseSync(join(home, "records.db"), { timeout: 30_000 });
-  const rows = db.prepare("SELECT source, record FROM records").all();
-  db.close();
+  const rows = tableRows();
   const entry = (source, { id, period, status }) => [`${source} ${id}`, { period, status }];
   const truth = served.shops.flatMap((shop) =>
     shop.pages.flatMap((page) => expectedRecords(shop, page, version).map((record) => entry(shop.id, record))),
@@ -116,9 +130,46 @@ async function checkProduction(number, version) {
   console.log(colors.dim(`The ref production is at ${version} (${found.slice(0, 8)}), and ${table}.`));
 }
 
+function withTable(work) {
+  const db = new DatabaseSync(join(home, "records.db"), { timeout: 30_000 });
+  try {
+    return work(db);
+  } finally {
+    db.close();
+  }
+}
+
+function tableRows() {
+  return withTable((db) => db.prepare("SELECT source, key, record FROM records").all());
+}
+
+/** One run of production's scraper. It replaces the table with what the simulator says that its version reads. */
+function scrape(version) {
+  const before = new Set(tableRows().map(({ source, record }) => source + record));
+  withTable((db) => {
+    const insert = db.prepare("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)");
+    db.exec("BEGIN IMMEDIATE; DELETE FROM records");
+    for (const shop of served.shops) {
+      for (const record of shop.pages.flatMap((page) => expectedRecords(shop, page, version))) {
+        insert.run(shop.id, JSON.stringify({ id: record.id }), JSON.stringify(record), new Date().toISOString());
+      }
+    }
+    db.exec("COMMIT");
+  });
+  const fresh = tableRows().filter(({ source, record }) => !before.has(source + record));
+  ok(fresh.length > 0);
+  console.log(colors.dim(`${formatCount(fresh.length)} rows are new or have changed.`));
+}
+
 function consume(word, options = {}) {
   const env = { ...secrets, SWEEPGATE_URL: daemon.url };
-  return execa(process.execPath, [consumerScript, word], { cwd: home, env, stderr: "inherit", ...options });
+  return execa(process.execPath, [consumerScript, word], {
+    cwd: home,
+    env,
+    stdout: "inherit",
+    stderr: "inherit",
+    ...options,
+  });
 }
 
 function writeConfig() {

@@ -51,6 +51,7 @@ export async function openRepository(context: BuildContext): Promise<Repository>
 export async function findCommit({ git, url }: Repository, revision: string): Promise<string> {
   if (url && !(/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(revision) && (await git.commitOf(revision))))
     await fetchMirror(git, url);
+  await refuseNamesakes(git, revision.replace(/[~^].*/s, ""));
   // A CI checkout has its branches only under origin/, and a mirror has them only without.
   const otherName = url ? revision.replace(/^origin\//, "") : `origin/${revision}`;
   const commit = (await git.commitOf(revision)) ?? (await git.commitOf(otherName));
@@ -59,6 +60,19 @@ export async function findCommit({ git, url }: Repository, revision: string): Pr
     `There is no revision "${revision}" in ${withoutCredentials(url ?? git.folder, git.context)}.\n` +
       (await wayToRevision(git, revision)),
   );
+}
+
+/** Git would take the tag. Anyone may push a tag or a branch, so neither may stand in for the other. */
+async function refuseNamesakes(git: Git, name: string): Promise<void> {
+  const tagged = /^(HEAD|refs\/.*|[0-9a-f]{40,})$/.test(name) ? undefined : await git.commitOf(`refs/tags/${name}`);
+  if (!tagged) return;
+  const branch = name.replace(/^origin\//, "");
+  for (const ref of [`refs/heads/${branch}`, `refs/remotes/origin/${branch}`]) {
+    if (((await git.commitOf(ref)) ?? tagged) === tagged) continue;
+    throw new UserError(
+      `"${name}" is both a branch and a tag, at different commits. Write ${ref} or refs/tags/${name}, or delete the one that is a mistake.`,
+    );
+  }
 }
 
 async function wayToRevision(git: Git, revision: string): Promise<string> {

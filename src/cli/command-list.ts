@@ -39,6 +39,7 @@ const commands: Record<string, Record<string, [summary: string, load: Load]>> = 
     worker: ["parse pages for a daemon, on any machine", () => import("./commands/worker.ts")],
     tokens: ["list, add and revoke the daemon's tokens", () => import("./commands/tokens.ts")],
     backup: ["copy the store, also while a daemon runs", () => import("./commands/backup.ts")],
+    resume: ["let a restored store release again", () => import("./commands/resume.ts")],
   },
 };
 

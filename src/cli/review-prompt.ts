@@ -12,25 +12,34 @@ import { colors } from "./sweep-output.ts";
 export async function askWhatToAccept(report: Report, chosen: string[] | undefined, given: string | undefined) {
   // It throws if there is nothing to ask about.
   choose(report, chosen ?? []);
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const ended = new AbortController();
-  terminal.once("close", () => ended.abort());
-  const ask = (question: string) =>
-    terminal.question(question, { signal: ended.signal }).catch(() => {
-      throw new UserError("Stopped. Nothing was accepted.");
-    });
-  try {
+  return withQuestions(async (ask) => {
     const ids = chosen ?? (await walk(report, ask));
     if (!chosen && ids.length === 0) throw new UserError("Nothing was accepted.");
     let reason = given ?? "";
     while (reason.trim() === "") reason = await ask("Why are these changes wanted? ");
     return { ids, reason };
-  } finally {
-    terminal.close();
-  }
+  });
 }
 
-async function walk(report: Report, ask: (question: string) => Promise<string>): Promise<string[]> {
+export async function confirmRelease(): Promise<void> {
+  const answer = await withQuestions((ask) => ask("Accept, and release it if it then passes? [y/N] "));
+  if (!/^y(es)?$/i.test(answer.trim())) throw new UserError("Nothing was accepted.");
+}
+
+type Ask = (question: string) => Promise<string>;
+
+function withQuestions<T>(work: (ask: Ask) => Promise<T>): Promise<T> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const ended = new AbortController();
+  terminal.once("close", () => ended.abort());
+  const ask: Ask = (question) =>
+    terminal.question(question, { signal: ended.signal }).catch(() => {
+      throw new UserError("Stopped. Nothing was accepted.");
+    });
+  return work(ask).finally(() => terminal.close());
+}
+
+async function walk(report: Report, ask: Ask): Promise<string[]> {
   const { groups, doubts } = waivableIn(report);
   const items = [
     ...groups.map((group) => ({ id: group.id, lines: groupLines(report, group, colors, group.examples) })),

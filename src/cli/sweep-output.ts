@@ -25,9 +25,14 @@ export async function readSeatedSweep(seat: Seat, sweep: string): Promise<SweepR
 }
 
 /** Prints a sweep's result, and makes its verdict the exit code. */
-export function printVerdict(seat: Seat, { report, hasNextStep }: SweepReading, json: boolean | undefined): void {
+export function printVerdict(
+  seat: Seat,
+  { report, hasNextStep, lacked }: SweepReading,
+  json: boolean | undefined,
+): void {
   if (json) printJson(report);
   else seat.print(renderTerminal(report, colors, { hasNextStep }));
+  if (lacked) seat.remark(`warning: ${lacked.split("\n").map(visible).join("\n")}`);
   process.exitCode = exitCodes[report.verdict];
 }
 

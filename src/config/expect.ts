@@ -3,6 +3,7 @@ import formats, { type FormatName } from "ajv-formats";
 import type { DriftRules } from "../core/drift/signs.ts";
 import { messageOf } from "../core/model/errors.ts";
 import type { Json, JsonObject } from "../core/model/json.ts";
+import { withFloats } from "../core/model/numbers.ts";
 import { compilePattern } from "../core/text/pattern.ts";
 import { type ConfigProblem, type Path, pathName, shown, suggest } from "./check.ts";
 
@@ -16,7 +17,10 @@ const ofSchemas =
 /** Where a record breaks any of the schemas, and how. */
 export function compileExpect(schemas: JsonObject[]): NonNullable<DriftRules["breaches"]> {
   const validators = schemas.map((schema) => newAjv().compile(mended(schema)));
-  return (record) => validators.flatMap((validate) => (validate(record) ? [] : (validate.errors ?? []).map(breachOf)));
+  return (record) => {
+    const value = withFloats(record);
+    return validators.flatMap((validate) => (validate(value) ? [] : (validate.errors ?? []).map(breachOf)));
+  };
 }
 
 /** All that is wrong with the schema at `path` of the config. A misspelt keyword would otherwise check nothing. */

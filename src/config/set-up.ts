@@ -5,6 +5,7 @@ import type { ConfigPlace } from "./read-values.ts";
 import { readValues } from "./read-values.ts";
 import { configSchema } from "./schema.ts";
 import { toSource } from "./sources.ts";
+import { listOf, text } from "./values.ts";
 import type { YamlFile } from "./yaml-file.ts";
 import { checkYaml, yamlValue } from "./yaml-file.ts";
 
@@ -28,4 +29,10 @@ export function readLeniently(yaml: YamlFile): { compare?: CompareRules; adapter
     compare: check(configSchema("UTC", {}).shape.compare, compare ?? undefined).value,
     adapter: typeof adapter === "string" ? adapter : undefined,
   };
+}
+
+/** A commit's `parser.key`. Empty where it has none that can be read. */
+export function readKey(yaml: YamlFile): string[] {
+  const { parser } = yamlValue(yaml) as Record<string, unknown>;
+  return check(listOf(text), Object(parser).key ?? []).value ?? [];
 }

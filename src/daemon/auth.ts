@@ -2,9 +2,11 @@ import { createHmac, timingSafeEqual } from "node:crypto";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 import { sha256 } from "../core/model/hash.ts";
 import { allows, type Caller, type Scope, type Token } from "../core/model/token.ts";
+import { heldByRestore } from "../core/release/restore.ts";
 import type { Context } from "../jobs/context.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { createToken, readToken, tokenPath } from "../store/daemon-files.ts";
+import { restoredFrom } from "../store/restored.ts";
 import { listTokens, tokenWithSecret } from "../store/tokens.ts";
 import { GuessLimiter } from "./guess-limiter.ts";
 import { HttpError } from "./http-error.ts";
@@ -77,7 +79,7 @@ export interface Owner {
   token: string;
 }
 
-type Credential = Pick<Token, "name" | "scope" | "hash" | "revokedAt">;
+type Credential = Pick<Token, "name" | "scope" | "hash" | "revokedAt"> & Partial<Pick<Token, "createdAt">>;
 
 /**
  * A program sends a token. A browser trades it for a cookie, which is signed with the owner's token, and holds for one
@@ -112,7 +114,7 @@ class Authenticator {
         isSame(value, this.#session(request, each, Number(expiry))),
       ),
     );
-    return credential?.revokedAt === null ? callerOf(credential) : undefined;
+    return credential?.revokedAt === null && !this.#whyHeld(credential) ? callerOf(credential) : undefined;
   }
 
   /** SameSite is not enough: a page on another port of this host, or on a sibling domain, is the same site. */
@@ -142,7 +144,16 @@ class Authenticator {
     const found = this.#limiter.try(ip, secret, () => (isOwn ? this.#ownCredential() : tokenWithSecret(store, secret)));
     if (!found) throw unauthorized(`The token is wrong.${wayOut}`);
     if (found.revokedAt !== null) throw unauthorized(`The token "${found.name}" was revoked. Ask for a new one.`);
+    const held = this.#whyHeld(found);
+    if (held) throw unauthorized(held);
     return found;
+  }
+
+  /** A token that a backup holds may have been revoked after it. */
+  #whyHeld({ name, createdAt = Number.POSITIVE_INFINITY }: Credential): string | undefined {
+    const backedUpAt = restoredFrom(this.#service.store);
+    if (backedUpAt === undefined || createdAt > backedUpAt) return undefined;
+    return heldByRestore(backedUpAt, `the token "${name}" is held`);
   }
 
   #ownCredential(): Credential {

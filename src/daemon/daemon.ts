@@ -1,7 +1,9 @@
 import { messageOf, UserError } from "../core/model/errors.ts";
+import { heldByRestore } from "../core/release/restore.ts";
 import type { Context } from "../jobs/context.ts";
 import { requireAdapter } from "../jobs/parsing/executor.ts";
 import { allTargets, deliverReleases } from "../jobs/release/deliver.ts";
+import { alertIfRestored } from "../jobs/release/resume.ts";
 import { pinBaseline } from "../jobs/service/baseline.ts";
 import { deliverAlerts } from "../jobs/service/deliver.ts";
 import { JobQueue } from "../jobs/service/queue.ts";
@@ -10,6 +12,7 @@ import { readSettings } from "../jobs/service/settings.ts";
 import { lockStore, saveAddress } from "../store/daemon-files.ts";
 import { makeDeliveriesDue } from "../store/deliveries.ts";
 import { unblockOutbox } from "../store/outbox.ts";
+import { restoredFrom } from "../store/restored.ts";
 import { ownerOf } from "./auth.ts";
 import { ConfigFollower } from "./config-follower.ts";
 import type { ConfigSource } from "./config-sources.ts";
@@ -102,12 +105,16 @@ export async function startDaemon(context: Context, source: ConfigSource, option
     unblockOutbox(store);
     undo.push(repeat(pollMs, log, (signal) => deliverAlerts(service, site(), signal)));
     makeDeliveriesDue(store);
-    undo.push(repeat(pollMs, log, (signal) => deliverReleases(service, allTargets, signal)));
+    for (const target of allTargets)
+      undo.push(repeat(pollMs, log, (signal) => deliverReleases(service, [target], signal)));
+    undo.push(repeat(60_000, log, () => alertIfRestored(service)));
     scheduler.follow();
     undo.push(repeat(pollMs, log, () => scheduler.enqueueDue()));
     undo.push(repeat(source.isRemote ? settings.fetchEveryMs : fileLookMs, log, () => follower.refresh()));
 
     saveAddress(store.folder, url);
+    const backedUpAt = restoredFrom(store);
+    if (backedUpAt !== undefined) log.warn(heldByRestore(backedUpAt, "releases and named tokens are held"));
     if (!settings.webhook) log.warn("SLACK_WEBHOOK_URL is not set, so alerts are only logged");
     undo.push(() => log.info("Stopping. What is unfinished stays pending."));
     log.info({ url }, `Listening on ${url}`);

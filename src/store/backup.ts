@@ -1,6 +1,8 @@
 import { constants, copyFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { glob } from "tinyglobby";
+import { Database } from "./database.ts";
+import { markAsBackup } from "./restored.ts";
 import { databaseName, type Store, unfinishedName } from "./store.ts";
 
 /** The token is a secret, and the others belong to running processes. */
@@ -13,7 +15,14 @@ export async function copyStore(store: Store, folder: string): Promise<void> {
   const draft = join(folder, `${databaseName}.part`);
   // Before, for the files that a prune deletes meanwhile. After, for those that a capture adds.
   await copyNewFiles(store.folder, folder);
+  const at = Date.now();
   copyDatabase(store, draft);
+  const db = new Database(draft);
+  try {
+    markAsBackup({ db }, at);
+  } finally {
+    db.close();
+  }
   await copyNewFiles(store.folder, folder);
   renameSync(draft, join(folder, databaseName));
   rmSync(join(folder, unfinishedName));

@@ -16,6 +16,8 @@ const columns = "target, release, done, attempts, error";
 
 export function oweDelivery({ db }: Store, target: Target, release: number): void {
   db.run("INSERT INTO deliveries (target, release) VALUES (?, ?)", target, release);
+  // A rollback must not sit out the wait of the release that it takes back.
+  if (target === "ref") db.run("UPDATE deliveries SET not_before = 0 WHERE target = 'ref' AND NOT done");
 }
 
 /** Those of the releases after this one, oldest first. */
@@ -31,24 +33,28 @@ export function owedDeliveries({ db }: Store, target: Target): Omit<Delivery, "d
 
 /** Counts a try, and keeps other processes off until `heldUntil`. False if it is not due, or another has it. */
 export function takeDelivery({ db }: Store, target: Target, release: number, heldUntil: Instant): boolean {
-  const isDue = "target = ? AND release = ? AND NOT done AND not_before <= ?";
+  const isDue = "target = ? AND release = ? AND NOT done AND max(not_before, held_until) <= ?";
   if (!db.get(`SELECT 1 FROM deliveries WHERE ${isDue}`, target, release, Date.now())) return false;
-  const sql = `UPDATE deliveries SET attempts = attempts + 1, not_before = ? WHERE ${isDue}`;
+  const sql = `UPDATE deliveries SET attempts = attempts + 1, held_until = ? WHERE ${isDue}`;
   return db.run(sql, heldUntil, target, release, Date.now()).changes > 0;
 }
 
+/** Earlier ones that are still owed were passed over, and are owed no longer. */
 export function finishDelivery({ db }: Store, target: Target, release: number): void {
+  if (target === "ref") db.run("DELETE FROM deliveries WHERE target = 'ref' AND release < ? AND NOT done", release);
   db.run("UPDATE deliveries SET done = 1, error = NULL WHERE target = ? AND release = ?", target, release);
 }
 
 export function postponeDelivery({ db }: Store, target: Target, release: number, error: string, until: Instant): void {
-  const sql = "UPDATE deliveries SET error = ?, not_before = ? WHERE target = ? AND release = ? AND NOT done";
+  const sql = `UPDATE deliveries SET error = ?1, held_until = 0, not_before = ?2,
+      attempts = (SELECT max(attempts) FROM deliveries WHERE target = ?3 AND NOT done)
+    WHERE target = ?3 AND release <= ?4 AND NOT done`;
   db.run(sql, error, until, target, release);
 }
 
 /** Ends every wait, and the hold of a process that was killed. */
 export function makeDeliveriesDue({ db }: Store): void {
-  db.run("UPDATE deliveries SET not_before = 0 WHERE NOT done");
+  db.run("UPDATE deliveries SET not_before = 0, held_until = 0 WHERE NOT done");
 }
 
 export function saveOnRef({ db }: Store, ref: string, release: number): void {

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { globSync } from "tinyglobby";
 import type { Instant } from "../core/model/time.ts";
 import { yieldIfBusy } from "../system/yield.ts";
+import { lastCaptureId } from "./snapshots.ts";
 import type { Store } from "./store.ts";
 import { textOfPart } from "./sweep-documents.ts";
 import { inTurns, type Steps } from "./turns.ts";
@@ -29,11 +30,11 @@ export interface GarbageOptions {
  * it. So under the lock, the claims and the captures since the search are all that can have come to need one.
  */
 export async function collectGarbage(store: Store, options: GarbageOptions): Promise<number> {
-  const { db, blobs } = store;
+  const { blobs } = store;
   const files = listBlobFiles(store);
   let lastCapture = 0;
   const noteLastCapture = () => {
-    lastCapture = db.get<{ id: number | null }>("SELECT max(id) AS id FROM captures")?.id ?? 0;
+    lastCapture = lastCaptureId(store);
   };
   noteLastCapture();
   const needed = namedHashes(store, options.heldSweeps());

@@ -1,36 +1,30 @@
-import type { Table } from "../core/release/patch.ts";
+import type { Pile } from "../core/release/patch.ts";
 import { Database } from "./database.ts";
 
-/** A Map for more values than memory should hold. SQLite keeps it in a file with no name, which no crash leaves behind. */
-class ScratchTable<Value> implements Table<Value> {
+/** More values than memory should hold. SQLite keeps and sorts them in files with no name, which no crash leaves behind. */
+class ScratchPile<Value> implements Pile<Value> {
   readonly db = new Database("");
 
   constructor() {
-    this.db.exec("PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000");
-    this.db.exec("CREATE TABLE entries (id TEXT NOT NULL UNIQUE, json TEXT NOT NULL); BEGIN");
+    this.db.exec("PRAGMA journal_mode = OFF; PRAGMA temp_store = FILE; PRAGMA cache_size = -8000");
+    this.db.exec("CREATE TABLE entries (id TEXT NOT NULL, json TEXT NOT NULL); BEGIN");
   }
 
-  get(id: string): Value | undefined {
-    const row = this.db.get<{ json: string }>("SELECT json FROM entries WHERE id = ?", id);
-    return row && JSON.parse(row.json);
+  add(id: string, value: Value): void {
+    this.db.run("INSERT INTO entries VALUES (?, ?)", id, JSON.stringify(value));
   }
 
-  set(id: string, value: Value): void {
-    const sql = "INSERT INTO entries VALUES (?, ?) ON CONFLICT DO UPDATE SET json = excluded.json";
-    this.db.run(sql, id, JSON.stringify(value));
-  }
-
-  *values(): Generator<Value> {
-    const rows = this.db.iterate<{ json: string }>("SELECT json FROM entries ORDER BY rowid");
-    for (const { json } of rows) yield JSON.parse(json);
+  *sorted(): Generator<[string, Value]> {
+    const rows = this.db.iterate<{ id: string; json: string }>("SELECT id, json FROM entries ORDER BY id, rowid");
+    for (const { id, json } of rows) yield [id, JSON.parse(json)];
   }
 }
 
-export async function withScratchTable<Value, Result>(work: (table: Table<Value>) => Promise<Result>): Promise<Result> {
-  const table = new ScratchTable<Value>();
+export async function withPile<Value, Result>(work: (pile: Pile<Value>) => Promise<Result>): Promise<Result> {
+  const pile = new ScratchPile<Value>();
   try {
-    return await work(table);
+    return await work(pile);
   } finally {
-    table.db.close();
+    pile.db.close();
   }
 }

@@ -81,6 +81,10 @@ export function lastSeen({ db }: Store, id: string): number | undefined {
   return db.get<{ at: number }>(sql, id)?.at;
 }
 
+export function lastCaptureId({ db }: Store): number {
+  return db.get<{ id: number | null }>("SELECT max(id) AS id FROM captures")?.id ?? 0;
+}
+
 /** Each source's newest capture. */
 export function newestCaptures({ db }: Store): Capture[] {
   const sql = `${selectCaptures} WHERE id IN (

@@ -4,7 +4,6 @@ import { compareOutcomes } from "../../src/core/compare/compare.ts";
 import { canonical } from "../../src/core/model/json.ts";
 import { formatDuration, parseDuration } from "../../src/core/model/time.ts";
 import { judgePages, outcomeOf, settingsOf } from "../support/judge.ts";
-import { applied, patchOf, undoing } from "../support/patch.ts";
 
 const runs = { seed: 20_260_805, numRuns: 400 };
 
@@ -131,78 +130,4 @@ test("a duration reads back as it was written", () => {
     fc.property(fc.integer({ min: -1e11, max: 1e11 }), (ms) => parseDuration(formatDuration(ms)) === ms),
     runs,
   );
-});
-
-// Each item stands on one page of a capture, as the baseline reads it and as the candidate does. Either may miss it.
-const reading = fc.option(fc.record({ a: value, b: leaf, harm: leaf }, { requiredKeys: [], noNullPrototype: true }));
-const item = fc.tuple(fc.nat(7), fc.nat(1), reading, fc.oneof(reading, fc.constant("same")));
-const captures = fc.array(
-  fc.record({ source: fc.constantFrom("north", "south"), items: fc.uniqueArray(item, { selector: ([id]) => id }) }),
-  { minLength: 1, maxLength: 4 },
-);
-
-const filler = Array.from({ length: 30 }, (_, n) => ({ id: 100 + n, a: "x", b: "x", harm: "x" }));
-
-function pagesIn(captures) {
-  return captures.flatMap(({ source, items }, at) =>
-    [0, 1].map((number) => {
-      const own = items.filter(([, page]) => page === number);
-      const before = own.flatMap(([id, , old]) => (old ? { id, ...old } : []));
-      const after = own.flatMap(([id, , old, fresh]) => {
-        const read = fresh === "same" ? old : fresh;
-        return read ? { id, ...read } : [];
-      });
-      return { source, at, before, after };
-    }),
-  );
-}
-
-/** What a database holds that took the pages in order: as the baseline read them, and as the release does. */
-function newestRecords(pages, released) {
-  const [before, after] = [{}, {}];
-  for (const page of pages) {
-    for (const record of page.before) {
-      before[`${page.source} ${record.id}`] = record;
-      delete after[`${page.source} ${record.id}`];
-    }
-    for (const record of released(page)) after[`${page.source} ${record.id}`] = record;
-  }
-  return { before, after };
-}
-
-test("the newest records plus the patch are the candidate's, its inverse restores them, and twice is as once", () => {
-  let lines = 0;
-  fc.assert(
-    fc.property(captures, fc.boolean(), (captures, hasSideEffects) => {
-      const pages = pagesIn(captures);
-      // A page that only one side can read would make a redesign, which has its own tests.
-      const judged = judgePages(
-        pages.map((page) => ({ ...page, before: [...page.before, ...filler], after: [...page.after, ...filler] })),
-      );
-      const isHarm = ({ path }) => hasSideEffects && path?.[0] === "harm";
-      const lessHarm = ({ before, after }, position) =>
-        after.map((record, index) => {
-          const harm = judged.changes.find(
-            (one) => one.snapshot === `snapshot${position}` && one.candidateIndex === index && isHarm(one),
-          );
-          if (!harm) return record;
-          const { harm: _, ...rest } = record;
-          return "harm" in before[harm.baselineIndex] ? { ...rest, harm: before[harm.baselineIndex].harm } : rest;
-        });
-      const { before, after } = newestRecords(pages, (page) => lessHarm(page, pages.indexOf(page)));
-
-      const patch = patchOf(judged, (change) => !isHarm(change));
-      const inverse = undoing(patch);
-      expect(applied(before, patch)).toEqual(after);
-      expect(applied(after, patch)).toEqual(after);
-      expect(applied(after, inverse)).toEqual(before);
-      expect(applied(before, inverse)).toEqual(before);
-      expect(patchOf({ ...judged, swept: judged.swept.toReversed() }, (one) => !isHarm(one))).toEqual(
-        expect.arrayContaining(patch),
-      );
-      lines += patch.length;
-    }),
-    { ...runs, numRuns: 200 },
-  );
-  expect(lines).toBeGreaterThan(500);
 });

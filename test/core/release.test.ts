@@ -1,21 +1,18 @@
 import { describe, expect, test } from "vitest";
 import { inForce, rollbackTarget, undoneIn } from "../../src/core/release/history.ts";
-import { jsonLine } from "../../src/core/release/patch.ts";
 import { editsOf, isRevertOf, marksOf } from "../../src/core/release/withdrawal.ts";
 import { courseOf, promotionRefusal } from "../../src/core/verdict/promotion.ts";
-import { judgePages, threw } from "../support/judge.ts";
-import { patchOf, undoing } from "../support/patch.ts";
+import { judgePages } from "../support/judge.ts";
+import { noRules, patchOf } from "../support/patch.ts";
 
 const row = (id, price, more = {}) => ({ id, price, ...more });
 const brief = (lines) =>
   lines.map(({ op, why, key, before, record }) => [why ?? op, key?.id, before?.price, record?.price]);
-const patch = (pages, options?) => brief(patchOf(judgePages(pages, options)));
 const none = undefined;
 
 describe("a patch", () => {
-  test("has one line for a record, from the newest page that holds it", () => {
-    const day = (at, price) => ({ at, before: [row(1, price), row(2, 0)], after: [row(1, price * 100), row(2, 0)] });
-    expect(patchOf(judgePages([day(1000, 5), day(3000, 7), day(2000, 6)]))).toEqual([
+  test("has a line for each record that differs", () => {
+    expect(patchOf([{ at: 3000, before: [row(1, 7), row(2, 0)], after: [row(1, 700), row(2, 0)] }])).toEqual([
       {
         source: "shop",
         key: { id: 1 },
@@ -27,113 +24,68 @@ describe("a patch", () => {
     ]);
   });
 
+  const twice = { before: [row(1, 5)], after: [row(1, 6)] };
   test.each([
     [
-      "a change that only an older page shows is none",
+      "a record that one page drops and another still gives stays",
       [
-        { at: 1, before: [row(1, 5)], after: [row(1, 6)] },
-        { at: 2, before: [row(1, 7)] },
+        { before: [row(1, 5)], after: [] },
+        { at: 1, before: [row(1, 5)] },
       ],
       [],
     ],
     [
-      "a record that the newest page drops is deleted",
+      "another source's key is another key",
       [
-        { at: 1, before: [row(1, 5), row(2, 1)] },
-        { at: 2, before: [row(1, 7), row(2, 1)], after: [row(2, 1)] },
+        { before: [row(1, 5)], after: [] },
+        { source: "north", before: [row(1, 5)] },
       ],
-      [["delete", 1, 7, none]],
-    ],
-    [
-      "a mended key is a delete and an upsert",
-      [{ before: [row("1 ", 5, { a: "x", b: "y" })], after: [row("1", 5, { a: "x", b: "y" })] }],
-      [
-        ["delete", "1 ", 5, none],
-        ["upsert", "1", none, 5],
-      ],
-    ],
-    [
-      "a page that is read again gives its records",
-      [{ before: threw("no"), after: [row(1, 5)] }],
-      [["upsert", 1, none, 5]],
-    ],
-    ["a page that now fails deletes nothing", [{ before: [row(1, 5)], after: threw("no") }], []],
-    [
-      "a new source is whole",
-      [{ before: { kind: "unsupported" }, after: [row(1, 5), row(2, 6)] }],
-      [
-        ["upsert", 1, none, 5],
-        ["upsert", 2, none, 6],
-      ],
-    ],
-    [
-      "a removed source is deleted",
-      [{ before: [row(1, 5)], after: { kind: "unsupported" } }],
       [["delete", 1, 5, none]],
     ],
     [
-      "a record that is listed twice is one",
+      "a mended key is a delete, and then an upsert",
+      [{ before: [row("1", 5)], after: [row(1, 5)] }],
       [
-        { before: [row(1, 5)], after: [row(1, 6)] },
-        { before: [row(1, 5)], after: [row(1, 6)] },
-      ],
-      [["upsert", 1, 5, 6]],
-    ],
-    [
-      "different records with one key are skipped",
-      [{ before: [row(1, 5), row(1, 8), row(2, 1)], after: [row(1, 6), row(1, 8), row(2, 2)] }],
-      [
-        ["keyCollision", 1, none, none],
-        ["upsert", 2, 1, 2],
+        ["delete", "1", 5, none],
+        ["upsert", 1, none, 5],
       ],
     ],
     [
-      "so are those on two pages of a capture",
-      [{ before: [row(1, 5)], after: [row(1, 6)] }, { before: [row(1, 8)] }],
-      [["keyCollision", 1, none, none]],
+      "a number that only changes its type is no change",
+      [{ before: [row(1, 5.5)], after: [row({ $type: "BigInt", value: "1" }, { $type: "Decimal", value: "5.50" })] }],
+      [],
     ],
+    ["a record that is listed twice is one", [twice, twice], [["upsert", 1, 5, 6]]],
+    ["different records with one key are skipped", [twice, { before: [row(1, 8)] }], [["keyCollision", 1, none, none]]],
     ["but not if they stay as they are", [{ before: [row(1, 5), row(1, 8)], after: [row(1, 8), row(1, 5)] }], []],
     [
-      "a changed record that lacks its key is skipped",
-      [{ before: [row(1, 5), { price: 1 }], after: [row(1, 5), { price: 2 }] }],
+      "changed records that lack their key are one skip",
+      [{ before: [{ price: 1 }, { price: 2 }], after: [{ price: 3 }] }],
       [["noKey", none, none, none]],
     ],
   ])("%s", (_, pages, lines) => {
-    expect(patch(pages)).toEqual(lines);
+    expect(brief(patchOf(pages))).toEqual(lines);
   });
 
-  test("without parser.key says so once for each source that changed, and guesses nothing", () => {
-    const changed = (at) => ({ at, before: [row(1, 5), row(2, 6)], after: [row(1, 7), row(2, 8)] });
-    const lines = patchOf(judgePages([changed(1), changed(2), { source: "calm", before: [row(1, 5)] }], { key: [] }));
-    expect(lines).toMatchObject([{ source: "shop", op: "skip", why: "noKey", key: null, record: null, before: null }]);
-    expect(undoing(lines)).toEqual(lines);
-  });
-
-  test("takes nothing from the older pages of a redesign", () => {
-    const titled = (title) => [row(1, 5, { title }), row(2, 6, { title })];
-    const judged = judgePages([
-      {
-        at: 1,
-        before: [...titled("Old"), row(3, 7, { title: "Gone" })],
-        after: [...titled(""), row(3, 7, { title: "" })],
-      },
-      { at: 2, before: titled(""), after: titled("New") },
+  test("leaves out what `compare` does, and says so where a row is to go", () => {
+    const page = { before: [row(1, 5, { at: 1 }), row(2, 5, { at: 1 })], after: [row(1, 5, { at: 2 })] };
+    expect(patchOf([page], { rules: { ...noRules, ignore: ["at"] } })).toMatchObject([
+      { op: "delete", key: { id: 2 }, ignore: ["at"] },
     ]);
-    expect(judged.report.sources.redesigned).toHaveLength(1);
-    expect(patchOf(judged).map(({ record }) => record)).toEqual(titled("New"));
   });
+});
 
-  test("that undoes several goes from the last record to the first, at the newest time", () => {
-    const step = (at, from, to) => patchOf(judgePages([{ at, before: [row(1, from)], after: [row(1, to)] }]));
-    expect(undoing(step(2000, 2, 3), step(1000, 1, 2))).toMatchObject([
-      { before: row(1, 3), record: row(1, 1), seenAt: "1970-01-01T00:00:02.000Z" },
-    ]);
-    expect(undoing(step(2, 2, 1), step(1, 1, 2))).toEqual([]);
-  });
-
-  test("keeps a line whole for readers that break at any line separator", () => {
-    expect(jsonLine("a\u2028b\u0085")).toBe('"a\\u2028b\\u0085"\n');
-  });
+test.each([
+  [5, 500],
+  ["active", "expired"],
+  ["a", "b"],
+  [5, "5"],
+  [true, false],
+])("a group from %j to %j and its reverse have different ids, and each keeps its own", (one, other) => {
+  const idOf = (from, to, ...ids) =>
+    judgePages([{ before: ids.map((id) => row(id, from)), after: ids.map((id) => row(id, to)) }]).report.groups[0].id;
+  expect(idOf(one, other, 1, 2)).not.toBe(idOf(other, one, 1, 2));
+  expect(idOf(one, other, 1, 2)).toBe(idOf(one, other, 3));
 });
 
 const build = (id, codeId = id) => ({ spec: id, id, codeId, origin: { kind: "git", commit: id } });
@@ -224,9 +176,9 @@ describe("promoting a sweep from a to b", () => {
   });
 
   test.each([
-    [["a"], {}, { restores: null, undoes: [], base: 1 }],
-    [["a", "y", "z"], { override }, { restores: null, undoes: [3, 2], base: 1 }],
-    [["z"], { override }, { restores: null, undoes: [], base: none }],
+    [["a"], {}, { restores: null, undoes: [] }],
+    [["a", "y", "z"], { override }, { restores: null, undoes: [3, 2] }],
+    [["z"], { override }, { restores: null, undoes: [] }],
     [["a", own, "z"], { override }, { restores: 2, undoes: [3] }],
     [["b", "a"], { override }, { restores: 1, undoes: [2] }],
   ])("after %j takes its course", (steps, request, course) => {

@@ -58,12 +58,17 @@ test("its promotions are releases, which owe nothing, have their patches and can
     { number: 2, sweep: overridden.id, reason: "The shop needs the currency today", state: "current", deliveries: [] },
   ]);
   const patch = parseJsonLines(await printed(project, ["releases", "patch", "1"]));
-  expect(patch).toHaveLength(26);
-  expect(patch[0]).toMatchObject({ op: "upsert", key: { id: 1 }, before: { price: "7919" }, record: { price: 7919 } });
+  expect(patch).toHaveLength(24);
+  expect(patch[0]).toMatchObject({
+    op: "upsert",
+    key: { id: 3 },
+    before: { price: "23757" },
+    record: { price: 23757 },
+  });
 
   await printed(project, ["rollback", "--reason", "No currency"]);
   const lines = parseJsonLines(await printed(project, ["records"], { SWEEPGATE_CACHE: new Folder().path }));
-  expect(lines.map(({ record }) => record)).toEqual(patch.slice(2).map(({ record }) => record));
+  expect(lines.map(({ record }) => record)).toEqual(patch.map(({ record }) => record));
 });
 
 test("its undelivered alert is still due", () => {

@@ -2,20 +2,17 @@ import { setImmediate } from "node:timers/promises";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
-import { withScratchTable } from "../../src/store/scratch.ts";
+import { withPile } from "../../src/store/scratch.ts";
 
-test("a scratch table is as a Map, also when garbage is collected while it is read", async () => {
+test("a pile sorts by id and then by arrival, also when garbage is collected while it is read", async () => {
   setFlagsFromString("--expose-gc");
   const collect = runInNewContext("gc");
-  const read = await withScratchTable(async (table) => {
-    for (const [id, value] of [
-      ["b", 1],
-      ["a", "\0"],
-      ["b", 3],
-    ])
-      table.set(id, value);
-    const values = [table.get("c")];
-    for (const value of table.values()) {
+  const read = await withPile(async (pile) => {
+    pile.add("b", 3);
+    pile.add("a", "\0");
+    pile.add("b", 1);
+    const values = [];
+    for (const [, value] of pile.sorted()) {
       values.push(value);
       await setImmediate();
       collect();
@@ -23,5 +20,5 @@ test("a scratch table is as a Map, also when garbage is collected while it is re
     }
     return values;
   });
-  expect(read).toEqual([undefined, 3, "\0"]);
+  expect(read).toEqual(["\0", 3, 1]);
 });

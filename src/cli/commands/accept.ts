@@ -5,6 +5,7 @@ import type { Approval } from "../../core/intents/approval.ts";
 import { choose } from "../../core/intents/choice.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Report } from "../../core/model/report.ts";
+import { buildName } from "../../core/text/phrases.ts";
 import { formatCount, listSome, shellWord, visible } from "../../core/text/words.ts";
 import { acceptChanges, type SweepReading } from "../../jobs/operations/sweeps.ts";
 import type { AcceptRequest } from "../../jobs/review/accept.ts";
@@ -44,7 +45,9 @@ export default function addAccept(program: Command): void {
       withSweep(command, name, "decides", async (seat, named) => {
         const sweep = await readSeatedSweep(seat, named);
         const { id } = sweep.report;
+        if (sweep.releasesOnPass && sweep.report.verdict !== "pass") remark(visible(releaseWarning(sweep.report)));
         const request = await requestOf(sweep.report, ids, flags);
+        if (sweep.releasesOnPass && isAtTerminal()) await (await import("../review-prompt.ts")).confirmRelease();
         const files = filesFor(seat, sweep, flags.intents && resolve(flags.intents));
         if (flags.out) await makeOutFolder(flags.out);
         // Here, the decision stands only if its file is written. A daemon keeps it in any case.
@@ -55,10 +58,18 @@ export default function addAccept(program: Command): void {
         const judged = await readSeatedSweep(seat, id);
         if (flags.out) await writeReportFiles(seat, judged, flags.out);
         remark(summaryOf(approval, written).map(visible).join("\n"));
-        if (release) remark(`Its sweep promotes what passes, so it went out as release ${release}.\n`);
+        if (release) remark(`It went out as release ${release}.\n`);
         printVerdict(seat, judged, flags.json);
       }),
     );
+}
+
+function releaseWarning({ id, candidate }: Report): string {
+  return `The sweep ${id} releases what passes. If this accept makes it pass, ${buildName(candidate)} goes out at once.`;
+}
+
+function isAtTerminal(): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY;
 }
 
 /** Undefined where no file can be written, and the store keeps the approval. */
@@ -84,7 +95,7 @@ async function requestOf(report: Report, ids: string[], { all, source, reason }:
   if (all && ids.length > 0) throw new UserError("Name groups, or give --all, but not both.");
   const isChosen = all || source || ids.length > 0;
   if (isChosen && reason !== undefined) return { ids, sources: source, reason };
-  if (process.stdin.isTTY && process.stderr.isTTY) {
+  if (isAtTerminal()) {
     const { askWhatToAccept } = await import("../review-prompt.ts");
     return { ...(await askWhatToAccept(report, isChosen ? ids : undefined, reason)), sources: source };
   }

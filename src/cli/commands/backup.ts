@@ -16,7 +16,9 @@ export default function addBackup(program: Command): void {
         for (const problem of problems) print(visible(problem));
         print(`Backed up ${plural(snapshots, "snapshot")}, with all sweeps and decisions, to ${folder}.`);
         if (problems.length === 0)
-          return print("To restore it, stop the daemon and put that folder in the store's place.");
+          return print(
+            "To restore it, stop the daemon, put that folder in the store's place, and run `sweepgate resume`.",
+          );
         print(
           `The copy has ${plural(problems.length, "problem")}. Check the store with \`sweepgate snapshots verify\`.`,
         );

@@ -1,9 +1,17 @@
 import type { Command } from "commander";
-import { visible } from "../../core/text/words.ts";
+import { type Listing, recordLines } from "../../core/release/listing.ts";
+import { describePatch } from "../../core/release/release.ts";
+import { plural, shellWord, visible } from "../../core/text/words.ts";
 import { streamRecords, streamRecordsOfBuild } from "../../jobs/operations/releases.ts";
+import type { ReadListing } from "../../jobs/release/against.ts";
 import { interruptSignal } from "../interrupt.ts";
 import { printPiece, remark } from "../output.ts";
-import { addSeatOptions, withSeat } from "../seat.ts";
+import { addSeatOptions, type Seat, withSeat } from "../seat.ts";
+
+interface Flags {
+  build?: string;
+  against?: string;
+}
 
 export default function addRecords(program: Command): void {
   addSeatOptions(program.command("records"))
@@ -13,15 +21,43 @@ export default function addRecords(program: Command): void {
     )
     .argument("[source...]", "ids or globs (default: all)")
     .option("--build <spec>", "another build than the promoted one")
-    .action((names: string[], { build }: { build?: string }, command: Command) =>
+    .option(
+      "--against <file>",
+      "print the patch that makes your table equal to them, and exit with 2 if there is one; JSON Lines or CSV, - for stdin",
+    )
+    .action((names: string[], { build, against }: Flags, command: Command) =>
       withSeat(command, async (seat) => {
         const sources = names.length > 0 ? names : undefined;
-        const following = { onItem: printPiece, signal: interruptSignal() };
-        const unread = await (build === undefined
-          ? seat.perform(streamRecords, { sources }, following)
-          : seat.perform(streamRecordsOfBuild, { sources, build }, following));
-        for (const { source, why } of unread) remark(visible(`${source} is left out: ${why}`));
-        if (unread.length > 0) process.exitCode = 2;
+        let listing = { key: [], unread: [] } as Pick<Listing, "key" | "unread">;
+        const read: ReadListing = (take) => {
+          const onItem: typeof take = (item) => {
+            if (!("records" in item)) listing = item;
+            return take(item);
+          };
+          // Ctrl-C must end a comparison at once, also while that waits for stdin.
+          const following = { onItem, signal: against === undefined ? interruptSignal() : undefined };
+          return build === undefined
+            ? seat.perform(streamRecords, { sources }, following)
+            : seat.perform(streamRecordsOfBuild, { sources, build }, following);
+        };
+        if (against !== undefined) await printAgainst(seat, against, read);
+        else await read(async (item) => ("records" in item ? printPiece(recordLines(item, listing.key)) : undefined));
+        for (const { source, why } of listing.unread) remark(visible(`${source} is left out: ${why}`));
+        if (listing.unread.length > 0) process.exitCode = 2;
       }),
     );
+}
+
+async function printAgainst(seat: Seat, file: string, read: ReadListing): Promise<void> {
+  const { patchAgainst } = await import("../../jobs/release/against.ts");
+  const found = await patchAgainst(file, read, printPiece).finally(() => file === "-" && process.stdin.destroy());
+  const hasPatch = found.upserts + found.deletes + found.skips > 0;
+  const same = found.withheld.length === 0 ? "Nothing differs." : "There is no patch.";
+  const onDrift = found.withheld.map(
+    (source) =>
+      `${source} differs, but has drifted, so its records may be older than your rows. It gets no lines. See \`sweepgate drift ${shellWord(source)}\`.`,
+  );
+  const result = `Compared ${plural(found.rows, "row")}. ${hasPatch ? `The patch has ${describePatch(found)}.` : same}`;
+  seat.remark([result, ...onDrift, ...found.notes].map(visible).join("\n"));
+  if (hasPatch || onDrift.length > 0) process.exitCode = 2;
 }

@@ -24,9 +24,10 @@ export default function addReleases(program: Command): void {
     .command("patch")
     .description("print what a release changes in a database, a record a line, as JSON Lines")
     .argument("<number>", "the release", wholeNumber)
-    .action((number: number, _flags, command: Command) =>
+    .option("--delisted", "also mend the rows of items that are no longer listed, with `op: update`")
+    .action((number: number, { delisted }: { delisted?: boolean }, command: Command) =>
       withSeat(command, async (seat) => {
-        for (const note of await seat.perform(streamPatch, { number }, { onItem: printPiece }))
+        for (const note of await seat.perform(streamPatch, { number, delisted }, { onItem: printPiece }))
           seat.remark(visible(note));
       }),
     );

@@ -8,7 +8,7 @@ import { addSeatOptions, withSeat } from "../seat.ts";
 export default function addRollback(program: Command): void {
   addSeatOptions(program.command("rollback"))
     .description(
-      "Put an earlier release's build back in service, as a new release with the inverse patch.\n" +
+      "Put an earlier release's build back in service, as a new release with its own patch. A server captures first.\n" +
         "What was approved since is withdrawn, so no later sweep brings it back without a new decision.",
     )
     .requiredOption("--reason <text>", "what is wrong; it is recorded and announced")
@@ -18,7 +18,7 @@ export default function addRollback(program: Command): void {
     .action(({ json, reason, to, replace }: RollbackRequest & { json?: boolean }, command: Command) =>
       withSeat(command, async (seat) => {
         const made = await seat.perform(rollBack, { reason, to, replace });
-        printRelease(seat, made, json, ["For what was scraped in the meantime, load: sweepgate records"]);
+        printRelease(seat, made, json, ["Once that is applied, check your table: sweepgate records --against FILE"]);
       }),
     );
 }

@@ -1,5 +1,6 @@
 import type { CompareRules } from "../model/change.ts";
 import { equal, fieldOf, isObject, type Json } from "../model/json.ts";
+import { difference } from "../model/numbers.ts";
 import { childField, isIgnored, loosen, toleranceFor } from "./rules.ts";
 
 /** The field of a change to a record that is no object, such as a plain string. */
@@ -35,8 +36,8 @@ export function diffFields(baseline: Json, candidate: Json, rules: CompareRules)
 
 function differs(before: Json | undefined, after: Json | undefined, field: string, rules: CompareRules): boolean {
   if (before === undefined || after === undefined) return true;
-  if (typeof before === "number" && typeof after === "number") {
-    return Math.abs(before - after) > toleranceFor(field, rules);
-  }
+  const [step, tolerance] = [difference(before, after), toleranceFor(field, rules)];
+  // With no tolerance, a float that becomes a decimal is a change, as is 19.9 that becomes 19.90.
+  if (step !== undefined && tolerance > 0) return Math.abs(step) > tolerance;
   return !equal(loosen(before, rules, field), loosen(after, rules, field));
 }

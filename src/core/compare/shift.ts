@@ -1,5 +1,6 @@
 import type { Shift } from "../intents/intent.ts";
 import { canonical, type Json } from "../model/json.ts";
+import { difference } from "../model/numbers.ts";
 import { formatDuration } from "../model/time.ts";
 
 const isoDate = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/;
@@ -27,10 +28,9 @@ export function textWithoutDates(record: Json): string | undefined {
 
 /** The step from one number to another, or from one date to another. */
 export function shiftBetween(before: Json | undefined, after: Json | undefined): Shift | undefined {
-  if (typeof before === "number" && typeof after === "number") {
-    // Rounded, so that 1.1 -> 1.2 and 4.1 -> 4.2 are the same step.
-    return { amount: Number.isInteger(after - before) ? after - before : Number((after - before).toPrecision(9)) };
-  }
+  const step = difference(before, after);
+  // Rounded, so that 1.1 -> 1.2 and 4.1 -> 4.2 are the same step.
+  if (step !== undefined) return { amount: Number.isInteger(step) ? step : Number(step.toPrecision(9)) };
   const [from, to] = [dateValue(before), dateValue(after)];
   return from === undefined || to === undefined ? undefined : { ms: to - from };
 }

@@ -1,5 +1,6 @@
 import { dateValue } from "../compare/shift.ts";
 import { isTagged, type Json } from "../model/json.ts";
+import { numberIn } from "../model/numbers.ts";
 
 /** What no site means to show, in the words of an alert. */
 export const flaws = {
@@ -39,7 +40,7 @@ export function flawOf(value: Json): Flaw | undefined {
 /** In the words of an alert. */
 export function typeOf(value: Json): string {
   if (typeof value === "string") return dateIn(value) === undefined ? "text" : "a date";
-  if (typeof value === "number") return "a number";
+  if (numberIn(value) !== undefined) return "a number";
   if (typeof value === "boolean") return "true or false";
   return isTagged(value) ? `a ${value.$type}` : "a list";
 }
@@ -66,7 +67,7 @@ export function stateOf(value: Json, field: string): string | undefined {
 
 /** A number, also one that is kept as text, such as "19.90". */
 export function numberOf(value: Json | undefined): number | undefined {
-  const inner = plain(value);
+  const inner = numberIn(value) ?? plain(value);
   if (typeof inner === "number") return inner;
   return typeof inner === "string" && /^-?\d[\d,]{0,14}(\.\d+)?$/.test(inner)
     ? Number(inner.replaceAll(",", ""))

@@ -1,4 +1,5 @@
 import { equal, fieldOf, isObject, type Json, type JsonObject, valueAt } from "../model/json.ts";
+import { difference } from "../model/numbers.ts";
 import type { Outcome } from "../model/outcome.ts";
 import { parseInstant } from "../model/time.ts";
 import { clip, plural } from "../text/words.ts";
@@ -73,7 +74,7 @@ function misspellingIn(selector: JsonObject, records: Json[]): string | undefine
 
 function agrees(expected: Json | undefined, actual: Json | undefined): boolean {
   if (equal(expected, absentField)) return actual === undefined;
-  if (equal(expected, actual)) return true;
+  if (equal(expected, actual) || difference(expected, actual) === 0) return true;
   if (isObject(expected) && isObject(actual)) {
     const names = Object.keys({ ...expected, ...actual });
     return names.every((name) => agrees(fieldOf(expected, name), fieldOf(actual, name)));

@@ -1,135 +1,140 @@
 import { fingerprint } from "../compare/distinct.ts";
-import { keyText } from "../compare/key.ts";
-import { groupBy } from "../model/collections.ts";
-import { canonical, equal, type Json, type JsonObject } from "../model/json.ts";
+import { diffFields } from "../compare/fields.ts";
+import { loosen } from "../compare/rules.ts";
+import type { CompareRules } from "../model/change.ts";
+import { type Json, type JsonObject, valueAt } from "../model/json.ts";
 import type { Instant } from "../model/time.ts";
+import { plain, plainId } from "./plain.ts";
 
-/** A line of a release's patch. `record` is null for a delete, and `before` for a record that is new. */
+/** A line of a patch. `record` is null for a delete, and `before` for a record that is new. */
 export interface PatchLine {
-  source: string;
+  /** Null only for a row of a table that does not say. */
+  source: string | null;
   key: JsonObject | null;
-  op: "upsert" | "delete" | "skip";
+  /** An `update` is for an item that may be listed no longer, and so must not be inserted. */
+  op: "upsert" | "update" | "delete" | "skip";
   /** For a skip: changed records have no key, or several different ones share this one. */
   why?: "noKey" | "keyCollision";
   record: Json;
   before: Json;
   /** ISO 8601 in UTC with milliseconds, so that it sorts as text. */
   seenAt: string;
+  /** For a delete: the fields that `compare` leaves out, in which the row may differ from `before`. */
+  ignore?: string[];
 }
 
-/** As much of a Map as a patch needs. Where there may be millions of records, it is on disk. */
-export interface Table<Value> {
-  get(id: string): Value | undefined;
-  set(id: string, value: Value): void;
-  values(): Iterable<Value>;
+/** Values that come back sorted by their ids, and else as they were added. Where there may be millions, it is on disk. */
+export interface Pile<Value> {
+  add(id: string, value: Value): void;
+  sorted(): Iterable<[id: string, value: Value]>;
 }
 
-/** One page's records without the release, and with it. */
-export interface ReleasedPage {
-  source: string;
-  seenAt: Instant;
-  before: readonly Json[];
-  after: readonly Json[];
-}
-
-/** What one side holds under a key, on the newest pages that have that key. */
-interface Held {
-  at: Instant;
+/** A record as one side has it: the outgoing build or a user's table, and the incoming build. */
+export interface Sighting {
+  side: "before" | "after";
+  source: string | null;
+  key: JsonObject | null;
   record: Json;
+  seenAt: Instant;
+  /** Its place among all, by which the lines are ordered. */
+  place: number;
+}
+
+/** What one side has under a key. The key null stands for all of a source's records that have none. */
+export interface Held extends Sighting {
   /** Set where there are several: a sum that does not depend on their order, and whether any two differ. */
   several?: { sum: number; differ: boolean };
 }
 
-/** What is known of one key so far. The key null stands for all of a source's changed records that have none. */
-export interface KeyState {
-  source: string;
-  key: JsonObject | null;
-  before?: Held;
-  after?: Held;
-}
+export type Sides = Partial<Record<Sighting["side"], Held>>;
 
 /** The record's values for `parser.key`, in that order. Null where they identify nothing. */
 export function rowKeyOf(record: Json, keyFields: readonly string[]): JsonObject | null {
-  const values: Json[] | null = JSON.parse(keyText(record, keyFields) ?? "null");
-  return values && Object.fromEntries(keyFields.map((field, index) => [field, values[index] ?? null]));
+  const entries = keyFields.map((field) => [field, valueAt(record, field) ?? null]);
+  return entries.every(([, value]) => value === null) ? null : Object.fromEntries(entries);
 }
 
-/** Takes a page in. The pages may come in any order. */
-export function addPage(table: Table<KeyState>, page: ReleasedPage, keyFields: readonly string[]): void {
-  const { source, seenAt } = page;
-  const byKey = (records: readonly Json[]) => groupBy(records, (record) => keyText(record, keyFields) ?? "");
-  const [before, after] = [byKey(page.before), byKey(page.after)];
-  for (const text of new Set([...before.keys(), ...after.keys()])) {
-    const [old, fresh] = [before.get(text) ?? [], after.get(text) ?? []];
-    if (text === "" && equal(old, fresh)) continue;
-    const id = JSON.stringify(source) + text;
-    const known = table.get(id) ?? { source, key: rowKeyOf(old[0] ?? fresh[0] ?? null, keyFields) };
-    const state = {
-      ...known,
-      before: withRecords(known.before, old, seenAt),
-      after: withRecords(known.after, fresh, seenAt),
-    };
-    if (state.before !== known.before || state.after !== known.after) table.set(id, state);
+/** It names the key's fields, so under a new `parser.key` each row is another one. */
+export function rowId({ source, key }: Pick<PatchLine, "source" | "key">): string {
+  return plainId([source, ...Object.entries(key ?? {}).flat()]);
+}
+
+/** Gathers what two builds list, in any order, and pairs it by key. */
+export class Sightings {
+  readonly #pile: Pile<Sighting>;
+  readonly #rules: CompareRules;
+  #count = 0;
+
+  constructor(pile: Pile<Sighting>, rules: CompareRules) {
+    this.#pile = pile;
+    this.#rules = rules;
   }
-}
 
-function withRecords(known: Held | undefined, records: readonly Json[], at: Instant): Held | undefined {
-  if (known && known.at > at) return known;
-  return records.reduce((held: Held | undefined, record): Held => {
-    if (held?.at !== at) return { at, record };
-    const sum = (sumOf(held) + fingerprint(canonical(record))) % 2 ** 52;
-    return { at, record: held.record, several: { sum, differ: held.several?.differ || !equal(held.record, record) } };
-  }, known);
-}
+  addPage(page: Pick<Sighting, "side" | "source" | "seenAt">, records: readonly Json[], key: readonly string[]): void {
+    for (const record of records.map(plain)) this.add({ ...page, key: rowKeyOf(record, key), record });
+  }
 
-function sumOf({ record, several }: Held): number {
-  return several?.sum ?? fingerprint(canonical(record));
-}
+  add(sighting: Omit<Sighting, "place">, id = rowId(sighting)): void {
+    this.#pile.add(id, { ...sighting, place: this.#count++ });
+  }
 
-/** A line for each key whose newest record the release changes. */
-export function* patchLines(table: Table<KeyState>): Generator<PatchLine> {
-  for (const { source, key, before, after: last } of table.values()) {
-    const at = Math.max(before?.at ?? Number.NEGATIVE_INFINITY, last?.at ?? Number.NEGATIVE_INFINITY);
-    // A record that the release drops from its newest page is deleted, and not taken from an older one.
-    const after = last?.at === at ? last : undefined;
-    const seenAt = new Date(at).toISOString();
-    const why = key === null ? "noKey" : (before?.several?.differ || after?.several?.differ) && "keyCollision";
-    const isOnSamePages = before?.at === at && after !== undefined;
-    if (why) {
-      const isUnchanged = why === "keyCollision" && isOnSamePages && sumOf(before) === sumOf(after);
-      if (!isUnchanged) yield { source, key, op: "skip", why, record: null, before: null, seenAt };
-    } else if (!isOnSamePages || !equal(before.record, after.record)) {
-      const [record, old] = [after?.record ?? null, before?.record ?? null];
-      yield { source, key, op: after ? "upsert" : "delete", record, before: old, seenAt };
+  /** For each key, what either side has. With `newestOnly`, on the newest pages where that side has it. */
+  *pairs(newestOnly = false): Generator<Sides> {
+    let open: { id: string; sides: Sides } | undefined;
+    for (const [id, sighting] of this.#pile.sorted()) {
+      if (open && open.id !== id) yield open.sides;
+      if (open?.id !== id) open = { id, sides: {} };
+      const held = open.sides[sighting.side];
+      const age = held && newestOnly ? held.seenAt - sighting.seenAt : 0;
+      if (age <= 0) open.sides[sighting.side] = held && age === 0 ? this.#joined(held, sighting) : sighting;
     }
+    if (open) yield open.sides;
+  }
+
+  #joined(held: Held, { record }: Sighting): Held {
+    const sum = (sumOf(held, this.#rules) + printOf(record, this.#rules)) % 2 ** 52;
+    return { ...held, several: { sum, differ: held.several?.differ || !isAlike(held.record, record, this.#rules) } };
   }
 }
 
-/** The line that undoes this one. */
-export function inverseOf(line: PatchLine): PatchLine {
-  if (line.op === "skip") return line;
-  return { ...line, op: line.before === null ? "delete" : "upsert", record: line.before, before: line.record };
+/** What turns the row that one side left into the other's. Undefined where they agree. */
+export function lineOf({ before, after }: Sides, rules: CompareRules): PatchLine | undefined {
+  const { source, key, seenAt: at } = (after ?? before) as Held;
+  const why = key === null ? "noKey" : (before?.several?.differ || after?.several?.differ) && "keyCollision";
+  if (
+    before &&
+    after &&
+    (why ? sumOf(before, rules) === sumOf(after, rules) : isAlike(before.record, after.record, rules))
+  )
+    return undefined;
+  const seenAt = new Date(at).toISOString();
+  if (why === "noKey" || (why && after)) return { source, key, op: "skip", why, record: null, before: null, seenAt };
+  if (after) return { source, key, op: "upsert", record: after.record, before: before?.record ?? null, seenAt };
+  const ignore = [...rules.ignore, ...Object.keys(rules.ignoreParams)].map((field) => field.replace(/[.[].*/s, ""));
+  const line: PatchLine = { source, key, op: "delete", record: null, before: before?.record ?? null, seenAt };
+  return ignore.length > 0 ? { ...line, ignore } : line;
 }
 
-/** Joins patches into one. Give it their lines in the order in which they would be applied. */
-export function addLine(table: Table<PatchLine>, line: PatchLine): void {
-  const id = JSON.stringify([line.source, line.key]);
-  const earlier = table.get(id);
-  if (!earlier || earlier.op === "skip") table.set(id, line);
-  else if (line.op !== "skip") {
-    // A database that keeps the newest sighting must still take it after the earlier patch's own time.
-    const seenAt = [earlier.seenAt, line.seenAt].sort()[1] as string;
-    table.set(id, { ...line, before: earlier.before, seenAt });
-  }
+/** The line for an item that is no longer listed. Only a page that both builds read says how its row is wrong. */
+export function correctionOf(sides: Sides, rules: CompareRules): PatchLine | undefined {
+  const line = sides.before?.seenAt === sides.after?.seenAt ? lineOf(sides, rules) : undefined;
+  return line?.op === "upsert" ? { ...line, op: "update" } : undefined;
 }
 
-/** The joined patch, less the records that end as they began. */
-export function* joinedLines(table: Table<PatchLine>): Generator<PatchLine> {
-  for (const line of table.values()) if (line.op === "skip" || !equal(line.before, line.record)) yield line;
+/** Deletes come first, so that a row which moves to another key meets no unique index. The rest follow the pages. */
+export function rankOf({ op }: PatchLine, { before, after }: Sides): string {
+  return `${Number(op !== "delete")}${String((after ?? before)?.place).padStart(12, "0")}`;
 }
 
-/** JSON allows some characters in text at which many line readers break. */
-export function jsonLine(value: unknown): string {
-  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  return `${JSON.stringify(value).replace(/[\u0085\u2028\u2029]/g, escaped)}\n`;
+/** As a sweep would have it, but that a number's spelling is no difference. */
+export function isAlike(before: Json, after: Json, rules: CompareRules): boolean {
+  return diffFields(before, after, rules).every((change) => plainId(change.before) === plainId(change.after));
+}
+
+function sumOf({ record, several }: Held, rules: CompareRules): number {
+  return several?.sum ?? printOf(record, rules);
+}
+
+function printOf(record: Json, rules: CompareRules): number {
+  return fingerprint(plainId(loosen(record, rules)));
 }

@@ -38,6 +38,9 @@ export interface PatchSummary {
 export interface StoredPatch extends PatchSummary {
   /** The blobs that hold its lines, in order. */
   parts: string[];
+  /** The `parser.key` of its upserts, and the id of the store's last capture then. A patch from an earlier version has neither. */
+  key?: string[];
+  lastCapture?: number;
 }
 
 /** What a release is handed to. */

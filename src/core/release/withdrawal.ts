@@ -17,8 +17,17 @@ export function editsOf({ baseline, candidate }: Pair<Pick<Build, "files">>): Ed
   const edited = union(Object.keys(baseline.files), Object.keys(candidate.files))
     .filter((file) => baseline.files[file] !== candidate.files[file] && !isIntentsFile(file) && !/\.md$/i.test(file))
     .sort();
-  const stateIn = ({ files }: Pick<Build, "files">) => edited.map((file) => idOf(file, files[file]).slice(0, 10));
-  return { from: stateIn(baseline), to: stateIn(candidate) };
+  return { from: stateOf(edited, baseline), to: stateOf(edited, candidate) };
+}
+
+/** Whether a build has files as they were before a change, and none as the change left it. */
+export function lacksEdits(build: Pick<Build, "files">, { from, to }: Edits): boolean {
+  const held = new Set(stateOf(Object.keys(build.files), build));
+  return from.some((state) => held.has(state)) && !to.some((state) => held.has(state));
+}
+
+function stateOf(names: string[], { files }: Pick<Build, "files">): string[] {
+  return names.map((file) => idOf(file, files[file]).slice(0, 10));
 }
 
 /** Whether one change puts back exactly the files that another changed, and touches no others. */

@@ -1,6 +1,7 @@
 import type { SweepSummary } from "../model/sweep.ts";
 import type { Instant } from "../model/time.ts";
 import type { ReleaseView, Target } from "../release/release.ts";
+import { restoreSubject } from "../release/restore.ts";
 import { dayMs } from "../snapshots/retention.ts";
 import { listSome, plural } from "../text/words.ts";
 import { reported } from "../verdict/report-of.ts";
@@ -129,6 +130,10 @@ function serviceConcerns({ redis, batches, workers, alerts }: ServiceView, incid
   const { webhook, undelivered, error } = alerts;
   const staysInForce = "The last good config stays in force. The alert and the daemon's log say why.";
   const faults: ([title: string, detail: string] | false)[] = [
+    incidents.includes(restoreSubject) && [
+      "The store was restored from a backup",
+      "Releases and named tokens are held. Revert what was rolled back since, revoke what was revoked, and run `sweepgate resume`.",
+    ],
     incidents.includes("the config") && ["The new config is invalid", staysInForce],
     incidents.includes("the repository") && ["The repository cannot be fetched", staysInForce],
     incidents.includes("the disk") && [

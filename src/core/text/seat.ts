@@ -11,7 +11,8 @@ export interface Seating {
 }
 
 /** The commands that take `--remote`. */
-const onAnySeat = "accept|capture|drift|promote|records|releases|rollback|show|snapshots|sweeps|sweep|tokens|try";
+const onAnySeat =
+  "accept|capture|drift|promote|records|releases|resume|rollback|show|snapshots|sweeps|sweep|tokens|try";
 const isOnAnySeat = new RegExp(`^(${onAnySeat})$`);
 /** In a message, a command stands in backticks, or ends at the end of its line or at two spaces. */
 const commandInText = new RegExp(

@@ -2,8 +2,10 @@ import type { BuildRef } from "../model/build.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Report } from "../model/report.ts";
 import type { Pair } from "../model/side.ts";
+import type { Instant } from "../model/time.ts";
 import { type History, inForce, isSameBuild, numberOfBuild, undoneBy, undoneIn } from "../release/history.ts";
 import { factsOf, type Release, releasedName } from "../release/release.ts";
+import { heldByRestore } from "../release/restore.ts";
 import { commandText, sweepAgain } from "../text/commands.ts";
 import { shortId } from "../text/words.ts";
 
@@ -16,6 +18,8 @@ export interface PromotionFacts extends History {
   overturnedBy: string | undefined;
   /** The config's `release.ref`. */
   ref: string | undefined;
+  /** Set while the store is a backup that nobody has resumed. */
+  backedUpAt?: Instant;
 }
 
 export interface PromoteRequest {
@@ -31,6 +35,7 @@ export function promotionRefusal(
   { override, replace }: PromoteRequest = {},
 ): string | undefined {
   const { report, releases, builds, ref } = facts;
+  if (facts.backedUpAt !== undefined) return heldByRestore(facts.backedUpAt, "it makes no release");
   const [current] = releases;
   const own = releases.filter(({ sweep }) => sweep === report.id);
   const isInService = own.some((release) => release === current || release === inForce(releases)[0]);
@@ -98,21 +103,16 @@ function overrideHint({ id }: Report, replaced: Release | undefined): string {
 }
 
 /** What a promotion that is not refused does to the history. */
-export interface Course extends Pick<Release, "restores" | "undoes"> {
-  /** The release that the sweep started from. Undefined where its baseline was never in service. */
-  base: number | undefined;
-}
+export type Course = Pick<Release, "restores" | "undoes">;
 
 /** An override that brings an earlier release's build back is a rollback, whichever sweep it names. */
 export function courseOf(facts: PromotionFacts, { override }: PromoteRequest): Course {
   const { report, releases, builds, plan } = facts;
-  const current = releases[0]?.number ?? 0;
   const own = releases.find(({ sweep }) => sweep === report.id);
   const restores = own ? (own.restores ?? own.number) : numberOfBuild(facts, builds.candidate);
   const undoes = restores === undefined ? [] : undoneBy(releases, restores);
-  if (override !== undefined && restores !== undefined && (own || undoes.length > 0))
-    return { restores, undoes, base: current };
-  if (!replacedBy(facts)) return { restores: null, undoes: plan.reverts ?? [], base: current };
+  if (override !== undefined && restores !== undefined && (own || undoes.length > 0)) return { restores, undoes };
+  if (!replacedBy(facts)) return { restores: null, undoes: plan.reverts ?? [] };
   const base = numberOfBuild(facts, builds.baseline);
-  return { restores: null, undoes: base === undefined ? [] : undoneBy(releases, base), base };
+  return { restores: null, undoes: base === undefined ? [] : undoneBy(releases, base) };
 }

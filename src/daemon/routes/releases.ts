@@ -1,8 +1,10 @@
-import { Readable } from "node:stream";
+import { once } from "node:events";
+import { PassThrough, type Readable } from "node:stream";
 import { z } from "zod";
+import { recordLines } from "../../core/release/listing.ts";
 import { withLocalExecutor } from "../../jobs/parsing/executor.ts";
 import { releaseView, releaseViews } from "../../jobs/release/list.ts";
-import { patchText } from "../../jobs/release/patch.ts";
+import { type Emit, emitPatch } from "../../jobs/release/read-patch.ts";
 import { currentRecords } from "../../jobs/release/records.ts";
 import { rollback } from "../../jobs/release/rollback.ts";
 import type { Service } from "../../jobs/service/service.ts";
@@ -26,11 +28,16 @@ export function releaseRoutes(service: Service): Routes {
     };
     app.get("/api/releases", { schema: list }, async ({ query }) => ({ releases: releaseViews(service, query) }));
 
-    const patch = { summary: "A release's patch, a record a line", params: z.object({ number: whole }) };
-    app.get("/api/releases/:number/patch.jsonl", { schema: patch }, async ({ params: { number } }, reply) => {
+    const patch = {
+      summary: "A release's patch, a record a line",
+      params: z.object({ number: whole }),
+      querystring: z.object({
+        delisted: z.stringbool().default(false).describe("Also mend items that are no longer listed"),
+      }),
+    };
+    app.get("/api/releases/:number/patch.jsonl", { schema: patch }, async ({ params: { number }, query }, reply) => {
       withStatus(404, () => findRelease(service.store, number));
-      const text = await patchText(service, number);
-      return reply.type(jsonLines).send(Readable.from(text, { objectMode: false }));
+      return reply.type(jsonLines).send(await streamOf((emit) => emitPatch(service, number, query.delisted, emit)));
     });
 
     const rollingBack = {
@@ -55,7 +62,7 @@ export function releaseRoutes(service: Service): Routes {
     };
     app.get("/api/records", { schema: records }, async ({ query: { source } }, reply) => {
       const sources = source === undefined ? undefined : [source].flat();
-      const { text, unread } = await withLocalExecutor(service, (executor) =>
+      const { key, pages, unread } = await withLocalExecutor(service, (executor) =>
         currentRecords(service, executor, { sources }),
       );
       const named = unread.slice(0, 10).map((each) => encodeURIComponent(each.source));
@@ -65,7 +72,28 @@ export function releaseRoutes(service: Service): Routes {
           "sweepgate-unread": unread.length,
           ...(named.length > 0 && { "sweepgate-unread-sources": named.join(",") }),
         })
-        .send(Readable.from(text, { objectMode: false }));
+        .send(
+          await streamOf(async (emit) => {
+            for (const page of pages) await emit(recordLines(page, key));
+          }),
+        );
     });
   };
+}
+
+/** What `work` emits, no faster than it is read. A fault before its first piece is thrown, and so gets its own status. */
+function streamOf(work: (emit: Emit) => Promise<void>): Promise<Readable> {
+  const stream = new PassThrough();
+  const closed = new AbortController();
+  return new Promise((resolve, reject) => {
+    const emit: Emit = async (piece) => {
+      resolve(stream);
+      if (!stream.write(piece)) await once(stream, "drain", { signal: closed.signal });
+    };
+    stream.on("error", reject).once("close", () => closed.abort());
+    work(emit).then(
+      () => resolve(stream.end()),
+      (error) => stream.destroy(error),
+    );
+  });
 }

@@ -1,13 +1,15 @@
 import { z } from "zod";
+import type { ListedPage, Listing } from "../../core/release/listing.ts";
 import { changeSetPath } from "../../store/change-sets.ts";
 import { requireId } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
 import { deliverNow, handOver } from "../release/hand-over.ts";
 import { releaseViews } from "../release/list.ts";
-import { patchText } from "../release/patch.ts";
 import { promote } from "../release/promote.ts";
+import { emitPatch } from "../release/read-patch.ts";
 import { currentRecords, type RecordsRequest } from "../release/records.ts";
+import { resume } from "../release/resume.ts";
 import { rollback } from "../release/rollback.ts";
 import { requireRevisions } from "../service/requests.ts";
 import { readSettings } from "../service/settings.ts";
@@ -53,9 +55,9 @@ export const readReleases = operation({
 export const streamPatch = operation({
   name: "patch",
   scope: "read",
-  input: z.object({ number }),
-  async run(context, { number }, { emit }: Call<string>) {
-    for await (const piece of await patchText(context, number)) await emit(piece);
+  input: z.object({ number, delisted: z.boolean().optional() }),
+  async run(context, { number, delisted = false }, { emit }: Call<string>) {
+    await emitPatch(context, number, delisted, emit);
     return releaseViews(context, { after: number - 1, limit: 1 })[0]?.patch?.notes ?? [];
   },
 });
@@ -65,6 +67,13 @@ export const deliverOwed = operation({
   scope: "decide",
   input: z.object({}),
   run: (context) => deliverNow(context),
+});
+
+export const resumeStore = operation({
+  name: "resume",
+  scope: "owner",
+  input: z.object({}),
+  run: (context) => resume(context),
 });
 
 export const streamRecords = operation({
@@ -83,11 +92,11 @@ export const streamRecordsOfBuild = operation({
   run: emitRecords,
 });
 
-/** Emits JSON Lines in pieces, and returns the sources that are left out. */
-async function emitRecords(context: Context, request: RecordsRequest, { emit, signal }: Call<string>) {
-  const { text, unread } = await withLocalExecutor(context, (executor) =>
+/** Emits what is listed, and then its pages. */
+async function emitRecords(context: Context, request: RecordsRequest, { emit, signal }: Call<Listing | ListedPage>) {
+  const { pages, ...listing } = await withLocalExecutor(context, (executor) =>
     currentRecords(context, executor, request, signal),
   );
-  for (const piece of text) await emit(piece);
-  return unread;
+  await emit(listing);
+  for (const page of pages) await emit(page);
 }

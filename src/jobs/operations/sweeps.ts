@@ -3,8 +3,10 @@ import type { Approval } from "../../core/intents/approval.ts";
 import type { ChangeLine } from "../../core/model/change.ts";
 import { changeSetPath } from "../../store/change-sets.ts";
 import { changeBatches, listChanges } from "../../store/changes.ts";
-import { listPromotions } from "../../store/decisions.ts";
+import { currentPromotion, listPromotions } from "../../store/decisions.ts";
 import { endOrphanedSweeps, listSweeps, requireId } from "../../store/sweeps.ts";
+import { lackedRelease } from "../release/lacking.ts";
+import { releasesOnPass } from "../release/refusal.ts";
 import { approvalPlaceOf } from "../review/approval-files.ts";
 import { findPage, finishedSweep, hasNextStep } from "../sweep/finished.ts";
 import { type Call, operation } from "./operation.ts";
@@ -30,7 +32,7 @@ export const readSweep = operation({
   name: "sweep",
   scope: "read",
   input: z.object({ sweep }),
-  run(context, { sweep }) {
+  async run(context, { sweep }) {
     const finished = finishedSweep(context, sweep);
     const { id, report, builds } = finished;
     const isPromoted = listPromotions(context.store).some(({ sweep }) => sweep === id);
@@ -40,6 +42,12 @@ export const readSweep = operation({
       /** The file of its change set, once it is promoted. */
       changeSet: isPromoted ? changeSetPath(context.store, id) : null,
       origin: builds.candidate.origin,
+      /** Set where it was held against the build in service, and its candidate lacks that. */
+      lacked:
+        !isPromoted && builds.baseline.id === currentPromotion(context.store)?.build.id
+          ? await lackedRelease(context, builds.candidate, finished.request.name)
+          : undefined,
+      releasesOnPass: releasesOnPass(context, finished),
       approvalPlace: approvalPlaceOf(context, finished),
     };
   },

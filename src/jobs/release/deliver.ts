@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { refLimitMs } from "../../builds/refs.ts";
 import { conceal, reveal } from "../../core/model/environment.ts";
 import { messageOf } from "../../core/model/errors.ts";
@@ -6,6 +7,7 @@ import { writeOwedChangeSets } from "../../store/change-sets.ts";
 import { findRelease } from "../../store/decisions.ts";
 import { finishDelivery, owedDeliveries, postponeDelivery, takeDelivery } from "../../store/deliveries.ts";
 import { emptyLog } from "../../store/pruning.ts";
+import { restoredFrom } from "../../store/restored.ts";
 import type { Context } from "../context.ts";
 import { alertOnProblem, alertOnRecovery } from "../service/incidents.ts";
 import type { Service } from "../service/service.ts";
@@ -13,6 +15,7 @@ import { stuckAlert } from "./alerts.ts";
 import { moveRef, RefMovedError } from "./move-ref.ts";
 
 const longestWaitMs = 5 * 60_000;
+const refHeadStartMs = 5000;
 /** With the default delay that is two minutes of failures, which a receiver's restart does not reach. */
 const alertAfterAttempts = 7;
 
@@ -39,31 +42,39 @@ interface Failure {
 }
 
 /**
- * Hands each target the releases that it is owed, oldest first, up to its first failure. A delivery is marked only once
- * it is made, so a crash can repeat one but not lose it.
+ * Hands each target the releases that it is owed, and no target waits for another's answer. A delivery is marked only
+ * once it is made, so a crash can repeat one but not lose it.
  */
 export async function deliverReleases(context: Delivering, targets = allTargets, signal?: AbortSignal): Promise<void> {
-  const { store, config } = context;
-  for (const target of targets.filter((each) => each === "changeSet" || config.release[each] !== undefined)) {
-    for (const { release, attempts } of owedDeliveries(store, target)) {
-      if (signal?.aborted || (target === "webhook" && waitsForRef(context, release))) break;
-      if (!takeDelivery(store, target, release, Date.now() + 3 * refLimitMs)) break;
-      // This flushes the log, so that nobody hears of a release which a power cut could still take back.
-      emptyLog(store);
-      const failure = await attempt(context, target, findRelease(store, release)).catch((error) => ({
-        error: messageOf(error),
-        needsPerson: error instanceof RefMovedError,
-      }));
-      store.db.transaction(() => settle(context, { target, release, attempts: attempts + 1 }, failure));
-      if (failure) break;
-    }
+  if (restoredFrom(context.store) !== undefined) return;
+  const named = targets.filter((target) => target === "changeSet" || context.config.release[target] !== undefined);
+  await Promise.all(named.map((target) => deliverTo(context, target, signal)));
+}
+
+/** Oldest first, up to the first failure. The ref goes straight to the newest: one on the way may have been rolled back. */
+async function deliverTo(context: Delivering, target: Target, signal?: AbortSignal): Promise<void> {
+  const { store } = context;
+  for (let [first] = owedDeliveries(store, target); first; [first] = owedDeliveries(store, target)) {
+    while (target === "webhook" && !signal?.aborted && waitsForRef(context, first.release)) await setTimeout(50);
+    if (signal?.aborted || !takeDelivery(store, target, first.release, Date.now() + 3 * refLimitMs)) return;
+    const { release } = (target === "ref" && owedDeliveries(store, target).at(-1)) || first;
+    // This flushes the log, so that nobody hears of a release which a power cut could still take back.
+    emptyLog(store);
+    const failure = await attempt(context, target, findRelease(store, release)).catch((error) => ({
+      error: messageOf(error),
+      needsPerson: error instanceof RefMovedError,
+    }));
+    const attempts = first.attempts + 1;
+    store.db.transaction(() => settle(context, { target, release, attempts }, failure));
+    if (failure) return;
   }
 }
 
-/** Whoever hears of a release should find the ref moved. But a ref that fails must not keep a rollback from them. */
+/** Whoever hears of a release should find the ref moved. But a ref that fails or hangs must not keep a rollback from them. */
 function waitsForRef({ store, config }: Delivering, release: number): boolean {
   const [first] = config.release.ref === undefined ? [] : owedDeliveries(store, "ref");
-  return first !== undefined && first.release <= release && first.error === null;
+  if (first === undefined || first.release > release || first.error !== null) return false;
+  return Math.abs(Date.now() - findRelease(store, release).at) < refHeadStartMs;
 }
 
 async function attempt(context: Delivering, target: Target, release: Release): Promise<Failure | undefined> {

@@ -1,7 +1,10 @@
+import { UserError } from "../../core/model/errors.ts";
 import type { Release, ReleaseView } from "../../core/release/release.ts";
+import { heldByRestore } from "../../core/release/restore.ts";
 import { readAddress } from "../../store/daemon-files.ts";
 import { makeDeliveriesDue } from "../../store/deliveries.ts";
 import { outboxState } from "../../store/outbox.ts";
+import { restoredFrom } from "../../store/restored.ts";
 import type { Context } from "../context.ts";
 import { deliverAlerts } from "../service/deliver.ts";
 import { readSettings } from "../service/settings.ts";
@@ -19,11 +22,13 @@ export interface HandedOver {
 export async function handOver(context: Context, release: Release): Promise<HandedOver> {
   const { store, config } = context;
   const settings = readSettings(context.environment);
-  await deliverReleases({ ...context, settings }, targetsWith(settings));
+  const site = config.server.publicUrl ?? readAddress(store.folder)?.url;
+  await Promise.all([
+    deliverReleases({ ...context, settings }, targetsWith(settings)),
+    release.reason !== null && settings.webhook && deliverAlerts({ ...context, settings }, site),
+  ]);
   if (release.reason === null) return { release: releaseView(context, release) };
 
-  const site = config.server.publicUrl ?? readAddress(store.folder)?.url;
-  if (settings.webhook) await deliverAlerts({ ...context, settings }, site);
   const { undelivered, error } = outboxState(store);
   const why = error ?? (settings.webhook ? "other alerts are ahead of it" : "SLACK_WEBHOOK_URL is not set here");
   return { release: releaseView(context, release), announcement: { waitsBecause: undelivered === 0 ? null : why } };
@@ -31,6 +36,8 @@ export async function handOver(context: Context, release: Release): Promise<Hand
 
 /** Tries all that is owed now, whatever it waits for. Returns the releases that still owe something. */
 export async function deliverNow(context: Context): Promise<ReleaseView[]> {
+  const backedUpAt = restoredFrom(context.store);
+  if (backedUpAt !== undefined) throw new UserError(heldByRestore(backedUpAt, "it delivers nothing"));
   makeDeliveriesDue(context.store);
   await deliverReleases({ ...context, settings: readSettings(context.environment) });
   return releaseViews(context).filter(({ deliveries }) => deliveries.some(({ done }) => !done));

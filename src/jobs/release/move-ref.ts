@@ -21,15 +21,17 @@ export async function moveRef(context: Context, name: string, release: Release):
   // A pinned baseline only says what is in service. No sweep has earned a move to it.
   if (found !== null && found !== commit && release.number === 1 && release.sweep === null) return;
 
-  const isAsLeft = found === null || found === commitAt(last ?? release.number - 1);
+  const owed = owedDeliveries(store, "ref").map((delivery) => delivery.release);
+  const left = last ?? (owed[0] ?? release.number) - 1;
+  // It may be at a release that is owed: we were killed after the move, or someone did our work.
+  const isAsLeft = found === null || [left, ...owed].map(commitAt).includes(found);
   // A ref that we have never moved is taken over where that drops no commit.
-  const mayMove = isAsLeft || (last === undefined && (await ref.isAncestor(found, commit)));
-  if (mayMove && found !== commit) await ref.move(found, commit);
-  // Otherwise it may be there already, or at a later release: we were killed after the move, or someone did our work.
-  const owed = owedDeliveries(store, "ref").map((delivery) => commitAt(delivery.release));
-  if (mayMove || owed.includes(found)) return saveOnRef(store, name, release.number);
+  if (isAsLeft || (last === undefined && (await ref.isAncestor(found, commit)))) {
+    if (found !== commit) await ref.move(found, commit);
+    return saveOnRef(store, name, release.number);
+  }
 
-  const push = `git push --force-with-lease=${shellWord(`${name}:${found}`)} origin ${shellWord(`${owed.at(-1)}:${name}`)}`;
+  const push = `git push --force-with-lease=${shellWord(`${name}:${found}`)} origin ${shellWord(`${commit}:${name}`)}`;
   throw new RefMovedError(
     `${name} is at ${shortId(found)}, where no release put it, so it was left alone. Merge whatever you want to keep of it. Then run: ${push}`,
   );

@@ -1,166 +1,165 @@
-import type { ChangeLine } from "../../core/model/change.ts";
-import { CorruptBlobError, UserError } from "../../core/model/errors.ts";
-import type { PlannedPage } from "../../core/model/planned-page.ts";
-import type { KeyState, PatchLine, ReleasedPage } from "../../core/release/patch.ts";
-import { addLine, addPage, inverseOf, joinedLines, jsonLine, patchLines } from "../../core/release/patch.ts";
+import { recordsOf } from "../../core/compare/compare.ts";
+import type { Approval } from "../../core/intents/approval.ts";
+import type { BuildRef } from "../../core/model/build.ts";
+import type { CompareRules } from "../../core/model/change.ts";
+import { UserError } from "../../core/model/errors.ts";
+import type { Snapshot } from "../../core/model/snapshot.ts";
+import { lineOf, type PatchLine, type Sides, type Sighting, Sightings } from "../../core/release/patch.ts";
+import { PatchLines } from "../../core/release/patch-lines.ts";
 import type { Release, StoredPatch } from "../../core/release/release.ts";
-import { releasedRecords } from "../../core/release/released-records.ts";
-import { listSome } from "../../core/text/words.ts";
-import { changeBatches } from "../../store/changes.ts";
-import { findRelease, listPromotions, savePatch } from "../../store/decisions.ts";
-import { withScratchTable } from "../../store/scratch.ts";
-import { lastSeen } from "../../store/snapshots.ts";
+import { clip, listSome } from "../../core/text/words.ts";
+import { withPile } from "../../store/scratch.ts";
+import { lastCaptureId } from "../../store/snapshots.ts";
 import type { Store } from "../../store/store.ts";
-import { plannedPage, sweptPage } from "../../store/sweep-pages.ts";
+import { readPlan } from "../../store/sweeps.ts";
 import { yieldIfBusy } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
-import { type FinishedSweep, finishedSweep } from "../sweep/finished.ts";
-
-/** A patch is stored, and read, in parts of about this many characters. */
-const partSize = 1_000_000;
+import { withLocalExecutor } from "../parsing/executor.ts";
+import type { Parsing, ReadPage } from "./listing.ts";
+import { fixturePages, newestGood, readPages, reconsiderDrift, sourcesOf, whyUnread } from "./listing.ts";
+import { type Reader, readerOf } from "./reader.ts";
 
 export const emptyPatch: StoredPatch = { parts: [], upserts: 0, deletes: 0, skips: 0, notes: [] };
 
-/** A release's patch as JSON Lines, in pieces. It is refused before the first of them. */
-export async function patchText(context: Context, number: number): Promise<AsyncIterable<string>> {
-  const patch = await patchOf(context, findRelease(context.store, number));
-  if (patch) return textOf(context.store, patch);
-  throw new UserError(`${lostPatch(number)} Load today's records instead: \`sweepgate records\`.`);
+export const checkAdvice = "Check your table with `sweepgate records --against FILE`.";
+
+/** One build takes another's place. */
+export interface Handover {
+  /** The release in service or, before the first, the sweep's baseline. */
+  outgoing: Pick<Release, "build"> & Partial<Release>;
+  incoming: BuildRef;
+  /** What goes out with it, and the sources that its sweep found removed. */
+  approvals?: readonly Approval[];
+  removed?: readonly string[];
 }
 
-/** What a sweep's intended changes do to the newest record of each key. */
-export function sweepPatch({ store }: Context, sweep: FinishedSweep): Promise<StoredPatch> {
-  return withScratchTable<KeyState, StoredPatch>(async (table) => {
-    for (const page of releasedPages(store, sweep)) {
-      if (page) addPage(table, page, sweep.plan.settings.key);
-      await yieldIfBusy();
-    }
-    return storeLines(store, patchLines(table), notesOn(sweep));
-  });
-}
-
-/** The patch that undoes the releases after `base` up to `last`, and then applies `next`. */
-export function undoingPatch(context: Context, base: number, last: number, next = emptyPatch): Promise<StoredPatch> {
+/** What the two builds read differently on each source's newest good capture. */
+export async function patchFor(context: Context, handover: Handover): Promise<StoredPatch> {
   const { store } = context;
-  return withScratchTable<PatchLine, StoredPatch>(async (table) => {
-    const notes = [...next.notes];
-    for (const release of listPromotions(store).filter(({ number }) => number > base && number <= last)) {
-      const patch = await patchOf(context, release);
-      if (!patch) notes.push(`${lostPatch(release.number)} Its records are not restored.`);
-      await eachLine(store, patch ?? emptyPatch, (line) => addLine(table, inverseOf(line))).catch((error) => {
-        // A damaged file must not keep a bad build in service.
-        if (!(error instanceof CorruptBlobError)) throw error;
-        notes.push(`The patch of release ${release.number} is damaged. Not all of its records are restored.`);
-      });
-    }
-    await eachLine(store, next, (line) => addLine(table, line));
-    return storeLines(store, joinedLines(table), notes);
-  });
-}
-
-/** A promotion from before there were patches gets its own on first use, if its pages are still stored. */
-async function patchOf(context: Context, { number, patch, sweep, restores }: Release): Promise<StoredPatch | null> {
-  if (patch || sweep === null) return patch ?? emptyPatch;
-  const { store } = context;
-  const finished = finishedSweep(context, sweep);
-  if (restores !== null) savePatch(store, number, await undoingPatch(context, restores, number - 1));
-  else if (hasPages(store, finished)) savePatch(store, number, await sweepPatch(context, finished));
-  return findRelease(store, number).patch;
-}
-
-function hasPages(store: Store, { id, report }: FinishedSweep): boolean {
-  return report.snapshots.compared === 0 || sweptPage(store, id, 0) !== undefined;
-}
-
-function lostPatch(number: number): string {
-  return `Release ${number} is from before there were patches, and its pages have been pruned since.`;
-}
-
-/** For each page of the sweep, its records before and after. Undefined for one that can add nothing to the patch. */
-function* releasedPages(store: Store, sweep: FinishedSweep): Generator<ReleasedPage | undefined> {
-  const { id, plan, report } = sweep;
-  const added = plan.sources.flatMap(({ source, onlyIn }) => (onlyIn === "candidate" ? source : []));
-  const isNew = new Set([...report.newSources, ...added]);
-  const groups = report.groups.filter(({ standing }) => standing === "intended");
-  const touched = new Set([...isNew, ...groups.flatMap(({ sources }) => sources.map(({ source }) => source))]);
-  for (const source of unsoundSources(sweep)) touched.delete(source);
-  if (touched.size === 0) return;
-
-  // They are stored in the order of the pages.
-  const changes = intendedChanges(store, id);
-  let next = changes.next();
-  for (let position = 0; position < plan.snapshots.planned; position++) {
-    const planned = plannedPage(store, id, position);
-    const own: ChangeLine[] = [];
-    for (; !next.done && next.value.snapshot === planned.snapshot; next = changes.next()) own.push(next.value);
-    const { source } = planned.page;
-    const seenAt = touched.has(source) ? seenAtOf(store, sweep, planned) : undefined;
-    const swept = seenAt === undefined ? undefined : sweptPage(store, id, position);
-    yield swept && { source, seenAt: seenAt ?? 0, ...releasedRecords(swept, own, isNew.has(source)) };
-  }
-}
-
-function* intendedChanges(store: Store, sweep: string): Generator<ChangeLine> {
-  for (const batch of changeBatches(store, sweep, { standing: "intended" })) {
-    for (const { line } of batch) yield JSON.parse(line);
-  }
-}
-
-/** Undefined for a fixture of a source that has captures: that is a test, and no sighting. */
-function seenAtOf(store: Store, { request }: FinishedSweep, { snapshot, newest, capturedAt }: PlannedPage) {
-  return lastSeen(store, snapshot) ?? (newest || request.snapshots ? capturedAt : undefined);
-}
-
-function unsoundSources({ report }: FinishedSweep): string[] {
-  return report.sources.new.flatMap(({ source, faults }) => (faults.length > 0 ? source : []));
-}
-
-function notesOn(sweep: FinishedSweep): string[] {
-  const { partial, limitedBy, counts } = sweep.report;
-  const unsound = unsoundSources(sweep);
-  return [
-    ...(partial ? [`It holds only the pages of a partial sweep (${limitedBy.join(" ")}).`] : []),
-    ...(sweep.request.now === undefined ? [] : ["Its records were read under the clock of --now."]),
-    ...(counts.sideEffects > 0 ? ["It leaves out the side effects, which the build will still produce."] : []),
-    ...(unsound.length > 0 ? [`It leaves out the new sources that are not sound: ${listSome(unsound)}.`] : []),
-  ];
-}
-
-const skipNotes = {
-  noKey: (sources: string) => `It skips changed records that have no key, in ${sources}. Set \`parser.key\`.`,
-  keyCollision: (sources: string) =>
-    `It skips keys that different records share, in ${sources}. Add a field to \`parser.key\` that tells them apart.`,
-};
-
-/** The blobs belong to nothing until a release names them, so a patch that is cut short leaves only garbage. */
-async function storeLines(store: Store, lines: Iterable<PatchLine>, notes: string[]): Promise<StoredPatch> {
-  const parts: string[] = [];
-  const counts = { upsert: 0, delete: 0, skip: 0 };
-  const skipped = { noKey: new Set<string>(), keyCollision: new Set<string>() };
-  let text = "";
-  for (const line of lines) {
-    counts[line.op]++;
-    if (line.why) skipped[line.why].add(line.source);
-    text += jsonLine(line);
-    if (text.length < partSize) continue;
-    parts.push(await store.blobs.put(Buffer.from(text)));
-    text = "";
-  }
-  if (text) parts.push(await store.blobs.put(Buffer.from(text)));
-  const onSkips = (["noKey", "keyCollision"] as const).flatMap((why) =>
-    skipped[why].size > 0 ? skipNotes[why](listSome([...skipped[why]])) : [],
+  const lastCapture = lastCaptureId(store);
+  const { before, after } = await readersOf(context, handover);
+  const rules = after.context.config.compare;
+  const { pages, stale, drifted, uncaptured } = await withLocalExecutor(context, (executor) =>
+    readListed(context, { before, after }, handover.removed ?? [], { executor }),
   );
-  const all = [...new Set([...notes, ...onSkips])];
-  return { parts, upserts: counts.upsert, deletes: counts.delete, skips: counts.skip, notes: all };
+  const unread = { before: new Set<string>(), after: new Set<string>() };
+  const patch = await withSightings(rules, async (sightings) => {
+    await addPages(sightings, "before", pages.before, before.key, unread.before);
+    await addPages(sightings, "after", pages.after, after.key, unread.after);
+    return storePatch(store, sightings.pairs(), (sides) => {
+      const line = lineOf(sides, rules);
+      // A page that the incoming build cannot read may still give the key.
+      if (line?.op === "delete" && unread.after.has(line.source ?? "")) return undefined;
+      // An item from before a drift may be listed no longer.
+      return line?.op === "upsert" && sides.before && drifted.has(line.source ?? "") ? { ...line, op: "update" } : line;
+    });
+  });
+
+  const note = (sources: Iterable<string>, words: (list: string) => string) =>
+    [...sources].length > 0 ? [words(listSome([...sources]))] : [];
+  const keys = [before.key, after.key].map((key) => key.join(", "));
+  const notes = [
+    ...(keys[0] === keys[1]
+      ? []
+      : [`\`parser.key\` changes from [${keys[0]}] to [${keys[1]}], so it deletes each row and adds it anew.`]),
+    ...note(uncaptured, (list) => `It leaves out the sources that have no good capture: ${list}.`),
+    ...note(stale, (list) => `The newest capture of ${list} failed or drifted, so it is made from an older one.`),
+    ...note(unread.after, (list) => `The new build cannot read every page of ${list}, so it deletes nothing there.`),
+    ...note(unread.before, (list) => `The old build cannot read every page of ${list}, so rows there may stay wrong.`),
+  ];
+  const advice = notes.length > 0 ? [checkAdvice] : [];
+  return { ...patch, notes: [...patch.notes, ...notes, ...advice], key: after.key, lastCapture };
 }
 
-async function* textOf({ blobs }: Store, { parts }: StoredPatch): AsyncGenerator<string> {
-  for (const part of parts) {
-    yield (await blobs.get(part)).toString();
+/** For a release that must go out whatever state the builds are in: a broken one must not keep itself in service. */
+export function patchOrNote(context: Context, handover: Handover): Promise<StoredPatch> {
+  return patchFor(context, handover).catch((error) => {
+    if (!(error instanceof UserError)) throw error;
+    const why = clip(error.message.split("\n")[0] ?? "", 300);
+    return { ...emptyPatch, notes: [`It is empty, since the two builds could not be run: ${why}`, checkAdvice] };
+  });
+}
+
+export async function readersOf(context: Context, { outgoing, incoming, approvals }: Handover) {
+  const key = outgoing.patch?.key ?? (outgoing.sweep ? readPlan(context.store, outgoing.sweep)?.settings.key : []);
+  const before = await readerOf(context, outgoing.build, { key });
+  const after = await readerOf(context, incoming, { approvals });
+  return { before: before.key.length > 0 ? before : { ...before, key: after.key }, after };
+}
+
+async function readListed(
+  context: Context,
+  readers: Record<Sighting["side"], Reader>,
+  removed: readonly string[],
+  parsing: Parsing,
+) {
+  const { before, after } = readers;
+  const scraped = {
+    before: new Set(sourcesOf(before, [context, after.context])),
+    after: new Set(sourcesOf(after, [context, before.context]).filter((id) => !removed.includes(id))),
+  };
+  const snapshots = { before: [] as Snapshot[][], after: [] as Snapshot[][] };
+  const [stale, drifted, uncaptured] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const source of [...new Set([...scraped.before, ...scraped.after])].sort()) {
+    const reader = scraped.after.has(source) ? after : before;
+    if (reader === after) await reconsiderDrift(after, source, parsing);
+    const captured = newestGood(reader, source);
+    if (captured?.snapshots && !captured.isNewest) stale.add(source);
+    if (captured?.hasDrifted) drifted.add(source);
+    for (const side of (["before", "after"] as const).filter((each) => scraped[each].has(source))) {
+      const pages = captured ? captured.snapshots : await fixturePages(readers[side], context, source);
+      if (pages) snapshots[side].push(pages);
+      else uncaptured.add(source);
+    }
+  }
+  const read = (side: Sighting["side"]) =>
+    readPages(
+      readers[side],
+      snapshots[side].flat().filter(({ source }) => !uncaptured.has(source)),
+      parsing,
+    );
+  return { pages: { before: await read("before"), after: await read("after") }, stale, drifted, uncaptured };
+}
+
+export function withSightings<T>(rules: CompareRules, work: (sightings: Sightings) => Promise<T>): Promise<T> {
+  return withPile<Sighting, T>((pile) => work(new Sightings(pile, rules)));
+}
+
+/** Notes in `unread` the sources with a page that gave no whole answer. To have no parser for a page is an answer. */
+export async function addPages(
+  sightings: Sightings,
+  side: Sighting["side"],
+  pages: readonly ReadPage[],
+  key: readonly string[],
+  unread?: Set<string>,
+): Promise<void> {
+  for (const { snapshot, seenAt, outcome } of pages) {
+    const { source } = snapshot;
+    const result = outcome();
+    if (result.kind !== "unsupported" && whyUnread(result)) unread?.add(source);
+    else sightings.addPage({ side, source, seenAt }, recordsOf(result), key);
     await yieldIfBusy();
   }
 }
 
-async function eachLine(store: Store, patch: StoredPatch, take: (line: PatchLine) => void): Promise<void> {
-  for await (const text of textOf(store, patch)) for (const line of text.split("\n")) if (line) take(JSON.parse(line));
+type LineFor = (sides: Sides) => PatchLine | undefined;
+
+export function withLines<T>(pairs: Iterable<Sides>, lineFor: LineFor, use: (lines: PatchLines) => Promise<T>) {
+  return withPile<string, T>(async (pile) => {
+    const lines = new PatchLines(pile);
+    for (const sides of pairs) {
+      lines.add(lineFor(sides), sides);
+      await yieldIfBusy();
+    }
+    return use(lines);
+  });
+}
+
+/** The blobs belong to nothing until a release names them, so a patch that is cut short leaves only garbage. */
+export function storePatch({ blobs }: Store, pairs: Iterable<Sides>, lineFor: LineFor): Promise<StoredPatch> {
+  return withLines(pairs, lineFor, async (lines) => {
+    const parts: string[] = [];
+    for (const piece of lines.pieces()) parts.push(await blobs.put(Buffer.from(piece)));
+    return { parts, ...lines.summary() };
+  });
 }

@@ -1,5 +1,5 @@
 import { UserError } from "../../core/model/errors.ts";
-import type { Release, StoredPatch } from "../../core/release/release.ts";
+import type { Release } from "../../core/release/release.ts";
 import { type Course, courseOf, type PromoteRequest, promotionRefusal } from "../../core/verdict/promotion.ts";
 import { writeOwedChangeSets } from "../../store/change-sets.ts";
 import { currentPromotion, idsOf, listAcceptances } from "../../store/decisions.ts";
@@ -9,9 +9,10 @@ import type { Context } from "../context.ts";
 import { overrideAlert } from "../service/sweep-alerts.ts";
 import type { FinishedSweep } from "../sweep/finished.ts";
 import { rollbackAlert } from "./alerts.ts";
-import { sweepPatch, undoingPatch } from "./patch.ts";
+import { rollbackPatch } from "./fresh-pages.ts";
+import { type Handover, patchFor, patchOrNote } from "./patch.ts";
 import { archiveOf, recordRelease } from "./record.ts";
-import { promotionFacts, promotionRefusalOf } from "./refusal.ts";
+import { promotionFacts, promotionRefusalOf, releasesOnPass } from "./refusal.ts";
 
 /** Makes a sweep's candidate the promoted build, as a new release. */
 export async function promote(context: Context, sweep: FinishedSweep, request: PromoteRequest = {}): Promise<Release> {
@@ -25,7 +26,13 @@ export async function promote(context: Context, sweep: FinishedSweep, request: P
   const last = facts.releases[0]?.number ?? 0;
   const build = sweep.builds.candidate;
   const archive = await archiveOf(context, build);
-  const patch = await patchFor(context, sweep, course, last);
+  const patch = await patchOf(
+    context,
+    sweep,
+    facts.releases[0] ?? { build: sweep.builds.baseline },
+    course,
+    reason !== null,
+  );
   const restored = facts.releases.find(({ number }) => number === course.restores);
   const spentIntents = restored?.spentIntents ?? acceptedIn(context, sweep);
 
@@ -56,8 +63,7 @@ export async function promote(context: Context, sweep: FinishedSweep, request: P
 
 /** Releases a named sweep that has passed, if its entry says `promote: auto` and nothing speaks against it. */
 export async function promoteIfDue(context: Context, sweep: FinishedSweep): Promise<Release | undefined> {
-  const entry = context.config.sweeps.find(({ name }) => name === sweep.request.name);
-  if (entry?.promote !== "auto" || promotionRefusalOf(context, sweep)) return undefined;
+  if (!releasesOnPass(context, sweep) || promotionRefusalOf(context, sweep)) return undefined;
   return promote(context, sweep).catch((error) => {
     // Another decision came first, which is no fault of this sweep's.
     if (promotionRefusalOf(context, sweep)) return undefined;
@@ -65,14 +71,18 @@ export async function promoteIfDue(context: Context, sweep: FinishedSweep): Prom
   });
 }
 
-/** A database holds what release `last` left, so whatever the sweep did not start from is undone first. */
-async function patchFor(context: Context, sweep: FinishedSweep, course: Course, last: number): Promise<StoredPatch> {
-  const { restores, base } = course;
-  if (restores !== null) return undoingPatch(context, restores, last);
-  const own = await sweepPatch(context, sweep);
-  if (base !== undefined) return base === last ? own : undoingPatch(context, base, last, own);
-  const note = `It starts from the sweep's baseline, which was not in service, and not from release ${last}.`;
-  return { ...own, notes: [...own.notes, note] };
+function patchOf(
+  context: Context,
+  sweep: FinishedSweep,
+  outgoing: Handover["outgoing"],
+  course: Course,
+  isOverride: boolean,
+) {
+  const { builds, plan } = sweep;
+  const removed = plan.sources.flatMap(({ source, onlyIn }) => (onlyIn === "baseline" ? source : []));
+  const handover = { outgoing, incoming: builds.candidate, approvals: plan.approvals, removed };
+  if (course.restores !== null) return rollbackPatch(context, handover);
+  return isOverride ? patchOrNote(context, handover) : patchFor(context, handover);
 }
 
 /** They were written after the candidate was pinned, so it does not hold them itself. */

@@ -1,12 +1,14 @@
 import { StaleError, UserError } from "../../core/model/errors.ts";
 import { rollbackTarget, undoneBy } from "../../core/release/history.ts";
 import type { Release } from "../../core/release/release.ts";
+import { heldByRestore } from "../../core/release/restore.ts";
 import { movedRefusal } from "../../core/verdict/promotion.ts";
 import { currentPromotion, readHistory } from "../../store/decisions.ts";
 import { postAlert } from "../../store/outbox.ts";
+import { restoredFrom } from "../../store/restored.ts";
 import type { Context } from "../context.ts";
 import { rollbackAlert } from "./alerts.ts";
-import { undoingPatch } from "./patch.ts";
+import { rollbackPatch } from "./fresh-pages.ts";
 import { archiveOf, recordRelease } from "./record.ts";
 
 export interface RollbackRequest {
@@ -17,11 +19,13 @@ export interface RollbackRequest {
   replace?: number;
 }
 
-/** Puts an earlier build back in service, as a new release. It runs no parser, so a broken one cannot hold it up. */
+/** Puts an earlier build back in service, as a new release. A build that cannot run does not hold it up. */
 export async function rollback(context: Context, request: RollbackRequest): Promise<Release> {
   const { store } = context;
   const reason = request.reason.trim();
   if (reason === "") throw new UserError("The reason is empty. Say what is wrong with the release.");
+  const backedUpAt = restoredFrom(store);
+  if (backedUpAt !== undefined) throw new UserError(heldByRestore(backedUpAt, "it makes no release"));
   const requireCurrent = (number: number | undefined) => {
     const refusal = movedRefusal(currentPromotion(store), number);
     if (refusal) throw new StaleError(refusal);
@@ -32,7 +36,7 @@ export async function rollback(context: Context, request: RollbackRequest): Prom
   const { number: restores, build, release: target } = rollbackTarget(history, request.to);
 
   const archive = target ? target.archive : await archiveOf(context, build);
-  const patch = await undoingPatch(context, restores, last);
+  const patch = await rollbackPatch(context, { outgoing: history.releases[0] as Release, incoming: build });
   const undoes = undoneBy(history.releases, restores);
   return store.db.transaction(() => {
     requireCurrent(last);

@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
 import type { BuildRef } from "../../core/model/build.ts";
+import { UserError } from "../../core/model/errors.ts";
 import { idOf } from "../../core/model/hash.ts";
 import type { Report } from "../../core/model/report.ts";
 import type { Pair } from "../../core/model/side.ts";
@@ -10,6 +11,7 @@ import { postAlert } from "../../store/outbox.ts";
 import { saveSuccess } from "../../store/schedules.ts";
 import { abandonSweep, createSweep, findSweep, saveBuilds } from "../../store/sweeps.ts";
 import { isInside } from "../../system/paths.ts";
+import { lackedRelease } from "../release/lacking.ts";
 import { pinBaseline, resolveConfigured } from "./baseline.ts";
 import { alertOnProblem, alertOnRecovery, errorFingerprint } from "./incidents.ts";
 import { namedSweep, pinRequest } from "./requests.ts";
@@ -58,7 +60,10 @@ async function pinnedSweep(attempt: Attempt): Promise<Sweep | undefined> {
 async function buildsOf(attempt: Attempt, request: SweepRequest): Promise<Pair<BuildRef>> {
   if (request.name === undefined) return pinRequest(attempt, request);
   const entry = namedSweep(attempt.config, request.name);
-  return { baseline: await pinBaseline(attempt, entry), candidate: await resolveConfigured(attempt, entry.candidate) };
+  const [baseline, candidate] = [await pinBaseline(attempt, entry), await resolveConfigured(attempt, entry.candidate)];
+  const lacked = await lackedRelease(attempt, candidate, entry.name);
+  if (lacked) throw new UserError(lacked);
+  return { baseline, candidate };
 }
 
 /** The id of the job's sweep. A schedule's is made on first use. */

@@ -138,6 +138,12 @@ async function checkRecords(
   return checked;
 }
 
+/** Has a build judge a source's newest capture, in place of the one that did. */
+export async function checkAgain(context: Context, source: Source, reader: Promoted): Promise<void> {
+  const [latest, ...earlier] = historyOf(context, source.id);
+  if (latest) await new History(context, source, reader, await rulesFor(context, source)).check(latest, earlier);
+}
+
 async function rulesFor({ config }: Context, { allowEmpty, expect, ignoreDrift }: Source): Promise<DriftRules> {
   return {
     key: config.parser.key,

@@ -11,6 +11,7 @@ import { currentPromotion, listAcceptances, listPromotions } from "../../store/d
 import { type PulledDecisions, pulledDecisions } from "../../store/pulled.ts";
 import type { Context } from "../context.ts";
 import { buildFiles } from "../parsing/builds.ts";
+import { lacksRelease } from "../release/lacking.ts";
 import { withdrawals } from "../release/undone.ts";
 
 function intentsFilesOf(build: Build): string[] {
@@ -76,7 +77,10 @@ export async function spentBy(context: Context, ref: BuildRef) {
   const held = readSpent(intentsFilesOf(build).map((name) => join(build.root, name)));
   const promotions = listPromotions(context.store);
   const own = promotions.find((promotion) => promotion.build.id === ref.id);
-  const released = inForce(promotions, own?.number).flatMap(({ spentIntents }) => spentIntents);
+  const standing = inForce(promotions, own?.number);
+  // A release from a branch has spent nothing on the branch that it is yet to be merged into.
+  while (!own && standing[0] && (await lacksRelease(context, ref, standing[0]))) standing.shift();
+  const released = standing.flatMap(({ spentIntents }) => spentIntents);
   const approvals = listAcceptances(context.store).flatMap(({ approval }) =>
     approval && released.includes(approval.id) ? approval : [],
   );

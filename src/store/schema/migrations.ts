@@ -3,6 +3,7 @@ import { captureTables } from "./captures.ts";
 import { driftColumns } from "./drift.ts";
 import { pulledTables } from "./pulled.ts";
 import { releaseTables } from "./releases.ts";
+import { restoreTables } from "./restores.ts";
 import { reviewTables } from "./review.ts";
 import { serviceTables } from "./service.ts";
 import { sharedTables } from "./sharing.ts";
@@ -22,4 +23,5 @@ export const migrations = [
   releaseTables,
   withoutBatches,
   reviewTables,
+  restoreTables,
 ];

@@ -41,7 +41,8 @@ export function ReleasesPage() {
         {({ releases }) =>
           releases.length === 0 ? (
             <Empty title="Nothing is released yet">
-              Promote <a href="/sweeps">a sweep</a> that passed, or run <Command text="sweepgate promote latest" />.
+              Promote <a href="/sweeps">a sweep</a> that passed, or sweep and then run{" "}
+              <Command text="sweepgate promote latest" />.
             </Empty>
           ) : (
             <Some of={releases.toReversed()} first={30} class="card rows releases">
@@ -151,7 +152,8 @@ function RollbackDialog({ rollback, onClose }: { rollback: Rollback; onClose(): 
       <Loaded from={preview}>
         {({ build, undoes }) => (
           <p>
-            <strong>{visible(build)}</strong> goes back in service, as a new release whose patch restores its records.
+            <strong>{visible(build)}</strong> goes back in service, as a new release. Its patch mends each listed item
+            that the two builds read differently. A server captures first, which can take two minutes.
             {undoes.length > 0 && ` What was approved for ${releaseNames(undoes)} is withdrawn.`}
           </p>
         )}

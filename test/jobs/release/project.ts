@@ -1,8 +1,9 @@
 import { onTestFinished } from "vitest";
+import { recordLines } from "../../../src/core/release/listing.ts";
 import { openContext } from "../../../src/jobs/context.ts";
 import { LocalExecutor } from "../../../src/jobs/parsing/executor.ts";
-import { patchText } from "../../../src/jobs/release/patch.ts";
 import { promote } from "../../../src/jobs/release/promote.ts";
+import { emitPatch } from "../../../src/jobs/release/read-patch.ts";
 import { currentRecords } from "../../../src/jobs/release/records.ts";
 import { accept } from "../../../src/jobs/review/accept.ts";
 import { importPaths } from "../../../src/jobs/snapshots/import.ts";
@@ -44,14 +45,16 @@ export class OpenProject extends Project {
     return promote(this.context, finishedSweep(this.context, id), request);
   }
 
-  async patch(number) {
+  async patch(number, delisted = false) {
     let text = "";
-    for await (const piece of await patchText(this.context, number)) text += piece;
+    await emitPatch(this.context, number, delisted, (piece) => {
+      text += piece;
+    });
     return parseJsonLines(text);
   }
 
   async records(request = {}) {
-    const { text, unread } = await currentRecords(this.context, this.executor, request);
-    return { lines: parseJsonLines([...text].join("")), unread };
+    const { key, pages, unread } = await currentRecords(this.context, this.executor, request);
+    return { lines: parseJsonLines([...pages].map((page) => recordLines(page, key)).join("")), unread };
   }
 }

@@ -53,7 +53,6 @@ test("a release can be applied, a rollback restores what was, and the bad change
     patch.map(({ source, key, before, record, seenAt }) => [source, key.id, before?.price, record.price, seenAt]),
   ).toEqual([
     ["north", 7, undefined, 700_000, "2026-08-02T00:00:00.000Z"],
-    ["shop", 1, 1000, 100_000, "2026-08-01T00:00:00.000Z"],
     ["shop", 2, 2000, 200_000, "2026-08-03T00:00:00.000Z"],
     ["shop", 3, 3000, 300_000, "2026-08-03T00:00:00.000Z"],
   ]);
@@ -87,11 +86,12 @@ test("a release can be applied, a rollback restores what was, and the bad change
   const nextNight = await project.swept("promoted");
   await expect(project.promote(await project.accept(again))).rejects.toThrow(`sweepgate show ${nextNight.id}`);
   const last = await project.promote(await project.accept(nextNight));
-  expect(await project.patch(4)).toEqual(expect.arrayContaining(patch));
+  expect(await project.patch(4)).toMatchObject([patch[0], { key: { id: 4 }, record: { price: null } }]);
 
   await expect(rollback(context, { reason: "Late", replace: 3 })).rejects.toThrow("not the one in service");
+  // A rollback reads no earlier patch, so a damaged one costs it nothing.
   rmSync(context.store.blobs.pathOf(last.patch.parts[0]));
-  expect((await rollback(context, { reason: "Bad" })).patch.notes).toEqual([expect.stringContaining("is damaged")]);
+  expect((await rollback(context, { reason: "Bad" })).patch).toMatchObject({ upserts: 1, deletes: 1, notes: [] });
 });
 
 test("promotions that would do harm are refused, and a git revert is one group", async () => {
@@ -115,9 +115,9 @@ test("promotions that would do harm are refused, and a git revert is one group",
 
   await expect(project.promote(failed, { override: "Now" })).rejects.toThrow("It would replace release 1");
   const { undoes, patch } = await project.promote(failed, { override: "Now", replace: 1 });
-  expect({ undoes, notes: patch.notes }).toEqual({ undoes: [1], notes: [expect.stringContaining("side effects")] });
-  // The fix is taken out of the database again, and the side effect is not put in.
-  expect((await project.patch(2)).map(({ record }) => record.price)).toEqual([1000, 2000, 0.5]);
+  expect({ undoes, notes: patch.notes }).toEqual({ undoes: [1], notes: [] });
+  // The fix is taken out of the database again, and the side effect is put in.
+  expect((await project.patch(2)).map(({ record }) => record.price)).toEqual([1000, 2000, 1]);
   await expect(project.promote(failed, { override: "Now", replace: 2 })).rejects.toThrow("promoted already");
   await expect(project.accept(failed)).rejects.toThrow("takes no more accepts");
   expect([releaseViews(context).length, outboxState(context.store).undelivered]).toEqual([2, 1]);

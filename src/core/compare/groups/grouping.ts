@@ -4,6 +4,7 @@ import type { Change, Standing } from "../../model/change.ts";
 import { entryOf } from "../../model/collections.ts";
 import { idOf } from "../../model/hash.ts";
 import { canonical } from "../../model/json.ts";
+import { difference } from "../../model/numbers.ts";
 import type { Group } from "../../model/report.ts";
 import { shortId } from "../../text/words.ts";
 import type { Difference } from "../compare.ts";
@@ -41,7 +42,9 @@ export class Grouping {
     if (this.#ids.size >= mostGroups && !this.#ids.has(JSON.stringify(sort))) {
       sort = { ...sort, fields: sort.fields.map((field) => field.replace(/\..*/s, "")) };
     }
-    const id = entryOf(this.#ids, JSON.stringify(sort), () => shortId(idOf({ ...uncovered, ...sort })));
+    const id = entryOf(this.#ids, JSON.stringify(sort), () =>
+      shortId(idOf({ ...uncovered, ...sort, reversed: isReversed(change, sort) })),
+    );
     if (sort.shape === "value") this.#noteMove(id, change);
     return { id: this.#opposed.has(id) ? shortId(idOf(id, canonical(change.after))) : id, sort };
   }
@@ -79,6 +82,19 @@ export class Grouping {
 }
 
 const uncovered = { standing: "sideEffect", intent: null, erratic: false };
+
+/**
+ * A group's first change gives it a direction, so that it and its reverse have different ids. Undefined where the reverse
+ * is of another sort anyway, as "went empty" is of "filled in".
+ */
+function isReversed({ before, after, shape }: Difference, { kind }: Sort): true | undefined {
+  const hasOwnReverse =
+    ["emptied", "filled", "renamed"].includes(shape ?? "") || before === undefined || after === undefined;
+  if (hasOwnReverse || !["changed", "reordered", "request", "reverted"].includes(kind)) return undefined;
+  const [from, to] = [canonical(before), canonical(after)];
+  const step = difference(before, after) || from.length - to.length;
+  return (step === 0 ? to < from : step < 0) || undefined;
+}
 
 /** Side effects first, the real before the made-up; among them, those that hide records from their users; then the larger. */
 export function inReviewOrder(groups: readonly Group[]): Group[] {

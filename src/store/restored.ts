@@ -1,0 +1,15 @@
+import type { Instant } from "../core/model/time.ts";
+import type { Store } from "./store.ts";
+
+/** When the backup was taken that this store is, unless it has been resumed. It knows nothing of what came after. */
+export function restoredFrom({ db }: Store): Instant | undefined {
+  return db.get<{ at: number | null }>("SELECT min(backed_up_at) AS at FROM restored")?.at ?? undefined;
+}
+
+export function markAsBackup({ db }: Pick<Store, "db">, at: Instant): void {
+  db.run("INSERT INTO restored VALUES (?)", at);
+}
+
+export function markAsResumed({ db }: Store): void {
+  db.run("DELETE FROM restored");
+}
