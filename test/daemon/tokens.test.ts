@@ -20,7 +20,7 @@ const writes = {
     ...operations("records", "snapshots", "snapshot", "export", "verify", "index", "captures", "blobs"),
   ],
   sweep: ["/api/sweeps", "/api/sweeps/:id/cancel", ...operations("capture", "records-of-build")],
-  owner: operations("tokens", "add-token", "revoke-token", "prune"),
+  owner: operations("tokens", "add-token", "revoke-token", "prune", "resume"),
 };
 const publicReads =
   /^\/(healthz|readyz|api\/session|assets\/.*|((sweeps|releases|sources|golden|audits|decisions)(\/\*)?)?)$/;
