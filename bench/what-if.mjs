@@ -9,7 +9,7 @@ import { globSync } from "tinyglobby";
 import { parse, stringify } from "yaml";
 import { listMutants, mutatedText } from "../build/probe/mutants/mutate.js";
 import { openStage, seconds } from "./stage.mjs";
-import { harmlessEdits } from "./what-if/harmless.mjs";
+import { changeAnError, harmlessEdits } from "./what-if/harmless.mjs";
 import { manyDays, pagesOf, parserLoader } from "./what-if/truth.mjs";
 
 const options = { cli: { type: "string" }, quick: { type: "boolean" }, only: { type: "string", default: "" } };
@@ -79,14 +79,15 @@ function edited([name, file, from, to]) {
 }
 
 async function harmless() {
-  const counts = { pass: 0, inconclusive: 0, fail: 0 };
+  const counts = { pass: 0, inconclusive: 0, fail: 0, unexpected: 0 };
   for (const edit of harmlessEdits.filter(([name]) => name.includes(flags.only))) {
     const report = await sweepWith(...edited(edit));
     counts[report.verdict]++;
+    counts.unexpected += report.verdict !== (changeAnError.includes(edit[0]) ? "inconclusive" : "pass");
     console.error(`${edit[0]}: ${describe(report)}`);
   }
   console.log(counts);
-  return counts.inconclusive <= 2 && counts.fail === 0;
+  return counts.unexpected === 0;
 }
 
 /** The same sweeps with what-if and without, in turns. */

@@ -1,3 +1,6 @@
+/** These hide or replace an error on some page. A real page that showed it would stop the sweep, and so does a made-up one. */
+export const changeAnError = ["guard: no products", "guard: products?.", "guard: no title", "guard: bad JSON"];
+
 // Edits to the example's parser that no reviewer would want stopped: [name, file, old text, new text].
 export const harmlessEdits = [
   // Guards

@@ -64,7 +64,7 @@ export const descriptions: Record<string, Record<string, string>> = {
       order: "Whether the order of records is compared.",
     }),
     whatIf: "How many made-up pages a sweep may try. A page over 100 KB counts for several. 0 turns a kind off.",
-    "whatIf.moments": "Real pages at other dates and times.",
+    "whatIf.moments": "Real pages at other dates and times. Moving their own dates too may take half as many again.",
     "whatIf.variations": "Edited copies of pages, for each of up to four changed files.",
     capture: "Defaults for all sources.",
     ...under("capture", capture),

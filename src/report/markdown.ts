@@ -27,6 +27,7 @@ export function renderMarkdown(report: Report, { hasNextStep = true } = {}): str
       ),
     ),
     ...section("Sources", firstOf(say.sourceStories(report), storyBlock)),
+    ...section("Made-up pages", firstOf(say.madeUpStories(report), storyBlock)),
     ...section(
       "Unstable",
       firstOf(groups("unstable"), (group) => `- ${groupTitle(group)}`),

@@ -33,6 +33,7 @@ export function renderTerminal(
       ),
     ),
     section("Sources", some(say.sourceStories(report).map((story) => storyLines(story, colors).join("\n")))),
+    section("Made-up pages", some(say.madeUpStories(report).map((story) => storyLines(story, colors).join("\n")))),
     section(
       "Varies from run to run, so neither allowed nor blamed",
       some(groups("unstable").map((group) => groupRow(group, colors))),

@@ -216,6 +216,9 @@ test("changed lines have their standing, and what is made up says so", async () 
     expect.stringMatching(/^made up: if it were 9 Aug 2026/),
     expect.stringMatching(/^made up: if item \d had no price/),
   ]);
+  expect(await tab.locator("#what-if table").first().innerText()).toMatch(
+    /end\s+"2026-08-09"\s+status\s+"active"\s+"expired"/,
+  );
   await fitsAPhone(tab, "sweep-what-if");
 
   await tab.getByRole("link", { name: "Evidence" }).first().click();

@@ -1,7 +1,8 @@
+import { type DateMove, dayMs, withDatesMoved } from "../what-if/page-dates.ts";
 import { UserError } from "./errors.ts";
 
 /** A small change to a page, or to a response that its parser asks for. `blob` is the start of that body's hash. */
-export type Edit = Splice | Refusal;
+export type Edit = Splice | Refusal | Move;
 
 /** `bytes` has one character for each byte, so that a page stays in its own encoding. */
 export interface Splice {
@@ -17,12 +18,25 @@ export interface Refusal {
   status: number;
 }
 
+/** It is about all that comes with the page: its URL, its `params` and its responses too. */
+export type Move = DateMove & { blob: string };
+
+export function moveIn(edits: readonly Edit[] = []): Move | undefined {
+  return edits.find((edit) => "to" in edit);
+}
+
 interface Served {
   blob: string;
   status: number;
 }
 
 export function editedBody(body: Uint8Array, { blob }: Served, edits: readonly Edit[] = []): Uint8Array {
+  const move = moveIn(edits);
+  if (move) {
+    const bytes = Buffer.from(body);
+    const encoding = Buffer.from(bytes.toString()).equals(bytes) ? "utf8" : "latin1";
+    return Buffer.from(withDatesMoved(bytes.toString(encoding), move), encoding);
+  }
   const splices = edits.filter((edit): edit is Splice => "bytes" in edit && blob.startsWith(edit.blob));
   if (splices.length === 0) return body;
   const pieces: Uint8Array[] = [];
@@ -45,14 +59,20 @@ export function overlap(a: Edit, b: Edit): boolean {
   return (a.start < b.end && b.start < a.end) || (a.start === b.start && a.end === b.end);
 }
 
-/** An edit as `try --edit` takes it: `9d02f6aa:1043-1102:new%20text`, or `9d02f6aa:503`. */
+/** An edit as `try --edit` takes it: `9d02f6aa:1043-1102:new%20text`, `9d02f6aa:503`, or `9d02f6aa:2026-01-15:2026-07-24:en`. */
 export function formatEdit(edit: Edit): string {
   if ("status" in edit) return `${edit.blob}:${edit.status}`;
+  const dayText = (day: number) => new Date(day * dayMs).toISOString().slice(0, 10);
+  if ("to" in edit) return [edit.blob, dayText(edit.from), dayText(edit.to), edit.language].join(":");
   const escaped = edit.bytes.replace(/[^\w.-]/g, (byte) => `%${Buffer.from(byte, "latin1").toString("hex")}`);
   return `${edit.blob}:${edit.start}-${edit.end}:${escaped}`;
 }
 
 export function parseEdit(text: string): Edit {
+  const [, page = "", first = "", last = "", language = ""] =
+    /^([0-9a-f]{8}):([\d-]{10}):([\d-]{10}):([a-z]{2}(?:-[A-Z]{2})?)$/.exec(text) ?? [];
+  const [from, to] = [Date.parse(first) / dayMs, Date.parse(last) / dayMs];
+  if (Number.isInteger(from + to)) return { blob: page, from, to, language };
   const [, blob, status, start, end, escaped = ""] =
     /^([0-9a-f]{8}):(?:(\d{1,3})|(\d+)-(\d+):((?:[\w.-]|%[0-9a-f]{2})*))$/.exec(text) ?? [];
   if (!blob || Number(start) > Number(end))

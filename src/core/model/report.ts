@@ -73,11 +73,13 @@ export interface MadeUpCase {
   source: string;
   url: string;
   now: string;
-  /** In words: "item 3 had no `.price`". Null where only the moment is made up. */
+  /** In words: "item 3 had no `.price`". Null where only the time is made up. */
   edit: string | null;
   /** What would happen, with both results. */
   sentence: string;
-  /** Runs the working tree on it. */
+  /** Records that between them show each field that differs, as both builds give them. Earlier releases lack it. */
+  records?: { changes: Change[]; before?: Json; after?: Json }[];
+  /** Runs the candidate on it. */
   replay: CommandLine;
   /** For a moment, its group. For an edit, the changed file whose code it reaches. */
   group?: string;

@@ -4,6 +4,7 @@ import type {
   Gap,
   Group,
   IntentResult,
+  MadeUpCase,
   Proof,
   Redesign,
   Report,
@@ -146,6 +147,20 @@ function describeWhatIf({ moments, variations }: NonNullable<Report["whatIf"]>, 
   ];
   const result = differing > 0 ? "and differ there" : "with no new difference";
   return moments + variations > 0 && `Both parsers also ran ${runs.filter(Boolean).join(" and ")}, ${result}.`;
+}
+
+/** A heading for each made-up page on which the builds differ, and the lines that show how. */
+export function madeUpStories({ madeUp = [] }: Report): SourceStory[] {
+  const linesOf = ({ changes, before, after }: NonNullable<MadeUpCase["records"]>[number]) => [
+    ...changes.filter(({ kind }) => kind !== "added" && kind !== "removed").flatMap(changeDiff),
+    ...(before === undefined ? [] : [`old record: ${showValue(before, 1000)}`]),
+    ...(after === undefined ? [] : [`new record: ${showValue(after, 1000)}`]),
+  ];
+  return madeUp.map(({ source, snapshot, edit, now, records = [] }) => ({
+    source,
+    heading: `${source} ${shortId(snapshot)}, if ${edit ?? `it were ${now}`}`,
+    lines: records.flatMap(linesOf),
+  }));
 }
 
 /** False for a sweep that stopped before it compared. */

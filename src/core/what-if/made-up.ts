@@ -1,6 +1,7 @@
 import type { CompareSettings, Difference } from "../compare/compare.ts";
 import { compareOutcomes } from "../compare/compare.ts";
-import type { Edit } from "../model/edit.ts";
+import { likenessOf, stepsOf } from "../intents/sort.ts";
+import type { Edit, Move } from "../model/edit.ts";
 import { canonical } from "../model/json.ts";
 import type { Page } from "../model/page.ts";
 import type { SweptPage } from "../model/planned-page.ts";
@@ -25,28 +26,42 @@ export interface MadeUpPage {
   real: SweptPage;
   now: Instant;
   changes: PageChange[];
+  /** Set where its own dates move with the clock. */
+  move?: Move;
 }
 
-export type MadeUpRun = MadeUpPage & Pair<PageResult>;
+/** `build` is a spec of the candidate. */
+export type MadeUpRun = MadeUpPage & Pair<PageResult> & { build: string };
 
 /** Runs both builds on the pages. It leaves out those that are past a bound. */
 export type RunMadeUp = (pages: readonly MadeUpPage[]) => Promise<MadeUpRun[]>;
 
-export function madeUpFor(side: Side, { real, now, changes }: MadeUpPage): Page {
-  return { ...pageFor(side, real), now, madeUp: { edits: changes.flatMap(({ edits }) => edits) } };
+export function editsOf({ changes, move }: MadeUpPage): Edit[] {
+  return move ? [move] : changes.flatMap(({ edits }) => edits);
+}
+
+export function madeUpFor(side: Side, page: MadeUpPage): Page {
+  return { ...pageFor(side, page.real), now: page.now, madeUp: { edits: editsOf(page) } };
+}
+
+/** A run in which a request had no answer shows nothing, and is not counted. */
+export function countAnswered(runs: readonly MadeUpRun[]): number {
+  return runs.filter(
+    ({ baseline, candidate }) => ![baseline, candidate].some(({ outcome }) => outcome.unanswered?.length),
+  ).length;
 }
 
 /** What judging the real pages has settled. */
 export interface Terms {
   settings: CompareSettings;
-  /** Whether an intent or an approval covers a difference on a made-up page, or its field is unstable. */
+  /** Whether an intent covers a difference on a made-up page, or its field is unstable. */
   isExcused(difference: Difference, source: string): boolean;
   /** Whether the real pages show its like. */
   hasPrecedent(difference: Difference, source: string): boolean;
 }
 
 export interface Reading {
-  /** False where a request had no response or both builds failed, since nothing then shows what the change does. */
+  /** False where a request had no response or both builds failed alike, since nothing then shows what the change does. */
   isCompared: boolean;
   /** The builds differ in a way that they do not on the real page. */
   isFelt: boolean;
@@ -54,25 +69,23 @@ export interface Reading {
   differences: Difference[];
 }
 
-/** Where only the baseline fails, the candidate has taken nothing away. */
-export function readRun({ real, changes, baseline, candidate }: MadeUpRun, terms: Terms): Reading {
-  const isAnswered = !baseline.outcome.unanswered?.length && !candidate.outcome.unanswered?.length;
-  if (!isAnswered || baseline.outcome.kind !== "records") {
-    const isCompared = isAnswered && candidate.outcome.kind === "records";
-    return { isCompared, isFelt: isCompared, differences: [] };
-  }
-  const found = compareOutcomes(baseline.outcome, candidate.outcome, terms.settings).differences;
-  if (found.length === 0) return { isCompared: true, isFelt: false, differences: [] };
+/** The comparison is that of a real page. What the real pages show already is not told again. */
+export function readRun({ real, changes, move, baseline, candidate }: MadeUpRun, terms: Terms): Reading {
+  const { differences: found, notCompared } = compareOutcomes(baseline.outcome, candidate.outcome, terms.settings);
+  const isCompared = notCompared === undefined;
+  if (found.length === 0) return { isCompared, isFelt: false, differences: [] };
 
-  const onRealPage = compareOutcomes(real.baseline.outcome, real.candidate.outcome, terms.settings).differences;
-  const [known, places] = [new Set(onRealPage.map(describe)), new Set(onRealPage.map(placeOf))];
-  const fresh = found.filter((difference) => !known.has(describe(difference)));
   const { source } = real.page;
+  const onRealPage = compareOutcomes(real.baseline.outcome, real.candidate.outcome, terms.settings).differences;
+  // With other dates, the same difference has other values.
+  const told = move ? (one: Difference) => `${placeOf(one)} ${likenessOf(one, source)} ${stepsOf(one)[0]}` : describe;
+  const [known, places] = [new Set(onRealPage.map(told)), new Set(onRealPage.map(placeOf))];
+  const fresh = found.filter((difference) => !known.has(told(difference)));
   // An edit runs new code, so it is to blame unless the real page already differs in that very place.
   const isKnown = (one: Difference) =>
     (changes.length === 0 || places.has(placeOf(one))) && terms.hasPrecedent(one, source);
   const differences = fresh.filter((difference) => !isKnown(difference) && !terms.isExcused(difference, source));
-  return { isCompared: true, isFelt: fresh.length > 0, differences };
+  return { isCompared, isFelt: fresh.length > 0, differences };
 }
 
 export function describe({ kind, key, field, before, after }: Difference): string {

@@ -7,7 +7,7 @@ import type { PageResult } from "../model/run.ts";
 import { sides } from "../model/side.ts";
 import { caseOf } from "./cases.ts";
 import type { MadeUpRun, Terms } from "./made-up.ts";
-import { describe, readRun } from "./made-up.ts";
+import { countAnswered, describe, readRun } from "./made-up.ts";
 import type { WhatIf } from "./what-if.ts";
 
 /** So many like differences are kept for a source. Whatever covers these covers the rest. */
@@ -17,7 +17,7 @@ const mostAlike = 20;
 export function addMoments(whatIf: WhatIf, runs: readonly MadeUpRun[], terms: Terms): void {
   const seen = new Set<string>();
   const alike = new Map<string, number>();
-  whatIf.moments += runs.length;
+  whatIf.moments += countAnswered(runs);
   for (const run of runs) {
     const { isCompared, differences } = readRun(run, terms);
     if (isCompared) for (const side of sides) addHits(whatIf.ran[side], run[side].hits ?? {});
@@ -41,7 +41,7 @@ export function addMoments(whatIf: WhatIf, runs: readonly MadeUpRun[], terms: Te
         position,
         occurrence: { source, url, capturedAt, identity },
         difference: { ...difference, records: records.slice(0, 1), whatIf: true },
-        shown: caseOf(run, difference),
+        shown: caseOf(run, [difference], terms.settings),
       });
     }
   }

@@ -1,4 +1,4 @@
-import { compareOutcomes, type Difference } from "../compare/compare.ts";
+import type { Difference } from "../compare/compare.ts";
 import { groupBy, inTurns } from "../model/collections.ts";
 import { addHits } from "../model/coverage.ts";
 import { overlap } from "../model/edit.ts";
@@ -7,7 +7,7 @@ import { sides } from "../model/side.ts";
 import { caseOf } from "./cases.ts";
 import type { Goal } from "./goals.ts";
 import type { MadeUpPage, MadeUpRun, PageChange, RunMadeUp, Terms } from "./made-up.ts";
-import { readRun } from "./made-up.ts";
+import { countAnswered, readRun } from "./made-up.ts";
 import type { Variation } from "./variations.ts";
 import type { WhatIf } from "./what-if.ts";
 
@@ -37,7 +37,7 @@ interface Step {
 
 interface Differing {
   run: MadeUpRun;
-  difference: Difference;
+  differences: Difference[];
 }
 
 /**
@@ -86,14 +86,14 @@ export class Search {
     const byPage = groupBy(this.#differing, ([{ file }, { run }]) => `${file} ${JSON.stringify(run.changes)}`);
     for (const [place, own] of [...byPage.values()].entries()) {
       const [goal, found] = own[0] as [Goal, Differing];
-      const { run, difference } = place < mostShrunk ? await this.#shrink(goal, found) : found;
+      const { run, differences } = place < mostShrunk ? await this.#shrink(goal, found) : found;
       const lines = [...new Set(own.flatMap(([{ index }]) => index ?? []))];
       const { outcome } = run.candidate;
       const isUndefined = outcome.kind === "failure" && undefinedName.test(outcome.message);
       this.#whatIf.differing.push({
         file: goal.file,
         lines,
-        shown: caseOf(run, difference),
+        shown: caseOf(run, differences, this.#terms.settings),
         ...(isUndefined && { isUndefined }),
       });
     }
@@ -123,7 +123,7 @@ export class Search {
 
   async #runAll(pages: MadeUpPage[]): Promise<MadeUpRun[]> {
     const runs = await this.#run(pages);
-    this.#whatIf.variations += runs.length;
+    this.#whatIf.variations += countAnswered(runs);
     return runs;
   }
 
@@ -131,29 +131,24 @@ export class Search {
     const start = this.#starts.find(({ real }) => real === run.real) as Start;
     const { isCompared } = readRun(run, this.#terms);
     if (isCompared) for (const side of sides) addHits(this.#whatIf.ran[side], run[side].hits ?? {});
-    const { reached, difference } = this.#judge(run, this.#goals);
+    const { reached, differences } = this.#judge(run, this.#goals);
     for (const goal of reached) {
       this.reached.add(goal);
-      if (difference && !this.#differing.has(goal)) this.#differing.set(goal, { run, difference });
+      if (differences.length > 0 && !this.#differing.has(goal)) this.#differing.set(goal, { run, differences });
     }
     if (isCompared && this.#ranNewCode(run, start)) this.#followUp(run, start);
   }
 
-  /** The goals that a run reaches, and the first difference on it that is not accounted for. */
-  #judge(run: MadeUpRun, goals: readonly Goal[]): { reached: Goal[]; difference?: Difference } {
+  /** The goals that a run reaches, and the differences on it that are not accounted for. */
+  #judge(run: MadeUpRun, goals: readonly Goal[]): { reached: Goal[]; differences: Difference[] } {
     const { isCompared, isFelt, differences } = readRun(run, this.#terms);
-    const { outcome } = run.candidate;
     const ran = ({ side, file, point }: Goal) => point !== undefined && run[side].hits?.[file]?.includes(point);
     // A process that hung or crashed could not say what it ran.
     const isLost = isCompared && run.candidate.hits === null && run.real.candidate.hits !== null;
-    if (outcome.kind === "failure" && undefinedName.test(outcome.message)) {
-      const [failure] = compareOutcomes(run.baseline.outcome, outcome, this.#terms.settings).differences;
-      if (failure) return { reached: goals.filter(ran), difference: failure };
-    }
     const planted = ({ texts }: Goal) => isFelt && run.changes.some(({ planted = "" }) => texts.includes(planted));
     const isNear = (goal: Goal) => goal.sources.includes(run.real.page.source);
     const reached = goals.filter((goal) => isCompared && (ran(goal) || (isNear(goal) && (planted(goal) || isLost))));
-    return { reached, difference: differences[0] };
+    return { reached, differences };
   }
 
   /** Whether it ran code that no page had, in a file with a goal that is still to be reached. */
@@ -184,9 +179,9 @@ export class Search {
       const pieces = [...groupBy<PageChange, unknown>(changes, pieceOf).values()];
       if (pieces.length === 1) continue;
       for (const run of await this.#runAll(pieces.map((own) => ({ real, now, changes: own })))) {
-        const { reached, difference } = this.#judge(run, [goal]);
-        if (reached.length === 0 || !difference) continue;
-        smallest = { run, difference };
+        const { reached, differences } = this.#judge(run, [goal]);
+        if (reached.length === 0 || differences.length === 0) continue;
+        smallest = { run, differences };
         break;
       }
     }

@@ -1,10 +1,11 @@
 import { recordsOf } from "../compare/compare.ts";
-import { entryOf } from "../model/collections.ts";
+import { entryOf, union } from "../model/collections.ts";
 import type { SweptPage } from "../model/planned-page.ts";
 import { type SideHits, type TracedLine, touches } from "../proof/changed-code.ts";
 
 const mostForASource = 24;
 const mostForMoments = 4;
+const mostForMoves = 12;
 
 /** A compared page that stands for all those of its source which ran the same code. */
 export interface Specimen {
@@ -50,20 +51,33 @@ export function pagesForMoments(specimens: readonly Specimen[], lines: readonly 
   const reading = specimens.filter(({ readsClock }) => readsClock);
   const running = reading.filter(({ hits }) => lines.some((line) => touches(line, hits)));
   const isAllRun = lines.every((line) => running.some(({ hits }) => touches(line, hits)));
-  return unlikeEachOther(running.length > 0 && isAllRun ? running : reading, mostForMoments);
+  return unlikeEachOther(running.length > 0 && isAllRun ? running : reading, mostForMoments, codeAndSource);
 }
 
-/** At most `most` of them, which together ran as much code as can be, and come from as many sources. */
-function unlikeEachOther(specimens: readonly Specimen[], most: number): Specimen[] {
+/** Code that handles dates often reads no clock. So these are pages that between them meet each changed line, or its file. */
+export function pagesForMoves(specimens: readonly Specimen[], lines: readonly TracedLine[]): Specimen[] {
+  const linesMet = ({ hits }: Specimen) =>
+    lines.flatMap((line, index) =>
+      touches(line, hits) ? [`${index}`, line.file] : line.file in hits[line.side] ? line.file : [],
+    );
+  const meeting = specimens.filter((specimen) => linesMet(specimen).length > 0);
+  const isAllMet = lines.every(({ side, file }) => meeting.some(({ hits }) => file in hits[side]));
+  const unlike = unlikeEachOther(meeting.length > 0 && isAllMet ? meeting : specimens, mostForMoments, codeAndSource);
+  return union(unlikeEachOther(meeting, mostForMoves, linesMet), unlike).slice(0, mostForMoves);
+}
+
+function codeAndSource({ hits, source }: Specimen): string[] {
+  return [source, ...Object.entries(hits.candidate).flatMap(([file, own]) => own.map((point) => `${file} ${point}`))];
+}
+
+/** At most `most` of them, which together have as many facts as can be. */
+function unlikeEachOther(
+  specimens: readonly Specimen[],
+  most: number,
+  factsOf: (one: Specimen) => string[],
+): Specimen[] {
   const seen = new Set<string>();
-  const left = new Map(
-    specimens.map((specimen) => {
-      const points = Object.entries(specimen.hits.candidate).flatMap(([file, own]) =>
-        own.map((point) => `${file} ${point}`),
-      );
-      return [specimen, [...points, specimen.source]];
-    }),
-  );
+  const left = new Map(specimens.map((specimen) => [specimen, factsOf(specimen)]));
   const chosen: Specimen[] = [];
   while (chosen.length < most) {
     const gains = [...left].map(([specimen, facts]) => ({ specimen, gain: facts.filter((fact) => !seen.has(fact)) }));

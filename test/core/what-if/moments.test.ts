@@ -71,6 +71,7 @@ describe("a difference at another moment", () => {
       real: realOf(...real),
       now: noon,
       changes: [],
+      build: "main",
       baseline: resultOf(atNoon[0]),
       candidate: resultOf(atNoon[1]),
     };
@@ -133,11 +134,32 @@ describe("a difference at another moment", () => {
     ]);
   });
 
-  test("counts where only the candidate fails, and not where only the baseline does", () => {
-    expect(sweep({ atNoon: [live, threw("RangeError: no such day")] }).report.findings[0].message).toContain(
-      "the old build gives 2 records, and the new one throws RangeError: no such day",
-    );
-    expect(sweep({ atNoon: [threw("RangeError: no such day"), live] }).report.verdict).toBe("pass");
+  test.each([
+    [live, threw("RangeError: no"), "the old build gives 2 records, and the new one throws RangeError: no"],
+    [threw("RangeError: no"), [], "the old build throws RangeError: no, and the new one gives 0 records"],
+    [threw("RangeError: no"), live, "the old build throws RangeError: no, and the new one gives 2 records"],
+    [threw("RangeError: no"), threw("TypeError: no"), "and the new one throws TypeError: no"],
+  ])("is judged as on a real page: %j and %j", (before, after, words) => {
+    expect(sweep({ atNoon: [before, after] }).report.findings[0].message).toContain(words);
+  });
+
+  test("is none where both fail alike, and no run at all where a request had no answer", () => {
+    expect(sweep({ atNoon: [threw("E"), threw("E")] }).report).toMatchObject({
+      verdict: "pass",
+      whatIf: { moments: 2 },
+    });
+    const asking = { ...outcomeOf([]), unanswered: [{ method: "GET", url: "https://shop.example/next" }] };
+    expect(sweep({ atNoon: [asking, asking] }).report).toMatchObject({ verdict: "pass", whatIf: { moments: 0 } });
+  });
+
+  test("shows both records, with every field that differs", () => {
+    const [before, after] = [
+      { id: 1, title: "A", start: "8:00", stop: "9:00" },
+      { id: 1, title: "A", start: "7:00", stop: "8:00" },
+    ];
+    const [{ records, sentence }] = sweep({ atNoon: [[before], [after]] }).report.madeUp;
+    expect(records).toMatchObject([{ before, after, changes: [{ field: "start" }, { field: "stop" }] }]);
+    expect(sentence).toContain("also differ in stop");
   });
 });
 

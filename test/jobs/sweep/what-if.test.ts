@@ -54,8 +54,12 @@ describe("code that no stored page runs", () => {
     ).replace("function parser", "async function parser");
   /** For each site: its parser before and after, and the finding that it must get, if any. */
   const quiet = {
-    guard: [each("title: row.title.trim()"), each('title: (row.title ?? "").trim()')],
-    chain: [each("shop: row.shop.name"), each("shop: row.shop?.name")],
+    rethrows: [
+      each("title: row.title.trim()"),
+      site(
+        "try {\n    return rows.map((row) => ({ id: row.id, title: row.title.trim() }));\n  } catch (error) {\n    console.error(error);\n    throw error;\n  }",
+      ),
+    ],
     respelt: [each("price: row.price ? row.price : null"), each("price: !row.price ? null : row.price")],
     unread: ["a", "b"].map((word) => site(undefined, `export const words = new Set(["${word}"]);`)),
     logs: [site(), site("if (rows.length > 1e6) console.warn(rows.length);\n  return rows;")],
@@ -66,6 +70,26 @@ describe("code that no stored page runs", () => {
     ],
   };
   const stopped = {
+    chain: [
+      each("shop: row.shop.name"),
+      each("shop: row.shop?.name"),
+      "whatIf",
+      /had no `shop`, the old build throws .* new one gives 3 records/,
+    ],
+    skips: [
+      each("title: row.title.trim()"),
+      site(
+        "const all = [];\n  for (const row of rows) try {\n    all.push({ id: row.id, title: row.title.trim() });\n  } catch {}\n  return all;",
+      ),
+      "whatIf",
+      /the old build throws TypeError.* the new one gives 2 records/,
+    ],
+    fields: [
+      each("price: row.price ?? null, free: false"),
+      each("price: row.price ?? 0, free: !row.price"),
+      "whatIf",
+      /gives false as the free of record 1, and the new one true. The builds also differ in price/,
+    ],
     throws: [
       each("price: row.price ?? null"),
       each("price: row.price ?? row.sale.price"),
@@ -154,11 +178,12 @@ describe("code that no stored page runs", () => {
     ({ report } = await project.write(filesOf(1)).sweep());
   });
 
-  test("passes where a variation runs it and the builds agree, or only the old one fails", () => {
+  test("passes where a variation runs it and the builds agree", () => {
     expect(report.findings.filter(({ source }) => !(source in stopped))).toEqual([]);
     expect(report).toMatchObject({ groups: [], whatIf: { moments: 0 } });
     expect(report.proof.changedLines.excused).toMatchObject([
       { file: "sites/logs.mjs", reason: "it only logs or throws" },
+      ...Array(2).fill({ file: "sites/rethrows.mjs" }),
     ]);
   });
 

@@ -1,5 +1,7 @@
 import type { SweptPage } from "../../../core/model/planned-page.ts";
 import type { Measured } from "../../../core/proof/standings.ts";
+import { pageText } from "../../../core/text/page-text.ts";
+import type { LinesOf } from "../../../core/what-if/goals.ts";
 import type { Terms } from "../../../core/what-if/made-up.ts";
 import type { Specimen } from "../../../core/what-if/specimens.ts";
 import type { WhatIf } from "../../../core/what-if/what-if.ts";
@@ -10,6 +12,7 @@ import type { MadeUpRuns } from "./runs.ts";
 /** A page of this size takes one run of the budget, and a larger one as many more as it is larger. */
 const bytesOfARun = 100_000;
 const heaviestRun = 6;
+const mostResponses = 2;
 
 /** What the two parts of what-if share. */
 export interface Asking {
@@ -17,6 +20,7 @@ export interface Asking {
   /** Those of the sources that can reach the change. */
   specimens: Specimen[];
   measured: Measured;
+  linesOf: LinesOf;
   terms: Terms;
   runs: MadeUpRuns;
   /** What has been found so far. */
@@ -26,5 +30,16 @@ export interface Asking {
 export async function readSpecimen({ context: { store }, id }: Sweeping, { position }: Specimen) {
   const real = sweptPage(store, id, position) as SweptPage;
   const bytes = await store.blobs.get(real.page.blob);
-  return { real, bytes, weight: Math.min(Math.max(1, bytes.length / bytesOfARun), heaviestRun) };
+  const text = () => pageText(bytes, real.page.headers, real.page.encoding);
+  return { real, bytes, text, weight: Math.min(Math.max(1, bytes.length / bytesOfARun), heaviestRun) };
+}
+
+/** The first responses that a page's parser may ask for. */
+export function responsesOf({ context: { store } }: Sweeping, { page }: SweptPage) {
+  const all = [...page.declared, ...page.recorded].flatMap(({ blob, ...rest }) =>
+    blob && blob !== page.blob ? { blob, ...rest } : [],
+  );
+  return Promise.all(
+    all.slice(0, mostResponses).map(async (one) => ({ ...one, body: await store.blobs.get(one.blob) })),
+  );
 }

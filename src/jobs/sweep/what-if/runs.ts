@@ -46,8 +46,10 @@ export class MadeUpRuns {
       );
     });
     this.keepsTime ||= baseline.trace.readsClockAtImport || candidate.trace.readsClockAtImport;
+    const { origin, spec } = builds.candidate;
     const runs = pages.map((page, index) => ({
       ...page,
+      build: origin.kind === "git" ? origin.commit.slice(0, 12) : spec,
       baseline: baseline.results[index] as PageResult,
       candidate: candidate.results[index] as PageResult,
     }));

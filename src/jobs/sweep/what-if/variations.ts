@@ -1,32 +1,32 @@
-import { join } from "node:path";
-import { readIfFile } from "../../../builds/packages.ts";
 import { recordsOf } from "../../../core/compare/compare.ts";
-import { entryOf } from "../../../core/model/collections.ts";
 import { changedParts } from "../../../core/proof/standings.ts";
 import { pageEncoding } from "../../../core/text/page-text.ts";
 import { clip } from "../../../core/text/words.ts";
-import { type Goal, goalsOf, type LinesOf } from "../../../core/what-if/goals.ts";
+import { type Goal, goalsOf } from "../../../core/what-if/goals.ts";
 import { paramsBody } from "../../../core/what-if/params.ts";
 import type { Start } from "../../../core/what-if/search.ts";
 import { optionalShare, Search } from "../../../core/what-if/search.ts";
 import type { Specimen } from "../../../core/what-if/specimens.ts";
 import { furtherPages, hintsFor, nearestPages } from "../../../core/what-if/starts.ts";
-import { buildFiles } from "../../parsing/builds.ts";
-import { onBothSides } from "../both-sides.ts";
-import { type Asking, readSpecimen } from "./asking.ts";
+import { type Asking, readSpecimen, responsesOf } from "./asking.ts";
 import { entryGoals } from "./data-files.ts";
 
-const mostResponses = 2;
 /** A larger body is only varied as a whole. */
 const largestCutUp = 4 * 2 ** 20;
 /** A change to several files gets the runs for each, up to this many times. */
 const mostBudgets = 4;
 
 export async function tryVariations(asking: Asking): Promise<void> {
-  const { sweeping, specimens, measured, terms, runs, whatIf } = asking;
-  const linesOf = await lineReader(asking);
-  const goals = [
-    ...goalsOf(changedParts(measured), measured, specimens, linesOf),
+  const { sweeping, specimens, measured, terms, runs, whatIf, linesOf } = asking;
+  const parts = changedParts(measured);
+  const goals: Goal[] = [
+    ...goalsOf(parts, measured, specimens, linesOf),
+    // A handler that is empty has no code to reach, and hides an error all the same.
+    ...parts.flatMap(({ side, file, line, index, sources, text, points: [point] }) =>
+      /\b(catch|suppress|allSettled)\b/.test(text) && point !== undefined
+        ? { side, file, line, index, sources, point, texts: [], isRequired: false }
+        : [],
+    ),
     ...(await entryGoals(asking, linesOf)),
   ];
   const files = new Set(goals.map(({ file }) => file));
@@ -34,7 +34,7 @@ export async function tryVariations(asking: Asking): Promise<void> {
 
   const search = new Search(goals, budget, whatIf, terms, (pages) => runs.run(pages));
   const startsFrom = (pages: Map<Specimen, Goal[]>) =>
-    Promise.all([...(budget > 0 ? pages : [])].map(([specimen, own]) => startFrom(asking, specimen, own, linesOf)));
+    Promise.all([...(budget > 0 ? pages : [])].map(([specimen, own]) => startFrom(asking, specimen, own)));
   const nearest = nearestPages(goals, specimens, measured.evidence);
   await search.vary(await startsFrom(nearest), optionalShare);
   const left = goals.filter((goal) => goal.isRequired && !search.reached.has(goal));
@@ -47,23 +47,8 @@ export async function tryVariations(asking: Asking): Promise<void> {
   );
 }
 
-async function lineReader({ sweeping: { context, builds } }: Asking): Promise<LinesOf> {
-  const files = await onBothSides((side) => buildFiles(context, builds[side]));
-  const known = new Map<string, string[]>();
-  return (side, file) =>
-    entryOf(known, `${side} ${file}`, () => {
-      const { root, files: own } = files[side];
-      return Object.hasOwn(own, file) ? readIfFile(join(root, file)).split(/\r\n?|\n/) : [];
-    });
-}
-
 /** The page is varied, and so are the first responses that its parser may ask for. */
-async function startFrom(
-  { sweeping, measured }: Asking,
-  specimen: Specimen,
-  goals: Goal[],
-  linesOf: LinesOf,
-): Promise<Start> {
+async function startFrom({ sweeping, measured, linesOf }: Asking, specimen: Specimen, goals: Goal[]): Promise<Start> {
   const { Body } = await import("../../../core/what-if/body.ts");
   const { variationsOf, variationsOfParams } = await import("../../../core/what-if/variations.ts");
   const { real, bytes, weight } = await readSpecimen(sweeping, specimen);
@@ -74,11 +59,8 @@ async function startFrom(
     variationsOf(new Body(blob, body, encoding, body.length <= largestCutUp), owner, records, hints);
 
   const variations = vary(page.blob, bytes, pageEncoding(bytes, page.headers, page.encoding), "the page");
-  const responses = [...page.declared, ...page.recorded].filter(({ blob }) => blob !== null && blob !== page.blob);
-  for (const { blob, url, headers } of responses.slice(0, mostResponses)) {
-    const body = await sweeping.context.store.blobs.get(blob as string);
-    variations.push(...vary(blob as string, body, pageEncoding(body, headers), `the response from ${clip(url, 80)}`));
-  }
+  for (const { blob, url, headers, body } of await responsesOf(sweeping, real))
+    variations.push(...vary(blob, body, pageEncoding(body, headers), `the response from ${clip(url, 80)}`));
   if (!real.baselinePage && goals.some(({ isRequired }) => isRequired)) {
     const params = paramsBody(page);
     variations.push(...variationsOfParams(new Body(params.blob, params.bytes, "utf-8"), hints));

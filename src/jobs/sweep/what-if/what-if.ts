@@ -1,5 +1,11 @@
+import { join } from "node:path";
+import { readIfFile } from "../../../builds/packages.ts";
+import { entryOf } from "../../../core/model/collections.ts";
 import { reachedBy } from "../../../core/proof/change-reach.ts";
+import type { LinesOf } from "../../../core/what-if/goals.ts";
 import { noWhatIf, type WhatIf } from "../../../core/what-if/what-if.ts";
+import { buildFiles } from "../../parsing/builds.ts";
+import { onBothSides } from "../both-sides.ts";
 import type { Judged } from "../judge.ts";
 import type { Sweeping } from "../sweeping.ts";
 import { tryOtherMoments } from "./moments.ts";
@@ -23,6 +29,7 @@ export async function askWhatIf(
     sweeping,
     specimens,
     whatIf,
+    linesOf: await lineReader(sweeping),
     terms: judgement.terms(),
     runs: new MadeUpRuns(sweeping, instrument),
     // It holds `whatIf`, so code that runs at another moment needs no variation.
@@ -36,4 +43,14 @@ export async function askWhatIf(
   await tryOtherMoments(asking);
   if (evidence.reach) await tryVariations(asking);
   return { ...whatIf, coveredBy: [...judgement.madeUp.covering] };
+}
+
+async function lineReader({ context, builds }: Sweeping): Promise<LinesOf> {
+  const files = await onBothSides((side) => buildFiles(context, builds[side]));
+  const known = new Map<string, string[]>();
+  return (side, file) =>
+    entryOf(known, `${side} ${file}`, () => {
+      const { root, files: own } = files[side];
+      return Object.hasOwn(own, file) ? readIfFile(join(root, file)).split(/\r\n?|\n/) : [];
+    });
 }

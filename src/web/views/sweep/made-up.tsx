@@ -1,5 +1,6 @@
 import type { MadeUpCase } from "../../../core/model/report.ts";
 import { commandText } from "../../../core/text/commands.ts";
+import { RecordsSideBySide } from "../../parts/records.tsx";
 import { Section, Some } from "../../parts/states.tsx";
 import { Command, fullTime, Prose } from "../../parts/text.tsx";
 
@@ -16,8 +17,8 @@ export function WhatIfSection({ sweep, cases }: { sweep: string; cases: MadeUpCa
       note="No stored page shows these. Each is a real page with one thing made up."
     >
       <Some of={cases} first={5}>
-        {({ snapshot, source, now, edit, sentence, replay, group, file }) => (
-          <li key={replay.join()} class="padded stack close">
+        {({ snapshot, source, now, edit, sentence, records = [], replay, group, file }) => (
+          <li key={[...replay, group, file].join()} class="padded stack close">
             <p>
               {edit === null ? (
                 <MadeUpTag now={now} />
@@ -28,6 +29,10 @@ export function WhatIfSection({ sweep, cases }: { sweep: string; cases: MadeUpCa
               )}
             </p>
             <Prose text={sentence} />
+            {records.map(
+              ({ before, after }, place) =>
+                (before ?? after) !== undefined && <RecordsSideBySide key={place} before={before} after={after} />,
+            )}
             <p class="about">
               <a href={`/sweeps/${sweep}/snapshots/${snapshot}`}>The real page of {source}</a>
               {group && <a href={`#${group}`}>Its group</a>}
