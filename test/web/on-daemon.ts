@@ -208,6 +208,8 @@ test("on a phone, from an alert through a redesign's approval to a release and i
 
   await decide(card("north was redesigned"), "Accept…", "The new design", "Accept");
   await notice(tab, "The verdict is fail");
+  await decide(card("fresh is new"), "Accept…", "It opened", "Accept");
+  await card("fresh is new").getByRole("button").waitFor({ state: "detached" });
   await decide(card("gone is removed"), "Accept…", "It closed", "Accept");
   await heading(tab, "pass");
   await tab.getByRole("link", { name: "Overview" }).tap();

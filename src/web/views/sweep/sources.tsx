@@ -9,12 +9,14 @@ import { FillRates } from "../../parts/rates.tsx";
 import { RecordTable } from "../../parts/records.tsx";
 import { Loaded, Section, Some } from "../../parts/states.tsx";
 import { dayOf, Prose } from "../../parts/text.tsx";
+import { AcceptButton } from "./accept.tsx";
 import type { Place } from "./filter.tsx";
 import { GroupCard } from "./group.tsx";
 
 /** The groups that stand in this section, and so in no other. */
-export function groupsOfSources({ sources }: Report): (string | null)[] {
-  return [...sources.removed, ...sources.redesigned].map(({ group }) => group);
+export function groupsOfSources({ sources, groups }: Report): (string | null)[] {
+  const ofNew = sources.new.map(({ source }) => groups.find((group) => group.source === source)?.id ?? null);
+  return [...ofNew, ...[...sources.removed, ...sources.redesigned].map(({ group }) => group)];
 }
 
 /** The sources that the change adds, removes or follows through a redesign, with their records. `groups` fit the filter. */
@@ -59,8 +61,15 @@ export function SourcesSection({
       );
     }),
     ...sources.new
-      .filter(({ source }) => isWanted(source))
-      .map((source) => <Added key={source.source} sweep={id} added={source} />),
+      .filter(({ source }) => isWanted(source) || groups.some((group) => group.source === source))
+      .map((added) => (
+        <Added
+          key={added.source}
+          sweep={id}
+          added={added}
+          group={groups.find(({ source }) => source === added.source)}
+        />
+      )),
   ];
   return cards.length === 0 ? null : (
     <Section title="Sources" id="sources" note="New, removed and redesigned">
@@ -74,20 +83,24 @@ export function SourcesSection({
 function Added({
   sweep,
   added: { source, pages, records, fillRates, examples, faults },
+  group,
 }: {
   sweep: string;
   added: NewSource;
+  group?: Group;
 }) {
+  const isOpen = group?.standing === "sideEffect";
   return (
-    <li class="card group" tabIndex={-1}>
+    <li class="card group" id={group?.id} tabIndex={-1}>
       <header>
-        <Icon tone={faults.length > 0 ? "bad" : "good"} />
+        <Icon tone={faults.length > 0 || isOpen ? "bad" : "good"} />
         <div>
           <h3>{source} is new</h3>
           <p class="soft">
             {plural(records, "record")} on {plural(pages, "page")}
           </p>
         </div>
+        {isOpen && faults.length === 0 && <AcceptButton ids={[group.id]} />}
       </header>
       <div class="pattern">
         {faults.map(({ fault, snapshot }) => (
