@@ -34,6 +34,9 @@ describe("a cell", () => {
     ["2026-08-04T18:00:00.000Z", "2026-08-05 03:00:00"],
     ["2026-08-25", "8/25/2026"],
     ["2026-08-05", "05.08.2026"],
+    ["2026-08-25", "25 Aug 2026"],
+    ["2026-08-25T12:00", "46259.5"],
+    ["19.90", "19.9"],
     ["2026-08-25T15:00:00", "25/8/26 3:00 PM"],
   ])("of CSV for %j may be %j", (value, cell) => {
     expect(differences(value, cell, csv)).toEqual([]);
@@ -50,7 +53,6 @@ describe("a cell", () => {
     ["\ufffd", "", csv, null],
     ["2026-08-05T03:00:00Z", "2026-08-05 03:00:00+09", csv, "2026-08-05 03:00:00+09"],
     [big("9007199254740993"), "9007199254740992", csv, 9_007_199_254_740_992],
-    [100, "100", {}, "100"],
     ["", null, {}, null],
   ])("for %j differs as %j", (value, cell, options, before) => {
     expect(differences(value, cell, options)).toEqual([before]);
@@ -59,9 +61,18 @@ describe("a cell", () => {
   test.each([
     [1234, "1.234", /"1.234", which could be thousands or a fraction/],
     ["2026-02-01", "01/02/2026", /day first or month first/],
-    [big("1700000000000000081"), "1.7E+18", /has cut its digits off/],
+    [big("1700000000000000081"), "1.7E+18", /a spreadsheet has cut short/],
   ])("for %j is refused as %j", (value, cell, message) => {
     expect(() => differences(value, cell, { delimiter: ";" })).toThrow(message);
+  });
+
+  test.each([
+    ["1001", 1001],
+    [19.9, "19.90"],
+    [true, 1],
+    [["a"], '["a"]'],
+  ])("of JSON Lines for %j may be %j, since a column has its own type", (value, cell) => {
+    expect(differences(value, cell, {})).toEqual([]);
   });
 
   test("is read as the rest of its column is", () => {

@@ -114,7 +114,12 @@ async function* jsonRows(name: string, chunks: AsyncIterable<string>): AsyncGene
 
 function jsonRow(name: string, text: string, line: number): JsonObject {
   try {
-    const row = parsePlain(text);
+    // Python writes NaN as it is, which JSON does not allow.
+    const row = parsePlain(
+      /NaN|Infinity/.test(text)
+        ? text.replace(/("(?:[^"\\]|\\.)*")|-?Infinity|NaN/g, (_, quoted = "null") => quoted)
+        : text,
+    );
     if (isObject(row)) return row;
   } catch {}
   throw tableFault(
@@ -135,27 +140,33 @@ function openCsv(name: string, start: string, chunks: AsyncIterable<string>, key
         relax_quotes: true,
         skip_records_with_error: true,
       }) as string[][];
-      return { delimiter, index, columns: cells.map((cell) => cell.trim().replace(/^"(.*)"$/, "$1")) };
+      return {
+        delimiter,
+        index,
+        isSpaced: cells.slice(1).every((cell) => cell[0] === " "),
+        columns: cells.map((cell) => cell.trim().replace(/^"(.*)"$/, "$1")),
+      };
     }),
   );
   const widestFirst = readings.toSorted((a, b) => b.columns.length - a.columns.length);
   const found = widestFirst.find(({ columns }) => hasKey(key, columns));
-  const { delimiter, index, columns } = found ?? (widestFirst[0] as (typeof readings)[number]);
+  const { delimiter, index, isSpaced, columns } = found ?? (widestFirst[0] as (typeof readings)[number]);
   const twice = found && columns.find((column, place) => column !== "" && columns.indexOf(column) !== place);
   if (twice) throw tableFault(name, `has two columns named "${twice}". Export one of them.`);
-  return { columns, delimiter, rows: csvRows(name, chunks, { columns, delimiter }, index + 1) };
+  return { columns, delimiter, rows: csvRows(name, chunks, { columns, delimiter, isSpaced }, index + 1) };
 }
 
 async function* csvRows(
   name: string,
   chunks: AsyncIterable<string>,
-  head: Required<TableHead>,
+  head: Required<TableHead> & { isSpaced: boolean },
   headerLine: number,
 ): AsyncGenerator<TableRow> {
-  const { columns, delimiter } = head;
+  const { columns, delimiter, isSpaced } = head;
   const parser = parse({
     delimiter,
     record_delimiter: ["\r\n", "\n", "\r"],
+    ltrim: isSpaced,
     from_line: headerLine + 1,
     relax_column_count: true,
     relax_quotes: true,
@@ -169,7 +180,7 @@ async function* csvRows(
       for (const cell of cells) if (cell.includes("\n")) next += cell.split("\n").length - 1;
       const filled = cells.findLastIndex((cell) => cell.trim() !== "") + 1;
       const isHeader = cells.every((cell, place) => cell === columns[place]);
-      if (filled === 0 || isHeader || (filled === 1 && /^\(\d+ rows?\)$/.test(cells[0] ?? ""))) continue;
+      if (filled === 0 || isHeader || isFooter(cells)) continue;
       if (cells.length < width || filled > columns.length) {
         throw tableFault(
           name,
@@ -185,4 +196,10 @@ async function* csvRows(
   } catch (error) {
     throw error instanceof CsvError ? tableFault(name, `It is not CSV. ${clip(error.message, 200)}`, next) : error;
   }
+}
+
+/** What psql counts below the rows, or a spreadsheet's sums. */
+function isFooter([first = "", ...others]: string[]): boolean {
+  if (others.length === 0) return /^\(\d+ rows?\)$/.test(first);
+  return /^(grand )?total$/i.test(first) && others.includes("") && !others.some((cell) => /\p{L}/u.test(cell));
 }

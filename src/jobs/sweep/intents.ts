@@ -77,7 +77,7 @@ export async function spentBy(context: Context, ref: BuildRef) {
   const held = readSpent(intentsFilesOf(build).map((name) => join(build.root, name)));
   const promotions = listPromotions(context.store);
   const own = promotions.find((promotion) => promotion.build.id === ref.id);
-  const standing = inForce(promotions, own?.number);
+  const standing = inForce(promotions, own?.number).filter(({ spentIntents }) => spentIntents.length > 0);
   // A release from a branch has spent nothing on the branch that it is yet to be merged into.
   while (!own && standing[0] && (await lacksRelease(context, ref, standing[0]))) standing.shift();
   const released = standing.flatMap(({ spentIntents }) => spentIntents);

@@ -148,6 +148,7 @@ test("a branch lacks a hotfix until that is merged, picked or squashed in, and a
     project.git("reset", "--quiet", "--hard", moved);
     project.git(...words.split(" "));
     project.commit("Bring it in");
+    project.commit("Edit it again", reading("price: row.price + 6"));
     expect(await lacked(), words).toBeUndefined();
   }
 

@@ -23,11 +23,12 @@ async function against(content, key = ["id"]) {
 const csv = 'id,title,price\n1,"첫째, 둘째",1.5\n2,B,200\n';
 
 test.each([
-  ["JSON Lines", '\ufeff{"id":1,"title":"첫째, 둘째","price":1.5}\r\n\r\n{"id":2,"title":"B","price":200}'],
+  ["JSON Lines", '\ufeff{"id":1,"title":"첫째, 둘째","price":1.5}\r\n\r\n{"id":2,"title":"B","price":200,"own":NaN}'],
   ["CSV", csv],
+  ["CSV with spaces", 'id, title, price\n1, "첫째, 둘째", 1.5\n2, B, 200\n'],
   [
     "a spreadsheet's CSV",
-    "\ufeffsep=;\r\nPrices by id;;\r\n\r\nID;Title ;Price;\r\n1;첫째, 둘째;1,5;\r\n;;;\r\n2;B;200;\r\n",
+    "\ufeffsep=;\r\nPrices by id;;\r\n\r\nID;Title ;Price;\r\n1;첫째, 둘째;1,5;\r\n;;;\r\n2;B;200;\r\nTotal;;201,5;\r\n",
   ],
   ["UTF-16 with tabs", Buffer.from("\ufeffid\ttitle\tprice\r\n1\t첫째, 둘째\t1.5\r\n2\tB\t200\r\n", "utf16le")],
   ["psql's unaligned output", "id|title|price\n1|첫째, 둘째|1.5\n2|B|200\n(2 rows)\n"],

@@ -7,8 +7,8 @@ import { parseInstant } from "../../model/time.ts";
 import { listSome } from "../../text/words.ts";
 import type { Listing } from "../listing.ts";
 import { rowKeyOf } from "../patch.ts";
-import { parsePlain, plainId } from "../plain.ts";
-import { isSameText, Spelling, storable } from "./cells.ts";
+import { plainId } from "../plain.ts";
+import { isSameText, jsonIn, Spelling, storable } from "./cells.ts";
 import { columnFor, looseName, type TableHead } from "./columns.ts";
 
 /** How the rows of one kind of table stand for records. */
@@ -168,14 +168,6 @@ export class FieldColumns implements Shape {
     if (field === undefined) return null;
     entryOf(this.#spellings, field, () => new Spelling(column, this.#listing.timezone, this.#head.delimiter));
     return field;
-  }
-}
-
-function jsonIn(cell: Json | undefined): Json | undefined {
-  try {
-    return typeof cell === "string" ? parsePlain(cell) : cell;
-  } catch {
-    return undefined;
   }
 }
 
