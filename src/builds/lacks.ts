@@ -12,7 +12,14 @@ export async function lacksCommit(commit: string, other: string, context: BuildC
   const unmerged = await git.attempt([...words, "--"]);
   if (!unmerged.ok || unmerged.stdout === "") return false;
   // A squash is a commit to which merging adds nothing. Later ones may have edited the same lines again.
-  const log = await git.output(["rev-list", "--first-parent", "--format=%T", `--max-count=${mostCommits}`, `${other}..${commit}`, "--"]);
+  const log = await git.output([
+    "rev-list",
+    "--first-parent",
+    "--format=%T",
+    `--max-count=${mostCommits}`,
+    `${other}..${commit}`,
+    "--",
+  ]);
   for (const [, each = "", tree] of log.matchAll(/commit (\w+)\n(\w+\n)/g)) {
     if ((await git.attempt(["merge-tree", "--write-tree", each, other])).stdout === tree) return false;
   }

@@ -99,3 +99,20 @@ test("its promoted build runs from the store alone, with no repository and an em
   const changes = project.jsonLines("out/side-effects.jsonl").map(({ field, before, after }) => [field, before, after]);
   expect(changes).toEqual(Array(72).fill(["currency", "KRW", "USD"]));
 });
+
+test("a store of format 9 keeps its patch, rolls back, and takes an accept of a group that it had found", async () => {
+  const project = releasedProject("format-9");
+  const patch = await printed(project, ["releases", "patch", "1", "--delisted"]);
+  expect(patch.match(/"key":\{"id":\d+\},"op":"upsert"/g)).toEqual(
+    [1, 2, 3].map((n) => `"key":{"id":170000000000000008${n}},"op":"upsert"`),
+  );
+
+  const { id, groups } = project.json("failed.json");
+  await printed(project, ["accept", id, groups[0].id, "--reason", "Tenths"]);
+  await printed(project, ["rollback", "--reason", "No cents"]);
+  const undoing = parseJsonLines(await printed(project, ["releases", "patch", "2"]));
+  expect(undoing.map(({ before, record }) => [before.price, record.price])).toEqual([
+    [200, 2],
+    [300, 3],
+  ]);
+});

@@ -1,3 +1,4 @@
+import { everyFamily } from "../compare/groups/grouping.ts";
 import type { Limits } from "../intents/approval-account.ts";
 import type { LifeEvent } from "./lives.ts";
 
@@ -9,4 +10,4 @@ export interface Rulings {
   limits: Record<string, Limits>;
 }
 
-export const noRulings: Rulings = { opposed: [], events: {}, limits: {} };
+export const noRulings: Rulings = { opposed: [everyFamily], events: {}, limits: {} };

@@ -29,7 +29,9 @@ test("an override's patch has its side effects, each build has its own config, a
   const start = applied({}, (await project.records({ build: "HEAD" })).lines);
   project.commit("Cents", config(100, "[id]"));
   await project.open();
-  await project.promote(await project.swept("HEAD~1"), { override: "Now" });
+  const [forth, back] = [await project.swept("HEAD~1"), await project.swept("HEAD", "HEAD~1")];
+  expect(forth.groups[0].id).not.toBe(back.groups[0].id);
+  await project.promote(forth, { override: "Now" });
   const listed = [
     ["upsert", 2, 2000, 200_000],
     ["upsert", 3, 3000, 300_000],

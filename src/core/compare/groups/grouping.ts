@@ -18,6 +18,9 @@ const standingOrder: Standing[] = ["sideEffect", "unstable", "intended"];
 /** A field with more pairs of old and new values than this has no fixed list of them. */
 const mostMoves = 8;
 
+/** Among the opposed, it says that ids have a direction. A sweep that was stored without it keeps the ids that it has shown. */
+export const everyFamily = "*";
+
 /** A change's group while no intent covers it. Its id does not depend on what else is covered. */
 export interface Family {
   id: string;
@@ -43,7 +46,13 @@ export class Grouping {
       sort = { ...sort, fields: sort.fields.map((field) => field.replace(/\..*/s, "")) };
     }
     const id = entryOf(this.#ids, JSON.stringify(sort), () =>
-      shortId(idOf({ ...uncovered, ...sort, reversed: isReversed(change, sort) })),
+      shortId(
+        idOf({
+          ...uncovered,
+          ...sort,
+          reversed: this.#opposed.has(everyFamily) ? isReversed(change, sort) : undefined,
+        }),
+      ),
     );
     if (sort.shape === "value") this.#noteMove(id, change);
     return { id: this.#opposed.has(id) ? shortId(idOf(id, canonical(change.after))) : id, sort };
@@ -62,10 +71,11 @@ export class Grouping {
    * beside active -> expired. These have different causes, and a reviewer must be able to accept one without the other.
    */
   opposed(): string[] {
-    return [...this.#moves].flatMap(([id, moves]) => {
+    const split = [...this.#moves].flatMap(([id, moves]) => {
       const all = [...(moves?.values() ?? [])];
       return all.some(({ before }) => all.some(({ after }) => before === after)) ? id : [];
     });
+    return this.#opposed.has(everyFamily) ? [everyFamily, ...split] : split;
   }
 
   tallies(): GroupTally[] {
