@@ -92,10 +92,12 @@ export class ApprovalAccount {
     return false;
   }
 
-  /** Each sweep makes up other moments, on a few sources, so one that was not reviewed has only its sort to go by. */
+  /** Each sweep makes up other moments, on a few sources. So under the reviewed code, any source may show the reviewed sort. */
   coversMadeUp(change: Difference, occurrence: Occurrence): boolean {
     const { place, value } = fingerprintOf(change, occurrence);
-    const isAlike = this.#groupsOf(change, occurrence).some((group) => movesAlike(group, change) && !group.hasLapsed);
+    const isAlike = this.#groupsOf(change, occurrence)
+      .filter(({ sources }) => this.#isCodeAsReviewed || ownEntry(sources, occurrence.source))
+      .some((group) => movesAlike(group, change) && !group.hasLapsed);
     return isAlike && (this.#changes.look(place)?.includes(value) ?? true);
   }
 

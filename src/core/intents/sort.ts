@@ -54,13 +54,13 @@ export function stepsOf({ before, after }: Change): string[] {
   return [...steps, ...(before === 0 ? [] : [`x${Number((after / before).toPrecision(9))}`]), `to ${after}`];
 }
 
-/** A change's sort and, where both its values are single words such as a status, its move. */
+/** A change's source and sort and, where both its values are single words such as a status, its move. */
 export function likenessOf(change: Difference, source: string): [sort: string, move: string] {
   const { kind, fields, shape } = sortOf(change, source);
   const isWord = (value: Json | undefined) =>
     typeof value === "boolean" || (typeof value === "string" && /^[^\d\s]{1,40}$/.test(value));
   return [
-    `${kind} ${fields} ${shape}`,
+    `${source} ${kind} ${fields} ${shape}`,
     isWord(change.before) && isWord(change.after) ? `${change.before} ${change.after}` : "",
   ];
 }

@@ -28,10 +28,7 @@ export function addMoments(whatIf: WhatIf, runs: readonly MadeUpRun[], terms: Te
     const identities = ({ outcome }: PageResult) => identitiesIn(source, outcome, terms.settings);
     const [before, after] = [identities(run.baseline), identities(run.candidate)];
     for (const difference of differences) {
-      const [what, likeness] = [
-        `${source} ${describe(difference)}`,
-        `${source} ${likenessOf(difference, source).join()}`,
-      ];
+      const [what, likeness] = [`${source} ${describe(difference)}`, likenessOf(difference, source).join()];
       if (seen.has(what) || alike.get(likeness) === mostAlike) continue;
       seen.add(what);
       increment(alike, likeness);

@@ -7,7 +7,7 @@ const mostMoves = 8;
 const anyMove = "";
 
 /**
- * The sorts of change that a person sees on the real pages, or has approved there. A made-up page that shows one more
+ * The sorts of change that a person sees on each source's real pages, or has approved there. A made-up page that shows one more
  * of the same tells nothing new.
  */
 export class Precedents {

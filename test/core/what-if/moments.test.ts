@@ -65,8 +65,8 @@ describe("a difference at another moment", () => {
   const noon = at("2026-08-09T12:00:00");
 
   /** A sweep of one page, and of what the builds give for it at noon. */
-  function sweep({ real = [live, live], atNoon = [live, events("active", "expired")], ...options } = {}) {
-    const pages = [{ before: real[0], after: real[1], at: now }];
+  function sweep({ real = [live, live], atNoon = [live, events("active", "expired")], others = [], ...options } = {}) {
+    const pages = [{ before: real[0], after: real[1], at: now }, ...others];
     const run = {
       real: realOf(...real),
       now: noon,
@@ -123,6 +123,18 @@ describe("a difference at another moment", () => {
     const priced = (price) => ({ atNoon: [[{ id: 1, price: 10 }], [{ id: 1, price }]] });
     const approvals = [sweep(priced(9)).approve()];
     expect([9, 90].map((price) => sweep({ ...priced(price), approvals }).report.verdict)).toEqual(["pass", "fail"]);
+  });
+
+  test("is told though another source's real page shows its like, or was approved before an edit", () => {
+    const others = [{ before: live, after: events("active", "expired"), source: "north" }];
+    expect(sweep({ others }).report.groups.map(({ title }) => title)).toContain(
+      "status changed at other dates or times",
+    );
+    const approvals = [sweep({ others, atNoon: [live, live] }).approve()];
+    const lines = [
+      { side: "candidate", file: "a.js", line: 1, text: "", columns: [], function: null, stamp: "edited" },
+    ];
+    expect(sweep({ others, approvals, lines, trace: { loaded: { "a.js": [] } } }).report.verdict).toBe("fail");
   });
 
   test("is not told again where the real page shows its like, but is where it moves the other way", () => {
