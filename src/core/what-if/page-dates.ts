@@ -1,4 +1,4 @@
-import { lookUp, namesIn } from "./date-names.ts";
+import { lookUp } from "./date-names.ts";
 
 /** Moves every date that is written in a page as far as `to` lies from `from`. Both are days since 1970. */
 export interface DateMove {
@@ -73,9 +73,9 @@ export function monthWordsIn(text: string): string[] {
 export function datesIn(text: string, { from, language }: Omit<DateMove, "to">): WrittenDate[] {
   const taken = new Uint8Array(text.length);
   return spellings.flatMap(({ pattern, orders, within, isPadded }) => {
-    const matches = [...text.matchAll(pattern)].filter(
-      ({ 0: own, index }) => !taken.subarray(index, index + own.length).includes(1),
-    );
+    const matches = [...text.matchAll(pattern)]
+      .filter(({ groups }) => !groups?.name || monthOf(groups.name, language))
+      .filter(({ 0: own, index }) => !taken.subarray(index, index + own.length).includes(1));
     const readings = orders.map((order) => {
       const dates = matches.flatMap((match) => {
         const parts = partsOf(match, order);
@@ -112,7 +112,7 @@ function dayOf({ y, m, d, name, epoch }: WrittenDate["parts"], from: number, lan
 
 /** A page in any language may hold dates that a machine wrote. */
 function monthOf(word: string, language: string) {
-  return lookUp(word, namesIn(language, "month")) ?? lookUp(word, namesIn("en", "month"));
+  return lookUp(word, "month", [language, "en"]);
 }
 
 /** The text with each date moved and spelt as it was, and the weekday beside it too. */
@@ -147,13 +147,12 @@ function movedWeekdays(text: string, date: WrittenDate, { from, to, language }: 
   const [first, end] = [Math.max(0, date.start - 20), date.start + date.text.length];
   const before = /(?<![\d\p{L}])\p{L}+(?=\.?,?\s(?:the |den )?$)/u.exec(text.slice(first, date.start));
   const after = /(?<=^\.?,? ?\(?)\p{L}+/u.exec(text.slice(end, end + 20));
-  const forms = [language, "en", "ko", "ja"].flatMap((each) => namesIn(each, "weekday"));
   const words = [
     before && { text: before[0], start: first + before.index },
     after && { text: after[0], start: end + after.index },
   ];
   return words.flatMap((word) => {
-    const named = word && lookUp(word.text, forms);
+    const named = word && lookUp(word.text, "weekday", [language, "en", "ko", "ja"]);
     return named ? [[word, named.after(to - from)] as [Piece, string]] : [];
   });
 }
