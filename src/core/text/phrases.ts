@@ -156,11 +156,13 @@ export function madeUpStories({ madeUp = [] }: Report): SourceStory[] {
     ...(before === undefined ? [] : [`old record: ${showValue(before, 1000)}`]),
     ...(after === undefined ? [] : [`new record: ${showValue(after, 1000)}`]),
   ];
-  return madeUp.map(({ source, snapshot, edit, now, records = [] }) => ({
+  const stories = madeUp.map(({ source, snapshot, edit, now, records = [] }) => ({
     source,
     heading: `${source} ${shortId(snapshot)}, if ${edit ?? `it were ${now}`}`,
     lines: records.flatMap(linesOf),
   }));
+  // Each field of a record has a group, and so a case, of its own.
+  return [...new Map(stories.map((story) => [JSON.stringify(story), story])).values()];
 }
 
 /** False for a sweep that stopped before it compared. */
