@@ -7,7 +7,18 @@ import { build } from "vite";
 const inlined = [
   /^@typescript-eslint\//,
   ...["@exodus/bytes", "commander", "diff", "encoding-sniffer", "eslint-visitor-keys", "jsonc-parser"],
-  ...["node-cron", "picomatch", "re2js", "luxon", "semver", "yaml", "zod", "fastify-type-provider-zod"],
+  ...[
+    "node-cron",
+    "p-limit",
+    "yocto-queue",
+    "picomatch",
+    "re2js",
+    "luxon",
+    "semver",
+    "yaml",
+    "zod",
+    "fastify-type-provider-zod",
+  ],
   // What those import in turn, which a user's install need not put where our files would find it.
   "@fastify/error",
 ];
@@ -31,7 +42,7 @@ function bundle(folder, ...entries) {
 async function buildPrograms() {
   await execa("tsc", { preferLocal: true, stdio: "inherit" });
   await bundle("cli", "main");
-  await bundle("runner/child", "entry", "hooks");
+  await bundle("runner/child", "entry");
   cpSync("build/probe/child", "dist/probe/child", { recursive: true });
   chmodSync("dist/cli/main.js", 0o755);
 }

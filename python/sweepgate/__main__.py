@@ -17,19 +17,16 @@ def main() -> None:
     adapter_path = os.path.realpath(os.path.join(os.environ["SWEEPGATE_CONFIG_DIR"], sys.argv.pop()))
     sys.setrecursionlimit(max(sys.getrecursionlimit(), 10 * MAX_DEPTH))
     parent = Parent()
-    message = parent.work.get()
+    message = parent.receive()
     # A process either runs a build or reads code, and loads only what it needs for that.
     if message["type"] == "start":
         from .session import Session
 
-        answer = Session(parent, adapter_path, message).answer
-    else:
-        from .code import describe
+        Session(parent, adapter_path, message).serve(message)
+    from .code import describe
 
-        answer = describe
     while True:
-        parent.send(answer(message))
-        message = parent.work.get()
+        message = parent.exchange(describe(message))
 
 
 if __name__ == "__main__":

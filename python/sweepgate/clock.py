@@ -2,34 +2,25 @@
 
 from __future__ import annotations
 
-import collections
 import datetime
 import gc
-import itertools
 import sys
 import time
-import traceback
 import zoneinfo
-from types import FrameType
 from typing import Any, Callable
 
-from .inputs import is_installed
-
-MAX_FRAMES = 40
+from .inputs import is_importing_a_package
 
 
 class Clock:
-    """Freezes `time` and `datetime`, and counts the reads by call stack. Sleeps and timeouts stay real."""
+    """Freezes `time` and `datetime`, and counts the reads. Sleeps and timeouts stay real."""
 
     # These read the time for ends of their own.
-    BYSTANDERS = ("logging", "_strptime", "http.", "urllib3.", "requests.sessions", "scrapy.", "twisted.", "sweepgate.")
+    BYSTANDERS = ("logging", "http.", "sweepgate.")
 
-    def __init__(self, own_files: dict[str, str]) -> None:
+    def __init__(self) -> None:
         self.now_ms = 0
-        self.was_read_at_import = False
-        self._own_files = own_files
-        self._holders: dict[str, str] = {}
-        self._reads: collections.Counter[str] = collections.Counter()
+        self._reads = 0
         localtime, gmtime, ctime = time.localtime, time.gmtime, time.ctime
         asctime, strftime = time.asctime, time.strftime
         vars(time).update(
@@ -61,37 +52,15 @@ class Clock:
         caller = sys._getframe(1)
         while caller.f_back and caller.f_globals is globals():
             caller = caller.f_back
-        module = caller.f_globals.get("__name__", "")
-        # As it loads, dateutil notes the year, only to choose the century for a year of two digits.
-        is_for_century = module.startswith("dateutil.parser") and caller.f_code.co_name == "__init__"
-        if not module.startswith(self.BYSTANDERS) and not is_for_century:
-            self._note([frame for frame, _ in itertools.islice(traceback.walk_stack(caller), MAX_FRAMES)])
+        is_bystander = caller.f_globals.get("__name__", "").startswith(self.BYSTANDERS)
+        # One read says as much as many. What a package reads for itself as it loads is left out.
+        if not self._reads and not is_bystander and not is_importing_a_package():
+            self._reads = 1
         return self.now_ms / 1000
 
-    def _note(self, frames: list[FrameType]) -> None:
-        """Any function on the stack may keep the reading. So it counts once for each file of the build that has one."""
-        calls = [(frame.f_code.co_filename, frame.f_code.co_firstlineno, frame.f_lasti) for frame in frames]
-        loading = next((frame.f_code.co_filename for frame in frames if frame.f_code.co_name == "<module>"), "")
-        is_librarys = is_installed(loading)
-        self.was_read_at_import |= loading in self._own_files
-        holder = None
-        for depth, (file, _, _) in enumerate(calls):
-            if file in self._own_files and file != holder and not is_librarys:
-                self._count(calls[:depth], holder)
-                holder = file
-        self._count(calls, holder, "library " if is_librarys else "")
-
-    def _count(self, calls: list[tuple[str, int, int]], holder: str | None, prefix: str = "") -> None:
-        if calls:
-            name = f"{prefix}{hash(tuple(calls))}"
-            self._reads[name] += 1
-            if holder:
-                self._holders[name] = self._own_files[holder]
-
-    def take(self) -> dict[str, Any]:
-        taken = {"clockReads": self._reads, "clockFiles": self._holders}
-        self._reads, self._holders = collections.Counter(), {}
-        return taken
+    def take(self) -> dict[str, int]:
+        taken, self._reads = self._reads, 0
+        return {"all": taken}
 
     def stage(self, expected_zone: str) -> dict[str, Any]:
         """The clock and zone that a parser finds. Without the system's zone files, Python falls back to UTC."""

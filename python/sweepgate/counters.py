@@ -16,6 +16,11 @@ from .marks import marks
 from .table import watched
 
 Hits = dict[str, set[int]]
+# A module's code, and the mark of each of its classes.
+Compiled = tuple[CodeType, dict[str, int]]
+
+# A file's marks start at a multiple of this, so they are the same in every fork.
+MARKS_OF_A_FILE = 2**20
 
 
 class Counters:
@@ -23,9 +28,10 @@ class Counters:
 
     def __init__(self, names: dict[str, str]) -> None:
         self._names = names
-        self._compiled: dict[str, CodeType] = {}
-        self._points: list[tuple[str, int]] = []
-        self._classes: dict[tuple[str | None, str], int] = {}
+        self._first_marks = {path: index * MARKS_OF_A_FILE for index, path in enumerate(names)}
+        self._files = list(names.values())
+        self._compiled: dict[str, Compiled] = {}
+        self.newly_compiled: dict[str, Compiled] = {}
         self._new_points: dict[str, list[Any]] = {}
         self._import_depth = 0
         self._on_page: Hits = {}
@@ -35,13 +41,17 @@ class Counters:
 
     def compile(self, path: str, content: bytes) -> CodeType:
         if path not in self._compiled:
-            name, source = self._names[path], Source(content, path)
-            instrumenter = Instrumenter(source, first_mark=len(self._points))
-            self._compiled[path] = compile(instrumenter.visit(source.tree), path, "exec", dont_inherit=True)
-            self._points += [(name, index) for index in range(len(instrumenter.points))]
-            self._classes.update({(path, title): mark for title, mark in instrumenter.classes.items()})
-            self._new_points[name] = instrumenter.points
-        return self._compiled[path]
+            source = Source(content, path)
+            instrumenter = Instrumenter(source, self._first_marks[path])
+            code = compile(instrumenter.visit(source.tree), path, "exec", dont_inherit=True)
+            self._compiled[path] = self.newly_compiled[path] = code, instrumenter.classes
+            self._new_points[self._names[path]] = instrumenter.points
+        self._new_points.setdefault(self._names[path], [])
+        return self._compiled[path][0]
+
+    def keep(self, compiled: dict[str, Compiled]) -> None:
+        """Takes over what a fork compiled."""
+        self._compiled.update(compiled)
 
     @contextlib.contextmanager
     def importing(self) -> Iterator[None]:
@@ -56,6 +66,7 @@ class Counters:
                 self._move_marks(self._at_import)
 
     def end_set_up(self) -> None:
+        self.newly_compiled = {}
         self._move_marks(self._on_page)
         for name, points in self._on_page.items():
             self._at_import.setdefault(name, set()).update(points)
@@ -77,13 +88,14 @@ class Counters:
         while marks:
             key, _ = marks.popitem()
             for mark in [key] if isinstance(key, int) else self._marks_of_class(key):
-                name, index = self._points[mark]
-                hits.setdefault(name, set()).add(index)
+                file, index = divmod(mark, MARKS_OF_A_FILE)
+                hits.setdefault(self._files[file], set()).add(index)
 
     def _marks_of_class(self, cls: type) -> list[int]:
         """A subclass that only sets attributes has no code that runs on a page, and yet shapes what its base does."""
-        places = [(file_of(sys.modules.get(each.__module__)), each.__name__) for each in cls.__mro__]
-        return [self._classes[place] for place in places if place in self._classes]
+        places = [(file_of(sys.modules.get(each.__module__)) or "", each.__name__) for each in cls.__mro__]
+        own = [(self._compiled[path][1], name) for path, name in places if path in self._compiled]
+        return [classes[name] for classes, name in own if name in classes]
 
 
 def in_order(hits: Hits) -> dict[str, list[int]]:

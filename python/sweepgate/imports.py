@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import builtins
-import importlib
-import importlib.util
 import os
 import site
 import sys
@@ -13,7 +10,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from .counters import Counters
-from .inputs import THIS_PACKAGE, Inputs, file_of, is_installed
+from .inputs import THIS_PACKAGE, Inputs, is_installed
 
 NO_CRAWLS = (
     "A Scrapy crawl cannot run on a stored page, since its reactor starts only once and waits for the network. "
@@ -22,12 +19,11 @@ NO_CRAWLS = (
 
 
 class Imports:
-    """Notes which file imports which, and what was not found. Gives the build's own modules their counters."""
+    """Notes what is imported, and what was not found. Gives the build's own modules their counters."""
 
     def __init__(self, inputs: Inputs, counters: Counters | None) -> None:
         self._inputs = inputs
         self._watch_loading(counters)
-        self._watch_requests()
         sys.meta_path.append(self)
 
     def _watch_loading(self, counters: Counters | None) -> None:
@@ -37,7 +33,7 @@ class Imports:
         def get_own_code(loader: SourceFileLoader, name: str) -> CodeType | None:
             path = os.path.abspath(loader.path)
             if path in inputs.own_files:
-                inputs.note_use("imports", path)
+                inputs.note("imports", (None, path))
                 with inputs.unwatched():
                     source = loader.get_data(path)
                 return counters.compile(path, source) if counters else compile(source, path, "exec", dont_inherit=True)
@@ -58,39 +54,9 @@ class Imports:
         setattr(SourceFileLoader, "get_code", get_own_code)
         setattr(SourceFileLoader, "exec_module", exec_own_module)
 
-    def _watch_requests(self) -> None:
-        """A module is loaded once, and used by each file that asks for it."""
-        import_statement, import_module = builtins.__import__, importlib.import_module
-
-        def noted_statement(
-            name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
-        ) -> Any:
-            module = import_statement(name, globals, locals, fromlist, level)
-            self._note(getattr(module, "__name__", name) if fromlist else name, fromlist or ())
-            return module
-
-        def noted_module(name: str, package: str | None = None) -> ModuleType:
-            module = import_module(name, package)
-            self._note(importlib.util.resolve_name(name, package), ())
-            return module
-
-        setattr(builtins, "__import__", noted_statement)
-        setattr(importlib, "import_module", noted_module)
-
-    def _note(self, name: str, members: Any) -> None:
-        module = sys.modules.get(name)
-        path = getattr(module, "__dict__", {}).get("__file__")
-        if isinstance(path, str) and (is_installed(path) or not os.path.abspath(path).startswith(self._inputs.top)):
-            return
-        steps = name.split(".")
-        packages = [".".join(steps[: count + 1]) for count in range(len(steps))]
-        for each in (*packages, *(f"{name}.{member}" for member in members)):
-            path = file_of(sys.modules.get(each))
-            if path in self._inputs.own_files:
-                self._inputs.note_use("imports", path)
-
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
         """Is asked last, so the module is missing. Outcomes then hold only until something is installed."""
+        self._inputs.note("names", name.replace(".", "/"))
         if path is not None:
             return
         for folder in [os.path.abspath(each) for each in [*sys.path, site.USER_SITE] if each]:

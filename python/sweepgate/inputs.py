@@ -39,13 +39,10 @@ class Inputs:
     FILE_EVENTS = frozenset(("open", "os.listdir", "os.scandir"))
     PROCESS_EVENTS = frozenset(("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "os.exec"))
 
-    def __init__(self, top: str, own_files: set[str], adapter_path: str) -> None:
+    def __init__(self, top: str, own_files: set[str]) -> None:
         self.top = top + os.sep
         self.own_files = own_files
-        self._adapter_path = adapter_path
         self._seen: set[tuple[str, Any]] = set()
-        # What the adapter opens belongs to the page at hand, so each page reports it anew.
-        self._seen_on_page: set[tuple[str, Any]] = set()
         self._new: dict[str, Any] = {"files": [os.path.realpath(sys.executable)]}
         self._modules: set[str] = set()
         self._is_watching = True
@@ -74,29 +71,20 @@ class Inputs:
         finally:
             self._is_watching = was_watching
 
-    def note(self, kind: str, item: Any, each_page: bool = False) -> None:
-        seen = self._seen_on_page if each_page else self._seen
-        if self._is_watching and (kind, item) not in seen:
-            seen.add((kind, item))
+    def note(self, kind: str, item: Any) -> None:
+        if self._is_watching and (kind, item) not in self._seen:
+            self._seen.add((kind, item))
             self._new.setdefault(kind, []).append(item)
-
-    def note_use(self, kind: str, path: str) -> None:
-        """Notes a file of the build with its user: the build's nearest file on the stack, or else the adapter."""
-        files = (frame.f_code.co_filename for frame in frames_up())
-        user = next((file for file in files if file in self.own_files or file == self._adapter_path), None)
-        self.note(kind, (user or self._adapter_path, path), each_page=user not in self.own_files)
 
     def _note_path(self, given: Any, suffix: str = "") -> None:
         if not isinstance(given, (str, bytes, os.PathLike)):
             return
         path = os.path.abspath(os.fsdecode(given))
-        if (path + os.sep).startswith(self.top) and not is_installed(path):
-            self.note_use("reads", path + suffix)
-        elif not is_tool(path):
+        if not is_tool(path):
             self.note("files", path + suffix)
 
     def _audit(self, event: str, values: tuple[Any, ...]) -> None:
-        if event in self.PROCESS_EVENTS and not is_importing_a_package():
+        if event in self.PROCESS_EVENTS and self._is_watching and not is_importing_a_package():
             self._new["incomplete"] = "a subprocess"
         if event == "sqlite3.connect":
             self._note_path(values[0])
@@ -116,15 +104,17 @@ class Inputs:
         for name in sys.modules.keys() - self._modules:
             self._modules.add(name)
             path = file_of(sys.modules.get(name))
-            # An installer replaces a package whole, so its outermost module stands for the others.
-            if path and is_installed(path) and file_of(sys.modules.get(name.rpartition(".")[0])):
+            # A new file of the build could take a package's place.
+            self.note("names", name.partition(".")[0])
+            # An installer replaces a package whole, so outside the build its outermost module stands for the others.
+            is_inner = path and is_installed(path) and file_of(sys.modules.get(name.rpartition(".")[0]))
+            if path and is_inner and not path.startswith(self.top):
                 continue
             if path and not is_tool(path) and path not in self.own_files:
                 with self.unwatched():
                     real = path if is_installed(path) else os.path.realpath(path)
                 self.note("imports", (None, real))
         taken, self._new = self._new, {}
-        self._seen_on_page.clear()
         return taken
 
 
@@ -138,4 +128,4 @@ def is_importing_a_package() -> bool:
     """Packages ask the system about itself as they load, as `ctypes.util.find_library` does."""
     modules = (frame.f_code.co_filename for frame in frames_up() if frame.f_code.co_name == "<module>")
     path = next(modules, THIS_PACKAGE)
-    return is_installed(path) or path.startswith(STANDARD_LIBRARY)
+    return not path.startswith(THIS_PACKAGE) and (is_installed(path) or path.startswith(STANDARD_LIBRARY))

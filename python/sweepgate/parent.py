@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import collections
-import itertools
 import json
 import os
-import queue
 import threading
 from typing import Any
 
@@ -22,24 +19,21 @@ class Parent:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)
         self._marker = os.environ.pop("SWEEPGATE_REPLY")
-        self._writing = threading.Lock()
-        self._request_ids = itertools.count(1)
-        self._answers: dict[int, queue.SimpleQueue[Message]] = collections.defaultdict(queue.SimpleQueue)
-        self.work: queue.SimpleQueue[Message] = queue.SimpleQueue()
-        threading.Thread(target=self._listen, daemon=True).start()
+        self._asking = threading.Lock()
 
-    def _listen(self) -> None:
-        for line in self._input:
-            message = json.loads(line)
-            (self._answers.pop(message["id"]) if message["type"] == "response" else self.work).put(message)
-        os._exit(0)
+    def receive(self) -> Message:
+        """Sweepgate sends one message at a time, so nothing is left in the buffer for a fork to read twice."""
+        return json.loads(self._input.readline() or os._exit(0))  # type: ignore[no-any-return]
 
     def send(self, message: Message) -> None:
-        with self._writing:
-            print(self._marker + json.dumps(message), file=self._output, flush=True)
+        self._output.write(f"{self._marker}{json.dumps(message)}\n")
+        self._output.flush()
+
+    def exchange(self, message: Message) -> Message:
+        """Sends a reply or a request, and waits for what comes back."""
+        with self._asking:
+            self.send(message)
+            return self.receive()
 
     def ask(self, request: Message) -> Message:
-        request_id = next(self._request_ids)
-        answer = self._answers[request_id]
-        self.send({"type": "request", "id": request_id, **request})
-        return answer.get()
+        return self.exchange({"type": "request", "id": 1, **request})

@@ -23,7 +23,6 @@ from scrapy.utils.spider import iter_spider_classes
 
 from .adapter import Build, Page
 from .crawl import Crawl
-from .marks import marks
 
 # `name = "quotes"` in a class's own body.
 SPIDER_NAME = re.compile(rb"""^(?: {1,4}|\t)name\s*(?::[^=\n]+)?=\s*["']([^"'\n]+)["']\s*(?:#.*)?$""", re.MULTILINE)
@@ -47,9 +46,7 @@ def spiders(
                 found = finder.only()
             if found is None:
                 return build.unsupported
-            crawl = Crawl(page, build._parent, *found, paths)
-            note_item_handlers(found[1], build.root / project, build)
-            return crawl.items()
+            return Crawl(page, build._parent, *found, paths).items()
 
         return parse
 
@@ -74,10 +71,12 @@ def project_settings(folder: pathlib.Path, overrides: Mapping[str, Any]) -> Sett
 
 
 class SpiderFinder:
-    """Imports only the spider that a page needs. Scrapy's own loader would put every spider in every source's reach."""
+    """Imports only the spider that a page needs. Scrapy's own loader would have every source load every spider."""
 
     def __init__(self, build: Build, settings: Settings) -> None:
+        self._build = build
         self._settings = settings
+        self._paths: list[pathlib.Path] = []
         self._found: dict[str, tuple[Any, Settings]] = {}
         self._names: dict[str, list[str]] = {}
         for package in settings.getlist("SPIDER_MODULES"):
@@ -85,8 +84,7 @@ class SpiderFinder:
                 with build._inputs.unwatched():
                     text = path.read_bytes().replace(b"\r", b"")
                 self._names[module] = [name.decode(errors="replace") for name in SPIDER_NAME.findall(text)]
-                if self._names[module]:
-                    build._inputs.note("parsers", str(path))
+                self._paths.append(path)
 
     def find(self, name: str) -> tuple[Any, Settings] | None:
         """A spider's class, and its settings. A module that spells out no name may compute one."""
@@ -100,6 +98,10 @@ class SpiderFinder:
                     self._found[name] = spider, copy_of(self._settings)
                     spider.update_settings(self._found[name][1])
                 return self._found[name]
+        # That there is none follows from all of them.
+        for path in self._paths:
+            self._build._inputs.note("files", str(path))
+            self._build._inputs.note("files", f"{path.parent}/")
         return None
 
     def only(self) -> tuple[Any, Settings] | None:
@@ -107,28 +109,6 @@ class SpiderFinder:
         if len(names) == 1:
             return self.find(names[0])
         raise LookupError(f"Name the page's spider with --source, as one of: {', '.join(names)}")
-
-
-def note_item_handlers(settings: Settings, folder: pathlib.Path, build: Build) -> None:
-    """The project's pipelines and spider middlewares shape its items even where they are not run here.
-
-    So a change to one must not count as outside: it is a parser without pages, or untested code in reach.
-    """
-    for handler, order in (
-        *settings.getdict("ITEM_PIPELINES").items(),
-        *settings.getdict("SPIDER_MIDDLEWARES").items(),
-    ):
-        if order is None:
-            continue
-        path = handler if isinstance(handler, str) else f"{handler.__module__}.{handler.__name__}"
-        module, _, name = path.rpartition(".")
-        cls = getattr(sys.modules.get(module), name, None)
-        if isinstance(cls, type):
-            marks[cls] = 1
-        for ending in (".py", "/__init__.py"):
-            file = os.path.normpath(folder / (module.replace(".", "/") + ending))
-            if file in build._inputs.own_files:
-                build._inputs.note("parsers", file)
 
 
 def copy_of(settings: Settings) -> Settings:

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isIntentsFile } from "../core/intents/intent.ts";
-import { isScript } from "../core/model/build.ts";
+import { type Build, isScript } from "../core/model/build.ts";
 import { groupBy } from "../core/model/collections.ts";
 import { folderOf, foldersUpFrom, isInNodeModules, isUnder, pathFrom } from "../system/paths.ts";
 import type { BuildContext } from "./context.ts";
@@ -23,7 +23,7 @@ const forPeople =
   /\.(md|mdx|markdown|rst|adoc|pdf|png|jpe?g|gif|webp|svg|ico|s?css|x?html?|har|warc(\.gz)?|log|map)$|^(\.\.\/)*docs?\/|(^|\/)(README|LICEN[CS]E|CHANGELOG|NOTICE|AUTHORS|CODEOWNERS|COPYING)(\.txt)?$/i;
 
 /** Sorts a build's files, by their paths from its root, into parser code, its data, and the rest. */
-export function rolesOf(paths: string[], context: BuildContext): { code: string[]; data: string[] } {
+export function rolesOf(paths: string[], context: BuildContext): Pick<Build, "code" | "data" | "others"> {
   const { include, command } = context.parser;
   const isIncluded = include && globMatcher(include);
   const isOurs = ownFileMatcher(paths, context);
@@ -43,6 +43,7 @@ export function rolesOf(paths: string[], context: BuildContext): { code: string[
   return {
     code: paths.filter((_, index) => roles[index] === "code"),
     data: paths.filter((_, index) => roles[index] === "data"),
+    others: paths.filter((path, index) => !roles[index] && !isOurs(path)),
   };
 }
 

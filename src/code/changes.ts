@@ -1,11 +1,14 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type Build, isScript } from "../core/model/build.ts";
+import { union } from "../core/model/collections.ts";
 import type { CodeChanges } from "../core/model/coverage.ts";
 import type { DescribedNode, Describer } from "../core/model/description.ts";
 import { dependenciesOf, type PackageJson, parsePackageJson } from "../core/model/package-json.ts";
-import type { Trace } from "../core/model/trace.ts";
+import { emptyTrace, type Trace } from "../core/model/trace.ts";
+import { isInNodeModules } from "../system/paths.ts";
 import { type ChangedFile, changedFiles } from "./changed-files.ts";
+import type { RunFacts } from "./line-uses.ts";
 
 const dependencyFile =
   /(^|\/)(node_modules\/.*|package-lock\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|bun\.lockb?|[^/]+\.(lock|tgz|whl|patch)|(requirements\/?|constraints)[^/]*\.txt|\.python-version|pyproject\.toml|Pipfile|Gemfile|go\.(mod|sum)|Cargo\.toml|composer\.json)$/;
@@ -17,9 +20,12 @@ const dependencyFile =
 export async function codeChanges(
   baseline: Build,
   candidate: Build,
-  traces: readonly Trace[] = [],
-  describer?: Describer,
+  known: Partial<RunFacts> = {},
 ): Promise<CodeChanges> {
+  const noTraces = { baseline: emptyTrace(), candidate: emptyTrace() };
+  const facts = { traces: noTraces, notSwept: [], adapterText: "", loadedTogether: [], ...known };
+  const { describer } = facts;
+  const traces = Object.values(facts.traces);
   const changes: CodeChanges = {
     lines: [],
     untraced: [],
@@ -52,8 +58,11 @@ export async function codeChanges(
       changes.untraced.push(file.path);
     }
   }
-  if (scripts.length > 0) await addScripts(changes, scripts, describer);
+  if (scripts.length > 0) await addScripts(changes, scripts, candidate, facts);
   changes.untraced.sort();
+  changes.others = union(baseline.others, candidate.others)
+    .filter((file) => baseline.files[file] !== candidate.files[file] && !read.includes(file) && !loaded.includes(file))
+    .sort();
   for (const file of changes.untraced) changes.stamps[file] = candidate.files[file] ?? "";
   return changes;
 }
@@ -61,17 +70,23 @@ export async function codeChanges(
 async function addScripts(
   changes: CodeChanges,
   scripts: ChangedFile[],
-  describer: Describer | undefined,
+  candidate: Build,
+  facts: RunFacts,
 ): Promise<void> {
+  const { describer } = facts;
   const { prepareToTrace, traceScripts, isUnparsable, hunksOf } = await import("./scripts.ts");
   const described = describer && (await treesOf(scripts, describer));
   if (!described) await prepareToTrace(scripts);
   const { lines, untraced } = traceScripts(scripts, described?.trees);
-  changes.lines = lines.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
+  await (await import("./line-uses.ts")).noteUses(lines, candidate, facts);
+  changes.lines = lines
+    .map(({ line }) => line)
+    .sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
   changes.untraced.push(...untraced);
   for (const { path, before, after } of scripts) {
-    if (after && untraced.includes(path) && (described?.broken.has(path) ?? isUnparsable(path, after)))
-      changes.unparsable.push(path);
+    const isBroken = () =>
+      described?.broken.has(path) ?? (after && isUnparsable(path, after) && !(before && isUnparsable(path, before)));
+    if (untraced.includes(path) && isBroken()) changes.unparsable.push(path);
     if (before && after) changes.hunks[path] = hunksOf(before, after);
   }
 }
@@ -99,16 +114,10 @@ function loadingRulesOf({ type, main, exports, imports, scripts }: PackageJson):
 
 const compilerSettings = /(^|\/)[jt]sconfig[^/]*\.json$/;
 
-/** Whether the same import could find another file, or compile to other code, in the candidate. */
-export function changesLoading(baseline: Build, candidate: Build): boolean {
-  return changedFiles(baseline, candidate).some((file) => {
-    if (posix.basename(file.path) !== "package.json")
-      return dependencyFile.test(file.path) || compilerSettings.test(file.path);
-    const [before, after] = [file.before, file.after]
-      .map((json) => parsePackageJson(String(json)))
-      .map((json) => [dependenciesOf(json), loadingRulesOf(json)]);
-    return !isDeepStrictEqual(before, after);
-  });
+/** Whether a change to this file could make the same import find another file, or compile to other code. */
+export function decidesLoading(path: string): boolean {
+  const isList = dependencyFile.test(path) && !isInNodeModules(path);
+  return isList || posix.basename(path) === "package.json" || compilerSettings.test(path);
 }
 
 /** Those of the changed files that every source depends on, though no page reads them. */

@@ -1,48 +1,37 @@
-import { scopesOf } from "./scope.ts";
-import { child, childNodes, children, isFunction, nameOf, nodesIn, type Syntax } from "./syntax.ts";
+import type { Scopes } from "./scope.ts";
+import { child, children, nameOf, nodesIn, type Syntax, withoutTypes } from "./syntax.ts";
 
-const loggers = /^(_?log(ger|ging)?|console|debug|warn|stderr)$/i;
+const logCall = /^((_?log(ger|ging)?|console)\.(log|trace|debug|info|warn|error)|(_?log|debug|warn)|stderr\.write)$/i;
 const commonJsNames = ["require", "module", "exports", "__dirname", "__filename"];
 /** What is handed to these runs in a browser, with its globals. */
 const runsInBrowser = /^(evaluate\w*|\$\$?eval|waitForFunction|addInitScript|executeScript)$/;
 
-/** The outermost statements and functions that do nothing but log or throw. */
-export function reportingCode(program: Syntax): Syntax[] {
-  const found: Syntax[] = [];
-  const pending = childNodes(program);
-  for (const node of pending) {
-    if (onlyReports(node)) found.push(node);
-    else for (const part of childNodes(node)) pending.push(part);
-  }
-  return found;
+/** For a statement that only logs, whether its arguments can throw. */
+export function logOf(statement: Syntax): "safe" | "mayThrow" | undefined {
+  const call = statement.type === "ExpressionStatement" ? child(statement, "expression") : undefined;
+  if (call?.type !== "CallExpression") return undefined;
+  const callee = child(call, "callee");
+  const name = [nameOf(child(callee, "object")), nameOf(callee)].filter(Boolean).join(".");
+  if (!logCall.test(name) || nodesIn(call).some(({ type }) => /^(Assignment|Update)Expression$/.test(type)))
+    return undefined;
+  return children(call, "arguments").every(cannotThrow) ? "safe" : "mayThrow";
 }
 
-function onlyReports(node: Syntax | undefined): boolean {
-  if (!node) return false;
-  if (isFunction(node) || node.type === "CatchClause") return onlyReports(child(node, "body"));
-  switch (node.type) {
-    case "ThrowStatement":
-      return true;
-    case "BlockStatement":
-      return children(node, "body").length > 0 && children(node, "body").every(onlyReports);
-    case "IfStatement":
-      return [...children(node, "consequent"), ...children(node, "alternate")].every(onlyReports);
-    case "ExpressionStatement":
-    case "ChainExpression":
-      return onlyReports(child(node, "expression"));
-    case "CallExpression": {
-      const callee = child(node, "callee");
-      const isLogger = loggers.test(nameOf(child(callee, "object") ?? callee) ?? "");
-      return isLogger && !nodesIn(node).some(({ type }) => /^(Assignment|Update)Expression$/.test(type));
-    }
-    default:
-      return false;
-  }
+/** Texts, numbers and plain names, alone or joined, and what is taken from them with `?.`. */
+function cannotThrow(written: Syntax): boolean {
+  const node = withoutTypes(written);
+  const partsCannot = (...fields: string[]) => fields.flatMap((field) => children(node, field)).every(cannotThrow);
+  if (node.type === "MemberExpression") return node.optional === true && partsCannot("object", "property");
+  if (node.type === "BinaryExpression") return node.operator === "+" && partsCannot("left", "right");
+  const isPlain = /^(Literal|Identifier|TemplateLiteral|Property|(Object|Array|Chain|Logical)Expression)$/.test(
+    node.type,
+  );
+  return isPlain && partsCannot("expressions", "properties", "key", "value", "elements", "expression", "left", "right");
 }
 
 /** The uses of names that neither the file nor Node defines. One that the file asks about with `typeof` may be absent. */
-export function undefinedUses(program: Syntax): Syntax[] {
-  const free = scopesOf(program).references.filter(({ variable, identifier }) => {
+export function undefinedUses(program: Syntax, scopes: Scopes): Syntax[] {
+  const free = scopes.references.filter(({ variable, identifier }) => {
     const name = String(identifier.name);
     return !variable && !(name in globalThis) && !commonJsNames.includes(name);
   });
@@ -60,6 +49,6 @@ export function undefinedUses(program: Syntax): Syntax[] {
     .filter((use) => !excused.has(nameOf(use)) && !elsewhere.some((call) => holds(call, use.start)));
 }
 
-export function holds({ start, end }: Syntax, offset: number): boolean {
+function holds({ start, end }: Syntax, offset: number): boolean {
   return start <= offset && offset < end;
 }

@@ -51,9 +51,11 @@ export async function uninstalledRequirements(
 }
 
 /** The packages in the folders that a build's pages imported from. */
-export function installedVersions({ root }: Build, { uses }: Trace): Version[] {
-  const packages = Object.values(uses).flatMap((names) => names.filter((name) => /-packages\/[^/]+$/.test(name)));
-  const folders = new Set(packages.map((name) => resolve(root, posix.dirname(name))));
+export function installedVersions({ root }: Build, { used, inputs }: Trace): Version[] {
+  const paths = Object.entries({ ...used, ...inputs }).flatMap(([path, stamp]) => (stamp === "absent" ? [] : path));
+  const folders = new Set(
+    paths.flatMap((path) => /^.*-packages(?=\/[^/])/.exec(path) ?? []).map((folder) => resolve(root, folder)),
+  );
   const names = [...folders].flatMap((folder) => readdirSync(folder)).sort();
   return names.flatMap((name) => {
     const [, project, version] = /^([^-]+)-([^-]+?)(-py[\d.]+)?\.(dist|egg)-info$/.exec(name) ?? [];

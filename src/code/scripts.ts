@@ -2,10 +2,10 @@ import { posix } from "node:path";
 import { structuredPatch } from "diff";
 import { isScript } from "../core/model/build.ts";
 import { groupBy } from "../core/model/collections.ts";
-import type { ChangedLine, Hunk } from "../core/model/coverage.ts";
+import type { Hunk } from "../core/model/coverage.ts";
 import type { DescribedNode } from "../core/model/description.ts";
 import type { ChangedFile } from "./changed-files.ts";
-import { changedLines, Script } from "./lines.ts";
+import { changedLines, type LineOfCode, Script } from "./lines.ts";
 import { mostScriptBytes, parse, prepareToParse } from "./syntax.ts";
 import type { Numbering } from "./tree.ts";
 
@@ -21,8 +21,8 @@ export type Trees = ReadonlyMap<Buffer, DescribedNode[]>;
 export function traceScripts(
   files: ChangedFile[],
   trees: Trees = new Map(),
-): { lines: ChangedLine[]; untraced: string[] } {
-  const traced: ChangedLine[][] = [];
+): { lines: LineOfCode[]; untraced: string[] } {
+  const traced: LineOfCode[][] = [];
   const untraced: string[] = [];
   function orUntraced(path: string, work: () => void): void {
     try {
@@ -40,8 +40,8 @@ export function traceScripts(
     orUntraced(path, () => {
       const numbering = before && after ? new Map() : sharedNumbering;
       const versions = {
-        before: before && read(path, before, numbering, trees),
-        after: after && read(path, after, numbering, trees),
+        before: before && readScript(path, before, numbering, trees),
+        after: after && readScript(path, after, numbering, trees),
       };
       if (before && after) traced.push(changedLines(versions.before, versions.after));
       else oneSided.push(versions);
@@ -61,7 +61,7 @@ export async function prepareToTrace(files: Pick<ChangedFile, "path" | "before" 
   }
 }
 
-function read(path: string, content: Buffer, numbering: Numbering, trees: Trees): Script {
+export function readScript(path: string, content: Buffer, numbering: Numbering, trees: Trees): Script {
   const tree = trees.get(content);
   if (tree) return Script.described(path, content.toString(), tree, numbering);
   const script =

@@ -29,7 +29,8 @@ export function diffTrees(whole: Stretch): TreeChanges {
     for (const node of everyPart(nodes, (part) => part !== except)) if (node !== except) list.push(node);
   }
 
-  function compareLists(lists: Stretch): void {
+  function compareLists(written: Stretch): void {
+    const lists = { ...written, after: written.after.flatMap((node) => outOfTry(node, written.before)) };
     const [old, fresh] = [lists.before[0], lists.after[0]];
     if (old && fresh && lists.before.length === 1 && lists.after.length === 1) {
       compare(old, fresh);
@@ -38,6 +39,9 @@ export function diffTrees(whole: Stretch): TreeChanges {
     const { pairs, unpaired } = align(lists);
     for (const pair of pairs) compare(...pair);
     for (const { before, after } of unpaired) {
+      // Two names have nothing in common by which to pair them, but one may be the other renamed.
+      for (const [index, old] of before.entries())
+        if (old.scope && after[index]?.scope) edited.push([old, after[index]]);
       note(added, after);
       note(replaced, before.slice(0, after.length));
       for (const node of before.slice(after.length)) lost.push(node);
@@ -89,4 +93,17 @@ function counterpartInside(outer: Code, sought: Code): Code | undefined {
     .filter(isLike);
   const same = inner.find(({ id }) => id === sought.id);
   return same ?? (isLike(outer) ? undefined : inner.find((node) => likeness(node, sought) >= 0.5));
+}
+
+/** Statements that only moved into a `try` are compared as if they stood before it. */
+function outOfTry(node: Code, before: Code[]): Code[] {
+  if (node.type !== "TryStatement" || before.some(({ id }) => id === node.id)) return [node];
+  const field = node.parts.has("block") ? "block" : "body";
+  const body = node.parts.get(field) ?? [];
+  const hasMoved = (statement: Code) => before.some(({ id }) => id === statement.id);
+  const rest = new Map(node.parts).set(
+    field,
+    body.filter((statement) => !hasMoved(statement)),
+  );
+  return body.some(hasMoved) ? [...body.filter(hasMoved), { ...node, id: -1, parts: rest }] : [node];
 }

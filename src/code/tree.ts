@@ -1,4 +1,7 @@
+import { entryOf } from "../core/model/collections.ts";
 import { anonymousFunction, functionDefinedBy, type NamedFunction, titleOf } from "./functions.ts";
+import { logOf } from "./line-facts.ts";
+import type { Scopes } from "./scope.ts";
 import { labelOf, ownToken, partsOf, plainValue } from "./spelling.ts";
 import { child, children, isFunction, isInert, isTypeScript, type Syntax } from "./syntax.ts";
 
@@ -15,12 +18,25 @@ export interface Code {
   function: NamedFunction | undefined;
   /** The top-level statement that it stands in. */
   statement: Syntax;
+  /** For a local variable, the offsets between which it is visible. */
+  scope?: [start: number, end: number];
+  /** Set in a log statement. */
+  log?: Log;
 }
+
+/** Whether a log statement's arguments can throw. */
+export type Log = "safe" | "mayThrow";
 
 /** Numbers each distinct piece of code. Trees that are to be compared share one. */
 export type Numbering = Map<string, number>;
 
+export function numberOf(type: string, label: string, parts: Code["parts"], numbering: Numbering): number {
+  const shape = [...parts].map(([field, list]) => `${field}:${list.map(({ id }) => id)}`).sort();
+  return entryOf(numbering, `${type} ${shape.join(" ")}|${label}`, () => numbering.size);
+}
+
 interface Around {
+  log?: Log;
   function: NamedFunction | undefined;
   title: string | undefined;
   statement: Syntax;
@@ -29,29 +45,30 @@ interface Around {
 const noParts: Code["parts"] = new Map();
 
 /** The top-level statements of a file. */
-export function readCode(file: string, text: string, program: Syntax, numbering: Numbering): Code[] {
+export function readCode(file: string, text: string, program: Syntax, scopes: Scopes, numbering: Numbering): Code[] {
   function convert(written: Syntax, around: Around): Code {
     // `export` is one more word of its declaration.
     const exported = written.type === "ExportNamedDeclaration" ? child(written, "declaration") : undefined;
     const node = exported ?? plainValue(written);
-    const title = titleOf(node);
+    const title = node.type === "Key" ? String(node.name) : titleOf(node);
     const unnamed = !around.function && isFunction(node) ? anonymousFunction(node, around.title) : undefined;
     const inside = {
       ...around,
       title: title ?? around.title,
+      log: around.log ?? logOf(node),
       function: functionDefinedBy(node) ?? around.function ?? unnamed,
     };
     const label = labelOf(node) + (exported ? "export" : "");
     const converted = partsOf(node, text).map(
       ([field, parts]) => [field, parts.map((part) => convert(part, inside))] as const,
     );
-    const shape = converted.map(([field, parts]) => `${field}:${parts.map(({ id }) => id)}`).sort();
-    const key = `${node.type} ${shape.join(" ")}|${label}`;
-    const id = numbering.get(key) ?? numbering.size;
-    numbering.set(key, id);
-    const at = exported ? written.start : ownToken(node, text);
     const parts = converted.length > 0 ? new Map(converted) : noParts;
-    return { type: node.type, label, title, id, at, parts, function: inside.function, statement: around.statement };
+    const id = numberOf(node.type, label, parts, numbering);
+    const at = exported ? written.start : ownToken(node, text);
+    const { statement, log } = inside;
+    const visible = node.type === "Identifier" ? scopes.variableOf(node)?.scope : undefined;
+    const scope = visible && visible !== program ? ([visible.start, visible.end] as [number, number]) : undefined;
+    return { type: node.type, label, title, id, at, parts, function: inside.function, statement, scope, log };
   }
   const topLevel = (statement: Syntax) => convert(statement, { function: undefined, title: undefined, statement });
 

@@ -2,6 +2,7 @@ import { type Document, isCollection, isSeq, type Node, visit } from "yaml";
 import { z } from "zod";
 import { shapes } from "../core/compare/shape.ts";
 import type { Approval, Reviewed, Share } from "../core/intents/approval.ts";
+import { waiverCodes } from "../core/intents/approval.ts";
 import { changeKinds } from "../core/model/change.ts";
 import { idOf } from "../core/model/hash.ts";
 import { canonical } from "../core/model/json.ts";
@@ -46,7 +47,7 @@ export const approvalSchema = mapping({
   asOf: instant("UTC"),
   changes: z.array(changes).default([]),
   waivers: z
-    .array(mapping({ code: z.enum(["untested", "parserWithoutPages", "gap", "rolledBack"]), subjects: strings }))
+    .array(mapping({ code: z.enum(waiverCodes), subjects: strings, pins: z.record(z.string(), z.string()).optional() }))
     .default([]),
   code: z.string().transform((stamps) => stamps.split(/\s+/).filter(Boolean)),
   reviewed: mapping({ ...sampled, pages: mapping(sampled).optional() }),
@@ -106,7 +107,7 @@ function approvalNode(document: Document, approval: Approval): Node {
   const node = document.createNode(written, { aliasDuplicateObjects: false });
   visit(node, {
     Pair: (_, { key, value }) => {
-      if (isCollection(value)) value.flow = ["sources", "fields", "only", "subjects"].includes(String(key));
+      if (isCollection(value)) value.flow = ["sources", "fields", "only", "subjects", "pins"].includes(String(key));
     },
     // Quotes let escapes show what would be invisible.
     Scalar: (_, scalar) => {

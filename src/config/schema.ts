@@ -4,6 +4,13 @@ import { releaseSchema } from "./release.ts";
 import { captureSchema, driftKeys, sourcesSchema } from "./sources.ts";
 import { choice, listOf, name, parsed, schedule, size, text, timeLimit, timezone, uniqueBy } from "./values.ts";
 
+export const notSwept = listOf(
+  z.preprocess(
+    (entry) => (typeof entry === "string" ? { file: entry } : entry),
+    mapping({ file: text, function: text.optional() }),
+  ),
+).default([]);
+
 const parser = mapping({
   repo: text.default("."),
   adapter: text.optional(),
@@ -12,6 +19,8 @@ const parser = mapping({
   install: z.string().trim().optional(),
   build: text.optional(),
   include: listOf(text).optional(),
+  notSwept,
+  isolated: z.boolean().default(false),
   timeout: timeLimit.prefault("10s"),
   memory: size.refine((bytes) => bytes >= 32 * 1024 * 1024, "must be at least 32mb.").prefault("512mb"),
 })

@@ -1,9 +1,10 @@
 import type { CompareRules } from "../core/model/change.ts";
+import type { NotSwept } from "../core/proof/not-swept.ts";
 import { check } from "./check.ts";
 import type { Config } from "./config.ts";
 import type { ConfigPlace } from "./read-values.ts";
 import { readValues } from "./read-values.ts";
-import { configSchema } from "./schema.ts";
+import { configSchema, notSwept } from "./schema.ts";
 import { toSource } from "./sources.ts";
 import { listOf, text } from "./values.ts";
 import type { YamlFile } from "./yaml-file.ts";
@@ -21,12 +22,13 @@ export async function readSetUp(yaml: YamlFile, place: ConfigPlace): Promise<Set
   return { ...defaults, sources: defaults.sources.map((source) => toSource(source, defaults)), variables };
 }
 
-/** Of a baseline's config, which nobody can mend, what can still be read: its `compare` rules, and its adapter. */
-export function readLeniently(yaml: YamlFile): { compare?: CompareRules; adapter?: string } {
+/** Of a baseline's config, which nobody can mend, what can still be read: its `compare` rules, `notSwept` and its adapter. */
+export function readLeniently(yaml: YamlFile): { compare?: CompareRules; adapter?: string; notSwept?: NotSwept[] } {
   const { compare, parser } = yamlValue(yaml) as Record<string, unknown>;
-  const { adapter } = Object(parser);
+  const { adapter, notSwept: listed } = Object(parser);
   return {
     compare: check(configSchema("UTC", {}).shape.compare, compare ?? undefined).value,
+    notSwept: check(notSwept, listed ?? undefined).value,
     adapter: typeof adapter === "string" ? adapter : undefined,
   };
 }

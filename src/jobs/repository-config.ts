@@ -102,6 +102,8 @@ export class RepositoryConfig {
       url: this.#url,
       configFolder: "",
       key: [],
+      notSwept: [],
+      isolated: false,
       hiddenVariables: [],
       ...limits,
     };

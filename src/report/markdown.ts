@@ -46,7 +46,7 @@ export function renderMarkdown(report: Report, { hasNextStep = true } = {}): str
       firstOf(notRun, (line) => `- ${escapeMarkdown(`${say.linePlace(line)}  ${clip(line.text.trim(), 120)}`)}`),
     ),
     ...section(
-      "Changed, but cannot affect a record",
+      "Changed, but not swept",
       firstOf(report.outside, (file) => `- ${escapeMarkdown(say.outsideRow(file))}`),
     ),
     ...section("Proof", say.hasCompared(report) ? [proofTable(report)] : []),

@@ -49,7 +49,7 @@ export function renderTerminal(
     ),
     section("Changed lines that never ran", some(notRunRows(report))),
     section(
-      "Changed, but cannot affect a record",
+      "Changed, but not swept",
       some(
         report.outside.map((file) => visible(say.outsideRow(file))),
         5,

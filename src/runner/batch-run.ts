@@ -1,11 +1,12 @@
+import { entryOf, groupBy } from "../core/model/collections.ts";
 import { BuildError } from "../core/model/errors.ts";
 import { isCacheable } from "../core/model/outcome.ts";
 import type { Page, Stage } from "../core/model/page.ts";
-import type { PageResult } from "../core/model/run.ts";
+import type { PageResult, ReadBlob, RunResult } from "../core/model/run.ts";
 import type { Trace } from "../core/model/trace.ts";
-import { emptyTrace, mergeTraces } from "../core/model/trace.ts";
-import type { EncodedMessage } from "./messages.ts";
-import type { ParserProcess } from "./parser-process.ts";
+import { mergeTraces } from "../core/model/trace.ts";
+import { encodePage } from "./messages.ts";
+import type { Job, ParserProcess } from "./parser-process.ts";
 import type { ProcessPool } from "./pool.ts";
 import { countersName } from "./protocol.ts";
 import type { AnswerLive } from "./responses.ts";
@@ -15,32 +16,34 @@ import { poolKey, type RunSetup } from "./setup.ts";
 export interface BatchContext {
   pool: ProcessPool;
   scheduler: SchedulerClient;
+  readBlob: ReadBlob;
   signal: AbortSignal;
-  /** Added to the pool's keys. A run with a scope of its own shares no process. */
+  /** Pages of one scope and one source may share modules. */
   scope: string;
-  /** For a process that is started without a page. */
-  stage: Stage | undefined;
+  together: boolean;
   answer: AnswerLive | undefined;
+  onPage: (() => void) | undefined;
 }
 
-/** What to do with a process, and for which page. Without a page, the build is only loaded. */
-interface Work<T> {
-  page: Page | undefined;
-  use: (parser: ParserProcess) => Promise<T>;
+/** Some pages that one process parses in order, each with its place in the batch. */
+type Turn = [place: number, page: Page][];
+
+/** The process that a turn holds between its pages. */
+interface Hold {
+  parser?: ParserProcess;
+  /** It has no counters, though they were asked for. */
+  isPlain?: boolean;
 }
 
-const wrongInstant = Symbol("the process cannot move to the page's instant");
-
-/**
- * One call of `Runner.run`: finds a process for each page, and gathers the trace. There are four reasons to try again,
- * and each has its step: `#rerunAlone`, `#rerunForMessage`, `#rerunWithoutCounters` and `#runAtItsInstant`.
- */
+/** One call of `Runner.run`: finds a process for each source's pages, and gathers the traces. */
 export class BatchRun {
-  #setup: RunSetup;
-  #context: BatchContext;
-  #traces = new Set<Trace>();
-  #busy = new Set<ParserProcess>();
-  #plain: RunSetup;
+  readonly #setup: RunSetup;
+  readonly #plain: RunSetup;
+  readonly #context: BatchContext;
+  readonly #busy = new Set<ParserProcess>();
+  readonly #results: PageResult[] = [];
+  /** For each page that got to a process. A build that was only loaded has its trace at no place. */
+  readonly #traces = new Map<number | undefined, Trace>();
 
   constructor(setup: RunSetup, context: BatchContext) {
     this.#setup = setup;
@@ -52,84 +55,145 @@ export class BatchRun {
   }
 
   get keys(): string[] {
-    return [...new Set([this.#setup, this.#plain])].map((setup) => poolKey(setup, this.#context.scope));
+    return [...new Set([this.#setup, this.#plain])].map(poolKey);
   }
 
-  get trace(): Trace {
-    return [...this.#traces].reduce(mergeTraces, emptyTrace());
+  /** Sources that used the very same files share one trace. */
+  get result(): RunResult {
+    const names = new Map<Trace, string>();
+    const namesIn = ({ used, inputs }: Trace) => [...Object.keys(used), ...Object.keys(inputs)].sort().join();
+    const alike = groupBy(this.#traces, ([, trace]) => entryOf(names, trace, () => namesIn(trace)));
+    const runs = [...alike.values()].map((all) => ({
+      trace: mergeTraces([...new Set(all.map(([, trace]) => trace))]),
+      pages: all.flatMap(([place]) => place ?? []),
+    }));
+    return { results: this.#results, runs };
   }
 
-  async load(): Promise<void> {
-    await this.#context.scheduler.shared(() => this.#run(this.#setup, { page: undefined, use: async () => {} }));
+  async load(stage: Stage): Promise<void> {
+    const load = async (hold: Hold) => this.#traces.set(undefined, (await this.#processFor(hold, stage)).trace);
+    await this.#context.scheduler.shared(() => this.#holding(load));
   }
 
-  async parse(page: Page, message: EncodedMessage): Promise<PageResult> {
-    const { scheduler, answer } = this.#context;
-    const work: Work<PageResult> = { page, use: (parser) => parser.parse(page, message, answer) };
-    let result = await scheduler.shared(() => this.#run(this.#setup, work));
-    if (!isCacheable(result.outcome)) result = await this.#rerunAlone(work);
-    if (this.#setup.instrument && mayQuoteCounters(result)) result = await this.#rerunForMessage(work, result);
-    return result;
-  }
-
-  /** A timeout or a crash may be the fault of a busy machine, or of an earlier page in the same process. */
-  #rerunAlone(work: Work<PageResult>): Promise<PageResult> {
-    return this.#context.scheduler.alone(() => this.#run(this.#setup, work, { newProcess: true }));
-  }
-
-  /** Takes the failure's text from the build without counters, and keeps the coverage of the first run. */
-  async #rerunForMessage(work: Work<PageResult>, first: PageResult): Promise<PageResult> {
-    const { outcome } = await this.#context.scheduler.shared(() => this.#run(this.#plain, work));
-    return { ...first, outcome };
-  }
-
-  async #run<T>(setup: RunSetup, work: Work<T>, { newProcess = false } = {}): Promise<T> {
-    try {
-      return await this.#runAtItsInstant(setup, work, newProcess);
-    } catch (error) {
-      if (error instanceof BuildError && setup.instrument) return this.#rerunWithoutCounters(work);
-      throw error;
+  async parseInTurn(turn: Turn): Promise<void> {
+    const { scheduler, onPage } = this.#context;
+    const left = [...turn];
+    while (left.length > 0) {
+      const lost = await scheduler.shared(() => this.#holding((hold) => this.#parseUntilLost(hold, left)), left.length);
+      if (!lost) return;
+      // A timeout or a crash may be the fault of a busy machine, or of an earlier page in the same process.
+      const [place, job] = lost;
+      await scheduler.alone(() => this.#holding((hold) => this.#parse(hold, place, job, { newProcess: true })));
+      onPage?.();
+      // Made-up pages are much alike, and each would take as long to time out. So one that does stands for the rest.
+      const result = this.#results[place] as PageResult;
+      if (job.page.madeUp && !isCacheable(result.outcome))
+        for (const [other] of left.splice(0)) this.#results[other] = result;
     }
+  }
+
+  /** Takes pages off the list, up to one that ends its process. The next one is read while one is parsed. */
+  async #parseUntilLost(hold: Hold, left: Turn): Promise<[number, Job] | undefined> {
+    let next = this.#jobFor(left[0]);
+    for (let job = await next; job; job = await next) {
+      const [place] = left.shift() as Turn[number];
+      next = this.#jobFor(left[0]);
+      next.catch(() => {});
+      if (!isCacheable((await this.#parse(hold, place, job)).outcome)) return [place, job];
+      this.#context.onPage?.();
+    }
+    return undefined;
+  }
+
+  async #jobFor(entry: Turn[number] | undefined): Promise<Job | undefined> {
+    if (!entry) return undefined;
+    const [, page] = entry;
+    const { scope, together, answer, readBlob } = this.#context;
+    const owner = together ? scope : `${scope} ${page.source}`;
+    return { page, message: await encodePage(this.#setup, page, readBlob), owner, together, live: answer };
+  }
+
+  async #parse(hold: Hold, place: number, job: Job, { newProcess = false } = {}): Promise<PageResult> {
+    try {
+      const parser = await this.#processFor(hold, job.page, job, newProcess);
+      const result = await parser.parse(job);
+      if (this.#setup.instrument && mayQuoteCounters(result)) result.outcome = await this.#plainOutcome(job);
+      this.#traces.set(place, parser.trace);
+      this.#results[place] = result;
+    } catch (error) {
+      if (!(error instanceof BuildError && job.page.madeUp)) throw error;
+      // It loads for the real page, so this is that page's outcome, and no broken build.
+      const outcome = { kind: "failure", cause: "crashed", message: error.message } as const;
+      this.#results[place] = { outcome, hits: null, staged: null };
+    }
+    return this.#results[place];
+  }
+
+  /** A failure's text as the build gives it without counters. */
+  #plainOutcome(job: Job): Promise<PageResult["outcome"]> {
+    return this.#holding(async (hold) => {
+      const parser = await this.#processIn(this.#plain, hold, job.page, job);
+      return (await parser.parse(job)).outcome;
+    });
   }
 
   /** Only the plain build can say truly what is wrong and where. If it loads, our counters were in the way. */
-  async #rerunWithoutCounters<T>(work: Work<T>): Promise<T> {
-    const result = await this.#run(this.#plain, work);
-    this.#traces.add({ ...emptyTrace(), notMeasured: "the build does not load with counters in its code" });
-    return result;
-  }
-
-  /**
-   * An idle process may turn out to have cached the time, so that it cannot parse a page from another instant. The pool
-   * then knows not to offer it for this page, and another is tried. A new process always serves.
-   */
-  async #runAtItsInstant<T>(setup: RunSetup, work: Work<T>, newProcess: boolean): Promise<T> {
-    while (true) {
-      const result = await this.#runOnce(setup, work, newProcess);
-      if (result !== wrongInstant) return result;
-    }
-  }
-
-  async #runOnce<T>(setup: RunSetup, { page, use }: Work<T>, newProcess: boolean): Promise<T | typeof wrongInstant> {
-    const { pool, signal, answer, scope, stage } = this.#context;
-    signal.throwIfAborted();
-    const key = poolKey(setup, scope);
-    const idle = newProcess ? undefined : pool.take(key, page);
-    const parser = idle ?? pool.start(key, setup, page, stage);
-    this.#busy.add(parser);
+  async #processFor(hold: Hold, stage: Stage, job?: Job, newProcess = false): Promise<ParserProcess> {
     try {
-      if (!idle) await parser.load(answer);
-      else if (page && !(await parser.moveTo(page))) return wrongInstant;
-      this.#traces.add(parser.trace);
-      const result = await use(parser);
-      return !idle || !page || (await parser.hasServed(page)) ? result : wrongInstant;
+      if (!hold.isPlain) return await this.#processIn(this.#setup, hold, stage, job, newProcess);
     } catch (error) {
-      parser.retired = true;
+      if (!(error instanceof BuildError && this.#setup.instrument)) throw error;
+    }
+    hold.isPlain = true;
+    const parser = await this.#processIn(this.#plain, hold, stage, job, newProcess);
+    parser.trace.notMeasured ??= "the build does not load with counters in its code";
+    return parser;
+  }
+
+  /** The process that is held, or an idle one, if it can be made ready for the page. A new one always can. */
+  async #processIn(setup: RunSetup, hold: Hold, stage: Stage, job?: Job, newProcess = false): Promise<ParserProcess> {
+    const { pool, signal } = this.#context;
+    signal.throwIfAborted();
+    if (job && hold.parser?.fitFor(job) === 0) this.#release(hold);
+    const used = hold.parser ?? (newProcess ? undefined : pool.take(poolKey(setup), job));
+    if (used) {
+      this.#hold(hold, used);
+      if (!job || (await used.prepareFor(job))) return used;
+      this.#release(hold, { retire: true });
+      signal.throwIfAborted();
+    }
+    const started = this.#hold(hold, pool.start(poolKey(setup), setup, stage));
+    await started.load(job).catch((error) => {
+      this.#release(hold, { retire: true });
+      throw error;
+    });
+    return started;
+  }
+
+  async #holding<T>(work: (hold: Hold) => Promise<T>): Promise<T> {
+    const hold: Hold = {};
+    try {
+      return await work(hold);
+    } catch (error) {
+      this.#release(hold, { retire: true });
       throw error;
     } finally {
-      this.#busy.delete(parser);
-      pool.giveBack(parser);
+      this.#release(hold);
     }
+  }
+
+  #hold(hold: Hold, parser: ParserProcess): ParserProcess {
+    hold.parser = parser;
+    this.#busy.add(parser);
+    return parser;
+  }
+
+  #release(hold: Hold, { retire = false } = {}): void {
+    if (!hold.parser) return;
+    hold.parser.retired ||= retire;
+    this.#busy.delete(hold.parser);
+    this.#context.pool.giveBack(hold.parser);
+    hold.parser = undefined;
   }
 }
 

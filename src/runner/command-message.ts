@@ -25,20 +25,9 @@ const node: z.ZodType<DescribedNode> = z.object({
   at: position,
   parts: z.lazy(() => z.record(z.string(), z.array(node))).optional(),
   function: z.object({ name: z.string().nullable(), start: position, end: position }).optional(),
-  onlyReports: z.boolean().optional(),
+  log: z.enum(["safe", "mayThrow"]).optional(),
+  scope: z.tuple([position, position]).optional(),
   undefinedName: z.string().optional(),
-});
-
-const valueUse = z.object({ files: z.array(z.string()).optional(), path: z.array(z.string()) });
-const piece = z.object({
-  start: position.optional(),
-  end: position.optional(),
-  name: z.array(z.string()).nullable(),
-  hasEffect: z.boolean().optional(),
-  sameAs: valueUse.optional(),
-  uses: z.array(valueUse).optional(),
-  keys: z.array(z.string()).optional(),
-  fileNames: z.array(z.string()).optional(),
 });
 
 const facts = z.object({
@@ -48,7 +37,7 @@ const facts = z.object({
       reads: z.array(use),
       files: z.array(z.string()),
       variables: z.array(z.string()),
-      parsers: z.array(z.string()),
+      names: z.array(z.string()),
       globals: z.array(z.string()),
       incomplete: z.string(),
       points: z.record(z.string(), z.array(point)),
@@ -60,7 +49,6 @@ const facts = z.object({
   knowsTime: z.boolean().optional(),
   staged: z.object({ now: z.number(), timezone: z.string() }).optional(),
   blocked: z.array(z.string()).optional(),
-  clockFiles: z.record(z.string(), z.string()).optional(),
   hits: hits.optional(),
   request: json.optional(),
 });
@@ -70,7 +58,8 @@ const message = z.discriminatedUnion("type", [
     type: z.literal("ready"),
     pinned: z.array(z.string()).optional(),
     measures: z.array(z.string()).optional(),
-    stateless: z.boolean().optional(),
+    resets: z.boolean().optional(),
+    reportsReads: z.boolean().optional(),
   }),
   facts.extend({
     type: z.literal("records"),
@@ -86,7 +75,6 @@ const message = z.discriminatedUnion("type", [
     frames: z.array(z.tuple([z.string(), z.number()])).optional(),
   }),
   z.object({ type: z.literal("tree"), statements: z.array(node) }),
-  z.object({ type: z.literal("outline"), pieces: z.array(piece) }),
   z.object({
     type: z.literal("request"),
     id: z.number(),

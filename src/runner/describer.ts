@@ -39,11 +39,6 @@ export class CommandDescriber implements Describer {
     return reply?.type === "tree" ? reply.statements : undefined;
   }
 
-  async piecesOf(path: string, content: Uint8Array, isAdapter: boolean) {
-    const reply = await this.#ask({ type: "outline", path, isAdapter }, content);
-    return reply?.type === "outline" ? reply.pieces : undefined;
-  }
-
   async close(): Promise<void> {
     this.#process?.channel.abort(new Error("The command's process was closed."));
     await this.#process?.channel.exited();

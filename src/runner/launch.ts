@@ -45,6 +45,9 @@ function launchNode({ build, parser }: RunSetup, env: Environment): Launched {
   const semiSpaceMb = Math.min(64, Math.ceil(parser.memoryMb / 8));
   const flags = [
     "--single-threaded-gc",
+    // With these, ES modules can be loaded anew for each source.
+    "--experimental-vm-modules",
+    "--experimental-import-meta-resolve",
     `--max-old-space-size=${Math.ceil(parser.memoryMb)}`,
     `--max-semi-space-size=${semiSpaceMb}`,
   ];

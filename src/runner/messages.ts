@@ -26,6 +26,10 @@ export function encodeMessage(message: ToChild, body?: Uint8Array): EncodedMessa
   return { line: `${JSON.stringify(message)}\n`, body };
 }
 
+export function withInstant({ line, body }: EncodedMessage, now: number): EncodedMessage {
+  return encodeMessage({ ...JSON.parse(line), now }, body);
+}
+
 export async function encodePage({ parser }: RunSetup, page: Page, readBlob: ReadBlob): Promise<EncodedMessage> {
   const { source, url, headers, params, now, timezone, encoding, madeUp } = page;
   const body = editedBody(await readBlob(page.blob), page, madeUp?.edits);

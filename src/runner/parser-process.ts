@@ -1,27 +1,27 @@
+import { isDeepStrictEqual } from "node:util";
 import { entryOf } from "../core/model/collections.ts";
 import type { Environment } from "../core/model/environment.ts";
 import { BuildError } from "../core/model/errors.ts";
 import { idOf } from "../core/model/hash.ts";
-import type { Failure, Outcome, ParserRequest } from "../core/model/outcome.ts";
+import type { Failure, Outcome } from "../core/model/outcome.ts";
 import type { Page, Stage } from "../core/model/page.ts";
 import type { PageResult, ReadBlob } from "../core/model/run.ts";
-import { filesBehind, type Trace } from "../core/model/trace.ts";
+import type { Instant } from "../core/model/time.ts";
+import type { Trace } from "../core/model/trace.ts";
 import { Channel, type OnPrint } from "./channel.ts";
-import { ClockReadTracker } from "./clock-reads.ts";
 import { failureOf, lackOfPython, withoutBuildPaths } from "./faults.ts";
 import { launch } from "./launch.ts";
-import { type EncodedMessage, encodeMessage, startMessage } from "./messages.ts";
-import { type ClockReads, type KeptReading, libraryLoading, type Reply } from "./protocol.ts";
+import { type EncodedMessage, encodeMessage, startMessage, withInstant } from "./messages.ts";
+import type { Reply } from "./protocol.ts";
 import { type AnswerLive, Responder } from "./responses.ts";
 import type { RunSetup } from "./setup.ts";
 import { Tracer } from "./tracer.ts";
 
-const pins = ["clock", "network", "randomness", "zone"];
+/** Another year, month, weekday, hour and minute. */
+const anotherInstantMs = ((402 * 24 + 7) * 60 + 13) * 60_000;
 const missingModuleHelp =
   "A build is a copy, with only the packages that its lockfile or `parser.install` brings. " +
   "A path alias must stand in its tsconfig.json or jsconfig.json.";
-/** About what it costs to start a process. */
-const mostAddedWaitMs = 400;
 
 export interface ProcessOptions {
   environment: Environment;
@@ -30,134 +30,161 @@ export interface ProcessOptions {
   onPrint?: OnPrint;
 }
 
-/** One process with one build loaded, in one zone. Without a page, it only shows that the build loads. */
+/** A page that is ready to be sent. */
+export interface Job {
+  page: Page;
+  message: EncodedMessage;
+  /** Pages with one owner may share modules. It names their source, and what they are parsed for. */
+  owner: string;
+  /** The modules stay, whatever they have seen. */
+  together: boolean;
+  live: AnswerLive | undefined;
+}
+
+/** What the loaded modules have seen since the adapter was set up. */
+interface Modules {
+  /** Undefined until they get a page. */
+  owner?: string;
+  /** The instant that they have read from the clock, and may have kept. */
+  instant?: Instant;
+  /** The requests that they made as they loaded, and the page whose responses answered those. */
+  loading: Responder;
+  loadedFor: Page | undefined;
+  /** An earlier page made a request, whose answer they may have kept. */
+  hasAsked: boolean;
+  last?: { job: Job; readBlob: ReadBlob; outcome: Outcome };
+}
+
+/** One process for one build, in one zone. It loads the build anew for each source. */
 export class ParserProcess {
   readonly channel: Channel;
   /** Set when it may finish its page but must not get another. */
   retired = false;
-  #setup: RunSetup;
-  #readBlob: ReadBlob;
-  #firstPage: Page | undefined;
-  #stage: Stage;
-  #tracer: Tracer;
-  #clock: ClockReadTracker;
-  /** The parser's own code uses a reading from its import, and may do so on any page. */
-  #hasKeptReading = false;
-  #leastIdleMs = Number.POSITIVE_INFINITY;
-  /** The files that the last page ran, or that the adapter opened for it. */
-  #lastUsed: string[] = [];
-  /** What it was told while it loaded may shape every outcome. */
-  #loadRequests: Responder | undefined;
+  readonly #setup: RunSetup;
+  readonly #readBlob: ReadBlob;
+  readonly #stage: Stage;
+  readonly #tracer: Tracer;
+  /** For each source, whether its own code can be loaded anew on packages that stay. */
+  readonly #keepsPackages = new Map<string, boolean>();
+  #resets = false;
+  #modules!: Modules;
 
-  constructor(setup: RunSetup, { environment, readBlob, onPrint }: ProcessOptions, page?: Page, stage?: Stage) {
+  constructor(setup: RunSetup, { environment, readBlob, onPrint }: ProcessOptions, stage: Stage) {
     this.#setup = setup;
     this.#readBlob = readBlob;
-    this.#firstPage = page;
-    this.#stage = page ?? stage ?? { now: Date.now(), timezone: "UTC" };
+    this.#stage = stage;
     this.#tracer = new Tracer(setup, environment);
-    this.#clock = new ClockReadTracker(this.#stage.now);
-    this.channel = new Channel(launch(setup, this.#stage.timezone, environment), setup.parser, onPrint);
+    this.channel = new Channel(launch(setup, stage.timezone, environment), setup.parser, onPrint);
   }
 
+  /** That of the source at hand. */
   get trace(): Trace {
     return this.#tracer.trace;
   }
 
-  async load(live?: AnswerLive): Promise<void> {
-    const responder = new Responder(this.#firstPage, this.#readBlob, live);
-    const limitMs = Math.max(5000, 3 * this.#setup.parser.timeoutMs);
-    const reply = await this.#ask(encodeMessage(startMessage(this.#setup, this.#stage)), limitMs, responder);
+  get isOutdated(): boolean {
+    return this.#tracer.isOutdated;
+  }
+
+  /** Without a job, it only shows that the build loads. */
+  async load(job?: Job): Promise<void> {
+    const start = encodeMessage(startMessage(this.#setup, this.#stage));
+    const reply = await this.#setUp(start, this.#stage.now, job, this.#readBlob);
     if ("kind" in reply || reply.type !== "ready") throw this.#loadError(reply);
-    this.#loadRequests = responder;
-    this.#tracer.endSetUp(reply.measures);
-    if (reply.stateless) this.trace.hasStatelessAdapter = true;
-    this.trace.notPinned = pins.filter((pin) => !reply.pinned?.includes(pin));
-    const { now } = this.#stage;
-    if (Object.keys(this.#bindingReads(reply)).length > 0) this.#keep({ from: now, until: now + 1, byLibrary: true });
+    this.#resets = reply.resets === true;
+    this.#tracer.endSetUp(reply);
   }
 
-  #keep(reading: KeptReading): void {
-    this.#clock.limitTo(reading);
-    this.trace.readsClockAtImport ||= reading.until - reading.from === 1;
-    this.#hasKeptReading ||= !reading.byLibrary;
+  /** 0 if it cannot take the page, and higher the less it must load for it. A process never changes its zone. */
+  fitFor(job: Job): number {
+    if (job.page.timezone !== this.#stage.timezone || !this.channel.isOpen) return 0;
+    const { owner } = this.#modules;
+    if (this.#canGoOn(job)) return owner === job.owner ? 4 : 2;
+    if (!this.#resets) return 0;
+    return owner === job.owner ? 3 : 1;
   }
 
-  /** A zone can be read in too many ways to watch, so a process never changes its zone. */
-  mightServe(page: Page): boolean {
-    if (page.timezone !== this.#stage.timezone || !this.#clock.mightServe(page)) return false;
-    return !this.#loadRequests?.asked || responsesOf(page) === responsesOf(this.#firstPage);
+  /** Gives the page modules that have seen no other source, instant or answer. False when only a new process can. */
+  async prepareFor(job: Job): Promise<boolean> {
+    if (this.#canGoOn(job)) return true;
+    if (!this.#resets) return false;
+    const keepPackages = this.#modules.owner === job.owner && (await this.#mayKeepPackages());
+    return (keepPackages && (await this.#reset(job, this.#readBlob, true))) || this.#reset(job, this.#readBlob, false);
   }
 
-  isAt(page: Page): boolean {
-    return this.#clock.isAt(page.now);
-  }
-
-  /** False when only a new process can give this page its own clock. */
-  async moveTo(page: Page): Promise<boolean> {
-    return this.#noteRefusal(page, await this.#clock.moveTo(page));
-  }
-
-  /** False when the page that it just parsed used a file that has kept the time of another. */
-  async hasServed(page: Page): Promise<boolean> {
-    if (!this.channel.isOpen) return true;
-    return this.#noteRefusal(page, await this.#clock.hasServed(page, () => filesBehind(this.trace, this.#lastUsed)));
-  }
-
-  #noteRefusal({ madeUp }: Page, canServe: boolean): boolean {
-    if (!canServe && madeUp) this.trace.readsClockAtImport = true;
-    return canServe;
-  }
-
-  async parse(page: Page, message: EncodedMessage, live?: AnswerLive): Promise<PageResult> {
+  async parse(job: Job, readBlob = this.#readBlob): Promise<PageResult> {
+    const { page, message, live } = job;
+    const modules = this.#modules;
     // A worker drops a batch's blobs with the batch, and the page may have to be parsed again later.
     const bodies = new Map<string, Promise<Uint8Array>>();
-    const readOnce: ReadBlob = (hash) => entryOf(bodies, hash, () => this.#readBlob(hash));
+    const readOnce: ReadBlob = (hash) => entryOf(bodies, hash, () => readBlob(hash));
     const responder = new Responder(page, readOnce, live);
+    modules.owner = job.owner;
     const reply = await this.#ask(message, this.#setup.parser.timeoutMs, responder);
-    if (!("kind" in reply) && this.#waitsLonger(reply)) this.retired = true;
-    // A parser that remembers an answer would not ask again, and the next page would be stored without it.
-    if (live && (responder.asked || this.#loadRequests?.asked)) this.retired = true;
-    for (const request of this.#loadRequests?.unanswered ?? []) responder.noteUnanswered(request);
+    // For a command that cannot reset, a new process for each page is worth it only while answers are recorded.
+    modules.hasAsked ||= (responder.asked && this.#resets) || (!!live && (responder.asked || modules.loading.asked));
+    responder.include(modules.loading);
     if ("kind" in reply) {
       const failure = reply.cause === "timedOut" ? { ...reply, message: `${reply.message} (parser.timeout)` } : reply;
-      return { outcome: withRequests(failure, responder.unanswered), hits: null, staged: null };
+      return { outcome: withRequests(failure, responder), hits: null, staged: null };
     }
-    const parseAgain = () => this.#clockReadsOn(message, new Responder(page, readOnce));
-    this.#clock.note(page, this.#bindingReads(reply), reply.clockFiles ?? {}, parseAgain);
-    const outcome = withRequests(outcomeOf(reply, this.#setup), responder.unanswered);
+    const outcome = withRequests(outcomeOf(reply, this.#setup), responder);
     if (reply.request !== undefined) outcome.request = reply.request;
-    const opened = Object.fromEntries(this.#tracer.takeOpened().map((file) => [file, []]));
-    this.#lastUsed = Object.keys({ ...opened, ...reply.hits });
+    if (hasReadClock(reply)) modules.instant = page.now;
+    modules.last = { job, readBlob: readOnce, outcome };
     // A command that does not count its reads of the clock may well make some.
-    const hasRead = !reply.clockReads || Object.keys(ownReads(reply.clockReads)).length > 0;
-    const readsClock = hasRead || reply.knowsTime || this.#hasKeptReading;
+    const readsClock = !reply.clockReads || reply.knowsTime || modules.instant !== undefined;
     const staged = reply.staged ? { ...reply.staged, ...(readsClock && { readsClock }) } : null;
-    return { outcome, hits: reply.hits ? { ...opened, ...reply.hits } : null, staged };
+    return { outcome, hits: reply.hits ?? null, staged };
   }
 
-  /** A new process for each made-up moment would cost far more than a library's own reading can show. */
-  #bindingReads({ clockReads = {} }: Reply): ClockReads {
-    return this.#firstPage?.madeUp ? ownReads(clockReads) : clockReads;
+  #canGoOn({ page, owner, together }: Job): boolean {
+    const modules = this.#modules;
+    if (together && modules.owner === owner) return true;
+    if ((modules.owner ?? owner) !== owner || (modules.instant ?? page.now) !== page.now || modules.hasAsked)
+      return false;
+    return !modules.loading.asked || responsesOf(page) === responsesOf(modules.loadedFor);
   }
 
-  /** A rate limiter of the parser's own sees no time pass, and makes each page wait longer. A new process starts it anew. */
-  #waitsLonger({ idleMs = 0, clockReads = {} }: Reply): boolean {
-    this.#leastIdleMs = Math.min(this.#leastIdleMs, idleMs);
-    return Object.keys(clockReads).length > 0 && idleMs > this.#leastIdleMs + mostAddedWaitMs;
+  /**
+   * Packages that stay loaded stay fast. But code may leave a reading in one, or register with it a second time. So this
+   * is tried once for each source: after a parse at quite another instant, the last page must still give the same.
+   */
+  async #mayKeepPackages(): Promise<boolean> {
+    const { last, hasAsked } = this.#modules;
+    if (!last || last.job.live || this.#setup.parser.command) return false;
+    const { job, readBlob, outcome } = last;
+    const key = `${job.page.source} ${hasAsked}`;
+    const parseAnew = async (job: Job, keepPackages: boolean) =>
+      (await this.#reset(job, readBlob, keepPackages)) ? (await this.parse(job, readBlob)).outcome : undefined;
+    if (!this.#keepsPackages.has(key)) {
+      const now = job.page.now - anotherInstantMs;
+      const earlier = { ...job, page: { ...job.page, now }, message: withInstant(job.message, now) };
+      const again = (await parseAnew(earlier, false)) && (await parseAnew(job, true));
+      this.#keepsPackages.set(key, isDeepStrictEqual(again, outcome));
+    }
+    return this.#keepsPackages.get(key) === true;
   }
 
-  async #clockReadsOn(message: EncodedMessage, responder: Responder): Promise<ClockReads | undefined> {
-    const reply = await this.#ask(message, this.#setup.parser.timeoutMs, responder);
-    this.#tracer.takeOpened();
-    return "kind" in reply ? undefined : reply.clockReads;
+  async #reset(job: Job, readBlob: ReadBlob, keepPackages: boolean): Promise<boolean> {
+    const { now } = job.page;
+    if (!keepPackages) this.#tracer.startAnew();
+    const reply = await this.#setUp(encodeMessage({ type: "reset", now, keepPackages }), now, job, readBlob);
+    return !("kind" in reply) && reply.type === "ready";
+  }
+
+  async #setUp(message: EncodedMessage, now: Instant, job: Job | undefined, readBlob: ReadBlob) {
+    const loading = new Responder(job?.page, readBlob, job?.live);
+    const reply = await this.#ask(message, Math.max(5000, 3 * this.#setup.parser.timeoutMs), loading);
+    const instant = !("kind" in reply) && hasReadClock(reply) ? now : undefined;
+    this.#modules = { owner: job?.owner, instant, loading, loadedFor: job?.page, hasAsked: false };
+    return reply;
   }
 
   async #ask(message: EncodedMessage, limitMs: number, responder: Responder): Promise<Reply | Failure> {
     const reply = await this.channel.ask(message, limitMs, (request) => responder.answer(request));
     if ("kind" in reply) return reply;
     this.#tracer.note(reply.observed);
-    for (const reading of reply.keptReadings ?? [])
-      if (!reading.byLibrary || !this.#firstPage?.madeUp) this.#keep(reading);
     for (const url of reply.blocked ?? []) responder.noteUnanswered({ method: "CONNECT", url });
     return reply;
   }
@@ -179,8 +206,8 @@ export class ParserProcess {
   }
 }
 
-function ownReads(reads: ClockReads): ClockReads {
-  return Object.fromEntries(Object.entries(reads).filter(([stack]) => !stack.startsWith(libraryLoading)));
+function hasReadClock({ clockReads = {} }: Reply): boolean {
+  return Object.values(clockReads).some((count) => count > 0);
 }
 
 function outcomeOf(reply: Reply, setup: RunSetup): Outcome {
@@ -202,8 +229,8 @@ function outcomeOf(reply: Reply, setup: RunSetup): Outcome {
   }
 }
 
-function withRequests(outcome: Outcome, unanswered: ParserRequest[]): Outcome {
-  return unanswered.length > 0 ? { ...outcome, unanswered } : outcome;
+function withRequests(outcome: Outcome, { unanswered, sent }: Responder): Outcome {
+  return { ...outcome, ...(unanswered.length > 0 && { unanswered }), ...(sent.length > 0 && { sent }) };
 }
 
 function responsesOf(page: Page | undefined): string {

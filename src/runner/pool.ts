@@ -1,6 +1,5 @@
-import type { Page, Stage } from "../core/model/page.ts";
-import { inputsUnchanged } from "./inputs.ts";
-import { ParserProcess, type ProcessOptions } from "./parser-process.ts";
+import type { Stage } from "../core/model/page.ts";
+import { type Job, ParserProcess, type ProcessOptions } from "./parser-process.ts";
 import type { RunSetup } from "./setup.ts";
 
 /** Once no process has had a page for this long, the idle ones end. */
@@ -20,8 +19,8 @@ export class ProcessPool {
     this.#maxIdle = maxIdle;
   }
 
-  start(key: string, setup: RunSetup, page: Page | undefined, stage?: Stage): ParserProcess {
-    const started = new ParserProcess(setup, this.#processOptions, page, stage);
+  start(key: string, setup: RunSetup, stage: Stage): ParserProcess {
+    const started = new ParserProcess(setup, this.#processOptions, stage);
     this.#keys.set(started, key);
     void started.channel.closed.then(() => {
       this.#keys.delete(started);
@@ -30,10 +29,11 @@ export class ProcessPool {
     return started;
   }
 
-  /** Prefers a process that is at the page's instant, then the one used last. */
-  take(key: string, page: Page | undefined): ParserProcess | undefined {
-    const fitting = [...this.#idle].filter((idle) => this.#keys.get(idle) === key && (!page || idle.mightServe(page)));
-    const taken = fitting.findLast((idle) => page && idle.isAt(page)) ?? fitting.at(-1);
+  /** Prefers the process that has least to load for the page, then the one used last. */
+  take(key: string, job: Job | undefined): ParserProcess | undefined {
+    const fitOf = (idle: ParserProcess) => (job ? idle.fitFor(job) : 1);
+    const fitting = [...this.#idle].filter((idle) => this.#keys.get(idle) === key && fitOf(idle) > 0);
+    const taken = fitting.sort((a, b) => fitOf(a) - fitOf(b)).at(-1);
     if (taken) this.#idle.delete(taken);
     return taken;
   }
@@ -50,14 +50,10 @@ export class ProcessPool {
     if (longestIdle && this.#idle.size > this.#maxIdle) this.#end(longestIdle);
   }
 
+  /** Idle processes end now, and busy ones after their pages. */
   retireOutdated(key: string): void {
-    this.retire(key, ({ trace }) => !inputsUnchanged(trace.inputs, this.#processOptions.environment));
-  }
-
-  /** Idle processes end now, and busy ones after their page. */
-  retire(key: string, isDue: (member: ParserProcess) => boolean = () => true): void {
     for (const [member, itsKey] of this.#keys) {
-      if (itsKey !== key || !isDue(member)) continue;
+      if (itsKey !== key || !member.isOutdated) continue;
       member.retired = true;
       if (this.#idle.has(member)) this.#end(member);
     }

@@ -1,5 +1,5 @@
 import type { Hits, Point } from "../core/model/coverage.ts";
-import type { DescribedNode, DescribedPiece } from "../core/model/description.ts";
+import type { DescribedNode } from "../core/model/description.ts";
 import type { Json, JsonObject } from "../core/model/json.ts";
 import type { HiddenTypes } from "../core/model/outcome.ts";
 import type { Instant } from "../core/model/time.ts";
@@ -12,7 +12,7 @@ export const limits = { depth: 200, records: 1_000_000, values: 5_000_000, megab
 /** The global through which instrumented code counts. Short, since each use must fit where a longer counter stood. */
 export const countersName = "_$g";
 
-/** A module that exists only in our hooks. It lies in the build, so what it imports is resolved from there. */
+/** No such file exists. It would lie in the build, so what it imports is resolved from there. */
 export const importerName = "[build.import].mjs";
 
 /** Among the variables that were read, this says that their names were listed. */
@@ -29,6 +29,14 @@ export interface Start {
   instrument?: boolean;
   /** Only for our own child. */
   node?: NodeSetup;
+}
+
+/** Asks a process to forget all that has run in it, and to set the adapter up again. It answers as to `start`. */
+export interface Reset {
+  type: "reset";
+  now: Instant;
+  /** Only for our own child: the same source goes on, so its packages may stay loaded. */
+  keepPackages?: boolean;
 }
 
 export interface NodeSetup {
@@ -60,13 +68,12 @@ type CommandPage = PageFacts & { text?: string; bytes: string };
 
 export type ResponseMessage = { status: number; headers: Record<string, string>; body: string } | { error: string };
 
-export type ToNode = Start | NodePage | ({ type: "response"; id: number } & ResponseMessage);
+export type ToNode = Start | Reset | NodePage | ({ type: "response"; id: number } & ResponseMessage);
 /** Asks a command about a file, in a process that gets no `start`. */
 export interface Describe {
-  type: "tree" | "outline";
+  type: "tree";
   path: string;
   bytes: string;
-  isAdapter?: boolean;
 }
 
 export type ToChild = ToNode | CommandPage | Describe;
@@ -77,33 +84,18 @@ export interface Observations {
   imports?: [from: string | null, to: string][];
   /** Files that were read or looked for. A folder that was listed ends in a slash. */
   files?: string[];
-  /** The same, each with the file whose code did so. That is null when it is not known. */
+  /** The same, each with the file whose code did so. */
   reads?: [by: string | null, path: string][];
+  /** Modules that were sought by name, which a new file of the build could answer to. */
+  names?: string[];
   variables?: string[];
-  /** Files that each hold the parser of some source, loaded or not. */
-  parsers?: string[];
   globals?: string[];
   /** What it started whose reads cannot be seen, such as "a subprocess". */
   incomplete?: string;
   /** By the path in `Build.files`. */
   points?: Record<string, Point[]>;
   atImport?: Hits;
-  evaluated?: string[];
   notMeasured?: string;
-}
-
-/** How often the clock was read, by a name for the call stack that read it. */
-export type ClockReads = Record<string, number>;
-
-/** Starts the name of a stack in which a package read the clock for itself, as it was imported. */
-export const libraryLoading = "library ";
-
-/** The process uses what it read from the clock as it loaded, which is right only for pages of this span. */
-export interface KeptReading {
-  from: Instant;
-  until: Instant;
-  /** A package read it for itself. */
-  byLibrary: boolean;
 }
 
 export interface ThrownError {
@@ -112,26 +104,30 @@ export interface ThrownError {
   frames?: [file: string, line: number][];
 }
 
+export interface Ready {
+  type: "ready";
+  pinned?: string[];
+  measures?: string[];
+  /** It takes `reset`. Otherwise each source gets a process of its own. */
+  resets?: boolean;
+  /** It reports all that it loads, reads or looks for. Otherwise its outcomes hold for this one build. */
+  reportsReads?: boolean;
+}
+
 export type TaskResult =
-  | { type: "ready"; pinned?: string[]; measures?: string[]; stateless?: boolean }
+  | Ready
   | { type: "records"; records: Json[]; lone?: boolean; unreadable?: string; types?: HiddenTypes[] }
   | { type: "unsupported" }
   | { type: "tree"; statements: DescribedNode[] }
-  | { type: "outline"; pieces: DescribedPiece[] }
   | ({ type: "error"; invalid?: boolean } & ThrownError);
 
 /** The one reply to any message but a response. */
 export type Reply = TaskResult & {
   observed?: Observations;
-  clockReads?: ClockReads;
-  /** Only our own child tells these from the readings at import that nothing uses. */
-  keptReadings?: KeptReading[];
+  /** How often the clock was read, by any name for the place. */
+  clockReads?: Record<string, number>;
   /** The parser has the time in a way that `clockReads` does not show, such as `page.now`. */
   knowsTime?: boolean;
-  /** For those of `clockReads` that only one file of the build could keep, that file. */
-  clockFiles?: Record<string, string>;
-  /** How long the page did nothing but wait. */
-  idleMs?: number;
   staged?: { now: Instant; timezone: string };
   hits?: Hits;
   request?: Json;

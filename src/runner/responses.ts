@@ -1,15 +1,11 @@
 import { editedBody, editedStatus } from "../core/model/edit.ts";
 import { sha256 } from "../core/model/hash.ts";
-import type { ParserRequest } from "../core/model/outcome.ts";
+import type { ParserRequest, SentRequest } from "../core/model/outcome.ts";
 import type { Page } from "../core/model/page.ts";
 import type { ReadBlob } from "../core/model/run.ts";
 import { maskUrls } from "../core/model/secrets.ts";
 import type { RequestMessage, ResponseMessage } from "./protocol.ts";
-
-export interface LiveRequest extends ParserRequest {
-  headers: Record<string, string>;
-  body: Uint8Array | null;
-}
+import { asCompared, type LiveRequest } from "./requests.ts";
 
 /** `body` is already decompressed. A redirect may be passed on as it is: the parser's own client follows it. */
 export interface LiveResponse {
@@ -31,6 +27,7 @@ export class Responder {
   #readBlob: ReadBlob;
   #live: AnswerLive | undefined;
   #unanswered = new Map<string, ParserRequest>();
+  #sent = new Map<string, SentRequest>();
   #replayed = new Set<object>();
 
   constructor(page: Page | undefined, readBlob: ReadBlob, live?: AnswerLive) {
@@ -41,7 +38,17 @@ export class Responder {
 
   /** Each request once, in an order that does not depend on timing. */
   get unanswered(): ParserRequest[] {
-    return [...this.#unanswered].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, request]) => request);
+    return inOrder(this.#unanswered);
+  }
+
+  get sent(): SentRequest[] {
+    return inOrder(this.#sent);
+  }
+
+  /** What the build asked for as it loaded may shape every outcome. */
+  include(other: Responder): void {
+    for (const request of other.unanswered) this.noteUnanswered(request);
+    for (const [key, request] of other.#sent) this.#sent.set(key, request);
   }
 
   noteUnanswered({ method, url }: ParserRequest): void {
@@ -51,6 +58,8 @@ export class Responder {
   async answer(message: RequestMessage): Promise<ResponseMessage> {
     this.asked = true;
     const request = requestOf(message);
+    const compared = asCompared(request);
+    this.#sent.set(JSON.stringify(compared), compared);
     const response = this.#page && (await this.#find(request, this.#page, message.record));
     if (response === "refused") return { error: `${request.url} is refused by the source's responses` };
     if (!response) {
@@ -89,6 +98,10 @@ export class Responder {
     if (next) this.#replayed.add(next);
     return next;
   }
+}
+
+function inOrder<T>(byKey: Map<string, T>): T[] {
+  return [...byKey].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, request]) => request);
 }
 
 export function base64Of(bytes: Uint8Array): string {

@@ -25,7 +25,8 @@ const fewTasks = 16;
 
 /** One caller's way to take turns. A task may ask to run with no other beside it. */
 export interface SchedulerClient {
-  shared<T>(task: () => Promise<T>): Promise<T>;
+  /** `size` is how many of the tasks that were announced this stands for. */
+  shared<T>(task: () => Promise<T>, size?: number): Promise<T>;
   alone<T>(task: () => Promise<T>): Promise<T>;
   leave(): void;
 }
@@ -52,8 +53,8 @@ export class Scheduler {
     group.tasksLeft += tasks;
     group.tasksToCome = tasksToCome;
     return {
-      shared: (task) => this.#run(group, 1, task),
-      alone: (task) => this.#run(group, this.#size, task),
+      shared: (task, size = 1) => this.#run(group, 1, task, size),
+      alone: (task) => this.#run(group, this.#size, task, 0),
       leave: () => {
         if (--group.members === 0) this.#groups.delete(name);
         this.#admit();
@@ -61,7 +62,7 @@ export class Scheduler {
     };
   }
 
-  async #run<T>(group: TaskGroup, places: number, task: () => Promise<T>): Promise<T> {
+  async #run<T>(group: TaskGroup, places: number, task: () => Promise<T>, size: number): Promise<T> {
     await new Promise<void>((start) => {
       this.#waiting.push({ group, places, start });
       this.#admit();
@@ -71,8 +72,8 @@ export class Scheduler {
       return await task();
     } finally {
       group.spentMs += performance.now() - start;
-      group.tasksDone++;
-      group.tasksLeft--;
+      group.tasksDone += size;
+      group.tasksLeft -= size;
       this.#free += places;
       group.running--;
       this.#admit();

@@ -39,8 +39,8 @@ export function adapterFiles({ adapter, command = "", configFolder }: ParserSett
 }
 
 /** Two setups with one key can share processes. */
-export function poolKey({ build, parser, instrument }: RunSetup, scope: string): string {
-  return JSON.stringify([build.ref.id, build.ref.codeId, build.root, parser, instrument, scope]);
+export function poolKey({ build, parser, instrument }: RunSetup): string {
+  return JSON.stringify([build.ref.id, build.ref.codeId, build.root, parser, instrument]);
 }
 
 /** The installed package that an `npm:` build stands for. */

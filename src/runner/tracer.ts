@@ -1,27 +1,40 @@
 import { existsSync } from "node:fs";
-import { basename, isAbsolute, join, resolve, sep } from "node:path";
-import { entryOf, union } from "../core/model/collections.ts";
-import { mergeHits } from "../core/model/coverage.ts";
+import { isAbsolute, join, resolve } from "node:path";
+import { entryOf, ownEntry, union } from "../core/model/collections.ts";
+import { addHits, type Point } from "../core/model/coverage.ts";
 import type { Environment } from "../core/model/environment.ts";
 import type { Trace } from "../core/model/trace.ts";
-import { emptyTrace, everyPage, usesOf } from "../core/model/trace.ts";
+import { allData, emptyTrace, mergeTraces, wholeBuild } from "../core/model/trace.ts";
 import { isInPackage, isInside, pathFrom, realPath } from "../system/paths.ts";
-import { stampOf } from "./inputs.ts";
+import { rivalsOf, stampIn } from "./build-stamps.ts";
+import { inputsUnchanged, stampOf } from "./inputs.ts";
 import { inheritedBy } from "./launch.ts";
-import type { Observations } from "./protocol.ts";
-import { importerName } from "./protocol.ts";
+import type { Observations, Ready } from "./protocol.ts";
 import { adapterFiles, packageFolder, type RunSetup } from "./setup.ts";
 
-/** Turns what one process observes into its trace. */
+const pins = ["clock", "network", "randomness", "zone"];
+
+/** What a path stands for in a trace. */
+interface Place {
+  /** From the build's root, if it lies in the build. */
+  name?: string;
+  /** The path outside the build that it is, or that it leads to. */
+  outside?: string;
+}
+
+/** Turns what one process observes into a trace for each source that it parses. */
 export class Tracer {
-  readonly trace: Trace = emptyTrace();
+  trace: Trace = emptyTrace();
   #setup: RunSetup;
   #environment: Environment;
   #code: Set<string>;
   #adapterFiles: string[];
-  #noted = new Set<string>();
-  #opened = new Set<string>();
-  #names = new Map<string, string | undefined>();
+  #ofSetUp: Trace = emptyTrace();
+  // A process reads a module once, so these hold for as long as it lives.
+  #stamps: Pick<Trace, "used" | "inputs"> = { used: {}, inputs: {} };
+  #points = new Map<string, Point[]>();
+  #places = new Map<string, Place>();
+  #foreign = new Map<string, boolean>();
   // File times are finer than this clock.
   #startedAt = Date.now() + 1;
 
@@ -37,107 +50,90 @@ export class Tracer {
     this.note({ files: adapterFiles(setup.parser), variables: ["PATH", "PYTHONPATH"] });
   }
 
+  /** Whether something that the process has read is no longer as it was. Only a folder's own packages can change in a build. */
+  get isOutdated(): boolean {
+    const { build } = this.#setup;
+    const used = build.ref.origin.kind === "dir" ? Object.entries(this.#stamps.used) : [];
+    const isEdited = used.some(([name, stamp]) => stampIn(build, name) !== stamp);
+    return isEdited || !inputsUnchanged(this.#stamps.inputs, this.#environment);
+  }
+
   note(observed: Observations = {}): void {
-    const { imports = [], files = [], reads = [], variables = [], points, atImport } = observed;
+    const { imports = [], names = [], files = [], reads = [], variables = [], points = {}, atImport = {} } = observed;
     const { trace } = this;
-    Object.assign(trace.loaded, points);
-    if (atImport) trace.atImport = mergeHits(trace.atImport, atImport);
-    if (observed.evaluated?.length) trace.evaluated = union(trace.evaluated ?? [], observed.evaluated);
+    for (const [file, own] of Object.entries(points)) trace.loaded[file] = entryOf(this.#points, file, () => own);
+    addHits(trace.atImport, atImport);
     trace.notMeasured ??= observed.notMeasured ?? null;
     trace.incomplete ??= observed.incomplete ?? null;
-    if (observed.globals?.length) trace.globals = [...(trace.globals ?? []), ...observed.globals];
+    if (observed.globals?.length) trace.globals = union(trace.globals ?? [], observed.globals);
     for (const [from, to] of imports) this.#noteImport(from, to);
+    for (const name of names) this.#noteUsed(rivalsOf(name));
     for (const file of [...files, ...reads.map(([, path]) => path)]) this.#noteFile(file);
-    // An import with no importer is Node handing a file that it has resolved on to its CommonJS loader.
-    for (const [by, path] of [...imports.filter(([from]) => from !== null), ...reads]) this.#noteUse(by, path);
     for (const name of variables) this.#noteVariable(name);
-    if (observed.parsers)
-      trace.parsers = union(
-        trace.parsers ?? [],
-        observed.parsers.flatMap((path) => this.#nameOf(path) ?? []),
-      );
-    // A command need not say who imports an installed package.
-    if (this.#setup.parser.command) for (const [from, to] of imports) if (from === null) this.#noteUse(null, to);
   }
 
-  /** What the adapter has opened by now serves every page. A command says in which kinds of file it counts what runs. */
-  endSetUp(measures: string[] = []): void {
-    if (measures.length > 0) this.trace.measures = measures;
-    else if (this.#setup.parser.command) this.trace.notMeasured ??= "the parser runs as a command";
-    for (const name of this.takeOpened()) this.#addUse(everyPage, name);
+  /** What has been seen by now serves every source. A command says in which kinds of file it counts what runs. */
+  endSetUp({ measures = [], pinned = [], reportsReads }: Ready): void {
+    const { trace } = this;
+    trace.notPinned = pins.filter((pin) => !pinned.includes(pin));
+    if (measures.length > 0) trace.measures = measures;
+    if (this.#setup.parser.command) {
+      if (measures.length === 0) trace.notMeasured ??= "the parser runs as a command";
+      // Even for a command that reports its reads, a library that is written in C may open a data file unseen.
+      this.#noteUsed(reportsReads ? allData : wholeBuild);
+    }
+    this.#ofSetUp = mergeTraces([trace]);
   }
 
-  /** The files that the adapter opened since the last call. */
-  takeOpened(): string[] {
-    const opened = [...this.#opened];
-    this.#opened.clear();
-    return opened;
-  }
-
-  #noteUse(by: string | null, path: string): void {
-    const name = this.#nameOf(path);
-    if (name === undefined) return;
-    const isAdapter = by !== null && (this.#adapterFiles.includes(by) || basename(by) === importerName);
-    if (isAdapter) this.#opened.add(name);
-    else this.#addUse((by && this.#nameOf(by)) ?? everyPage, name);
-  }
-
-  #addUse(user: string, name: string): void {
-    const known = usesOf(this.trace, user);
-    if (user !== name && !known.includes(name)) this.trace.uses[user] = [...known, name];
-  }
-
-  /** As `Trace.uses` names it. Undefined for another file outside the build, which `Trace.inputs` stands for. */
-  #nameOf(path: string): string | undefined {
-    return entryOf(this.#names, path, () => {
-      const { root, top } = this.#setup.build;
-      const inBuild = isInside(top, path) ? pathFrom(root, path) || "." : undefined;
-      const [ofPython] = /^.*(site|dist)-packages\/[^/]+/.exec(inBuild ?? path.replaceAll(sep, "/")) ?? [];
-      if (ofPython) return ofPython;
-      const [, way, name] =
-        /^(.*\/)?(node_modules\/(?:@[^/]+\/)?[^/]+)/.exec(inBuild ?? path.replaceAll(sep, "/")) ?? [];
-      if (name) return inBuild && way ? way + name : name;
-      return inBuild && path.endsWith("/") ? `${inBuild}/` : inBuild;
-    });
+  startAnew(): void {
+    this.trace = mergeTraces([this.#ofSetUp]);
   }
 
   #noteImport(from: string | null, to: string): void {
-    this.#noteFile(to);
-    if (to.endsWith(".node")) this.trace.incomplete ??= "a native addon";
-    this.trace.ranBuild ||= isInside(this.#setup.build.top, from ?? to) && !this.#adapterFiles.includes(to);
-    if (!this.trace.foreign.includes(to) && this.#isForeign(from, to)) this.trace.foreign.push(to);
-    if (!this.#setup.parser.command) return;
-    const name = pathFrom(this.#setup.build.root, to);
-    if (this.#code.has(name)) this.trace.loaded[name] ??= [];
+    const { trace } = this;
+    const { name } = this.#noteFile(to);
+    trace.ranBuild ||= isInside(this.#setup.build.top, from ?? to) && !this.#adapterFiles.includes(to);
+    const isForeign = entryOf(this.#foreign, `${from} ${to}`, () => this.#isForeign(from, to));
+    if (isForeign && !trace.foreign.includes(to)) trace.foreign.push(to);
+    if (name === undefined || isInPackage(name)) return;
+    this.#noteUsed(rivalsOf(name));
+    if (this.#setup.parser.command && this.#code.has(name)) trace.loaded[name] ??= this.#points.get(name) ?? [];
   }
 
-  #noteFile(reported: string): void {
-    const { root } = this.#setup.build;
+  #noteFile(reported: string): Place {
+    const { trace } = this;
+    const place = entryOf(this.#places, reported, () => this.#placeOf(reported));
+    const { name, outside } = place;
+    if (outside) this.#noteInput(outside);
+    if (name === undefined || Object.hasOwn(trace.used, name)) return place;
+    this.#noteUsed(name);
+    if (Object.hasOwn(this.#setup.build.files, name) && !this.#code.has(name)) trace.alsoUsed.push(name);
+    return place;
+  }
+
+  #placeOf(reported: string): Place {
+    const { root, top } = this.#setup.build;
     const path = isAbsolute(reported) ? reported : join(root, reported);
-    if (this.#noted.has(path)) return;
-    this.#noted.add(path);
-    const input = this.#sortFile(path);
-    if (input) this.trace.inputs[input] ??= stampOf(input, this.#environment, this.#startedAt);
+    if (!isInside(top, path)) return { outside: path };
+    const [name, real] = [pathFrom(root, path) || ".", realPath(path)];
+    const slash = path.endsWith("/") ? "/" : "";
+    // A build holds only where a link leads, and not what is there.
+    return { name: name + slash, outside: isInside(top, real) ? undefined : real + slash };
   }
 
-  /** Lists a file of the build's own as used. Returns the path to stamp, unless the build's files stand for it. */
-  #sortFile(path: string): string | undefined {
-    const { root, top, files, ref } = this.#setup.build;
-    if (!isInside(top, path)) return path;
-    const real = realPath(path);
-    const name = pathFrom(root, path);
-    if (Object.hasOwn(files, name)) {
-      if (!this.#code.has(name) && !this.trace.alsoUsed.includes(name)) this.trace.alsoUsed.push(name);
-      // A build holds only where a link leads, and not what is there.
-      return isInside(top, real) ? undefined : real;
-    }
-    // What we installed or compiled into a checkout follows from its files.
-    return ref.origin.kind !== "dir" && isInside(top, real) ? undefined : path;
+  #noteUsed(name: string): void {
+    this.#stamps.used[name] = ownEntry(this.#stamps.used, name) ?? stampIn(this.#setup.build, name);
+    this.trace.used[name] = this.#stamps.used[name];
+  }
+
+  #noteInput(input: string): void {
+    this.#stamps.inputs[input] ??= stampOf(input, this.#environment, this.#startedAt);
+    this.trace.inputs[input] = this.#stamps.inputs[input];
   }
 
   #noteVariable(name: string): void {
     const isVisible = name in inheritedBy(this.#setup, { [name]: "" });
-    if (isVisible) this.trace.inputs[`env:${name}`] = stampOf(`env:${name}`, this.#environment);
+    if (isVisible) this.#noteInput(`env:${name}`);
   }
 
   #isForeign(from: string | null, to: string): boolean {

@@ -1,13 +1,17 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import type { Hits } from "../core/model/coverage.ts";
+import { idOf } from "../core/model/hash.ts";
 import { isCacheable, type Outcome } from "../core/model/outcome.ts";
 import type { PageResult } from "../core/model/run.ts";
 import type { Trace } from "../core/model/trace.ts";
-import { emptyTrace } from "../core/model/trace.ts";
 import type { Store } from "./store.ts";
 
+/** How many versions of a page's outcome are looked through. Each may take the reading of a trace. */
+const mostVersions = 8;
+
 export interface StoredRun {
-  id: number;
+  key: string;
+  /** The build that first made it. */
+  codeId: string;
   trace: Trace;
 }
 
@@ -17,41 +21,33 @@ export interface OutcomeRow {
   staged: string;
 }
 
-/** The latest runs with this key. Several exist when the adapter, or another input, has changed between them. */
-export function recentRuns({ db }: Store, key: string): StoredRun[] {
-  return db
-    .all<{ id: number; trace: string }>("SELECT id, trace FROM runs WHERE key = ? ORDER BY used_at DESC LIMIT 4", key)
-    .map(({ id, trace }) => ({ id, trace: JSON.parse(trace) }));
-}
-
-export function createRun({ db }: Store, key: string, codeId: string): StoredRun {
-  const trace = emptyTrace();
-  const sql = "INSERT INTO runs (key, code_id, trace, used_at) VALUES (?, ?, ?, ?)";
-  return { id: db.run(sql, key, codeId, JSON.stringify(trace), Date.now()).id, trace };
+/** A run never changes, so one with an equal trace is the same run. */
+export function saveRun(store: Store, { key, codeId, trace }: StoredRun): number {
+  const sorted = (entries: object) => Object.entries(entries).sort(([a], [b]) => (a < b ? -1 : 1));
+  // The points follow from the files.
+  const { loaded, used, inputs, atImport, ...rest } = trace;
+  const digest = idOf(Object.keys(loaded).sort(), [used, inputs, atImport].map(sorted), rest);
+  const known = store.db.get<{ id: number }>("SELECT id FROM runs WHERE key = ? AND digest = ?", key, digest);
+  if (known) touchRun(store, known.id);
+  const sql = "INSERT INTO runs (key, digest, code_id, trace, used_at) VALUES (?, ?, ?, ?, ?)";
+  return (known ?? store.db.run(sql, key, digest, codeId, JSON.stringify(trace), Date.now())).id;
 }
 
 export function touchRun({ db }: Store, run: number): void {
   db.run("UPDATE runs SET used_at = ? WHERE id = ?", Date.now(), run);
 }
 
-export function readTrace({ db }: Store, run: number): Trace {
-  const row = db.get<{ trace: string }>("SELECT trace FROM runs WHERE id = ?", run);
-  return row ? JSON.parse(row.trace) : emptyTrace();
+export function readRun({ db }: Store, run: number): StoredRun | undefined {
+  const sql = "SELECT key, code_id AS codeId, trace FROM runs WHERE id = ?";
+  const row = db.get<{ key: string; codeId: string; trace: string }>(sql, run);
+  return row && { ...row, trace: JSON.parse(row.trace) };
 }
 
-export function saveTrace({ db }: Store, run: number, trace: Trace): void {
-  db.run("UPDATE runs SET trace = ? WHERE id = ?", JSON.stringify(trace), run);
-}
-
-export function cachedOutcome({ db }: Store, run: number, pageKey: string): number | undefined {
-  const sql = "SELECT id FROM outcomes WHERE run = ? AND page_key = ? AND cacheable = 1 ORDER BY id LIMIT 1";
-  return db.get<{ id: number }>(sql, run, pageKey)?.id;
-}
-
-/** The code that a page ran, if its outcome is cached and that was measured. */
-export function cachedHits({ db }: Store, run: number, pageKey: string): Hits | null {
-  const sql = "SELECT hits FROM outcomes WHERE run = ? AND page_key = ? AND cacheable = 1 ORDER BY id LIMIT 1";
-  return JSON.parse(db.get<{ hits: string }>(sql, run, pageKey)?.hits ?? "null");
+/** A page's outcomes under one key, each with its run. Those that are likeliest to hold for this build come first. */
+export function cachedOutcomes({ db }: Store, key: string, pageKey: string, codeId: string) {
+  const sql = `SELECT min(outcomes.id) AS id, run FROM outcomes CROSS JOIN runs ON runs.id = run
+    WHERE page_key = ? AND cacheable = 1 AND key = ? GROUP BY run ORDER BY code_id = ? DESC, used_at DESC LIMIT ?`;
+  return db.all<{ id: number; run: number }>(sql, pageKey, key, codeId, mostVersions);
 }
 
 export function saveOutcome(
@@ -86,11 +82,4 @@ export function toResult(row: OutcomeRow, outcome?: Outcome): PageResult {
     hits: JSON.parse(row.hits),
     staged: JSON.parse(row.staged),
   };
-}
-
-/** Gives another run a cached outcome that is known to hold there too. */
-export function copyOutcome({ db }: Store, id: number, run: number, hits: Hits): number {
-  const sql = `INSERT INTO outcomes (run, page_key, blob, cacheable, staged, hits, outcome)
-    SELECT ?, page_key, blob, cacheable, staged, ?, outcome FROM outcomes WHERE id = ?`;
-  return db.run(sql, run, JSON.stringify(hits), id).id;
 }

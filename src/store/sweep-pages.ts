@@ -54,11 +54,12 @@ export function plannedPage({ db }: Store, sweep: string, position: number): Pla
   return JSON.parse(row.planned);
 }
 
-/** The pages that have no outcome from this run yet. One from another run is stale: its adapter has changed since. */
-export function pendingPages({ db }: Store, sweep: string, side: Side, run: number): PlannedPage[] {
-  const sql = `SELECT planned FROM sweep_pages LEFT JOIN outcomes ON outcomes.id = ${side}
-    WHERE sweep = ? AND run IS NOT ? ORDER BY position`;
-  return db.all<PageRow>(sql, sweep, run).map(({ planned }) => JSON.parse(planned));
+/** A sweep's pages, each with the run that gave one build's outcome, if it has that yet. */
+export function plannedWithRuns({ db }: Store, sweep: string, side: Side) {
+  const sql = `SELECT planned, run FROM sweep_pages LEFT JOIN outcomes ON outcomes.id = ${side}
+    WHERE sweep = ? ORDER BY position`;
+  const rows = db.all<{ planned: string; run: number | null }>(sql, sweep);
+  return rows.map(({ planned, run }) => ({ planned: JSON.parse(planned) as PlannedPage, run }));
 }
 
 export function setOutcome({ db }: Store, sweep: string, side: Side, position: number, outcome: number): void {

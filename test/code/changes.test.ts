@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { checkoutBuild } from "../../src/builds/prepare.ts";
 import { resolveBuild } from "../../src/builds/resolve.ts";
 import { codeChanges } from "../../src/code/changes.ts";
+import { emptyTrace } from "../../src/core/model/trace.ts";
 import { contextFor } from "../builds/support.ts";
 import { Folder } from "../support/folder.ts";
 
@@ -24,7 +25,9 @@ async function changesAfter(edits, parser = {}, alsoUsed = []) {
   const context = contextFor(folder, { adapter: folder.at("adapter.mjs"), ...parser });
   const baseline = await checkout(folder.path, context);
   const candidate = await checkout(folder.write(edits).path, context);
-  const { lines, untraced, dependenciesChanged } = await codeChanges(baseline, candidate, [{ alsoUsed, loaded: {} }]);
+  const { lines, untraced, dependenciesChanged } = await codeChanges(baseline, candidate, {
+    traces: { baseline: emptyTrace(), candidate: { ...emptyTrace(), alsoUsed } },
+  });
   return { untraced, dependenciesChanged, lines: lines.map(({ side, file, line }) => `${side} ${file}:${line}`) };
 }
 

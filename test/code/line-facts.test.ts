@@ -3,18 +3,62 @@ import { traceScripts } from "../../src/code/scripts.ts";
 
 const within = (body) => `export function parse(rows) {\n${body}\n}\n`;
 const linesOf = (before, after) =>
-  traceScripts([{ path: "a.ts", isCode: true, before: Buffer.from(before), after: Buffer.from(after) }]).lines;
+  traceScripts([{ path: "a.ts", isCode: true, before: Buffer.from(before), after: Buffer.from(after) }]).lines.map(
+    ({ line }) => line,
+  );
 
 test.each([
-  ['console.warn("none", rows.length);', true],
-  ["if (!rows) throw new Error(`none`);", true],
-  ["if (rows.length > 9) { this.logger.info(1); } else { console.log(2); }", true],
-  ["console.log((rows.length = 0));", false],
-  ["if (!rows) { console.log(1); return []; }", false],
-  ["catalog.push(1);", false],
-])("%s only logs or throws: %s", (statement, expected) => {
+  ['console.warn("none", rows, `of ${rows}`, { rows }, rows?.length);', "safe"],
+  ['this.logger.info("none: " + rows);', "safe"],
+  ['console.warn("none", rows.length);', "mayThrow"],
+  ["console.warn(`none: ${rows?.first.url}`);", "mayThrow"],
+  ["console.warn(JSON.stringify(rows));", "mayThrow"],
+  ["console.wran(1);", undefined],
+  ["console.log((rows.length = 0));", undefined],
+  ['throw new Error("none");', undefined],
+  ["catalog.push(1);", undefined],
+])("as a log line, %s is %s", (statement, expected) => {
   const [line] = linesOf(within("return rows;"), within(`${statement}\nreturn rows;`));
-  expect(line.onlyReports?.length === line.columns.length).toBe(expected);
+  expect(line.logs).toEqual(expected && line.columns.map((column) => [column, expected]));
+});
+
+test("a log line does not move the stamp of its function", () => {
+  const stampWith = (log) => linesOf(within("return 1;"), within(`if (rows) {\n${log}\nreturn 2;\n}`))[0].stamp;
+  expect(stampWith("console.log(rows.length);")).toBe(stampWith(""));
+  expect(stampWith("rows.pop();")).not.toBe(stampWith(""));
+});
+
+const changedIn = (before, after) => linesOf(within(before), within(after)).map(({ text }) => text);
+
+test.each([
+  [
+    "a variable",
+    "const a = rows[0];\nif (a) return { a };",
+    "const first = rows[0];\nif (first) return { a: first };",
+    [],
+  ],
+  [
+    "one of two alike",
+    "f((r) => r.a);\ng((r) => r.b);\nh((row) => 1);",
+    "f((row) => row.a);\ng((r) => r.b);\nh((row) => 1);",
+    [],
+  ],
+  ["a key with it", "const a = 1;\nreturn { a };", "const b = 1;\nreturn { b };", ["return { b };"]],
+  [
+    "onto an outer name",
+    "const a = 1;\nreturn a + top;",
+    "const top = 1;\nreturn top + top;",
+    ["const top = 1;", "return top + top;"],
+  ],
+  ["only one use", "const a = 1, b = 2;\nreturn a;", "const a = 1, b = 2;\nreturn b;", ["return b;"]],
+])("renaming %s", (_, before, after, expected) => {
+  expect(changedIn(before, after)).toEqual(expected);
+});
+
+test("a statement that only moved into a try is no change, and one that left it is", () => {
+  const [bare, guarded] = ["if (rows) rare();", "try {\nif (rows) rare();\n} catch {\nother();\n}"];
+  expect(changedIn(bare, guarded)).toEqual(["try {", "} catch {", "other();"]);
+  expect(changedIn(guarded, bare)).toContain("if (rows) rare();");
 });
 
 test.each([

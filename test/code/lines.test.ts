@@ -3,7 +3,10 @@ import { describe, expect, test } from "vitest";
 import { traceScripts } from "../../src/code/scripts.ts";
 
 function trace(before, after, path = "parse.ts") {
-  return traceScripts([{ path, isCode: true, before: Buffer.from(before), after: Buffer.from(after) }]);
+  const { lines, untraced } = traceScripts([
+    { path, isCode: true, before: Buffer.from(before), after: Buffer.from(after) },
+  ]);
+  return { lines: lines.map(({ line }) => line), untraced };
 }
 
 /** "+2" is line 2 of the candidate, "-2" of the baseline. */
@@ -186,7 +189,9 @@ test("code nested past the stack is untraced", () => {
 });
 
 function linesBetween(before, after) {
-  return traceScripts([{ path: "a.ts", isCode: true, before: Buffer.from(before), after: Buffer.from(after) }]).lines;
+  return traceScripts([
+    { path: "a.ts", isCode: true, before: Buffer.from(before), after: Buffer.from(after) },
+  ]).lines.map(({ line }) => line);
 }
 
 test.each([

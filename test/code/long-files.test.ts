@@ -18,6 +18,7 @@ test("a long file is traced, and one nested past the stack is not, with no wait 
       files,
       code: Object.keys(texts),
       data: [],
+      others: [],
     };
   };
   expect(await codeChanges(buildWith(2), buildWith(3))).toMatchObject({

@@ -1,17 +1,14 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { codeChanges } from "../../src/code/changes.ts";
 import { traceLines } from "../../src/core/proof/changed-code.ts";
-import { reachOfSources } from "../../src/core/proof/reach.ts";
-import { codeOfBuild } from "../../src/jobs/sweep/build-code.ts";
 import { CommandDescriber } from "../../src/runner/describer.ts";
-import { newRunner, page, setupOf } from "../runner/support.ts";
+import { newRunner, page, runOf, setupOf } from "../runner/support.ts";
 
 const runner = newRunner();
 
 function pythonSetup(files, adapter = "") {
   const setup = setupOf(files, null, { instrument: true, parser: { command: "python3 -m sweepgate adapter.py" } });
   setup.project.write({ "adapter.py": adapter });
-  setup.build.data = [];
   return setup;
 }
 
@@ -19,7 +16,7 @@ const describer = new CommandDescriber([".py"], async () => pythonSetup({}), { P
 afterAll(() => describer.close());
 
 const changesOf = (before, after) =>
-  codeChanges(pythonSetup({ "a.py": before }).build, pythonSetup({ "a.py": after }).build, [], describer);
+  codeChanges(pythonSetup({ "a.py": before }).build, pythonSetup({ "a.py": after }).build, { describer });
 
 describe("changed lines", () => {
   const plain = "def f(a):\n    b = 'é'\n    return [a, b]\n";
@@ -71,14 +68,26 @@ describe("changed lines", () => {
   });
 
   test.each([
-    ["if a: self.logger.warning(a)", true],
-    ["if a: raise ValueError(a)", true],
-    ["if a: raise DropItem(a)", false],
-    ["if a: self.catalog.info(a)", false],
-    ["raise ValueError(a)", false],
-  ])("whether %j only logs or raises: %s", async (line, expected) => {
+    ["self.logger.warning(f'none {a}', a)", "safe"],
+    ["self.logger.warning(a.url)", "mayThrow"],
+    ["print(f'{a:d}')", "mayThrow"],
+    ["self.catalog.info(a)", undefined],
+    ["raise ValueError(a)", undefined],
+  ])("as a log line, %j is %s", async (line, expected) => {
     const { lines } = await changesOf("def f(self, a):\n  return a", `def f(self, a):\n  ${line}\n  return a`);
-    expect(lines[0].onlyReports?.length === lines[0].columns.length).toBe(expected);
+    expect(lines[0].logs).toEqual(expected && lines[0].columns.map((column) => [column, expected]));
+  });
+
+  test.each([
+    ["a local", "def f(a):\n    c = 'é'\n    return [a, c]\n", []],
+    ["a parameter, which callers may name", "def f(x):\n    b = 'é'\n    return [x, b]\n", [1]],
+    [
+      "nothing, inside a try",
+      "def f(a):\n    b = 'é'\n    try:\n        return [a, b]\n    finally:\n        pass\n",
+      [3],
+    ],
+  ])("renaming %s", async (_, after, expected) => {
+    expect((await changesOf(plain, after)).lines.map(({ line }) => line)).toEqual(expected);
   });
 });
 
@@ -98,7 +107,7 @@ def parse(text: str):
     { "a.py": code(2) },
     "def setup(build): return lambda page: build.import_module('a').parse('x')",
   );
-  const { results, trace } = await runner.run(setup, [page()]);
+  const { results, trace } = await runOf(runner, setup, [page()]);
   expect(results[0].outcome.records).toEqual([2, "Doc.", { text: "str" }, true]);
   const lines = traceLines((await changesOf(code(1), code(2))).lines, { candidate: trace });
   const hasRun = (point) => [results[0].hits, trace.atImport].some((hits) => hits["a.py"].includes(point));
@@ -108,61 +117,4 @@ def parse(text: str):
     [false, false, false],
     [false],
   ]);
-});
-
-test("a source reaches what its code refers to, and no more", async () => {
-  const files = {
-    "shop/__init__.py": "",
-    "shop/text.py": `import re
-SPACES = re.compile(" +")  # in
-def tidy(text): return SPACES.sub("", text)  # in
-def unused(): return 1  # out`,
-    "shop/rare.py": "def rare(): return 1  # in\ndef other(): return 1  # out",
-    "shop/more.py": "def starred(): return 1  # in\ndef skipped(): return 1  # out",
-    "shop/settings.py": "CURRENCY = 1  # in\nUSER_AGENT = 1  # out",
-    "shop/base.py": "class Base:\n    def read(self): return [self.selector]  # in",
-    "shop/kinds.py":
-      "from .base import Base\nclass A(Base): selector = 'a'  # in\nclass B(Base): selector = 'b'  # out",
-    "shop/site.py": `import shop.text
-from . import settings
-from .more import *
-def read_a(): return 1  # in
-def read_b(): return 2  # out
-def read_c(): return 3  # in
-READERS = {"a": read_a, "b": read_b, "c": read_c}
-def url(): return 1  # out
-def parse(page, url=None):
-    if page.url is None:
-        from shop.rare import rare
-        return shop.text.tidy(rare() + starred() + url + page.settings["CURRENCY"])
-    return [READERS[page.source]()]
-if __name__ == "__main__":
-    print(url())  # out`,
-  };
-  const adapter = `import operator
-def setup(build):
-    site, kinds = build.import_module("shop.site"), build.import_module("shop.kinds")
-    return lambda page: site.parse(page) + operator.attrgetter(page.source.upper())(kinds)().read()`;
-  const setup = pythonSetup(files, adapter);
-  const { results, trace } = await runner.run(setup, [page("", { source: "a" }), page("", { source: "b" })]);
-  const code = await codeOfBuild({ config: setup }, setup.build, trace, new Map(), describer);
-  const hits = new Map(["a", "b"].map((source, index) => [source, results[index].hits]));
-  const marked = Object.entries(files).flatMap(([file, text]) =>
-    text.split("\n").flatMap((line, index) => (line.includes("  # ") ? { file, line, place: [index + 1, 6] } : [])),
-  );
-  let reached = [];
-  do {
-    const reach = reachOfSources(code, hits).get("a");
-    reached = marked.filter(({ file, place }) => reach.includes(file, place));
-  } while (await code.fetchOutlines());
-  expect(reached).toEqual(marked.filter(({ line }) => line.endsWith("# in")));
-});
-
-test.each([
-  ["an import", "import json", true],
-  ["a remembered page", "seen = []\nnote = lambda page: seen.append(page)", false],
-  ["a cache", "import functools\nread = functools.cache(str)", false],
-])("whether an adapter with %s may keep state", async (_, code, isStateless) => {
-  const { trace } = await runner.run(pythonSetup({}, `${code}\ndef setup(build): return print`), []);
-  expect(trace.hasStatelessAdapter ?? false).toBe(isStateless);
 });

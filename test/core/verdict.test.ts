@@ -102,7 +102,7 @@ describe("the verdict", () => {
     expect(report.verdict).toBe("fail");
     expect(report.reasons).toEqual([
       expect.stringMatching(/^1 change is covered by no intent.*sweepgate accept/),
-      expect.stringContaining("No compared page reaches"),
+      expect.stringContaining("No compared page runs"),
     ]);
   });
 
@@ -214,10 +214,24 @@ describe("exercised", () => {
     });
   });
 
-  test("a line that only logs or throws needs no run, but its condition does", () => {
+  test("a log line needs no run, unless its arguments can throw, and its condition does", () => {
     const verdictWith = (more) => reportOf(ran, { lines: [{ ...rareCall, ...more }], trace }).verdict;
-    expect(verdictWith({ onlyReports: rareCall.columns })).toBe("pass");
-    expect(verdictWith({ columns: [9, 12], onlyReports: [12] })).toBe("inconclusive");
+    expect(verdictWith({ logs: [[9, "safe"]] })).toBe("pass");
+    expect(verdictWith({ logs: [[9, "mayThrow"]] })).toBe("inconclusive");
+    expect(verdictWith({ columns: [9, 12], logs: [[12, "safe"]] })).toBe("inconclusive");
+  });
+
+  test("a top-level value counts once a page has used it, or when it alone changed and the records did too", () => {
+    const usedAt = (...points) => ({
+      ...limit,
+      values: [{ columns: limit.columns, usedWhere: [points.map((point) => ["a.js", point])] }],
+    });
+    const codesOf = (page, lines) => reportOf(page, { lines, trace }).findings.map(({ code }) => code);
+    expect(codesOf(ran, [usedAt(1)])).toEqual([]);
+    expect(codesOf(ran, [usedAt(3)])).toEqual(["untested"]);
+    expect(codesOf(ran, [usedAt(1, 3)])).toEqual(["untested"]);
+    expect(codesOf({ ...ran, after: dearer }, [usedAt(3)])).toEqual(["sideEffects"]);
+    expect(codesOf({ ...ran, after: dearer }, [usedAt(3), firstCall])).toEqual(["sideEffects", "untested"]);
   });
 
   test("a line that a made-up page ran is tested", () => {
@@ -251,7 +265,7 @@ describe("exercised", () => {
       { code: "undefinedName", verdict: "fail", message: expect.stringContaining("`rare` on line 3") },
     ]);
     expect(reportOf(ran, { ...options, trace: { ...trace, globals: ["rare"] } }).verdict).toBe("pass");
-    expect(reportOf(ran, { ...options, reached: [] }).verdict).toBe("pass");
+    expect(reportOf(ran, { ...options, lines: [{ ...lines[0], isNotSwept: true }] }).verdict).toBe("pass");
   });
 
   test.each([
@@ -259,7 +273,7 @@ describe("exercised", () => {
     ["--affected", "inconclusive"],
     ["--source shop", "pass"],
   ])("with %s, a parser without pages beside a tested change is %s", (flag, verdict) => {
-    const options = { lines: [{ ...firstCall, file: "b.js" }, firstCall], trace, withoutPages: ["b.js"] };
+    const options = { lines: [{ ...firstCall, file: "b.js" }, firstCall], trace };
     expect(reportOf(ran, { ...options, limitedBy: [flag] }).verdict).toBe(verdict);
     const unmeasured = { ...options, trace: { ...trace, notMeasured: "the parser runs as a command" } };
     expect(reportOf(ran, { ...unmeasured, limitedBy: [flag] }).verdict).toBe(verdict);
@@ -281,9 +295,9 @@ describe("exercised", () => {
     });
   });
 
-  test("code that ran only where nothing was compared has not run", () => {
-    const pages = [ran, { before: threw("E"), hits: ranSouth }];
-    expect(reportOf(pages, { lines: [otherCall], trace }).proof.exercised.ok).toBe(false);
+  test("code that ran only where no record was compared has not run", () => {
+    for (const before of [threw("E"), []])
+      expect(reportOf([ran, { before, hits: ranSouth }], { lines: [otherCall], trace }).proof.exercised.ok).toBe(false);
   });
 
   test("the code of a new source has run", () => {
@@ -295,35 +309,47 @@ describe("exercised", () => {
     });
   });
 
-  test("each parser without pages stops the sweep, whatever else ran, and fails it if it does not parse", () => {
-    const options = { lines: [{ ...firstCall, file: "b.js" }, firstCall], trace, withoutPages: ["b.js"] };
+  test("a changed file that no page loads stops the sweep, whatever else ran, and fails it if it does not parse", () => {
+    const options = { lines: [{ ...firstCall, file: "b.js" }, firstCall], trace };
     expect(reportOf(ran, options)).toMatchObject({
       verdict: "inconclusive",
-      findings: [{ code: "parserWithoutPages", message: expect.stringContaining("b.js") }],
+      findings: [{ code: "untested", message: expect.stringContaining("b.js") }],
       proof: { changedLines: { run: 1, total: 2, notRun: [{ file: "b.js" }] } },
     });
     expect(reportOf(ran, { ...options, unexercised: [{ file: "b.*", reason: "r" }] }).verdict).toBe("pass");
     const code = { untraced: ["b.js"], unparsable: ["b.js"] };
-    expect(reportOf(ran, { trace, withoutPages: ["b.js"], code }).findings).toMatchObject([
+    expect(reportOf(ran, { trace, untracedCode: ["b.js"], code }).findings).toMatchObject([
       { code: "syntaxError", verdict: "fail" },
     ]);
   });
 
-  test("code outside every source's reach is counted and listed, and stops nothing", () => {
-    const reached = [{ sources: ["shop"], lines: [0], files: [] }];
-    expect(
-      reportOf(ran, { lines: [firstCall, otherCall, limit], trace, reached, code: { untraced: ["a.xml"] } }),
-    ).toMatchObject({
+  test("what notSwept lists, and data that no page reads, is counted and listed, and stops nothing", () => {
+    const lines = [firstCall, { ...otherCall, isNotSwept: true }];
+    expect(reportOf(ran, { lines, trace, code: { untraced: ["a.xml"], others: ["a.test.js"] } })).toMatchObject({
       verdict: "pass",
-      headline: expect.stringContaining(
-        "1 of 1 changed line ran. 2 changed lines and 1 changed file cannot affect a record.",
-      ),
-      outside: [{ file: "a.js", lines: 2, functions: ["south"] }, { file: "a.xml" }],
+      headline: expect.stringContaining("1 of 1 changed line ran. 1 changed line and 2 changed files not swept."),
+      outside: [{ file: "a.js", lines: 1, functions: ["south"] }, { file: "a.xml" }, { file: "a.test.js" }],
     });
   });
 
+  test("notSwept hides no changed record, and an entry that the candidate adds needs an accept", () => {
+    const lines = [{ ...firstCall, isNotSwept: true }];
+    expect(reportOf({ ...ran, after: dearer }, { lines, trace }).verdict).toBe("fail");
+    const plan = { newlyNotSwept: [{ file: "scripts/**" }] };
+    const judged = judgePages([ran], { trace, plan });
+    expect(judged.report.findings).toMatchObject([{ code: "notSwept", verdict: "inconclusive" }]);
+    expect(reportOf(ran, { trace, plan, approvals: [judged.approve()] }).verdict).toBe("pass");
+  });
+
+  test("a patch that the build did not apply is untested", () => {
+    const options = { trace, unapplied: ["patches/a.patch"], code: { stamps: { "patches/a.patch": "1" } } };
+    expect(reportOf(ran, options).findings).toMatchObject([
+      { code: "untested", message: expect.stringContaining("did not apply") },
+    ]);
+  });
+
   test("an adapter that loads no parser code, or none that changed in another language, earns no pass", () => {
-    expect(reportOf(same, { lines: [firstCall], reached: [] }).findings).toMatchObject([{ code: "notLoaded" }]);
+    expect(reportOf(same, { lines: [firstCall] }).findings).toMatchObject([{ code: "notLoaded" }]);
     expect(reportOf(ran, { untracedCode: ["b.py"], trace: { ...trace, notMeasured: "Python" } }).verdict).toBe(
       "inconclusive",
     );
@@ -331,10 +357,11 @@ describe("exercised", () => {
 
   test("where lines are not measured, a changed file that was loaded does not hide one that was not", () => {
     const unmeasured = { ...trace, loaded: { "a.rb": [] }, notMeasured: "Ruby" };
-    const findingsFor = (untracedCode) => reportOf(ran, { untracedCode, trace: unmeasured }).findings;
+    const findingsFor = (untracedCode) =>
+      reportOf(ran, { untracedCode, code: { untraced: untracedCode }, trace: unmeasured }).findings;
     expect(findingsFor(["a.rb"])).toEqual([]);
     expect(findingsFor(["a.rb", "b.rb"])).toMatchObject([
-      { code: "parserWithoutPages", message: expect.stringContaining("b.rb") },
+      { code: "untested", message: expect.stringContaining("b.rb") },
     ]);
   });
 
@@ -346,10 +373,23 @@ describe("exercised", () => {
     expect(verdictOf(otherCall, [approvals[0].id])).toBe("inconclusive");
   });
 
-  test("deletions are measured on the baseline", () => {
+  test("a waiver pins all the changed code of its file, but for log lines that ran or cannot throw", () => {
+    const approvals = [judgePages([ran], { lines: [otherCall, limit], trace }).approve()];
+    const verdictOf = (...lines) => reportOf(ran, { lines: [otherCall, ...lines], trace, approvals }).verdict;
+    const logAt = (line, log) => ({ ...line, stamp: "log", logs: [[line.columns[0], log]] });
+    expect([verdictOf(limit), verdictOf(), verdictOf({ ...limit, stamp: "9" })]).toEqual([
+      "pass",
+      "inconclusive",
+      "inconclusive",
+    ]);
+    expect(verdictOf(limit, logAt(firstCall, "mayThrow"), logAt(rareCall, "safe"))).toBe("pass");
+    expect(verdictOf(limit, logAt(rareCall, "mayThrow"))).toBe("inconclusive");
+  });
+
+  test("deleted code is tested if it ran on the baseline, and otherwise not swept", () => {
     const options = { lines: [{ ...otherCall, side: "baseline" }], trace, baselineTrace: trace };
-    expect(reportOf({ ...same, hits: ranSouth }, options).verdict).toBe("inconclusive");
-    expect(reportOf({ ...same, baselineHits: ranSouth }, options).verdict).toBe("pass");
+    expect(reportOf({ ...same, hits: ranSouth }, options)).toMatchObject({ verdict: "pass", outside: [{ lines: 1 }] });
+    expect(reportOf({ ...same, baselineHits: ranSouth }, options)).toMatchObject({ verdict: "pass", outside: [] });
   });
 
   test("says so where it cannot measure", () => {
@@ -404,9 +444,7 @@ describe("gaps", () => {
   const sourcesWith = (fields) => [
     { source: "south", allowEmpty: false, newest: { error: null, quarantined: null }, ...fields },
   ];
-  const reach = (source, part = {}) => ({ sources: [source], lines: [0], files: [], ...part });
-  const gaps = (pages, options) =>
-    reportOf([live, ...pages], { trace, lines: [firstCall], reached: [reach("north")], ...options });
+  const gaps = (pages, options) => reportOf([live, ...pages], { trace, lines: [firstCall], ...options });
 
   test("a dead shop stands in the headline, and does not block a fix to another", () => {
     const report = gaps([dead]);
@@ -414,26 +452,41 @@ describe("gaps", () => {
     expect(report.headline).toContain("1 source not fully compared (south)");
   });
 
+  const broken = { before: threw("Error: no list at 17"), source: "south", hits: ranNorth };
+
+  test("a shop that lists nothing, or is down, stops nothing, though the changed code runs there too", () => {
+    expect(gaps([{ ...dead, hits: ranNorth }]).verdict).toBe("pass");
+    const sources = sourcesWith({ newest: { error: "503", quarantined: null } });
+    expect(gaps([{ ...live, source: "south" }], { sources })).toMatchObject({
+      verdict: "pass",
+      gaps: [{ kind: "captureFailed" }],
+    });
+  });
+
   test.each([
-    ["it can reach a changed line", {}, "it can reach a.js:2"],
+    ["changed code ran on its pages", broken, {}, "a.js:2 changed, and ran there"],
     [
-      "a package that it loads changed",
-      { lines: [], files: ["node_modules/cheerio"] },
-      "dependencies changed (cheerio)",
+      "a file that it reads changed",
+      { ...broken, hits: {} },
+      { users: { "a.js": { loadedBy: ["north"], runBy: [] }, "shops.json": { loadedBy: ["south"], runBy: [] } } },
+      "shops.json",
     ],
-    ["a file that it reads changed", { lines: [], files: ["shops.json"] }, "shops.json"],
-    ["its reach is not known", { unsure: true }, "cannot tell"],
-  ])("it matters when %s", (_, part, because) => {
-    const report = gaps([dead], { reached: [reach("north"), reach("south", part)] });
+    ["lines are not measured", { ...broken, hits: null }, { trace: { ...trace, notMeasured: "Ruby" } }, "it uses a.js"],
+  ])("where pages cannot be compared, it matters when %s", (_, page, options, because) => {
+    const report = gaps([page], options);
     expect(report).toMatchObject({
       verdict: "inconclusive",
       gaps: [{ matters: true, because: expect.stringContaining(because) }],
     });
     expect(report.reasons.at(-1)).toMatch(/^south has a gap.*retired: REASON/);
+    expect(gaps([{ ...broken, hits: {} }]).verdict).toBe("pass");
   });
 
-  test("where reach cannot be measured, every gap matters", () => {
-    expect(gaps([dead], { trace: { ...trace, notMeasured: "Python" } }).gaps).toMatchObject([{ matters: true }]);
+  test("its accept outlasts the change, until the gap itself changes", () => {
+    const approval = judgePages([live, broken], { trace, lines: [firstCall] }).approve();
+    const later = { lines: [{ ...firstCall, stamp: "another change" }], approvals: [approval], spent: [approval.id] };
+    expect(gaps([{ ...broken, before: threw("Error: no list at 20") }], later).verdict).toBe("pass");
+    expect(gaps([{ ...broken, before: threw("TypeError: no price") }], later).verdict).toBe("inconclusive");
   });
 
   test("a source with most of its pages not compared has a gap", () => {

@@ -1,6 +1,16 @@
 import { describe, expect, test } from "vitest";
 import { BuildError, UserError } from "../../src/core/model/errors.ts";
-import { adapterFor, evaluating, firstRecords, newRunner, newYear, outcomesOf, page, setupOf } from "./support.ts";
+import {
+  adapterFor,
+  evaluating,
+  firstRecords,
+  newRunner,
+  newYear,
+  outcomesOf,
+  page,
+  runOf,
+  setupOf,
+} from "./support.ts";
 
 let printed = "";
 const runner = newRunner({ onPrint: (text) => (printed += text) });
@@ -45,7 +55,7 @@ describe("build.import", () => {
           return async () => [await parse("north"), others, kind, build.has("src/price.ts"), build.has("gone"), build.root];
         }`,
       });
-      const { results, trace } = await runner.run(setup, [page()]);
+      const { results, trace } = await runOf(runner, setup, [page()]);
       expect(results[0].outcome.records).toEqual([
         [7, "KRW", "품절", "of the build", "north"],
         ["main", "of the build", 8, "north"],
@@ -55,14 +65,15 @@ describe("build.import", () => {
         setup.build.root,
       ]);
       // A file that was looked for matters to the page too: it may come.
-      expect(Object.keys(results[0].hits).sort()).toEqual(["gone", "src/parse.ts", "src/price.ts"]);
+      expect(trace.used.gone).toBe("absent");
+      expect(Object.keys(results[0].hits).sort()).toEqual(["src/parse.ts", "src/price.ts"]);
       expect(Object.keys(trace.loaded).sort()).toEqual([
         "src/main.cjs",
         "src/parse.ts",
         "src/price.ts",
         "src/shops/north.ts",
       ]);
-      expect(trace).toMatchObject({ foreign: [], notMeasured: null, notPinned: [], readsClockAtImport: false });
+      expect(trace).toMatchObject({ foreign: [], notMeasured: null, notPinned: [] });
     },
   );
 
@@ -77,7 +88,7 @@ describe("build.import", () => {
         [...(await Promise.all(["@acme/reader", ".", "./lib.js"].map(build.import))), own].map((m) => m.version);`;
     const setup = setupOf(reader(1), adapter, { instrument: true, origin: { kind: "npm", name: "@acme/reader" } });
     setup.project.write(reader(2));
-    const { results, trace } = await runner.run(setup, [page()]);
+    const { results, trace } = await runOf(runner, setup, [page()]);
     expect(results[0]).toMatchObject({ outcome: { records: [1, 1, 1, 2] }, hits: null });
     expect(trace.foreign).toEqual([setup.project.at("node_modules/@acme/reader/lib.js")]);
     expect(trace.notMeasured).toMatch(/npm package/);

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, test } from "vitest";
 import { BuildError } from "../../src/core/model/errors.ts";
-import { blob, firstRecords, newRunner, newYear, outcomesOf, page, setupOf } from "./support.ts";
+import { blob, firstRecords, newRunner, newYear, outcomesOf, page, runOf, setupOf } from "./support.ts";
 
 const runner = newRunner();
 const tag = ($type, value) => ({ $type, value });
@@ -24,7 +24,7 @@ describe("a command in any language", () => {
 
   test("keeps every digit of an integer, whatever the parser prints, and says what was not pinned", async () => {
     const ids = '[9007199254740991, 9007199254740992, 9007199254740993, "\\" 9007199254740993", 0.30000000000000004]';
-    const { results, trace } = await runner.run(setup, [records(ids)]);
+    const { results, trace } = await runOf(runner, setup, [records(ids)]);
     const big = ["9007199254740992", "9007199254740993"].map((digits) => tag("BigInt", digits));
     const outcome = { kind: "records", records: [9007199254740991, ...big, '" 9007199254740993', 0.1 + 0.2] };
     expect(results).toEqual([{ outcome, hits: null, staged: null }]);
@@ -143,14 +143,14 @@ class Element: # As lxml has it: its text is in neither its attributes nor its c
 
   test.each([
     ["YEAR = date.today().year\ndef year(): return YEAR", 2],
-    ["@functools.cache\ndef year(): return date.today().year", 2],
+    ["@functools.cache\ndef year(): return date.today().year", 1],
     ["def year(): return date.today().year", 1],
   ])("each page gets its own year: %j", async (code, processes) => {
     const setup = pythonSetup(
       { "shop/dates.py": `import functools\nfrom datetime import date\n${code}` },
-      "import os\ndef setup(build):\n  year = build.import_module('shop.dates').year\n  return lambda page: [[year(), os.getpid()]]",
+      "import os\ndef setup(build):\n  year = build.import_module('shop.dates').year\n  return lambda page: [[year(), os.getppid()]]",
     );
-    const { results, trace } = await runner.run(setup, [page(), page("", { now: june, source: "other" })]);
+    const { results, trace } = await runOf(runner, setup, [page(), page("", { now: june })]);
     const records = results.map(({ outcome }) => outcome.records[0]);
     expect(records.map(([year]) => year)).toEqual([2026, 2025]);
     expect(new Set(records.map(([, pid]) => pid)).size).toBe(processes);
@@ -166,7 +166,7 @@ import scraper
 def setup(build): return lambda page: [open(here + "/rate.txt").read(), os.getenv("REGION")]`;
     const setup = pythonSetup({ "scraper.py": "", "adapter.py": adapter }, adapter);
     setup.project.write({ "scraper.py": "", "helper.py": "", "rate.txt": "1300" });
-    const { trace } = await runner.run(setup, [page()]);
+    const { trace } = await runOf(runner, setup, [page()]);
     const files = ["adapter.py", "helper.py", "rate.txt"].map((name) => setup.project.at(name));
     expect(Object.keys(trace.inputs)).toEqual(expect.arrayContaining([...files, "env:REGION"]));
     expect(trace.foreign).toEqual([setup.project.at("scraper.py")]);

@@ -80,7 +80,7 @@ describe.each(["http", "https"])("replay over %s", (scheme) => {
       [[url("/item?id=2")], "failed"],
     ];
     const params = { client, requests: cases.map(([request]) => request) };
-    expect(await outcomesOf(runner, setup, [page("", { params, ...responses })])).toEqual([
+    expect(await outcomesOf(runner, setup, [page("", { params, ...responses })])).toMatchObject([
       {
         kind: "records",
         records: [cases.map(([, answer]) => answer)],
@@ -131,18 +131,18 @@ test("what is recorded replays, forms included, and waiting for it is not the pa
     return { status: 200, headers: {}, body: Buffer.from(method) };
   };
   const outcome = { kind: "records", records: [["GET", "POST", "failed"]] };
-  expect(await outcomesOf(runner, hasty, pages, { answer })).toEqual([outcome, outcome]);
+  expect(await outcomesOf(runner, hasty, pages, { answer })).toMatchObject([outcome, outcome]);
   expect(pages.map((each) => stored.get(each).map(({ url }) => url))).toEqual(
     Array(2).fill([at("/token"), at("/form")]),
   );
-  expect(await outcomesOf(runner, hasty, [{ ...pages[1], recorded: stored.get(pages[1]) }])).toEqual([outcome]);
+  expect(await outcomesOf(runner, hasty, [{ ...pages[1], recorded: stored.get(pages[1]) }])).toMatchObject([outcome]);
 });
 
 test("a request at import is unanswered on every page that cannot answer it", async () => {
   const source = `const rate = await fetch("${at("/rate")}").then((r) => r.text(), () => "none"); export const parse = () => [rate];`;
   const pages = [page("a"), page("b"), page("c", { declared: [declared(at("/rate"), "1300")] })];
   const bare = { kind: "records", records: ["none"], unanswered: [{ method: "GET", url: at("/rate") }] };
-  expect(await outcomesOf(runner, setupOf({ "p.mjs": source }, adapterFor("p.mjs")), pages)).toEqual([
+  expect(await outcomesOf(runner, setupOf({ "p.mjs": source }, adapterFor("p.mjs")), pages)).toMatchObject([
     bare,
     bare,
     { kind: "records", records: ["1300"] },

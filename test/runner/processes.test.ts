@@ -60,7 +60,7 @@ describe("the pool", () => {
     let done = 0;
     const [first, second] = await Promise.all([
       firstRecords(runner, setup, [crashOnce, ...Array(8).fill(busy(""))], { onPage: () => done++ }),
-      firstRecords(runner, setup, Array(8).fill(busy(""))),
+      firstRecords(runner, setup, Array(16).fill({ ...busy(""), source: "other" }), { pagesToCome: 1000 }),
     ]);
     expect(first[0].seen).toBe(1);
     expect(Math.max(...[...first, ...second].map(({ seen }) => seen))).toBe(2);
@@ -68,13 +68,10 @@ describe("the pool", () => {
     expect(done).toBe(9);
   });
 
-  test("a fresh run has one process of its own, in order, which then ends", async () => {
-    const counting = page("return { pid: process.pid, count: (globalThis.count = (globalThis.count ?? 0) + 1) }");
-    const [kept] = await firstRecords(runner, setup, [counting]);
-    const fresh = await firstRecords(runner, setup, [counting, counting, counting], { fresh: true });
-    expect(fresh).toEqual([1, 2, 3].map((count) => ({ pid: fresh[0].pid, count })));
-    await expect.poll(() => isRunning(fresh[0].pid)).toBe(false);
-    expect(await firstRecords(runner, setup, [pid])).toEqual([kept.pid]);
+  test("a fresh run takes its pages in order, and sees nothing of those before it", async () => {
+    const counting = page("return [(globalThis.count = (globalThis.count ?? 0) + 1)]");
+    await firstRecords(runner, setup, [counting]);
+    expect(await firstRecords(runner, setup, [counting, counting, counting], { fresh: true })).toEqual([1, 2, 3]);
   });
 
   test("a fresh process that is kept under a name serves that name alone", async () => {

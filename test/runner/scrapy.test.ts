@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { python } from "../support/wheels.ts";
-import { blob, newRunner, newYear, outcomesOf, page, setupOf } from "./support.ts";
+import { blob, newRunner, newYear, outcomesOf, page, runOf, setupOf } from "./support.ts";
 
 const runner = newRunner();
 const spider = (name, body, more = "") =>
@@ -83,10 +83,11 @@ test("a spider's Requests are followed where there is a response, and compared w
     { ...answer("", "9"), url: "https://other.example/*" },
   ];
   const listing = page(links("/1", "/1", "/2", "/3", "/4", "https://other.example/5"), { source: "detail", declared });
-  const { results, trace } = await runner.run(setup, [listing]);
+  const { results, trace } = await runOf(runner, setup, [listing]);
   const item = { price: 1000, from: "north", url: "https://shop.example/1", currency: "EUR" };
   expect(results[0].outcome).toEqual({
     kind: "records",
+    sent: expect.arrayContaining([expect.objectContaining({ method: "GET", url: "https://shop.example/1" })]),
     records: [
       { id: "1", ...item },
       { id: "2", ...item },
@@ -100,7 +101,6 @@ test("a spider's Requests are followed where there is a response, and compared w
     ],
   });
   expect(Object.keys(trace.loaded).filter((file) => /spiders\/[a-z]/.test(file))).toEqual(["shop/spiders/detail.py"]);
-  expect(trace.parsers).toContain("shop/spiders/broken.py");
 });
 
 test("recording fetches detail pages with the listing's cookies, and leaves the next page to the capture", async () => {
@@ -133,12 +133,11 @@ test.each([
     expect(outcome[field]).toEqual(value instanceof RegExp ? expect.stringMatching(value) : value);
 });
 
-test("spiders that keep the time share a process, until one of them meets a second instant", async () => {
+test("a spider that keeps the time is loaded anew for each instant", async () => {
   const inYear = (source, years) => page("", { source, now: newYear + years * 366 * 86_400_000 });
   const pages = [inYear("a", 0), inYear("b", 1), inYear("c", 2), inYear("a", 0), inYear("b", 3)];
   const records = (await outcomesOf(runner, setup, pages, { fresh: true })).map(({ records }) => records[0]);
   expect(records.map(({ year }) => year)).toEqual([2026, 2027, 2028, 2026, 2029]);
-  expect(records.map(({ pid }) => pid === records[0].pid)).toEqual([true, true, true, true, false]);
 });
 
 test("an adapter of the user's own: its Requests are no records, and a crawl names the helper", async () => {

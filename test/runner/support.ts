@@ -1,5 +1,6 @@
 import { afterAll } from "vitest";
 import { sha256 } from "../../src/core/model/hash.ts";
+import { traceOf } from "../../src/core/model/run.ts";
 import { Runner } from "../../src/runner/runner.ts";
 import { Folder } from "../support/folder.ts";
 
@@ -64,6 +65,8 @@ export function setupOf(files, adapter, { instrument = false, origin, parser, pr
       top: checkout.path,
       files: Object.fromEntries(names.map((name) => [name, sha256(files[name])])),
       code: names.filter((name) => /\.([cm]?[jt]s|py)$/.test(name)),
+      data: [],
+      others: [],
     },
     parser: {
       repo: project.path,
@@ -76,6 +79,11 @@ export function setupOf(files, adapter, { instrument = false, origin, parser, pr
       ...parser,
     },
   };
+}
+
+export async function runOf(runner, setup, pages, options?) {
+  const result = await runner.run(setup, pages, options);
+  return { ...result, trace: traceOf(result) };
 }
 
 export async function outcomesOf(runner, setup, pages, options) {

@@ -3,7 +3,7 @@ import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { inputsUnchanged } from "../../src/runner/inputs.ts";
 import { Folder } from "../support/folder.ts";
-import { adapterFor, evaluating, firstRecords, newRunner, outcomesOf, page, setupOf } from "./support.ts";
+import { adapterFor, evaluating, firstRecords, newRunner, outcomesOf, page, runOf, setupOf } from "./support.ts";
 
 const environment = { REGION: "kr", UNREAD: "1" };
 const runner = newRunner({ environment });
@@ -64,7 +64,7 @@ describe.each([
       ];
       await execa("tsc", [...flags, setup.checkout.at("src/parse.ts")], { preferLocal: true });
     }
-    const { results, trace } = await runner.run(setup, [page("한글"), page(""), page("throw")]);
+    const { results, trace } = await runOf(runner, setup, [page("한글"), page(""), page("throw")]);
     expect(trace.notMeasured).toBe(null);
     expect(spell(trace, trace.atImport)).toEqual([
       'statement "품절😀"',
@@ -120,7 +120,7 @@ test("counters change no outcome: circular imports, functions made into text, me
     "c.js": "if (exports) return;\nthrow 1;",
   };
   const setup = setupOf(files, adapterFor("a.mjs"), { instrument: true });
-  const { results, trace } = await runner.run(setup, [page(), page("x")]);
+  const { results, trace } = await runOf(runner, setup, [page(), page("x")]);
   expect(results.map(({ outcome }) => outcome)).toEqual(
     await outcomesOf(runner, { ...setup, instrument: false }, [page(), page("x")]),
   );
@@ -133,7 +133,7 @@ test("compiled code with no source map is not measured", async () => {
   const setup = setupOf({ ...shop, "dist/parse.cjs": "exports.parse = () => [];" }, adapterFor("dist/parse.cjs"), {
     instrument: true,
   });
-  expect((await runner.run(setup, [])).trace.notMeasured).toMatch(/^dist\/parse\.cjs has no source map/);
+  expect((await runOf(runner, setup, [])).trace.notMeasured).toMatch(/^dist\/parse\.cjs has no source map/);
 });
 
 test("parser code from outside the build is foreign; helpers and linked installs are not", async () => {
@@ -157,7 +157,7 @@ test("parser code from outside the build is foreign; helpers and linked installs
   );
   symlinkSync(project.at("node_modules"), setup.checkout.at("node_modules"));
   symlinkSync(project.at("packages/shared"), project.at("node_modules/shared"));
-  const { results, trace } = await runner.run(setup, [page()]);
+  const { results, trace } = await runOf(runner, setup, [page()]);
   expect(trace.foreign).toEqual(
     ["packages/shared/index.js", "src/aliased.ts", "src/price.mjs"].map((name) => project.at(name)),
   );
@@ -169,7 +169,7 @@ test("a package that only a folder above the build has is foreign", async () => 
   const setup = setupOf({ "node_modules/stray/index.js": "" }, adapterFor("p.cjs"));
   setup.checkout.write({ "inner/p.cjs": "require('stray'); exports.parse = () => [];" });
   setup.build.root = setup.build.top = setup.checkout.at("inner");
-  expect((await runner.run(setup, [])).trace.foreign).toEqual([setup.checkout.at("node_modules/stray/index.js")]);
+  expect((await runOf(runner, setup, [])).trace.foreign).toEqual([setup.checkout.at("node_modules/stray/index.js")]);
 });
 
 test("inputs are what was used outside the build's files, and a process whose inputs changed is not used again", async () => {
@@ -189,7 +189,7 @@ test("inputs are what was used outside the build's files, and a process whose in
   const { project } = setup;
   project.write({ "helper.cjs": "try { require('./plugin'); } catch {}", "rate.txt": "1300" });
   mkdirSync(project.at("sites"));
-  const { inputs } = (await runner.run(setup, [page()])).trace;
+  const { inputs } = (await runOf(runner, setup, [page()])).trace;
   const files = ["adapter.mjs", "helper.cjs", "local.json", "rate.txt", "sites/"].map((name) => project.at(name));
   expect(
     Object.keys(inputs)
@@ -225,7 +225,7 @@ test("inputs follow every way to read, and leave out what cannot change an outco
     try { fs.realpathSync(home + "/local.json") } catch {}
     fs.readdirSync(home + "/sites", { recursive: true });
     return [fs.readFileSync("linked.txt", "utf8"), Object.hasOwn(process.env, "CURRENCY"), process.env.LANG ?? null]`;
-  const { results, trace } = await runner.run(setup, [page(reading)]);
+  const { results, trace } = await runOf(runner, setup, [page(reading)]);
   expect(results[0].outcome.records).toEqual(["shared", false, null]);
   const holds = (variables = {}) => inputsUnchanged(trace.inputs, { ...environment, ...variables });
 
@@ -234,7 +234,7 @@ test("inputs follow every way to read, and leave out what cannot change an outco
   expect(holds({ LANG: "ko_KR.UTF-8", DEBUG: "*" })).toBe(true);
   expect(holds({ CURRENCY: "KRW" })).toBe(false);
 
-  const copying = await runner.run(setup, [page("return [{ ...process.env }.COUNTRY]")], { fresh: true });
+  const copying = await runOf(runner, setup, [page("return [{ ...process.env }.COUNTRY]")], { fresh: true });
   expect(inputsUnchanged(copying.trace.inputs, environment)).toBe(true);
   expect(inputsUnchanged(copying.trace.inputs, { ...environment, COUNTRY: "kr" })).toBe(false);
 

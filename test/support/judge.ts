@@ -63,14 +63,15 @@ export function judgePages(pages, options = {}) {
     dependenciesChanged: false,
     ...options.code,
   };
-  const reachedByAll = [
-    { sources: plan.sources.map(({ source }) => source), lines: [...lines.keys()], files: code.untraced },
-  ];
-  const isMeasured = !traces.baseline.notMeasured && !traces.candidate.notMeasured;
+  const all = plan.sources.map(({ source }) => source);
+  const loaded = Object.values(traces).flatMap((trace) => [...Object.keys(trace.loaded), ...trace.alsoUsed]);
+  const used = [...lines.map(({ file }) => file), ...code.untraced].filter((file) => loaded.includes(file));
   const evidence = {
     traces,
     code,
-    reach: isMeasured ? { reached: options.reached ?? reachedByAll, withoutPages: options.withoutPages ?? [] } : null,
+    users: options.users ?? Object.fromEntries(used.map((file) => [file, { loadedBy: all, runBy: all }])),
+    unapplied: options.unapplied,
+    sharedState: options.sharedState,
     untracedCode: options.untracedCode ?? [],
     uninstalled: options.uninstalled ?? [],
     isUnedited: false,

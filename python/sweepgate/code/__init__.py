@@ -7,16 +7,13 @@ from typing import Any
 
 
 def describe(message: dict[str, Any]) -> dict[str, Any]:
-    """Answers a `tree` or an `outline` message."""
-    from .outline import outline_of
+    """Answers a `tree` message."""
     from .source import Source
     from .tree import tree_of
 
     path, content = message["path"], base64.b64decode(message["bytes"])
     try:
         source = Source(content, path)
-        if message["type"] == "outline":
-            return {"type": "outline", "pieces": outline_of(source, path, message["isAdapter"])}
         # Some faults, such as a `return` outside a function, get past the parser.
         compile(source.tree, path, "exec", dont_inherit=True)
         return {"type": "tree", "statements": tree_of(source)}

@@ -11,9 +11,6 @@ from .source import COMPREHENSIONS, FUNCTIONS, last_name
 
 SCOPES = (*FUNCTIONS, ast.Lambda, ast.ClassDef)
 
-# These reach a module's names without spelling them.
-NAMES_BY_TEXT = ("globals", "locals", "vars", "eval", "exec")
-
 # Besides the built-ins of this Python: those of other versions and platforms, and what the compiler adds.
 ALWAYS_DEFINED = frozenset(("WindowsError", "ExceptionGroup", "BaseExceptionGroup", "aiter", "anext"))
 
@@ -61,6 +58,25 @@ def module_names_in(node: Any, local: frozenset[str] = frozenset()) -> Iterator[
         yield from (name for name in module_names_in(node.generators[0].iter, local) if name.id in inner)
     for part in parts_of(node):
         yield from module_names_in(part, local if part in outside else inner)
+
+
+def local_scopes(module: ast.Module) -> dict[ast.AST, ast.AST]:
+    """For each use of a local variable, the function or comprehension that it belongs to."""
+    scopes: dict[ast.AST, ast.AST] = {}
+    # The outer ones come first, so an inner one that binds the same name has the last word.
+    for scope in ast.walk(module):
+        if isinstance(scope, COMPREHENSIONS):
+            targets = (each for loop in scope.generators for each in ast.walk(loop.target))
+            names, inside = {each.id for each in targets if isinstance(each, ast.Name)}, list(ast.walk(scope))
+        elif isinstance(scope, (*FUNCTIONS, ast.Lambda)):
+            body = scope.body if isinstance(scope.body, list) else [scope.body]
+            inside = [each for statement in body for each in ast.walk(statement)]
+            shared = {name for each in inside if isinstance(each, (ast.Nonlocal, ast.Global)) for name in each.names}
+            names = bound_in(scope) - shared
+        else:
+            continue
+        scopes.update({each: scope for each in inside if isinstance(each, ast.Name) and each.id in names})
+    return scopes
 
 
 def undefined_names(module: ast.Module) -> set[ast.Name]:

@@ -6,7 +6,7 @@ import ast
 import re
 from typing import Any
 
-from .names import undefined_names
+from .names import local_scopes, undefined_names
 from .source import FUNCTIONS, HAS_PLACES_IN_F_STRINGS, Position, Source, dotted, is_bare_constant, last_name
 
 Node = dict[str, Any]
@@ -18,8 +18,8 @@ OPERATORS = (ast.operator, ast.unaryop, ast.boolop, ast.cmpop)
 LEADING = {ast.BinOp: "left", ast.Compare: "left", ast.IfExp: "body", ast.Call: "func", ast.BoolOp: "values"}
 LEADING.update({ast.Attribute: "value", ast.Subscript: "value"})
 
-# To raise one of these quietly leaves records out.
-STEERING_ERRORS = ("DropItem", "CloseSpider", "IgnoreRequest", "StopIteration")
+# Texts, numbers and plain names, alone or in an f-string.
+PLAIN_VALUES = (ast.Constant, ast.Name, ast.Load, ast.JoinedStr, ast.FormattedValue, ast.Tuple, ast.List)
 LOG_CALL = re.compile(
     r"print|warnings\.warn|traceback\.print_exc|(self|spider)\.log"
     r"|(.*[._])?log(ger|ging)?\.(debug|info|warn|warning|error|exception|critical|log)",
@@ -35,14 +35,15 @@ class TreeReader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._undefined = undefined_names(source.tree)
+        self._scopes = local_scopes(source.tree)
         self._has_places = True
         self._depth = 0
 
     def list_of(self, parts: list[Any], parent: ast.AST, at: Position) -> list[Node]:
         spelled = [part if isinstance(parent, ast.ClassDef) else without_annotation(part) for part in parts]
-        return [self._read(part, at, parent) for part in spelled if not is_inert(part)]
+        return [self._read(part, at) for part in spelled if not is_inert(part)]
 
-    def _read(self, node: Any, outer_at: Position, parent: ast.AST) -> Node:
+    def _read(self, node: Any, outer_at: Position) -> Node:
         if node is None:
             return {"type": "Nothing", "at": outer_at}
         self._depth += 1
@@ -68,14 +69,14 @@ class TreeReader:
         self._has_places = had_places
         self._depth -= 1
         kind = type(node).__name__ + ("Statement" if isinstance(node, (ast.stmt, ast.ExceptHandler)) else "")
-        read = {"type": kind, "label": " ".join(words), "at": at, "parts": parts, **self._facts(node, parent)}
+        read = {"type": kind, "label": " ".join(words), "at": at, "parts": parts, **self._facts(node)}
         return {field: value for field, value in read.items() if value}
 
     def _entries(self, table: ast.Dict, at: Position) -> list[Node]:
         entries = []
         for key, value in zip(table.keys, table.values):
             start = self._source.start(key or value) if self._has_places else at
-            parts = {"key": [self._read(key, start, table)], "value": [self._read(value, start, table)]}
+            parts = {"key": [self._read(key, start)], "value": [self._read(value, start)]}
             title = {"title": ascii(key.value)} if isinstance(key, ast.Constant) else {}
             entries.append({"type": "Entry", "at": start, "parts": parts, **title})
         return entries
@@ -89,8 +90,10 @@ class TreeReader:
         placed = getattr(node, "pattern", node) if not hasattr(node, "lineno") else node
         return self._source.start(placed) if hasattr(placed, "lineno") else None
 
-    def _facts(self, node: Any, parent: ast.AST) -> Node:
-        facts: Node = {"title": title_of(node), "onlyReports": only_reports(node, parent)}
+    def _facts(self, node: Any) -> Node:
+        facts: Node = {"title": title_of(node), "log": log_of(node)}
+        if node in self._scopes:
+            facts["scope"] = [self._source.start(self._scopes[node]), self._source.end(self._scopes[node])]
         if isinstance(node, (*FUNCTIONS, ast.Lambda)) and self._has_places:
             span = {"start": self._source.start(node), "end": self._source.end(node)}
             facts["function"] = {"name": getattr(node, "name", None), **span}
@@ -114,6 +117,8 @@ def title_of(node: Any) -> str | None:
     """What a statement declares or a member is called, by which its old and new versions find each other."""
     if isinstance(node, (*FUNCTIONS, ast.ClassDef, ast.alias)):
         return node.name
+    if isinstance(node, ast.Constant):
+        return node.value if isinstance(node.value, str) and node.value.isidentifier() else None
     if isinstance(node, (ast.keyword, ast.arg)):
         return node.arg
     if isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
@@ -121,12 +126,13 @@ def title_of(node: Any) -> str | None:
     return last_name(node.value if isinstance(node, ast.Expr) else node)
 
 
-def only_reports(node: Any, parent: ast.AST) -> bool:
-    """Whether it does nothing but log or raise. A `raise` that no condition guards ends its function, which is more."""
-    if isinstance(node, ast.Raise):
-        return not isinstance(parent, FUNCTIONS) and last_name(node.exc or node) not in STEERING_ERRORS
-    if isinstance(node, (ast.If, ast.ExceptHandler, *FUNCTIONS)):
-        statements = [each for each in (*node.body, *getattr(node, "orelse", [])) if not is_inert(each)]
-        return bool(statements) and all(only_reports(each, node) for each in statements)
+def log_of(node: Any) -> str | None:
+    """For a statement that only logs, whether its arguments can throw."""
     call = node.value if isinstance(node, ast.Expr) else None
-    return isinstance(call, ast.Call) and bool(LOG_CALL.fullmatch(".".join(dotted(call.func) or [])))
+    if not isinstance(call, ast.Call) or not LOG_CALL.fullmatch(".".join(dotted(call.func) or [])):
+        return None
+    parts = [part for given in (*call.args, *(each.value for each in call.keywords)) for part in ast.walk(given)]
+    if any(isinstance(part, ast.NamedExpr) for part in parts):
+        return None
+    is_plain = all(isinstance(part, PLAIN_VALUES) and not getattr(part, "format_spec", None) for part in parts)
+    return "safe" if is_plain else "mayThrow"

@@ -1,10 +1,13 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { findConfig } from "../../config/config.ts";
+import { addNotSwept } from "../../config/not-swept.ts";
 import { displayName } from "../../config/yaml-file.ts";
 import type { Approval } from "../../core/intents/approval.ts";
-import { choose } from "../../core/intents/choice.ts";
+import { choose, entriesToAdd } from "../../core/intents/choice.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Report } from "../../core/model/report.ts";
+import { entryText } from "../../core/proof/not-swept.ts";
 import { buildName } from "../../core/text/phrases.ts";
 import { formatCount, listSome, shellWord, visible } from "../../core/text/words.ts";
 import { acceptChanges, type SweepReading } from "../../jobs/operations/sweeps.ts";
@@ -21,6 +24,7 @@ import { printVerdict, readSeatedSweep, writeReportFiles } from "../sweep-output
 interface Flags {
   reason?: string;
   all?: boolean;
+  always?: boolean;
   source?: string[];
   intents?: string;
   out?: string;
@@ -36,6 +40,7 @@ export default function addAccept(program: Command): void {
     .argument("<sweep>", sweepArgument)
     .argument("[group...]", "the ids of groups or findings")
     .option("--all", "accept all that a person may waive")
+    .option("--always", "also list the untested code under parser.notSwept, so that it stops no later sweep")
     .option("--source <id>", "only what concerns this source; a glob or a list", collect)
     .option("--reason <text>", "why these changes are wanted")
     .option("--intents <file>", "add the approval to this file (default: a new file in intents/)")
@@ -46,7 +51,8 @@ export default function addAccept(program: Command): void {
         const sweep = await readSeatedSweep(seat, named);
         const { id } = sweep.report;
         if (sweep.releasesOnPass && sweep.report.verdict !== "pass") remark(visible(releaseWarning(sweep.report)));
-        const request = await requestOf(sweep.report, ids, flags);
+        const request = { ...(await requestOf(sweep.report, ids, flags)), always: flags.always };
+        const listing = flags.always ? listingFor(command, sweep.report, request) : undefined;
         if (sweep.releasesOnPass && isAtTerminal()) await (await import("../review-prompt.ts")).confirmRelease();
         const files = filesFor(seat, sweep, flags.intents && resolve(flags.intents));
         if (flags.out) await makeOutFolder(flags.out);
@@ -55,13 +61,26 @@ export default function addAccept(program: Command): void {
         const onItem = (approval: Approval) => files?.write(approval);
         const { approval, release } = await seat.perform(acceptChanges, { ...request, sweep: id, isFiled }, { onItem });
         const written = isFiled || !files ? files : writeCopy(files, approval);
+        if (listing) addNotSwept(listing.config, listing.entries);
         const judged = await readSeatedSweep(seat, id);
         if (flags.out) await writeReportFiles(seat, judged, flags.out);
         remark(summaryOf(approval, written).map(visible).join("\n"));
+        if (listing)
+          remark(
+            visible(
+              `Added to parser.notSwept in ${displayName(listing.config)}: ${listing.entries.map(entryText).join(", ")}.`,
+            ) + "\n",
+          );
         if (release) remark(`It went out as release ${release}.\n`);
         printVerdict(seat, judged, flags.json);
       }),
     );
+}
+
+/** Found before anything is decided, since either may be refused. */
+function listingFor(command: Command, report: Report, { ids, sources }: AcceptRequest) {
+  const entries = entriesToAdd(report, choose(report, ids, sources).doubts);
+  return { entries, config: findConfig(command.optsWithGlobals().config, process.env) };
 }
 
 function releaseWarning({ id, candidate }: Report): string {
@@ -91,8 +110,14 @@ function writeCopy(files: ApprovalFiles, approval: Approval): ApprovalFiles | un
   }
 }
 
-async function requestOf(report: Report, ids: string[], { all, source, reason }: Flags): Promise<AcceptRequest> {
-  if (all && ids.length > 0) throw new UserError("Name groups, or give --all, but not both.");
+async function requestOf(
+  report: Report,
+  named: string[],
+  { all, always, source, reason }: Flags,
+): Promise<AcceptRequest> {
+  if (all && named.length > 0) throw new UserError("Name groups, or give --all, but not both.");
+  const listable = report.findings.flatMap(({ id, notSwept }) => (id && notSwept ? id : []));
+  const ids = always && !all && named.length === 0 ? listable : named;
   const isChosen = all || source || ids.length > 0;
   if (isChosen && reason !== undefined) return { ids, sources: source, reason };
   if (isAtTerminal()) {

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { groupBy } from "../../core/model/collections.ts";
+import { entryText, suggestEntries } from "../../core/proof/not-swept.ts";
 import { commandText } from "../../core/text/commands.ts";
 import { clip, plural, shortId, visible } from "../../core/text/words.ts";
 import type { BacktestRow } from "../../jobs/sweep/backtest.ts";
@@ -32,6 +33,7 @@ export default function addBacktest(program: Command): void {
           }
         }
         (flags.json ? remark : print)(tallyOf(rows.filter(({ commit }) => commit !== null)));
+        for (const line of suggestionsFor(rows)) (flags.json ? remark : print)(visible(line));
         if (rows.some(({ commit }) => commit === null)) process.exitCode = 1;
       }),
     );
@@ -59,4 +61,15 @@ function tallyOf(rows: readonly BacktestRow[]): string {
   const verdicts = counted(rows.map(({ verdict }) => verdict).sort());
   const codes = counted(rows.flatMap(({ findings }) => [...new Set(findings.map(({ code }) => code))]).sort());
   return `\n${plural(rows.length, "commit")}${verdicts && `: ${verdicts}`}.${codes && `\nCommits with each finding: ${codes}.`}`;
+}
+
+function suggestionsFor(rows: readonly BacktestRow[]): string[] {
+  const suggested = suggestEntries(rows.map(({ findings }) => findings.flatMap(({ notSwept = [] }) => notSwept)));
+  if (suggested.length === 0) return [];
+  return [
+    "",
+    "No page ran this code. List under `parser` what the scrape never uses, and it stops no sweep:",
+    "  notSwept:",
+    ...suggested.map(({ entry, stops }) => `    - ${entryText(entry)} # ${plural(stops, "commit")}`),
+  ];
 }

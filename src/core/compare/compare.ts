@@ -1,13 +1,13 @@
 import type { Change, CompareRules } from "../model/change.ts";
 import type { CodeChanges } from "../model/coverage.ts";
 import type { Json } from "../model/json.ts";
-import { equal } from "../model/json.ts";
 import type { Outcome, Parsed } from "../model/outcome.ts";
 import { plural } from "../text/words.ts";
 import { diffFields } from "./fields.ts";
 import { withTypesShown } from "./hidden-types.ts";
 import { identitiesOf, keyOf, keyText } from "./key.ts";
 import { type Partners, pairRecords } from "./pairing.ts";
+import { changedRequests } from "./requests.ts";
 import { loosen } from "./rules.ts";
 import { isSameThrow } from "./same-throw.ts";
 import { type Shape, withShapes } from "./shape.ts";
@@ -41,10 +41,8 @@ export type Comparison = { differences: Difference[]; notCompared?: NotCompared 
 
 export function compareOutcomes(baseline: Outcome, candidate: Outcome, settings: CompareSettings): Comparison {
   const comparison = compareResults(baseline, candidate, settings);
-  const [before, after] = [baseline.request, candidate.request];
-  if (before !== undefined && after !== undefined && !equal(before, after)) {
-    comparison.differences.push({ kind: "request", key: {}, before, after, records: recordsOf(baseline) });
-  }
+  for (const change of changedRequests(baseline, candidate))
+    comparison.differences.push({ kind: "request", key: {}, ...change, records: recordsOf(baseline) });
   return comparison;
 }
 

@@ -21,12 +21,6 @@ export interface Limits {
   lapsed?: number[];
 }
 
-/** A sweep's changed code, as stamps. */
-export interface CodeStamps {
-  all: string[];
-  inReachOf(source: string): string[];
-}
-
 /** A reviewed page has the `same` output or an `other`. Where the approval does not list it, an old one is `unknown`. */
 type PageStanding = "same" | "other" | "unknown" | "new";
 type Cover = "reviewed" | "unreviewed";

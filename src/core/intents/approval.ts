@@ -56,11 +56,15 @@ export interface Sort {
   whatIf?: true;
 }
 
+export const waiverCodes = ["untested", "parserWithoutPages", "gap", "sharedState", "notSwept", "rolledBack"] as const;
+
 /** Doubts that a person has waived. */
 export interface Waiver {
-  code: "untested" | "parserWithoutPages" | "gap" | "rolledBack";
-  /** Files or, for a gap, "SOURCE KIND", and for a change that was rolled back, "release N". */
+  code: (typeof waiverCodes)[number];
+  /** Files or, for a gap, "SOURCE KIND", for shared state a source, and for a change that was rolled back, "release N". */
   subjects: string[];
+  /** For each subject, a short hash of what was seen of it. */
+  pins?: Record<string, string>;
 }
 
 /** Fingerprints of what was reviewed. See `reviewed.ts`. */

@@ -4,8 +4,9 @@ import { idOf } from "../model/hash.ts";
 import type { Plan } from "../model/plan.ts";
 import type { Report } from "../model/report.ts";
 import type { Instant } from "../model/time.ts";
-import { codeStampsOf } from "../proof/change-reach.ts";
 import type { Evidence } from "../proof/evidence.ts";
+import { entryText, type NotSwept } from "../proof/not-swept.ts";
+import { stampsOf } from "../proof/stamps.ts";
 import type { Doubt } from "../proof/waivers.ts";
 import { waiversOf } from "../proof/waivers.ts";
 import { globMatches } from "../text/pattern.ts";
@@ -32,6 +33,15 @@ export function choose(report: Report, names: readonly string[], globs?: readonl
   const sources =
     globs && [...new Set(groups.flatMap((group) => group.sources.map(({ source }) => source)))].filter(isWanted);
   return { groups, doubts, sources };
+}
+
+/** For `accept --always`: the entries of `parser.notSwept` that cover these findings. Throws when there are none. */
+export function entriesToAdd({ id, findings }: Report, doubts: readonly string[]): NotSwept[] {
+  const entries = findings.flatMap((finding) => (doubts.includes(finding.id ?? "") ? (finding.notSwept ?? []) : []));
+  if (entries.length > 0) return [...new Map(entries.map((entry) => [entryText(entry), entry])).values()];
+  throw new UserError(
+    `--always is for untested code, and what you chose of ${id} has none to list. Accept without it.`,
+  );
 }
 
 function idNamed(report: Report, name: string): string {
@@ -73,7 +83,7 @@ export function approvalOf(
   return (draft as ApprovalDraft).approval({
     asOf: plan.asOf,
     waivers: waiversOf(doubts),
-    code: codeOfApproval(codeStampsOf(evidence).all),
+    code: codeOfApproval(stampsOf(evidence.code)),
     sizes: counts.bySource(),
     setsAside: (sort) => setsAside(sort, plan, evidence.rulings.events),
   });

@@ -1,3 +1,5 @@
+import type { NotSwept } from "../proof/not-swept.ts";
+
 /** The `parser` section of the config. Paths are absolute. */
 export interface ParserSettings {
   /** A folder or a git URL. */
@@ -13,6 +15,9 @@ export interface ParserSettings {
   install?: string;
   build?: string;
   include?: string[];
+  notSwept: NotSwept[];
+  /** Production starts afresh for each source, so sources are never run together. */
+  isolated: boolean;
   timeoutMs: number;
   memoryMb: number;
   /** Variables that the sources' requests read. No parser, install or build command sees them. */
@@ -62,6 +67,8 @@ export interface Build {
   code: string[];
   /** The other paths in `files` that a parser might read or depend on: not docs, tests, intents or our own files. */
   data: string[];
+  /** The rest, but for our own files. */
+  others: string[];
 }
 
 /** JavaScript or TypeScript, the languages in which changed lines are traced. */

@@ -14,8 +14,11 @@ export interface Point {
   end: Position;
 }
 
-/** For each file, the indexes of the points that ran. A page also lists, with none, what the adapter opened for it. */
+/** For each file, the indexes of the points that ran. */
 export type Hits = Record<string, number[]>;
+
+/** A file, and the index of one of its points. */
+export type CodePlace = [file: string, point: number];
 
 /**
  * A line whose code differs between two builds. Comments, types, layout and line endings are not code.
@@ -31,11 +34,17 @@ export interface ChangedLine {
   columns: number[];
   /** The innermost named function around it, or null at the module's top level. */
   function: { name: string; start: Position; end: Position } | null;
-  /** Those of `columns` that stand in a statement which only logs or throws. */
-  onlyReports?: number[];
+  /** Those of `columns` that stand in a log statement, each with whether its arguments can throw. */
+  logs?: [column: number, log: "safe" | "mayThrow"][];
+  /** Those that ran as the file loaded. They count once pages have run all the places of one entry of `usedWhere`. */
+  values?: { columns: number[]; usedWhere: CodePlace[][] }[];
+  /** `parser.notSwept` lists it, or all the code of its file that names it. */
+  isNotSwept?: true;
+  /** The function or value under which `parser.notSwept` would list it. */
+  listedAs?: string;
   /** The names that it uses and that neither its file nor its language defines, each with its column. */
   undefinedNames?: [name: string, column: number][];
-  /** Equal while the code of its function, or of its top-level statement, is. */
+  /** Equal while the code of its function, or of its top-level statement, is, but for log statements. */
   stamp: string;
 }
 
@@ -44,8 +53,10 @@ export interface CodeChanges {
   lines: ChangedLine[];
   /** Changed files that a parser might read but whose lines cannot be traced: data, other languages, bad syntax. */
   untraced: string[];
-  /** Those of `untraced` that are scripts, and that do not parse in the candidate. */
+  /** Those of `untraced` that are scripts, and that parse no longer. */
   unparsable: string[];
+  /** Changed files that are neither parser code nor its data, such as tests and docs. */
+  others?: string[];
   /** For each of `untraced` and each changed list of packages, the hash of the candidate's copy, or "" where it has none. */
   stamps: Record<string, string>;
   dependenciesChanged: boolean;

@@ -1,3 +1,5 @@
+import type { NotSwept } from "../proof/not-swept.ts";
+
 /** Each code with the verdict that it leads to. Users' scripts depend on them, and docs/how-to/stops.md explains each. */
 export const verdictOfFinding = {
   noSnapshots: "inconclusive",
@@ -20,7 +22,8 @@ export const verdictOfFinding = {
   notLoaded: "inconclusive",
   untested: "inconclusive",
   whatIf: "inconclusive",
-  parserWithoutPages: "inconclusive",
+  sharedState: "inconclusive",
+  notSwept: "inconclusive",
   gap: "inconclusive",
   rolledBack: "inconclusive",
 } as const;
@@ -32,8 +35,8 @@ export type CommandLine = string[];
 
 /** One thing that keeps a sweep from passing. */
 export interface Finding {
-  /** A sweep that was stored before findings had codes has `uncoded`. */
-  code: FindingCode | "uncoded";
+  /** A sweep that was stored before findings had codes has `uncoded`, and one of the first releases may have `parserWithoutPages`. */
+  code: FindingCode | "uncoded" | "parserWithoutPages";
   verdict: "fail" | "inconclusive";
   source: string | null;
   /** What is wrong, and the edit that mends it. It may quote a page. */
@@ -41,4 +44,6 @@ export interface Finding {
   next: CommandLine[];
   /** What `accept` takes to clear it, where a person may waive it. */
   id?: string;
+  /** For untested code: the entries of `parser.notSwept` that would cover it. */
+  notSwept?: NotSwept[];
 }

@@ -6,6 +6,8 @@ import { fieldOf, mapText } from "./json.ts";
 export type Outcome = (Parsed | Failure | Unsupported) & {
   /** Requests with no recorded or declared response, whether or not the parser hid the error. */
   unanswered?: ParserRequest[];
+  /** Every request that the parser made, answered or not, each once and in a fixed order. */
+  sent?: SentRequest[];
   /** How the build would ask for this page, if the adapter said so with `page.noteRequest`. */
   request?: Json;
 };
@@ -44,6 +46,14 @@ export interface ParserRequest {
   url: string;
 }
 
+export type SentRequest = {
+  method: string;
+  url: string;
+  /** Those that the code set. */
+  headers?: Record<string, string>;
+  body?: string;
+};
+
 /** The Requests that a spider yielded and that had no response, as the adapters for Scrapy note them. */
 export function unfollowedIn({ request }: Outcome): ParserRequest[] {
   return (Array.isArray(request) ? request : [])
@@ -56,7 +66,8 @@ export function concealed(outcome: Outcome, variables: Variables): Outcome {
   const message = outcome.kind === "failure" && { message: conceal(outcome.message, variables) };
   const unanswered = outcome.unanswered?.map((request) => ({ ...request, url: conceal(request.url, variables) }));
   const request = outcome.request && mapText(outcome.request, (text) => conceal(text, variables));
-  return { ...outcome, ...message, unanswered, request };
+  const sent = outcome.sent && (mapText(outcome.sent, (text) => conceal(text, variables)) as SentRequest[]);
+  return { ...outcome, ...message, unanswered, request, sent };
 }
 
 /** A timeout or a crash may be the machine's doing, so it is never cached. */

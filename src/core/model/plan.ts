@@ -1,5 +1,6 @@
 import type { CompareSettings } from "../compare/compare.ts";
 import type { Intents } from "../intents/intent.ts";
+import type { NotSwept } from "../proof/not-swept.ts";
 import type { CompareRules } from "./change.ts";
 import type { Side } from "./side.ts";
 import type { Instant } from "./time.ts";
@@ -10,6 +11,9 @@ export interface Plan extends Intents {
   settings: CompareSettings;
   /** Set where the candidate adds a `compare` rule: the rules that both builds have. */
   commonRules?: CompareRules;
+  /** The candidate's `parser.notSwept`, and those of its entries that the baseline lacks. */
+  notSwept?: NotSwept[];
+  newlyNotSwept?: NotSwept[];
   /** The ids of the baseline's intents and approvals. */
   spent: string[];
   sources: PlannedSource[];
@@ -43,6 +47,4 @@ export interface PlannedSource {
   onlyIn?: Side;
   /** When the store last saw a page of it. */
   lastStoredAt?: Instant;
-  /** The texts among its `params`, any of which may name its parser's file. */
-  names?: string[];
 }

@@ -53,7 +53,7 @@ export interface Report {
   newSources: string[];
   /** The sources that the change adds, removes or follows through a redesign, with their records. */
   sources: { new: NewSource[]; removed: RemovedSource[]; redesigned: Redesign[] };
-  /** Changed code and data that no source can reach. `lines` is 0 for a data file. */
+  /** Changed code and data that was not swept. `lines` is 0 for a whole file. */
   outside: { file: string; lines: number; functions: string[] }[];
   /** The `compare` rules in force, in words. */
   compare: string[];
@@ -172,7 +172,7 @@ export interface Proof {
     varied?: number;
     notRun: ReportedLine[];
     excused: (ReportedLine & { reason: string })[];
-    /** Those that no source can reach, which `total` leaves out. */
+    /** Those that were not swept, which `total` leaves out. */
     outside: number;
     /** The first of the lines that are in neither list. Sweeps of release 0.1.0 lack it. */
     others?: (ReportedLine & { standing: "ran" | "atImport" | "varied" | "outside" })[];

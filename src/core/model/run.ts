@@ -1,14 +1,16 @@
 import type { Hits } from "./coverage.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Stage } from "./page.ts";
-import type { Trace } from "./trace.ts";
+import { mergeTraces, type Trace } from "./trace.ts";
 
-/** Which processes parse a list of pages. */
+/** In what state a list of pages is parsed. Unless they go `together`, each source has modules of its own. */
 export interface Placement {
-  /** One new process, which takes the pages in order. */
+  /** The modules have seen no other page, and take these in order. */
   fresh?: boolean;
-  /** With `fresh`: the process is kept under this name, and serves the next call that gives it. */
+  /** With `fresh`: the next call that gives this name may go on with the same modules. */
   keptAs?: string;
+  /** With `fresh`: one set of modules takes every page, whatever its source and its time. */
+  together?: boolean;
   /** With no pages: the build is loaded for pages like this. */
   stage?: Stage;
   /** How many of the build's pages later calls will bring, which says whether another process is worth its start. */
@@ -28,5 +30,10 @@ export interface PageResult {
 export interface RunResult {
   /** One for each page, in the pages' order. */
   results: PageResult[];
-  trace: Trace;
+  /** Each trace, with the places in `results` of the pages that it is about. */
+  runs: { trace: Trace; pages: number[] }[];
+}
+
+export function traceOf({ runs }: Pick<RunResult, "runs">): Trace {
+  return mergeTraces(runs.map(({ trace }) => trace));
 }

@@ -35,12 +35,18 @@ export function touches(line: TracedLine, hits: SideHits): boolean {
   return line.points.some((point) => ran(line, point, hits));
 }
 
+/** The same, or some code that uses a changed value on it. */
+export function isUsedOn(line: TracedLine, hits: SideHits): boolean {
+  const places = (line.values ?? []).flatMap(({ usedWhere }) => usedWhere.flatMap((all) => all.slice(0, 1)));
+  return touches(line, hits) || places.some(([file, point]) => hits[line.side][file]?.includes(point));
+}
+
 export function ran({ side, file }: ChangedLine, point: number, hits: SideHits): boolean {
   return hits[side][file]?.includes(point) ?? false;
 }
 
 /** The innermost point around a token. */
-function pointAt<P extends Point>(token: Position, points: readonly P[]): P | undefined {
+export function pointAt<P extends Point>(token: Position, points: readonly P[]): P | undefined {
   const innermost = points
     .filter((point) => holds(point, token))
     .sort((a, b) => comparePositions(b.start, a.start) || comparePositions(a.end, b.end))[0];

@@ -1,12 +1,12 @@
 import { groupBy, union } from "../model/collections.ts";
 import type { MadeUpCase, Proof, Report } from "../model/report.ts";
 import { sides } from "../model/side.ts";
-import { isPackage } from "../model/trace.ts";
 import { clip } from "../text/words.ts";
-import { stampsIn } from "./change-reach.ts";
-import type { Evidence } from "./evidence.ts";
+import { type Evidence, isMeasured, usersOf } from "./evidence.ts";
+import { isNotSwept, type Untested } from "./not-swept.ts";
+import { stampsOf } from "./stamps.ts";
 import { type ChangedPart, changedParts, listedUnder, type Measured } from "./standings.ts";
-import type { Doubt, Waivers } from "./waivers.ts";
+import { pinOf, type Waivers } from "./waivers.ts";
 
 const mostOtherLines = 1000;
 /** A line with several parts counts under the first of these that one has. */
@@ -14,14 +14,18 @@ const testedStandings = ["varied", "ran", "atImport"] as const;
 
 /** Changed code that keeps a sweep from passing. */
 export interface CodeDoubt {
-  code: "untested" | "whatIf" | "undefinedName" | "parserWithoutPages" | "syntaxError" | "notLoaded";
+  code: "untested" | "whatIf" | "undefinedName" | "syntaxError" | "notLoaded";
+  /** For an `untested` file as a whole: no page loads it, or the build did not apply it. */
+  why?: "notLoaded" | "notApplied";
+  /** How `parser.notSwept` would list it. */
+  untested?: Untested;
   file: string;
   /** The untested lines, the unused entries of a data file, or the names that are not defined. */
   places?: string[];
   functions?: string[];
   /** The made-up pages on which the builds differ. */
   cases?: MadeUpCase[];
-  /** Set when one source alone can reach it. */
+  /** Set when one source alone runs its file. */
   source?: string;
 }
 
@@ -37,19 +41,20 @@ export interface Exercised {
 
 /** Counts the changed code by its standing, and finds what of it stops the sweep. */
 export function standingsOf(exercise: Exercise): Exercised {
-  if (!exercise.evidence.reach) return { changedLines: null, outside: [], doubts: unmeasuredDoubts(exercise) };
-  const parts = changedParts(exercise);
-  for (const part of parts) {
-    const onlyReports = part.standing === "untested" && part.missed.every((token) => token.onlyReports);
-    if (onlyReports) part.excuse ??= "it only logs or throws";
-  }
+  const { evidence } = exercise;
+  const parts = isMeasured(evidence) ? changedParts(exercise) : undefined;
   const doubts = [
-    ...undefinedNameDoubts(parts, exercise),
-    ...withoutPagesDoubts(parts, exercise),
-    ...untestedDoubts(parts, exercise),
-    ...notLoadedDoubts(exercise),
+    ...undefinedNameDoubts(parts ?? [], exercise),
+    ...untestedDoubts(parts ?? [], exercise),
+    ...wholeFileDoubts(exercise),
   ];
-  return { changedLines: countLines(parts), outside: outsideOf(parts, exercise.evidence), doubts };
+  // An adapter that loads no parser code at all leaves every change untested, and the adapter is what to mend.
+  const isBlind = parts && sides.every((side) => Object.keys(evidence.traces[side].loaded).length === 0);
+  return {
+    changedLines: parts ? countLines(parts) : null,
+    outside: notSweptOf(parts ?? [], exercise),
+    doubts: isBlind && doubts[0]?.why === "notLoaded" ? [{ code: "notLoaded", file: doubts[0].file }] : doubts,
+  };
 }
 
 function onlySource(sources: readonly string[]): string | undefined {
@@ -60,7 +65,7 @@ function onlySource(sources: readonly string[]): string | undefined {
 /** Found by reading, or else by a variation that ran into one. */
 function undefinedNameDoubts(parts: ChangedPart[], { evidence: { traces, whatIf } }: Exercise): CodeDoubt[] {
   const uses = parts
-    .filter(({ standing }) => standing !== "outside" && standing !== "withoutPages")
+    .filter(({ standing, loaded }) => loaded && standing !== "notSwept")
     .flatMap((part) => (part.undefinedNames ?? []).map(([name]) => ({ ...part, name })))
     .filter(({ name }) => !traces.candidate.globals?.includes(name));
   const thrown = (whatIf?.differing ?? []).filter(({ isUndefined }) => isUndefined);
@@ -74,99 +79,97 @@ function undefinedNameDoubts(parts: ChangedPart[], { evidence: { traces, whatIf 
   });
 }
 
-/** One for each file, whether nothing reaches its change or the builds differ where a variation does. One waiver clears both. */
-function untestedDoubts(parts: ChangedPart[], { plan, evidence, waivers }: Exercise): CodeDoubt[] {
-  const missed = parts.filter(({ standing, excuse, isNew }) => standing === "untested" && !excuse && !isNew);
-  const differing = (evidence.whatIf?.differing ?? []).filter(({ isUndefined }) => !isUndefined);
-  const unused = (evidence.whatIf?.unusedEntries ?? []).filter(({ file }) => !listedUnder(plan.unexercised, file));
-  return [...new Set([...missed, ...differing, ...unused].map(({ file }) => file))].flatMap((file): CodeDoubt[] => {
+/** One for each file, whether nothing runs its change or the builds differ where a variation does. One waiver clears both. */
+function untestedDoubts(parts: ChangedPart[], exercise: Exercise): CodeDoubt[] {
+  const { evidence } = exercise;
+  const isLeftOut = ({ file }: ChangedPart) =>
+    leavesSourcesOut(exercise) && usersOf(evidence, file).loadedBy.length === 0;
+  const missed = parts.filter(
+    (part) => part.standing === "untested" && !part.excuse && !part.isNew && !isLeftOut(part),
+  );
+  const differing = (evidence.whatIf?.differing ?? [])
+    .filter(({ isUndefined }) => !isUndefined)
+    // A variation may reach a changed value through another file's code.
+    .map((one) => ({ ...one, file: parts[one.lines[0] ?? -1]?.file ?? one.file }));
+  const unused = (evidence.whatIf?.unusedEntries ?? []).filter(({ file }) => !isListed(file, exercise));
+  return [...groupBy([...missed, ...differing, ...unused], ({ file }) => file).keys()].flatMap((file): CodeDoubt[] => {
     const inFile = <T extends { file: string }>(all: T[]) => all.filter((one) => one.file === file);
     const own = inFile(missed);
     const varied = inFile(differing).flatMap(({ lines }) => lines.flatMap((index) => parts[index] ?? []));
-    const files = evidence.code.untraced.filter((untraced) => untraced === file);
-    if (isWaived({ code: "untested", subject: file }, [...own, ...varied], files, evidence, waivers)) return [];
+    const reason = waiverOf(file, own, exercise);
+    for (const part of [...own, ...varied]) part.excuse ??= reason;
+    if (reason !== undefined) return [];
 
     const cases = inFile(differing).map(({ shown }) => shown);
     const unreached = own.filter((part) => !varied.includes(part));
-    const lines = unreached.map(({ line, side }) => `line ${line}${side === "baseline" ? " (deleted)" : ""}`);
-    const readers = (evidence.reach?.reached ?? []).filter((reached) => reached.files.includes(file));
+    const { loadedBy, runBy } = usersOf(evidence, file);
+    const isLoaded = loadedBy.length > 0;
+    const names = [...new Set(own.flatMap(({ listedAs }) => listedAs ?? []))];
     return [
       {
         code: cases.length > 0 ? "whatIf" : "untested",
+        why: isLoaded ? undefined : "notLoaded",
         file,
-        places: [...new Set(lines), ...inFile(unused).map(({ text }) => text)],
+        places: [...new Set(unreached.map(({ line }) => `line ${line}`)), ...inFile(unused).map(({ text }) => text)],
         functions: [...new Set(unreached.flatMap((part) => part.function?.name ?? []))],
         cases,
-        source: onlySource([...own, ...varied, ...readers].flatMap(({ sources }) => sources)),
+        source: onlySource(runBy.length > 0 ? runBy : loadedBy),
+        untested: !isLoaded
+          ? wholeFile(file, evidence)
+          : names.length > 0 && cases.length === 0
+            ? { file, names }
+            : undefined,
       },
     ];
   });
 }
 
-/** Where a flag chose among the sources, the parsers of the others may well have pages. */
-function leavesSourcesOut({ limitedBy }: Measured["plan"]): boolean {
-  return limitedBy.some((flag) => !/^--(latest|affected)$/.test(flag));
-}
-
-function withoutPagesDoubts(parts: ChangedPart[], { plan, evidence, waivers }: Exercise): CodeDoubt[] {
-  const isPartial = leavesSourcesOut(plan) && parts.some(({ standing }) => standing === "ran");
-  return (evidence.reach?.withoutPages ?? []).flatMap((file): CodeDoubt[] => {
-    if (evidence.code.unparsable.includes(file)) return [{ code: "syntaxError", file }];
-    const own = parts.filter((part) => part.file === file);
-    const isExcused = own.length > 0 ? own.every(({ excuse }) => excuse) : listedUnder(plan.unexercised, file);
-    const files = own.length > 0 ? [] : [file];
-    // With --affected, the pages that load it may all have been left out.
-    const hasPages = plan.limitedBy.includes("--affected") && Object.hasOwn(evidence.traces.baseline.loaded, file);
-    if (
-      isPartial ||
-      hasPages ||
-      isExcused ||
-      isWaived({ code: "parserWithoutPages", subject: file }, own, files, evidence, waivers)
-    )
-      return [];
-    return [{ code: "parserWithoutPages", file }];
-  });
-}
-
-/** Excuses the parts, if it is. */
-function isWaived(
-  doubt: Omit<Doubt, "stamps">,
-  parts: ChangedPart[],
-  files: string[],
-  { code }: Evidence,
-  waivers: Waivers,
-) {
-  const stamps = stampsIn(code, { lines: parts.map(({ index }) => index), files });
-  const reason = waivers.reasonFor({ ...doubt, stamps });
-  for (const part of parts) part.excuse ??= reason;
-  return reason !== undefined;
-}
-
-/** An adapter that loads no parser code at all would put every change outside. */
-function notLoadedDoubts({ plan, evidence: { code, traces } }: Exercise): CodeDoubt[] {
-  if (sides.some((side) => Object.keys(traces[side].loaded).length > 0)) return [];
-  const [line] = code.lines.filter((line) => !listedUnder(plan.unexercised, line.file, line.function?.name));
-  return line ? [{ code: "notLoaded", file: line.file }] : [];
-}
-
-/** Without counters, all that is known is which files were loaded, if the processes said so. */
-function unmeasuredDoubts({ plan, evidence, waivers }: Exercise): CodeDoubt[] {
-  const { code, traces, untracedCode } = evidence;
-  const changed = union(
-    code.lines.map(({ file }) => file),
-    untracedCode,
+/** Changed code with no lines to count, which no run loaded, and what the build did not apply. */
+function wholeFileDoubts(exercise: Exercise): CodeDoubt[] {
+  const { evidence } = exercise;
+  const { code, untracedCode, unapplied = [] } = evidence;
+  const uncounted = isMeasured(evidence)
+    ? []
+    : code.lines.flatMap(({ file, side }) => (side === "candidate" ? file : []));
+  const isDeleted = (file: string) => code.stamps[file] === "";
+  const unloaded = union(untracedCode, uncounted).filter(
+    (file) => usersOf(evidence, file).loadedBy.length === 0 && !isDeleted(file) && !leavesSourcesOut(exercise),
   );
-  const isLoaded = (file: string) => sides.some((side) => Object.hasOwn(traces[side].loaded, file));
-  const isPartial = leavesSourcesOut(plan) && changed.some(isLoaded);
-  if (Object.keys(traces.candidate.loaded).length === 0 || isPartial) return [];
-  return changed.flatMap((file): CodeDoubt[] => {
-    if (isLoaded(file)) return [];
-    const lines = code.lines.flatMap((line, index) => (line.file === file ? index : []));
-    const stamps = stampsIn(code, { lines, files: lines.length > 0 ? [] : [file] });
-    const isExcused =
-      listedUnder(plan.unexercised, file) ?? waivers.reasonFor({ code: "parserWithoutPages", subject: file, stamps });
-    return isExcused ? [] : [{ code: "parserWithoutPages", file }];
+  return union(unloaded, unapplied).flatMap((file): CodeDoubt[] => {
+    if (isListed(file, exercise)) return [];
+    if (code.unparsable.includes(file)) return [{ code: "syntaxError", file }];
+    if (waiverOf(file, [], exercise) !== undefined) return [];
+    if (unapplied.includes(file)) return [{ code: "untested", why: "notApplied", file, untested: { file, names: [] } }];
+    return [{ code: "untested", why: "notLoaded", file, untested: wholeFile(file, evidence) }];
   });
+}
+
+function isListed(file: string, { plan }: Exercise): boolean {
+  return isNotSwept(plan.notSwept ?? [], file) || listedUnder(plan.unexercised, file) !== undefined;
+}
+
+function wholeFile(file: string, { traces }: Evidence): Untested {
+  const used = sides.flatMap((side) => [...Object.keys(traces[side].loaded), ...traces[side].alsoUsed]);
+  const steps = file.split("/").slice(0, -1);
+  const folders = steps.map((_, depth) => steps.slice(0, depth + 1).join("/"));
+  return { file, names: [], folder: folders.find((folder) => !used.some((one) => one.startsWith(`${folder}/`))) };
+}
+
+/** Where a flag chose among the sources, and the change ran on those, a file that none of them loads may be another's. */
+function leavesSourcesOut({ plan, evidence }: Exercise): boolean {
+  const hasRun = Object.keys(evidence.users ?? {}).length > 0;
+  return hasRun && plan.limitedBy.some((flag) => !/^--(latest|affected)$/.test(flag));
+}
+
+/** A waiver holds while all the changed code of its file is the same. Of log lines, only those that could throw unseen count. */
+function waiverOf(
+  file: string,
+  untested: ChangedPart[],
+  { evidence: { code }, waivers }: Exercise,
+): string | undefined {
+  const stamps = stampsOf(code, (line) => line.file === file, Object.hasOwn(code.stamps, file) ? [file] : []);
+  const logs = untested.filter(({ missed }) => missed.some(({ log }) => log === "mayThrow")).map(({ text }) => text);
+  return waivers.reasonFor({ code: "untested", subject: file, stamps, pin: pinOf(stamps.toSorted(), logs) });
 }
 
 function countLines(parts: readonly ChangedPart[]): NonNullable<Proof["changedLines"]> {
@@ -182,8 +185,8 @@ function countLines(parts: readonly ChangedPart[]): NonNullable<Proof["changedLi
   };
   for (const all of groupBy(parts, ({ side, file, line }) => `${side} ${file}:${line}`).values()) {
     const [{ file, line, text, side }] = all as [ChangedPart];
-    const inside = all.filter(({ standing }) => standing !== "outside");
-    const missed = inside.filter(({ standing }) => standing === "untested" || standing === "withoutPages");
+    const inside = all.filter(({ standing }) => standing !== "notSwept");
+    const missed = inside.filter(({ standing }) => standing === "untested");
     counts[inside.length > 0 ? "total" : "outside"]++;
     if (missed.some(({ excuse }) => excuse === undefined)) counts.notRun.push({ file, line, text, side });
     else if (missed[0]) counts.excused.push({ file, line, text, side, reason: missed[0].excuse ?? "" });
@@ -197,23 +200,26 @@ function countLines(parts: readonly ChangedPart[]): NonNullable<Proof["changedLi
   return counts;
 }
 
-function outsideOf(parts: readonly ChangedPart[], { code, reach }: Evidence): Report["outside"] {
-  const inside = new Set([...(reach?.reached ?? []).flatMap(({ files }) => files), ...(reach?.withoutPages ?? [])]);
-  const lines = [
-    ...groupBy(
-      parts.filter(({ standing }) => standing === "outside"),
-      ({ file }) => file,
-    ),
-  ];
-  const lists = code.dependenciesChanged && ![...inside].some(isPackage) ? Object.keys(code.stamps) : [];
+function notSweptOf(parts: readonly ChangedPart[], exercise: Exercise): Report["outside"] {
+  const { evidence } = exercise;
+  const { code, untracedCode, unapplied = [], users = {} } = evidence;
+  const lines = groupBy(
+    parts.filter(({ standing }) => standing === "notSwept"),
+    ({ file }) => file,
+  );
+  const hasChangedPackages = Object.keys(users).some((name) => name.startsWith("the package"));
+  const lists = code.dependenciesChanged && !hasChangedPackages ? Object.keys(code.stamps) : [];
+  const isUntested = (file: string) =>
+    [...untracedCode, ...unapplied].includes(file) && !isListed(file, exercise) && code.stamps[file] !== "";
+  const files = [...new Set([...code.untraced, ...lists, ...unapplied, ...(code.others ?? [])])].filter(
+    (file) => usersOf(evidence, file).loadedBy.length === 0 && !isUntested(file),
+  );
   return [
-    ...lines.map(([file, own]) => ({
+    ...[...lines].map(([file, own]) => ({
       file,
       lines: new Set(own.map(({ side, line }) => `${side} ${line}`)).size,
       functions: [...new Set(own.flatMap((part) => part.function?.name ?? []))],
     })),
-    ...union(code.untraced, lists)
-      .filter((file) => !inside.has(file))
-      .map((file) => ({ file, lines: 0, functions: [] })),
+    ...files.map((file) => ({ file, lines: 0, functions: [] })),
   ];
 }

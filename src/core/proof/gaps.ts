@@ -1,17 +1,16 @@
-import type { CodeChanges } from "../model/coverage.ts";
+import type { ParserRequest } from "../model/outcome.ts";
 import type { PlannedSource } from "../model/plan.ts";
 import type { Gap } from "../model/report.ts";
-import { isPackage } from "../model/trace.ts";
 import { clip, formatCount, listSome, plural } from "../text/words.ts";
-import type { Reached } from "./change-reach.ts";
-import { reachedBy, stampsIn } from "./change-reach.ts";
-import type { Evidence } from "./evidence.ts";
+import { changedFilesOf, type Evidence, isMeasured, usersOf } from "./evidence.ts";
+import { stampsOf } from "./stamps.ts";
 import type { SourceEvidence } from "./survey.ts";
-import type { Waivers } from "./waivers.ts";
+import { pinOf, type Waivers } from "./waivers.ts";
 
-type Hole = Pick<Gap, "kind" | "detail" | "requests"> & { isNew?: boolean };
+/** `cause` tells one gap of a kind from another, and stays the same from capture to capture. */
+type Hole = Pick<Gap, "kind" | "detail" | "requests"> & { isNew?: boolean; cause?: string[] };
 
-/** Where a source could not be compared, and whether that matters: only when something in its own reach changed. */
+/** Where a source could not be compared, and whether that matters: only when it is new, or changed code ran there. */
 export function gapsOf(
   planned: PlannedSource,
   seen: SourceEvidence | undefined,
@@ -19,15 +18,15 @@ export function gapsOf(
   waivers: Waivers,
 ): Gap[] {
   const { source } = planned;
-  return holesIn(planned, seen, evidence).map(({ isNew, ...hole }): Gap => {
+  return holesIn(planned, seen, evidence).map(({ isNew, cause, ...hole }): Gap => {
     const gap = { source, ...hole };
     if (hole.kind === "neverCaptured") return { ...gap, matters: false, because: "there is nothing to compare yet" };
     if (seen && seen.unsupported === seen.pages)
       return { ...gap, matters: false, because: "neither build has a parser for it" };
-    const part = reachedBy(evidence, source);
-    const because = isNew ? "it is new in the candidate" : howChangeReaches(part, evidence.code);
-    if (because === undefined) return { ...gap, matters: false, because: "nothing in its reach changed" };
-    const reason = waivers.reasonFor({ code: "gap", subject: gapSubject(gap), stamps: stampsIn(evidence.code, part) });
+    const because = isNew ? "it is new in the candidate" : changeIn(gap, seen, evidence);
+    if (because === undefined) return { ...gap, matters: false, because: "no changed code ran on what is missing" };
+    const stamps = stampsOf(evidence.code, ({ file }) => usersOf(evidence, file).loadedBy.includes(source));
+    const reason = waivers.reasonFor({ code: "gap", subject: gapSubject(gap), stamps, pin: pinOf(cause) });
     return {
       ...gap,
       matters: reason === undefined,
@@ -58,12 +57,13 @@ function holesIn({ source, allowEmpty, newest }: PlannedSource, seen: SourceEvid
       detail: `its parser made ${plural(requests.length, "request")} with no recorded response, such as ${example}`,
       requests: requests.slice(0, 20),
       isNew: requests.length > baseline.size,
+      cause: hostsOf(requests),
     });
   }
   const unreadable = seen.unreadable.candidate;
   if (unreadable !== undefined) {
     const detail = `its records hold a ${clip(unreadable, 60)} that shows no field or getter`;
-    holes.push({ kind: "unreadable", detail, isNew: seen.unreadable.baseline === undefined });
+    holes.push({ kind: "unreadable", detail, isNew: seen.unreadable.baseline === undefined, cause: [unreadable] });
   }
 
   const { pages, records, failure, hollow, unfollowed = [] } = seen.newest;
@@ -73,7 +73,9 @@ function holesIn({ source, allowEmpty, newest }: PlannedSource, seen: SourceEvid
     const isUnfollowed = !failure && !hollow && unfollowed.length > 0;
     const isNew = records.baseline > 0;
     holes.push(
-      isUnfollowed ? { kind: "unanswered", detail, requests: unfollowed, isNew } : { kind: "empty", detail, isNew },
+      isUnfollowed
+        ? { kind: "unanswered", detail, requests: unfollowed, isNew, cause: hostsOf(unfollowed) }
+        : { kind: "empty", detail, isNew, cause: [(failure ?? hollow ?? "").replace(/\d+|["'].*/gs, "")] },
     );
   }
   if (holes.length === 0 && seen.compared * 2 < seen.pages) {
@@ -85,16 +87,34 @@ function holesIn({ source, allowEmpty, newest }: PlannedSource, seen: SourceEvid
     where === source ? aspect : [],
   );
   if (aspects.length > 0) {
-    holes.push({ kind: "unstable", detail: `the baseline disagrees with itself on ${listSome(aspects)}` });
+    holes.push({
+      kind: "unstable",
+      detail: `the baseline disagrees with itself on ${listSome(aspects)}`,
+      cause: aspects.sort(),
+    });
   }
   return holes;
 }
 
-function howChangeReaches({ lines, files, unsure }: Omit<Reached, "sources">, code: CodeChanges): string | undefined {
-  const [line] = lines.flatMap((index) => code.lines[index] ?? []);
-  const packages = files.filter(isPackage).map((folder) => folder.replace(/.*(node_modules|-packages)\//, ""));
-  if (packages.length > 0) return `dependencies changed${packages[0] ? ` (${listSome(packages)})` : ""}`;
-  const what = line ? `${line.file}:${line.line}` : files[0] && listSome(files);
-  if (!what) return undefined;
-  return unsure ? `we cannot tell whether it reaches ${what}, which changed` : `it can reach ${what}, which changed`;
+function hostsOf(requests: readonly ParserRequest[]): string[] {
+  return [...new Set(requests.map(({ url }) => (URL.canParse(url) ? new URL(url).host : url)))].sort();
+}
+
+/** A shop that is down or blocked, or lists nothing, has no page on which changed code ran unseen. */
+function changeIn(
+  { source, kind, requests }: Hole & { source: string },
+  seen: SourceEvidence | undefined,
+  evidence: Evidence,
+) {
+  if (!seen || kind === "captureFailed" || kind === "quarantined") return undefined;
+  const isOnEveryPage = kind === "unstable" || kind === "unreadable" || (requests && seen.unproven === 0);
+  if (!isOnEveryPage && seen.unproven === 0) return undefined;
+  const line = isOnEveryPage ? seen.change : seen.changeNotCompared;
+  if (line) return `${line} changed, and ran there`;
+  const unmeasured = isMeasured(evidence) ? [] : evidence.code.lines.map(({ file }) => file);
+  const files = [
+    ...changedFilesOf(evidence, source),
+    ...new Set(unmeasured.filter((file) => usersOf(evidence, file).loadedBy.includes(source))),
+  ];
+  return files.length > 0 ? `it uses ${listSome(files)}, which changed` : undefined;
 }

@@ -11,7 +11,7 @@ import type { Pair } from "../model/side.ts";
 import { sides } from "../model/side.ts";
 import { clip } from "../text/words.ts";
 import type { CanarySubject } from "./canary.ts";
-import type { SideHits } from "./changed-code.ts";
+import { isUsedOn, type SideHits, type TracedLine } from "./changed-code.ts";
 import type { QuietPages } from "./confirm.ts";
 import { NewSourceCheck } from "./new-source.ts";
 import { stagingFault } from "./staged.ts";
@@ -27,8 +27,13 @@ export interface SourceEvidence {
   unsupported: number;
   /** On the planned pages of its newest capture. Records count only where the page was compared. */
   newest: { pages: number; records: Pair<number>; failure?: string; hollow?: string; unfollowed?: ParserRequest[] };
+  /** Those that were not compared, or whose records have no substance. */
+  unproven: number;
   unanswered: Pair<Map<string, ParserRequest>>;
   unreadable: Partial<Pair<string>>;
+  /** The first changed line that ran on a page of it, and on a page that could not be compared. */
+  change?: string;
+  changeNotCompared?: string;
 }
 
 /** What a pass over the pages learns besides their changes: the evidence for the proofs and the gaps. */
@@ -44,12 +49,16 @@ export class Survey {
   readonly sources = new Map<string, SourceEvidence>();
   readonly quiet: QuietPages = { unchanged: new Map(), bothThrew: new Map() };
   readonly canarySubjects = new Map<string, CanarySubject>();
-  /** The code that ran on pages that count as evidence. */
+  /** The sources on whose pages the builds differ. */
+  readonly differing = new Set<string>();
+  /** The code that ran on pages that gave compared records, or showed a difference. */
   readonly onCompared: SideHits = { baseline: {}, candidate: {} };
   readonly #key: readonly string[];
+  readonly #lines: readonly TracedLine[];
 
-  constructor(key: readonly string[]) {
+  constructor(key: readonly string[], lines: readonly TracedLine[]) {
     this.#key = key;
+    this.#lines = lines;
   }
 
   add(swept: SweptPage, comparison: Comparison): void {
@@ -57,18 +66,37 @@ export class Survey {
     else this.#addCompared(swept, comparison);
     // A new source has nothing to be compared with, so running is all that its code can show.
     const counts = !comparison.notCompared || comparison.notCompared === "newSource";
+    const differs = comparison.differences.length > 0;
+    const outcomes = sides.map((side) => swept[side].outcome);
+    const hasRecords = outcomes.some(
+      (outcome) => recordsOf(outcome).length > 0 && !lackOfSubstance(outcome, this.#key),
+    );
+    if (differs && counts) this.differing.add(swept.page.source);
     for (const side of sides) {
       const { hits, staged } = swept[side];
       this.stagingFault ??= stagingFault(pageFor(side, swept), staged);
-      if (hits && counts) addHits(this.onCompared[side], hits);
+      if (hits && counts && (hasRecords || differs)) addHits(this.onCompared[side], hits);
     }
-    if (swept.fixture !== "dropped") this.#addEvidence(swept, counts);
+    if (swept.fixture === "dropped") return;
+    this.#addEvidence(swept, counts);
+    this.#addChange(swept, !counts || (!hasRecords && outcomes.some((outcome) => recordsOf(outcome).length > 0)));
   }
 
   addSetAside({ baseline }: SweptPage): void {
     this.notCompared++;
     this.setAside++;
     if (baseline.hits) addHits(this.onCompared.baseline, baseline.hits);
+  }
+
+  #addChange({ page, baseline, candidate }: SweptPage, isUnproven: boolean): void {
+    const seen = entryOf(this.sources, page.source, noEvidence);
+    if (isUnproven) seen.unproven++;
+    if (isUnproven ? seen.changeNotCompared : seen.change) return;
+    const hits = { baseline: baseline.hits ?? {}, candidate: candidate.hits ?? {} };
+    const line = this.#lines.find((each) => isUsedOn(each, hits));
+    const place = line && `${line.file}:${line.line}`;
+    seen.change ??= place;
+    if (isUnproven) seen.changeNotCompared = place;
   }
 
   #addEvidence(swept: SweptPage, counts: boolean): void {
@@ -129,6 +157,7 @@ function noEvidence(): SourceEvidence {
     pages: 0,
     compared: 0,
     unsupported: 0,
+    unproven: 0,
     newest: { pages: 0, records: { baseline: 0, candidate: 0 } },
     unanswered: { baseline: new Map(), candidate: new Map() },
     unreadable: {},

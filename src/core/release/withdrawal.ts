@@ -5,8 +5,8 @@ import { idOf } from "../model/hash.ts";
 import type { Edits, Plan } from "../model/plan.ts";
 import type { Report } from "../model/report.ts";
 import type { Pair } from "../model/side.ts";
-import { codeStampsOf, reachedBy, stampsIn } from "../proof/change-reach.ts";
 import type { Evidence } from "../proof/evidence.ts";
+import { stampsOf } from "../proof/stamps.ts";
 import type { Waivers } from "../proof/waivers.ts";
 
 // A bad release may have needed no approval at all. So besides its approvals, the change itself is remembered, as
@@ -45,8 +45,8 @@ export function approvedIn({ intents }: Report): string[] {
 
 /** What tells a released change: the code that it wrote and its new sources, or failing those whatever it touched. */
 export function marksOf(plan: Plan, evidence: Evidence | null): string[] {
-  const written = evidence ? writtenIn(evidence) : [];
-  const touched = evidence ? codeStampsOf(evidence).all : [];
+  const written = evidence ? stampsOf(evidence.code, ({ side }) => side === "candidate") : [];
+  const touched = evidence ? stampsOf(evidence.code) : [];
   const choices = [[...written, ...newSourcesIn(plan)], touched, plan.edits?.to ?? []];
   return choices.find((marks) => marks.length > 0) ?? [];
 }
@@ -54,18 +54,13 @@ export function marksOf(plan: Plan, evidence: Evidence | null): string[] {
 /** The undone releases that a candidate would bring back, in whole or in part, and that nobody has accepted again. */
 export function returningIn(plan: Plan, evidence: Evidence, codeId: string, waivers: Waivers) {
   if (!plan.withdrawn?.length) return [];
-  const held = new Set([codeId, ...codeStampsOf(evidence).all, ...newSourcesIn(plan), ...(plan.edits?.to ?? [])]);
+  const held = new Set([codeId, ...stampsOf(evidence.code), ...newSourcesIn(plan), ...(plan.edits?.to ?? [])]);
   return plan.withdrawn.filter(
     ({ release, marks }) =>
       marks.some((mark) => held.has(mark)) &&
-      waivers.reasonFor({ code: "rolledBack", subject: `release ${release}`, stamps: codeStampsOf(evidence).all }) ===
+      waivers.reasonFor({ code: "rolledBack", subject: `release ${release}`, stamps: stampsOf(evidence.code) }) ===
         undefined,
   );
-}
-
-function writtenIn({ code }: Evidence): string[] {
-  const { lines, files } = reachedBy({ code, reach: null }, "");
-  return stampsIn(code, { lines: lines.filter((index) => code.lines[index]?.side === "candidate"), files });
 }
 
 function newSourcesIn({ sources }: Plan): string[] {

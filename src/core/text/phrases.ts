@@ -173,7 +173,7 @@ export function hasCompared({ proof }: Report): boolean {
 export function describeLines(changedLines: Proof["changedLines"]): string {
   if (!changedLines) return "Changed lines not measured";
   const { total, run, atImport, varied = 0, excused, outside } = changedLines;
-  if (total === 0) return outside > 0 ? "No changed line can affect a record" : "No lines of parser code changed";
+  if (total === 0) return outside > 0 ? "No changed line was swept" : "No lines of parser code changed";
   const apart = [
     atImport > 0 && `${atImport} only as the code loaded`,
     varied > 0 && `${varied} only on made-up pages`,

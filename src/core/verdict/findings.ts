@@ -3,6 +3,8 @@ import { verdictOfFinding } from "../model/finding.ts";
 import type { Gap, IntentResult, MadeUpCase, NewSource } from "../model/report.ts";
 import type { CodeDoubt } from "../proof/exercised.ts";
 import { gapSubject } from "../proof/gaps.ts";
+import { entriesFor } from "../proof/not-swept.ts";
+import type { SharedState } from "../proof/together.ts";
 import { doubtId } from "../proof/waivers.ts";
 import { acceptCommand, sweepAgain, sweepgate } from "../text/commands.ts";
 import { listSome, plural, shortId } from "../text/words.ts";
@@ -165,19 +167,29 @@ function codeFinding(doubt: CodeDoubt, report: ReportBody): Finding {
     .map(({ replay }) => replay);
   if (code === "syntaxError" || code === "notLoaded" || code === "undefinedName")
     return finding(code, describeDoubt(doubt), { source, next });
-  const id = doubtId({ code: code === "whatIf" ? "untested" : code, subject: file });
-  return finding(code, describeDoubt(doubt), { source, id, next: [...next, acceptCommand(report, id)] });
+  const id = doubtId({ code: "untested", subject: file });
+  const notSwept = doubt.untested && entriesFor(doubt.untested);
+  const always = notSwept ? " If the scrape never uses it, accept with --always." : "";
+  const found = finding(code, describeDoubt(doubt) + always, {
+    source,
+    id,
+    next: [...next, acceptCommand(report, id)],
+  });
+  return { ...found, ...(notSwept && { notSwept }) };
 }
 
-export function describeDoubt({ code, file, places = [], functions = [], cases = [] }: CodeDoubt): string {
+export function describeDoubt({ code, why, file, places = [], functions = [], cases = [] }: CodeDoubt): string {
   const within = functions.length > 0 ? ` (in ${listSome(functions)})` : "";
-  const untested = `No compared page reaches this part of the change to ${file}, not even an edited copy of one: ${listSome(places, 5)}${within}.`;
+  const untested = `No compared page runs or uses this part of the change to ${file}, not even an edited copy of one: ${listSome(places, 5)}${within}.`;
   const shown = describeCases(cases);
   const sentences = {
-    untested: `${untested} Capture a page that reaches it, or accept it untested.`,
+    untested: {
+      notLoaded: `${file} changed, and no page loads it. Give its source a page, have the adapter run it, or accept it untested.`,
+      notApplied: `${file} changed, and the build did not apply it. Set a \`parser.install\` that does, or accept it untested.`,
+      notRun: `${untested} Capture a page that does, or accept it untested.`,
+    }[why ?? "notRun"],
     whatIf: `No stored page shows what the change to ${file} does.${shown}${places.length > 0 ? ` ${untested}` : ""} Mend the parser, or accept that.`,
     undefinedName: `${file} uses a name that is not defined${places.length > 0 ? `: ${listSome(places)}` : ""}.${shown} Define it, or correct its spelling.`,
-    parserWithoutPages: `${file} changed, and no page loads it, though it looks like a parser. Give its source a page, have the adapter run it, or accept it untested.`,
     syntaxError: `${file} does not parse, and no page would have shown that. Mend its syntax.`,
     notLoaded: `Parser code changed (${file}), and none of it was loaded. Check that the adapter reaches it through build.import.`,
   };
@@ -234,4 +246,21 @@ export function rolledBackFinding(release: number, report: ReportBody): Finding 
     `Release ${release} was undone, and the candidate holds its change, or a part of it. ` +
     "What was approved for it is withdrawn. Revert it, or accept it anew.";
   return finding("rolledBack", message, { id, next: [acceptCommand(report, id)] });
+}
+
+export function sharedStateFinding({ source, after, example, others }: SharedState, report: ReportBody): Finding {
+  const id = doubtId({ code: "sharedState", subject: after });
+  const when = source === after ? `${source} a second time` : `${source} after ${after}`;
+  const more = others.length > 0 ? ` The records of ${listSome(others)} differ too.` : "";
+  const message =
+    `When one process parses ${when}, ${example}. Alone, the builds do not differ in that way, so the code keeps ` +
+    `something between pages.${more} Mend that, or accept it. If production starts afresh for each source, set \`parser.isolated: true\`.`;
+  return finding("sharedState", message, { source, id, next: [acceptCommand(report, id)] });
+}
+
+/** `entry` is as the config has it. */
+export function notSweptFinding(entry: string, report: ReportBody): Finding {
+  const id = doubtId({ code: "notSwept", subject: entry });
+  const message = `The candidate adds ${entry} to \`parser.notSwept\`, so later changes to that code will stop no sweep. Accept that, or take it out.`;
+  return finding("notSwept", message, { id, next: [acceptCommand(report, id)] });
 }

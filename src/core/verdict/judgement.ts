@@ -14,10 +14,10 @@ import type { Plan } from "../model/plan.ts";
 import type { SweptPage } from "../model/planned-page.ts";
 import type { PageResult } from "../model/run.ts";
 import { type Pair, type Side, sides } from "../model/side.ts";
-import { codeStampsOf } from "../proof/change-reach.ts";
 import { traceLines } from "../proof/changed-code.ts";
 import { aspectOf } from "../proof/confirm.ts";
 import type { Evidence } from "../proof/evidence.ts";
+import { stampsOf } from "../proof/stamps.ts";
 import { Survey } from "../proof/survey.ts";
 import type { Terms } from "../what-if/made-up.ts";
 import { Counts } from "./counts.ts";
@@ -57,11 +57,12 @@ export class Judgement {
     this.#events = new Map(Object.entries(rulings.events));
     this.#unlisted = new Set(plan.sources.flatMap(({ source, onlyIn }) => (onlyIn === "candidate" ? source : [])));
     this.draft = draft;
-    this.ledger = new Ledger({ ...plan, code: codeStampsOf(evidence).all, limits: rulings.limits });
+    this.ledger = new Ledger({ ...plan, code: stampsOf(evidence.code), limits: rulings.limits });
     this.grouping = new Grouping(rulings.opposed);
     this.madeUp = new MadeUpJudgement(this, evidence.whatIf);
-    this.survey = new Survey(plan.settings.key);
-    this.causes = new Causes(traceLines(code.lines, traces));
+    const lines = traceLines(code.lines, traces);
+    this.survey = new Survey(plan.settings.key, lines);
+    this.causes = new Causes(lines);
     const { baseline, candidate } = confirmation.instability;
     this.#unstable = { baseline: new Set(baseline.map(String)), candidate: new Set(candidate.map(String)) };
   }

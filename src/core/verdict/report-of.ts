@@ -8,20 +8,29 @@ import type { SweptPage } from "../model/planned-page.ts";
 import type { Check, Group, Proof, Report, ReportedBuild } from "../model/report.ts";
 import type { Side } from "../model/side.ts";
 import { proveCanary } from "../proof/canary.ts";
-import { codeStampsOf } from "../proof/change-reach.ts";
 import { proveComplete } from "../proof/complete.ts";
 import type { Evidence } from "../proof/evidence.ts";
 import type { CodeDoubt } from "../proof/exercised.ts";
 import { standingsOf } from "../proof/exercised.ts";
 import { gapsOf } from "../proof/gaps.ts";
+import { entryText } from "../proof/not-swept.ts";
 import { notPinned, proveStaged } from "../proof/staged.ts";
+import { stampsOf } from "../proof/stamps.ts";
 import type { Survey } from "../proof/survey.ts";
-import { Waivers } from "../proof/waivers.ts";
+import { pinOf, Waivers } from "../proof/waivers.ts";
 import { releaseNames } from "../release/release.ts";
 import { returningIn } from "../release/withdrawal.ts";
 import { describeLines } from "../text/phrases.ts";
 import type { Stop } from "./findings.ts";
-import { describeDoubt, findingsOf, rolledBackFinding, stopFinding, stopHeadline } from "./findings.ts";
+import {
+  describeDoubt,
+  findingsOf,
+  notSweptFinding,
+  rolledBackFinding,
+  sharedStateFinding,
+  stopFinding,
+  stopHeadline,
+} from "./findings.ts";
 import type { Judgement } from "./judgement.ts";
 import { redesignOf } from "./redesign.ts";
 import { decide, type ReportBody } from "./verdict.ts";
@@ -41,13 +50,14 @@ export type ReadPages = (positions: readonly number[]) => SweptPage[];
 export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: Judgement, readPages: ReadPages) {
   const { plan } = subject;
   const { survey, causes, ledger, draft } = judgement;
-  const waivers = new Waivers(plan, codeStampsOf(evidence).all);
+  const waivers = new Waivers(plan, stampsOf(evidence.code));
   const newSources = new Set(survey.newSources.keys());
   const { doubts, changedLines, outside } = standingsOf({
     plan,
     evidence,
     onPages: survey.onCompared,
     newSources,
+    differing: survey.differing,
     waivers,
   });
   const snapshots = { ...plan.snapshots, compared: survey.compared, notCompared: survey.notCompared };
@@ -57,6 +67,14 @@ export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: 
   for (const group of groups)
     if (group.kind === "reverted") group.title = `${releaseNames(plan.reverts ?? [])} reverted`;
   const returning = returningIn(plan, evidence, subject.builds.candidate.codeId, waivers);
+  const { sharedState } = evidence;
+  const stamps = stampsOf(evidence.code);
+  const isShared =
+    sharedState &&
+    !waivers.reasonFor({ code: "sharedState", subject: sharedState.after, stamps, pin: pinOf(stamps.toSorted()) });
+  const newEntries = (plan.newlyNotSwept ?? [])
+    .map(entryText)
+    .filter((subject) => !waivers.reasonFor({ code: "notSwept", subject, stamps: [] }));
   const sources = sourcesOf(plan, evidence, judgement, groups, readPages);
   // A removed source needs no evidence, and what is wrong with a new one is a finding of its own.
   const settled = new Set(
@@ -98,9 +116,18 @@ export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: 
         `Only a made-up page shows a change that matches \`${id}\`. If that is enough, give it \`count: { min: 0 }\`.`,
       );
   }
-  const findings = [...findingsOf(body, doubts), ...returning.map(({ release }) => rolledBackFinding(release, body))];
+  const findings = [
+    ...findingsOf(body, doubts),
+    ...(isShared ? [sharedStateFinding(sharedState, body)] : []),
+    ...newEntries.map((entry) => notSweptFinding(entry, body)),
+    ...returning.map(({ release }) => rolledBackFinding(release, body)),
+  ];
   // On the default branch with the change committed, a stray file must not turn "nothing was compared" into a pass.
-  const isIdle = plan.baselineIsHead && evidence.isUnedited && groups.length + newSources.size + findings.length === 0;
+  const isIdle =
+    plan.baselineIsHead &&
+    evidence.isUnedited &&
+    !plan.newlyNotSwept?.length &&
+    groups.length + newSources.size + findings.length === 0;
   return {
     report: isIdle ? stoppedReport(subject, { code: "nothingToCompare" }) : decide(body, findings),
     doubts: waivers.open,
@@ -154,8 +181,7 @@ function prove(plan: Plan, evidence: Evidence, survey: Survey, snapshots: Report
 
 function exercisedCheck([doubt]: CodeDoubt[], changedLines: Proof["changedLines"], { traces }: Evidence): Check {
   if (doubt) return { ok: false, detail: describeDoubt(doubt) };
-  const notMeasured =
-    traces.baseline.notMeasured ?? traces.candidate.notMeasured ?? "an earlier release made this sweep";
+  const notMeasured = traces.baseline.notMeasured ?? traces.candidate.notMeasured;
   return { ok: true, detail: changedLines ? `${describeLines(changedLines)}.` : `Not measured: ${notMeasured}.` };
 }
 

@@ -71,7 +71,6 @@ function selectFrom<S extends Snapshot>(holdings: Holdings<S>, request: SweepReq
     onlyIn,
     lastStoredAt:
       stored.length > 0 ? stored.reduce((last, snapshot) => Math.max(last, seenAt(snapshot)), 0) : undefined,
-    names: Object.values(source.params).filter((value) => typeof value === "string"),
   });
 }
 

@@ -33,7 +33,7 @@ function headlineOf(body: ReportBody): string {
     unmet > 0 && `${plural(unmet, "intent")} matched too few or too many records`,
     golden?.broken.length && plural(golden.broken.length, "labelled case now fails", "labelled cases now fail"),
     golden?.notes.length && "The labelled cases changed",
-    // The next sentence says it all when every changed line is outside.
+    // The next sentence says it all when no changed line was swept.
     !(proof.changedLines?.total === 0 && proof.changedLines.outside > 0) && describeLines(proof.changedLines),
     describeOutside(body),
     counts.unstable > 0 && `${plural(counts.unstable, "change varies", "changes vary")} from run to run`,
@@ -75,5 +75,5 @@ function describeOutside({ proof, outside }: ReportBody): string | undefined {
   const parts = [lines > 0 && plural(lines, "changed line"), files > 0 && plural(files, "changed file")].filter(
     Boolean,
   );
-  return parts.length > 0 ? `${parts.join(" and ")} cannot affect a record` : undefined;
+  return parts.length > 0 ? `${parts.join(" and ")} not swept` : undefined;
 }

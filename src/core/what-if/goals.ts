@@ -8,6 +8,9 @@ import type { ChangedPart, Measured } from "../proof/standings.ts";
 import { hintsOfLine, type Literal } from "./hints.ts";
 import type { Specimen } from "./specimens.ts";
 
+/** A changed value is sought at this many of the places that use it. */
+const mostUses = 3;
+
 /** Something about the change that no real page has shown, and that a variation might. */
 export interface Goal {
   side: Side;
@@ -38,14 +41,21 @@ export function goalsOf(
   specimens: Specimen[],
   linesOf: LinesOf,
 ): Goal[] {
+  // Deleted code stops nothing by itself, but a page that would have run it may show what is lost.
   const open = parts.filter(
-    ({ standing, excuse, isNew }) => !["outside", "withoutPages"].includes(standing) && !excuse && !isNew,
+    ({ sources, isNotSwept, excuse, isNew }) => sources.length > 0 && !isNotSwept && !excuse && !isNew,
   );
   const goals = open.flatMap((part): Goal[] => {
     const { side, file, line, index, sources } = part;
     const about = { side, file, line, index, sources, texts: [] };
-    const untested = part.missed.flatMap(({ point, onlyReports }) =>
-      point === undefined ? [] : { ...about, point, isRequired: !onlyReports },
+    const untested = part.missed.flatMap(({ places, log }) =>
+      places.slice(0, mostUses).map(([user, point]) => ({
+        ...about,
+        file: user,
+        line: measured.evidence.traces[side].loaded[user]?.[point]?.start[0] ?? line,
+        point,
+        isRequired: side === "candidate" && log !== "safe",
+      })),
     );
     return [
       ...untested,
@@ -56,7 +66,7 @@ export function goalsOf(
     specimens.some(
       ({ differs, hits, source }) => differs && (part.function ? touches(part, hits) : part.sources.includes(source)),
     );
-  const unfelt = open.filter((part) => part.missed.length === 0 && !isFelt(part));
+  const unfelt = open.filter((part) => part.missed.every(({ isValue }) => isValue) && !isFelt(part));
   const ofTexts = [...groupBy(unfelt, ({ file }) => file)].flatMap(([file, own]) =>
     changedTexts(own, hunksOf(file, measured), linesOf),
   );
@@ -135,7 +145,7 @@ function changedTexts(parts: ChangedPart[], hunks: Hunk[], linesOf: LinesOf): Go
     inEdits.every((all) => all.some((other) => other.written === written && (!other.use || !use || other.use === use)));
 
   return [...groupBy(parts, (part) => hunkAt(part, hunks))].flatMap(([hunk, [part]]) => {
-    if (!hunk || !part || part.columns.length === part.onlyReports?.length) return [];
+    if (!hunk || !part || part.columns.length === part.logs?.length) return [];
     const changed = sides
       .flatMap((side) => literalsIn(hunk, side))
       .filter((one) => (one.use || !part.function) && !isInBoth(one));

@@ -14,7 +14,7 @@ const mostAnswerBytes = 256 * 1024 * 1024;
 
 const caller = z.object({ worker: z.string().min(1).max(200), engine: z.string().max(200) });
 const params = z.object({ id: z.string() });
-const result = z.custom<RunResult>((value) => Array.isArray(Object(value).results) && Object(value).trace?.inputs);
+const result = z.custom<RunResult>((value) => [Object(value).results, Object(value).runs].every(Array.isArray));
 const answer = z.union([z.object({ result }), z.object({ gaveUp: z.string().max(5000) })]);
 
 /** What `sweepgate worker` calls. It changes between versions, so it is not in the OpenAPI document. */

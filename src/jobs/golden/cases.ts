@@ -15,9 +15,10 @@ import { pageKey } from "../../core/model/page.ts";
 import { pathFrom, realPath } from "../../system/paths.ts";
 import type { Context } from "../context.ts";
 import { buildFiles } from "../parsing/builds.ts";
+import type { CacheOptions } from "../parsing/cache.ts";
 import type { Executor } from "../parsing/executor.ts";
 import { type Parsable, pagesOf } from "../parsing/pages.ts";
-import { type ParseOptions, parsePages, type RunOptions } from "../parsing/parse.ts";
+import { type ParseOptions, parsePages } from "../parsing/parse.ts";
 
 export interface StagedCase {
   golden: GoldenCase;
@@ -81,7 +82,7 @@ export async function scoreCases(
   executor: Executor,
   build: BuildRef,
   staged: readonly StagedCase[],
-  options: ParseOptions & RunOptions,
+  options: ParseOptions & CacheOptions,
 ): Promise<Score[]> {
   const pages = new Map(staged.map(({ page }) => [pageKey(page), page]));
   // One process and the file's order, so that even a parser that keeps state between pages repeats itself.

@@ -7,8 +7,9 @@ import { pageKey } from "../../core/model/page.ts";
 import type { GoldenComparison } from "../../core/model/report.ts";
 import type { Side } from "../../core/model/side.ts";
 import type { Context } from "../context.ts";
+import type { CacheOptions } from "../parsing/cache.ts";
 import type { Executor } from "../parsing/executor.ts";
-import type { ParseOptions, RunOptions } from "../parsing/parse.ts";
+import type { ParseOptions } from "../parsing/parse.ts";
 import { onBothSides } from "../sweep/both-sides.ts";
 import { configuredSet, noGoldenFile, scoreCases, setInBuild, stageCases } from "./cases.ts";
 
@@ -17,7 +18,7 @@ export async function compareGolden(
   context: Context,
   executor: Executor,
   builds: Record<Side, BuildRef>,
-  options: ParseOptions & Pick<RunOptions, "salt"> = {},
+  options: ParseOptions & Pick<CacheOptions, "salt"> = {},
 ): Promise<GoldenComparison | null> {
   const notes: string[] = [];
   const [configured, ofCandidate] = [configuredSet(context), await setInBuild(context, builds.candidate)];

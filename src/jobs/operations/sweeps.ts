@@ -103,6 +103,7 @@ export const acceptChanges = operation({
     ids: z.array(z.string()).readonly(),
     sources: z.array(z.string()).readonly().optional(),
     reason: z.string().max(2000),
+    always: z.boolean().optional(),
     isFiled: z.boolean(),
   }),
   async run(context, { sweep, isFiled, ...request }, { emit }: Call<Approval>) {

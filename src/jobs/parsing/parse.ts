@@ -1,106 +1,56 @@
 import pLimit from "p-limit";
 import type { BuildRef } from "../../core/model/build.ts";
-import { chunks } from "../../core/model/collections.ts";
-import { UserError } from "../../core/model/errors.ts";
-import { idOf } from "../../core/model/hash.ts";
-import { concealed, isCacheable } from "../../core/model/outcome.ts";
+import { chunks, groupBy } from "../../core/model/collections.ts";
 import type { Page } from "../../core/model/page.ts";
-import { pageKey } from "../../core/model/page.ts";
-import type { PageResult, Placement, RunResult } from "../../core/model/run.ts";
-import type { Trace } from "../../core/model/trace.ts";
-import { mergeTraces } from "../../core/model/trace.ts";
-import { inputsUnchanged } from "../../runner/inputs.ts";
-import {
-  cachedOutcome,
-  createRun,
-  outcomeRow,
-  readTrace,
-  recentRuns,
-  saveOutcome,
-  saveTrace,
-  toResult,
-  touchRun,
-} from "../../store/outcomes.ts";
+import type { PageResult, Placement } from "../../core/model/run.ts";
+import { mergeTraces, type Trace } from "../../core/model/trace.ts";
+import { outcomeRow, toResult } from "../../store/outcomes.ts";
 import type { Context } from "../context.ts";
-import { engine } from "./engine.ts";
+import { type CacheOptions, OutcomeCache } from "./cache.ts";
 import type { Executor } from "./executor.ts";
 
+/** Small sources share a batch up to this size. */
 const batchSize = 32;
+/** A source's modules take a while to get fast, so its pages are split between processes only past this many. */
+const mostOfASource = 64;
 
-/** A build under fixed conditions, and its part of the outcome cache. */
-export interface OpenRun {
-  id: number;
-  build: BuildRef;
-  instrument: boolean;
-}
-
-export interface RunOptions {
-  instrument?: boolean;
-  /** Keeps this run's outcomes apart from all others with another salt, or with none. */
-  salt?: string;
-}
-
-export interface ParseOptions extends Pick<Placement, "fresh" | "keptAs"> {
+export interface ParseOptions extends Pick<Placement, "fresh" | "keptAs" | "together" | "pagesToCome"> {
   signal?: AbortSignal;
   onProgress?: (pages: number) => void;
 }
 
-/** Finds the cached outcomes that still hold for a build: all that can affect them is in the key or the trace. */
-export function openRun({ config, store, environment }: Context, build: BuildRef, options: RunOptions = {}): OpenRun {
-  const { instrument = true, salt = "" } = options;
-  const { adapter, command, include, timeoutMs, memoryMb, hiddenVariables } = config.parser;
-  const key = idOf(
-    engine,
-    build.codeId,
-    build.adapter ?? adapter,
-    command,
-    include,
-    timeoutMs,
-    memoryMb,
-    hiddenVariables,
-    instrument,
-    salt,
-  );
-  const valid = recentRuns(store, key).find(({ trace }) => inputsUnchanged(trace.inputs, environment));
-  const { id } = valid ?? createRun(store, key, build.codeId);
-  touchRun(store, id);
-  return { id, build, instrument };
-}
+type Take<Item> = (item: Item, outcome: number) => void;
 
 /** Gives each item's page a stored outcome, from the cache or by parsing it, and hands its id to `take`. */
 export async function parseInto<Item extends { page: Page }>(
   context: Context,
   executor: Executor,
-  run: OpenRun,
+  cache: OutcomeCache,
   items: readonly Item[],
-  take: (item: Item, outcome: number) => void,
+  take: Take<Item>,
   options: ParseOptions = {},
 ): Promise<void> {
-  const missing = takeCached(context, run, items, take);
+  const { fresh, keptAs, together } = options;
+  const uncached = await takeCached(context, cache, items, take);
+  // Pages that go together shape each other's outcomes.
+  const missing = together && uncached.length > 0 ? items : uncached;
   options.onProgress?.(items.length - missing.length);
-  const { fresh, keptAs } = options;
-  // A parser that reads the clock as it loads needs a new process for each instant, so equal instants go together.
-  const batches = fresh ? chunks(missing, missing.length || 1) : chunks(missing.sort(byStaging), batchSize);
 
-  const failed = new AbortController();
-  const signal = AbortSignal.any([failed.signal, ...(options.signal ? [options.signal] : [])]);
-  let pagesToCome = missing.length;
-  const parseBatch = async (batch: Item[]) => {
-    signal.throwIfAborted();
+  let pagesToCome = missing.length + (options.pagesToCome ?? 0);
+  const batches = fresh ? chunks(missing, missing.length || 1) : batchesOf(missing);
+  await eachBatch(executor, batches, options.signal, async (batch, signal) => {
     pagesToCome -= batch.length;
     let counted = 0;
     const onPage = () => counted++ < batch.length && options.onProgress?.(1);
-    const { build, instrument } = run;
+    const { build, instrument } = cache;
+    const pages = batch.map(({ page }) => page);
     const result = await executor.run(
-      { build, instrument, pages: batch.map(({ page }) => page), fresh, keptAs, pagesToCome },
+      { build, instrument, pages, fresh, keptAs, together, pagesToCome },
       { signal, onPage },
     );
-    saveBatch(context, run, batch, result, take);
+    await cache.save(pages, result, (place, outcome) => take(batch[place] as Item, outcome));
     options.onProgress?.(Math.max(0, batch.length - counted));
-  };
-  // The first fault stops the other batches, and none is still writing when we return.
-  await pLimit(executor.width).map(batches, (batch) => parseBatch(batch).catch((error) => failed.abort(error)));
-  signal.throwIfAborted();
+  });
 }
 
 /** What a build gives on some pages, in their order, through the cache. */
@@ -109,60 +59,61 @@ export async function parsePages(
   executor: Executor,
   build: BuildRef,
   pages: readonly Page[],
-  options: RunOptions & ParseOptions = {},
-): Promise<RunResult> {
-  const run = openRun(context, build, options);
+  options: CacheOptions & ParseOptions = {},
+): Promise<{ results: PageResult[]; trace: Trace }> {
+  const cache = new OutcomeCache(context, build, options);
   const results: PageResult[] = [];
   const items = pages.map((page, index) => ({ page, index }));
   const take = ({ index }: { index: number }, outcome: number) => {
     results[index] = toResult(outcomeRow(context.store, outcome));
   };
-  await parseInto(context, executor, run, items, take, options);
-  return { results, trace: readTrace(context.store, run.id) };
+  await parseInto(context, executor, cache, items, take, options);
+  return { results, trace: mergeTraces([...cache.traces.values()]) };
 }
 
 /** Hands over the cached outcomes, and returns the items that have none. */
-export function takeCached<Item extends { page: Page }>(
+export async function takeCached<Item extends { page: Page }>(
   { store }: Context,
-  run: OpenRun,
+  cache: OutcomeCache,
   items: readonly Item[],
-  take: (item: Item, outcome: number) => void,
-): Item[] {
-  return store.db.transaction(() =>
-    items.filter((item) => {
-      const outcome = cachedOutcome(store, run.id, pageKey(item.page));
-      if (outcome !== undefined) take(item, outcome);
-      return outcome === undefined;
-    }),
-  );
-}
-
-function saveBatch<Item extends { page: Page }>(
-  { store, config }: Context,
-  run: OpenRun,
-  batch: readonly Item[],
-  { results, trace }: RunResult,
-  take: (item: Item, outcome: number) => void,
-): void {
+  take: Take<Item>,
+): Promise<Item[]> {
+  const found = new Map<Item, number>();
+  for (const item of items) {
+    const outcome = await cache.find(item.page);
+    if (outcome) found.set(item, outcome.id);
+  }
   store.db.transaction(() => {
-    const earlier = readTrace(store, run.id);
-    refuseChangedInputs(earlier, trace);
-    saveTrace(store, run.id, mergeTraces(earlier, trace));
-    for (const [index, item] of batch.entries()) {
-      const page = { key: pageKey(item.page), blob: item.page.blob };
-      const result = results[index] as PageResult;
-      const outcome = concealed(result.outcome, config.variables);
-      take(item, saveOutcome(store, run.id, page, { ...result, outcome }, isCacheable(outcome) && !trace.incomplete));
-    }
+    for (const [item, outcome] of found) take(item, outcome);
   });
+  return items.filter((item) => !found.has(item));
 }
 
-/** Outcomes from before and after an edit to the adapter must never meet in one run, or in one sweep. */
-export function refuseChangedInputs(earlier: Trace, later: Trace): void {
-  const changed = Object.entries(later.inputs).find(([input, stamp]) => (earlier.inputs[input] ?? stamp) !== stamp);
-  if (changed) throw new UserError(`${changed[0]} changed while the parser was running. Leave it be, and rerun.`);
+/** Keeps a source's pages together, the oldest first. */
+export function batchesOf<Item extends { page: Page }>(items: readonly Item[]): Item[][] {
+  const batches: Item[][] = [];
+  for (const own of groupBy(items, ({ page }) => page.source).values()) {
+    own.sort((a, b) => a.page.now - b.page.now);
+    for (const part of chunks(own, mostOfASource)) {
+      const last = batches.at(-1);
+      if (last && last.length + part.length <= batchSize) last.push(...part);
+      else batches.push(part);
+    }
+  }
+  return batches;
 }
 
-function byStaging({ page: a }: { page: Page }, { page: b }: { page: Page }): number {
-  return a.now - b.now || a.timezone.localeCompare(b.timezone);
+/** Works on as many batches at once as the executor takes. The first fault stops the others, and none is still writing when this returns. */
+export async function eachBatch<Batch>(
+  executor: Executor,
+  batches: readonly Batch[],
+  outer: AbortSignal | undefined,
+  work: (batch: Batch, signal: AbortSignal) => Promise<void>,
+): Promise<void> {
+  const failed = new AbortController();
+  const signal = AbortSignal.any([failed.signal, ...(outer ? [outer] : [])]);
+  await pLimit(executor.width).map(batches, async (batch) => {
+    if (!signal.aborted) await work(batch, signal).catch((error) => failed.abort(error));
+  });
+  signal.throwIfAborted();
 }

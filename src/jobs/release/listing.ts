@@ -12,9 +12,10 @@ import { capturedSources } from "../../store/pruning.ts";
 import { captureStates, listReadings } from "../../store/readings.ts";
 import { lastSeen, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
+import { OutcomeCache } from "../parsing/cache.ts";
 import type { Executor } from "../parsing/executor.ts";
 import { pagesOf } from "../parsing/pages.ts";
-import { openRun, parseInto } from "../parsing/parse.ts";
+import { parseInto } from "../parsing/parse.ts";
 import { fixturesOf } from "../snapshots/fixtures.ts";
 import type { Reader } from "./reader.ts";
 
@@ -89,7 +90,7 @@ export async function readPages(
     return { snapshot, seenAt, page: { ...(pages[index] as Page), now: seenAt }, id: 0 };
   });
   const take = (item: (typeof items)[number], id: number) => Object.assign(item, { id });
-  await parseInto(context, executor, openRun(context, build), items, take, { signal });
+  await parseInto(context, executor, new OutcomeCache(context, build), items, take, { signal });
   return items.map(({ snapshot, seenAt, id }) => ({
     snapshot,
     seenAt,

@@ -1,7 +1,8 @@
 import type { Approval } from "../../core/intents/approval.ts";
-import { approvalId, approvalOf, choose } from "../../core/intents/choice.ts";
+import { approvalId, approvalOf, choose, entriesToAdd } from "../../core/intents/choice.ts";
 import { UserError } from "../../core/model/errors.ts";
-import { doubtId } from "../../core/proof/waivers.ts";
+import { entryText } from "../../core/proof/not-swept.ts";
+import { type Doubt, doubtId } from "../../core/proof/waivers.ts";
 import { listPromotions, saveAcceptance } from "../../store/decisions.ts";
 import { concludeSweep, readEvidence, readPlan, savePlan } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
@@ -17,6 +18,8 @@ export interface AcceptRequest {
   /** Globs. Only what concerns these sources. */
   sources?: readonly string[];
   reason: string;
+  /** The untested code is being added to `parser.notSwept`, and the approval covers those entries too. */
+  always?: boolean;
 }
 
 /** Writes the approval down. It is called last, within the transaction that records the decision. */
@@ -41,7 +44,9 @@ export async function accept(context: Context, sweep: FinishedSweep, request: Ac
   const doubts = reportOn({ ...sweep, context }, judged).doubts.filter((doubt) =>
     chosen.doubts.includes(doubtId(doubt)),
   );
-  const approval = approvalOf(judged.judgement, sweep.plan, judged.evidence, doubts);
+  const entries = request.always ? entriesToAdd(sweep.report, chosen.doubts) : [];
+  const listed = entries.map((entry): Doubt => ({ code: "notSwept", subject: entryText(entry), stamps: [] }));
+  const approval = approvalOf(judged.judgement, sweep.plan, judged.evidence, [...doubts, ...listed]);
   const plan = { ...sweep.plan, approvals: [...sweep.plan.approvals, approval] };
   const { report } = reportOn({ ...sweep, plan, context }, judged);
 

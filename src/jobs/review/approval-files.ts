@@ -10,6 +10,7 @@ import type { Approval } from "../../core/intents/approval.ts";
 import { setAsideBy } from "../../core/intents/approval.ts";
 import { isIntentsFile } from "../../core/intents/intent.ts";
 import { UserError } from "../../core/model/errors.ts";
+import { isLasting } from "../../core/proof/waivers.ts";
 import type { Context } from "../context.ts";
 import type { FinishedSweep } from "../sweep/finished.ts";
 
@@ -80,7 +81,7 @@ export class ApprovalFiles {
     for (const file of this.deleted) rmSync(file, { force: true });
   }
 
-  /** Those that hold nothing but approvals which the baseline holds too. One that sets pages aside is never spent. */
+  /** Those that hold nothing but approvals which the baseline holds too. One that sets pages aside, or waives a gap, is never spent. */
   #spentFiles(): string[] {
     const paths = namesInFolder(this.#folder)
       .filter(isIntentsFile)
@@ -88,7 +89,8 @@ export class ApprovalFiles {
     return paths.filter((path) => {
       const { ids, approvals, unexercised } = readSpent([path]);
       const isOnlyApprovals = approvals.length > 0 && ids.length === approvals.length && unexercised.length === 0;
-      return isOnlyApprovals && ids.every((id) => this.#place.spent.includes(id)) && setAsideBy(approvals).size === 0;
+      const lasts = setAsideBy(approvals).size > 0 || approvals.some(({ waivers }) => waivers.some(isLasting));
+      return isOnlyApprovals && ids.every((id) => this.#place.spent.includes(id)) && !lasts;
     });
   }
 }

@@ -134,5 +134,7 @@ const waiverWords = {
   untested: "untested code in",
   parserWithoutPages: "no pages for",
   gap: "the gap",
+  sharedState: "what is kept from",
+  notSwept: "not sweeping",
   rolledBack: "the return of",
 };

@@ -9,6 +9,7 @@ import { isObject } from "../../core/model/json.ts";
 import type { Outcome, Parsed } from "../../core/model/outcome.ts";
 import type { Page } from "../../core/model/page.ts";
 import type { PageResult } from "../../core/model/run.ts";
+import { traceOf } from "../../core/model/run.ts";
 import { formatInstant, type Instant } from "../../core/model/time.ts";
 import type { Trial } from "../../core/model/trial.ts";
 import { proveStaged, stagingFault } from "../../core/proof/staged.ts";
@@ -54,9 +55,10 @@ async function trial(
   const page = edits.length > 0 ? withEdits(real, edits) : real;
   const readBlob = async (hash: string) => (hash === page.blob ? body : context.store.blobs.get(hash));
   const runner = new Runner({ environment: context.environment, readBlob });
-  const { results, trace } = await runner
+  const { results, runs } = await runner
     .run({ build, parser, instrument: false }, [page], { signal, answer })
     .finally(() => runner.close());
+  const trace = traceOf({ runs });
 
   const { outcome, staged } = results[0] as PageResult;
   const staging = proveStaged({ baseline: trace, candidate: trace }, stagingFault(page, staged));

@@ -11,7 +11,7 @@ import type { CaptureState } from "../../core/snapshots/retention.ts";
 import { saveProfile, saveReading, storedProfile } from "../../store/readings.ts";
 import { setQuarantine, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
-import { openRun } from "../parsing/parse.ts";
+import { callingOf } from "../parsing/cache.ts";
 import { withBlockPagesQuarantined } from "./drift-quarantine.ts";
 import { outcomesOn, type Promoted } from "./drift-reading.ts";
 
@@ -53,7 +53,7 @@ export class History {
     this.#source = source;
     this.#promoted = promoted;
     this.#rules = rules;
-    this.#reader = idOf(openRun(context, promoted.build).id, promoted.build.codeId, source, rules.key);
+    this.#reader = idOf(callingOf(context, promoted.build), source, rules.key);
   }
 
   /** Judges the captures that no check has read, and then the latest. `earlier` is newest first. */

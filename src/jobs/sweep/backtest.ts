@@ -53,12 +53,13 @@ export async function* backtest(context: Context, range: string, signal?: AbortS
 /** The sweep is deleted, so what is left to run is the same sweep again. */
 function rowOf(commit: string, subject: string, report: Report): BacktestRow {
   const next = [sweepAgain({ ...report, candidate: { ...report.candidate, spec: commit.slice(0, 12) } })];
-  const findings = report.findings.map(({ code, verdict, source, message }) => ({
+  const findings = report.findings.map(({ code, verdict, source, message, notSwept }) => ({
     code,
     verdict,
     source,
     message,
     next,
+    notSwept,
   }));
   const changes = report.groups
     .filter(({ standing }) => standing === "sideEffect")

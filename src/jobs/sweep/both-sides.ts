@@ -23,7 +23,7 @@ export async function both<A, B>(first: Promise<A>, second: Promise<B>): Promise
   return [await first, await second];
 }
 
-function onSide<T>(side: Side, work: (side: Side) => Promise<T>): Promise<T> {
+export function onSide<T>(side: Side, work: (side: Side) => Promise<T>): Promise<T> {
   return work(side).catch((error) => {
     throw error instanceof BuildError ? new BrokenBuild(side, error) : error;
   });

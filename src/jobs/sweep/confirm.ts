@@ -1,41 +1,22 @@
 import { isDeepStrictEqual } from "node:util";
 import { compareOutcomes } from "../../core/compare/compare.ts";
-import { BuildError } from "../../core/model/errors.ts";
 import { isCacheable } from "../../core/model/outcome.ts";
 import type { SweptPage } from "../../core/model/planned-page.ts";
 import { pageFor } from "../../core/model/planned-page.ts";
 import type { PageResult } from "../../core/model/run.ts";
-import { type Side, sides } from "../../core/model/side.ts";
+import type { Side } from "../../core/model/side.ts";
 import type { Confirmation } from "../../core/proof/confirm.ts";
 import { aspectOf, confirmSample, widerSample } from "../../core/proof/confirm.ts";
 import type { Judgement } from "../../core/verdict/judgement.ts";
-import { readTrace } from "../../store/outcomes.ts";
-import { plannedPage, sweptPage } from "../../store/sweep-pages.ts";
-import { openRun, parsePages } from "../parsing/parse.ts";
+import { sweptPage } from "../../store/sweep-pages.ts";
+import { parsePages } from "../parsing/parse.ts";
 import { onBothSides } from "./both-sides.ts";
 import { pairSalt, type Sweeping } from "./sweeping.ts";
 
 /** The counters in the parser changed what it returns, as they do in a function that is turned into text. */
 export const spoiledByInstruments = Symbol("spoiled by instruments");
 
-/** Loads both builds for `confirm`, so that it need not wait for that. A pair that was confirmed before may need neither. */
-export async function prepareConfirm(sweeping: Sweeping): Promise<void> {
-  const { context, executor, id, builds, plan, signal } = sweeping;
-  const { now, timezone } = plannedPage(context.store, id, plan.snapshots.planned - 1).page;
-  // In turn, so that the first real page need not wait for a place.
-  for (const side of sides) {
-    const { salt, ...conditions } = conditionsOf(sweeping, side, "plain");
-    const run = openRun(context, builds[side], { instrument: false, salt });
-    if (readTrace(context.store, run.id).ranBuild) continue;
-    const batch = { ...conditions, build: builds[side], pages: [], stage: { now, timezone } };
-    await executor.run(batch, { signal }).catch((error) => {
-      // It may need a page's responses to load. Whether it is broken is for the runs with pages to say.
-      if (!(error instanceof BuildError)) throw error;
-    });
-  }
-}
-
-/** Runs a sample again, in fresh processes and without instruments, to find what a build disagrees with itself on. */
+/** Runs a sample again, with modules loaded anew and without instruments, to find what a build disagrees with itself on. */
 export async function confirm(
   sweeping: Sweeping,
   judgement: Judgement,
@@ -93,7 +74,7 @@ function noteInstability(
   confirmation.instability[side] = [...aspects.values()];
 }
 
-/** Only when fresh processes give the first outcomes with instruments, and the same other ones twice without. */
+/** Only when fresh modules give the first outcomes with instruments, and the same other ones twice without. */
 async function instrumentsAreToBlame(sweeping: Sweeping, side: Side, pages: SweptPage[]): Promise<boolean> {
   if ((await disagreements(sweeping, side, pages, "instrumented")).length > 0) return false;
   const [first, second] = [
@@ -106,13 +87,11 @@ async function instrumentsAreToBlame(sweeping: Sweeping, side: Side, pages: Swep
 type Rerun = "plain" | "plain again" | "plain, in order" | "instrumented";
 
 function conditionsOf(sweeping: Sweeping, side: Side, rerun: Rerun) {
-  const { id } = sweeping;
   return {
     // These outcomes are kept for this pair of builds alone, so a sweep that is repeated is not confirmed again.
     salt: `${rerun} ${side} ${pairSalt(sweeping)}`,
     instrument: rerun === "instrumented",
     fresh: true,
-    keptAs: rerun === "plain" ? id : undefined,
   };
 }
 

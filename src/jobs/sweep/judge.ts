@@ -12,7 +12,7 @@ import type { Sweeping } from "./sweeping.ts";
 const pagesPerTurn = 64;
 const changesPerTurn = 500;
 
-export type Judging = Omit<Sweeping, "executor" | "outlines">;
+export type Judging = Omit<Sweeping, "executor">;
 
 /** A split of groups, a redesign and a limit can each follow from the one before. */
 const mostPasses = 4;

@@ -23,7 +23,7 @@ import { findAffected } from "./affected.ts";
 import { holdingsOf } from "./holdings.ts";
 import { intentsOf } from "./intents.ts";
 import type { BuildSetUp } from "./set-up.ts";
-import { setUpsOf, withAdapters } from "./set-up.ts";
+import { notSweptOf, setUpsOf, withAdapters } from "./set-up.ts";
 
 /** A sweep whose builds and pages are fixed. */
 export interface PlannedSweep {
@@ -70,6 +70,7 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
   const plan: Plan = {
     ...intents,
     ...editsAndReverts(store, { baseline: setUps.baseline.files, candidate: setUps.candidate.files }),
+    ...notSweptOf(context, setUps),
     settings: { key: context.config.parser.key, rules },
     commonRules: isDeepStrictEqual(common, rules) ? undefined : common,
     sources: sources.filter(({ source }) => !unaffected.has(source)),

@@ -3,8 +3,9 @@ import type { BuildRef } from "../../core/model/build.ts";
 import type { SweptPage } from "../../core/model/planned-page.ts";
 import type { PageResult } from "../../core/model/run.ts";
 import type { Context } from "../context.ts";
+import type { CacheOptions } from "../parsing/cache.ts";
 import type { Executor } from "../parsing/executor.ts";
-import { type ParseOptions, parsePages, type RunOptions } from "../parsing/parse.ts";
+import { type ParseOptions, parsePages } from "../parsing/parse.ts";
 import type { FinishedSweep } from "./finished.ts";
 
 /** How another build differs from a finished sweep's baseline, on a few of that sweep's pages. */
@@ -14,7 +15,7 @@ export async function recheck(
   { plan }: FinishedSweep,
   build: BuildRef,
   pages: readonly SweptPage[],
-  options: RunOptions & ParseOptions,
+  options: CacheOptions & ParseOptions,
 ) {
   const { results } = await parsePages(
     context,

@@ -1,101 +1,101 @@
-import { spread } from "../../core/model/collections.ts";
+import { UserError } from "../../core/model/errors.ts";
 import type { PlannedPage } from "../../core/model/planned-page.ts";
 import { pageFor } from "../../core/model/planned-page.ts";
-import type { Pair, Side } from "../../core/model/side.ts";
+import { type Pair, type Side, sides } from "../../core/model/side.ts";
 import type { Trace } from "../../core/model/trace.ts";
-import { readTrace } from "../../store/outcomes.ts";
-import { pendingPages, setOutcome } from "../../store/sweep-pages.ts";
-import { type OpenRun, openRun, parseInto, refuseChangedInputs, takeCached } from "../parsing/parse.ts";
-import { ParserChange } from "./affected.ts";
-import { onBothSides } from "./both-sides.ts";
+import type { Runs } from "../../core/proof/users.ts";
+import { plannedWithRuns, setOutcome } from "../../store/sweep-pages.ts";
+import { OutcomeCache } from "../parsing/cache.ts";
+import { batchesOf, eachBatch, parseInto, takeCached } from "../parsing/parse.ts";
+import { onBothSides, onSide } from "./both-sides.ts";
 import { stopIfLooping } from "./loops.ts";
-import { Reuse } from "./reuse.ts";
 import { cacheSalt, type Sweeping } from "./sweeping.ts";
 
-const sampledPages = 3;
-
 /** Gives every planned page an outcome from each build. What an earlier attempt finished is not done again. */
-export async function runBuilds(sweeping: Sweeping, instrument: boolean): Promise<Pair<Trace>> {
-  const { context, id, builds, request, onProgress } = sweeping;
-  const runs = await onBothSides(async (side) =>
-    openRun(context, builds[side], { instrument, salt: cacheSalt(sweeping) }),
-  );
-  const work = new Parsing(sweeping, runs);
-
+export async function runBuilds(sweeping: Sweeping, instrument: boolean): Promise<Runs> {
+  const { context, executor, id, onProgress, signal } = sweeping;
   onProgress?.({ step: "build", done: 0, total: 0 });
-  // One page of each comes first, so that a broken build is known before the other has parsed everything.
-  const ofCandidate = work.pending.candidate;
-  if (ofCandidate.length > 0) await work.parse((_page, _side, index) => index === 0);
-  await onBothSides(async (side) => {
-    if (side === "baseline") return;
-    const parseBoth = (page: PlannedPage) => work.parse(({ position }) => position === page.position);
-    await stopIfLooping(context.store, id, ofCandidate, parseBoth);
+  const work = await Parsing.open(sweeping, instrument);
+
+  // One page comes first, so that a broken build is known before the other has parsed everything.
+  const ofCandidate = [...work.pending.candidate.values()];
+  if (ofCandidate[0]) await work.parseOnBoth([ofCandidate[0]]);
+  await onSide("candidate", () => stopIfLooping(context.store, id, ofCandidate, (page) => work.parseOnBoth([page])));
+
+  const left = new Map([...work.pending.baseline, ...work.pending.candidate]);
+  const batches = batchesOf([...left.values()].sort((a, b) => a.position - b.position));
+  await eachBatch(executor, batches, signal, async (batch, signal) => {
+    if (batches.length === 1 && batch.every(({ page }) => page.source === batch[0]?.page.source))
+      return work.parseOnBoth(batch, signal);
+    // The baseline goes first. For a source that the change leaves alone, the candidate then finds the outcomes cached.
+    for (const side of sides) await onSide(side, () => work.parse(side, batch, signal));
   });
-  if (instrument && !request.noCache && work.pending.candidate.length > 0) await reuseOutcomes(sweeping, runs, work);
-  await work.parse(() => true);
 
-  const baseline = readTrace(context.store, runs.baseline.id);
-  const candidate = readTrace(context.store, runs.candidate.id);
-  refuseChangedInputs(baseline, candidate);
-  return { baseline, candidate };
-}
-
-/** Parses the pages that the change can affect, and gives the candidate the baseline's outcomes for the others. */
-async function reuseOutcomes(sweeping: Sweeping, runs: Pair<OpenRun>, work: Parsing): Promise<void> {
-  const change = await ParserChange.open(sweeping.context, sweeping.builds, runs.baseline, sweeping.outlines);
-  if (!change) return;
-  // The candidate waits for the baseline only where that seems to save it work. Side by side, they start fewer processes.
-  const sample = spread(work.pending.baseline, sampledPages);
-  await work.parse((page) => sample.includes(page));
-  if (change.seemsToSpare(sample)) await work.parse((_page, side) => side === "baseline");
-
-  const unaffected = await change.unaffectedAmong(work.all.candidate);
-  await work.parse((page) => !unaffected.has(page));
-  const reuse = new Reuse(sweeping, runs, unaffected);
-  const trials = new Set(reuse.trialPages());
-  await work.parse((page) => trials.has(page));
-  work.leaveToCandidate(reuse.take(work.pending.candidate));
+  const runs = { baseline: work.runsOf("baseline"), candidate: work.runsOf("candidate") };
+  refuseChangedInputs(sides.flatMap((side) => runs[side].map(({ trace }) => trace)));
+  return runs;
 }
 
 /** The pages that each build has yet to parse, each in the form that it gets them. */
 class Parsing {
-  /** With those that the cache had. */
-  readonly all: Pair<PlannedPage[]>;
-  readonly pending: Pair<PlannedPage[]>;
+  /** By their positions. */
+  readonly pending: Pair<Map<number, PlannedPage>> = { baseline: new Map(), candidate: new Map() };
   readonly #sweeping: Sweeping;
-  readonly #runs: Pair<OpenRun>;
-  readonly #total: number;
+  readonly #caches: Pair<OutcomeCache>;
+  #total = 0;
   #done = 0;
 
-  constructor(sweeping: Sweeping, runs: Pair<OpenRun>) {
-    const { context, id } = sweeping;
-    const pagesOf = (side: Side) =>
-      pendingPages(context.store, id, side, runs[side].id)
-        .filter(({ onlyBaseline }) => side === "baseline" || !onlyBaseline)
-        .map((planned) => ({ ...planned, page: pageFor(side, planned) }));
-    const uncached = (side: Side) => takeCached(context, runs[side], this.all[side], this.#taker(side));
+  private constructor(sweeping: Sweeping, instrument: boolean) {
+    const { context, builds } = sweeping;
+    const cacheOf = (side: Side) => {
+      const salt = cacheSalt(sweeping);
+      return new OutcomeCache(context, builds[side], { instrument, salt: salt && `${side} ${salt}` });
+    };
     this.#sweeping = sweeping;
-    this.#runs = runs;
-    this.all = { baseline: pagesOf("baseline"), candidate: pagesOf("candidate") };
-    this.pending = { baseline: uncached("baseline"), candidate: uncached("candidate") };
-    this.#total = this.pending.baseline.length + this.pending.candidate.length;
+    this.#caches = { baseline: cacheOf("baseline"), candidate: cacheOf("candidate") };
   }
 
-  /** Parses those of the pending pages that `wanted` picks. */
-  async parse(wanted: (page: PlannedPage, side: Side, index: number) => boolean): Promise<void> {
-    const { context, executor, signal } = this.#sweeping;
-    await onBothSides((side) => {
-      const pages = this.pending[side];
-      this.pending[side] = pages.filter((page, index) => !wanted(page, side, index));
-      const chosen = pages.filter((page, index) => wanted(page, side, index));
-      const onProgress = (pages: number) => this.#count(pages);
-      return parseInto(context, executor, this.#runs[side], chosen, this.#taker(side), { signal, onProgress });
-    });
+  static async open(sweeping: Sweeping, instrument: boolean): Promise<Parsing> {
+    const work = new Parsing(sweeping, instrument);
+    await onBothSides((side) => work.#findPending(side));
+    work.#total = work.pending.baseline.size + work.pending.candidate.size;
+    return work;
   }
 
-  leaveToCandidate(pages: PlannedPage[]): void {
-    this.#count(this.pending.candidate.length - pages.length);
-    this.pending.candidate = pages;
+  async parseOnBoth(pages: readonly PlannedPage[], signal = this.#sweeping.signal): Promise<void> {
+    await onBothSides((side) => this.parse(side, pages, signal));
+  }
+
+  parse(side: Side, pages: readonly PlannedPage[], signal: AbortSignal | undefined): Promise<void> {
+    const { context, executor } = this.#sweeping;
+    const pending = this.pending[side];
+    const chosen = pages.flatMap(({ position }) => pending.get(position) ?? []);
+    for (const { position } of chosen) pending.delete(position);
+    const options = { signal, pagesToCome: pending.size, onProgress: (count: number) => this.#count(count) };
+    return parseInto(context, executor, this.#caches[side], chosen, this.#taker(side), options);
+  }
+
+  runsOf(side: Side): Runs[Side] {
+    const { context, id } = this.#sweeping;
+    const runs = new Map(
+      [...this.#caches[side].traces].map(([run, trace]) => [run, { trace, sources: new Set<string>() }]),
+    );
+    for (const { planned, run } of plannedWithRuns(context.store, id, side))
+      runs.get(run ?? -1)?.sources.add(planned.page.source);
+    return [...runs.values()].filter(({ sources }) => sources.size > 0);
+  }
+
+  /** An outcome of an earlier attempt is stale if the adapter has changed since. */
+  async #findPending(side: Side): Promise<void> {
+    const { context, id } = this.#sweeping;
+    const cache = this.#caches[side];
+    const lacking: PlannedPage[] = [];
+    for (const { planned, run } of plannedWithRuns(context.store, id, side)) {
+      const isDone = (side === "candidate" && planned.onlyBaseline) || (run !== null && (await cache.holds(run)));
+      if (!isDone) lacking.push({ ...planned, page: pageFor(side, planned) });
+    }
+    for (const page of await takeCached(context, cache, lacking, this.#taker(side)))
+      this.pending[side].set(page.position, page);
   }
 
   #taker(side: Side): (page: PlannedPage, outcome: number) => void {
@@ -106,5 +106,15 @@ class Parsing {
   #count(pages: number): void {
     this.#done += pages;
     if (this.#done > 0) this.#sweeping.onProgress?.({ step: "run", done: this.#done, total: this.#total });
+  }
+}
+
+/** Outcomes from before and after an edit to the adapter must never meet in one sweep. */
+function refuseChangedInputs(traces: readonly Trace[]): void {
+  const seen = new Map<string, string>();
+  for (const [input, stamp] of traces.flatMap(({ inputs }) => Object.entries(inputs))) {
+    if ((seen.get(input) ?? stamp) !== stamp)
+      throw new UserError(`${input} changed while the parser was running. Leave it be, and rerun.`);
+    seen.set(input, stamp);
   }
 }

@@ -10,8 +10,10 @@ import type { Build, BuildRef, ParserSettings } from "../../core/model/build.ts"
 import { ownEntry } from "../../core/model/collections.ts";
 import { withoutSecrets } from "../../core/model/environment.ts";
 import { UserError } from "../../core/model/errors.ts";
+import type { Plan } from "../../core/model/plan.ts";
 import type { Pair } from "../../core/model/side.ts";
 import { sides } from "../../core/model/side.ts";
+import { entryText } from "../../core/proof/not-swept.ts";
 import { adapterFiles, settingsFor } from "../../runner/setup.ts";
 import { isInside, pathFrom, realPath } from "../../system/paths.ts";
 import type { Context } from "../context.ts";
@@ -108,6 +110,20 @@ export function withAdapters(context: Context, { baseline, candidate }: Pair<Bui
     ...builds,
     baseline: { ...builds.baseline, adapter: { file: lent.adapter, configFolder: lent.configFolder } },
   };
+}
+
+/** The candidate's `parser.notSwept`, and what it adds to the baseline's. A baseline with no config of its own lacks none. */
+export function notSweptOf(
+  context: Context,
+  { baseline, candidate }: Pair<BuildSetUp>,
+): Pick<Plan, "notSwept" | "newlyNotSwept"> {
+  const listedIn = ({ files, isBorrowed }: BuildSetUp) =>
+    isBorrowed || isWorkingTree(context, files.ref)
+      ? context.config.parser.notSwept
+      : (lenientConfig(context, files).notSwept ?? []);
+  const notSwept = listedIn(candidate);
+  const known = new Set((baseline.isBorrowed ? notSwept : listedIn(baseline)).map(entryText));
+  return { notSwept, newlyNotSwept: notSwept.filter((entry) => !known.has(entryText(entry))) };
 }
 
 function ownConfig(context: Context, { root, ref }: Build): YamlFile {

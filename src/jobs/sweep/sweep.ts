@@ -21,12 +21,13 @@ import type { Context } from "../context.ts";
 import { compareGolden } from "../golden/compare.ts";
 import { type Executor, requireAdapter } from "../parsing/executor.ts";
 import { BrokenBuild, both } from "./both-sides.ts";
-import { confirm, prepareConfirm, spoiledByInstruments } from "./confirm.ts";
+import { confirm, spoiledByInstruments } from "./confirm.ts";
 import { changeEvidence } from "./evidence.ts";
 import { judge, reportOn } from "./judge.ts";
 import { plannedSweep, planSweep } from "./plan.ts";
 import { runBuilds } from "./run-builds.ts";
 import { cacheSalt, type Sweeping, type SweepOptions } from "./sweeping.ts";
+import { runTogether } from "./together.ts";
 import { askWhatIf } from "./what-if/what-if.ts";
 
 /**
@@ -46,7 +47,7 @@ export async function runSweep(
 
   options.onProgress?.({ step: "plan", done: 0, total: 0 });
   const planned = plannedSweep(context, sweep) ?? (await planSweep(context, sweep));
-  const conclusion = await conclude({ ...planned, ...options, context, executor, outlines: new Map() });
+  const conclusion = await conclude({ ...planned, ...options, context, executor });
   if (!concludeSweep(context.store, conclusion)) throw new UserError(`The sweep ${id} was cancelled. Start another.`);
   return conclusion.report;
 }
@@ -85,11 +86,13 @@ async function conclude(sweeping: Sweeping): Promise<Conclusion> {
 }
 
 async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<Conclusion> {
-  const [traces, golden] = await both(runBuilds(sweeping, instrument), runGoldenAndPrepare(sweeping));
-  if (!instrument) traces.candidate.notMeasured = "counting statements changes what this parser returns";
+  const { context, executor, builds, signal } = sweeping;
+  const scoring = compareGolden(context, executor, builds, { signal, salt: cacheSalt(sweeping) });
+  const [runs, golden] = await both(runBuilds(sweeping, instrument), scoring);
+  if (!instrument)
+    for (const { trace } of runs.candidate) trace.notMeasured = "counting statements changes what this parser returns";
   const evidence: Evidence = {
-    traces,
-    ...(await changeEvidence(sweeping, traces)),
+    ...(await changeEvidence(sweeping, runs)),
     confirmation: unconfirmed,
     rulings: noRulings,
     golden,
@@ -101,19 +104,11 @@ async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<C
   first.evidence.confirmation = confirmation;
   const isStable = sides.every((side) => confirmation.instability[side].length === 0);
   const real = isStable ? first : await judge(sweeping, first.evidence);
+  real.evidence.sharedState = await runTogether(sweeping, real);
   const whatIf = await askWhatIf(sweeping, real, instrument);
   real.evidence.whatIf = whatIf;
   const judged = whatIf.atMoments.length === 0 ? real : await judge(sweeping, real.evidence);
 
   sweeping.onProgress?.({ step: "prove", done: 0, total: 0 });
   return { report: reportOn(sweeping, judged).report, judgement: judged.id, evidence: judged.evidence };
-}
-
-/** Done while the pages are parsed, since waiting for new processes afterwards would leave cores idle. */
-async function runGoldenAndPrepare(sweeping: Sweeping): Promise<Evidence["golden"]> {
-  const { context, executor, builds, signal } = sweeping;
-  // Its processes are not shared with confirming: what a parser remembers from the one could hide a fault from the other.
-  const golden = await compareGolden(context, executor, builds, { signal, salt: cacheSalt(sweeping) });
-  await prepareConfirm(sweeping);
-  return golden;
 }

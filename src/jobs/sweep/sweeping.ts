@@ -1,7 +1,6 @@
 import type { Progress } from "../../core/model/sweep.ts";
 import type { Context } from "../context.ts";
 import type { Executor } from "../parsing/executor.ts";
-import type { Outlines } from "./build-code.ts";
 import type { PlannedSweep } from "./plan.ts";
 
 export interface SweepOptions {
@@ -13,7 +12,6 @@ export interface SweepOptions {
 export interface Sweeping extends PlannedSweep, SweepOptions {
   context: Context;
   executor: Executor;
-  outlines: Outlines;
 }
 
 /** With `--no-cache` a sweep has a namespace of its own, which it can still go on from after a restart. */

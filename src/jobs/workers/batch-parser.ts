@@ -38,7 +38,7 @@ export class BatchParser {
   }
 
   async parse(batch: WorkerBatch, inputs: BatchInputs, signal: AbortSignal): Promise<RunResult> {
-    const { bundle, roles, instrument, pages, fresh, keptAs, stage, pagesToCome } = batch;
+    const { bundle, roles, instrument, pages, fresh, keptAs, together, stage, pagesToCome } = batch;
     // No config gives an empty build command, so the adapter never shares a folder with a build of the same files.
     const bundleSettings = { ...batch.parser, install: bundle.install, build: "", command: undefined };
     const [build, { top }] = await Promise.all([
@@ -61,8 +61,9 @@ export class BatchParser {
     this.#inHand.add(inputs);
     try {
       const setup = { build: { ...build, ...roles }, parser, instrument };
-      const { results, trace } = await this.#runner.run(setup, pages, { fresh, keptAs, stage, pagesToCome, signal });
-      return { results, trace: this.#forDaemon(trace, batch, build.top, top) };
+      const placement = { fresh, keptAs, together, stage, pagesToCome };
+      const { results, runs } = await this.#runner.run(setup, pages, { ...placement, signal });
+      return { results, runs: runs.map((run) => ({ ...run, trace: this.#forDaemon(run.trace, batch, top) })) };
     } finally {
       this.#inHand.delete(inputs);
     }
@@ -90,15 +91,16 @@ export class BatchParser {
     return { parser, store: "", environment: this.#environment, variables: {} };
   }
 
-  /** Names each input as the daemon knows it. Those in the build follow from its files, and are left out. */
-  #forDaemon(trace: Trace, { bundle, parser }: WorkerBatch, buildTop: string, bundleTop: string): Trace {
+  /** Names each input as the daemon knows it. */
+  #forDaemon(trace: Trace, { bundle, parser }: WorkerBatch, bundleTop: string): Trace {
     const cache = cacheFolder(this.#contextOf(parser));
     const isIn = (folder: string, input: string) => isAbsolute(input) && pathInside(folder, input) !== undefined;
     const there = (input: string) =>
       isIn(cache, input) ? resolve(bundle.top, relative(bundleTop, input)) + (input.endsWith("/") ? "/" : "") : input;
-    const inputs = Object.entries(trace.inputs)
-      .filter(([input]) => !isIn(buildTop, input))
-      .map(([input, seen]) => [there(input), reportedStamp(input, seen, this.#environment)]);
+    const inputs = Object.entries(trace.inputs).map(([input, seen]) => [
+      there(input),
+      reportedStamp(input, seen, this.#environment),
+    ]);
     return { ...trace, inputs: Object.fromEntries(inputs), foreign: trace.foreign.map(there) };
   }
 }

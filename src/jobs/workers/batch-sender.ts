@@ -2,8 +2,7 @@ import { isAbsolute } from "node:path";
 import { packBuild } from "../../builds/archive.ts";
 import type { BuildRef, ParserSettings } from "../../core/model/build.ts";
 import type { Environment } from "../../core/model/environment.ts";
-import type { PageResult, RunResult } from "../../core/model/run.ts";
-import { mergeTraces } from "../../core/model/trace.ts";
+import type { RunResult } from "../../core/model/run.ts";
 import { realPath } from "../../system/paths.ts";
 import type { Context } from "../context.ts";
 import { buildContext, buildFiles } from "../parsing/builds.ts";
@@ -52,28 +51,40 @@ export class BatchSender {
   }
 
   /** A failure may come from anything that a worker lacks, so only those that happen here too count. */
-  async withOwnFailures(batch: Batch, { results, trace }: RunResult, options: BatchOptions): Promise<RunResult> {
-    const failed = results.map(({ outcome }) => outcome.kind === "failure" && outcome.cause !== "timedOut");
-    if (!failed.includes(true)) return { results, trace };
+  async withOwnFailures(batch: Batch, { results, runs }: RunResult, options: BatchOptions): Promise<RunResult> {
+    const failed = results.flatMap(({ outcome }, place) =>
+      outcome.kind === "failure" && outcome.cause !== "timedOut" ? place : [],
+    );
+    if (failed.length === 0) return { results, runs };
     if (batch.fresh) return this.#local.run(batch, options);
-    const own = await this.#local.run({ ...batch, pages: batch.pages.filter((_, index) => failed[index]) }, options);
+    const own = await this.#local.run(
+      { ...batch, pages: batch.pages.filter((_, place) => failed.includes(place)) },
+      options,
+    );
     return {
-      results: results.map((result, index) => (failed[index] ? (own.results.shift() as PageResult) : result)),
-      trace: mergeTraces(trace, own.trace),
+      results: results.map((result, place) => own.results[failed.indexOf(place)] ?? result),
+      runs: [
+        ...runs.map(({ trace, pages }) => ({ trace, pages: pages.filter((place) => !failed.includes(place)) })),
+        ...own.runs.map(({ trace, pages }) => ({ trace, pages: pages.flatMap((place) => failed[place] ?? []) })),
+      ],
     };
   }
 }
 
 /** A trace names all that the parser read or looked for. If each is here as it was there, so are the outcomes. */
-function restamp({ pages }: Batch, { results, trace }: RunResult, environment: Environment): RunResult | string {
+function restamp({ pages }: Batch, { results, runs }: RunResult, environment: Environment): RunResult | string {
   if (results.length !== pages.length) return "it did not answer every page";
-  const inputs: Record<string, string> = {};
-  for (const [input, stamp] of Object.entries(trace.inputs)) {
-    const { own, portable } = stampsOf(input, environment);
-    if (portable !== stamp) return `it ${stamp === "absent" ? "lacks" : "has another"} ${input}`;
-    inputs[input] = own;
+  const restamped: RunResult["runs"] = [];
+  for (const run of runs) {
+    const inputs: Record<string, string> = {};
+    for (const [input, stamp] of Object.entries(run.trace.inputs)) {
+      const { own, portable } = stampsOf(input, environment);
+      if (portable !== stamp) return `it ${stamp === "absent" ? "lacks" : "has another"} ${input}`;
+      inputs[input] = own;
+    }
+    restamped.push({ ...run, trace: { ...run.trace, inputs } });
   }
-  return { results, trace: { ...trace, inputs } };
+  return { results, runs: restamped };
 }
 
 /** A git URL may hold a login, and a worker has no use for it. */

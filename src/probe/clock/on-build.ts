@@ -7,6 +7,7 @@ import { entryOf, groupBy, spread } from "../../core/model/collections.ts";
 import type { Outcome } from "../../core/model/outcome.ts";
 import type { Page } from "../../core/model/page.ts";
 import type { RunResult } from "../../core/model/run.ts";
+import { traceOf } from "../../core/model/run.ts";
 import type { Instant } from "../../core/model/time.ts";
 import { clip, formatCount, plural } from "../../core/text/words.ts";
 import { reported } from "../../core/verdict/report-of.ts";
@@ -140,13 +141,13 @@ function sampleOf(pages: Page[], most: number): Page[] {
   return sources.flatMap((own) => spread(own, Math.ceil(most / sources.length)));
 }
 
-function requireStaged(pages: Page[], { results, trace }: RunResult): void {
+function requireStaged(pages: Page[], { results, runs }: RunResult): void {
   const isOff = results.some(({ staged, outcome }, index) => {
     // A process that hung or crashed could not say, and its outcome differs anyway.
     if (!staged) return outcome.kind !== "failure";
     return staged.now !== pages[index]?.now || staged.timezone !== pages[index]?.timezone;
   });
-  if (!isOff && !trace.notPinned.some((pin) => pin === "clock" || pin === "zone")) return;
+  if (!isOff && !traceOf({ runs }).notPinned.some((pin) => pin === "clock" || pin === "zone")) return;
   throw new CannotTell(
     "The staged clock did not take effect: the parser's process found another time or zone. " +
       "Stop the parser from setting TZ or replacing Date. A parser.command must pin both.",

@@ -2,6 +2,7 @@ import type { Build } from "../../core/model/build.ts";
 import type { Environment } from "../../core/model/environment.ts";
 import type { Page } from "../../core/model/page.ts";
 import type { RunResult } from "../../core/model/run.ts";
+import { traceOf } from "../../core/model/run.ts";
 import { listSome } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
 import { Runner, type RunSetup } from "../../runner/runner.ts";
@@ -65,7 +66,7 @@ export class Harness {
     const result = await this.#runner.run(this.#setup, this.#setup.parser.adapter ? tagged : pages, {
       signal: this.#signal,
     });
-    const { foreign } = result.trace;
+    const { foreign } = traceOf(result);
     if (foreign.length > 0) {
       throw new CannotTell(
         `Parser code was loaded from outside the probed copy: ${listSome(foreign)}. Load it with build.import in the adapter.`,

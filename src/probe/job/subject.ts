@@ -33,7 +33,16 @@ export async function openSubject(
     const config = await loadConfig(configFile, environment, sideSections);
     return { config, builds: buildContext({ config, environment }), rules };
   }
-  const parser = { repo: folder, key: [], timeoutMs: 10_000, memoryMb: 512, hiddenVariables: [], configFolder: folder };
+  const parser = {
+    repo: folder,
+    key: [],
+    notSwept: [],
+    isolated: false,
+    timeoutMs: 10_000,
+    memoryMb: 512,
+    hiddenVariables: [],
+    configFolder: folder,
+  };
   return { builds: { parser, store: folder, environment, variables: {} }, rules };
 }
 

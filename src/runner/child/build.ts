@@ -4,7 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { NodeSetup } from "../protocol.ts";
 import { importerName } from "../protocol.ts";
-import { importerUrl } from "./hooks.ts";
+import type { Loader } from "./loader.ts";
 import { observe } from "./observations.ts";
 
 export const unsupported = Symbol("build.unsupported");
@@ -15,9 +15,9 @@ type Exports = Record<string, unknown>;
 const shape = "Write: export default async function (build) { ...; return (page) => records; }";
 
 /** Imports the adapter, hands it the build, and returns its function for pages. */
-export async function setUpAdapter(setup: NodeSetup): Promise<Parse> {
+export async function setUpAdapter(setup: NodeSetup, loader: Loader): Promise<Parse> {
   const name = basename(setup.adapter);
-  const build = await buildFor(setup);
+  const build = buildFor(setup, loader);
   const { default: setUp } = await build.import(pathToFileURL(setup.adapter).href);
   if (typeof setUp !== "function") throw `${name} has no default export that is a function. ${shape}`;
   const parse = await setUp(build);
@@ -26,9 +26,8 @@ export async function setUpAdapter(setup: NodeSetup): Promise<Parse> {
 }
 
 /** The `build` of types/adapter.d.ts. */
-async function buildFor({ root, packageName, adapter }: NodeSetup) {
-  const importer = importerUrl(root);
-  const { default: importInBuild } = await import(importer);
+function buildFor({ root, packageName }: NodeSetup, loader: Loader) {
+  const importer = join(root, importerName);
   // Paths lead into an npm build's package, so that one adapter serves a package and its repository.
   const folder = packageName ? realpathSync(join(root, "node_modules", packageName)) : root;
   const manifestPath = join(folder, "package.json");
@@ -44,7 +43,7 @@ async function buildFor({ root, packageName, adapter }: NodeSetup) {
     root,
     unsupported,
     has(path: string): boolean {
-      observe({ reads: [[adapter, resolve(folder, path)]] });
+      observe({ files: [resolve(folder, path)] });
       return existsSync(resolve(folder, path));
     },
     async import(specifier: string): Promise<Exports> {
@@ -52,7 +51,7 @@ async function buildFor({ root, packageName, adapter }: NodeSetup) {
         `build.import("${specifier}") finds nothing in this build. Test for it with build.has.`,
       );
       try {
-        return withCommonJsExports(await importInBuild(locate(specifier)));
+        return withCommonJsExports(await loader.import(locate(specifier), importer));
       } catch (error) {
         const { code, message } = Object(error) as NodeJS.ErrnoException;
         // Node's own error names neither what the adapter asked for nor its line.
@@ -71,7 +70,11 @@ function withCommonJsExports(namespace: Exports): Exports {
   const exported = namespace.default as Exports | undefined;
   const { cache } = createRequire(import.meta.url);
   if (!exported || !Object.values(cache).some((module) => module?.exports === exported)) return namespace;
-  const merged: Exports = { ...namespace, ...exported, default: exported.__esModule ? exported.default : exported };
+  const merged: Exports = { ...namespace };
+  // Only what the adapter takes counts as used.
+  for (const key of Object.keys(exported))
+    Object.defineProperty(merged, key, { get: () => exported[key], enumerable: true, configurable: true });
+  Object.defineProperty(merged, "default", { value: exported.__esModule ? exported.default : exported });
   // A `then` would make it a promise.
   delete merged.then;
   return merged;

@@ -1,44 +1,37 @@
 import type { Stage } from "../../core/model/page.ts";
 import type { Instant } from "../../core/model/time.ts";
-import type { ClockReads } from "../protocol.ts";
-import { isTool, userStack } from "./callers.ts";
-import { followReading } from "./kept-readings.ts";
+import { isTool, stackOf } from "./callers.ts";
+import { loadingFile } from "./loading.ts";
 
-/** Deep enough to reach from inside a date library to the user's own calls. */
-const stackDepth = 12;
-/** Naming a stack takes microseconds. Past this many reads on a page, the rest are counted together. */
-const mostNamedReads = 2000;
+/** Looking at a stack takes microseconds. Past this many reads on a page, the rest are taken to be the page's. */
+const mostInspectedReads = 2000;
 
-/** These only space out calls. On a clock that stands still, each call would wait longer than the last. */
-const limiters =
-  /[/\\]node_modules[/\\](bottleneck|p-queue|p-throttle|p-ratelimit|axios-rate-limit|throttled-queue)[/\\]/;
+/** These only space out calls, or date a cache. On a clock that stands still, each call would wait longer than the last. */
+const onRealTime =
+  /[/\\]node_modules[/\\](bottleneck|p-queue|p-throttle|p-ratelimit|axios-rate-limit|throttled-queue|tsx)[/\\]/;
 
 const RealDate = Date;
 const realNow = Date.now;
 let hasLimiter = false;
 let instant: Instant = 0;
-let reads: ClockReads = {};
-let namedReads = 0;
-let isSettingUp = true;
+let inspected = 0;
+let reads = 0;
+let isOwn: (path: string) => boolean;
 
 export function setClock(now: Instant): void {
   instant = now;
 }
 
-/** Until this is called, every reading is one that the process may keep. */
-export function endSetUp(): void {
-  isSettingUp = false;
-}
-
-export function takeClockReads(): ClockReads {
+/** How often the build read the clock since the last call. What a package reads for itself as it loads is left out. */
+export function takeClockReads(): number {
   const taken = reads;
-  reads = {};
-  namedReads = 0;
+  reads = inspected = 0;
   return taken;
 }
 
 /** Replaces each way to read the time, once and before any import, so that a captured `Date.now` is ours too. */
-export function freezeClock(): void {
+export function freezeClock(isOwnCode: typeof isOwn): void {
+  isOwn = isOwnCode;
   function now(): Instant {
     return read(now);
   }
@@ -72,31 +65,14 @@ function freezeFormatters(): void {
 }
 
 function read(callee: (...values: never[]) => unknown): Instant {
-  if ((hasLimiter || namedReads < mostNamedReads) && limiters.test(userStack(callee, 1)?.[0]?.getFileName() ?? "")) {
-    hasLimiter = true;
+  const isInspected = hasLimiter || ++inspected <= mostInspectedReads;
+  const caller = (isInspected && stackOf(callee, 1)[0]?.getFileName()) || "";
+  if (onRealTime.test(caller)) {
+    hasLimiter ||= !isTool(caller);
     return realNow();
   }
-  const frames = ++namedReads > mostNamedReads ? [] : userStack(callee, stackDepth);
-  if (!frames || isZoneCheck(frames[0])) return instant;
-  const loader = frames.findIndex((frame) => frame.getFileName()?.startsWith("node:internal/modules/"));
-  if (loader >= 0 || isSettingUp) {
-    followReading(loader >= 0 ? frames.slice(0, loader) : frames, instant);
-  } else {
-    const stack = nameOf(frames);
-    reads[stack] = (reads[stack] ?? 0) + 1;
-  }
+  if (!isTool(caller) && isOwn(loadingFile() ?? "")) reads++;
   return instant;
-}
-
-/** Luxon formats the present once for each zone, only to see whether that throws. It would pass for a kept reading. */
-function isZoneCheck(caller: NodeJS.CallSite | undefined): boolean {
-  return caller?.getFunctionName() === "isValidZone" && /[/\\]luxon[/\\]/.test(caller.getFileName() ?? "");
-}
-
-/** What lies below the user's code depends on what was awaited, such as a first import. */
-function nameOf(frames: NodeJS.CallSite[]): string {
-  const own = frames.filter((frame) => !frame.isAsync() && !isTool(frame.getFileName() ?? "node:"));
-  return own.map((frame) => frame.getPosition()).join() || "many";
 }
 
 const zones = new Map<string, string>();

@@ -6,6 +6,12 @@ import { watchTable } from "./tables.ts";
 /** For each `?.` or table of a file, the mark of its first arm or entry. Those of the others follow it. */
 type FirstMarks = Record<number, [file: number, point: number]>;
 
+/** The part of the global table that the loader calls too. */
+export interface CounterTable {
+  enter(): void;
+  leave(): void;
+}
+
 /**
  * The marks that instrumented code sets, as `_$g[file][point] = 1`. A module calls `enter` and `leave` around its own
  * top level, so that what runs while it is imported is kept apart, however late that happens.
@@ -16,7 +22,6 @@ export class Counters {
   #importDepth = 0;
   #onPage: Hits = {};
   #atImport: Hits = {};
-  #evaluated: string[] = [];
 
   constructor(files: string[]) {
     this.#files = files;
@@ -24,8 +29,7 @@ export class Counters {
     const enter = () => {
       if (this.#importDepth++ === 0) this.#onPage = mergeHits(this.#onPage, this.#clear());
     };
-    const leave = (file: number) => {
-      if (files[file]) this.#evaluated.push(files[file]);
+    const leave = () => {
       if (this.#importDepth > 0 && --this.#importDepth === 0) this.#atImport = mergeHits(this.#atImport, this.#clear());
     };
     const mark = (first: FirstMarks, id: number, offset: number) => {
@@ -45,13 +49,13 @@ export class Counters {
   }
 
   /** What ran since the last call. */
-  take(): { hits: Hits; atImport: Hits; evaluated: string[] } {
+  take(): { hits: Hits; atImport: Hits } {
     const taken = { hits: mergeHits(this.#onPage, this.#clear()), atImport: this.#atImport };
     // A module that threw never left.
     this.#importDepth = 0;
     this.#onPage = {};
     this.#atImport = {};
-    return { ...taken, evaluated: this.#evaluated.splice(0) };
+    return taken;
   }
 
   #clear(): Hits {

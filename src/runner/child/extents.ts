@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import type { Node } from "oxc-parser";
+import type { CatchClause, Node } from "oxc-parser";
 import type { Point } from "../../core/model/coverage.ts";
 import { LineIndex } from "../../core/model/line-index.ts";
 import { tablesIn } from "./tables.ts";
@@ -26,6 +26,7 @@ export function extentsIn(path: string, source: string, sourceType?: "commonjs")
   const functions = new Map<string, Extent>();
   const consequents = new Map<string, Extent>();
   const chains = new Map<string, Extent>();
+  const catches: CatchClause[] = [];
   const addFunction = (whole: Node, body: Node | null) => {
     // A method is visited before the function that is its value.
     if (body && !functions.has(keyOf(extentOf(body)))) functions.set(keyOf(extentOf(body)), extentOf(whole));
@@ -49,7 +50,8 @@ export function extentsIn(path: string, source: string, sourceType?: "commonjs")
       if (isMethod && node.value.type === "FunctionExpression") addFunction(node, node.value.body);
     },
     IfStatement: (node) => consequents.set(keyOf(extentOf(node)), extentOf(node.consequent)),
+    CatchClause: (node) => catches.push(node),
     ChainExpression: (node) => addLinks(node.expression, node.end),
   }).visit(program);
-  return { functions, consequents, chains, tables: tablesIn(program), extentOf };
+  return { functions, consequents, chains, catches, tables: tablesIn(program), extentOf };
 }

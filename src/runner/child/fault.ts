@@ -2,25 +2,29 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
+import type { Position } from "../../core/model/coverage.ts";
 import { isInPackage } from "../../system/paths.ts";
 import type { Observations, TaskResult, ThrownError } from "../protocol.ts";
 import { isTool } from "./callers.ts";
 import { InvalidOutput } from "./encode.ts";
+import { originsOf } from "./source-map.ts";
 
 /** A line of a stack, or the head of a syntax error, that ends in or starts with `file:line`. */
-const place = /^(?:\s+at (?:async )?(?:.*? \()?)?((?:file:\/\/)?(?:[A-Z]:)?[/\\].*?):(\d+)(?::\d+)?(?:\)?$|: ERROR)/gm;
+const place =
+  /^(?:\s+at (?:async )?(?:.*? \()?)?((?:file:\/\/)?(?:[A-Z]:)?[/\\].*?):(\d+)(?::(\d+))?(?:\)?$|: ERROR)/gm;
 
-export function faultOf(thrown: unknown): TaskResult {
+/** `textOf` gives a file as it was run. */
+export function faultOf(thrown: unknown, textOf: (path: string) => string): TaskResult {
   if (thrown instanceof InvalidOutput) return { type: "error", invalid: true, message: thrown.message };
   if (typeof thrown === "string") return { type: "error", message: thrown };
   const { name, message, stack } = Object(thrown) as Partial<Error>;
   if (typeof message !== "string") return { type: "error", message: inspect(thrown, { breakLength: 200 }) };
   // Such a stack names at most the importer.
-  const isModuleSyntax = /^SyntaxError: .*\n\s+at .*node:internal\/modules\/esm/.test(`${stack}`);
+  const isModuleSyntax = /^SyntaxError: .*\n\s+at .*node:internal\/vm\/module/.test(`${stack}`);
   return {
     type: "error",
     message: `${name ?? "Error"}: ${message}`,
-    frames: isModuleSyntax ? [] : framesIn(`${stack}`),
+    frames: isModuleSyntax ? [] : framesIn(`${stack}`, textOf),
   };
 }
 
@@ -37,8 +41,22 @@ export function withSyntaxErrorLine(conclusion: TaskResult, { imports = [] }: Ob
   return conclusion;
 }
 
-function framesIn(stack: string): ThrownError["frames"] {
+function framesIn(stack: string, textOf: (path: string) => string): ThrownError["frames"] {
   return [...stack.matchAll(place)]
     .filter(([, file = ""]) => !isTool(file) && !/build\.import|<anonymous>/.test(file))
-    .map(([, file = "", line]) => [file.startsWith("file:") ? fileURLToPath(file) : file, Number(line)]);
+    .map(([whole, file = "", line, column = 1]) => {
+      const path = file.startsWith("file:") ? fileURLToPath(file) : file;
+      // A compiler's own error names the line as it was written.
+      const isCompiled = !whole.endsWith("ERROR") && !isInPackage(path);
+      const origin = isCompiled ? originOf(path, [Number(line), Number(column) - 1], textOf) : undefined;
+      return origin ? [origin.path, origin.position[0]] : [path, Number(line)];
+    });
+}
+
+function originOf(path: string, place: Position, textOf: (path: string) => string) {
+  try {
+    return originsOf(path, textOf(path), (map) => readFileSync(map, "utf8"))?.at(place);
+  } catch {
+    return undefined;
+  }
 }

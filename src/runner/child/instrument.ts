@@ -26,6 +26,8 @@ interface CoverageMap {
 /** A project's own coverage settings must not hide changed code from the proof. */
 const ignorePragma = /(\/[/*]+\s*(?:istanbul|[cv]8|node:coverage)\s+)ignore/g;
 
+const header = /^var (cov_\w+) = \(function \(\) \{ var path = .*$/m;
+
 /** Functions that each counted file gets. Their names start with the counters', which is how messages are seen to quote them. */
 const chainHelper = `${countersName}c`;
 const tableHelper = `${countersName}t`;
@@ -65,9 +67,21 @@ function countAs(sourceType: "commonjs" | undefined, path: string, written: stri
     for (const [index, { node }] of entries.entries())
       points.set(`t[${id}][${index}]`, { kind: "entry", ...extents.extentOf(node) });
   }
+  const catches = isCompiled ? [] : extents.catches;
+  for (const [id, clause] of catches.entries()) points.set(`k[${id}]`, { kind: "arm", ...extents.extentOf(clause) });
   // Wrapping adds no counter and no line, so the points and the lines of the source map still hold.
   const { code, sourceMap = "" } = tables.length > 0 ? instrument(withTablesWrapped(source, tables)) : result;
-  return { code, sourceMap, points };
+  return { code: catches.length > 0 ? withCatchesCounted(path, code, sourceType) : code, sourceMap, points };
+}
+
+/** The instrumenter does not count a `catch`, and an empty one hides errors as well as any. */
+function withCatchesCounted(path: string, code: string, sourceType: "commonjs" | undefined): string {
+  const name = header.exec(code)?.[1];
+  const { catches } = extentsIn(path, code, sourceType);
+  return inserted(
+    code,
+    catches.map(({ body }, id) => ({ at: body.start + 1, text: `++${name}.k[${id}];` })),
+  );
 }
 
 function armsOf(
@@ -87,16 +101,22 @@ function armsOf(
 }
 
 function withTablesWrapped(source: string, tables: Table[]): string {
-  const insertions = tables.flatMap(({ node, entries }, id) => {
+  const insertions = tables.flatMap(({ node, entries, isExports }, id) => {
     const keys = JSON.stringify(entries.map(({ key }) => key)).replace(
       /[\u2028\u2029]/g,
       (end) => `\\u${end.charCodeAt(0).toString(16)}`,
     );
+    // The names of `module.exports = {...}` are found in its text, which must stay as it is.
+    if (isExports) return [{ at: node.end, text: `,${tableHelper}(module.exports,${id},${keys})` }];
     return [
       { at: node.start, text: ` ${tableHelper}(` },
       { at: node.end, text: `,${id},${keys})` },
     ];
   });
+  return inserted(source, insertions);
+}
+
+function inserted(source: string, insertions: { at: number; text: string }[]): string {
   return insertions
     .sort((a, b) => b.at - a.at)
     .reduce((text, insertion) => text.slice(0, insertion.at) + insertion.text + text.slice(insertion.at), source);
@@ -109,10 +129,9 @@ type MarkOf = (counter: string) => [file: number, point: number] | undefined;
  * any module runs, which circular imports need. Each mark keeps its counter's width, so the source map still holds.
  * Throws if the instrumenter wrote something that the patterns here do not know.
  */
-export function withCounters({ code, points }: Counted, file: number, markOf: MarkOf): string {
-  const header = /^var (cov_\w+) = \(function \(\) \{ var path = .*$/m.exec(code);
-  if (!header?.[1]) throw new Error("The instrumenter's header was not found.");
-  const name = header[1];
+export function withCounters({ code, points }: Counted, markOf: MarkOf): string {
+  const [headerLine, name] = header.exec(code) ?? [];
+  if (!headerLine || !name) throw new Error("The instrumenter's header was not found.");
   const firstMarks = (kind: "b" | "t") => {
     const ids = [...points.keys()].flatMap(
       (counter) => new RegExp(String.raw`^${kind}\[(\d+)\]\[0\]`).exec(counter)?.[1] ?? [],
@@ -121,18 +140,18 @@ export function withCounters({ code, points }: Counted, file: number, markOf: Ma
   };
   const wrapTable = `function ${tableHelper}(t,id,keys){return ${countersName}.table(t,keys,${tableHelper}.at??=${firstMarks("t")},id)}`;
   const marked = code
-    .replace(header[0], () => `${countersName}.enter();${code.includes(`${tableHelper}(`) ? wrapTable : ""}`)
+    .replace(headerLine, () => `${countersName}.enter();${code.includes(`${tableHelper}(`) ? wrapTable : ""}`)
     .replace(
       new RegExp(String.raw`^function ${name}_oc\(.*$`, "m"),
       () => `function ${chainHelper}(v,id){return ${countersName}.chain(v,${chainHelper}.at??=${firstMarks("b")},id)}`,
     )
     .replaceAll(`${name}_oc`, (whole) => chainHelper.padStart(whole.length))
-    .replace(new RegExp(String.raw`\+\+${name}\.([sfb](?:\[\d+\])+)`, "g"), (whole, counter: string) => {
+    .replace(new RegExp(String.raw`\+\+${name}\.([sfbk](?:\[\d+\])+)`, "g"), (whole, counter: string) => {
       const mark = markOf(counter);
       return (mark ? `${countersName}[${mark[0]}][${mark[1]}]=1` : "0").padEnd(whole.length);
     });
   if (marked.includes(name)) throw new Error("A counter of the instrumenter's was not recognised.");
-  return `${marked}\n;${countersName}.leave(${file});\n`;
+  return `${marked}\n;${countersName}.leave();\n`;
 }
 
 function corrected(span: Span, better: Map<string, Extent>): Extent {

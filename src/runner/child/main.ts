@@ -1,25 +1,36 @@
 import { readSync } from "node:fs";
 import { Socket } from "node:net";
-import { performance } from "node:perf_hooks";
+import { getHeapStatistics } from "node:v8";
 import { mergeHits } from "../../core/model/coverage.ts";
 import type { Json } from "../../core/model/json.ts";
 import { pageText } from "../../core/text/page-text.ts";
 import { readLines } from "../lines.ts";
-import type { FromChild, NodePage, NodeSetup, Reply, ResponseMessage, Start, TaskResult, ToNode } from "../protocol.ts";
+import type {
+  FromChild,
+  NodePage,
+  NodeSetup,
+  Reply,
+  Reset,
+  ResponseMessage,
+  Start,
+  TaskResult,
+  ToNode,
+} from "../protocol.ts";
 import { type Parse, setUpAdapter } from "./build.ts";
-import { endSetUp, freezeClock, readStage, setClock, takeClockReads } from "./clock.ts";
+import { freezeClock, readStage, setClock, takeClockReads } from "./clock.ts";
 import { Counters } from "./counters.ts";
 import { Encoder } from "./encode.ts";
-import { withSyntaxErrorLine } from "./fault.ts";
-import { takeKeptReadings } from "./kept-readings.ts";
-import { hearHooks, installLoader } from "./loader.ts";
+import { faultOf, withSyntaxErrorLine } from "./fault.ts";
+import { guardGlobals, hasSetGlobals, restoreGlobals } from "./globals.ts";
+import { Loader } from "./loader.ts";
 import { closeNetwork } from "./network.ts";
 import { takeObservations } from "./observations.ts";
-import { pinRandom, seedRandom } from "./random.ts";
+import { forgetStreams, pinRandom, seedRandom } from "./random.ts";
 import { conclusionOf } from "./records.ts";
+import type { AskParent } from "./stand-in.ts";
 import { watchTable } from "./tables.ts";
-import { catchStrayErrors, runTask } from "./task.ts";
-import { watchVariables } from "./variables.ts";
+import { catchStrayErrors, runTask, stopIntervals } from "./task.ts";
+import { forgetVariables, watchVariables } from "./variables.ts";
 
 // The process in which a build runs. It talks to its parent on descriptors of their own, which no print can reach.
 
@@ -28,16 +39,11 @@ const bodiesDescriptor = 4;
 const { stringify, parse: parseJson } = JSON;
 const awaitedAnswers = new Map<number, (answer: ResponseMessage) => void>();
 let requestCount = 0;
+let setup: NodeSetup;
+let loader: Loader;
 let parse: Parse;
 let counters: Counters | undefined;
-
-const takeBlocked = closeNetwork(
-  (request) =>
-    new Promise((resolve) => {
-      awaitedAnswers.set(++requestCount, resolve);
-      send({ type: "request", id: requestCount, ...request });
-    }),
-);
+let takeBlocked = (): string[] => [];
 
 parent.on("close", () => process.exit());
 readLines(parent, Number.POSITIVE_INFINITY, (line) => {
@@ -45,8 +51,10 @@ readLines(parent, Number.POSITIVE_INFINITY, (line) => {
   if (message.type === "response") {
     awaitedAnswers.get(message.id)?.(message);
     awaitedAnswers.delete(message.id);
+  } else if (message.type === "page") {
+    void parsePage(message).then(send);
   } else {
-    void (message.type === "start" ? start(message) : parsePage(message)).then(send);
+    void (message.type === "start" ? start(message) : reset(message)).then(send);
   }
 });
 
@@ -54,28 +62,60 @@ function send(message: FromChild): void {
   parent.write(`${stringify(message)}\n`);
 }
 
+function askParent(request: Parameters<AskParent>[0]): Promise<ResponseMessage> {
+  return new Promise((resolve) => {
+    awaitedAnswers.set(++requestCount, resolve);
+    send({ type: "request", id: requestCount, ...request });
+  });
+}
+
 async function start({ now, node }: Start): Promise<Reply> {
-  const setup = node as NodeSetup;
+  setup = node as NodeSetup;
   send({ type: "booted" });
   // The user's own line may lie beneath many frames of a library's.
   Error.stackTraceLimit = 50;
   // The decoder loads its tables at first use, which must not pass for the build's doing.
   pageText(Buffer.from("-"), {});
   catchStrayErrors();
-  const conclusion = await runTask(async () => {
-    // This reads the build's tsconfig.json, and so may fail through the build's own fault.
-    installLoader(setup);
+  return setUp(now, async () => {
+    const variables = process.env;
+    loader = await Loader.install(setup);
+    takeBlocked = closeNetwork(askParent);
     counters = setup.instrument ? new Counters(setup.files) : undefined;
     watchVariables();
-    setClock(now);
-    freezeClock();
+    freezeClock((path) => loader.isOwn(path));
     pinRandom();
-    parse = await setUpAdapter(setup);
-    return { type: "ready", pinned: ["clock", "zone", "randomness", "network"] };
+    guardGlobals(variables);
   });
-  endSetUp();
+}
+
+/** Loads the build anew. Answers `unsupported` where only another process can start afresh. */
+async function reset({ now, keepPackages }: Reset): Promise<Reply> {
+  // What forgotten modules still hold must not count against the next source's memory.
+  const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+  const keeps = keepPackages === true && !hasSetGlobals();
+  if (used > limit / 2 || !(keeps || (!loader.hasNativeAddon && restoreGlobals()))) return { type: "unsupported" };
+  if (!keeps) stopIntervals();
+  loader.forget({ keepPackages: keeps });
+  forgetVariables();
+  forgetStreams();
+  return setUp(now);
+}
+
+async function setUp(now: number, prepare?: () => Promise<void>): Promise<Reply> {
+  setClock(now);
+  seedRandom(0);
+  const conclusion = await runTask(async () => {
+    await prepare?.();
+    parse = await setUpAdapter(setup, loader);
+    return { type: "ready", pinned: ["clock", "zone", "randomness", "network"], resets: true, reportsReads: true };
+  }, describeFault);
   const { hits = {}, observed, ...reply } = withFacts(conclusion);
   return { ...reply, observed: { ...observed, atImport: mergeHits(observed?.atImport ?? {}, hits) } };
+}
+
+function describeFault(error: unknown): TaskResult {
+  return faultOf(error, (path) => loader.textOf(path));
 }
 
 async function parsePage(message: NodePage): Promise<Reply> {
@@ -90,10 +130,8 @@ async function parsePage(message: NodePage): Promise<Reply> {
   const page = watchTable({ ...pageFor(message), noteRequest }, ["now"], () => {
     tookNow = true;
   });
-  const { idle } = performance.eventLoopUtilization();
-  const conclusion = await runTask(async () => conclusionOf(await parse(page)));
-  const idleMs = performance.eventLoopUtilization().idle - idle;
-  return { ...withFacts(conclusion), staged, idleMs, request, knowsTime: tookNow };
+  const conclusion = await runTask(async () => conclusionOf(await parse(page)), describeFault);
+  return { ...withFacts(conclusion), staged, request, knowsTime: tookNow };
 }
 
 /** The `page` of types/adapter.d.ts. */
@@ -109,15 +147,13 @@ function pageFor({ source, url, status, headers, params, now, encoding, size }: 
 }
 
 function withFacts(conclusion: TaskResult): Reply {
-  hearHooks();
-  const { hits, atImport, evaluated } = counters?.take() ?? {};
-  const observed = { ...takeObservations(), atImport, evaluated };
+  const { hits, atImport } = counters?.take() ?? {};
+  const observed = { ...takeObservations(), atImport };
   return {
     ...withSyntaxErrorLine(conclusion, observed),
     hits,
     observed,
-    clockReads: takeClockReads(),
-    keptReadings: takeKeptReadings(),
+    clockReads: { all: takeClockReads() },
     blocked: takeBlocked(),
   };
 }

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { sha256 } from "../../core/model/hash.ts";
 import { userStack } from "./callers.ts";
+import { loadingFile } from "./loading.ts";
 
 /** Looking at a stack takes microseconds. Past this many draws on a page, the rest are taken to be the page's. */
 const mostInspectedDraws = 500;
@@ -16,9 +17,8 @@ const byModule = new Map<string, Stream>();
 export function pinRandom(): void {
   const realRandom = Math.random;
   Math.random = function random() {
-    const stack = ++page.draws > mostInspectedDraws ? [] : userStack(random, 12);
-    if (!stack) return realRandom();
-    const stream = streamOf(stack);
+    if (++page.draws <= mostInspectedDraws && !userStack(random, 2)) return realRandom();
+    const stream = currentStream();
     return ((next(stream) >>> 5) * 2 ** 26 + (next(stream) >>> 6)) / 2 ** 53;
   };
 }
@@ -28,17 +28,18 @@ export function seedRandom(seed: number): void {
   page.draws = 0;
 }
 
+/** The modules are about to be loaded anew. */
+export function forgetStreams(): void {
+  byModule.clear();
+}
+
 /** What a module draws while it is imported must not depend on, or shift, the page that happened to need it first. */
-function streamOf(stack: NodeJS.CallSite[]): Stream {
-  const file = stack.find(isTopLevel)?.getFileName();
+function currentStream(): Stream {
+  const file = loadingFile();
   if (!file) return page;
   const stream = byModule.get(file) ?? { state: Number.parseInt(sha256(basename(file)).slice(0, 8), 16) };
   byModule.set(file, stream);
   return stream;
-}
-
-function isTopLevel(frame: NodeJS.CallSite): boolean {
-  return !frame.getFunctionName() && frame.getEnclosingLineNumber() === 1 && frame.getEnclosingColumnNumber() === 1;
 }
 
 /** A counter, scrambled by MurmurHash3's finalizer. */

@@ -28,10 +28,8 @@ export function watchFiles(sourceOf: (path: string) => string | undefined): void
       const [given = defaultPath, options] = values;
       const path = pathOf(given);
       const isWrite = name.startsWith("open") && typeof options === "string" && /^[wa]/.test(options);
-      const stack = path && !isWrite ? userStack(apply, 3) : undefined;
-      if (path && stack) {
-        const inputs = isLister ? foldersListed(path, options).map((folder) => `${folder}/`) : [path];
-        observe({ reads: inputs.map((input) => [callerIn(stack), input]) });
+      if (path && !isWrite && userStack(apply, 3)) {
+        observe({ files: isLister ? foldersListed(path, options).map((folder) => `${folder}/`) : [path] });
       } else if (path && name === "readFileSync") {
         const source = sourceOf(path);
         if (source !== undefined) return options ? source : Buffer.from(source);
@@ -52,6 +50,7 @@ export function watchFiles(sourceOf: (path: string) => string | undefined): void
 /** Notes when user code starts something that reads files where we cannot see it. */
 export function watchUntraceable(): void {
   const watch = (owner: object, name: string, incomplete: string) => {
+    if (!(name in owner)) return;
     function note(trap: (...values: never[]) => unknown): void {
       // `promisify(exec)` arrives here from within Node, so we look past Node's own frames.
       const caller = callerIn(stackOf(trap, 8));
@@ -71,6 +70,7 @@ export function watchUntraceable(): void {
     watch(childProcess, name, "a subprocess");
   }
   watch(workerThreads, "Worker", "a worker thread");
+  for (const owner of [fs, fs.promises]) for (const name of ["glob", "globSync"]) watch(owner, name, "fs.glob");
   syncBuiltinESMExports();
 }
 

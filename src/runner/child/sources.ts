@@ -4,6 +4,7 @@ import type { Point } from "../../core/model/coverage.ts";
 import { isInPackage, isInside, pathFrom } from "../../system/paths.ts";
 import type { NodeSetup, Observations } from "../protocol.ts";
 import { count, withCounters } from "./instrument.ts";
+import { observe } from "./observations.ts";
 import { originsOf, pointAt } from "./source-map.ts";
 
 // Taken before it is watched.
@@ -11,17 +12,26 @@ const { readFileSync } = fs;
 const read = (path: string) => readFileSync(path, "utf8");
 const isScript = (path: string) => /\.([cm]?[jt]s|[jt]sx)$/.test(path);
 
-/** Hears of each file that a module loader reads. Reports the parser code among them, and instruments it. */
+/** Instruments the parser code among the files that a module loader reads, each once. */
 export class Sources {
   #setup: NodeSetup;
-  #report: (observed: Observations) => void;
   #files: Set<string>;
   #texts = new Map<string, string | undefined>();
+  /** What reading each file showed, which holds each time that it is loaded. */
+  #facts = new Map<string, Observations[]>();
+  #newFacts: Observations[] = [];
 
-  constructor(setup: NodeSetup, report: (observed: Observations) => void) {
+  constructor(setup: NodeSetup) {
     this.#setup = setup;
-    this.#report = report;
     this.#files = new Set(setup.files);
+  }
+
+  noteLoaded(path: string): void {
+    for (const facts of this.#facts.get(path) ?? []) {
+      observe({ ...facts });
+      // The parent keeps the points, which are long.
+      facts.points &&= Object.fromEntries(Object.keys(facts.points).map((name) => [name, []]));
+    }
   }
 
   /** The text to load in place of the file's own, if any. */
@@ -30,6 +40,8 @@ export class Sources {
     if (packageName || path === adapter || !isInside(top, path) || isInPackage(pathFrom(top, path))) return undefined;
     if (!this.#texts.has(path)) {
       this.#texts.set(path, undefined);
+      this.#newFacts = [];
+      this.#facts.set(path, this.#newFacts);
       const name = pathFrom(root, path);
       try {
         this.#texts.set(path, this.#setup.code.includes(name) ? this.#source(path, name) : this.#compiled(path, name));
@@ -41,14 +53,15 @@ export class Sources {
   }
 
   #source(path: string, name: string): string | undefined {
-    this.#report({ points: { [name]: [] } });
+    const loaded: Record<string, Point[]> = { [name]: [] };
+    this.#newFacts.push({ points: loaded });
     if (!this.#setup.instrument || !isScript(path)) return undefined;
     const counted = count(path, read(path));
     const { sourceMap, points } = counted;
-    this.#report({ points: { [name]: [...points.values()] } });
+    loaded[name] = [...points.values()];
     const file = this.#setup.files.indexOf(name);
     const indexes = new Map([...points.keys()].map((counter, index) => [counter, index]));
-    const marked = withCounters(counted, file, (counter) => {
+    const marked = withCounters(counted, (counter) => {
       const index = indexes.get(counter);
       return index === undefined ? undefined : [file, index];
     });
@@ -72,7 +85,7 @@ export class Sources {
       this.#cannotMeasure(`${name} has no source map that leads to parser code`);
       return undefined;
     }
-    this.#report({ imports: sources.map((source) => [path, source]) });
+    this.#newFacts.push({ imports: sources.map((source) => [path, source]) });
     const compiled = { isCompiled: true };
     const pointsOf = new Map<string, Point[]>();
     for (const source of sources) {
@@ -80,12 +93,12 @@ export class Sources {
         source,
         instrument && isScript(source) ? [...count(source, read(source), compiled).points.values()] : [],
       );
-      this.#report({ points: { [pathFrom(root, source)]: pointsOf.get(source) ?? [] } });
+      this.#newFacts.push({ points: { [pathFrom(root, source)]: pointsOf.get(source) ?? [] } });
     }
     if (!instrument) return undefined;
 
     const counted = count(path, text, compiled);
-    const marked = withCounters(counted, -1, (counter) => {
+    const marked = withCounters(counted, (counter) => {
       const point = counted.points.get(counter);
       const origin = point && origins.at(point.start);
       const index = origin ? pointAt(pointsOf.get(origin.path) ?? [], point.kind, origin.position) : -1;
@@ -95,7 +108,7 @@ export class Sources {
   }
 
   #cannotMeasure(notMeasured: string): void {
-    if (this.#setup.instrument) this.#report({ notMeasured });
+    if (this.#setup.instrument) this.#newFacts.push({ notMeasured });
   }
 }
 

@@ -9,29 +9,34 @@ type Key = string | number;
 export interface Table {
   node: Node;
   entries: { key: Key; node: Node }[];
+  /** It is all of `module.exports`. */
+  isExports: boolean;
 }
 
 /** The top-level tables, and those inside them. An entry that is a function is left out, as its calls are counted. */
 export function tablesIn(program: Program): Table[] {
   const tables: Table[] = [];
   let room = mostEntries;
-  function visit(written: Node | null | undefined, isCounted = true): void {
+  function visit(written: Node | null | undefined, isExports = false): void {
     const node = written && plain(written);
     const entries = (node && entriesOf(node)) ?? [];
     if (!node || entries.length === 0 || entries.length > room) return;
-    if (isCounted) tables.push({ node, entries });
+    tables.push({ node, entries, isExports: isExports && node === written });
     room -= entries.length;
     for (const { value } of entries) visit(value);
   }
   for (const statement of program.body) {
     const inner = "declaration" in statement ? statement.declaration : statement;
     if (inner?.type === "VariableDeclaration") for (const { init } of inner.declarations) visit(init);
-    // Node finds the names of `module.exports = {...}` in its text, which must stay as it is.
     else if (inner?.type === "ExpressionStatement" && inner.expression.type === "AssignmentExpression")
-      visit(inner.expression.right, false);
+      visit(inner.expression.right, isModuleExports(inner.expression.left));
     else visit(inner);
   }
   return tables;
+}
+
+function isModuleExports(node: Node): boolean {
+  return node.type === "MemberExpression" && nameOf(node.object) === "module" && nameOf(node.property) === "exports";
 }
 
 function plain(node: Node): Node {

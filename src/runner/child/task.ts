@@ -1,7 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import type { TaskResult } from "../protocol.ts";
-import { faultOf } from "./fault.ts";
 
 /** How long after its result a page's own timers may still fail it. */
 const graceMs = 100;
@@ -14,6 +13,7 @@ interface Task {
 
 const owner = new AsyncLocalStorage<Task>();
 let current: Task | undefined;
+const intervals: NodeJS.Timeout[] = [];
 
 /** Whether the running code was started by a page that is finished. What it does must not touch the next page. */
 export function isLeftOver(): boolean {
@@ -30,10 +30,25 @@ export function catchStrayErrors(): void {
       return timer;
     },
   });
+  globalThis.setInterval = new Proxy(setInterval, {
+    apply(real, self, values) {
+      const timer = Reflect.apply(real, self, values);
+      intervals.push(timer);
+      return timer;
+    },
+  });
+}
+
+/** They would keep forgotten modules running, and in memory. */
+export function stopIntervals(): void {
+  for (const timer of intervals.splice(0)) clearInterval(timer);
 }
 
 /** Runs user code. An error that nobody catches, in a callback or a forgotten promise, fails it as a throw does. */
-export async function runTask(work: () => Promise<TaskResult>): Promise<TaskResult> {
+export async function runTask(
+  work: () => Promise<TaskResult>,
+  faultOf: (error: unknown) => TaskResult,
+): Promise<TaskResult> {
   let fault: TaskResult | undefined;
   const shortTimers: NodeJS.Timeout[] = [];
   const conclusion = await new Promise<TaskResult>((resolve) => {

@@ -7,9 +7,15 @@ const pinnedVariables = ["TZ", "LC_ALL"];
 /** Most HTTP clients load this package. It lists the variables only to decide what to log, and no two machines agree. */
 const logger = /[/\\]node_modules[/\\]debug[/\\]/;
 
+let seen = new Set(pinnedVariables);
+
+/** Each is then noted again at its next use. */
+export function forgetVariables(): void {
+  seen = new Set(pinnedVariables);
+}
+
 /** Notes the environment variables that user code reads or looks for. */
 export function watchVariables(): void {
-  const seen = new Set(pinnedVariables);
   const note = (name: string | symbol, trap: (...values: never[]) => unknown) => {
     if (typeof name !== "string" || seen.has(name)) return;
     const stack = userStack(trap, 3);

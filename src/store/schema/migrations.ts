@@ -5,6 +5,7 @@ import { pulledTables } from "./pulled.ts";
 import { releaseTables } from "./releases.ts";
 import { restoreTables } from "./restores.ts";
 import { reviewTables } from "./review.ts";
+import { sharedRuns } from "./runs.ts";
 import { serviceTables } from "./service.ts";
 import { sharedTables } from "./sharing.ts";
 import { sweepTables } from "./sweeps.ts";
@@ -24,4 +25,5 @@ export const migrations = [
   withoutBatches,
   reviewTables,
   restoreTables,
+  sharedRuns,
 ];

@@ -1,6 +1,7 @@
 import { isScript } from "../../../core/model/build.ts";
 import { spread } from "../../../core/model/collections.ts";
 import { sides } from "../../../core/model/side.ts";
+import { usersOf } from "../../../core/proof/evidence.ts";
 import { pageText } from "../../../core/text/page-text.ts";
 import { changedEntries, goalsOfEntries } from "../../../core/what-if/entries.ts";
 import type { Goal, LinesOf } from "../../../core/what-if/goals.ts";
@@ -12,12 +13,12 @@ const settings = /(^|\/)(package|[jt]sconfig[^/]*)\.json$/;
 
 /** A goal for each changed entry of a text file that both builds have and that pages read. */
 export async function entryGoals({ sweeping, specimens, measured }: Asking, linesOf: LinesOf): Promise<Goal[]> {
-  const { code, reach, traces } = measured.evidence;
+  const { code, traces } = measured.evidence;
   const goals: Goal[] = [];
   for (const file of code.untraced.filter((name) => traces.candidate.alsoUsed.includes(name))) {
     const [before = "", after = ""] = sides.map((side) => linesOf(side, file).join("\n"));
     if (isScript(file) || settings.test(file) || [before, after].some((text) => !text || text.includes("\0"))) continue;
-    const sources = (reach?.reached ?? []).flatMap((reached) => (reached.files.includes(file) ? reached.sources : []));
+    const sources = usersOf(measured.evidence, file).loadedBy;
     const readers = specimens.filter(({ source }) => sources.includes(source));
     if (readers.length === 0) continue;
 

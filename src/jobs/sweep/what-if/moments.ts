@@ -9,8 +9,6 @@ import { addMoments } from "../../../core/what-if/other-moments.ts";
 import { pagesForMoments, pagesForMoves } from "../../../core/what-if/specimens.ts";
 import { type Asking, readSpecimen, responsesOf } from "./asking.ts";
 
-/** All that is tried of each kind where each moment costs new processes. */
-const firstMoments = 6;
 const linesAround = 12;
 
 type Weighed = MadeUpPage & { weight: number };
@@ -29,8 +27,7 @@ export async function tryOtherMoments(asking: Asking): Promise<void> {
       left -= weight;
       return left >= 0;
     });
-    found.push(...(await runs.run(pages.slice(0, firstMoments))));
-    if (!runs.keepsTime) found.push(...(await runs.run(pages.slice(firstMoments))));
+    found.push(...(await runs.run(pages)));
   }
   addMoments(whatIf, found, terms);
 }

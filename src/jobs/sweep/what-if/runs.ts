@@ -9,13 +9,8 @@ import { pairSalt, type Sweeping } from "../sweeping.ts";
 /** After this many made-up pages that hang or crash a build, no more are tried. */
 const mostLost = 2;
 
-/**
- * Runs made-up pages on both builds, each in one process of its own that takes them in order. So what a parser
- * remembers of them reaches no real page, and is the same in both builds.
- */
+/** Runs made-up pages on both builds, with modules that no real page gets. So what a parser remembers of them stays with them. */
 export class MadeUpRuns {
-  /** A build keeps the time that it first read, so each moment costs a new process. */
-  keepsTime = false;
   readonly #sweeping: Sweeping;
   readonly #instrument: boolean;
   #lost = 0;
@@ -45,7 +40,6 @@ export class MadeUpRuns {
         options,
       );
     });
-    this.keepsTime ||= baseline.trace.readsClockAtImport || candidate.trace.readsClockAtImport;
     const { origin, spec } = builds.candidate;
     const runs = pages.map((page, index) => ({
       ...page,

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { readIfFile } from "../../../builds/packages.ts";
 import { entryOf } from "../../../core/model/collections.ts";
-import { reachedBy } from "../../../core/proof/change-reach.ts";
+import { changedSources, isMeasured } from "../../../core/proof/evidence.ts";
 import type { LinesOf } from "../../../core/what-if/goals.ts";
 import { noWhatIf, type WhatIf } from "../../../core/what-if/what-if.ts";
 import { buildFiles } from "../../parsing/builds.ts";
@@ -20,10 +20,8 @@ export async function askWhatIf(
 ): Promise<WhatIf> {
   sweeping.onProgress?.({ step: "whatIf", done: 0, total: 0 });
   const whatIf = noWhatIf();
-  const specimens = judgement.madeUp.specimens.all().filter(({ source }) => {
-    const { lines, files } = reachedBy(evidence, source);
-    return lines.length + files.length > 0;
-  });
+  const changed = changedSources(evidence);
+  const specimens = judgement.madeUp.specimens.all().filter(({ source }) => changed.has(source));
   const { survey } = judgement;
   const asking = {
     sweeping,
@@ -38,10 +36,11 @@ export async function askWhatIf(
       evidence: { ...evidence, whatIf },
       onPages: survey.onCompared,
       newSources: new Set(survey.newSources.keys()),
+      differing: survey.differing,
     },
   };
   await tryOtherMoments(asking);
-  if (evidence.reach) await tryVariations(asking);
+  if (isMeasured(evidence)) await tryVariations(asking);
   return { ...whatIf, coveredBy: [...judgement.madeUp.covering] };
 }
 

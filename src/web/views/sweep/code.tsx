@@ -12,7 +12,7 @@ const standings = {
   atImport: ["good", "ran at import"],
   varied: ["good", "tested on a made-up page"],
   differs: ["warn", "ran on a made-up page"],
-  outside: ["idle", "outside"],
+  outside: ["idle", "not swept"],
 } satisfies Record<string, [Tone, string]>;
 
 type Line = ReportedLine & { standing: keyof typeof standings; reason?: string };
@@ -49,20 +49,17 @@ export function CodeSection({ report }: { report: Report }) {
         )}
       </Some>
       {total + outside > lines.length && (
-        <p class="soft">{plural(total + outside - lines.length, "more line")} ran or are outside.</p>
+        <p class="soft">{plural(total + outside - lines.length, "more line")} ran or were not swept.</p>
       )}
       {unlisted.length > 0 && (
         <Some of={unlisted}>
           {(file) => (
             <li key={file.file} class="row tight">
-              <Badge tone="idle">outside</Badge>
+              <Badge tone="idle">not swept</Badge>
               <div>{visible(outsideRow(file))}</div>
             </li>
           )}
         </Some>
-      )}
-      {report.outside.length > 0 && (
-        <p class="soft">What is outside is in no source's reach, so it cannot affect a record.</p>
       )}
     </Section>
   );

@@ -1,0 +1,122 @@
+import { compareOutcomes, type Difference } from "../../core/compare/compare.ts";
+import { idOf } from "../../core/model/hash.ts";
+import type { Outcome } from "../../core/model/outcome.ts";
+import type { Pair, Side } from "../../core/model/side.ts";
+import { aspectOf } from "../../core/proof/confirm.ts";
+import { changedSources, type Evidence } from "../../core/proof/evidence.ts";
+import {
+  describeShared,
+  onlyTogether,
+  pageOfStep,
+  type SharedState,
+  type Step,
+  stepsOf,
+} from "../../core/proof/together.ts";
+import { plannedWithRuns } from "../../store/sweep-pages.ts";
+import { parsePages } from "../parsing/parse.ts";
+import { onBothSides } from "./both-sides.ts";
+import type { Judged } from "./judge.ts";
+import { cacheSalt, type Sweeping } from "./sweeping.ts";
+
+/** Has each build parse many sources with one set of modules, and looks for a difference that shows only then. */
+export async function runTogether(
+  sweeping: Sweeping,
+  { evidence, judgement }: Judged,
+): Promise<SharedState | undefined> {
+  const { context, id } = sweeping;
+  if (context.config.parser.isolated) return undefined;
+  const pages = plannedWithRuns(context.store, id, "candidate").map(({ planned }) => planned);
+  const ranChange = [...judgement.survey.sources].flatMap(([source, { change }]) => (change ? source : []));
+  const steps = stepsOf(pages, [new Set(ranChange), changedSources(evidence)]);
+  if (steps.length === 0) return undefined;
+
+  const life = new ProcessLife(sweeping, evidence, steps);
+  const found = await life.differences(steps);
+  const [first] = found;
+  if (!first) return undefined;
+  const sourceOf = ({ planned }: Step) => planned.page.source;
+  const source = sourceOf(first.step);
+  return {
+    source,
+    after: sourceOf(await life.causeOf(first.step)),
+    example: describeShared(first.difference),
+    others: [...new Set(found.map(({ step }) => sourceOf(step)))].filter((other) => other !== source),
+  };
+}
+
+class ProcessLife {
+  readonly #sweeping: Sweeping;
+  readonly #evidence: Evidence;
+  readonly #steps: Step[];
+
+  constructor(sweeping: Sweeping, evidence: Evidence, steps: Step[]) {
+    this.#sweeping = sweeping;
+    this.#evidence = evidence;
+    this.#steps = steps;
+  }
+
+  /** The steps on which the builds differ only together, each with the first such difference. */
+  async differences(steps: Step[]): Promise<{ step: Step; difference: Difference }[]> {
+    const together = await this.#parse(steps, "together");
+    const doubted = steps.filter(
+      (step) => this.#compare(step, together.baseline.get(step), together.candidate.get(step)).length > 0,
+    );
+    // A source's first page shares no modules with its repeat.
+    const [firsts, repeats] = [false, true].map((isRepeat) => doubted.filter((step) => step.isRepeat === isRepeat));
+    const alone = [await this.#parse(firsts ?? [], "alone"), await this.#parse(repeats ?? [], "alone")];
+    return doubted.flatMap((step) => {
+      const own = (side: Side) => alone[Number(step.isRepeat)]?.[side].get(step);
+      const [difference] = onlyTogether(
+        this.#compare(step, together.baseline.get(step), together.candidate.get(step)),
+        this.#compare(step, own("baseline"), own("candidate")),
+        this.#compare(step, own("baseline"), together.baseline.get(step)),
+      );
+      return difference ? { step, difference } : [];
+    });
+  }
+
+  /** The last of the fewest first steps after which a step shows the difference. */
+  async causeOf(victim: Step): Promise<Step> {
+    let [tooFew, enough] = [0, this.#steps.indexOf(victim)];
+    // The first step is a changed source's, and so the likeliest.
+    for (let count = 1; tooFew + 1 < enough; count = (tooFew + enough) >> 1) {
+      const found = await this.differences([...this.#steps.slice(0, count), victim]);
+      if (found.some(({ step }) => step === victim)) enough = count;
+      else tooFew = count;
+    }
+    return this.#steps[enough - 1] ?? victim;
+  }
+
+  #compare({ planned }: Step, before: Outcome | undefined, after: Outcome | undefined): Difference[] {
+    if (!before || !after) return [];
+    const { settings, commonRules } = this.#sweeping.plan;
+    const { code, confirmation } = this.#evidence;
+    const unstable = new Set(Object.values(confirmation.instability).flat().map(String));
+    const { differences } = compareOutcomes(before, after, {
+      ...settings,
+      rules: commonRules ?? settings.rules,
+      hunks: code.hunks,
+    });
+    return differences.filter((one) => !unstable.has(String([planned.page.source, aspectOf(one)])));
+  }
+
+  #parse(steps: Step[], how: "together" | "alone"): Promise<Pair<Map<Step, Outcome | undefined>>> {
+    const { context, executor, builds, plan, signal } = this.#sweeping;
+    const timezone = this.#steps[0]?.planned.page.timezone ?? "UTC";
+    const isNew = (source: string) => plan.sources.some((one) => one.source === source && one.onlyIn === "candidate");
+    return onBothSides(async (side) => {
+      const own = steps.filter(({ planned }) => side === "candidate" || !isNew(planned.page.source));
+      const pages = own.map((step) => pageOfStep(side, step, timezone));
+      const together = how === "together";
+      const salt = idOf(how, together && pages, cacheSalt(this.#sweeping));
+      const { results } = await parsePages(context, executor, builds[side], pages, {
+        instrument: false,
+        fresh: true,
+        together,
+        salt,
+        signal,
+      });
+      return new Map(own.map((step, index) => [step, results[index]?.outcome]));
+    });
+  }
+}
