@@ -101,6 +101,7 @@ export const descriptions: Record<string, Record<string, string>> = {
     sweeps: "A server's sweeps, each with a `name`.",
     ...under("sweeps", {
       schedule: "A cron expression. Without one, it runs only on request.",
+      onPush: "Whether it also runs whenever its candidate moves.",
       capture: "Whether every source is captured first.",
       baseline: "The build to promote at the first start. It is not read after that.",
       candidate: "Required. The build to sweep, such as `main`.",

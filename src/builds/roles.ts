@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isIntentsFile } from "../core/intents/intent.ts";
 import { type Build, isScript } from "../core/model/build.ts";
-import { groupBy } from "../core/model/collections.ts";
+import { groupBy, ownEntry } from "../core/model/collections.ts";
 import { folderOf, foldersUpFrom, isInNodeModules, isUnder, pathFrom } from "../system/paths.ts";
 import type { BuildContext } from "./context.ts";
 import { globMatcher } from "./globs.ts";
@@ -45,6 +45,19 @@ export function rolesOf(paths: string[], context: BuildContext): Pick<Build, "co
     data: paths.filter((_, index) => roles[index] === "data"),
     others: paths.filter((path, index) => !roles[index] && !isOurs(path)),
   };
+}
+
+const aboutTheCode =
+  /\.(md|markdown|rst|adoc)$|^(\.\.\/)*(docs?|\.github)\/|(^|\/)(LICEN[CS]E|CODEOWNERS|\.gitignore)$/i;
+
+/** Whether two builds differ in nothing that a scraper runs with: only in docs, tests, CI settings and intents. */
+export function runAlike(one: Build, other: Build): boolean {
+  const others = new Set([...one.others, ...other.others]);
+  const isAside = (path: string) =>
+    isIntentsFile(path) ||
+    (others.has(path) && [aboutTheCode, testFile, testFolder].some((pattern) => pattern.test(path)));
+  const paths = [...Object.keys(one.files), ...Object.keys(other.files)];
+  return paths.every((path) => ownEntry(one.files, path) === ownEntry(other.files, path) || isAside(path));
 }
 
 function ownFileMatcher(paths: string[], context: BuildContext): (path: string) => boolean {

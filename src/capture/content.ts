@@ -2,6 +2,7 @@ import { percentEncodeAfterEncoding } from "@exodus/bytes/whatwg.js";
 import LinkHeader from "http-link-header";
 import { lazyQuery } from "json-p3";
 import { isEmpty, isObject, type Json } from "../core/model/json.ts";
+import { lacksMustMatch } from "../core/model/source.ts";
 import { isJsonPath, standardPath } from "../core/snapshots/json-path.ts";
 import { contentTypeOf, pageEncoding, pageText } from "../core/text/page-text.ts";
 import { clip, listSome } from "../core/text/words.ts";
@@ -35,7 +36,7 @@ export class Content {
     try {
       const stub = this.#stub(mustMatch);
       if (stub) return faultOfStub(stub);
-      return mustMatch === undefined || this.has(mustMatch) ? null : `nothing matches mustMatch (${mustMatch})`;
+      return mustMatch === undefined || this.has(mustMatch) ? null : lacksMustMatch(mustMatch);
     } catch (error) {
       if (error instanceof TooComplexError) return `it cannot be searched: ${error.message}`;
       throw error;

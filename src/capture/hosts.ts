@@ -19,6 +19,7 @@ class Host {
       if (this.isClosed()) {
         throw new FetchError(
           `the host asked, by Retry-After, for no request until ${formatInstant(this.#closedUntil)}`,
+          { failure: "blocked" },
         );
       }
       const pauseMs = this.#lastEnded + Math.max(delayMs, this.#lastDelayMs) - performance.now();

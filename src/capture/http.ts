@@ -1,5 +1,6 @@
 import { promisify } from "node:util";
 import { brotliDecompress, inflateRaw, unzip } from "node:zlib";
+import type { Failure } from "../core/drift/failure.ts";
 import { isHome } from "../core/snapshots/address.ts";
 import { formatSize } from "../core/text/size.ts";
 
@@ -26,10 +27,13 @@ export interface HttpResponse {
 /** A page could not be had, through the site's fault or the network's. It fails one capture and no other. */
 export class FetchError extends Error {
   readonly worthRetrying: boolean;
+  /** Unless it says otherwise, the site answered, and not as the source expects. */
+  readonly failure: Failure;
 
-  constructor(message: string, { worthRetrying = false } = {}) {
+  constructor(message: string, options: { worthRetrying?: boolean; failure?: Failure } = {}) {
     super(message);
-    this.worthRetrying = worthRetrying;
+    this.worthRetrying = options.worthRetrying ?? false;
+    this.failure = options.failure ?? (this.worthRetrying ? "down" : "changed");
   }
 }
 

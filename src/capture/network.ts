@@ -74,7 +74,9 @@ export class Network {
       this.#options.signal?.throwIfAborted();
       if (error instanceof FetchError) throw error;
       if (timeout.aborted) {
-        throw new FetchError(`no whole answer came within ${formatDuration(timeoutMs)}. Raise timeout if it is slow`);
+        throw new FetchError(`no whole answer came within ${formatDuration(timeoutMs)}. Raise timeout if it is slow`, {
+          failure: "down",
+        });
       }
       const cause = error instanceof AggregateError ? error.errors[0] : error;
       throw new FetchError(messageOf(cause).trim(), { worthRetrying: true });

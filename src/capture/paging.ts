@@ -1,3 +1,4 @@
+import type { Failure } from "../core/drift/failure.ts";
 import { sha256 } from "../core/model/hash.ts";
 import { hasCursor, isNumbered } from "../core/snapshots/placeholders.ts";
 import { shellWord } from "../core/text/words.ts";
@@ -33,6 +34,8 @@ export interface Walk {
   acceptedEnd?: PageBytes;
   /** Takes each page, with the reason to quarantine it. Returns whether it is good, which a person may have decided. */
   take(page: LoadedPage, fault: string | null): Promise<boolean>;
+  /** Whether a first page that is not good may be the listing in a new design. */
+  mayBeRedesign?(page: LoadedPage): boolean;
 }
 
 export interface WalkEnd {
@@ -111,13 +114,17 @@ export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promi
       step,
       `it is no listing (${fault ?? "it has no items"}), and nor is the page before it any more. ` +
         "The site seems to be blocking the capture. Try again later, or raise delay",
+      "blocked",
     );
   }
 
   let step: Step | undefined = stepTo(visit.requestFor(1));
   let before: Reached | undefined;
   let doubt: string | undefined;
+  // Nothing says where a listing ends in a new design. A repair needs its pages, so it is followed as far as it last went.
+  let isRedesign = false;
   for (let number = 1; step; number++) {
+    if (isRedesign && number > walk.usualPages) break;
     if (number > source.maxPages) return { reachedMaxPages: true };
     const reached = await reach(step);
     const { page, content, fault } = reached;
@@ -130,6 +137,7 @@ export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promi
 
     const previous = before;
     const ending = await at(step, () => {
+      if (isRedesign) return page.status < 300 ? "no" : "sure";
       if (previous && byNumber) return confirmedEnding(reached, previous, number);
       // An API may give a cursor with its last items, and then a page with none.
       const isEmpty = previous && byCursor && page.status < 300 && content.hasNoItems(source.mustMatch);
@@ -137,7 +145,9 @@ export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promi
     });
     if (ending === "sure") break;
     const wayOut = `If the listing ends before it, run \`sweepgate drift --accept ${shellWord(source.id)}\``;
-    if (!(await walk.take(page, ending === "strange" ? `${fault}. ${wayOut}` : fault))) break;
+    const isGood = await walk.take(page, ending === "strange" ? `${fault}. ${wayOut}` : fault);
+    if (!isGood && number === 1) isRedesign = walk.usualPages > 1 && (walk.mayBeRedesign?.(page) ?? false);
+    if (!isGood && !isRedesign) break;
 
     bodies.add(hash);
     urls.add(placeOf(step.url)).add(placeOf(page.url));
@@ -155,12 +165,14 @@ async function at<T>(step: Step, work: () => T | Promise<T>): Promise<T> {
     return await work();
   } catch (error) {
     if (error instanceof TooComplexError) throw faultAt(step, `it cannot be searched: ${error.message}`);
-    throw error instanceof FetchError && !(error instanceof StepError) ? faultAt(step, error.message) : error;
+    throw error instanceof FetchError && !(error instanceof StepError)
+      ? faultAt(step, error.message, error.failure)
+      : error;
   }
 }
 
 class StepError extends FetchError {}
 
-function faultAt({ url }: Step, message: string): FetchError {
-  return new StepError(`${url.origin}${url.pathname}${url.search}: ${message}`);
+function faultAt({ url }: Step, message: string, failure?: Failure): FetchError {
+  return new StepError(`${url.origin}${url.pathname}${url.search}: ${message}`, { failure });
 }

@@ -157,6 +157,7 @@ export class Tab implements Loader {
     const limitMs = Math.min(3 * timeoutMs + screenshotMs + 4000 * (render?.scroll ?? 0), longestTimerMs);
     const stalled = new FetchError(
       `rendering did not end within ${formatDuration(limitMs)}. Raise timeout if it is slow`,
+      { failure: "down" },
     );
     let timer: NodeJS.Timeout | undefined;
     try {
@@ -175,5 +176,5 @@ export class Tab implements Loader {
 }
 
 function browserFault(error: unknown): FetchError {
-  return new FetchError(`the browser gave up: ${messageOf(error).split("\n")[0]}`);
+  return new FetchError(`the browser gave up: ${messageOf(error).split("\n")[0]}`, { failure: "down" });
 }

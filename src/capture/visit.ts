@@ -129,7 +129,9 @@ export class Visit {
     let request: HttpRequest = { url: new URL("/robots.txt", origin), method: "GET", headers: {}, from };
     for (let hop = 0; ; hop++) {
       const response = await this.#retrying(this.#requests.withHeaders(request), this.source.delayMs).catch((error) => {
-        throw error instanceof FetchError ? new FetchError(`robots.txt cannot be read: ${error.message}`) : error;
+        throw error instanceof FetchError
+          ? new FetchError(`robots.txt cannot be read: ${error.message}`, { failure: error.failure })
+          : error;
       });
       const next = redirectOf(request, response);
       if (!next || hop === maxRedirects) return robotsOf(response);

@@ -69,6 +69,14 @@ export async function withRemoteSeat<T>(command: Command, url: string, work: (se
   return withSeatedErrors(seating, () => work(new Seat(client, seating))).finally(() => client.close());
 }
 
+/** What `promoted` stands for on a daemon, as a clone can name it. */
+export async function promotedCommitOf(remote: Seat): Promise<string> {
+  const { readSetting } = await import("../jobs/operations/setting.ts");
+  const { promotedCommit } = await remote.perform(readSetting, {});
+  if (promotedCommit) return promotedCommit;
+  throw new UserError("The daemon has promoted no commit. Name a revision in place of `promoted`.");
+}
+
 function withSeatedErrors<T>(seating: Seating, work: () => Promise<T>): Promise<T> {
   return work().catch((error) => {
     if (error instanceof UserError) error.message = seatedText(error.message, seating);

@@ -44,6 +44,7 @@ const whatIf = mapping({ moments: runs.default(48), variations: runs.default(120
 const sweep = mapping({
   name,
   schedule: schedule.optional(),
+  onPush: z.boolean().default(false),
   capture: z.boolean().default(false),
   baseline: text.default("promoted"),
   candidate: text,

@@ -18,6 +18,7 @@ import { ConfigFollower } from "./config-follower.ts";
 import type { ConfigSource } from "./config-sources.ts";
 import { handlers } from "./handlers.ts";
 import { createLog } from "./log.ts";
+import { pushWatcher } from "./pushes.ts";
 import { repeat } from "./repeat.ts";
 import { reviewRoutes } from "./review/routes.ts";
 import { operationRoutes } from "./routes/operations.ts";
@@ -111,6 +112,7 @@ export async function startDaemon(context: Context, source: ConfigSource, option
     scheduler.follow();
     undo.push(repeat(pollMs, log, () => scheduler.enqueueDue()));
     undo.push(repeat(source.isRemote ? settings.fetchEveryMs : fileLookMs, log, () => follower.refresh()));
+    undo.push(repeat(settings.fetchEveryMs, log, pushWatcher(service)));
 
     saveAddress(store.folder, url);
     const backedUpAt = restoredFrom(store);

@@ -31,7 +31,7 @@ const isWhole = `(error IS NULL AND captures.id NOT IN (
 
 /** A source's captures, newest first. */
 export function captureStates({ db }: Store, source: string): CaptureState[] {
-  const sql = `SELECT id, at, error, imported, accepted, ${isWhole} AS whole, drifted, records
+  const sql = `SELECT id, at, error, failure, imported, accepted, ${isWhole} AS whole, drifted, records
     FROM captures LEFT JOIN readings ON readings.capture = id WHERE source = ?1 ORDER BY at DESC, id DESC`;
   return db.all<StateRow>(sql, source).map((row) => ({
     ...row,

@@ -1,3 +1,4 @@
+import type { Failure } from "../core/drift/failure.ts";
 import type { Snapshot } from "../core/model/snapshot.ts";
 import type { Store } from "./store.ts";
 
@@ -5,6 +6,7 @@ export interface LiveCapture {
   id: number;
   at: number;
   error: string | null;
+  failure: Failure | null;
   accepted: number;
   /** Why the promoted build could not run on it, at the last check. */
   buildError: string | null;
@@ -12,7 +14,7 @@ export interface LiveCapture {
 
 /** A source's newest capture that was no import. */
 export function newestLiveCapture({ db }: Store, source: string): LiveCapture | undefined {
-  const sql = `SELECT id, at, error, accepted, build_error ->> '$' AS buildError FROM captures
+  const sql = `SELECT id, at, error, failure, accepted, build_error ->> '$' AS buildError FROM captures
     WHERE source = ? AND NOT imported ORDER BY at DESC, id DESC LIMIT 1`;
   return db.get(sql, source);
 }

@@ -1,3 +1,4 @@
+import type { Failure } from "../core/drift/failure.ts";
 import { UserError } from "../core/model/errors.ts";
 import type { Capture, Snapshot } from "../core/model/snapshot.ts";
 import type { Store } from "./store.ts";
@@ -8,7 +9,7 @@ type CaptureRow = Pick<Capture, "id" | "source" | "at" | "error"> & {
   imported: number;
   snapshots: string;
 };
-export type NewCapture = Omit<Capture, "id" | "imported"> & { imported?: boolean };
+export type NewCapture = Omit<Capture, "id" | "imported"> & { imported?: boolean; failure?: Failure | null };
 
 const selectSnapshots = `
   SELECT id, source, url, status, headers, captured_at AS capturedAt, blob, bytes, encoding, screenshot, responses,
@@ -41,12 +42,13 @@ export function saveCapture({ db }: Store, capture: NewCapture, fresh: readonly 
       );
     }
     const { id } = db.run(
-      "INSERT INTO captures (source, at, error, reached_max_pages, imported) VALUES (?, ?, ?, ?, ?)",
+      "INSERT INTO captures (source, at, error, reached_max_pages, imported, failure) VALUES (?, ?, ?, ?, ?, ?)",
       capture.source,
       capture.at,
       capture.error,
       Number(capture.reachedMaxPages),
       Number(capture.imported ?? false),
+      capture.failure ?? null,
     );
     capture.snapshots.forEach((snapshot, position) => {
       db.run("INSERT INTO sightings VALUES (?, ?, ?)", id, position, snapshot);
@@ -137,6 +139,10 @@ export function lastSeenAt({ db }: Store, source: string, url: string): Snapshot
   ) ORDER BY position`;
   const isKnown = db.get("SELECT 1 FROM snapshots WHERE source = ? AND url = ?", source, url);
   return isKnown ? db.all<SnapshotRow>(sql, url, source, url).map(toSnapshot) : [];
+}
+
+export function setFailure({ db }: Store, capture: number, failure: Failure): void {
+  db.run("UPDATE captures SET failure = ? WHERE id = ?", failure, capture);
 }
 
 /** Quarantines a snapshot, or with null releases it. */

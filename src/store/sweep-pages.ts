@@ -83,6 +83,13 @@ export function sweptPage(store: Store, sweep: string, position: number): SweptP
   return { ...planned, baseline, candidate };
 }
 
+/** The pages that were in quarantine, and that the sweep took even so. */
+export function quarantinedPagesOf({ db }: Store, sweep: string): { snapshot: string; source: string }[] {
+  const sql = `SELECT snapshot, planned ->> '$.page.source' AS source FROM sweep_pages
+    WHERE sweep = ? AND planned ->> 'wasQuarantined'`;
+  return db.all(sql, sweep);
+}
+
 /** The places in the plan of the snapshots whose id starts with `prefix`. */
 export function positionsOf({ db }: Store, sweep: string, prefix: string): number[] {
   const sql = "SELECT position FROM sweep_pages WHERE sweep = ? AND snapshot >= ? AND snapshot < ? ORDER BY position";

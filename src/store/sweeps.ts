@@ -83,6 +83,13 @@ export function listSweeps({ db }: Store, limit: number): SweepSummary[] {
   }));
 }
 
+/** The id of the build that the sweep of this name last gave a verdict on. */
+export function lastCandidateOf({ db }: Store, name: string): string | undefined {
+  const sql = `SELECT candidate ->> 'id' AS id FROM sweeps
+    WHERE request ->> 'name' = ? AND request ->> 'stepOf' IS NULL AND state = 'done' ORDER BY rowid DESC LIMIT 1`;
+  return db.get<{ id: string }>(sql, name)?.id;
+}
+
 /** The newest later sweep of the same builds and intents, if it did not pass. A partial one counts only if it failed. */
 export function overturningSweep({ db }: Store, id: string): string | undefined {
   const sql = `SELECT later.id, later.verdict, later.request FROM sweeps AS own JOIN sweeps AS later ON later.rowid > own.rowid

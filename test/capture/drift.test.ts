@@ -187,11 +187,9 @@ test("a redesign that was captured before any promotion is quarantined, until a 
   await captureOf(framed(items("li", 8, 1)));
   await captureOf(`<title>New look</title><main class="grid">${items("div", 8, 1)}</main>`);
   await promote();
-  const [{ kind, wayOut }] = await drifts();
-  expect([kind, wayOut]).toEqual([
-    "quarantined",
-    expect.stringMatching(/block page or a redesign.*--quarantined shop/),
-  ]);
+  expect(await drifts()).toMatchObject([{ kind: "quarantined", failure: "changed" }]);
+  project.write({ "parse.mjs": parser("div") });
+  expect(await project.sweep()).toMatchObject({ findings: [{ code: "redesigned" }], snapshots: { quarantined: 0 } });
   project.commit("mended", { "parse.mjs": parser("li|div") });
   await promote();
   expect(await drifts()).toEqual([]);

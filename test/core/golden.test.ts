@@ -134,3 +134,17 @@ describe("the file", () => {
     expect(folder.read("golden.yaml")).not.toMatch(/[^\r]\n/);
   });
 });
+
+test("with more strata than draws, every source and every status is drawn", () => {
+  const sizes = { active: 9, expired: 2, soldOut: 1 };
+  const pool = ["a", "b", "c", "d"].flatMap((source) =>
+    Object.entries(sizes).flatMap(([status, size]) =>
+      Array.from({ length: size }, (_, n) => ({
+        identity: `${source}${status}${n}`,
+        stratum: `${source} ${status}`,
+        parts: [source, status],
+      })),
+    ),
+  );
+  expect(new Set(drawSample(pool, 4, "seed").drawn.flatMap(({ parts }) => parts)).size).toBe(7);
+});

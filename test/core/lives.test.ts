@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { isSameThrow } from "../../src/core/compare/same-throw.ts";
+import { groupSize } from "../../src/core/text/phrases.ts";
 import { judgePages, threw } from "../support/judge.ts";
 
 const day = 86_400_000;
@@ -32,6 +33,13 @@ describe("a new source", () => {
     ]);
   });
 
+  test("has no line called accepted that nobody accepted", () => {
+    const lines = [{ file: "new.js", line: 1, side: "candidate", text: "spare()", columns: [0], function: "spare" }];
+    const users = { "new.js": { loadedBy: ["shop"], runBy: ["shop"] } };
+    const { headline } = reportOf([{ before: unsupported, after: records }], { lines, users });
+    expect(headline).toMatch(/0 of 1 changed line ran\./);
+  });
+
   test("can be declared by an intent that names it", () => {
     const intents = "[{ id: opened, reason: r, kind: sourceAdded, sources: [shop] }]";
     expect(reportOf([{ before: unsupported, after: records }], { intents }).verdict).toBe("pass");
@@ -58,11 +66,29 @@ describe("a removed source", () => {
     expect(judgePages(pages, { approvals: [approve()] }).report.verdict).toBe("pass");
   });
 
+  test("is counted in pages, and not as side effects on a record", () => {
+    const { report } = judgePages([
+      other,
+      ...[0, 1, 2, 3].map((at) => ({ before: records, after: unsupported, at, url: "https://a.example/" })),
+    ]);
+    expect([groupSize(report.groups[0]), report.headline]).toEqual([
+      "4 pages",
+      expect.not.stringContaining("side effect"),
+    ]);
+  });
+
   test("is not one that has lost only some pages", () => {
     expect(reportOf([{ before: records }, { before: records, after: unsupported }]).groups).toMatchObject([
       { kind: "failed" },
     ]);
   });
+});
+
+test("a revert is counted in records", () => {
+  const { groups } = reportOf([{ before: records, after: records.map((one) => ({ ...one, price: 0 })) }], {
+    plan: { reverts: [2] },
+  });
+  expect(groupSize(groups[0])).toBe("3 records");
 });
 
 describe("a redesigned source", () => {
@@ -79,7 +105,10 @@ describe("a redesigned source", () => {
   test("is one group, with both sides of the turn in view", () => {
     expect(judgePages(pages).report).toMatchObject({
       groups: [{ kind: "redesigned" }],
-      findings: [{ code: "redesigned", source: "shop" }],
+      findings: [
+        { code: "redesigned", source: "shop", message: expect.stringContaining("2 of the 3 items") },
+        { code: "misread", source: "shop", message: expect.stringContaining('id=1: price was 1, and is "1"') },
+      ],
       sources: {
         redesigned: [
           {
@@ -91,6 +120,53 @@ describe("a redesigned source", () => {
         ],
       },
     });
+  });
+
+  test("counts its pages, and calls none of them a side effect", () => {
+    const { report } = judgePages(pages);
+    expect(groupSize(report.groups[0])).toBe("4 pages");
+    expect(report.headline).not.toContain("side effect");
+  });
+
+  test("accepting it does not accept an item that reads otherwise, and accepting that pins its value", () => {
+    const { report, approve } = judgePages(pages);
+    const [group, item] = report.findings.map(({ id }) => approve([id]));
+    expect(judgePages(pages, { approvals: [group] }).report.findings).toMatchObject([{ code: "misread" }]);
+    expect(judgePages(pages, { approvals: [group, item] }).report.verdict).toBe("pass");
+    const other = pages.with(3, newer(2 * day, records.with(0, { id: 1, title: "Album 1", price: 9 })));
+    expect(judgePages(other, { approvals: [item] }).report.findings.map(({ code }) => code)).toContain("misread");
+  });
+
+  test("an item reads the same if the old parser, at the later instant, reads it so", () => {
+    const lastRead = { shop: { records, later: records.with(0, { id: 1, title: "Album 1", price: "1" }) } };
+    expect(judgePages(pages, { lastRead }).report.findings).toMatchObject([{ code: "redesigned" }]);
+  });
+
+  test("past twenty, the items that read otherwise share a finding", () => {
+    const many = (price) => Array.from({ length: 30 }, (_, id) => ({ id, price }));
+    const { findings } = reportOf([
+      { before: many(1), after: [] },
+      { before: [], after: many(2), at: day },
+    ]);
+    expect([findings.length, findings.at(-1).message]).toEqual([22, expect.stringContaining("10 more items")]);
+  });
+
+  test("is one too where the candidate reads both designs, and then keeps the old pages", () => {
+    const both = [other, { before: records, at: 0 }, { before: [], after: records, at: day, wasQuarantined: true }];
+    const { report, approve } = judgePages(both);
+    expect(report.sources.redesigned).toMatchObject([{ inBoth: { records: 3, same: 3 } }]);
+    expect(approve().changes[0].setsAside).toBeUndefined();
+    expect(judgePages(both, { approvals: [approve()] }).report.verdict).toBe("pass");
+  });
+
+  test.each(["added", "removed"])("is none where a field is %s, and the fixture refreshed", (how) => {
+    const pair = [records, records.map((record) => ({ ...record, stock: 1 }))];
+    const [before, after] = how === "added" ? pair : pair.toReversed();
+    const { groups } = reportOf([
+      { before, after, fixture: "dropped", newest: false },
+      { before, after, fixture: "added" },
+    ]);
+    expect(groups).toMatchObject([{ title: `field stock ${how}` }]);
   });
 
   test("once accepted, releases nothing of the older pages, and sets them aside", () => {

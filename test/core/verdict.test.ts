@@ -116,7 +116,7 @@ describe("the verdict", () => {
     ];
     const intents = "[{id: up, reason: r, field: price, by: 1, count: 0}]";
     expect(reportOf(pages, { intents, limitedBy: ["--latest"] }).headline).toBe(
-      "2 of 2 records changed, 1 page failed, 1 as intended. 4 side effects on 3 records. 1 intent matched too few or too many records. No lines of parser code changed. " +
+      "2 of 2 records changed, 1 page failed, 1 as intended. 3 side effects on 2 records. 1 intent matched too few or too many records. No lines of parser code changed. " +
         "2 of 5 snapshots not compared. 1 new source. 1 source not fully compared (dead). Partial sweep (--latest).",
     );
   });

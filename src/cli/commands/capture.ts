@@ -32,7 +32,10 @@ export default function addCapture(program: Command): void {
 function describe(results: CaptureResult[]): string {
   const width = Math.max(...results.map(({ source }) => source.length));
   const worstLast = results.toSorted((a, b) => Number(b.ok) - Number(a.ok));
-  const lines = worstLast.map((result) => `${result.source.padEnd(width)}  ${visible(stateOf(result))}`);
+  const lines = worstLast.map(
+    (result) =>
+      `${result.source.padEnd(width)}  ${result.failure ? `${result.failure}, ` : ""}${visible(stateOf(result))}`,
+  );
   const pages = results.flatMap((result) => result.pages);
   const quarantined = pages.filter((page) => page.quarantined !== null);
   const failed = results.filter((result) => result.error !== null);

@@ -17,7 +17,15 @@ import { isAheadOf } from "../checkout.ts";
 import { interruptSignal } from "../interrupt.ts";
 import { noteLatest } from "../latest.ts";
 import { print, printJson, remark } from "../output.ts";
-import { addSeatOptions, hasProject, remoteOf, type Seat, withLocalSeat, withRemoteSeat } from "../seat.ts";
+import {
+  addSeatOptions,
+  hasProject,
+  promotedCommitOf,
+  remoteOf,
+  type Seat,
+  withLocalSeat,
+  withRemoteSeat,
+} from "../seat.ts";
 import { markdownOf, printVerdict, readSeatedSweep, withSweepProgress, writeReportFiles } from "../sweep-output.ts";
 
 interface Flags {
@@ -104,10 +112,7 @@ function needsThisMachine(flags: Flags, isInProject: boolean): boolean {
 async function pullFirst(remote: Seat, context: Context, { baseline, snapshots }: Flags): Promise<string | undefined> {
   const { describePull, pullWithProgress } = await import("../snapshots/pull.ts");
   if (!snapshots) remote.remark(describePull(await pullWithProgress(remote, context, {})));
-  if (baseline !== "promoted") return baseline;
-  const { promotedCommit } = await remote.perform(readSetting, {});
-  if (promotedCommit) return promotedCommit;
-  throw new UserError("The daemon has promoted no commit. Name a revision with --baseline, or leave it out.");
+  return baseline === "promoted" ? promotedCommitOf(remote) : baseline;
 }
 
 async function sweepHere(seat: Seat, context: Context, flags: Flags, note: Note, isPulled = false): Promise<void> {

@@ -6,7 +6,7 @@ import { readSetting } from "../../jobs/operations/setting.ts";
 import { collect, instantFlag } from "../arguments.ts";
 import { interruptSignal } from "../interrupt.ts";
 import { printJson } from "../output.ts";
-import { addSeatOptions, remoteOf, type Seat, withLocalSeat, withRemoteSeat } from "../seat.ts";
+import { addSeatOptions, promotedCommitOf, remoteOf, type Seat, withLocalSeat, withRemoteSeat } from "../seat.ts";
 import { colors } from "../sweep-output.ts";
 
 interface Flags {
@@ -40,11 +40,14 @@ export default function addTry(program: Command): void {
       withLocalSeat(command, async (seat, context) => {
         const url = remoteOf(command);
         if (url && !flags.fetch) await withRemoteSeat(command, url, (remote) => pullSource(remote, context, target));
+        const build =
+          url && flags.build === "promoted" ? await withRemoteSeat(command, url, promotedCommitOf) : flags.build;
         const { tryPage } = await import("../../jobs/setup/try.ts");
         const { renderTrial } = await import("../../report/trial.ts");
         const now = instantFlag("--now", flags.now, context.config.timezone);
         const trial = await tryPage(context, {
           ...flags,
+          build,
           target,
           now,
           edits: flags.edit?.map(parseEdit),

@@ -1,5 +1,6 @@
 import type { Instant } from "../model/time.ts";
 import { clip, shortId } from "../text/words.ts";
+import type { Failure } from "./failure.ts";
 
 export type DriftKind =
   | "captureFailed"
@@ -16,6 +17,8 @@ export type DriftKind =
 export interface Drift {
   source: string;
   kind: DriftKind;
+  /** For a capture that gave no whole listing, where it was the site's doing. */
+  failure?: Failure;
   /** Left out when it is about no one field. */
   field?: string;
   /** What happened, without the source's name. It may quote a page, so it is untrusted text. */
@@ -44,6 +47,7 @@ export interface CaptureSummary {
 /** What is wrong with one capture. Pages are named by their place in it. */
 export interface DriftSign {
   kind: DriftKind;
+  failure?: Failure;
   sentence: string;
   field?: string;
   page?: number;

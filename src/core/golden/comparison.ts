@@ -101,7 +101,10 @@ export function withoutSetAside(golden: GoldenComparison, events: Record<string,
   const isSetAside = (id: string) => {
     const { source = "", now = 0 } = golden.cases[id] ?? {};
     const event = ownEntry(events, source);
-    return event !== undefined && (event.kind === "removed" || now < (event.since ?? Number.POSITIVE_INFINITY));
+    return (
+      event !== undefined &&
+      (event.kind === "removed" || (!event.readsBoth && now < (event.since ?? Number.POSITIVE_INFINITY)))
+    );
   };
   const setAside = golden.broken.filter(isSetAside);
   if (setAside.length === 0) return golden;

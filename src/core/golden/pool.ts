@@ -34,15 +34,21 @@ export class RecordPool<Page extends { source: string; url: string }> {
     const pageIsKnown = known.some(({ record, url }) => !record && url === page.url);
     // A page that yields nothing is where a parser is likeliest to be wrong.
     if (records.length === 0 && !pageIsKnown) {
-      this.#put({ page, identity: `${page.source} ${page.url}`, stratum: `${page.source}, no records` });
+      this.#put({
+        page,
+        identity: `${page.source} ${page.url}`,
+        stratum: `${page.source}, no records`,
+        parts: [page.source, "no records"],
+      });
     }
     const selectorOf = selectorsOn(records, this.#key);
     for (const record of records) {
-      const stratum = this.#stratumOf(page.source, record);
+      const parts = this.#partsOf(page.source, record);
       const identity = `${page.source} ${keyText(record, this.#key) ?? canonical(record)}`;
       const selector = selectorOf(record);
       if (known.some((golden) => golden.record && selects(golden.record, record))) continue;
-      if (selector || (records.length === 1 && !pageIsKnown)) this.#put({ page, record: selector, identity, stratum });
+      if (selector || (records.length === 1 && !pageIsKnown))
+        this.#put({ page, record: selector, identity, stratum: parts.join(", "), parts });
       else if (records.length > 1) this.#ambiguous.add(identity);
     }
   }
@@ -65,13 +71,12 @@ export class RecordPool<Page extends { source: string; url: string }> {
     this.#candidates.set(`${candidate.identity}\n${candidate.stratum}`, candidate);
   }
 
-  #stratumOf(source: string, record: Json): string {
+  #partsOf(source: string, record: Json): string[] {
     for (const field of isObject(record) ? Object.keys(record) : []) this.fields.add(field);
-    const parts = this.#by.map((field) => {
+    return this.#by.map((field) => {
       const value = valueAt(record, field);
       if (value !== undefined) this.#filled.add(field);
       return field === "source" ? source : `${field}=${clip(canonical(value) || "absent", 60)}`;
     });
-    return parts.join(", ");
   }
 }

@@ -56,12 +56,20 @@ export interface Sort {
   whatIf?: true;
 }
 
-export const waiverCodes = ["untested", "parserWithoutPages", "gap", "sharedState", "notSwept", "rolledBack"] as const;
+export const waiverCodes = [
+  "untested",
+  "parserWithoutPages",
+  "gap",
+  "sharedState",
+  "misread",
+  "notSwept",
+  "rolledBack",
+] as const;
 
 /** Doubts that a person has waived. */
 export interface Waiver {
   code: (typeof waiverCodes)[number];
-  /** Files or, for a gap, "SOURCE KIND", for shared state a source, and for a change that was rolled back, "release N". */
+  /** Files or, for a gap, "SOURCE KIND", for shared state a source, for a misread item "SOURCE KEY", and for a change that was rolled back, "release N". */
   subjects: string[];
   /** For each subject, a short hash of what was seen of it. */
   pins?: Record<string, string>;

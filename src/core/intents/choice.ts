@@ -92,7 +92,7 @@ export function approvalOf(
 /** A source's stored pages outlast the change that removes or redesigns it, so its approval says which to set aside. */
 function setsAside({ source }: Sort, plan: Plan, events: Record<string, LifeEvent>): Instant | undefined {
   const event = source !== undefined ? ownEntry(events, source) : undefined;
-  if (event?.kind === "redesigned") return event.since;
+  if (event?.kind === "redesigned") return event.readsBoth ? undefined : event.since;
   const planned = plan.sources.find((each) => each.source === source);
   return event && planned?.lastStoredAt !== undefined ? planned.lastStoredAt + 1 : undefined;
 }

@@ -23,6 +23,7 @@ export const verdictOfFinding = {
   untested: "inconclusive",
   whatIf: "inconclusive",
   sharedState: "inconclusive",
+  misread: "inconclusive",
   notSwept: "inconclusive",
   gap: "inconclusive",
   rolledBack: "inconclusive",

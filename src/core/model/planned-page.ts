@@ -17,6 +17,8 @@ export interface PlannedPage {
   baselinePage?: Page;
   /** The candidate's config no longer has its source, so only the baseline parses it. */
   onlyBaseline?: true;
+  /** The store holds it in quarantine. */
+  wasQuarantined?: true;
   /** For a fixture that only one of the builds has. */
   fixture?: "added" | "dropped";
 }

@@ -122,6 +122,8 @@ export interface Group extends Sort {
   /** Distinct records, then occurrences. */
   records: number;
   changes: number;
+  /** For a group that is one source's: how many stored pages it is about. Earlier releases lack it. */
+  pages?: number;
   sources: { source: string; changes: number }[];
   /** The commonest old -> new values. `otherValues` counts the changes that they leave out. */
   values: { before?: Json; after?: Json; changes: number }[];
@@ -232,5 +234,9 @@ export interface Redesign {
   fieldsGained: string[];
   typesChanged: string[];
   /** The records that both hold, by their key, and the fields in which they differ, each with an example. */
-  inBoth: { records: number; differ: (Pick<Change, "key" | "field" | "before" | "after"> & { records: number })[] };
+  inBoth: {
+    records: number /** Those that read the same. Earlier releases lack it. */;
+    same?: number;
+    differ: (Pick<Change, "key" | "field" | "before" | "after"> & { records: number })[];
+  };
 }

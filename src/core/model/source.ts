@@ -74,6 +74,16 @@ export function isWatched({ url, retired }: Source): boolean {
   return url !== undefined && retired === undefined;
 }
 
+/** Why a page without it is quarantined. With no pattern, the words that all such reasons start with. */
+export function lacksMustMatch(pattern?: string): string {
+  return `nothing matches mustMatch${pattern === undefined ? "" : ` (${pattern})`}`;
+}
+
+/** The source as another config finds its listing and its next page. Where it is asked, and how, stays. */
+export function withSelectorsOf(source: Source, { mustMatch, next, render }: Source): Source {
+  return { ...source, mustMatch, next, render };
+}
+
 /** The room that the disk must have for all of these to be captured. */
 export function roomNeededBy(sources: readonly Source[]): number {
   return Math.max(0, ...sources.map(({ minFreeBytes }) => minFreeBytes));

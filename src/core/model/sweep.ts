@@ -2,10 +2,11 @@ import type { BuildRef } from "./build.ts";
 import type { Report, Verdict } from "./report.ts";
 import type { Instant } from "./time.ts";
 
-/** `skipped` is a named sweep that was asked for while its candidate was the promoted build. */
+/** `skipped` is a named sweep that was asked for while its candidate had nothing to release. */
 export type SweepState = "queued" | "running" | "done" | "error" | "cancelled" | "skipped";
 
-export const whySkipped = "The candidate is the promoted build, so there is nothing to sweep.";
+export const whySkipped =
+  "The candidate is the promoted build, but for any docs, tests and intents, so there is nothing to sweep.";
 
 /** What a user or a schedule asked for. */
 export interface SweepRequest {
@@ -61,6 +62,8 @@ export interface Progress {
 export interface ScheduledSweep {
   name: string;
   schedule?: string;
+  /** It also runs whenever its candidate moves. */
+  onPush: boolean;
   capture: boolean;
   baseline: string;
   candidate: string;

@@ -1,3 +1,4 @@
+import type { LastRead } from "../compare/same-items.ts";
 import { ownEntry } from "../model/collections.ts";
 import type { CodeChanges } from "../model/coverage.ts";
 import type { GoldenComparison } from "../model/report.ts";
@@ -27,6 +28,8 @@ export interface Evidence {
   /** These two are left out until the real pages are judged. */
   sharedState?: SharedState;
   whatIf?: WhatIf;
+  /** For each redesigned source: what the baseline last read. */
+  lastRead?: Record<string, LastRead>;
   golden: GoldenComparison | null;
 }
 

@@ -142,7 +142,7 @@ export interface Trouble {
   /** It may quote a page. */
   sentence: string;
   /** Each thing that is wrong, as `sweepgate drift` gives it. */
-  drifts: Pick<Drift, "kind" | "field" | "sentence" | "examples" | "wayOut">[];
+  drifts: Pick<Drift, "kind" | "failure" | "field" | "sentence" | "examples" | "wayOut">[];
   /** The capture that would end some of them as the new normal, or null. */
   acceptable: number | null;
 }

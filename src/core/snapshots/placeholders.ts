@@ -1,4 +1,5 @@
 import { DateTime } from "luxon";
+import type { Source } from "../model/source.ts";
 import type { Instant } from "../model/time.ts";
 
 /** `{page}`, `{offset:40}` and `{date-1d:YYYYMMDD}`, but not `${NAME}`. */
@@ -41,4 +42,9 @@ export function strayPlaceholder(url: string): string | undefined {
   return /(?<!\$)\{[a-z][^{}]*\}/i.exec(
     url.replace(placeholder, "").replace(new RegExp(cursorPlaceholder, "g"), ""),
   )?.[0];
+}
+
+/** Whether its listing may have more than one page. */
+export function isPaged(source: Source): boolean {
+  return source.maxPages > 1 && (isNumbered(source) || (source.next ?? source.render?.click) !== undefined);
 }

@@ -1,4 +1,5 @@
 import { DateTime } from "luxon";
+import type { Failure } from "../drift/failure.ts";
 import { groupBy } from "../model/collections.ts";
 import type { SweepSummary } from "../model/sweep.ts";
 import type { Instant } from "../model/time.ts";
@@ -19,6 +20,8 @@ export interface CaptureState {
   id: number;
   at: Instant;
   error: string | null;
+  /** As it was noted at the time. */
+  failure: Failure | null;
   imported: boolean;
   /** A person called it the new normal. */
   accepted: boolean;

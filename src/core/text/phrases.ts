@@ -43,8 +43,9 @@ export function sweepTitle({ id, baseline, candidate, snapshots }: Report): stri
 }
 
 /** Distinct records, then occurrences. */
-export function groupSize({ kind, source, records, changes }: Group): string {
-  const size = plural(records, isAboutRecord(kind) && source === undefined ? "record" : "page");
+export function groupSize({ kind, source, records, changes, pages }: Group): string {
+  if (source !== undefined) return plural(pages ?? changes, "page");
+  const size = plural(records, isAboutRecord(kind) || kind === "reverted" ? "record" : "page");
   return changes === records ? size : `${size}, ${plural(changes, "occurrence")}`;
 }
 
@@ -225,6 +226,15 @@ export function sourceStories({ sources }: Pick<Report, "sources">): SourceStory
       lines: redesignLines(redesign),
     })),
   ];
+}
+
+/** With a space after it. */
+export function sameItemsWords({ records, same }: Redesign["inBoth"]): string {
+  if (records === 0)
+    return "No item is on both the old and the new pages, by its key, so nothing checks the new records. ";
+  return same === undefined
+    ? ""
+    : `${formatCount(same)} of the ${plural(records, "item")} on both the old and the new pages read the same. `;
 }
 
 function redesignLines({ before, after, fieldsLost, fieldsGained, typesChanged, inBoth }: Redesign): string[] {

@@ -7,7 +7,9 @@ import { entriesFor } from "../proof/not-swept.ts";
 import type { SharedState } from "../proof/together.ts";
 import { doubtId } from "../proof/waivers.ts";
 import { acceptCommand, sweepAgain, sweepgate } from "../text/commands.ts";
+import { sameItemsWords } from "../text/phrases.ts";
 import { listSome, plural, shortId } from "../text/words.ts";
+import type { MisreadDoubt } from "./redesign.ts";
 import type { ReportBody } from "./verdict.ts";
 
 /** Why a sweep ended before it compared anything, or has nothing to say though it did. */
@@ -88,7 +90,8 @@ function changeFindings(report: ReportBody): Finding[] {
       return finding(kind, `The candidate no longer reads ${source}. Accept that, or bring its parser back.`, more);
     if (kind === "added")
       return finding("sourceAdded", `${source} is new, so nothing can check its records. Read them, and accept.`, more);
-    const message = `The candidate reads the newer pages of ${source} and no longer the older ones. If the site was redesigned and the records are right, accept that.`;
+    const redesign = report.sources.redesigned.find((one) => one.source === source);
+    const message = `The candidate follows a redesign of ${source}. ${redesign ? sameItemsWords(redesign.inBoth) : ""}If the records are right, accept that.`;
     return finding("redesigned", message, more);
   });
   const [first] = ordinary;
@@ -223,11 +226,7 @@ function gapFinding(gap: Gap, report: ReportBody): Finding {
   const ways: Record<Gap["kind"], [string, ...CommandLine[]]> = {
     empty: [`Mend its parser, set \`allowEmpty: true\`, ${retire}.`, look],
     mostlyNotCompared: ["Mend its parser, or quarantine the pages that are no listing.", sweepgate("show", report.id)],
-    quarantined: [
-      `Capture it again, test a repair on those pages, ${retire}.`,
-      capture,
-      [...sweepAgain(report), "--quarantined", source],
-    ],
+    quarantined: [`Capture it again, give it a \`mustMatch\` that the new pages hold, ${retire}.`, capture],
     captureFailed: [`Capture it again, ${retire}.`, capture],
     neverCaptured: ["Capture it.", capture],
     unanswered: ["Set `record: true` on it and capture again, or answer the requests under `responses`."],
@@ -256,6 +255,12 @@ export function sharedStateFinding({ source, after, example, others }: SharedSta
     `When one process parses ${when}, ${example}. Alone, the builds do not differ in that way, so the code keeps ` +
     `something between pages.${more} Mend that, or accept it. If production starts afresh for each source, set \`parser.isolated: true\`.`;
   return finding("sharedState", message, { source, id, next: [acceptCommand(report, id)] });
+}
+
+export function misreadFinding({ source, subject, sentence }: MisreadDoubt, report: ReportBody): Finding {
+  const id = doubtId({ code: "misread", subject });
+  const message = `${sentence} Mend the parser or, if the new page does say that, accept it.`;
+  return finding("misread", message, { source, id, next: [acceptCommand(report, id)] });
 }
 
 /** `entry` is as the config has it. */

@@ -1,8 +1,10 @@
+import { recordsOf } from "../compare/compare.ts";
 import { inReviewOrder } from "../compare/groups/grouping.ts";
 import { describeRules } from "../compare/rules.ts";
 import { withoutSetAside } from "../golden/comparison.ts";
+import { setAsideBy } from "../intents/approval.ts";
 import type { BuildRef } from "../model/build.ts";
-import { spread } from "../model/collections.ts";
+import { ownEntry, spread } from "../model/collections.ts";
 import type { Plan } from "../model/plan.ts";
 import type { SweptPage } from "../model/planned-page.ts";
 import type { Check, Group, Proof, Report, ReportedBuild } from "../model/report.ts";
@@ -25,6 +27,7 @@ import type { Stop } from "./findings.ts";
 import {
   describeDoubt,
   findingsOf,
+  misreadFinding,
   notSweptFinding,
   rolledBackFinding,
   sharedStateFinding,
@@ -75,7 +78,9 @@ export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: 
   const newEntries = (plan.newlyNotSwept ?? [])
     .map(entryText)
     .filter((subject) => !waivers.reasonFor({ code: "notSwept", subject, stamps: [] }));
-  const sources = sourcesOf(plan, evidence, judgement, groups, readPages);
+  const redesigns = redesignsOf(plan, evidence, judgement, groups, readPages);
+  const misread = redesigns.flatMap(({ misread }) => misread).filter((doubt) => !waivers.reasonFor(doubt));
+  const sources = sourcesOf(plan, evidence, judgement, groups, redesigns);
   // A removed source needs no evidence, and what is wrong with a new one is a finding of its own.
   const settled = new Set(
     [...sources.removed, ...sources.new.filter(({ faults }) => faults.length > 0)].map(({ source }) => source),
@@ -118,6 +123,7 @@ export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: 
   }
   const findings = [
     ...findingsOf(body, doubts),
+    ...misread.map((doubt) => misreadFinding(doubt, body)),
     ...(isShared ? [sharedStateFinding(sharedState, body)] : []),
     ...newEntries.map((entry) => notSweptFinding(entry, body)),
     ...returning.map(({ release }) => rolledBackFinding(release, body)),
@@ -140,12 +146,31 @@ export function stoppedReport(subject: SweepIdentity, stop: Stop): Report {
   return decide(body, [stopFinding(stop, body)], stopHeadline(stop));
 }
 
+function redesignsOf(plan: Plan, evidence: Evidence, { lives }: Judgement, groups: Group[], readPages: ReadPages) {
+  const reviewedAt = setAsideBy(plan.approvals);
+  const isCovered = (source: string) =>
+    groups.every((group) => group.source !== source || group.standing === "intended");
+  return Object.entries(evidence.rulings.events).flatMap(([source, { kind }]) => {
+    if (kind !== "redesigned") return [];
+    const turn = lives.turnOf(source);
+    const newer = readPages(turn.newer);
+    const after = newer.flatMap(({ candidate }) => recordsOf(candidate.outcome));
+    const last = ownEntry(evidence.lastRead, source) ?? {
+      records: readPages(turn.older).flatMap(({ baseline }) => recordsOf(baseline.outcome)),
+    };
+    const since = newer[0]?.capturedAt ?? 0;
+    const found = redesignOf({ source, since, last, after }, plan.settings);
+    // The first new pages were reviewed, and are pruned. The shop has moved on since.
+    return (reviewedAt.get(source) ?? since) < since && isCovered(source) ? { ...found, misread: [] } : found;
+  });
+}
+
 function sourcesOf(
   plan: Plan,
   evidence: Evidence,
-  { survey, lives }: Judgement,
+  { survey }: Judgement,
   groups: Group[],
-  readPages: ReadPages,
+  redesigns: ReturnType<typeof redesignsOf>,
 ) {
   const mayBeEmpty = new Set(plan.sources.flatMap(({ source, allowEmpty }) => (allowEmpty ? source : [])));
   const events = Object.entries(evidence.rulings.events);
@@ -156,12 +181,10 @@ function sourcesOf(
       const pages = own.reduce((sum, { changes }) => sum + changes, 0);
       return kind === "removed" && own[0] ? { source, group: own[0].id, pages } : [];
     }),
-    redesigned: events.flatMap(([source, { kind }]) => {
-      if (kind !== "redesigned") return [];
-      const { older, newer } = lives.turnOf(source);
-      const group = groups.find((each) => each.source === source)?.id ?? null;
-      return { source, group, ...redesignOf({ older: readPages(older), newer: readPages(newer) }, plan.settings) };
-    }),
+    redesigned: redesigns.map(({ redesign }) => ({
+      ...redesign,
+      group: groups.find(({ source }) => source === redesign.source)?.id ?? null,
+    })),
   };
 }
 

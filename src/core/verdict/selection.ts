@@ -22,10 +22,12 @@ export interface Holdings<S extends Snapshot> {
   changedFixtures?: { added: readonly string[]; dropped: readonly S[] };
   /** A removal or a redesign that the baseline holds has set its pages from before then aside. */
   setAsideBefore?: Instant;
+  /** The ids of the quarantined pages that are listings to the candidate. */
+  admitted?: ReadonlySet<string>;
 }
 
 export interface Selection<S extends Snapshot> {
-  chosen: (Pick<PlannedPage, "newest" | "fixture" | "onlyBaseline"> & { snapshot: S })[];
+  chosen: (Pick<PlannedPage, "newest" | "fixture" | "onlyBaseline" | "wasQuarantined"> & { snapshot: S })[];
   sources: PlannedSource[];
   left: Omit<Plan["snapshots"], "planned">;
 }
@@ -56,13 +58,21 @@ function selectFrom<S extends Snapshot>(holdings: Holdings<S>, request: SweepReq
   let quarantined: string | null = null;
   for (const snapshot of kept) {
     const newest = inNewest.has(snapshot.id);
-    const isHeld = snapshot.quarantined !== null && !takesQuarantined;
+    const wasQuarantined = snapshot.quarantined !== null || undefined;
+    const isHeld = wasQuarantined && !takesQuarantined && !holdings.admitted?.has(snapshot.id);
     if (isHeld && newest) quarantined ??= snapshot.quarantined;
     if (request.latest && !newest && !isFixture.has(snapshot)) continue;
     if (seenAt(snapshot) < (request.since ?? Number.NEGATIVE_INFINITY)) continue;
     const fixture = dropped.includes(snapshot) ? "dropped" : added.includes(snapshot.id) ? "added" : undefined;
     if (isHeld) selection.left.quarantined++;
-    else selection.chosen.push({ snapshot, newest, fixture, onlyBaseline: onlyIn === "baseline" || undefined });
+    else
+      selection.chosen.push({
+        snapshot,
+        newest,
+        fixture,
+        wasQuarantined,
+        onlyBaseline: onlyIn === "baseline" || undefined,
+      });
   }
   selection.sources.push({
     source: source.id,

@@ -19,16 +19,20 @@ export function decide(body: ReportBody, findings: Finding[], headline = headlin
 function headlineOf(body: ReportBody): string {
   const { counts, snapshots, intents, gaps, golden, proof, sources, limitedBy } = body;
   const unmet = intents.filter(({ met }) => !met).length;
-  const harmed = counts.distinct.sideEffects;
+  // A source that is added, removed or redesigned has a sentence of its own, and its pages are no records.
+  const ofSources = body.groups.filter(({ standing, source }) => standing === "sideEffect" && source !== undefined);
+  const sideEffects = ofSources.reduce((left, { changes }) => left - changes, counts.sideEffects);
+  const harmed = ofSources.reduce((left, { records }) => left - records, counts.distinct.sideEffects);
   const atMoments = body.groups.reduce((sum, { whatIf, changes }) => sum + (whatIf ? changes : 0), 0);
   const withGaps = [...new Set(gaps.map(({ source }) => source))];
   const sentences = [
     changedRecords(body),
-    plural(counts.sideEffects, "side effect") +
-      (harmed < counts.sideEffects ? ` on ${plural(harmed, "record")}` : "") +
-      (atMoments > 0
-        ? `, ${atMoments < counts.sideEffects ? `${formatCount(atMoments)} of them ` : ""}only at other dates or times`
-        : ""),
+    (sideEffects > 0 || ofSources.length === 0) &&
+      plural(sideEffects, "side effect") +
+        (harmed > 0 && harmed < sideEffects ? ` on ${plural(harmed, "record")}` : "") +
+        (atMoments > 0
+          ? `, ${atMoments < sideEffects ? `${formatCount(atMoments)} of them ` : ""}only at other dates or times`
+          : ""),
     body.madeUp?.some(({ edit }) => edit) && "The builds differ on an edited copy of a page",
     unmet > 0 && `${plural(unmet, "intent")} matched too few or too many records`,
     golden?.broken.length && plural(golden.broken.length, "labelled case now fails", "labelled cases now fail"),

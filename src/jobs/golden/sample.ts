@@ -1,15 +1,17 @@
 import { suggest } from "../../config/check.ts";
-import { sourceOf } from "../../config/config.ts";
 import { RecordPool } from "../../core/golden/pool.ts";
 import { drawSample, type Stratum } from "../../core/golden/sample.ts";
 import { chunks, groupBy } from "../../core/model/collections.ts";
 import { UserError } from "../../core/model/errors.ts";
-import { listSnapshots } from "../../store/snapshots.ts";
+import type { Instant } from "../../core/model/time.ts";
+import { lastSeen, listSnapshots } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { resolveSpecOrDefault } from "../parsing/builds.ts";
 import { type Executor, requireAdapter } from "../parsing/executor.ts";
 import { type Parsable, pagesOf } from "../parsing/pages.ts";
 import { parsePages } from "../parsing/parse.ts";
+import { sourcesOf } from "../release/listing.ts";
+import { type Reader, readerOf } from "../release/reader.ts";
 import { fixturesOf } from "../snapshots/fixtures.ts";
 import { configuredSet } from "./cases.ts";
 import { writeCases } from "./write-case.ts";
@@ -37,14 +39,14 @@ const pagesAtOnce = 256;
 export async function sampleGolden(context: Context, executor: Executor, options: SampleOptions): Promise<Sampled> {
   const { size, by, seed, signal, onProgress } = options;
   const known = groupBy(configuredSet(context)?.cases ?? [], ({ source }) => source);
-  const snapshots = await goodSnapshots(context);
+  requireAdapter(context);
+  const build = await resolveSpecOrDefault(context, options.build);
+  const snapshots = await goodSnapshots(context, await readerOf(context, build));
   if (snapshots.length === 0) {
     throw new UserError(
       "There are no snapshots to draw from. Take some with `sweepgate capture` or `sweepgate import`.",
     );
   }
-  requireAdapter(context);
-  const build = await resolveSpecOrDefault(context, options.build);
 
   const pool = new RecordPool<Parsable>(by, context.config.parser.key);
   let done = 0;
@@ -79,12 +81,14 @@ export async function sampleGolden(context: Context, executor: Executor, options
   return { ids, strata, ambiguous: pool.ambiguous() };
 }
 
-/** Oldest first within a source. */
-async function goodSnapshots(context: Context): Promise<Parsable[]> {
+/** Of the sources that are scraped today, and in today's design. Oldest first within a source. */
+async function goodSnapshots(context: Context, reader: Reader): Promise<Parsable[]> {
   const { config, store } = context;
-  const isLive = (id: string) => sourceOf(config, id).retired === undefined;
+  const live = new Set(sourcesOf({ ...reader, context }, []));
+  const isLive = (id: string) => live.has(id);
+  const isSetAside = (id: string, before?: Instant) => before !== undefined && (lastSeen(store, id) ?? before) < before;
   const snapshots: Parsable[] = listSnapshots(store).filter(
-    ({ source, quarantined }) => !quarantined && isLive(source),
+    ({ id, source, quarantined }) => !quarantined && isLive(source) && !isSetAside(id, reader.setAside.get(source)),
   );
   for (const source of config.sources.filter(({ id }) => isLive(id))) {
     for (const fixture of await fixturesOf(context, source)) snapshots.push(fixture);

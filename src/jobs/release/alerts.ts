@@ -1,5 +1,7 @@
 import type { Alert } from "../../core/model/alert.ts";
+import type { Report } from "../../core/model/report.ts";
 import { describePatch, factsOf, type Release, releasedName, releaseNames } from "../../core/release/release.ts";
+import { emptyPatch } from "./patch.ts";
 
 export function rollbackAlert(release: Release): Alert {
   const { number, reason, by, undoes, patch } = release;
@@ -10,6 +12,17 @@ export function rollbackAlert(release: Release): Alert {
     ...(patch?.notes ?? []),
   ];
   return { title: `Rolled back to ${releasedName(factsOf(release))}`, summary: lines.join("\n"), path: "/releases" };
+}
+
+export function releaseAlert(release: Release, { headline }: Report): Alert {
+  const { number, by, patch } = release;
+  const lines = [`${by ? `By ${by}: ` : ""}${describePatch(patch ?? emptyPatch)}.`, headline, ...(patch?.notes ?? [])];
+  return {
+    title: `Release ${number}: ${releasedName(factsOf(release))}`,
+    summary: lines.join("\n"),
+    commands: [["If it is wrong", `sweepgate rollback --replace ${number} --reason WHY`]],
+    path: "/releases",
+  };
 }
 
 export function stuckAlert(subject: string, release: number, error: string): Alert {

@@ -1,3 +1,4 @@
+import type { BuildRef } from "../../core/model/build.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { isWatched } from "../../core/model/source.ts";
 import type { StoredPatch } from "../../core/release/release.ts";
@@ -15,7 +16,7 @@ export async function rollbackPatch(context: Context, handover: Handover): Promi
   const { store, config } = context;
   const watched = config.sources.filter(isWatched).map(({ id }) => id);
   const start = Date.now();
-  const fault = watched.length > 0 && readAddress(store.folder) ? await captureAll(context) : undefined;
+  const fault = watched.length > 0 && readAddress(store.folder) ? await captureFirst(context) : undefined;
   const fresh = new Set(newestCaptures(store).flatMap(({ source, at }) => (at >= start ? source : [])));
   const missed = watched.filter((id) => !fresh.has(id));
 
@@ -27,12 +28,16 @@ export async function rollbackPatch(context: Context, handover: Handover): Promi
   return { ...patch, notes: [note, ...patch.notes] };
 }
 
-/** Returns what cut it short. */
-async function captureAll(context: Context): Promise<string | undefined> {
+/** Captures these sources, or all, for a release that is about to be made. Returns what cut it short. */
+export async function captureFirst(
+  context: Context,
+  sources?: string[],
+  build?: BuildRef,
+): Promise<string | undefined> {
   const { captureSources } = await import("../snapshots/capture.ts");
   const signal = AbortSignal.timeout(captureLimitMs);
   try {
-    await captureSources(context, undefined, { signal });
+    await captureSources(context, sources, { signal, build });
     return undefined;
   } catch (error) {
     if (signal.aborted) return "a new one took over two minutes";

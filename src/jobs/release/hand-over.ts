@@ -25,7 +25,7 @@ export async function handOver(context: Context, release: Release): Promise<Hand
   const site = config.server.publicUrl ?? readAddress(store.folder)?.url;
   await Promise.all([
     deliverReleases({ ...context, settings }, targetsWith(settings)),
-    release.reason !== null && settings.webhook && deliverAlerts({ ...context, settings }, site),
+    settings.webhook && deliverAlerts({ ...context, settings }, site),
   ]);
   if (release.reason === null) return { release: releaseView(context, release) };
 

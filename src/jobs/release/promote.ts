@@ -1,5 +1,6 @@
 import { UserError } from "../../core/model/errors.ts";
-import type { Release } from "../../core/release/release.ts";
+import type { Report } from "../../core/model/report.ts";
+import type { Release, StoredPatch } from "../../core/release/release.ts";
 import { type Course, courseOf, type PromoteRequest, promotionRefusal } from "../../core/verdict/promotion.ts";
 import { writeOwedChangeSets } from "../../store/change-sets.ts";
 import { currentPromotion, idsOf, listAcceptances } from "../../store/decisions.ts";
@@ -8,8 +9,9 @@ import { readPlan } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { overrideAlert } from "../service/sweep-alerts.ts";
 import type { FinishedSweep } from "../sweep/finished.ts";
-import { rollbackAlert } from "./alerts.ts";
+import { releaseAlert, rollbackAlert } from "./alerts.ts";
 import { rollbackPatch } from "./fresh-pages.ts";
+import { takeUpNewDesign } from "./new-design.ts";
 import { type Handover, patchFor, patchOrNote } from "./patch.ts";
 import { archiveOf, recordRelease } from "./record.ts";
 import { promotionFacts, promotionRefusalOf, releasesOnPass } from "./refusal.ts";
@@ -26,6 +28,7 @@ export async function promote(context: Context, sweep: FinishedSweep, request: P
   const last = facts.releases[0]?.number ?? 0;
   const build = sweep.builds.candidate;
   const archive = await archiveOf(context, build);
+  await takeUpNewDesign(context, sweep);
   const patch = await patchOf(
     context,
     sweep,
@@ -54,6 +57,7 @@ export async function promote(context: Context, sweep: FinishedSweep, request: P
       patch,
     });
     if (reason) postAlert(store, restores === null ? overrideAlert(sweep.report, reason) : rollbackAlert(made));
+    else if (changesRecords(sweep.report, patch)) postAlert(store, releaseAlert(made, sweep.report));
     return made;
   });
   // The release stands even so: the file stays owed, and its delivery says why.
@@ -69,6 +73,11 @@ export async function promoteIfDue(context: Context, sweep: FinishedSweep): Prom
     if (promotionRefusalOf(context, sweep)) return undefined;
     throw error;
   });
+}
+
+/** A change may show only on pages that are no longer listed, and the next such item will have it. */
+function changesRecords({ counts }: Report, { upserts, deletes }: StoredPatch): boolean {
+  return counts.intended + upserts + deletes > 0;
 }
 
 function patchOf(

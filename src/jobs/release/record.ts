@@ -3,6 +3,8 @@ import type { BuildRef } from "../../core/model/build.ts";
 import { commitOf, type Release, type Target } from "../../core/release/release.ts";
 import { findRelease, listPromotions, type NewRelease, savePromotion } from "../../store/decisions.ts";
 import { oweDelivery } from "../../store/deliveries.ts";
+import { listIncidents } from "../../store/incidents.ts";
+import { enqueueJob } from "../../store/jobs.ts";
 import type { Context } from "../context.ts";
 import { buildContext } from "../parsing/builds.ts";
 import { emptyPatch } from "./patch.ts";
@@ -17,6 +19,8 @@ export function recordRelease({ store, config, by }: Context, fresh: Omit<NewRel
     };
     const number = savePromotion(store, { patch: emptyPatch, ...fresh, at: Date.now(), by });
     for (const [target, isOwed] of Object.entries(owes)) if (isOwed) oweDelivery(store, target as Target, number);
+    // The new build may end a drift, and whoever heard of that should hear so now.
+    for (const { subject } of listIncidents(store, "drift")) enqueueJob(store, { kind: "capture", subject });
     return findRelease(store, number);
   });
 }

@@ -135,6 +135,7 @@ const waiverWords = {
   parserWithoutPages: "no pages for",
   gap: "the gap",
   sharedState: "what is kept from",
+  misread: "an item that reads otherwise:",
   notSwept: "not sweeping",
   rolledBack: "the return of",
 };

@@ -93,10 +93,17 @@ function troubleOf({ store }: Context, id: string, { newest, last, hasQuarantine
   const trouble = (kind: Trouble["kind"], signs: DriftSign[], capture: number): Trouble => {
     const pages = snapshotsOf(store, capture);
     const drifts = signs.map((sign) => {
-      const { kind, field, sentence } = sign;
-      const snapshot = pages[sign.page ?? sign.examples?.[0]?.page ?? 0]?.id;
-      const [advice, command] = wayOutOf(sign, { source: id, capture, snapshot });
-      return { kind, field, sentence, examples: examplesWithPages(sign, pages), wayOut: `${advice} \`${command}\`` };
+      const { kind, failure, field, sentence } = sign;
+      const { id: snapshot, status } = pages[sign.page ?? sign.examples?.[0]?.page ?? 0] ?? {};
+      const [advice, command] = wayOutOf(sign, { source: id, capture, snapshot, status });
+      return {
+        kind,
+        failure,
+        field,
+        sentence,
+        examples: examplesWithPages(sign, pages),
+        wayOut: `${advice} \`${command}\``,
+      };
     });
     const isAcceptable = kind === "drifted" && capture === newest.id && signs.some(canBeAccepted);
     return { kind, sentence: signs[0]?.sentence ?? "", drifts, acceptable: isAcceptable ? capture : null };

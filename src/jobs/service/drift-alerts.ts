@@ -1,4 +1,5 @@
 import { type CaptureSummary, type Drift, type DriftKind, exampleLines } from "../../core/drift/drift.ts";
+import type { Failure } from "../../core/drift/failure.ts";
 import type { Problem } from "../../core/drift/incident.ts";
 import type { Alert } from "../../core/model/alert.ts";
 import { groupBy } from "../../core/model/collections.ts";
@@ -11,7 +12,10 @@ import type { Service } from "./service.ts";
 /** Up to this many drifts of a kind are each shown. Of more, one stands for all. */
 const mostShown = 3;
 
-const kindWords: Record<DriftKind, string> = {
+const kindWords: Record<DriftKind | Failure, string> = {
+  down: "went down",
+  blocked: "blocked the capture",
+  changed: "changed",
   captureFailed: "cannot be captured",
   quarantined: "gave a page that is quarantined",
   threw: "made the parser fail",
@@ -34,14 +38,18 @@ export function alertOnDrifts(service: Service, sources: string[], drifts: Drift
   );
 }
 
-function driftAlert(drifts: Drift[]): Alert {
-  const kinds = [...groupBy(drifts, ({ kind }) => kind)];
+export function driftAlert(drifts: Drift[]): Alert {
+  const kinds = [...groupBy(drifts, ({ failure, kind }) => failure ?? kind)];
   const lines = kinds.map(([kind, like]) => {
     const sources = sourcesOf(like);
     return `${plural(sources.length, "source")} ${kindWords[kind]}: ${listSome(sources, 10)}.`;
   });
   const shown = kinds.flatMap(([, like]) => (like.length > mostShown ? like.slice(0, 1) : like));
-  const waysOut = new Map(shown.slice(0, 2 * mostShown).map((drift) => [drift.wayOut, stepOf(drift)]));
+  // Sources that fail alike get their advice once.
+  const advised = kinds.flatMap(([, like]) =>
+    like[0]?.failure ? like.slice(0, 1) : like.filter((one) => shown.includes(one)),
+  );
+  const waysOut = new Map(advised.slice(0, 2 * mostShown).map((drift) => [drift.wayOut, stepOf(drift)]));
   const [first, other] = sourcesOf(drifts);
   return {
     title: `Drift: ${nameOf(sourcesOf(drifts))}`,

@@ -1,4 +1,5 @@
 import { isAbsolute } from "node:path";
+import { runAlike } from "../../builds/roles.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { idOf } from "../../core/model/hash.ts";
@@ -11,6 +12,7 @@ import { postAlert } from "../../store/outbox.ts";
 import { saveSuccess } from "../../store/schedules.ts";
 import { abandonSweep, createSweep, findSweep, saveBuilds } from "../../store/sweeps.ts";
 import { isInside } from "../../system/paths.ts";
+import { buildFiles } from "../parsing/builds.ts";
 import { lackedRelease } from "../release/lacking.ts";
 import { pinBaseline, resolveConfigured } from "./baseline.ts";
 import { alertOnProblem, alertOnRecovery, errorFingerprint } from "./incidents.ts";
@@ -44,10 +46,11 @@ async function pinnedSweep(attempt: Attempt): Promise<Sweep | undefined> {
   if (stored?.baseline) return stored;
   const request = stored?.request ?? scheduledRequest(attempt);
   const { baseline, candidate } = await buildsOf(attempt, request);
+  const isIdle = request.name !== undefined && (await changesNoBuild(attempt, { baseline, candidate }));
   signal.throwIfAborted();
-  if (request.name !== undefined && baseline.id === candidate.id) {
+  if (isIdle) {
     log.debug(`Skipped. ${whySkipped}`);
-    store.db.transaction(() => skip(attempt, request));
+    store.db.transaction(() => skip(attempt, request, { baseline, candidate }));
     return undefined;
   }
   return store.db.transaction(() => {
@@ -55,6 +58,12 @@ async function pinnedSweep(attempt: Attempt): Promise<Sweep | undefined> {
     saveBuilds(store, id, baseline, candidate);
     return findSweep(store, id);
   });
+}
+
+async function changesNoBuild(attempt: Attempt, { baseline, candidate }: Pair<BuildRef>): Promise<boolean> {
+  if (baseline.id === candidate.id) return true;
+  if (baseline.origin.kind !== "git" || candidate.origin.kind !== "git") return false;
+  return runAlike(await buildFiles(attempt, baseline), await buildFiles(attempt, candidate));
 }
 
 async function buildsOf(attempt: Attempt, request: SweepRequest): Promise<Pair<BuildRef>> {
@@ -80,9 +89,12 @@ function scheduledRequest({ config, jobs: [{ subject: name }] }: Attempt): Sweep
 }
 
 /** A tick leaves no sweep. One that was asked for has its id already. */
-function skip(attempt: Attempt, request: SweepRequest): void {
+function skip(attempt: Attempt, request: SweepRequest, builds: Pair<BuildRef>): void {
   const [{ sweep, replyTo }] = attempt.jobs;
-  if (sweep !== null) abandonSweep(attempt.store, sweep, "skipped", whySkipped);
+  if (sweep !== null) {
+    saveBuilds(attempt.store, sweep, builds.baseline, builds.candidate);
+    abandonSweep(attempt.store, sweep, "skipped", whySkipped);
+  }
   alertOnRecovery(attempt, sweepName(request), whySkipped);
   if (replyTo)
     postAlert(attempt.store, { title: `Nothing to do: ${sweepName(request)}`, summary: whySkipped }, replyTo);

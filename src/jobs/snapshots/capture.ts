@@ -1,22 +1,25 @@
+import { isDeepStrictEqual } from "node:util";
 import { ChromiumError } from "../../capture/chromium.ts";
 import { FetchError } from "../../capture/http.ts";
 import type { LoadedPage } from "../../capture/paging.ts";
 import type { Recall, Visit } from "../../capture/visit.ts";
 import { Web } from "../../capture/web.ts";
 import { sourceOf } from "../../config/config.ts";
+import type { Failure } from "../../core/drift/failure.ts";
+import type { BuildRef } from "../../core/model/build.ts";
 import { conceal } from "../../core/model/environment.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { isMasked } from "../../core/model/secrets.ts";
 import { blobsOf, contentOf, type Snapshot, storedUrl, withId } from "../../core/model/snapshot.ts";
-import { isWatched, type Source } from "../../core/model/source.ts";
+import { isWatched, type Source, withSelectorsOf } from "../../core/model/source.ts";
 import type { Instant } from "../../core/model/time.ts";
 import { requireRoom } from "../../store/disk.ts";
 import { judgeAgain, lastSeenAt, newestBlobAt, rulingOn, saveCapture } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { LocalExecutor } from "../parsing/executor.ts";
 import { requireKnownSources } from "./choose.ts";
-import { withBlockPagesQuarantined } from "./drift-quarantine.ts";
-import { type Promoted, promotedOn } from "./drift-reading.ts";
+import { failureOfLoaded, failureOfStored, withBlockPagesQuarantined } from "./drift-quarantine.ts";
+import { ownSourcesOf, type Promoted, promotedOn } from "./drift-reading.ts";
 import { factsOfPage, usualEnd } from "./listing-end.ts";
 import { Recorder } from "./record.ts";
 
@@ -29,6 +32,8 @@ export interface CaptureResult {
   pages: (Snapshot & { isNew: boolean })[];
   /** Why it failed, or stopped part-way. */
   error: string | null;
+  /** What the site did, if it gave no whole listing. */
+  failure: Failure | null;
   reachedMaxPages: boolean;
   /** Why the listing may go on past its last page. It is no failure: a listing of one page looks the same. */
   doubt?: string;
@@ -44,6 +49,8 @@ export interface CaptureOptions {
   onProgress?: (progress: { done: number; total: number }) => void;
   /** The instant of every page in the run. */
   now?: Instant;
+  /** One that is about to be released, in place of the promoted one. */
+  build?: BuildRef;
 }
 
 /**
@@ -53,14 +60,14 @@ export interface CaptureOptions {
 export async function captureSources(
   context: Context,
   sourceIds: string[] | undefined,
-  { signal, onProgress, now = Date.now() }: CaptureOptions = {},
+  { signal, onProgress, now = Date.now(), build }: CaptureOptions = {},
 ): Promise<CaptureResult[]> {
   const { config, environment } = context;
   const sources = chooseSources(context, sourceIds);
   const web = new Web({ at: now, variables: config.variables, environment, signal });
-  const recorder = new Recorder(context, signal);
+  const recorder = new Recorder(context, signal, build);
   const executor = new LocalExecutor(context);
-  const promoted = promotedOn(context, executor, signal);
+  const promoted = build ? { build, executor, signal } : promotedOn(context, executor, signal);
   try {
     const visits = sources.map((source) => web.visit(source));
     let done = 0;
@@ -92,12 +99,37 @@ export function chooseSources(context: Context, ids: string[] | undefined): Sour
   });
 }
 
+interface Capturing {
+  web: Web;
+  recorder: Recorder;
+  promoted?: Promoted;
+}
+
 async function captureSource(
   context: Context,
-  { web, recorder, promoted }: { web: Web; recorder: Recorder; promoted?: Promoted },
-  visit: Visit,
+  capturing: Capturing,
+  first: Visit,
   at: Instant,
 ): Promise<CaptureResult> {
+  const { recorder, promoted } = capturing;
+  const walked = await walkSource(context, capturing.web, first, at);
+  const { visit, taken, good, ending } = (await walkAsReleased(context, capturing, walked, at)) ?? walked;
+  const { source } = visit;
+  const recording = source.record && good.size > 0 ? await recorder.record(visit, good) : undefined;
+  const recorded = taken.map((page) =>
+    recording ? withId({ ...page, responses: recording.responses.get(page) ?? [] }) : page,
+  );
+  const pages = await withBlockPagesQuarantined(context, promoted, { source, at }, recorded);
+  const held = pages.find((page) => (rulingOn(context.store, page) ?? page).quarantined !== null);
+  const failure = held ? await failureOfStored(context, held) : ending.failure;
+  const error = ending.error ?? recording?.error ?? null;
+  const result = saveVisit(context, { source: source.id, at, ...ending, error, failure }, pages);
+  return recording ? { ...result, recordedWith: recording.spec } : result;
+}
+
+type Walked = Awaited<ReturnType<typeof walkSource>>;
+
+async function walkSource(context: Context, web: Web, visit: Visit, at: Instant) {
   const { store, config } = context;
   const { source } = visit;
   const taken: Snapshot[] = [];
@@ -112,30 +144,35 @@ async function captureSource(
   }
 
   requireRoom(store, source.minFreeBytes);
-  const walk = { ...(await usualEnd(store, source.id)), take };
+  const mayBeRedesign = (page: LoadedPage) => page.status < 300 && failureOfLoaded(page) === "changed";
+  const walk = { ...(await usualEnd(store, source.id)), take, mayBeRedesign };
   const ending = await web.walk(visit, walk, recallFor(context, source)).then(
     ({ reachedMaxPages, doubt }) => ({
       reachedMaxPages,
       doubt: doubt && conceal(doubt, config.variables),
       error: null,
+      failure: null,
     }),
     (error) => {
       if (!(error instanceof FetchError || error instanceof ChromiumError)) throw error;
-      return { reachedMaxPages: false, error: conceal(error.message, config.variables) };
+      const failure = error instanceof FetchError ? error.failure : null;
+      return { reachedMaxPages: false, error: conceal(error.message, config.variables), failure };
     },
   );
-  const screened = (pages: Snapshot[]) => withBlockPagesQuarantined(context, promoted, { source, at }, pages);
-  if (!source.record || good.size === 0)
-    return saveVisit(context, { source: source.id, at, ...ending }, await screened(taken));
+  return { visit, taken, good, ending };
+}
 
-  const { responses, error, spec } = await recorder.record(visit, good);
-  const recorded = taken.map((page) => withId({ ...page, responses: responses.get(page) ?? [] }));
-  const result = saveVisit(
-    context,
-    { source: source.id, at, ...ending, error: ending.error ?? error },
-    await screened(recorded),
-  );
-  return { ...result, recordedWith: spec };
+/** A repair may be released before it is merged into the config. Undefined unless its selectors find a listing that the config's do not. */
+async function walkAsReleased(context: Context, { web, promoted }: Capturing, walked: Walked, at: Instant) {
+  const { visit, taken, good } = walked;
+  if (!promoted || good.size > 0 || !taken[0] || taken[0].status >= 300) return undefined;
+  const released = (await ownSourcesOf(context, promoted)).find(({ id }) => id === visit.source.id);
+  if (!released || released.mustMatch === undefined) return undefined;
+  const source = withSelectorsOf(visit.source, released);
+  if (isDeepStrictEqual(source, withSelectorsOf(visit.source, visit.source))) return undefined;
+  const again = await walkSource(context, web, web.visit(source), at);
+  context.store.blobs.release((again.good.size > 0 ? taken : again.taken).flatMap(blobsOf));
+  return again.good.size > 0 ? again : undefined;
 }
 
 /** An API's links often repeat the key that it was asked with. */
@@ -164,7 +201,7 @@ async function storePage(
 /** Which pages are new is decided under the write lock, so that no prune or other capture can come between. */
 function saveVisit(
   { store }: Context,
-  visit: Pick<CaptureResult, "source" | "at" | "error" | "reachedMaxPages" | "doubt">,
+  visit: Pick<CaptureResult, "source" | "at" | "error" | "failure" | "reachedMaxPages" | "doubt">,
   taken: Snapshot[],
 ): CaptureResult {
   return store.db.transaction(() => {

@@ -9,11 +9,11 @@ import type { Outcome } from "../../core/model/outcome.ts";
 import type { Source } from "../../core/model/source.ts";
 import type { CaptureState } from "../../core/snapshots/retention.ts";
 import { saveProfile, saveReading, storedProfile } from "../../store/readings.ts";
-import { setQuarantine, snapshotsOf } from "../../store/snapshots.ts";
+import { setFailure, setQuarantine, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { callingOf } from "../parsing/cache.ts";
-import { withBlockPagesQuarantined } from "./drift-quarantine.ts";
-import { outcomesOn, type Promoted } from "./drift-reading.ts";
+import { failureOfStored, withBlockPagesQuarantined } from "./drift-quarantine.ts";
+import { outcomesOn, ownSourcesOf, type Promoted } from "./drift-reading.ts";
 
 /** How many unread captures a check catches up on. */
 const mostUnread = 10;
@@ -73,6 +73,7 @@ export class History {
   async #judge(capture: CaptureState, good: CaptureState[]): Promise<Checked | undefined> {
     const { outcomes, listing } = await this.#readCapture(capture);
     if (outcomes.every(({ kind }) => kind === "unsupported")) return undefined;
+    if (good.length === 0 && outcomes.every(findsNothing) && (await this.#isNewerThanBuild())) return undefined;
     if (!capture.accepted && (await this.#quarantineBlockPages(capture, outcomes))) return undefined;
 
     const chosen = chooseUsual(good);
@@ -95,6 +96,11 @@ export class History {
     return { signs, latest: profile, lastGood };
   }
 
+  /** The config has gained the source, and its parser is yet to be released. */
+  async #isNewerThanBuild(): Promise<boolean> {
+    return !(await ownSourcesOf(this.#context, this.#promoted)).some(({ id }) => id === this.#source.id);
+  }
+
   /** For a capture that was taken before this build was promoted. */
   async #quarantineBlockPages({ id, at }: CaptureState, outcomes: Outcome[]): Promise<boolean> {
     if (!outcomes.some(findsNothing)) return false;
@@ -103,6 +109,7 @@ export class History {
     const pages = await withBlockPagesQuarantined(this.#context, this.#promoted, capture, snapshotsOf(store, id));
     const blocked = pages.filter(({ quarantined }) => quarantined !== null);
     for (const page of blocked) setQuarantine(store, page.id, page.quarantined, false);
+    if (blocked[0]) setFailure(store, id, await failureOfStored(this.#context, blocked[0]));
     return blocked.length > 0;
   }
 

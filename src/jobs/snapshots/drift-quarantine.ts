@@ -1,3 +1,5 @@
+import type { PageBytes } from "../../capture/found.ts";
+import { type Failure, failureOfPage } from "../../core/drift/failure.ts";
 import { findsNothing, isUnlike, landmarksOf, strangePage } from "../../core/drift/likeness.ts";
 import { CorruptBlobError, UserError } from "../../core/model/errors.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
@@ -12,6 +14,14 @@ import type { Context } from "../context.ts";
 import { outcomesOn, type Promoted } from "./drift-reading.ts";
 
 const mostReleased = 1000;
+
+export function failureOfLoaded({ status, headers, body, encoding }: PageBytes): Failure {
+  return failureOfPage({ status, headers, text: pageText(body, headers, encoding) });
+}
+
+export async function failureOfStored({ store }: Context, page: Snapshot): Promise<Failure> {
+  return failureOfLoaded({ ...page, body: await store.blobs.get(page.blob) });
+}
 
 /**
  * The pages of a capture at `at`, with its block pages quarantined: those that are nothing like the source's last good

@@ -1,6 +1,8 @@
 import type { BuildRef } from "../../core/model/build.ts";
+import { UserError } from "../../core/model/errors.ts";
 import type { Outcome } from "../../core/model/outcome.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
+import type { Source } from "../../core/model/source.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import type { Context } from "../context.ts";
 import type { Executor } from "../parsing/executor.ts";
@@ -17,6 +19,22 @@ export interface Promoted {
 export function promotedOn({ store }: Context, executor: Executor, signal?: AbortSignal): Promoted | undefined {
   const build = currentPromotion(store)?.build;
   return build && { build, executor, signal };
+}
+
+const ownSources = new WeakMap<Promoted, Promise<Source[]>>();
+
+/** The sources as the build's own commit has them, which the config in force may be ahead of, or behind. */
+export function ownSourcesOf(context: Context, promoted: Promoted): Promise<Source[]> {
+  const read = async () => {
+    const { readerOf } = await import("../release/reader.ts");
+    const reader = await readerOf(context, promoted.build).catch((error) => {
+      if (!(error instanceof UserError)) throw error;
+    });
+    return (reader?.context ?? context).config.sources;
+  };
+  const sources = ownSources.get(promoted) ?? read();
+  ownSources.set(promoted, sources);
+  return sources;
 }
 
 export async function outcomesOn(context: Context, promoted: Promoted, snapshots: Snapshot[]): Promise<Outcome[]> {

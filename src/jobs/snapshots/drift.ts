@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import type { CaptureSummary, Drift, DriftExample, DriftSign } from "../../core/drift/drift.ts";
+import { type Failure, failureOfPage } from "../../core/drift/failure.ts";
 import type { DriftRules } from "../../core/drift/signs.ts";
 import { wayOutOf } from "../../core/drift/way-out.ts";
 import { BuildError, UserError } from "../../core/model/errors.ts";
@@ -98,21 +99,33 @@ async function driftsOf(context: Context, source: Source, promoted: Promoted | u
   const good = earlier.find(isGood);
   const lastGood = checked?.lastGood ?? (good && { capture: good });
 
-  return signs.map((sign) => {
-    const { kind, field, sentence, examples = [], page = examples[0]?.page ?? 0 } = sign;
+  const sinceGood = earlier.slice(0, good ? earlier.indexOf(good) : undefined);
+
+  return (goingOn(signs, sinceGood) ?? signs).map((sign) => {
+    const { kind, failure, field, sentence, examples = [], page = examples[0]?.page ?? 0 } = sign;
     const summary = summaryOf(context, { capture: latest, profile: checked?.latest }, page);
     return {
       source: source.id,
       kind,
+      failure,
       field,
       sentence: clip(sentence, 500),
       examples: examplesWithPages(sign, pages),
-      wayOut: wayOutOf(sign, { source: source.id, capture: latest.id, snapshot: summary.page?.snapshot }).join(" "),
-      fingerprint: idOf(source.id, kind, field),
+      wayOut: wayOutOf(sign, { source: source.id, capture: latest.id, ...summary.page }).join(" "),
+      fingerprint: failure ? idOf(source.id, failure) : idOf(source.id, kind, field),
       lastGood: lastGood ? summaryOf(context, lastGood, page) : null,
       latest: summary,
     };
   });
+}
+
+/** Once a repair's `mustMatch` is in the config, the new pages are let in. Until its release, they show the same fault. */
+function goingOn(signs: DriftSign[], sinceGood: CaptureState[]): DriftSign[] | undefined {
+  const [first] = signs;
+  const isUnread = first && ["recordsFell", "threw", "fieldEmptied"].includes(first.kind);
+  if (!isUnread || !sinceGood.some(({ failure }) => failure === "changed")) return undefined;
+  const sentence = `The site has changed, and the released parser does not follow it yet. ${first.sentence}`;
+  return [{ ...first, failure: "changed", sentence }];
 }
 
 async function checkRecords(
@@ -153,11 +166,21 @@ async function rulesFor({ config }: Context, { allowEmpty, expect, ignoreDrift }
   };
 }
 
+const failureWords: Record<Failure, string> = {
+  down: "The site is down. ",
+  blocked: "The site blocks the capture. ",
+  changed: "The site has changed. ",
+};
+
 /** For a capture that failed, or has a quarantined page. */
-export function captureSign({ error }: Pick<CaptureState, "error">, pages: Snapshot[]): DriftSign {
-  if (error !== null) return { kind: "captureFailed", sentence: `The capture failed: ${error}.`, page: pages.length };
+export function captureSign(capture: Pick<CaptureState, "error" | "failure">, pages: Snapshot[]): DriftSign {
   const page = pages.findIndex(({ quarantined }) => quarantined !== null);
-  return { kind: "quarantined", sentence: `Page ${page + 1} is quarantined: ${pages[page]?.quarantined}.`, page };
+  const held = pages[page];
+  const failure = capture.failure ?? (held && failureOfPage(held));
+  const start = failure ? failureWords[failure] : "";
+  return held
+    ? { kind: "quarantined", failure, sentence: `${start}Page ${page + 1} is quarantined: ${held.quarantined}.`, page }
+    : { kind: "captureFailed", failure, sentence: `${start}The capture failed: ${capture.error}.`, page: pages.length };
 }
 
 export function examplesWithPages({ examples = [] }: DriftSign, pages: Snapshot[]): DriftExample[] {

@@ -1,6 +1,7 @@
 import { UserError } from "../../core/model/errors.ts";
 import type { SweptPage } from "../../core/model/planned-page.ts";
 import type { Group, Report } from "../../core/model/report.ts";
+import { whySkipped } from "../../core/model/sweep.ts";
 import { positionsOf, sweptPage } from "../../store/sweep-pages.ts";
 import { findSweep } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
@@ -14,6 +15,7 @@ export function finishedSweep(context: Context, name: string): FinishedSweep {
   const sweep = findSweep(context.store, name);
   const planned = plannedSweep(context, sweep);
   if (planned && sweep.report) return { ...planned, report: sweep.report };
+  if (sweep.state === "skipped") throw new UserError(`The sweep ${sweep.id} was skipped. ${sweep.error ?? whySkipped}`);
   const isUnderWay = sweep.state === "queued" || sweep.state === "running";
   const why = sweep.error ? `it ended in an error: ${sweep.error}\n` : `it is ${sweep.state}. `;
   throw new UserError(`The sweep ${sweep.id} has no verdict: ${why}${isUnderWay ? "Wait for it." : "Sweep again."}`);

@@ -22,6 +22,7 @@ import { editsAndReverts } from "../release/undone.ts";
 import { findAffected } from "./affected.ts";
 import { holdingsOf } from "./holdings.ts";
 import { intentsOf } from "./intents.ts";
+import { admittedBy } from "./new-pages.ts";
 import type { BuildSetUp } from "./set-up.ts";
 import { notSweptOf, setUpsOf, withAdapters } from "./set-up.ts";
 
@@ -54,8 +55,10 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
   const exported = request.snapshots
     ? await (await import("../snapshots/exported-pages.ts")).readExport(context, request.snapshots)
     : undefined;
+  const holdings = await holdingsOf(context, request, { exported, setUps, setAside });
+  const admitted = await admittedBy(setUps.candidate.context, builds.candidate, holdings);
   const { chosen, sources, left } = selectSnapshots(
-    await holdingsOf(context, request, { exported, setUps, setAside }),
+    holdings.map((own) => ({ ...own, admitted })),
     request,
   );
   const pages = await plannedPagesOf(chosen, setUps, request.now);

@@ -24,6 +24,7 @@ import { BrokenBuild, both } from "./both-sides.ts";
 import { confirm, spoiledByInstruments } from "./confirm.ts";
 import { changeEvidence } from "./evidence.ts";
 import { judge, reportOn } from "./judge.ts";
+import { readLastPages } from "./last-read.ts";
 import { plannedSweep, planSweep } from "./plan.ts";
 import { runBuilds } from "./run-builds.ts";
 import { cacheSalt, type Sweeping, type SweepOptions } from "./sweeping.ts";
@@ -104,6 +105,7 @@ async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<C
   first.evidence.confirmation = confirmation;
   const isStable = sides.every((side) => confirmation.instability[side].length === 0);
   const real = isStable ? first : await judge(sweeping, first.evidence);
+  real.evidence.lastRead = await readLastPages(sweeping, real);
   real.evidence.sharedState = await runTogether(sweeping, real);
   const whatIf = await askWhatIf(sweeping, real, instrument);
   real.evidence.whatIf = whatIf;

@@ -1,6 +1,7 @@
 import { approvalTables } from "./approvals.ts";
 import { captureTables } from "./captures.ts";
 import { driftColumns } from "./drift.ts";
+import { failureColumn } from "./failures.ts";
 import { pulledTables } from "./pulled.ts";
 import { releaseTables } from "./releases.ts";
 import { restoreTables } from "./restores.ts";
@@ -26,4 +27,5 @@ export const migrations = [
   reviewTables,
   restoreTables,
   sharedRuns,
+  failureColumn,
 ];

@@ -96,6 +96,7 @@ export class GroupTally {
         shape === "fieldRemoved",
       records: this.#records.count(),
       changes: this.#changes,
+      pages: this.likeness.source === undefined ? undefined : [...this.pages.values()].flat().length,
       sources: [...this.#sources]
         .map(([source, changes]) => ({ source, changes }))
         .sort((a, b) => b.changes - a.changes),
