@@ -129,7 +129,7 @@ test("64 sources that are down for 100 ticks and a restart give one alert, daily
   expect(alerts.map(({ title }) => title)).toEqual(["Drift: 64 sources", ...reminders, "Recovered: 64 sources"]);
   const shown = textOf(slackMessage(alerts[0]));
   expect(shown).toMatch(
-    /64 sources gave a page that is quarantined.*status 503.*last good +2026-01-01T00:00Z +1 page.*now +2026-01-01T01:00Z/s,
+    /64 sources went down.*status 503.*last good +2026-01-01T00:00Z +1 page.*now +2026-01-01T01:00Z/s,
   );
 });
 
