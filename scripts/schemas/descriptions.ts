@@ -53,6 +53,11 @@ export const descriptions: Record<string, Record<string, string>> = {
       install: 'Installs a build\'s dependencies. The default follows the lockfile, and "" installs nothing.',
       build: "A command to run after the install.",
       include: "Globs of the files that are parser code. Default: all source but tests and the adapter.",
+      notSwept:
+        "Code that the scrape does not run: a glob, or a `file` and a `function` in it. A change there that no page " +
+        "runs is listed, and stops nothing.",
+      isolated:
+        "Production starts afresh for each source, so the sweep need not try the sources together in one process.",
       timeout: "The limit for parsing one page.",
       memory: "The limit for one parser process.",
     }),

@@ -28,7 +28,7 @@ describe("each source runs alone", () => {
     };
     const records = await firstRecords(
       runner,
-      setupOf(files, adapterFor("parse.mjs")),
+      setupOf(files, adapterFor("parse.mjs"), { instrument: true }),
       ["a", "b", "a", "c"].map((id) => of(id)),
     );
     expect(records.map(([n]) => n)).toEqual([1, 1, 2, 1]);

@@ -65,16 +65,15 @@ export default function addAccept(program: Command): void {
         const judged = await readSeatedSweep(seat, id);
         if (flags.out) await writeReportFiles(seat, judged, flags.out);
         remark(summaryOf(approval, written).map(visible).join("\n"));
-        if (listing)
-          remark(
-            visible(
-              `Added to parser.notSwept in ${displayName(listing.config)}: ${listing.entries.map(entryText).join(", ")}.`,
-            ) + "\n",
-          );
+        if (listing) remark(`${visible(addedText(listing))}\n`);
         if (release) remark(`It went out as release ${release}.\n`);
         printVerdict(seat, judged, flags.json);
       }),
     );
+}
+
+function addedText({ config, entries }: ReturnType<typeof listingFor>): string {
+  return `Added to parser.notSwept in ${displayName(config)}: ${entries.map(entryText).join(", ")}.`;
 }
 
 /** Found before anything is decided, since either may be refused. */

@@ -3,7 +3,7 @@ import { fileURLToPath } from "node:url";
 const ownFolder = new URL(".", import.meta.url);
 const toolPrefixes = ["node:", ownFolder.href, fileURLToPath(ownFolder)];
 const toolPackage =
-  /[/\\]node_modules[/\\](tsx|esbuild|cjs-module-lexer|oxc-parser|@oxc-coverage-instrument|@emnapi)[/\\]/;
+  /[/\\]node_modules[/\\](tsx|esbuild|cjs-module-lexer|@?oxc-parser|@oxc-coverage-instrument|@emnapi)[/\\]/;
 
 /** Node itself, this folder, and the packages that load and instrument code: what they read is no input of the parser's. */
 export function isTool(file: string): boolean {

@@ -3,13 +3,17 @@ import { Folder } from "../../support/folder.ts";
 import { Project, parserWith, rows } from "../../support/project.ts";
 import { codesOf, listing, site, siteAdapter, sitesConfig, sitesProject } from "./sites.ts";
 
-test("what no source can reach is counted and listed, and a dead site does not stop it", async () => {
+test("what parser.notSwept lists is counted and listed, and a dead site does not stop it", async () => {
   const requestSide = (agent, key) =>
     site("return rows;", `const agent = "${agent}";\nfunction apiKey() {\n  return [agent, ${key}];\n}`).replace(
       '"/list"',
       "apiKey()",
     );
   const project = sitesProject({
+    "sweepgate.yaml": sitesConfig(["a", "b", "dead"]).replace(
+      "key:",
+      'notSwept: ["scripts/**", { file: "sites/*.mjs", function: url }], key:',
+    ),
     "sites/a.mjs": requestSide("old", 1),
     "sites/b.mjs": site("return rows;", "function unused() {\n  return 1;\n}"),
     "sites/a.channels.xml": "<a/>",
@@ -29,12 +33,12 @@ test("what no source can reach is counted and listed, and a dead site does not s
     "sites/b.mjs",
     "sites/a.channels.xml",
   ]);
-  expect(report.headline).toContain("5 changed lines and 1 changed file cannot affect a record");
+  expect(report.headline).toContain("5 changed lines and 1 changed file not swept");
   expect(stdout).toContain("sites/a.mjs: 2 lines, in apiKey");
   expect(report.baseline.why).toBe("the merge base of HEAD and main");
 });
 
-test("a parser without pages, untested code and a gap in reach each stop the sweep, and one accept clears them", async () => {
+test("a parser without pages, untested code and a gap in changed code each stop the sweep, and one accept clears them", async () => {
   const rare = (value) => site("return rows.length > 9 ? rare() : rows;", `function rare() {\n  return ${value};\n}`);
   const project = sitesProject({ "sites/a.mjs": rare(1), "sites/pageless.mjs": site() });
   project.write({
@@ -45,7 +49,7 @@ test("a parser without pages, untested code and a gap in reach each stop the swe
   const stopped = await project.sweep();
   expect(stopped.exitCode).toBe(3);
   expect(codesOf(stopped)).toEqual([
-    ["parserWithoutPages", null],
+    ["untested", null],
     ["untested", "a"],
     ["gap", "dead"],
   ]);
@@ -143,7 +147,7 @@ test("the baseline is the candidate's own merge base, and a stray file is no cha
     baseline: { why: "the merge base of docs and main" },
   });
 
-  project.write({ "sweep.log": "", "notes.txt": "", "scratch.mjs": "console.log(1);" });
+  project.write({ "sweep.log": "", "notes.txt": "" });
   const idle = await project.sweep();
   expect([idle.exitCode, codesOf(idle)]).toEqual([3, [["nothingToCompare", null]]]);
   expect((await project.sweepgate(idle.report.findings[0].next[0].slice(1))).exitCode).toBe(2);
