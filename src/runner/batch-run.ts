@@ -21,6 +21,7 @@ export interface BatchContext {
   /** Pages of one scope and one source may share modules. */
   scope: string;
   together: boolean;
+  newProcess: boolean;
   answer: AnswerLive | undefined;
   onPage: (() => void) | undefined;
 }
@@ -83,7 +84,7 @@ export class BatchRun {
       if (!lost) return;
       // A timeout or a crash may be the fault of a busy machine, or of an earlier page in the same process.
       const [place, job] = lost;
-      await scheduler.alone(() => this.#holding((hold) => this.#parse(hold, place, job, { newProcess: true })));
+      await scheduler.alone(() => this.#holding((hold) => this.#parse(hold, place, job, true)));
       onPage?.();
       // Made-up pages are much alike, and each would take as long to time out. So one that does stands for the rest.
       const result = this.#results[place] as PageResult;
@@ -113,7 +114,7 @@ export class BatchRun {
     return { page, message: await encodePage(this.#setup, page, readBlob), owner, together, live: answer };
   }
 
-  async #parse(hold: Hold, place: number, job: Job, { newProcess = false } = {}): Promise<PageResult> {
+  async #parse(hold: Hold, place: number, job: Job, newProcess = this.#context.newProcess): Promise<PageResult> {
     try {
       const parser = await this.#processFor(hold, job.page, job, newProcess);
       const result = await parser.parse(job);

@@ -43,7 +43,7 @@ export class Runner {
   /** A parser's failure is an outcome. A build that cannot be loaded rejects with a `BuildError`. */
   async run(setup: RunSetup, given: readonly Page[], options: RunnerOptions = {}): Promise<RunResult> {
     const pages = given.map((page) => withVariablesFilled(withParamsEdited(page), this.#environment));
-    const { fresh, keptAs, together = false, stage, pagesToCome, answer, onPage } = options;
+    const { fresh, keptAs, together = false, newProcess = false, stage, pagesToCome, answer, onPage } = options;
     options.signal?.throwIfAborted();
     const real = withRealPaths(setup);
     requireAdapterFiles(real.parser);
@@ -52,7 +52,7 @@ export class Runner {
     const turns = [...groupBy(pages.entries(), ([, { source }]) => together || source).values()];
     const scheduler = this.#parsing.join(setup.build.ref.codeId + setup.instrument, pages.length, pagesToCome);
     const shared = { pool: this.#pool, readBlob: this.#readBlob, signal: call.signal };
-    const run = new BatchRun(real, { ...shared, scheduler, scope, together, answer, onPage });
+    const run = new BatchRun(real, { ...shared, scheduler, scope, together, newProcess, answer, onPage });
 
     const cancel = () => call.abort(options.signal?.reason);
     options.signal?.addEventListener("abort", cancel);

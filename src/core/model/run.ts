@@ -11,6 +11,8 @@ export interface Placement {
   keptAs?: string;
   /** With `fresh`: one set of modules takes every page, whatever its source and its time. */
   together?: boolean;
+  /** With `fresh`: the process too has seen no other page. */
+  newProcess?: boolean;
   /** With no pages: the build is loaded for pages like this. */
   stage?: Stage;
   /** How many of the build's pages later calls will bring, which says whether another process is worth its start. */

@@ -57,13 +57,15 @@ export function standingsOf(exercise: Exercise): Exercised {
   };
 }
 
-function onlySource(sources: readonly string[]): string | undefined {
-  const [source, another] = new Set(sources);
+function onlySourceOf(file: string, evidence: Evidence): string | undefined {
+  const { loadedBy, runBy } = usersOf(evidence, file);
+  const [source, another] = runBy.length > 0 ? runBy : loadedBy;
   return another ? undefined : source;
 }
 
 /** Found by reading, or else by a variation that ran into one. */
-function undefinedNameDoubts(parts: ChangedPart[], { evidence: { traces, whatIf } }: Exercise): CodeDoubt[] {
+function undefinedNameDoubts(parts: ChangedPart[], { evidence }: Exercise): CodeDoubt[] {
+  const { traces, whatIf } = evidence;
   const uses = parts
     .filter(({ standing, loaded }) => loaded && standing !== "notSwept")
     .flatMap((part) => (part.undefinedNames ?? []).map(([name]) => ({ ...part, name })))
@@ -74,8 +76,7 @@ function undefinedNameDoubts(parts: ChangedPart[], { evidence: { traces, whatIf 
     const own = uses.filter((use) => use.file === file);
     const cases = thrown.filter((one) => one.file === file).map(({ shown }) => shown);
     const places = [...new Set(own.map(({ name, line }) => `\`${name}\` on line ${line}`))];
-    const source = onlySource([...own.flatMap(({ sources }) => sources), ...cases.map(({ source }) => source)]);
-    return { code: "undefinedName", file, places, cases, source };
+    return { code: "undefinedName", file, places, cases, source: onlySourceOf(file, evidence) };
   });
 }
 
@@ -102,8 +103,7 @@ function untestedDoubts(parts: ChangedPart[], exercise: Exercise): CodeDoubt[] {
 
     const cases = inFile(differing).map(({ shown }) => shown);
     const unreached = own.filter((part) => !varied.includes(part));
-    const { loadedBy, runBy } = usersOf(evidence, file);
-    const isLoaded = loadedBy.length > 0;
+    const isLoaded = usersOf(evidence, file).loadedBy.length > 0;
     const names = [...new Set(own.flatMap(({ listedAs }) => listedAs ?? []))];
     return [
       {
@@ -113,7 +113,7 @@ function untestedDoubts(parts: ChangedPart[], exercise: Exercise): CodeDoubt[] {
         places: [...new Set(unreached.map(({ line }) => `line ${line}`)), ...inFile(unused).map(({ text }) => text)],
         functions: [...new Set(unreached.flatMap((part) => part.function?.name ?? []))],
         cases,
-        source: onlySource(runBy.length > 0 ? runBy : loadedBy),
+        source: onlySourceOf(file, evidence),
         untested: !isLoaded
           ? wholeFile(file, evidence)
           : names.length > 0 && cases.length === 0

@@ -1,4 +1,5 @@
 import type { Difference } from "../compare/compare.ts";
+import { recordsOf } from "../compare/compare.ts";
 import { groupBy, inTurns } from "../model/collections.ts";
 import { addHits } from "../model/coverage.ts";
 import { overlap } from "../model/edit.ts";
@@ -130,7 +131,9 @@ export class Search {
   #learnFrom(run: MadeUpRun): void {
     const start = this.#starts.find(({ real }) => real === run.real) as Start;
     const { isCompared } = readRun(run, this.#terms);
-    if (isCompared) for (const side of sides) addHits(this.#whatIf.ran[side], run[side].hits ?? {});
+    // Code that runs only for a dead shop is not tested by giving nothing on one more page.
+    const isAlive = [run, run.real].some((one) => sides.some((side) => recordsOf(one[side].outcome).length > 0));
+    if (isCompared && isAlive) for (const side of sides) addHits(this.#whatIf.ran[side], run[side].hits ?? {});
     const { reached, differences } = this.#judge(run, this.#goals);
     for (const goal of reached) {
       this.reached.add(goal);

@@ -14,7 +14,7 @@ const batchSize = 32;
 /** A source's modules take a while to get fast, so its pages are split between processes only past this many. */
 const mostOfASource = 64;
 
-export interface ParseOptions extends Pick<Placement, "fresh" | "keptAs" | "together" | "pagesToCome"> {
+export interface ParseOptions extends Pick<Placement, "fresh" | "keptAs" | "together" | "newProcess" | "pagesToCome"> {
   signal?: AbortSignal;
   onProgress?: (pages: number) => void;
 }
@@ -30,7 +30,7 @@ export async function parseInto<Item extends { page: Page }>(
   take: Take<Item>,
   options: ParseOptions = {},
 ): Promise<void> {
-  const { fresh, keptAs, together } = options;
+  const { fresh, keptAs, together, newProcess } = options;
   const uncached = await takeCached(context, cache, items, take);
   // Pages that go together shape each other's outcomes.
   const missing = together && uncached.length > 0 ? items : uncached;
@@ -45,7 +45,7 @@ export async function parseInto<Item extends { page: Page }>(
     const { build, instrument } = cache;
     const pages = batch.map(({ page }) => page);
     const result = await executor.run(
-      { build, instrument, pages, fresh, keptAs, together, pagesToCome },
+      { build, instrument, pages, fresh, keptAs, together, newProcess, pagesToCome },
       { signal, onPage },
     );
     await cache.save(pages, result, (place, outcome) => take(batch[place] as Item, outcome));

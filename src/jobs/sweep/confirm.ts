@@ -92,6 +92,8 @@ function conditionsOf(sweeping: Sweeping, side: Side, rerun: Rerun) {
     salt: `${rerun} ${side} ${pairSalt(sweeping)}`,
     instrument: rerun === "instrumented",
     fresh: true,
+    // Only then is a value that each process has for itself told from one that the counters change.
+    newProcess: rerun !== "plain",
   };
 }
 

@@ -38,7 +38,7 @@ export class BatchParser {
   }
 
   async parse(batch: WorkerBatch, inputs: BatchInputs, signal: AbortSignal): Promise<RunResult> {
-    const { bundle, roles, instrument, pages, fresh, keptAs, together, stage, pagesToCome } = batch;
+    const { bundle, roles, instrument, pages, fresh, keptAs, together, newProcess, stage, pagesToCome } = batch;
     // No config gives an empty build command, so the adapter never shares a folder with a build of the same files.
     const bundleSettings = { ...batch.parser, install: bundle.install, build: "", command: undefined };
     const [build, { top }] = await Promise.all([
@@ -61,7 +61,7 @@ export class BatchParser {
     this.#inHand.add(inputs);
     try {
       const setup = { build: { ...build, ...roles }, parser, instrument };
-      const placement = { fresh, keptAs, together, stage, pagesToCome };
+      const placement = { fresh, keptAs, together, newProcess, stage, pagesToCome };
       const { results, runs } = await this.#runner.run(setup, pages, { ...placement, signal });
       return { results, runs: runs.map((run) => ({ ...run, trace: this.#forDaemon(run.trace, batch, top) })) };
     } finally {

@@ -18,7 +18,7 @@ test("CommonJS site configs, loaded by name, with fixtures and dayjs values", as
     stop: "2026-08-04T23:00:00.000Z",
   });
 
-  expect(outcome.request).toBe("https://valley.example/api/day/20260805?channel=v7");
+  expect(outcome.request).toEqual({ url: "https://valley.example/api/day/20260805?channel=v7" });
   scraper.edit("sites/valley.example/valley.example.config.js", "/api/", "/api/v2/");
 
   // Summer time moves the key itself, and a new site arrives in the same change.
@@ -82,7 +82,10 @@ test("TypeScript with path aliases that fetches its list and detail pages", asyn
   const unanswered = await scraper.run("try", "north-shop");
   expect(unanswered.exitCode).toBe(2);
   expect(unanswered.stdout).toContain(`- { url: "${origin}/events/7?mobile=1", file: PATH }`);
-  expect(await scraper.report("sweep")).toMatchObject({ verdict: "inconclusive", gaps: [{ kind: "unanswered" }] });
+  expect(await scraper.report("sweep")).toMatchObject({
+    groups: [{ kind: "request" }],
+    gaps: [{ kind: "unanswered", matters: true }],
+  });
 
   expect(asked).toHaveLength(requests);
   expect(asked.filter((url) => url.startsWith("/model"))).toEqual([]);

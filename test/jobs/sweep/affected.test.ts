@@ -2,12 +2,12 @@ import { expect, test } from "vitest";
 import { Project, parserWith, rows } from "../../support/project.ts";
 
 test("--watch sweeps the affected snapshots on every save, and shows the last ones that differed first", async () => {
-  const shops = (north) =>
-    `function north(row) {\n  return { ...row, price: ${north} };\n}\nconst south = (row) => row;\nconst shops = { north, south };`;
-  const parser = (north) => ({
-    "parse.mjs": parserWith("return rows.map(shops[page.source]);", shops(north)),
+  const parser = (price) => ({ "north.mjs": `export default (row) => ({ ...row, price: ${price} });` });
+  const project = new Project({
+    "parse.mjs": parserWith("return rows.map((await import(`./${page.source}.mjs`)).default);"),
+    "south.mjs": "export default (row) => row;",
+    ...parser("row.price"),
   });
-  const project = new Project(parser("row.price"));
   await project.addPages([rows(1)], { source: "north" });
   await project.addPages([rows(2), rows(3)], { source: "south" });
 
@@ -16,11 +16,11 @@ test("--watch sweeps the affected snapshots on every save, and shows the last on
   watching.stdout.on("data", (text) => {
     printed += text;
   });
-  // Until the baseline has parsed a page, no one knows what it reaches.
+  // Until the baseline has parsed a page, no one knows what it loads.
   await expect.poll(() => printed).toMatch(/3 snapshots[\s\S]*FAIL[\s\S]*sweepgate show/);
   printed = "";
   project.write(parser("1 +"));
-  await expect.poll(() => printed).toMatch(/FAIL +The candidate cannot be built or run/);
+  await expect.poll(() => printed).toMatch(/FAIL[\s\S]*north\.mjs/);
   project.write(parser("2"));
   await expect.poll(() => printed).toMatch(/FAIL.*1 side effect[\s\S]*sweepgate show/);
   printed = "";

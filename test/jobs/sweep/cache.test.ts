@@ -95,7 +95,11 @@ test("cached outcomes equal cold ones, whatever the batching", async () => {
   const build = await resolveSpec(context, "HEAD");
 
   await withLocalExecutor(context, async (executor) => {
-    const parse = async (some, salt) => (await parsePages(context, executor, build, some, { salt })).results;
+    const parse = async (some, salt) =>
+      (await parsePages(context, executor, build, some, { salt })).results.map(({ outcome, hits }) => ({
+        outcome,
+        hits,
+      }));
     const cold = await parse(pages, "cold");
     expect(new Set(cold.map(({ outcome }) => JSON.stringify(outcome))).size).toBe(40);
     const holds = async (batches) => {

@@ -60,11 +60,11 @@ test("the same error on both sides is not compared, though it names each build's
   expect(report.headline).toContain("1 of 2 snapshots not compared");
 });
 
-test("a process id is unstable in every source, and the price beside it is a side effect", async () => {
-  const project = new Project({ "parse.mjs": each("pid: process.pid") });
+test("what each process has for itself is unstable in every source, and the price beside it is a side effect", async () => {
+  const project = new Project({ "parse.mjs": each("born: performance.timeOrigin") });
   for (const source of ["a", "b", "c"]) await project.addPages([rows(1)], { source });
   const { report, sideEffects } = await project
-    .write({ "parse.mjs": each("pid: process.pid, price: row.price + 1") })
+    .write({ "parse.mjs": each("born: performance.timeOrigin, price: row.price + 1") })
     .sweep();
   expect(report).toMatchObject({ verdict: "fail", counts: { sideEffects: 3, unstable: 3 } });
   expect(sideEffects.map(({ field }) => field)).toEqual(["price", "price", "price"]);
@@ -91,9 +91,11 @@ test("nor is the candidate blamed for it where only its own first run met the pa
     "let last;",
   );
   const project = await new Project({ "parse.mjs": remembering }).addPages([rows(1)]);
-  await project.write({ "parse.mjs": remembering.replaceAll("more", "earlier") }).sweep();
+  await project.write({ "parse.mjs": remembering.replace("last = rows", "last = [...rows]") }).sweep();
   await project.addPages([rows(2)], { at: "2026-08-06" });
-  const { report } = await project.write({ "parse.mjs": remembering.replaceAll("more", "kept") }).sweep();
+  const { report } = await project
+    .write({ "parse.mjs": remembering.replace("last = rows", "last = rows.slice()") })
+    .sweep();
   expect(report).toMatchObject({ verdict: "inconclusive", counts: { sideEffects: 0 }, gaps: [{ kind: "unstable" }] });
 });
 
@@ -116,7 +118,7 @@ test("a parser that drops the records it has met is still held to the golden set
 test("what only the candidate varies is a side effect, whatever the intents say", async () => {
   const project = await new Project({ "parse.mjs": each("n: 0") }).addPages([rows(1)]);
   project.write({
-    "parse.mjs": each("n: process.pid"),
+    "parse.mjs": each("n: performance.timeOrigin"),
     "a.intents.yaml": "intents: [{ id: n, reason: r, field: n, from: 0 }]",
   });
   const { report, sideEffects } = await project.sweep();
@@ -180,7 +182,7 @@ test("a dead shop blocks a change to its own parser, and not one to another's", 
   const other = await project.write({ "north.mjs": shop("row.price + 0") }).sweep();
   expect(other.report).toMatchObject({ verdict: "pass", gaps: [{ source: "south", matters: false }] });
   const own = await project.write({ "south.mjs": shop("row.price + 0") }).sweep();
-  expect(own.report).toMatchObject({ verdict: "inconclusive", gaps: [{ source: "south", matters: true }] });
+  expect(own.report).toMatchObject({ verdict: "inconclusive", findings: [{ code: "untested", source: "south" }] });
 });
 
 test("compare rules come from the config, and are listed in the report", async () => {
@@ -201,7 +203,8 @@ test("a fixture does not hide a dead listing, nor `parser.include` a changed fil
   });
   await project.addPages([[]]);
   const { report } = await project.write({ "limit.mjs": "export const limit = 20;" }).sweep();
-  expect(report.gaps).toMatchObject([{ kind: "empty", matters: true, because: expect.stringContaining("limit.mjs") }]);
+  expect(report.gaps).toMatchObject([{ kind: "empty" }]);
+  expect(report.proof.changedLines).toMatchObject({ total: 1, outside: 0 });
 });
 
 test("one flaky rerun is no reason to stop measuring", async () => {

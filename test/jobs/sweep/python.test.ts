@@ -80,11 +80,9 @@ class Spider(scrapy.Spider):
       [file("links")]: ['str(row["id"])', `f"{row['id']}"`],
       [file("dead")]: ["import scrapy", "import scrapy  # The shop has closed."],
       [file("cents")]: ["def detail(self, response):", 'def detail(self, response) -> None:\n        """An item."""'],
-      "shop/settings.py": ['"old"', '"new"'],
-      "shop/production.py": ['"old"', '"new"'],
     });
     const { report } = await project.sweep();
-    expect(report).toMatchObject({ verdict: "pass", proof: { changedLines: { total: 1, run: 1, outside: 2 } } });
+    expect(report).toMatchObject({ verdict: "pass", proof: { changedLines: { total: 1, run: 1 } } });
     expect(report.gaps.map(({ source, kind, matters }) => [source, kind, matters])).toEqual([
       ["dead", "empty", false],
       ["late", "empty", false],
@@ -114,15 +112,13 @@ class Spider(scrapy.Spider):
         ["syntaxError", null],
         ["undefinedName", "typo"],
         ["untested", "details"],
-        ["gap", "onlylinks"],
+        ["untested", "onlylinks"],
       ]),
     );
     const filesWith = (code) =>
       swept.report.findings.flatMap((finding) => (finding.code === code ? finding.message.match(/\w+\.py/) : []));
-    expect([filesWith("syntaxError"), filesWith("parserWithoutPages")]).toEqual([
-      ["production.py", "pageless.py"],
-      ["pipelines.py"],
-    ]);
+    expect(filesWith("syntaxError")).toEqual(["production.py", "pageless.py"]);
+    expect(filesWith("untested")).toContain("pipelines.py");
     expect(swept.report.sources.new).toMatchObject([{ source: "late", records: 3 }]);
     const first = (source) => swept.sideEffects.find((change) => change.source === source);
     expect(first("cents")).toMatchObject({

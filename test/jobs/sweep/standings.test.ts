@@ -38,7 +38,7 @@ test("what parser.notSwept lists is counted and listed, and a dead site does not
   expect(report.baseline.why).toBe("the merge base of HEAD and main");
 });
 
-test("a parser without pages, untested code and a gap in changed code each stop the sweep, and one accept clears them", async () => {
+test("a parser without pages, untested code and a dead site's own code each stop the sweep, and one accept clears them", async () => {
   const rare = (value) => site("return rows.length > 9 ? rare() : rows;", `function rare() {\n  return ${value};\n}`);
   const project = sitesProject({ "sites/a.mjs": rare(1), "sites/pageless.mjs": site() });
   project.write({
@@ -49,11 +49,11 @@ test("a parser without pages, untested code and a gap in changed code each stop 
   const stopped = await project.sweep();
   expect(stopped.exitCode).toBe(3);
   expect(codesOf(stopped)).toEqual([
-    ["untested", null],
     ["untested", "a"],
-    ["gap", "dead"],
+    ["untested", "dead"],
+    ["untested", null],
   ]);
-  expect(stopped.report.findings[0].message).toContain("sites/pageless.mjs");
+  expect(stopped.report.findings[2].message).toContain("sites/pageless.mjs");
   expect((await project.sweepgate(["sweep", "--advisory"])).exitCode).toBe(0);
 
   // The command that a finding gives works as it is.
@@ -76,7 +76,7 @@ test("the candidate parses only the sites whose files changed, and gives the sam
       'import { appendFileSync, readFileSync } from "node:fs";',
     );
   const project = sitesProject({
-    "sweepgate.yaml": sitesConfig(ids),
+    "sweepgate.yaml": sitesConfig(ids).replace("key:", "isolated: true, key:"),
     ...Object.fromEntries(
       ids.flatMap((id) => [
         [`sites/${id}.mjs`, logging("return rows;")],

@@ -54,15 +54,8 @@ describe("code that no stored page runs", () => {
     ).replace("function parser", "async function parser");
   /** For each site: its parser before and after, and the finding that it must get, if any. */
   const quiet = {
-    rethrows: [
-      each("title: row.title.trim()"),
-      site(
-        "try {\n    return rows.map((row) => ({ id: row.id, title: row.title.trim() }));\n  } catch (error) {\n    console.error(error);\n    throw error;\n  }",
-      ),
-    ],
     respelt: [each("price: row.price ? row.price : null"), each("price: !row.price ? null : row.price")],
-    unread: ["a", "b"].map((word) => site(undefined, `export const words = new Set(["${word}"]);`)),
-    logs: [site(), site("if (rows.length > 1e6) console.warn(rows.length);\n  return rows;")],
+    logs: [site(), site("if (rows.length > 1e6)\n    console.warn("Many rows", rows);\n  return rows;")],
     global: [site(), site("if (!rows) return nothing;\n  return rows;", "globalThis.nothing = [];")],
     entry: [
       each("rate: rates[row.unit]", "const rates = { KRW: 1 };"),
@@ -70,6 +63,19 @@ describe("code that no stored page runs", () => {
     ],
   };
   const stopped = {
+    rethrows: [
+      each("title: row.title.trim()"),
+      site(
+        "try {\n    return rows.map((row) => ({ id: row.id, title: row.title.trim() }));\n  } catch (error) {\n    console.error(error);\n    throw error;\n  }",
+      ),
+      "untested",
+      /line 8, line 10/,
+    ],
+    unread: [
+      ...["a", "b"].map((word) => site(undefined, `export const words = new Set(["${word}"]);`)),
+      "untested",
+      /runs or uses this part of the change to sites\/unread\.mjs/,
+    ],
     chain: [
       each("shop: row.shop.name"),
       each("shop: row.shop?.name"),
@@ -182,8 +188,7 @@ describe("code that no stored page runs", () => {
     expect(report.findings.filter(({ source }) => !(source in stopped))).toEqual([]);
     expect(report).toMatchObject({ groups: [], whatIf: { moments: 0 } });
     expect(report.proof.changedLines.excused).toMatchObject([
-      { file: "sites/logs.mjs", reason: "it only logs or throws" },
-      ...Array(2).fill({ file: "sites/rethrows.mjs" }),
+      { file: "sites/logs.mjs", reason: "it only logs" },
     ]);
   });
 
