@@ -55,7 +55,7 @@ describe("code that no stored page runs", () => {
   /** For each site: its parser before and after, and the finding that it must get, if any. */
   const quiet = {
     respelt: [each("price: row.price ? row.price : null"), each("price: !row.price ? null : row.price")],
-    logs: [site(), site("if (rows.length > 1e6)\n    console.warn("Many rows", rows);\n  return rows;")],
+    logs: [site(), site("if (rows.length > 1e6)\n    console.warn('Many rows', rows);\n  return rows;")],
     global: [site(), site("if (!rows) return nothing;\n  return rows;", "globalThis.nothing = [];")],
     entry: [
       each("rate: rates[row.unit]", "const rates = { KRW: 1 };"),
@@ -187,9 +187,7 @@ describe("code that no stored page runs", () => {
   test("passes where a variation runs it and the builds agree", () => {
     expect(report.findings.filter(({ source }) => !(source in stopped))).toEqual([]);
     expect(report).toMatchObject({ groups: [], whatIf: { moments: 0 } });
-    expect(report.proof.changedLines.excused).toMatchObject([
-      { file: "sites/logs.mjs", reason: "it only logs" },
-    ]);
+    expect(report.proof.changedLines.excused).toMatchObject([{ file: "sites/logs.mjs", reason: "it only logs" }]);
   });
 
   test.each(Object.keys(stopped))("stops for %s, and says why", (id) => {
