@@ -1,5 +1,5 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import type { DriftSign } from "../core/drift/drift.ts";
+import type { DriftSign, Flip } from "../core/drift/drift.ts";
 import type { Profile } from "../core/drift/profile.ts";
 import type { Instant } from "../core/model/time.ts";
 import type { CaptureState } from "../core/snapshots/retention.ts";
@@ -70,6 +70,17 @@ export function listReadings({ db }: Store, source: string, limit: number): Stor
     .all<Omit<StoredReading, "signs" | "drifted"> & { signs: string; drifted: number }>(sql, source, limit)
     .map((row) => ({ ...row, signs: JSON.parse(row.signs), drifted: row.drifted === 1 }))
     .reverse();
+}
+
+/** The flips that stand in sources' newest captures, by source. */
+export function standingFlips({ db }: Store): Flip[] {
+  const sql = `SELECT source, signs FROM (SELECT source, max(id) AS newest FROM captures WHERE NOT imported GROUP BY source)
+    JOIN readings ON capture = newest WHERE drifted AND NOT (SELECT accepted FROM captures WHERE id = newest) ORDER BY source`;
+  return db
+    .all<{ source: string; signs: string }>(sql)
+    .flatMap(({ source, signs }) =>
+      (JSON.parse(signs) as DriftSign[]).flatMap(({ field = "", flip }) => (flip ? { source, field, ...flip } : [])),
+    );
 }
 
 /** `reader` names all that the profile depends on. The reading keeps the count of its day, for the chart. */

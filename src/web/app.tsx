@@ -10,6 +10,7 @@ import { AuditPage, AuditsPage } from "./views/audits.tsx";
 import { DecisionsPage } from "./views/decisions.tsx";
 import { EvidencePage } from "./views/evidence.tsx";
 import { GoldenPage } from "./views/golden.tsx";
+import { ItemsPage } from "./views/items.tsx";
 import { LabelPage } from "./views/label.tsx";
 import { OverviewPage } from "./views/overview.tsx";
 import { ReleasesPage } from "./views/releases.tsx";
@@ -24,6 +25,7 @@ const sections = {
   sweeps: "Sweeps",
   releases: "Releases",
   sources: "Sources",
+  items: "Items",
   golden: "Golden",
   audits: "Audits",
   decisions: "Decisions",
@@ -105,6 +107,7 @@ function View({ address: { pathname, searchParams: query } }: { address: URL }) 
   if (section === "sources" && !id) return <SourcesPage query={query} />;
   if (section === "sources" && id && !part) return <SourcePage id={id} />;
   if (section === "sources" && id && snapshot) return <SnapshotPage source={id} snapshot={snapshot} />;
+  if (section === "items") return <ItemsPage query={query} />;
   if (section === "golden" && !id) return <GoldenPage />;
   if (section === "golden" && id === "label") return <LabelPage query={query} />;
   if (section === "audits") return id ? <AuditPage id={id} /> : <AuditsPage />;

@@ -24,7 +24,7 @@ const shop = (count, change = () => ({}), first = 0) =>
   Array.from({ length: count }, (_, index) => item(first + index)).map((each) => ({ ...each, ...change(each) }));
 
 /** The signs in the last of some captures, which are `apart` in time. All the others count as good. */
-function signsIn(captures, { apart = day, ...more } = {}) {
+function signsIn(captures, { apart = day, ordinary = [], flips = [], ...more } = {}) {
   const rules = { key: ["id"], allowEmpty: false, ignore: [], ...more };
   const read = captures.map((records, index) => {
     const outcomes = [{ kind: "records", records }];
@@ -33,7 +33,7 @@ function signsIn(captures, { apart = day, ...more } = {}) {
   const latest = read.pop();
   const { usual, monthAgo } = chooseUsual(read);
   const past = { usual: usual.map(({ profile }) => profile), monthAgo: monthAgo.map(({ profile }) => profile) };
-  return driftSignsOf(latest, latest.profile, { ...past, last: read.at(-1) }, rules);
+  return driftSignsOf(latest, latest.profile, { ...past, last: read.at(-1), ordinary: () => ordinary, flips }, rules);
 }
 
 const said = (signs) => signs.map(({ kind, sentence }) => `${kind} ${sentence}`);
@@ -47,6 +47,7 @@ test("an alert gives the field before and now, and three of the items", () => {
     {
       kind: "valuesShifted",
       field: "status",
+      flip: { from: '"active"', to: '"sold_out"' },
       sentence: 'status is "sold_out": 25% of 40 records on most days, 100% now; 30 of the same items flipped.',
       examples: [1, 2, 3].map((id) => ({
         item: `${id} ${item(id).title}`,
@@ -246,4 +247,70 @@ describe("block pages", () => {
     [{ kind: "failure", cause: "timedOut" }, false],
     [{ kind: "unsupported" }, false],
   ])("%j is nothing: %j", (outcome, nothing) => expect(findsNothing(outcome)).toBe(nothing));
+});
+
+describe("a few items", () => {
+  const saidOf = after;
+  const dated = (change = () => ({})) =>
+    shop(16, (one) => ({ endsAt: "2026-11-03T12:00:00+09:00", ...(one.id < 3 && change(one)) }));
+
+  test("that lose their dates are named", () => {
+    expect(signsIn([dated(), dated(() => ({ endsAt: null }))])).toMatchObject([
+      {
+        sentence: "endsAt went empty on 3 of 16 items that are still listed.",
+        examples: [0, 1, 2].map((id) => ({ item: `${id} ${item(id).title}` })),
+      },
+    ]);
+  });
+
+  test.each([
+    ["fell over eightfold", ({ price }) => ({ price: price / 1000 })],
+    ["moved by a year", () => ({ endsAt: "2025-11-03T12:00:00+09:00" })],
+    ["has its day and month swapped", () => ({ endsAt: "2026-03-11T12:00:00+09:00" })],
+    ["moved by +9h", () => ({ endsAt: "2026-11-03T21:00:00+09:00" })],
+    ["is another text altogether", () => ({ title: "See more" })],
+  ])("drift where a field %s", (words, change) => {
+    expect(saidOf(dated(), dated(change))).toEqual([expect.stringContaining(`${words} on 3 of 16`)]);
+  });
+
+  test("are quiet where the source's items have done so before, or a sell-out hides a price", () => {
+    const ordinary = [{ field: "endsAt", before: "2026-01-01", after: null }];
+    expect(
+      saidOf(
+        dated(),
+        dated(() => ({ endsAt: null })),
+        { ordinary },
+      ),
+    ).toEqual([]);
+    expect(
+      saidOf(
+        dated(),
+        dated(({ id }) => id > 0 && { price: null, status: "sold_out" }),
+      ),
+    ).toEqual([]);
+  });
+});
+
+test("a small shop that sells out drifts only beside another that flipped the same way", () => {
+  const soldOut = () => ({ status: "sold_out" });
+  const [{ field, flip }] = signsIn([shop(16), shop(16, soldOut)]);
+  const flips = [{ source: "north", field, ...flip }];
+  expect(after(shop(6), shop(6, soldOut))).toEqual([]);
+  expect(
+    after(
+      shop(6),
+      shop(6, ({ id }) => id > 1 && soldOut()),
+      { flips },
+    ),
+  ).toEqual([]);
+  expect(after(shop(6), shop(6, soldOut), { flips })).toEqual([expect.stringContaining("as it did in north")]);
+});
+
+test.each([
+  (amount) => `${amount.toLocaleString("en")}원`,
+  (amount) => `US$ ${amount}.00`,
+  (amount) => `${amount.toLocaleString("de")},50 €`,
+])("prices that are kept as text drift when they rise a hundredfold, case %#", (spelt) => {
+  const priced = (factor) => shop(16, ({ price }) => ({ price: spelt(price * factor) }));
+  expect(after(priced(1), priced(100))).toEqual([expect.stringContaining("multiplied by 100")]);
 });

@@ -44,7 +44,7 @@ export function simulateShops(options) {
 
 /**
  * For each shop, its days from the first on, in one pass. A day is a function that gives the shop, with the breakage
- * that it is told to have, if any.
+ * that it is told to have, if any, on the items at whose places `strikes` is true.
  */
 export function simulateDays(options) {
   const settings = settingsOf(options);
@@ -65,7 +65,14 @@ function* daysOf(entry, settings, first) {
     if (day < first) continue;
     const today = { ...settings, day };
     const items = living ?? Array.from({ length: size }, (_, slot) => itemAt(entry, slot, today));
-    yield (breakage) => withPages(entry, breakage ? broken(items, breakage, entry, today) : items, today);
+    yield (breakage, strikes = () => true) => {
+      const all = breakage ? broken(items, breakage, entry, today) : items;
+      return withPages(
+        entry,
+        items.map((item, place) => (strikes(place) ? all[place] : item)),
+        today,
+      );
+    };
   }
 }
 

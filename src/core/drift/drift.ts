@@ -52,6 +52,16 @@ export interface DriftSign {
   field?: string;
   page?: number;
   examples?: Example[];
+  /** Where nearly all of the same items went from one state to another. */
+  flip?: Pick<Flip, "from" | "to">;
+}
+
+/** A source's items went from one state to another, such as from `"active"` to `"sold_out"`. */
+export interface Flip {
+  source: string;
+  field: string;
+  from: string;
+  to: string;
 }
 
 /** One record's value, as clipped JSON. */

@@ -1,5 +1,6 @@
+import type { FieldMove } from "../history/events.ts";
 import type { Instant } from "../model/time.ts";
-import type { DriftKind } from "./drift.ts";
+import type { DriftKind, Flip } from "./drift.ts";
 import type { Item, SameItem } from "./items.ts";
 import type { FieldProfile } from "./profile.ts";
 
@@ -17,6 +18,12 @@ export interface FieldEvidence {
   /** The items that the last good capture held too, and those of them on which this field changed. */
   same: SameItem[];
   changed: SameItem[];
+  /** How the source's items have changed in their history, at times when that was no drift. */
+  ordinary(): readonly FieldMove[];
+  /** How other sources' items flipped, where that is a drift now. */
+  flips: readonly Flip[];
+  /** How far the source's zone is from UTC. */
+  zoneMs: number;
   /** The times of the last good capture and of this one. */
   since: Instant;
   at: Instant;
@@ -27,6 +34,7 @@ export interface FieldFinding {
   sentence: string;
   /** The records that show it. */
   items: readonly (Item | SameItem)[];
+  flip?: Omit<Flip, "source" | "field">;
 }
 
 export type FieldCheck = (evidence: FieldEvidence) => FieldFinding | undefined;

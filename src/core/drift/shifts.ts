@@ -5,10 +5,8 @@ import { formatCount, plural } from "../text/words.ts";
 import type { FieldCheck, FieldEvidence, FieldFinding } from "./field.ts";
 import { type SameItem, shown } from "./items.ts";
 import { commonest, isAllOrMost, isClearlyMost, leastItems, median } from "./statistics.ts";
-import { comesAndGoes, instantOf, isMoney, numberOf } from "./values.ts";
+import { comesAndGoes, instantOf, isFar, isMoney, numberOf } from "./values.ts";
 
-/** A sale takes up to 80% off. A slipped decimal point is a factor of ten. */
-const leastFactor = 8;
 const longestExtensionMs = 60 * dayMs;
 
 /** The same items' numbers fell to 0, or changed by a factor that no sale explains. */
@@ -94,7 +92,10 @@ export const slippedValues: FieldCheck = (evidence) => {
     return value !== undefined && neighbours.some(({ values }) => equal(values.get(field), value));
   });
   const of = same.filter(({ before, after }) => before.values.has(field) && after.values.has(field)).length;
-  if (slipped.length < 2 || slipped.length * 2 < of) return undefined;
+  // Where only some items slip, little else has changed.
+  const isMost = slipped.length * 2 >= of;
+  const isSome = isMoney(field) && slipped.length >= 0.1 * of && slipped.length >= 0.75 * changed.length;
+  if (slipped.length < 2 || !(isMost || isSome)) return undefined;
   // In a shop with few prices, a sale turns one of them into another.
   const [, alike] = commonest(slipped, (item) => factorOf(item, field)?.toPrecision(2));
   if (alike.length * 2 > slipped.length) return undefined;
@@ -128,10 +129,6 @@ function isOneOfFew({ field, usual, monthAgo }: FieldEvidence): boolean {
 function factorOf(item: SameItem, field: string): number | undefined {
   const [before, after] = [item.before, item.after].map(({ values }) => numberOf(values.get(field)));
   return before && after !== undefined ? after / before : undefined;
-}
-
-function isFar(factor: number): boolean {
-  return factor >= leastFactor || factor <= 1 / leastFactor;
 }
 
 function factorWords(factor: number): string {

@@ -1,15 +1,18 @@
+import { IANAZone } from "luxon";
+import type { FieldMove } from "../history/events.ts";
 import { fieldCovers } from "../model/change.ts";
 import { entryOf, groupBy, ownEntry } from "../model/collections.ts";
 import { equal, type Json } from "../model/json.ts";
 import { clip, formatCount, plural } from "../text/words.ts";
-import type { DriftSign } from "./drift.ts";
+import type { DriftSign, Flip } from "./drift.ts";
 import { emptiedField } from "./emptied.ts";
+import { slippedItems } from "./few-items.ts";
 import type { FieldCheck, FieldEvidence, FieldReading } from "./field.ts";
 import { changedType, flawedValues, hasSpread } from "./invalid-values.ts";
 import { examplesOf, type Item, keyFor, type Listing, repeatedItems, type SameItem, sameItems } from "./items.ts";
 import type { Profile } from "./profile.ts";
 import { collapsedValues, cutTexts, movedDates, scaledNumbers, shiftedLevel, slippedValues } from "./shifts.ts";
-import { flippedStates, shiftedShares } from "./states.ts";
+import { flippedStates, flippedWithOthers, shiftedShares } from "./states.ts";
 import { median } from "./statistics.ts";
 import { leastHistory } from "./usual.ts";
 
@@ -20,11 +23,17 @@ export interface Past {
   monthAgo: readonly Profile[];
   /** The records of the last one. */
   last?: Listing;
+  /** How its items have changed in their history, at times when that was no drift. It is seldom asked for. */
+  ordinary?(): readonly FieldMove[];
+  /** Not its own past, but how other sources have drifted just now. */
+  flips?: readonly Flip[];
 }
 
 export interface DriftRules {
   key: readonly string[];
   allowEmpty: boolean;
+  /** The source's. */
+  timezone?: string;
   /** Fields whose values are not watched. */
   ignore: readonly string[];
   /** Where a record breaks `expect`, and how. */
@@ -47,6 +56,8 @@ const withHistory: FieldCheck[] = [
   collapsedValues,
   slippedValues,
   cutTexts,
+  slippedItems,
+  flippedWithOthers,
 ];
 const forReplacedItems: FieldCheck[] = [shiftedShares, shiftedLevel];
 
@@ -93,7 +104,13 @@ function repeatsOf({ items }: Listing, { repeats, records }: Profile, past: Past
   return [{ kind: "valuesInvalid", sentence, examples: examplesOf(repeatedItems(items, key), key[0] ?? "", key) }];
 }
 
-function fieldSignsOf({ items, at }: Listing, profile: Profile, past: Past, { key, ignore }: DriftRules): DriftSign[] {
+function fieldSignsOf(
+  { items, at }: Listing,
+  profile: Profile,
+  past: Past,
+  { key, ignore, timezone = "UTC" }: DriftRules,
+): DriftSign[] {
+  const zoneMs = IANAZone.create(timezone).offset(at) * 60_000;
   const [usual, monthAgo] = [past.usual.filter(hasRecords), past.monthAgo.filter(hasRecords)];
   const same = sameItems(past.last?.items ?? [], items, key);
   const changes = changesByField(same);
@@ -114,13 +131,17 @@ function fieldSignsOf({ items, at }: Listing, profile: Profile, past: Past, { ke
       monthAgo: monthAgo.map((each) => readingOf(each, field)),
       same,
       changed: changes.get(field) ?? [],
+      ordinary: past.ordinary ?? (() => []),
+      flips: past.flips ?? [],
+      zoneMs,
       since: past.last?.at ?? at,
       at,
     };
     for (const check of checks) {
       const found = check(evidence);
-      if (found)
-        return { kind: found.kind, field, sentence: found.sentence, examples: examplesOf(found.items, field, key) };
+      if (!found) continue;
+      const { items: shown, ...sign } = found;
+      return { ...sign, field, examples: examplesOf(shown, field, key) };
     }
     return [];
   });

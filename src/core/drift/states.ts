@@ -3,7 +3,7 @@ import { dayMs } from "../snapshots/retention.ts";
 import { formatCount, plural } from "../text/words.ts";
 import type { FieldCheck, FieldEvidence, FieldFinding, FieldReading } from "./field.ts";
 import type { Item, SameItem } from "./items.ts";
-import { isClearlyMost, median, percent } from "./statistics.ts";
+import { commonest, isClearlyMost, median, percent } from "./statistics.ts";
 import { comesAndGoes, instantOf, stateOf } from "./values.ts";
 
 const empty = "empty";
@@ -39,6 +39,20 @@ export const flippedStates: FieldCheck = (evidence) => {
     ) {
       return finding(isGone ? "valueVanished" : "valuesShifted", state, evidence, left);
     }
+  }
+  return undefined;
+};
+
+/** A small shop may well sell out. It does not do so at the very time that another's items all flip the same way. */
+export const flippedWithOthers: FieldCheck = (evidence) => {
+  const { field, same, flips } = evidence;
+  for (const { source, from, to } of flips.filter((flip) => flip.field === field)) {
+    const could = same.filter((item) => stateIn(item.before, field) === from);
+    const flipped = could.filter((item) => stateIn(item.after, field) === to);
+    const stayed = could.filter((item) => stateIn(item.after, field) === from);
+    if (stayed.length > 0 || flipped.every((item) => reachedItsDate(item, evidence))) continue;
+    const sentence = `${field} went from ${from} to ${to} on every item that had it (${formatCount(flipped.length)}), as it did in ${source}.`;
+    return { kind: "valuesShifted", sentence, items: flipped };
   }
   return undefined;
 };
@@ -111,5 +125,8 @@ function finding(
   const records = plural(median(usual.map((reading) => reading.records)) ?? 0, "record");
   const flips = items.some((item) => "after" in item) ? `; ${formatCount(items.length)} of the same items flipped` : "";
   const sentence = `${field} is ${state}: ${share} of ${records} on most days, ${percent(shareOf(now, state))} now${flips}.`;
-  return { kind, sentence, items };
+  const followed = items.filter((item) => "after" in item);
+  const statesOf = ({ before, after }: SameItem) => ({ from: stateIn(before, field), to: stateIn(after, field) });
+  const [, [usualFlip]] = commonest(followed, (item) => JSON.stringify(statesOf(item)));
+  return { kind, sentence, items, flip: usualFlip && statesOf(usualFlip) };
 }

@@ -21,6 +21,9 @@ const garbled = /\ufffd|[ÂÃ][\u0080-\u00bf]|[à-ï][\u0080-\u00bf]{2}|â€/;
 const leftover = /\b(undefined|NaN)\b|\[object Object\]/;
 /** One quick test that clears nearly all text. */
 const suspect = /[<&\ufffd\u0080-\u00bf€]|undefined|NaN|\[object /;
+/** A sale takes up to 80% off. A slipped decimal point is a factor of ten. */
+const leastFactor = 8;
+const currency = /^(?:[A-Z]{0,2}\p{Sc}|[A-Z]{3})\s?|\s?(?:\p{Sc}|[A-Z]{3}|[원円元]|kr|zł)$/gu;
 const longestRead = 1000;
 const longestLabel = 40;
 
@@ -65,13 +68,19 @@ export function stateOf(value: Json, field: string): string | undefined {
   return isCode || typeof value === "boolean" ? String(value) : undefined;
 }
 
-/** A number, also one that is kept as text, such as "19.90". */
+/** A number, also one that is kept as text, such as "19.90", "10,000원" or "1.234,50 €". */
 export function numberOf(value: Json | undefined): number | undefined {
   const inner = numberIn(value) ?? plain(value);
   if (typeof inner === "number") return inner;
-  return typeof inner === "string" && /^-?\d[\d,]{0,14}(\.\d+)?$/.test(inner)
-    ? Number(inner.replaceAll(",", ""))
-    : undefined;
+  const bare = typeof inner === "string" && inner.length <= longestLabel ? inner.replace(currency, "") : "";
+  if (/^-?\d[\d. \u00a0]{0,14},\d\d?$|^\d{1,3}(\.\d{3}){2,}$/.test(bare))
+    return Number(bare.replace(/[^\d,-]/g, "").replace(",", "."));
+  return /^-?\d[\d,]{0,14}(\.\d+)?$/.test(bare) ? Number(bare.replaceAll(",", "")) : undefined;
+}
+
+/** Whether a number changed by more than any sale explains. */
+export function isFar(factor: number): boolean {
+  return factor >= leastFactor || factor <= 1 / leastFactor;
 }
 
 export function isMoney(field: string): boolean {

@@ -8,7 +8,7 @@ import { packageFile } from "../../system/package.ts";
 import type { Routes } from "../server.ts";
 
 const built = pathToFileURL(packageFile("dist/web/"));
-const views = ["sweeps", "releases", "sources", "golden", "audits", "decisions"];
+const views = ["sweeps", "releases", "sources", "items", "golden", "audits", "decisions"];
 
 const policy =
   "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; frame-src 'self'; " +

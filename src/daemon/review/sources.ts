@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { sourceOf } from "../../config/config.ts";
 import type { Context } from "../../jobs/context.ts";
+import { updateHistories } from "../../jobs/history/update.ts";
+import { explain } from "../../jobs/history/why.ts";
 import { undoPath } from "../../jobs/review/decisions.ts";
 import { ruleOnPage } from "../../jobs/review/quarantine.ts";
 import { alreadyDecided } from "../../jobs/review/seen.ts";
@@ -31,6 +33,15 @@ export function sourceRoutes(context: Context): Routes {
       }),
     };
     app.get("/api/sources", { schema: all }, async ({ query }) => sourceList(context, query.search, query.limit));
+
+    const why = {
+      summary: "Items by key or by words, each with its history, as `sweepgate why --json` gives them",
+      querystring: z.object({ text: z.string().describe("An item's key, or words that it holds") }),
+    };
+    app.get("/api/items", { schema: why }, async ({ query }) => {
+      await updateHistories(context);
+      return explain(context, query.text);
+    });
 
     const check = {
       summary: "Check for drift, as `sweepgate drift` does",

@@ -4,12 +4,14 @@ import { UserError } from "../../core/model/errors.ts";
 import type { SweepRequest } from "../../core/model/sweep.ts";
 import { addressed } from "../../core/text/alerts.ts";
 import { formatCount, plural } from "../../core/text/words.ts";
+import { explain } from "../../jobs/history/why.ts";
 import type { JobQueue } from "../../jobs/service/queue.ts";
 import { checkRequest, requestSweep } from "../../jobs/service/requests.ts";
 import type { Service } from "../../jobs/service/service.ts";
 import { sweepName } from "../../jobs/service/sweep-alerts.ts";
 import { isFromSlack, signatureLifeMs } from "../../notify/signature.ts";
 import { slackMessage } from "../../notify/slack-message.ts";
+import { whyAlert } from "../../report/why.ts";
 import { findSweep, listSweeps, requireId } from "../../store/sweeps.ts";
 import { HttpError } from "../http-error.ts";
 import type { Routes } from "../server.ts";
@@ -34,6 +36,7 @@ const usage: Alert = {
     ["Run the config's first sweep, or a named one", "/sweep [NAME]"],
     ["Sweep a branch, tag or commit against the promoted build", "/sweep CANDIDATE"],
     ["See what runs and what is due", "/sweep status"],
+    ["Tell what happened to an item", "/sweep why KEY OR WORDS"],
     ["Stop a sweep", "/sweep cancel ID"],
   ],
 };
@@ -82,6 +85,7 @@ function answerTo(parts: SlashParts, text: string, replyTo: string | undefined):
       queue.cancel(sweep);
       return { title: "Cancelled", summary: `The sweep ${sweep.id} will have no verdict.` };
     }
+    if (verb === "why") return whyAlert(explain(service, text.replaceAll("`", "").trim().slice(word.length)));
     if (other || verb === "help" || verb === "cancel") return usage;
     if (verb === "status") return statusAlert(parts);
 

@@ -13,7 +13,12 @@ export const captureNow = operation({
   input: z.object({ sources: sources.optional() }),
   async run(context, { sources }, { signal, onProgress }) {
     const { captureSources } = await import("../snapshots/capture.ts");
-    return captureSources(context, sources, { signal, onProgress: ({ done, total }) => onProgress(done, total) });
+    const results = await captureSources(context, sources, {
+      signal,
+      onProgress: ({ done, total }) => onProgress(done, total),
+    });
+    await (await import("../history/update.ts")).updateHistories(context, signal);
+    return results;
   },
 });
 
@@ -54,5 +59,19 @@ export const acceptCaptures = operation({
   async run(context, { sources, capture }) {
     const { acceptDrift } = await import("../snapshots/drift.ts");
     return acceptDrift(context, sources, capture).map(({ id, at }) => ({ id, at }));
+  },
+});
+
+export const askWhy = operation({
+  name: "why",
+  scope: "read",
+  input: z.object({ text: z.string() }),
+  async run(context, { text }, { signal }) {
+    const [{ updateHistories }, { explain }] = await Promise.all([
+      import("../history/update.ts"),
+      import("../history/why.ts"),
+    ]);
+    await updateHistories(context, signal);
+    return explain(context, text);
   },
 });

@@ -9,6 +9,7 @@ import { deleteIncidents } from "../../store/incidents.ts";
 import { deleteOutboxEntries } from "../../store/outbox.ts";
 import { saveSuccess } from "../../store/schedules.ts";
 import { newestCaptures } from "../../store/snapshots.ts";
+import { updateHistories } from "../history/update.ts";
 import { captureSources } from "../snapshots/capture.ts";
 import { checkDrift } from "../snapshots/drift.ts";
 import { pruneStore } from "../snapshots/prune.ts";
@@ -55,6 +56,7 @@ async function captureAndCheck(attempt: Attempt, sources: string[]): Promise<voi
   for (const { source } of good) saveSuccess(store, { kind: "capture", subject: source });
 
   await watchDrift(attempt, sources);
+  await updateHistories(attempt, signal);
   checkDisk(attempt);
 }
 

@@ -8,7 +8,8 @@ import { idOf } from "../../core/model/hash.ts";
 import type { Outcome } from "../../core/model/outcome.ts";
 import type { Source } from "../../core/model/source.ts";
 import type { CaptureState } from "../../core/snapshots/retention.ts";
-import { saveProfile, saveReading, storedProfile } from "../../store/readings.ts";
+import { ordinaryMoves } from "../../store/history.ts";
+import { saveProfile, saveReading, standingFlips, storedProfile } from "../../store/readings.ts";
 import { setFailure, setQuarantine, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { callingOf } from "../parsing/cache.ts";
@@ -79,15 +80,17 @@ export class History {
     const chosen = chooseUsual(good);
     const [usual, monthAgo] = [await this.#profiled(chosen.usual), await this.#profiled(chosen.monthAgo)];
     const lastGood = usual.at(-1);
+    const { store } = this.#context;
     const past: Past = {
       usual: usual.map((each) => each.profile),
       monthAgo: monthAgo.map((each) => each.profile),
       last: lastGood && (await this.#readCapture(lastGood.capture)).listing,
+      ordinary: () => ordinaryMoves(store, this.#source.id, capture.id),
+      flips: standingFlips(store).filter(({ source }) => source !== this.#source.id),
     };
     const profile = await this.#profileOf(capture);
     const signs = standingSigns(driftSignsOf(listing, profile, past, this.#rules), capture.accepted);
 
-    const { store } = this.#context;
     const reading = { capture: capture.id, build: this.#promoted.build.id, records: profile.records };
     store.db.transaction(() => {
       saveReading(store, { ...reading, signs, history: usual.length });

@@ -11,7 +11,7 @@ import { captureStates } from "../../store/readings.ts";
 import { quarantinedIds } from "../../store/review.ts";
 import { findSnapshot, rulingOn, setQuarantine, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
-import { outcomesOn, type Promoted } from "./drift-reading.ts";
+import { outcomesOn, type Promoted, textsOf } from "./drift-reading.ts";
 
 const mostReleased = 1000;
 
@@ -60,24 +60,20 @@ export async function releaseReadablePages(context: Context, promoted: Promoted,
   }
 }
 
-async function unlikeGoodPages(
-  { store }: Context,
-  source: Source,
-  at: Instant,
-  pages: Snapshot[],
-): Promise<Snapshot[]> {
+async function unlikeGoodPages(context: Context, source: Source, at: Instant, pages: Snapshot[]): Promise<Snapshot[]> {
+  const { store } = context;
   const earlier = captureStates(store, source.id).filter((capture) => !capture.imported && capture.at < at);
   const good =
     earlier.find(({ accepted, whole, drifted }) => accepted || (whole && drifted === false)) ?? earlier.find(isGood);
   if (!good) return [];
-  const textOf = async ({ blob, headers, encoding }: Snapshot) =>
-    pageText(await store.blobs.get(blob), headers, encoding ?? source.encoding);
   // The last page of a listing may be its "no results" page.
   const models = snapshotsOf(store, good.id).filter((_, index, all) => index === 0 || index === all.length - 1);
-  const known = new Set((await Promise.all(models.map(textOf))).flatMap((text) => [...landmarksOf(text)]));
+  const known = new Set((await textsOf(context, models)).flatMap((text) => [...landmarksOf(text)]));
   const unlike: Snapshot[] = [];
   for (const page of pages) {
-    if (!models.some(({ blob }) => blob === page.blob) && isUnlike(await textOf(page), known)) unlike.push(page);
+    if (models.some(({ blob }) => blob === page.blob)) continue;
+    const [text = ""] = await textsOf(context, [page]);
+    if (isUnlike(text, known)) unlike.push(page);
   }
   return unlike;
 }

@@ -1,8 +1,11 @@
+import { sourceOf } from "../../config/config.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Outcome } from "../../core/model/outcome.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import type { Source } from "../../core/model/source.ts";
+import type { Instant } from "../../core/model/time.ts";
+import { pageText } from "../../core/text/page-text.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import type { Context } from "../context.ts";
 import type { Executor } from "../parsing/executor.ts";
@@ -42,4 +45,29 @@ export async function outcomesOn(context: Context, promoted: Promoted, snapshots
   const { build, executor, signal } = promoted;
   const { results } = await parsePages(context, executor, build, await pagesOf(context, snapshots), { signal });
   return results.map(({ outcome }) => outcome);
+}
+
+/** The same with the clock at `now`. Only outcomes at a page's own instant are asked for again, so no other is kept. */
+export async function outcomesAt(
+  context: Context,
+  promoted: Promoted,
+  snapshots: Snapshot[],
+  now: Instant,
+): Promise<Outcome[]> {
+  const { build, executor, signal } = promoted;
+  const own = snapshots.filter(({ capturedAt }) => capturedAt === now);
+  const pages = await pagesOf(
+    context,
+    snapshots.filter((snapshot) => !own.includes(snapshot)),
+    now,
+  );
+  const kept = await outcomesOn(context, promoted, own);
+  const { results = [] } = pages.length > 0 ? await executor.run({ build, instrument: false, pages }, { signal }) : {};
+  return snapshots.map((snapshot) => (own.includes(snapshot) ? kept.shift() : results.shift()?.outcome) as Outcome);
+}
+
+export function textsOf({ store, config }: Context, snapshots: readonly Snapshot[]): Promise<string[]> {
+  const textOf = async ({ source, blob, headers, encoding }: Snapshot) =>
+    pageText(await store.blobs.get(blob), headers, encoding ?? sourceOf(config, source).encoding);
+  return Promise.all(snapshots.map(textOf));
 }

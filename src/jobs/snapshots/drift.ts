@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import type { CaptureSummary, Drift, DriftExample, DriftSign } from "../../core/drift/drift.ts";
 import { type Failure, failureOfPage } from "../../core/drift/failure.ts";
@@ -10,7 +11,7 @@ import { isWatched, type Source } from "../../core/model/source.ts";
 import { type CaptureState, isGood } from "../../core/snapshots/retention.ts";
 import { clip, shellWord } from "../../core/text/words.ts";
 import { saveAction } from "../../store/actions.ts";
-import { acceptCapture, captureStates, saveBuildError } from "../../store/readings.ts";
+import { acceptCapture, captureStates, saveBuildError, standingFlips } from "../../store/readings.ts";
 import { snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
@@ -35,14 +36,23 @@ export async function checkDrift(
   return withLocalExecutor(context, async (executor) => {
     const promoted = promotedOn(context, executor, signal);
     const limit = pLimit(executor.width);
-    const checks = sources.map(async (source) => {
-      const drifts = await limit(() => driftsOf(context, source, promoted));
-      onChecked?.(source.id, drifts);
-      return drifts;
-    });
-    // The executor must outlive every check.
-    await Promise.allSettled(checks);
-    return (await Promise.all(checks)).flat();
+    const found = new Map<Source, Drift[]>();
+    async function checkEach(some: Source[]): Promise<void> {
+      const checks = some.map(async (source) => {
+        const drifts = await limit(() => driftsOf(context, source, promoted));
+        found.set(source, drifts);
+        onChecked?.(source.id, drifts);
+      });
+      // The executor must outlive every check.
+      await Promise.allSettled(checks);
+      await Promise.all(checks);
+    }
+
+    const flips = standingFlips(context.store);
+    await checkEach(sources);
+    // A source's flip counts against the others, and they may have been checked before it.
+    if (!isDeepStrictEqual(flips, standingFlips(context.store))) await checkEach(sources);
+    return sources.flatMap((source) => found.get(source) ?? []);
   });
 }
 
@@ -157,10 +167,14 @@ export async function checkAgain(context: Context, source: Source, reader: Promo
   if (latest) await new History(context, source, reader, await rulesFor(context, source)).check(latest, earlier);
 }
 
-async function rulesFor({ config }: Context, { allowEmpty, expect, ignoreDrift }: Source): Promise<DriftRules> {
+async function rulesFor(
+  { config }: Context,
+  { allowEmpty, expect, ignoreDrift, timezone }: Source,
+): Promise<DriftRules> {
   return {
     key: config.parser.key,
     allowEmpty,
+    timezone,
     ignore: [...config.compare.ignore, ...ignoreDrift],
     breaches: expect.length > 0 ? (await import("../../config/expect.ts")).compileExpect(expect) : undefined,
   };

@@ -2,6 +2,7 @@ import { approvalTables } from "./approvals.ts";
 import { captureTables } from "./captures.ts";
 import { driftColumns } from "./drift.ts";
 import { failureColumn } from "./failures.ts";
+import { historyTables } from "./history.ts";
 import { pulledTables } from "./pulled.ts";
 import { releaseTables } from "./releases.ts";
 import { restoreTables } from "./restores.ts";
@@ -28,4 +29,5 @@ export const migrations = [
   restoreTables,
   sharedRuns,
   failureColumn,
+  historyTables,
 ];
