@@ -112,6 +112,12 @@ export const descriptions: Record<string, Record<string, string>> = {
       candidate: "Required. The build to sweep, such as `main`.",
       promote: "`auto`, the default, releases a pass. `manual` waits for a person.",
     }),
+    repair: "Your coding agent, which mends the parser when a site changes.",
+    ...under("repair", {
+      command: "Required. A shell line. It runs in a scratch clone, with its task on stdin.",
+      timeout: "The limit for each of its three tries.",
+      env: "The names of the variables that it gets, such as its API key. It gets no others but basic ones, such as PATH and HOME.",
+    }),
     release: "Where each release and rollback goes.",
     "release.ref": "A branch or full ref of `parser.repo`, which is moved to the released commit.",
     "release.webhook": "A URL to which each release is posted.",

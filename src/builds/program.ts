@@ -24,12 +24,27 @@ export interface ProgramResult {
   output: string;
 }
 
+export interface ProgramOptions {
+  /** For its stdin, which is otherwise closed. */
+  input?: string;
+  /** Ends it, in place of the usual time limit. */
+  signal?: AbortSignal;
+}
+
 /** Runs a shell line, or a program with its words. Nothing that a shell line starts outlives it, or us. */
-export async function run(command: string | string[], cwd: string, env: Environment): Promise<ProgramResult> {
-  const child = start(command, cwd, env);
+export async function run(
+  command: string | string[],
+  cwd: string,
+  env: Environment,
+  { input, signal: ending }: ProgramOptions = {},
+): Promise<ProgramResult> {
+  const child = start(command, cwd, env, input === undefined ? "ignore" : "pipe");
+  // A program need not read its input.
+  child.stdin?.on("error", () => {}).end(input);
   const printed = gatherOutput(child);
   const stop = () => child.kill("SIGKILL");
-  const timer = setTimeout(stop, limitMinutes * 60_000).unref();
+  const timer = ending ? undefined : setTimeout(stop, limitMinutes * 60_000).unref();
+  ending?.addEventListener("abort", stop);
   // Ctrl-C does not reach another process group. A signal that nobody listens for ends us, and must go on doing so.
   const interruptions = ["SIGINT", "SIGTERM"].filter((name) => process.listenerCount(name) > 0);
   for (const name of interruptions) process.once(name, stop);
@@ -41,18 +56,19 @@ export async function run(command: string | string[], cwd: string, env: Environm
     throw new UserError(`Cannot run ${[command].flat()[0]} (${(error as Error).message}). Install it and rerun.`);
   } finally {
     clearTimeout(timer);
+    ending?.removeEventListener("abort", stop);
     for (const name of interruptions) process.off(name, stop);
     for (const pipe of child.stdio) pipe?.destroy();
   }
 }
 
-function start(command: string | string[], cwd: string, env: Environment): ChildProcess {
+function start(command: string | string[], cwd: string, env: Environment, stdin: "ignore" | "pipe"): ChildProcess {
   const shell = typeof command === "string";
   if (shell && process.platform !== "win32") {
-    return spawn(guard + command, { cwd, env, shell, detached: true, stdio: ["ignore", "pipe", "pipe", "pipe"] });
+    return spawn(guard + command, { cwd, env, shell, detached: true, stdio: [stdin, "pipe", "pipe", "pipe"] });
   }
   const [program = "", ...words] = [command].flat();
-  return spawn(program, words, { cwd, env, shell, stdio: ["ignore", "pipe", "pipe"] });
+  return spawn(program, words, { cwd, env, shell, stdio: [stdin, "pipe", "pipe"] });
 }
 
 function gatherOutput({ stdout, stderr }: ChildProcess) {

@@ -30,6 +30,7 @@ const commands: Record<string, Record<string, [summary: string, load: Load]>> = 
   },
   "Check the parser against the truth:": {
     drift: ["show where a site has changed under the parser", () => import("./commands/drift.ts")],
+    repair: ["have your coding agent follow a site's change", () => import("./commands/repair.ts")],
     why: ["tell what happened to an item, and why", () => import("./commands/why.ts")],
     golden: ["hold the parser against labelled cases", () => import("./commands/golden.ts")],
     audit: ["compare records with what a visitor sees", () => import("../audit/command.ts")],

@@ -7,6 +7,7 @@ import { UserError } from "../core/model/errors.ts";
 import { fieldOf, isObject, type Json } from "../core/model/json.ts";
 import type { Source } from "../core/model/source.ts";
 import type { ScheduledSweep } from "../core/model/sweep.ts";
+import type { RepairSettings } from "../core/repair/repair.ts";
 import type { WhatIfSettings } from "../core/what-if/what-if.ts";
 import type { ConfigProblem, Path } from "./check.ts";
 import { readValues } from "./read-values.ts";
@@ -37,6 +38,7 @@ export interface Config extends Pick<SourceDefaults, "expect" | "ignoreDrift"> {
   sweeps: ScheduledSweep[];
   /** `ref` is a full name, such as refs/heads/production. `webhook` may still hold `${NAME}`. */
   release: { ref?: string; webhook?: string };
+  repair?: RepairSettings;
   server: { host: string; port: number; publicUrl?: string };
   /** `declared` is false when the config does not name the file, which then need not exist. */
   golden: { file: string; declared: boolean; schedule?: string };

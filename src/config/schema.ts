@@ -51,6 +51,10 @@ const sweep = mapping({
   promote: choice(["auto", "manual"]).default("auto"),
 });
 
+const repair = mapping({ command: text, timeout: timeLimit.prefault("15m"), env: listOf(text).default([]) }).transform(
+  ({ timeout, ...settings }) => ({ ...settings, timeoutMs: timeout }),
+);
+
 const server = mapping({
   host: text.default("127.0.0.1"),
   port: z.number().int().min(0).max(65_535).default(7340),
@@ -93,6 +97,7 @@ export function configSchema(zone: string, sideSections: SideSections) {
     sources: sourcesSchema(zone).default([]),
     sweeps: uniqueBy("name", sweep).default([]),
     release: releaseSchema.prefault({}),
+    repair: repair.optional(),
     server: server.prefault({}),
     golden: golden.prefault({}),
     ...(sideSections as Record<never, never>),

@@ -1,5 +1,6 @@
 import { auditJob } from "../audit/job/scheduled.ts";
 import { goldenJob } from "../jobs/service/check-jobs.ts";
+import { repairJob } from "../jobs/service/repair-job.ts";
 import type { Handlers } from "../jobs/service/service.ts";
 import { sweepJob } from "../jobs/service/sweep-job.ts";
 import { captureJob, pruneJob } from "../jobs/service/upkeep.ts";
@@ -11,4 +12,5 @@ export const handlers: Handlers = {
   prune: pruneJob,
   golden: goldenJob,
   audit: auditJob,
+  repair: repairJob,
 };

@@ -21,7 +21,8 @@ const columns = "id, state, request, created_at AS createdAt, finished_at AS fin
 export function createSweep({ db }: Store, request: SweepRequest): string {
   const id = randomBytes(6).toString("hex");
   const sql = "INSERT INTO sweeps (id, state, request, created_at, host, pid) VALUES (?, 'queued', ?, ?, ?, ?)";
-  db.run(sql, id, JSON.stringify(request), Date.now(), hostname(), request.trigger === "cli" ? process.pid : null);
+  const endsWithProcess = request.trigger === "cli" || request.trigger === "repair";
+  db.run(sql, id, JSON.stringify(request), Date.now(), hostname(), endsWithProcess ? process.pid : null);
   return id;
 }
 

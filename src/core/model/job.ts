@@ -1,7 +1,7 @@
 import type { Instant } from "./time.ts";
 
-/** The subject of `sweep` is a sweep's id, of `scheduledSweep` a name in the config, and of `capture` a source. */
-export type JobKind = "sweep" | "scheduledSweep" | "capture" | "prune" | "golden" | "audit";
+/** The subject of `sweep` is a sweep's id, of `scheduledSweep` a name in the config, of `capture` a source, and of `repair` its number. */
+export type JobKind = "sweep" | "scheduledSweep" | "capture" | "prune" | "golden" | "audit" | "repair";
 
 export interface Work {
   kind: JobKind;

@@ -17,7 +17,7 @@ export interface SweepRequest {
   name?: string;
   /** The sweep of a whole span, of which this is a step. */
   stepOf?: string;
-  trigger: "cli" | "api" | "slack" | "schedule";
+  trigger: "cli" | "api" | "slack" | "schedule" | "repair";
   /** The name of the token that asked for it. */
   by?: string;
   /** An absolute path that replaces the candidate's intents. */

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { mostTries } from "../../core/repair/repair.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { listReadings } from "../../store/readings.ts";
+import { createRepair, findRepair, saveResult } from "../../store/repairs.ts";
 import { newestLiveCapture } from "../../store/review.ts";
 import { operation } from "./operation.ts";
 
@@ -73,5 +75,24 @@ export const askWhy = operation({
     ]);
     await updateHistories(context, signal);
     return explain(context, text);
+  },
+});
+
+export const repairNow = operation({
+  name: "repair",
+  scope: "decide",
+  input: z.object({ sources: sources.min(1) }),
+  async run(context, { sources }, { signal, onProgress }) {
+    const { store } = context;
+    const { driftsToRepair, repairSettings, runRepair } = await import("../repair/repair.ts");
+    const { withLocalExecutor } = await import("../parsing/executor.ts");
+    repairSettings(context);
+    const repair = findRepair(store, createRepair(store, await driftsToRepair(context, sources, signal)));
+    const onTry = (tries: number) => onProgress(tries, mostTries);
+    const result = await withLocalExecutor(context, (executor) =>
+      runRepair(context, executor, repair, { signal, onTry }),
+    );
+    saveResult(store, repair.id, result);
+    return { ...findRepair(store, repair.id), result };
   },
 });

@@ -1,6 +1,14 @@
 import type { Alert } from "../../core/model/alert.ts";
 import type { Report } from "../../core/model/report.ts";
-import { describePatch, factsOf, type Release, releasedName, releaseNames } from "../../core/release/release.ts";
+import {
+  commitOf,
+  describePatch,
+  factsOf,
+  type Release,
+  releasedName,
+  releaseNames,
+} from "../../core/release/release.ts";
+import { shortId } from "../../core/text/words.ts";
 import { emptyPatch } from "./patch.ts";
 
 export function rollbackAlert(release: Release): Alert {
@@ -14,13 +22,17 @@ export function rollbackAlert(release: Release): Alert {
   return { title: `Rolled back to ${releasedName(factsOf(release))}`, summary: lines.join("\n"), path: "/releases" };
 }
 
-export function releaseAlert(release: Release, { headline }: Report): Alert {
+export function releaseAlert(release: Release, { headline }: Report, isRepair: boolean): Alert {
   const { number, by, patch } = release;
   const lines = [`${by ? `By ${by}: ` : ""}${describePatch(patch ?? emptyPatch)}.`, headline, ...(patch?.notes ?? [])];
+  const merge: [string, string] = [
+    "Merge it, or your branch will lack this release",
+    `git fetch && git merge ${shortId(commitOf(release.build) ?? "")}`,
+  ];
   return {
     title: `Release ${number}: ${releasedName(factsOf(release))}`,
     summary: lines.join("\n"),
-    commands: [["If it is wrong", `sweepgate rollback --replace ${number} --reason WHY`]],
+    commands: [...(isRepair ? [merge] : []), ["If it is wrong", `sweepgate rollback --replace ${number} --reason WHY`]],
     path: "/releases",
   };
 }

@@ -57,7 +57,8 @@ export async function promote(context: Context, sweep: FinishedSweep, request: P
       patch,
     });
     if (reason) postAlert(store, restores === null ? overrideAlert(sweep.report, reason) : rollbackAlert(made));
-    else if (changesRecords(sweep.report, patch)) postAlert(store, releaseAlert(made, sweep.report));
+    else if (changesRecords(sweep.report, patch))
+      postAlert(store, releaseAlert(made, sweep.report, sweep.request.trigger === "repair"));
     return made;
   });
   // The release stands even so: the file stays owed, and its delivery says why.

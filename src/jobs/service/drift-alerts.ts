@@ -4,8 +4,11 @@ import type { Problem } from "../../core/drift/incident.ts";
 import type { Alert } from "../../core/model/alert.ts";
 import { groupBy } from "../../core/model/collections.ts";
 import { formatInstant } from "../../core/model/time.ts";
+import { describeResult, isSameBreakage, type Repair, whyNoRepair } from "../../core/repair/repair.ts";
 import { formatSize } from "../../core/text/size.ts";
 import { clip, listSome, plural, shortId } from "../../core/text/words.ts";
+import { enqueueJob } from "../../store/jobs.ts";
+import { createRepair, lastRepairOf } from "../../store/repairs.ts";
 import { alertOnIncidents } from "./incidents.ts";
 import type { Service } from "./service.ts";
 
@@ -34,8 +37,36 @@ export function alertOnDrifts(service: Service, sources: string[], drifts: Drift
     service,
     "drift",
     { subjects: sources, faults },
-    { faulty: driftAlert, recovered: recoveryAlert },
+    {
+      faulty: (drifts) => withRepairs(service, drifts),
+      recovered: recoveryAlert,
+      takeUp: (fresh) => startRepair(service, fresh),
+    },
   );
+}
+
+/** Sources that break in one check share a repair, and each breakage gets one. Returns the drifts that start none. */
+function startRepair<Fault extends Drift>(service: Service, fresh: Fault[]): Fault[] {
+  const { config, store } = service;
+  const taken = config.repair ? fresh.filter((drift) => !whyNoRepair(drift) && !repairOf(service, drift)) : [];
+  if (taken.length > 0) enqueueJob(store, { kind: "repair", subject: String(createRepair(store, taken)) });
+  return fresh.filter((drift) => !taken.includes(drift));
+}
+
+function repairOf({ store }: Service, drift: Drift): Repair | undefined {
+  const repair = lastRepairOf(store, drift.source);
+  return repair?.drifts.some((own) => isSameBreakage(own, drift)) ? repair : undefined;
+}
+
+/** A reminder says that a repair waits. */
+function withRepairs(service: Service, drifts: Drift[]): Alert {
+  const alert = driftAlert(drifts);
+  const repair = drifts
+    .map((drift) => repairOf(service, drift))
+    .find((one) => one?.result && one.result.state !== "failed");
+  if (!repair?.result || repair.result.state === "failed") return alert;
+  const summary = `${alert.summary}\n${describeResult({ ...repair, at: Date.now() }, repair.result)} It waits on ${repair.result.branch}.`;
+  return { ...alert, summary, path: `/sweeps/${repair.result.sweep}` };
 }
 
 export function driftAlert(drifts: Drift[]): Alert {

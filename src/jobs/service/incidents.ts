@@ -10,6 +10,8 @@ type Alerting = Pick<Service, "store" | "settings">;
 
 interface Wording<F> {
   faulty(faults: F[]): Alert;
+  /** Takes new faults in hand, and returns those that are still to be told now. */
+  takeUp?(faults: F[]): F[];
   recovered(subjects: string[]): Alert;
 }
 
@@ -24,7 +26,8 @@ export function alertOnIncidents<F extends Problem>(
   store.db.transaction(() => {
     const update = updateIncidents(listIncidents(store, topic), check, Date.now(), settings.remindAfterMs);
     replaceIncidents(store, topic, update.open);
-    if (update.fresh.length > 0) postAlert(store, words.faulty(update.fresh));
+    const untold = words.takeUp?.(update.fresh) ?? update.fresh;
+    if (untold.length > 0) postAlert(store, words.faulty(untold));
     if (update.reminders.length > 0) {
       const { title, summary, ...rest } = words.faulty(update.reminders);
       const since = formatInstant(Math.min(...update.reminders.map(({ since }) => since))).slice(0, 16);

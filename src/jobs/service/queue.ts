@@ -13,7 +13,7 @@ import type { Attempt, Handlers, Service } from "./service.ts";
 const stuckAfterHours = 6;
 
 /** Each group of kinds runs one job at a time, and takes its kinds in this order. The groups run side by side. */
-const kindGroups: JobKind[][] = [["sweep", "scheduledSweep"], ["capture"], ["prune", "golden", "audit"]];
+const kindGroups: JobKind[][] = [["sweep", "scheduledSweep"], ["capture"], ["repair"], ["prune", "golden", "audit"]];
 
 /** Spreads a job's batches over the workers. */
 export interface Spreader {

@@ -5,6 +5,7 @@ import { failureColumn } from "./failures.ts";
 import { historyTables } from "./history.ts";
 import { pulledTables } from "./pulled.ts";
 import { releaseTables } from "./releases.ts";
+import { repairTables } from "./repairs.ts";
 import { restoreTables } from "./restores.ts";
 import { reviewTables } from "./review.ts";
 import { sharedRuns } from "./runs.ts";
@@ -30,4 +31,5 @@ export const migrations = [
   sharedRuns,
   failureColumn,
   historyTables,
+  repairTables,
 ];

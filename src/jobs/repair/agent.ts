@@ -1,0 +1,91 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { tailOf } from "../../builds/command.ts";
+import { run } from "../../builds/program.ts";
+import { conceal, type Environment, withoutSecrets } from "../../core/model/environment.ts";
+import { formatDuration } from "../../core/model/time.ts";
+import { evidenceFolder } from "../../core/repair/brief.ts";
+import type { RepairSettings } from "../../core/repair/repair.ts";
+import type { Context } from "../context.ts";
+import { buildContext } from "../parsing/builds.ts";
+
+/** What any program needs to start, and to find its own settings. */
+const basic = /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TMPDIR|TZ|LANG|LC_\w+|XDG_\w+)$/;
+const pollMs = 100;
+
+/**
+ * The agent asks for a sweep through files in its own folder, and we run it. So it needs no token and no store, and it
+ * works in a sandbox that has no network.
+ */
+const sweepScript = `cd "$(dirname "$0")" || exit 1
+rm -f "answer-$$"
+echo $$ > "asking-$$" && mv "asking-$$" ask
+until [ -f "answer-$$" ]; do sleep 1; [ -d "$PWD" ] || exit 1; done
+cat "answer-$$"
+grep -q '^READY' "answer-$$"
+`;
+
+export interface AgentCall {
+  /** The parser's folder in the clone. */
+  root: string;
+  brief: string;
+  /** Gives what the agent's sweep prints. */
+  sweep(signal: AbortSignal): Promise<string>;
+  signal?: AbortSignal;
+}
+
+/** Runs the user's agent to its end. Undefined if that went well, and else what went wrong. */
+export async function runAgent(context: Context, settings: RepairSettings, call: AgentCall) {
+  const folder = join(call.root, evidenceFolder);
+  mkdirSync(folder, { recursive: true });
+  for (const [name, text] of Object.entries({ ".gitignore": "*\n", sweep: sweepScript, "brief.md": call.brief }))
+    writeFileSync(join(folder, name), text);
+
+  const ended = new AbortController();
+  const timeout = AbortSignal.timeout(settings.timeoutMs);
+  const signal = AbortSignal.any([ended.signal, timeout, ...(call.signal ? [call.signal] : [])]);
+  signal.throwIfAborted();
+  let fault: unknown;
+  const serving = serveSweeps(folder, call, signal).catch((error) => {
+    if (!signal.aborted) fault = error;
+    ended.abort();
+  });
+  const running = run(settings.command, call.root, environmentOf(context, settings), { input: call.brief, signal });
+  const { code, output } = await running.finally(() => ended.abort());
+  const hasTimedOut = timeout.aborted;
+  await serving;
+  call.signal?.throwIfAborted();
+  if (fault) throw fault;
+  if (code === 0) return undefined;
+  const how = hasTimedOut
+    ? `was stopped after ${formatDuration(settings.timeoutMs)}`
+    : code === null
+      ? "was killed"
+      : `exited with ${code}`;
+  return { why: `the agent ${how}`, output: tailOf(withoutKeys(output, context, settings), buildContext(context)) };
+}
+
+async function serveSweeps(folder: string, { sweep }: AgentCall, signal: AbortSignal): Promise<never> {
+  const [ask, taken, draft] = ["ask", "taken", "draft"].map((name) => join(folder, name)) as [string, string, string];
+  for (; ; await sleep(pollMs, undefined, { signal })) {
+    if (!existsSync(ask)) continue;
+    renameSync(ask, taken);
+    // An agent may give up on a sweep and ask for another, which must not get the first one's answer.
+    const asker = Number.parseInt(readFileSync(taken, "utf8"), 10);
+    const answer = await sweep(signal);
+    rmSync(draft, { force: true });
+    writeFileSync(draft, `${answer}\n`);
+    renameSync(draft, join(folder, `answer-${asker}`));
+  }
+}
+
+function environmentOf({ environment, config }: Context, { env }: RepairSettings): Environment {
+  const allowed = Object.entries(withoutSecrets(environment, config.parser.hiddenVariables));
+  return Object.fromEntries(allowed.filter(([name]) => basic.test(name) || env.includes(name)));
+}
+
+/** Its last words go to Slack, and a program that cannot log in may print its key. */
+function withoutKeys(output: string, { environment }: Context, { env }: RepairSettings): string {
+  return conceal(output, Object.fromEntries(env.map((name) => [name, environment[name] ?? ""])));
+}
