@@ -135,7 +135,7 @@ function wholeFileDoubts(exercise: Exercise): CodeDoubt[] {
   const unloaded = union(untracedCode, uncounted).filter(
     (file) => usersOf(evidence, file).loadedBy.length === 0 && !isDeleted(file) && !leavesSourcesOut(exercise),
   );
-  return union(unloaded, unapplied).flatMap((file): CodeDoubt[] => {
+  return union(union(code.unparsable, unloaded), unapplied).flatMap((file): CodeDoubt[] => {
     if (isListed(file, exercise)) return [];
     if (code.unparsable.includes(file)) return [{ code: "syntaxError", file }];
     if (waiverOf(file, [], exercise) !== undefined) return [];
@@ -168,7 +168,9 @@ function waiverOf(
   { evidence: { code }, waivers }: Exercise,
 ): string | undefined {
   const stamps = stampsOf(code, (line) => line.file === file, Object.hasOwn(code.stamps, file) ? [file] : []);
-  const logs = untested.filter(({ missed }) => missed.some(({ log }) => log === "mayThrow")).map(({ text }) => text);
+  const logs = untested
+    .filter(({ missed }) => missed.some(({ log }) => log === "mayThrow"))
+    .map(({ text }) => text.replace(/(?<=[;),])\s+(\/\/|#).*/, ""));
   return waivers.reasonFor({ code: "untested", subject: file, stamps, pin: pinOf(stamps.toSorted(), logs) });
 }
 

@@ -35,7 +35,9 @@ describe("changed code that no page ran or used is untested", () => {
   test("but an entry that the candidate lists needs an accept, and never hides a changed record", async () => {
     const project = sitesProject({ "sweepgate.yaml": sitesConfig(["a"], noWhatIf), "tools/a.mjs": "run(1);" });
     edit(project, "sweepgate.yaml", "key:", 'notSwept: ["tools/**", "sites/**"], key:');
-    expect(codesOf(await project.write({ "tools/a.mjs": "run(2);" }).sweep())).toEqual([["notSwept", null]]);
+    expect(codesOf(await project.write({ "tools/a.mjs": "run(2);" }).sweep())).toEqual(
+      Array(2).fill(["notSwept", null]),
+    );
     project.commit("Merged");
     expect((await project.write({ "sites/a.mjs": site("return rows.slice(1);") }).sweep()).exitCode).toBe(2);
   });
@@ -67,7 +69,7 @@ describe("changed code that no page ran or used is untested", () => {
 
   test("in Python, an entry of a table that a loop only walked over", async () => {
     const project = new Project({
-      "sweepgate.yaml": `parser: { command: python3 -m sweepgate adapter.py, install: "", key: [id] }\ntimezone: UTC\n${noWhatIf}sources: [{ id: a, files: [a.json] }]`,
+      "sweepgate.yaml": `parser: { command: python3 -m sweepgate adapter.py, install: "", key: [id] }\ntimezone: UTC\nsources: [{ id: a, files: [a.json] }]`,
       "a.json": listing,
       "adapter.py": 'def setup(build):\n    return build.import_module("shop").parse\n',
       "shop.py": `import json
@@ -78,9 +80,8 @@ def parse(page):
     return [{"id": row["id"], "kind": next(kind for word, kind in KINDS if word in row["title"])} for row in json.loads(page.text)]
 `,
     });
-    expect(untestedIn(await edit(project, "shop.py", "KINDS = [", 'KINDS = [\n    ("Book", "toys"),').sweep())).toEqual(
-      ["shop.py:3"],
-    );
+    const swept = await edit(project, "shop.py", "KINDS = [", 'KINDS = [\n    ("Book", "toys"),').sweep();
+    expect(swept.report.findings).toMatchObject([{ code: "whatIf", message: expect.stringContaining("toys") }]);
   });
 });
 
@@ -117,7 +118,7 @@ test("a request is compared though it is refused", async () => {
     "parse.mjs": asking('{ headers: { "x-region": "kr" } }'),
   });
   const { sideEffects } = await project.write({ "parse.mjs": asking('{ headers: { "x-region": "us" } }') }).sweep();
-  expect(sideEffects).toMatchObject([{ kind: "request", after: expect.stringContaining("us") }]);
+  expect(sideEffects).toMatchObject([{ kind: "request", after: [{ headers: { "x-region": "us" } }] }]);
 });
 
 describe("sources that share a process", () => {

@@ -187,7 +187,9 @@ describe("code that no stored page runs", () => {
   test("passes where a variation runs it and the builds agree", () => {
     expect(report.findings.filter(({ source }) => !(source in stopped))).toEqual([]);
     expect(report).toMatchObject({ groups: [], whatIf: { moments: 0 } });
-    expect(report.proof.changedLines.excused).toMatchObject([{ file: "sites/logs.mjs", reason: "it only logs" }]);
+    expect(report.proof.changedLines.excused).toMatchObject(
+      ["logs", "rethrows"].map((id) => ({ file: `sites/${id}.mjs`, reason: "it only logs" })),
+    );
   });
 
   test.each(Object.keys(stopped))("stops for %s, and says why", (id) => {
