@@ -23,9 +23,12 @@ class Clock:
         self._reads = 0
         localtime, gmtime, ctime = time.localtime, time.gmtime, time.ctime
         asctime, strftime = time.asctime, time.strftime
+        gettime, gettime_ns, wall = time.clock_gettime, time.clock_gettime_ns, time.CLOCK_REALTIME
         vars(time).update(
             time=self._read,
             time_ns=lambda: round(self._read() * 1000) * 1_000_000,
+            clock_gettime=lambda clock: time.time() if clock == wall else gettime(clock),
+            clock_gettime_ns=lambda clock: time.time_ns() if clock == wall else gettime_ns(clock),
             localtime=lambda seconds=None: localtime(self._or_now(seconds)),
             gmtime=lambda seconds=None: gmtime(self._or_now(seconds)),
             ctime=lambda seconds=None: ctime(self._or_now(seconds)),

@@ -12,16 +12,16 @@ import types
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from scrapy import Request, signals
-from scrapy.exceptions import CloseSpider, DropItem, NotConfigured
+import scrapy
+from scrapy import Request, Spider, signals
+from scrapy.exceptions import CloseSpider, DropItem, IgnoreRequest
 from scrapy.http import Headers, TextResponse
 from scrapy.http.cookies import CookieJar
 from scrapy.responsetypes import responsetypes
 from scrapy.signalmanager import SignalManager
 from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.statscollectors import MemoryStatsCollector
-from scrapy.utils.misc import arg_to_iter, load_object
-from scrapy.utils.url import url_is_from_any_domain
+from scrapy.utils.misc import arg_to_iter
 from twisted.internet.defer import Deferred
 from twisted.python.failure import Failure
 from w3lib.url import canonicalize_url
@@ -29,13 +29,13 @@ from w3lib.url import canonicalize_url
 from .adapter import Page, awaited, described, real_callback
 from .encode import InvalidOutput
 from .marks import marks
+from .middlewares import Middlewares, make_component
 
 if TYPE_CHECKING:
     from .parent import Parent
 
 MAX_FOLLOWED = 1000
 MAX_START_REQUESTS = 1000
-MAX_REDIRECTS = 20
 
 
 class Crawl:
@@ -47,7 +47,8 @@ class Crawl:
         marks[spider_class] = 1
         self._page, self._parent, self._crawler = page, parent, crawler
         self._spider = crawler.spider = spider_class.from_crawler(crawler, **page.params.get("args", {}))
-        self._pipelines = [pipeline for path in pipelines for pipeline in make_pipeline(path, crawler)]
+        self._pipelines = [pipeline for path in pipelines for pipeline in make_component(path, crawler)]
+        self._middlewares = Middlewares(crawler)
         self._cookies = CookieJar()
         self._seen: set[tuple[str, str, bytes]] = set()
         self._queue: collections.deque[Any] = collections.deque()
@@ -55,42 +56,52 @@ class Crawl:
     def items(self) -> Iterator[Any]:
         self._tell_pipelines("open_spider")
         self._crawler.signals.send_catch_log(signals.spider_opened, spider=self._spider)
-        page, first = self._page, self._first_request()
+        page = self._page
+        starts = [] if "callback" in page.params else self._start()
+        first = self._first_request([each for each in starts if isinstance(each, Request)])
         self._seen.add(identity_of(first))
         response = response_to(first, page.status, page.headers, page.bytes, page.text)
         self._cookies.extract_cookies(response, first)
         try:
+            # Before 2.12, Scrapy drops an item that comes with the start requests.
+            if scrapy.version_info >= (2, 12):
+                yield from self._take([each for each in starts if not isinstance(each, Request)])
             yield from self._take(self._call_back(first, response))
             yield from self._follow_requests(first)
         except CloseSpider:
             pass
         self._tell_pipelines("close_spider")
 
-    def _first_request(self) -> Any:
+    def _first_request(self, starts: list[Any]) -> Any:
         """The request that the page answers: a start request, unless the source's params name the callback."""
         url, params = self._page.url, self._page.params
         if "callback" in params:
             request = Request(url, callback=getattr(self._spider, params["callback"]))
         else:
-            starts = [each for each in self._start_requests() if isinstance(each, Request)]
+            starts = [each for each in starts if self._middlewares.allows(each)]
             matching = [each for each in starts if canonicalize_url(each.url) == canonicalize_url(url)]
             # A later page of a listing is read as its first page is.
             request = next(iter(matching or starts), Request(url))
-            self._page.note_request({**described(request), "start": True})
+            # A spider that is fed from elsewhere has none. One that loses its own must show that.
+            if starts:
+                self._page.note_request({**described(request), "start": True})
         meta = {**request.meta, **params.get("meta", {})}
         cb_kwargs = {**request.cb_kwargs, **params.get("cb_kwargs", {})}
         return request.replace(url=url, meta=meta, cb_kwargs=cb_kwargs)
 
-    def _start_requests(self) -> list[Any]:
-        # Scrapy 2.13 brought `start`. The nearest class that defines either has the say.
-        names = (
-            name for cls in type(self._spider).__mro__ for name in ("start", "start_requests") if name in vars(cls)
-        )
-        methods = ((name, getattr(self._spider, name)) for name in names)
-        name, method = next((name, method) for name, method in methods if name != "start" or is_async(method))
-        if name == "start":
-            return list(awaited(first_of(method(), MAX_START_REQUESTS)))
-        return list(itertools.islice(method() or [], MAX_START_REQUESTS))
+    def _start(self) -> list[Any]:
+        """Scrapy 2.13 brought `start`, which falls back on `start_requests` until 2.16 drops that."""
+        if hasattr(Spider, "start"):
+            starts = list(awaited(first_of(self._spider.start(), MAX_START_REQUESTS)))
+        else:
+            starts = list(itertools.islice(self._spider.start_requests() or [], MAX_START_REQUESTS))
+        for name, other in itertools.permutations(["start", "start_requests"]):
+            if not starts and callable(getattr(self._spider, name, None)) and not hasattr(Spider, name):
+                raise LookupError(
+                    f"Scrapy {scrapy.__version__} does not call {name}(), so this spider asks for no page. "
+                    f"Define {other}()."
+                )
+        return starts
 
     def _follow_requests(self, first: Any) -> Iterator[Any]:
         followed = 0
@@ -106,12 +117,28 @@ class Crawl:
                 raise InvalidOutput(
                     f"The spider follows more than the limit of {MAX_FOLLOWED:,} requests from one page."
                 )
-            if self._is_handled(response):
-                yield from self._take(self._call_back(request, response))
-            elif request.errback:
-                failure = Failure(HttpError(response, "Ignoring non-200 response"))
-                setattr(failure, "request", request)
-                yield from self._take(request.errback(failure))
+            yield from self._take(self._hand_over(request, response))
+
+    def _hand_over(self, request: Any, response: Any) -> Any:
+        """What the callback or the errback gives for a response. A redirect gives nothing yet, and is next in line."""
+        try:
+            redirected = self._middlewares.redirect(request, response)
+            if redirected is None:
+                self._middlewares.check_status(response)
+        except (HttpError, IgnoreRequest) as error:
+            failure = Failure(error)
+            setattr(failure, "request", request)
+            return request.errback(failure) if request.errback else None
+        if redirected is None:
+            return self._call_back(request, response)
+        if self._middlewares.allows(redirected) and self._is_new(redirected):
+            self._queue.appendleft(redirected)
+        return None
+
+    def _is_new(self, request: Any) -> bool:
+        is_new = request.dont_filter or identity_of(request) not in self._seen
+        self._seen.add(identity_of(request))
+        return bool(is_new)
 
     def _reader_of(self, request: Any) -> Any:
         return real_callback(request) or self._spider.parse
@@ -124,8 +151,7 @@ class Crawl:
         """Queues a callback's Requests, and gives its items as the pipelines leave them."""
         for value in arg_to_iter(settled(output)):
             if isinstance(value, Request):
-                if value.dont_filter or identity_of(value) not in self._seen:
-                    self._seen.add(identity_of(value))
+                if self._middlewares.allows(value, is_from_callback=True) and self._is_new(value):
                     self._queue.append(value)
             elif value is not None:
                 yield from self._process(value)
@@ -150,23 +176,13 @@ class Crawl:
         return settled(method(*values, self._spider) if takes_spider else method(*values))
 
     def _download(self, request: Any, record: bool) -> Any:
-        """The stored response, after its redirects. None if there is none."""
-        domains = getattr(self._spider, "allowed_domains", None)
-        for _ in range(MAX_REDIRECTS):
-            is_offsite = domains and not request.dont_filter and not url_is_from_any_domain(request.url, domains)
-            answer = {} if is_offsite else self._parent.ask({**self._wire(request), "optional": True, "record": record})
-            if "status" not in answer:
-                return None
-            response = response_to(request, answer["status"], answer["headers"], base64.b64decode(answer["body"]))
-            self._cookies.extract_cookies(response, request)
-            location = answer["headers"].get("location")
-            if not location or response.status not in (301, 302, 303, 307, 308) or self._is_handled(response):
-                return response
-            if request.meta.get("dont_redirect"):
-                return response
-            as_get = {"method": "GET", "body": b""} if response.status in (302, 303) else {}
-            request = request.replace(url=response.urljoin(location), **as_get)
-        return None
+        """The stored response. None if there is none."""
+        answer = self._parent.ask({**self._wire(request), "optional": True, "record": record})
+        if "status" not in answer:
+            return None
+        response = response_to(request, answer["status"], answer["headers"], base64.b64decode(answer["body"]))
+        self._cookies.extract_cookies(response, request)
+        return response
 
     def _wire(self, request: Any) -> dict[str, Any]:
         settings, sent = self._crawler.settings, request.copy()
@@ -185,26 +201,6 @@ class Crawl:
             "headers": headers,
             "body": base64.b64encode(sent.body).decode(),
         }
-
-    def _is_handled(self, response: Any) -> bool:
-        """Whether the callback gets the response, as Scrapy's HttpErrorMiddleware decides."""
-        meta, settings = response.meta, self._crawler.settings
-        if 200 <= response.status < 300 or meta.get("handle_httpstatus_all"):
-            return True
-        if response.status >= 400 and settings.getbool("HTTPERROR_ALLOW_ALL"):
-            return True
-        usual = getattr(self._spider, "handle_httpstatus_list", settings.getlist("HTTPERROR_ALLOWED_CODES"))
-        return response.status in meta.get("handle_httpstatus_list", usual)
-
-
-def make_pipeline(path: str, crawler: Any) -> list[Any]:
-    cls = load_object(path)
-    try:
-        if hasattr(cls, "from_crawler"):
-            return [cls.from_crawler(crawler)]
-        return [cls.from_settings(crawler.settings) if hasattr(cls, "from_settings") else cls()]
-    except NotConfigured:
-        return []
 
 
 @functools.cache
@@ -232,10 +228,6 @@ def cookies_of(request: Any) -> list[str]:
     given = request.cookies
     pairs = given.items() if isinstance(given, dict) else [(each["name"], each["value"]) for each in given]
     return [f"{name}={value}" for name, value in pairs]
-
-
-def is_async(method: Any) -> bool:
-    return inspect.isasyncgenfunction(inspect.unwrap(method)) if callable(method) else False
 
 
 async def first_of(values: abc.AsyncIterable[Any], most: int) -> list[Any]:

@@ -42,6 +42,7 @@ class Spider(CrawlSpider):
     name = "ru" + "les"
     rules = [Rule(LinkExtractor(), callback="item")]
     def item(self, response): return {"id": response.text}`,
+  "shop/spiders/newer.py": spider("newer", "async def start(self): yield scrapy.Request('https://shop.example/list')"),
   "shop/spiders/endless.py": spider(
     "endless",
     "def parse(self, response): yield response.follow('', dont_filter=True)",
@@ -78,11 +79,13 @@ const request = (url, callback, rest) => ({ url, method: "GET", body: "", callba
 test("a spider's Requests are followed where there is a response, and compared where there is none", async () => {
   const declared = [
     answer("1", "1000"),
-    answer("2", "", { status: 302, headers: { location: "/1" } }),
+    answer("2", "", { status: 302, headers: { location: "/6" } }),
+    answer("6", "1000"),
+    answer("7", "", { status: 302, headers: { location: "/1" } }),
     answer("3", "", { status: 404 }),
     { ...answer("", "9"), url: "https://other.example/*" },
   ];
-  const listing = page(links("/1", "/1", "/2", "/3", "/4", "https://other.example/5"), { source: "detail", declared });
+  const listing = page(links("/1", "/1", "/2", "/3", "/4", "/7", "https://other.example/5"), { source: "detail", declared });
   const { results, trace } = await runOf(runner, setup, [listing]);
   const item = { price: 1000, from: "north", url: "https://shop.example/1", currency: "EUR" };
   expect(results[0].outcome).toEqual({
@@ -90,13 +93,12 @@ test("a spider's Requests are followed where there is a response, and compared w
     sent: expect.arrayContaining([expect.objectContaining({ method: "GET", url: "https://shop.example/1" })]),
     records: [
       { id: "1", ...item },
-      { id: "2", ...item },
+      { id: "2", ...item, url: "https://shop.example/6" },
       { id: "3", status: 404 },
     ],
     request: [
       request("https://shop.example/list", "listing", { start: true }),
       request("https://shop.example/4", "item"),
-      request("https://other.example/5", "item"),
       request("https://shop.example/list", "listing", { method: "POST", body: "page=2" }),
     ],
   });
@@ -115,7 +117,8 @@ test("recording fetches detail pages with the listing's cookies, and leaves the 
 });
 
 test.each([
-  ["rules", {}, { records: [{ id: "x" }], request: [expect.anything(), request("https://shop.example/2", "item")] }],
+  ["rules", {}, { records: [{ id: "x" }], request: [request("https://shop.example/2", "item")] }],
+  ["newer", {}, { message: /does not call start\(\), so this spider asks for no page. Define start_requests/ }],
   [
     "any",
     { spider: "detail", callback: "listing", cb_kwargs: { shop: "south" } },
@@ -123,7 +126,7 @@ test.each([
   ],
   ["broken", {}, { message: /^SyntaxError/, at: /broken.py:5/ }],
   ["deleted", {}, { kind: "unsupported" }],
-  ["none", {}, { message: /--source, as one of: a, b, broken, c, detail, endless$/ }],
+  ["none", {}, { message: /--source, as one of: a, b, broken, c, detail, endless, newer$/ }],
   ["endless", {}, { cause: "invalid", message: /limit of 1,000 requests/ }],
 ])("the source %s with %j", async (source, params, expected) => {
   const [outcome] = await outcomesOf(runner, setup, [

@@ -26,6 +26,18 @@ describe("what a parser finds", () => {
     expect(results[0].staged).toEqual({ now: newYear, timezone: "Asia/Seoul", readsClock: true });
   });
 
+  test("so does a page's script in a context of its own, and the time origin", async () => {
+    const code = `
+      const vm = process.getBuiltinModule("node:vm");
+      const window = {};
+      vm.runInNewContext("var seen = [Date.now(), +new Date(), new Intl.DateTimeFormat('en').format()]", window);
+      const lent = vm.runInNewContext("Date.now()", { Date, Intl });
+      return [[...window.seen, Object.keys(window), lent, Math.round((performance.timeOrigin + performance.now()) / 6e4)]]`;
+    expect(await firstRecords(runner, setup, [page(code)])).toEqual([
+      [newYear, newYear, "1/1/2026", ["seen"], newYear, newYear / 6e4],
+    ]);
+  });
+
   test("random numbers depend on the page alone", async () => {
     const [a, b] = ["a", "b"].map((name) => page(`return [[Math.random(), Math.random()]] // ${name}`));
     const [first, other, again] = await firstRecords(runner, setup, [a, b, a]);

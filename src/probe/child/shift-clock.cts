@@ -47,6 +47,15 @@ function shiftClock(offsetMs: number): void {
   prototype.formatToParts = function (date = now()) {
     return formatToParts.call(this, date);
   };
+
+  const { Temporal } = Object(globalThis);
+  if (!Temporal) return;
+  const { Now } = Temporal;
+  Now.instant = () => Temporal.Instant.fromEpochMilliseconds(now());
+  Now.zonedDateTimeISO = (zone = Now.timeZoneId()) => Now.instant().toZonedDateTimeISO(zone);
+  for (const part of ["DateTime", "Date", "Time"]) {
+    Now[`plain${part}ISO`] = (zone?: unknown) => Now.zonedDateTimeISO(zone)[`toPlain${part}`]();
+  }
 }
 
 /** Jest runs each test file in a context of its own, which has a Date of its own. */

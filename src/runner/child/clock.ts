@@ -1,3 +1,4 @@
+import { Script } from "node:vm";
 import type { Stage } from "../../core/model/page.ts";
 import type { Instant } from "../../core/model/time.ts";
 import { isTool, stackOf } from "./callers.ts";
@@ -10,8 +11,17 @@ const mostInspectedReads = 2000;
 const onRealTime =
   /[/\\]node_modules[/\\](bottleneck|p-queue|p-throttle|p-ratelimit|axios-rate-limit|throttled-queue|tsx)[/\\]/;
 
-const RealDate = Date;
+type Realm = Pick<typeof globalThis, "Date" | "Intl"> & { Temporal?: Temporal };
+
+/** As much of it as reads the clock. Node has it from version 26. */
+interface Temporal {
+  Now: Record<string, (zone?: unknown) => unknown>;
+  Instant: { fromEpochMilliseconds(time: number): { toZonedDateTimeISO(zone: unknown): ZonedDateTime } };
+}
+type ZonedDateTime = Record<"toPlainDateTime" | "toPlainDate" | "toPlainTime", () => unknown>;
+
 const realNow = Date.now;
+const frozen = new WeakSet<object>();
 let hasLimiter = false;
 let instant: Instant = 0;
 let inspected = 0;
@@ -32,6 +42,38 @@ export function takeClockReads(): number {
 /** Replaces each way to read the time, once and before any import, so that a captured `Date.now` is ours too. */
 export function freezeClock(isOwnCode: typeof isOwn): void {
   isOwn = isOwnCode;
+  freezeRealm(globalThis);
+  freezeContexts();
+  // Added to `performance.now()`, it gives the time of day.
+  function timeOrigin(): number {
+    return read(timeOrigin) - performance.now();
+  }
+  Object.defineProperty(performance, "timeOrigin", { get: timeOrigin, configurable: true });
+}
+
+/** A page's own script is often run in a `vm` context, by jsdom too, and each context has a `Date` of its own. */
+function freezeContexts(): void {
+  const { runInContext } = Script.prototype;
+  const realmOf = new Script("this");
+  const known = new WeakSet<object>();
+  Script.prototype.runInContext = function (context, options) {
+    if (!known.has(context)) freezeRealm(runInContext.call(realmOf, context));
+    known.add(context);
+    return runInContext.call(this, context, options);
+  };
+}
+
+/** A context may have been handed ours, which are frozen already. */
+function freezeRealm(realm: Realm): void {
+  const isNew = (part: object | undefined): part is object => Object(part) === part && !frozen.has(part as object);
+  if (isNew(realm.Date)) freezeDate(realm);
+  if (isNew(realm.Intl)) freezeFormatters(realm.Intl);
+  if (isNew(realm.Temporal)) freezeTemporal(realm.Temporal);
+  for (const part of [realm.Date, realm.Intl, realm.Temporal]) if (isNew(part)) frozen.add(part);
+}
+
+function freezeDate(realm: Realm): void {
+  const RealDate = realm.Date;
   function now(): Instant {
     return read(now);
   }
@@ -44,12 +86,27 @@ export function freezeClock(isOwnCode: typeof isOwn): void {
   const FrozenDate = new Proxy(RealDate, { apply, construct });
   RealDate.now = now;
   RealDate.prototype.constructor = FrozenDate;
-  globalThis.Date = FrozenDate;
-  freezeFormatters();
+  Object.defineProperty(realm, "Date", { value: FrozenDate, writable: true, configurable: true, enumerable: false });
 }
 
-function freezeFormatters(): void {
-  const { prototype } = Intl.DateTimeFormat;
+function freezeTemporal({ Now, Instant }: Temporal): void {
+  const zoned = (time: Instant, zone = Now.timeZoneId?.()) =>
+    Instant.fromEpochMilliseconds(time).toZonedDateTimeISO(zone);
+  const readings: Record<string, (time: Instant, zone?: unknown) => unknown> = {
+    instant: (time) => Instant.fromEpochMilliseconds(time),
+    zonedDateTimeISO: zoned,
+    plainDateTimeISO: (time, zone) => zoned(time, zone).toPlainDateTime(),
+    plainDateISO: (time, zone) => zoned(time, zone).toPlainDate(),
+    plainTimeISO: (time, zone) => zoned(time, zone).toPlainTime(),
+  };
+  for (const [name, reading] of Object.entries(readings)) {
+    Now[name] = function now(zone) {
+      return reading(read(now), zone);
+    };
+  }
+}
+
+function freezeFormatters({ DateTimeFormat: { prototype } }: typeof Intl): void {
   const realFormatOf = Object.getOwnPropertyDescriptor(prototype, "format")?.get;
   const realFormatToParts = prototype.formatToParts;
   Object.defineProperty(prototype, "format", {
