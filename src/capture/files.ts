@@ -1,11 +1,12 @@
 import { readFile, stat } from "node:fs/promises";
-import { basename, join, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import { glob } from "tinyglobby";
 import { UserError } from "../core/model/errors.ts";
 import { contentTypeOf } from "../core/text/page-text.ts";
 import { type FoundPage, isAsset, type PageBytes, type Skipped, skipped } from "./found.ts";
 import { isGarbled, lostEncoding } from "./garbled.ts";
 import { TooLargeError } from "./http.ts";
+import { scrapyCacheFile } from "./scrapy-cache.ts";
 import { savedEncoding, typeOfName, type Unwrapped, unwrap } from "./unwrap.ts";
 
 export interface FileToImport {
@@ -16,6 +17,8 @@ export interface FileToImport {
   named: boolean;
   /** It lies in the folder that a browser saved beside a page, for that page's scripts, images and frames. */
   isPart?: boolean;
+  /** `path` is a folder that holds one exchange of Scrapy's HTTP cache. */
+  isScrapyEntry?: boolean;
 }
 
 export interface FileOptions {
@@ -55,7 +58,12 @@ export async function listFiles(paths: string[], store?: string): Promise<FileTo
     const pages = new Set(names.flatMap((name) => /^(.+)\.x?html?$/i.exec(name)?.[1] ?? []));
     const isPart = (name: string) =>
       [...name.matchAll(/\//g)].some(({ index }) => pages.has(partsFolder.exec(name.slice(0, index))?.[1] ?? ""));
-    for (const name of names) files.push({ path: join(path, name), name, named: false, isPart: isPart(name) });
+    const entries = new Set(names.filter((name) => basename(name) === "response_headers").map(dirname));
+    for (const name of entries) files.push({ path: join(path, name), name, named: false, isScrapyEntry: true });
+    for (const name of names) {
+      if (entries.has(dirname(name)) && scrapyCacheFile.test(basename(name))) continue;
+      files.push({ path: join(path, name), name, named: false, isPart: isPart(name) });
+    }
   }
   return files;
 }

@@ -1,10 +1,12 @@
 import { isObject, type Json } from "../core/model/json.ts";
 import { isPassword, Secrets, secretsInFields, secretsInJson } from "../core/model/secrets.ts";
 import { pageText } from "../core/text/page-text.ts";
-import { archiveName, openArchive } from "./archives.ts";
+import { type Archive, archiveName, openArchive } from "./archives.ts";
 import { documentIn, type FileOptions, type FileToImport, listFiles, readPageFile } from "./files.ts";
 import { DamagedArchiveError, type Exchange, type Found, type FoundPage, skipped } from "./found.ts";
 import { openPack } from "./packs.ts";
+import { refuseRecording } from "./recordings.ts";
+import { readScrapyEntry } from "./scrapy-cache.ts";
 
 /** Larger JSON is not searched for tokens that no request ever used. */
 const largestLoginBytes = 2 * 1024 * 1024;
@@ -14,12 +16,14 @@ type Importable = Exclude<Found, Exchange>;
 
 /** The pages in one file: itself, the entries of a HAR or WARC, or those of the folder that it packs. */
 export async function* pagesIn(file: FileToImport, options: FileOptions, depth = 0): AsyncGenerator<Importable> {
+  if (file.isScrapyEntry) return yield* archivedPages((maxBytes) => readScrapyEntry(file.path, maxBytes), options);
   const pack = options.unpack && !file.isPart && depth < deepestPack ? await openPack(file.path) : undefined;
   if (!pack) {
-    const survey = file.isPart ? undefined : await openArchive(file.path, 0);
-    if (survey) yield* archivedPages(file, survey, options);
-    else yield await readPageFile(file, options);
-    return;
+    const archive = file.isPart ? undefined : await openArchive(file.path);
+    if (archive) return yield* archivedPages(archive, options);
+    const found = await readPageFile(file, options);
+    if (found.kind === "page" && options.unpack) refuseRecording(depth > 0 ? file.name : file.path, found);
+    return yield found;
   }
   try {
     const files = await listFiles([pack.folder]).catch(() => []);
@@ -37,21 +41,17 @@ export async function* pagesIn(file: FileToImport, options: FileOptions, depth =
 }
 
 /** An archive is read twice, first for its secrets: a page may hold a token that only a later request shows to be one. */
-async function* archivedPages(
-  file: FileToImport,
-  survey: AsyncIterable<Found>,
-  options: FileOptions,
-): AsyncGenerator<Importable> {
+async function* archivedPages(read: Archive, options: FileOptions): AsyncGenerator<Importable> {
   const secrets = new Secrets();
   const logins = new Set<string>();
-  for await (const found of survey) {
+  for await (const found of read(0)) {
     if (found.kind !== "exchange") continue;
     secrets.addFields(found.url);
     secrets.addFields(found.form);
     for (const [name, value] of found.headers) secrets.addHeader(name, value);
     if (secretsInFields(found.form).some(([name]) => isPassword(name))) logins.add(found.url);
   }
-  for await (const found of (await openArchive(file.path, options.maxBytes)) ?? []) {
+  for await (const found of read(options.maxBytes)) {
     if (found.kind === "exchange") continue;
     if (found.kind !== "page" || found.exported) {
       yield found;

@@ -9,6 +9,7 @@ import { type AddressScope, mayLead, scopeOf } from "../core/snapshots/address.t
 import { httpAgent } from "../system/http.ts";
 import { forgivingPool } from "./forgiving-pool.ts";
 import { FetchError, type HttpRequest, type HttpResponse, readAtMost, targetOf, unpack } from "./http.ts";
+import { tlsErrorOf } from "./tls.ts";
 
 export interface Limits {
   timeoutMs: number;
@@ -79,7 +80,7 @@ export class Network {
         });
       }
       const cause = error instanceof AggregateError ? error.errors[0] : error;
-      throw new FetchError(messageOf(cause).trim(), { worthRetrying: true });
+      throw tlsErrorOf(cause) ?? new FetchError(messageOf(cause).trim(), { worthRetrying: true });
     }
   }
 

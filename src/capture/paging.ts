@@ -1,5 +1,5 @@
+import { crc32 } from "node:zlib";
 import type { Failure } from "../core/drift/failure.ts";
-import { sha256 } from "../core/model/hash.ts";
 import { hasCursor, isNumbered } from "../core/snapshots/placeholders.ts";
 import { shellWord } from "../core/text/words.ts";
 import { Content } from "./content.ts";
@@ -128,9 +128,9 @@ export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promi
     if (number > source.maxPages) return { reachedMaxPages: true };
     const reached = await reach(step);
     const { page, content, fault } = reached;
-    const hash = sha256(page.body);
+    const digest = hashInAnyOrder(page.body);
     const loopedBack = source.next !== undefined && !byNumber && !byCursor && urls.has(placeOf(page.url));
-    if (bodies.has(hash) || (loopedBack && !fault)) {
+    if (bodies.has(digest) || (loopedBack && !fault)) {
       if (number === 2) doubt ??= "the second page only repeats the first, so the site may ignore how it is asked for";
       break;
     }
@@ -149,7 +149,7 @@ export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promi
     if (!isGood && number === 1) isRedesign = walk.usualPages > 1 && (walk.mayBeRedesign?.(page) ?? false);
     if (!isGood && !isRedesign) break;
 
-    bodies.add(hash);
+    bodies.add(digest);
     urls.add(placeOf(step.url)).add(placeOf(page.url));
     before = reached;
     const after: Awaited<ReturnType<typeof stepAfter>> = await at(step, () => stepAfter(reached, number));
@@ -157,6 +157,14 @@ export async function walkPages(visit: Visit, loader: Loader, walk: Walk): Promi
     step = after.step;
   }
   return { reachedMaxPages: false, doubt };
+}
+
+/** Past its end, a listing may repeat its last page with the items in a new order. So its pieces' hashes are added up. */
+function hashInAnyOrder(body: Uint8Array): string {
+  const text = Buffer.from(body.buffer, body.byteOffset, body.length).toString("latin1");
+  let sum = 0;
+  for (const [piece] of text.matchAll(/[^<{}[\],\s][^<{}[\]\n]*/g)) sum += crc32(piece.trimEnd());
+  return `${body.length} ${sum}`;
 }
 
 /** Names the URL in what goes wrong at a step. */

@@ -11,6 +11,7 @@ import { conditionsOf, FetchError, type HttpRequest, type HttpResponse, redirect
 import type { Network } from "./network.ts";
 import { type Robots, robotsOf } from "./robots.ts";
 import { type Cursor, SourceRequests } from "./source-requests.ts";
+import { TlsError } from "./tls.ts";
 
 export const maxRedirects = 10;
 const passingStatuses = [408, 429, 500, 502, 503, 504];
@@ -129,7 +130,7 @@ export class Visit {
     let request: HttpRequest = { url: new URL("/robots.txt", origin), method: "GET", headers: {}, from };
     for (let hop = 0; ; hop++) {
       const response = await this.#retrying(this.#requests.withHeaders(request), this.source.delayMs).catch((error) => {
-        throw error instanceof FetchError
+        throw error instanceof FetchError && !(error instanceof TlsError)
           ? new FetchError(`robots.txt cannot be read: ${error.message}`, { failure: error.failure })
           : error;
       });

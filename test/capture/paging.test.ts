@@ -58,6 +58,15 @@ describe("by a next link", () => {
 });
 
 describe("by number", () => {
+  test.for([
+    ["markup", (ids) => `<ul>\n${ids.map((id) => `  <li><a href="/${id}">Item ${id}</a></li>\n`).join("")}</ul>`],
+    ["JSON", (ids) => JSON.stringify({ items: ids.map((id) => ({ id, tags: ["a", id] })) }, null, 1)],
+  ])("a last page of %s that comes again in another order ends it", async ([, pageOf]) => {
+    const pages = { "/1": [12, 34], "/2": [21, 43], "/3": [5, 6, 7], "/4": [7, 5, 6] };
+    const site = await serve({ "*": ({ url }) => (pages[url] ? pageOf(pages[url]) : { status: 404 }) });
+    expect(await projectOf({ url: `${site.url}/{page}` }).capture()).toMatchObject({ ok: true, pages: { length: 3 } });
+  });
+
   test.each([
     ["a 404", { status: 404 }],
     ["a 400", { status: 400, body: "invalid page number" }],

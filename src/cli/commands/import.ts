@@ -32,7 +32,7 @@ const skipWords: Record<SkipReason, string> = {
 export default function addImport(program: Command): void {
   program
     .command("import")
-    .description("make snapshots of saved pages, folders, and HAR, WARC, MHTML or zip files")
+    .description("make snapshots of saved pages, folders, Scrapy's HTTP cache, and HAR, WARC, MHTML or zip files")
     .argument("<path...>", "files and folders")
     .option("--source <id>", "the source that they belong to; an exported WARC names its own")
     .option("--at <time>", "when they were captured (default: each file's or entry's own time)")

@@ -40,7 +40,7 @@ export async function readExport(context: Context, path: string): Promise<Export
 
 async function* entriesOf(path: string): AsyncGenerator<Found> {
   try {
-    const archive = await openArchive(path, maxPageBytes);
+    const archive = (await openArchive(path))?.(maxPageBytes);
     if (!archive) throw notAnExport(path);
     for await (const found of archive) {
       if (found.kind === "skipped" && found.reason === "damaged") throw new DamagedArchiveError("it is cut short");
