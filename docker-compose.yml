@@ -10,7 +10,9 @@ x-service: &service
 
 x-sweepgate: &sweepgate
   <<: *service
-  build: .
+  build:
+    context: .
+    args: { NODE_VERSION: "${NODE_VERSION:-24}" }
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
 
@@ -58,7 +60,8 @@ services:
     command: [worker, --daemon, "http://daemon:7340", --heartbeat-file, /tmp/heartbeat]
     environment: *environment
     depends_on:
-      daemon: { condition: service_healthy }
+      # Not for its health: a daemon whose work waits for a worker is not healthy.
+      daemon: { condition: service_started }
     healthcheck:
       test: [CMD-SHELL, "find /tmp/heartbeat -mmin -1 | grep -q ."]
       interval: 15s

@@ -52,6 +52,7 @@ export const descriptions: Record<string, Record<string, string>> = {
       key: "The fields that identify a record on a page.",
       install: 'Installs a build\'s dependencies. The default follows the lockfile, and "" installs nothing.',
       build: "A command to run after the install.",
+      env: "The variables that a build gets on a server, by name, besides those that the config reads.",
       include: "Globs of the files that are parser code. Default: all source but tests and the adapter.",
       notSwept:
         "Code that the scrape does not run: a glob, or a `file` and a `function` in it. A change there that no page " +
@@ -74,7 +75,7 @@ export const descriptions: Record<string, Record<string, string>> = {
     capture: "Defaults for all sources.",
     ...under("capture", capture),
     ...drift,
-    keep: "How many `daily` and `monthly` captures stay, besides the latest. Without it, nothing is deleted.",
+    keep: "How many `daily` and `monthly` captures stay, besides the latest. Without it, no page is deleted.",
     sources: "The listings to watch, or the path of a module whose default export returns them.",
     ...under("sources", {
       ...capture,

@@ -15,15 +15,14 @@ export type CacheNamespace = "checkouts" | "prepared" | "installs" | "repositori
 /** A process that used an entry may go on reading it. A daemon never ends, so its claim has to. */
 const claimMs = 24 * 3_600_000;
 const host = Buffer.from(hostname()).toString("hex");
+const claimed = new Set<string>();
+const beingFilled = new Set<string>();
 const beingMade = new Map<string, Promise<string>>();
 
 export function cacheFolder({ environment }: Pick<BuildContext, "environment">): string {
   if (environment.SWEEPGATE_CACHE) return realPath(resolve(environment.SWEEPGATE_CACHE));
-  const byPlatform: Record<string, string | undefined> = {
-    darwin: join(homedir(), "Library", "Caches"),
-    win32: environment.LOCALAPPDATA,
-  };
-  const caches = environment.XDG_CACHE_HOME || byPlatform[process.platform] || join(homedir(), ".cache");
+  const usual = process.platform === "darwin" ? join(homedir(), "Library", "Caches") : join(homedir(), ".cache");
+  const caches = environment.XDG_CACHE_HOME || usual;
   return realPath(resolve(caches, "sweepgate"));
 }
 
@@ -79,6 +78,8 @@ export async function makeEntry(
     folder = fs.mkdtempSync(join(parent, `${likelyKey}.`));
     fs.mkdirSync(join(folder, "claims"));
     claim(folder);
+    fs.writeFileSync(join(folder, "project"), context.store);
+    beingFilled.add(folder);
     const key = await fill(folder);
     const link = join(parent, key);
     while (!winner) {
@@ -90,6 +91,7 @@ export async function makeEntry(
   } catch (error) {
     throw asCacheError(error, context);
   } finally {
+    if (folder) beingFilled.delete(folder);
     if (folder && folder !== winner) await rm(folder, { recursive: true, force: true });
   }
 }
@@ -106,6 +108,7 @@ export function publish(folder: string, link: string): boolean {
 }
 
 function claim(folder: string): void {
+  claimed.add(folder);
   // Without truncating, which would have some file systems flush at each of a sweep's many claims.
   const file = fs.openSync(
     join(folder, "claims", `${host}-${process.pid}`),
@@ -127,6 +130,49 @@ export function releaseClaim(folder: string): boolean {
   return isOnlyOurs;
 }
 
+/** Claims again the entry that holds a build's files. False if it was pruned meanwhile. */
+export function claimBuild(top: string): boolean {
+  try {
+    claim(dirname(top));
+    return true;
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" && !fs.existsSync(top)) return false;
+    throw error;
+  }
+}
+
+/** For a service with no job in hand: gives up its claims, but on the entry that holds `path` and those being made. */
+export function releaseClaims(path = ""): void {
+  for (const folder of claimed) {
+    if (path.startsWith(folder) || beingFilled.has(folder)) continue;
+    claimed.delete(folder);
+    try {
+      fs.renameSync(join(folder, "claims", `${host}-${process.pid}`), join(folder, "claims", "released"));
+    } catch {
+      // The entry is gone.
+    }
+  }
+}
+
+/** The entries that were made for this store, the last used first. */
+export function entriesOfProject(namespace: CacheNamespace, context: BuildContext): string[] {
+  const parent = namespaceFolder(namespace, context);
+  const isOwn = (folder: string) => {
+    try {
+      return fs.readFileSync(join(folder, "project"), "utf8") === context.store;
+    } catch {
+      return false;
+    }
+  };
+  return namesInFolder(parent)
+    .filter((name) => name.includes("."))
+    .map((name) => join(parent, name))
+    .filter(isOwn)
+    .map((folder) => ({ folder, ...usageOf(folder) }))
+    .sort((a, b) => b.usedAt - a.usedAt)
+    .map(({ folder }) => folder);
+}
+
 /** When an entry was last used, and whether a process may still be using it. */
 export function usageOf(folder: string): { usedAt: number; claimed: boolean } {
   const changedAt = (path: string) => fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
@@ -136,7 +182,7 @@ export function usageOf(folder: string): { usedAt: number; claimed: boolean } {
   const claims = names.map((name) => ({ name, at: changedAt(join(folder, "claims", name)) }));
   return {
     usedAt: claims.reduce((latest, { at }) => Math.max(latest, at), 0),
-    claimed: claims.some(({ name, at }) => Date.now() - at < claimMs && mayBeRunning(name)),
+    claimed: claims.some(({ name, at }) => Math.abs(Date.now() - at) < claimMs && mayBeRunning(name)),
   };
 }
 

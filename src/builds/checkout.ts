@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { yieldIfBusy } from "../system/yield.ts";
-import { findEntry, makeEntry } from "./cache.ts";
+import { entriesOfProject, findEntry, makeEntry } from "./cache.ts";
 import type { BuildContext } from "./context.ts";
 import { idOfManifest, type Manifest, type SourceFile } from "./manifest.ts";
 
@@ -30,7 +30,7 @@ export async function writeCheckout(
   context: BuildContext,
 ): Promise<Checkout> {
   const entry = await makeEntry("checkouts", checkoutKey(likelyId), context, async (folder) => {
-    const manifest = { subfolder, files: await writeFiles(join(folder, "files"), contents) };
+    const manifest = { subfolder, files: await writeFiles(join(folder, "files"), contents, lastFiles(context)) };
     fs.writeFileSync(join(folder, "manifest.json"), JSON.stringify(manifest));
     return checkoutKey(idOfManifest(manifest));
   });
@@ -41,7 +41,24 @@ function readCheckout(entry: string): Checkout {
   return { ...JSON.parse(fs.readFileSync(join(entry, "manifest.json"), "utf8")), top: join(entry, "files") };
 }
 
-async function writeFiles(top: string, contents: AsyncIterable<FileContent>): Promise<SourceFile[]> {
+/** The files of the project's last checkout, by mode and hash. The next commit has most of them. */
+function lastFiles(context: BuildContext): Map<string, string> {
+  for (const entry of entriesOfProject("checkouts", context)) {
+    try {
+      const { top, files } = readCheckout(entry);
+      if (files.length > 0) return new Map(files.map(({ path, mode, hash }) => [`${mode} ${hash}`, join(top, path)]));
+    } catch {
+      // It is being made, or removed.
+    }
+  }
+  return new Map();
+}
+
+async function writeFiles(
+  top: string,
+  contents: AsyncIterable<FileContent>,
+  twins: Map<string, string>,
+): Promise<SourceFile[]> {
   const files: SourceFile[] = [];
   fs.mkdirSync(top);
   for await (const [{ path, mode, hash }, content] of contents) {
@@ -49,7 +66,8 @@ async function writeFiles(top: string, contents: AsyncIterable<FileContent>): Pr
     fs.mkdirSync(dirname(target), { recursive: true });
     if ("twin" in content) linkOrCopy(content.twin, target);
     else if (mode === "link") fs.symlinkSync(content, target);
-    else fs.writeFileSync(target, content, { mode: mode === "executable" ? 0o755 : 0o644 });
+    else if (!linked(twins.get(`${mode} ${hash}`), target))
+      fs.writeFileSync(target, content, { mode: mode === "executable" ? 0o755 : 0o644 });
     files.push({ path, mode, hash });
     await yieldIfBusy();
   }
@@ -74,10 +92,16 @@ export function readContent(path: string): Buffer {
 }
 
 export function linkOrCopy(source: string, target: string): void {
+  if (!linked(source, target)) fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
+}
+
+/** False on another disk, on one without hard links, and for a source that has just been pruned. */
+function linked(source: string | undefined, target: string): boolean {
+  if (source === undefined) return false;
   try {
     fs.linkSync(source, target);
+    return true;
   } catch {
-    // Another disk, or one without hard links.
-    fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
+    return false;
   }
 }

@@ -3,6 +3,7 @@ import { join, posix, resolve } from "node:path";
 import { UserError } from "../core/model/errors.ts";
 import { shortId } from "../core/text/words.ts";
 import type { FileContent } from "./checkout.ts";
+import { loginOf } from "./environment.ts";
 import { Git } from "./git.ts";
 import { modeFromGit, onlyWritable, type SourceFile, withoutReports } from "./manifest.ts";
 import { fetchMirror, openMirror } from "./mirror.ts";
@@ -72,11 +73,21 @@ async function mirrorOfSubmodule(parent: Git, parentUrl: string, declared: strin
   if (declared === undefined) return undefined;
   const isRelative = /^\.\.?\//.test(declared);
   const [, host = "", path = ""] = /^(\w[\w+]*:\/\/[^/]*|[^:]*:)(.*)$/.exec(parentUrl) ?? [];
-  const url = isRelative ? host + posix.join(path, declared) : declared;
+  const url = isRelative ? host + posix.join(path, declared) : withLoginOf(parentUrl, declared);
   const git = await openMirror(url, parent.context);
   // As in git itself, a URL that a repository names may not reach into this machine's files.
   if (!(await git.commitOf(wanted))) await fetchMirror(git, url, isRelative ? {} : { GIT_PROTOCOL_FROM_USER: "0" });
   return { git, url };
+}
+
+/** The parent's login serves its own host, and no other. There it also stands in for an SSH key, which a server may lack. */
+export function withLoginOf(parentUrl: string, url: string): string {
+  const login = loginOf(parentUrl);
+  const parent = login && URL.parse(login.url);
+  if (!parent || loginOf(url)) return url;
+  const [, sshHost, sshPath] = /^(?:ssh:\/\/)?[\w.-]+@([\w.-]+)[:/](?!\d+\/)(.*)$/.exec(url) ?? [];
+  const own = URL.parse(sshHost === parent.hostname ? `${parent.origin}/${sshPath}` : url);
+  return own?.origin === parent.origin ? `${own.protocol}//${login.text}@${own.host}${own.pathname}` : url;
 }
 
 async function declaredSubmodule(git: Git, commit: string, path: string) {

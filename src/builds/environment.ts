@@ -1,4 +1,4 @@
-import { conceal, type Environment, withoutSecrets } from "../core/model/environment.ts";
+import { conceal, type Environment, visibleTo } from "../core/model/environment.ts";
 import type { BuildContext } from "./context.ts";
 
 /** A git hook or an npm script that started us points these at the user's own project. */
@@ -13,12 +13,18 @@ const neverPrompt = {
   COREPACK_ENABLE_DOWNLOAD_PROMPT: "0",
 };
 
-/** The environment of every program that we start for a build. */
+/** The environment of a build's install and build steps. */
 export function commandEnvironment({ environment, parser, variables }: BuildContext): Environment {
   const login = loginOf(parser.url ?? parser.repo);
   const inLogin = Object.keys(variables).filter((name) => variables[name] && login?.text.includes(variables[name]));
-  const allowed = Object.entries(withoutSecrets(environment, [...parser.hiddenVariables, ...inLogin]));
+  const hiddenVariables = [...parser.hiddenVariables, ...inLogin];
+  const allowed = Object.entries(visibleTo("install", environment, { ...parser, hiddenVariables }));
   return { ...Object.fromEntries(allowed.filter(([name]) => !inherited.test(name))), ...neverPrompt };
+}
+
+/** git runs none of a build's code, and its credential helper may read any variable. */
+export function gitEnvironment(context: BuildContext): Environment {
+  return commandEnvironment({ ...context, parser: { ...context.parser, namedVariables: undefined } });
 }
 
 /** The `user:password` of an HTTP URL, and the URL without it. */

@@ -1,16 +1,21 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Environment } from "../core/model/environment.ts";
 import { messageOf, UserError } from "../core/model/errors.ts";
+import { formatDuration } from "../core/model/time.ts";
 import { ByteReader } from "./byte-reader.ts";
 import type { BuildContext } from "./context.ts";
-import { commandEnvironment, withoutCredentials } from "./environment.ts";
+import { gitEnvironment, withoutCredentials } from "./environment.ts";
+import { guard } from "./program.ts";
 
 const usualLimitMs = 30 * 60_000;
+/** What a fetch says while all is well. */
+const progressLines = /^((remote: )?\w+ (objects|deltas):|remote: Total |From | [ *+t=-] [[0-9a-f]).*[\r\n]/gm;
 
 interface GitOptions {
   input?: string;
   environment?: Environment;
-  limitMs?: number;
+  /** For a command that talks to another machine: how long it may say nothing. */
+  silenceMs?: number;
 }
 
 export interface GitResult {
@@ -29,14 +34,14 @@ export class Git {
   constructor(folder: string, context: BuildContext, environment: Environment = {}) {
     this.folder = folder;
     this.context = context;
-    this.#environment = { ...commandEnvironment(context), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", ...environment };
+    this.#environment = { ...gitEnvironment(context), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", ...environment };
   }
 
   async attempt(words: string[], options: GitOptions = {}): Promise<GitResult> {
     const child = this.#start(words, options);
     const chunks: Buffer[] = [];
     child.stdout.on("data", (chunk) => chunks.push(chunk));
-    return { ...(await this.#ending(child, options.limitMs)), stdout: Buffer.concat(chunks).toString() };
+    return { ...(await this.#ending(child, options.silenceMs)), stdout: Buffer.concat(chunks).toString() };
   }
 
   async output(words: string[], options: GitOptions = {}): Promise<string> {
@@ -76,8 +81,14 @@ export class Git {
     }
   }
 
-  #start(words: string[], { input, environment }: GitOptions): ChildProcessWithoutNullStreams {
-    const child = spawn("git", ["-C", this.folder, ...words], { env: { ...this.#environment, ...environment } });
+  #start(words: string[], { input, environment, silenceMs }: GitOptions): ChildProcessWithoutNullStreams {
+    const [all, env] = [["-C", this.folder, ...words], { ...this.#environment, ...environment }];
+    // An ssh that hangs would outlive git, and hold its pipes open.
+    const guarded = ["-c", `${guard}exec git "$@"`, "git", ...all];
+    const child = silenceMs
+      ? spawn("sh", guarded, { env, detached: true, stdio: ["pipe", "pipe", "pipe", "pipe"] })
+      : spawn("git", all, { env });
+    child.on("exit", () => child.stdio[3]?.destroy());
     // A git that stops reading says why through its exit code.
     child.stdin.on("error", () => {}).end(input);
     return child;
@@ -85,10 +96,14 @@ export class Git {
 
   #ending(child: ChildProcessWithoutNullStreams, limitMs = usualLimitMs): Promise<Omit<GitResult, "stdout">> {
     let stderr = "";
+    const timer = setTimeout(() => {
+      stderr += `\nThere was no answer for ${formatDuration(limitMs)}.`;
+      child.kill();
+    }, limitMs).unref();
     child.stderr.setEncoding("utf8").on("data", (text) => {
-      stderr = (stderr + text).slice(-4000);
+      stderr = (stderr + text).replace(progressLines, "").slice(-4000);
+      timer.refresh();
     });
-    const timer = setTimeout(() => child.kill(), limitMs).unref();
     return new Promise<Omit<GitResult, "stdout">>((resolve, reject) => {
       child.on("error", (error) => reject(new UserError(`Cannot run git (${error.message}). Install it and rerun.`)));
       child.on("close", (code) => resolve({ ok: code === 0, stderr: withoutCredentials(stderr.trim(), this.context) }));

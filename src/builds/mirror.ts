@@ -13,6 +13,7 @@ import { Git } from "./git.ts";
 const remoteHead = "refs/remotes/origin/HEAD";
 const refspecs = ["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"];
 const staleLockMs = 10_000;
+const silenceMs = 120_000;
 const fetching = new Map<string, Promise<void>>();
 
 /** Our bare copy of a remote repository. It holds no URL, so no credentials, and a new token finds the same copy. */
@@ -52,31 +53,22 @@ export function fetchMirror(git: Git, url: string, environment: Environment = {}
 
 async function fetchPastLocks(git: Git, url: string, environment: Environment): Promise<void> {
   const access = accessTo(url);
-  const patience = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=120"];
-  const words = [
-    ...patience,
-    ...access.words,
-    "fetch",
-    "--quiet",
-    "--prune",
-    "--no-write-fetch-head",
-    "--",
-    access.url,
-  ];
-  const giveUpAt = Date.now() + 3 * staleLockMs;
+  // Its progress tells a large fetch from one that hangs.
+  const words = [...access.words, "fetch", "--progress", "--prune", "--no-write-fetch-head", "--", access.url];
+  const giveUpAt = performance.now() + 3 * staleLockMs;
   let wanted = [...refspecs, `+HEAD:${remoteHead}`];
   for (;;) {
-    const options = { environment: { ...environment, ...access.environment } };
+    const options = { environment: { ...environment, ...access.environment }, silenceMs };
     const { ok, stderr } = await git.attempt([...words, ...wanted], options);
     if (ok) return;
     const [, algorithm] = /mismatched algorithms: client \w+; server (\w+)/.exec(stderr) ?? [];
-    if (algorithm && Date.now() < giveUpAt) {
+    if (algorithm && performance.now() < giveUpAt) {
       // Only the first fetch tells how the server names its objects.
       await makeEmpty(dirname(git.folder), git.context, algorithm);
     } else if (/couldn't find remote ref HEAD/.test(stderr) && wanted !== refspecs) {
       // A server's HEAD may name a branch that was never pushed.
       wanted = refspecs;
-    } else if (/cannot lock ref|\.lock': File exists/.test(stderr) && Date.now() < giveUpAt) {
+    } else if (/cannot lock ref|\.lock': File exists/.test(stderr) && performance.now() < giveUpAt) {
       removeStaleLocks(git.folder);
       await setTimeout(250);
     } else {
@@ -107,6 +99,6 @@ export function accessTo(url: string): { url: string; words: string[]; environme
 function removeStaleLocks(folder: string): void {
   for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
     const lock = name.endsWith(".lock") && statSync(join(folder, name), { throwIfNoEntry: false });
-    if (lock && Date.now() - lock.mtimeMs > staleLockMs) rmSync(join(folder, name), { force: true });
+    if (lock && Math.abs(Date.now() - lock.mtimeMs) > staleLockMs) rmSync(join(folder, name), { force: true });
   }
 }

@@ -14,6 +14,7 @@ import { install, machine, managerSettings } from "./install.ts";
 import { reuseModules, stampOfModules } from "./node-modules.ts";
 import { installNpm } from "./npm.ts";
 import { Packages } from "./packages.ts";
+import { dropLeastUsed } from "./prune.ts";
 import { rolesOf } from "./roles.ts";
 import { checkoutOf } from "./source.ts";
 
@@ -54,6 +55,7 @@ export async function prepareBuild(ref: BuildRef, context: BuildContext): Promis
       const top = join(entry, "files");
       // Node's search for a package.json, and so for "type", ends here and not in some folder above the cache.
       writeFileSync(join(entry, "package.json"), "{}");
+      await dropLeastUsed(context);
       await copyCheckout(checkout, top);
       // Another language's install makes something that node_modules cannot stand in for.
       if (!modulesFrom || (parser.command && parser.install) || makesVirtualenv(parser))

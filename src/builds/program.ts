@@ -14,7 +14,7 @@ const lastOutputMs = 2000;
  * Put before a shell line, this ends the line's process group when our end of descriptor 3 closes, as it does even if
  * we are killed. The outer subshell hides the guard from a `wait` in the line.
  */
-const guard = "( (read line <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec 3<&-; ";
+export const guard = "( (read line <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec 3<&-; ";
 
 export interface ProgramResult {
   code: number | null;
@@ -64,7 +64,7 @@ export async function run(
 
 function start(command: string | string[], cwd: string, env: Environment, stdin: "ignore" | "pipe"): ChildProcess {
   const shell = typeof command === "string";
-  if (shell && process.platform !== "win32") {
+  if (shell) {
     return spawn(guard + command, { cwd, env, shell, detached: true, stdio: [stdin, "pipe", "pipe", "pipe"] });
   }
   const [program = "", ...words] = [command].flat();

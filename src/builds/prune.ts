@@ -6,6 +6,7 @@ import type { Instant } from "../core/model/time.ts";
 import {
   type CacheNamespace,
   codeOf,
+  entriesOfProject,
   namesInFolder,
   namespaceFolder,
   publish,
@@ -16,6 +17,8 @@ import { checkoutKey } from "./checkout.ts";
 import type { BuildContext } from "./context.ts";
 
 const abandonedMs = 30 * 86_400_000;
+/** For each project. Checkouts share their files, and the others are whole copies. */
+const mostEntries = { checkouts: 16, prepared: 4, installs: 4 };
 
 export interface PrunedBuilds {
   checkouts: number;
@@ -52,6 +55,17 @@ export async function pruneBuilds(
     checkouts: await pruneNamespace("checkouts"),
     installs: (await pruneNamespace("prepared")) + (await pruneNamespace("installs")),
   };
+}
+
+/** Bounds the cache, however many commits are swept. What goes is made again when it is next needed. */
+export async function dropLeastUsed(context: BuildContext): Promise<void> {
+  for (const namespace of ["checkouts", "prepared", "installs"] as const) {
+    const surplus = entriesOfProject(namespace, context).slice(mostEntries[namespace]);
+    if (surplus.length === 0) continue;
+    for (const entry of entriesIn(namespace, context).filter(({ folder }) => surplus.includes(folder))) {
+      if (!usageOf(entry.folder).claimed) await remove(entry, namespace, context);
+    }
+  }
 }
 
 /** Removes earlier copies of a working tree, and all that has lain unused for a month. Returns the ids still in use. */

@@ -42,7 +42,7 @@ export class Ref {
   async #exchange(command: string, flags: string[], refspec: string): Promise<string> {
     const { git, url = git.folder } = this.#repository;
     const { words, environment, url: address } = accessTo(url);
-    const options = { environment, limitMs: refLimitMs };
+    const options = { environment, silenceMs: refLimitMs };
     const { ok, stdout, stderr } = await git.attempt([...words, command, ...flags, "--", address, refspec], options);
     if (ok) return stdout;
     throw new UserError(

@@ -104,7 +104,7 @@ export class ScratchClone {
     await (await Ref.open(ref, git.context)).move(null, commit);
     if (url || !(await git.attempt(["remote", "get-url", "origin"])).ok) return;
     await git.output(["push", "--quiet", "--no-verify", "--no-follow-tags", "origin", `${commit}:${ref}`], {
-      limitMs: refLimitMs,
+      silenceMs: refLimitMs,
     });
   }
 

@@ -48,7 +48,8 @@ const commands: Record<string, Record<string, [summary: string, load: Load]>> = 
 /** Adds the command that these words name in full, and the others as their lines in the help. */
 export async function addCommands(program: Command, words: string[]): Promise<void> {
   const asked = words.find(
-    (word, index) => !word.startsWith("-") && word !== "help" && !/^(-c|--config)$/.test(words[index - 1] ?? ""),
+    (word, index) =>
+      !word.startsWith("-") && word !== "help" && !/^(-c|--config|--store)$/.test(words[index - 1] ?? ""),
   );
   for (const [heading, group] of Object.entries(commands)) {
     for (const [name, [summary, load]] of Object.entries(group)) {

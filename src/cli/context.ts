@@ -1,11 +1,14 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { type Config, findConfig, isGitUrl, loadConfig } from "../config/config.ts";
 import { type Context, contextWith } from "../jobs/context.ts";
 import type { RepositoryConfig } from "../jobs/repository-config.ts";
+import { readConfigPlace } from "../store/daemon-files.ts";
+import { remark } from "./output.ts";
 import { sideSections } from "./side-sections.ts";
 
-/** `daemon` has the last two. Other commands on a server take them from the environment. */
+/** Only `daemon` has `repo`. Other commands on a server take it from the environment, or from the store. */
 interface Flags {
   config?: string;
   repo?: string;
@@ -21,11 +24,11 @@ export function configFileOf(command: Command): string {
   return findConfig(command.optsWithGlobals<Flags>().config, process.env);
 }
 
-export function readConfig(file: string): Promise<Config> {
-  return loadConfig(file, process.env, sideSections);
+export function readConfig(file: string, { isServer = false } = {}): Promise<Config> {
+  return loadConfig(file, process.env, sideSections, { isServer });
 }
 
-/** Set on a server whose config is in a repository. */
+/** Set where the flags or the environment name the repository that holds the config. */
 export async function repositoryOf(command: Command): Promise<RepositoryConfig | undefined> {
   const repo = command.optsWithGlobals<Flags>().repo ?? process.env.SWEEPGATE_REPO?.trim();
   if (!repo) return undefined;
@@ -39,6 +42,16 @@ export async function repositoryOf(command: Command): Promise<RepositoryConfig |
   return new RepositoryConfig(place, process.env, sideSections);
 }
 
+/** Where there is no config: the repository that a daemon follows, on the named store or from this folder. */
+export async function followedRepository(command: Command): Promise<RepositoryConfig | undefined> {
+  if (namedConfig(command) !== undefined || existsSync("sweepgate.yaml")) return undefined;
+  const store = namedStore(command) ?? (await import("./server-store.ts")).storeOfThisFolder();
+  const place = readConfigPlace(store);
+  if (!place) return undefined;
+  const { RepositoryConfig } = await import("../jobs/repository-config.ts");
+  return new RepositoryConfig({ ...place, store }, process.env, sideSections);
+}
+
 function namedStore(command: Command): string | undefined {
   const named = command.optsWithGlobals<Flags>().store ?? process.env.SWEEPGATE_STORE?.trim();
   return named ? resolve(named) : undefined;
@@ -47,12 +60,18 @@ function namedStore(command: Command): string | undefined {
 export async function configOf(command: Command): Promise<Config> {
   const repository = await repositoryOf(command);
   if (repository) return repository.loadUsable();
-  const config = await readConfig(configFileOf(command));
+  const isServer = command.name() === "daemon";
+  const followed = isServer ? undefined : await followedRepository(command);
+  if (followed) return followed.loadInForce();
+  const config = await readConfig(configFileOf(command), { isServer });
   return { ...config, store: namedStore(command) ?? config.store };
 }
 
 export async function contextOf(command: Command): Promise<Context> {
-  return contextWith(await configOf(command), process.env);
+  const context = await contextWith(await configOf(command), process.env);
+  const { beforeUpgrade } = context.store;
+  if (beforeUpgrade) remark(`The store was upgraded. For 30 days, ${beforeUpgrade} holds it as it was.`);
+  return context;
 }
 
 /** Runs a command's work with its config loaded and its store open. */

@@ -4,6 +4,7 @@ import { Command, CommanderError } from "commander";
 import { messageOf, UserError } from "../core/model/errors.ts";
 import { explainFullDisk } from "../store/disk.ts";
 import { description, version } from "../system/package.ts";
+import { unsupportedPlatform } from "../system/platform.ts";
 import { addCommands } from "./command-list.ts";
 import { errorText, print, remark } from "./output.ts";
 
@@ -35,11 +36,14 @@ const program = new Command("sweepgate")
   .description(description)
   .version(version)
   .option("-c, --config <file>", "the config (default: $SWEEPGATE_CONFIG, then ./sweepgate.yaml)")
+  .option("--store <dir>", "the store (default: $SWEEPGATE_STORE, then the config's `store`, or ./snapshots)")
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError("Add --help to see how it is used.")
   .exitOverride();
 
 try {
+  const unsupported = unsupportedPlatform(process.platform, process.versions.node);
+  if (unsupported) throw new UserError(unsupported);
   await addCommands(program, process.argv.slice(2));
   // Left alone, V8 lets garbage grow to three times the live heap. Set any sooner, this would slow the imports.
   setFlagsFromString("--heap-growing-percent=50");

@@ -30,13 +30,13 @@ export async function sweepRemotely(client: DaemonClient, request: SweepRequest,
 }
 
 async function follow(client: DaemonClient, id: string, { signal, onProgress }: Options): Promise<SweepView> {
-  let heardAt = Date.now();
+  let heardAt = performance.now();
   for (; ; await setTimeout(pollMs, undefined, { signal })) {
     const sweep = await client.json<SweepView>(`/api/sweeps/${id}`, { signal }).catch((error) => {
-      if (!(error instanceof UnreachableError) || Date.now() - heardAt > patienceMs) throw error;
+      if (!(error instanceof UnreachableError) || performance.now() - heardAt > patienceMs) throw error;
     });
     if (!sweep) continue;
-    heardAt = Date.now();
+    heardAt = performance.now();
     if (sweep.lastStep) return follow(client, sweep.lastStep, { signal });
     if (sweep.report || sweep.state === "skipped") return sweep;
     if (sweep.state === "error") throw new UserError(`The sweep ${id} has no verdict. ${sweep.error}`);

@@ -7,7 +7,6 @@ import { changeKinds } from "../core/model/change.ts";
 import { idOf } from "../core/model/hash.ts";
 import { canonical } from "../core/model/json.ts";
 import { formatInstant } from "../core/model/time.ts";
-import { visible } from "../core/text/words.ts";
 import type { Path } from "./check.ts";
 import { mapping } from "./check.ts";
 import { instant, parsed } from "./values.ts";
@@ -109,10 +108,6 @@ function approvalNode(document: Document, approval: Approval): Node {
     Pair: (_, { key, value }) => {
       if (isCollection(value)) value.flow = ["sources", "fields", "only", "subjects", "pins"].includes(String(key));
     },
-    // Quotes let escapes show what would be invisible.
-    Scalar: (_, scalar) => {
-      if (typeof scalar.value === "string" && visible(scalar.value) !== scalar.value) scalar.type = "QUOTE_DOUBLE";
-    },
   });
   return node;
 }
@@ -127,5 +122,5 @@ export function approvalsYaml(approvals: readonly Approval[], present?: YamlFile
   document.set("approvals", list);
   list.flow = false;
   for (const approval of approvals) list.add(approvalNode(document, approval) as never);
-  return present ? yamlText(file) : document.toString({ lineWidth: 200 });
+  return yamlText(file, present ? 0 : 200);
 }

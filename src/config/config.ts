@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { ParserSettings } from "../core/model/build.ts";
 import type { CompareRules } from "../core/model/change.ts";
+import { union } from "../core/model/collections.ts";
 import type { Environment, Variables } from "../core/model/environment.ts";
 import { UserError } from "../core/model/errors.ts";
 import { fieldOf, isObject, type Json } from "../core/model/json.ts";
@@ -54,7 +55,8 @@ export function findConfig(flag: string | undefined, environment: Environment): 
   throw new UserError(
     named
       ? `There is no config at ${path}. Check ${flag ? "--config" : "SWEEPGATE_CONFIG"}.`
-      : "There is no sweepgate.yaml in this folder. Write one with `sweepgate init`, or name one with --config.",
+      : "There is no sweepgate.yaml in this folder. Write one with `sweepgate init`, or name one with --config. " +
+          "Beside a daemon that follows a repository, name its store with --store.",
   );
 }
 
@@ -62,18 +64,23 @@ export async function loadConfig(
   file: string,
   environment: Environment,
   sideSections: SideSections = {},
-  yaml = openYaml(file),
+  { yaml = openYaml(file), isServer = false } = {},
 ): Promise<Config> {
   const folder = dirname(file);
+  const passed: string[] = [Object(Object(yamlValue(yaml)).parser).env ?? []].flat();
   const { zone, sourcesModule, value, variables, hidden, faults } = await readValues(yamlValue(yaml), {
     locate: (path) => resolve(folder, path),
     folder,
     environment,
+    namedVariables: isServer ? passed : undefined,
   });
   const schema = configSchema(zone, sideSections).superRefine(refuseSweptRef);
   const known = [...faults, ...selectorsCutByComments(yaml.document), ...(await faultsInExpect(value as Json))];
   const written = checkYaml(yaml, schema, value, known);
-  const { repo, adapter, timeout, memory, ...parser } = written.parser;
+  const { repo, adapter, timeout, memory, env, ...parser } = written.parser;
+  const hiddenVariables = hidden.filter((name) => !env.includes(name));
+  const named = union(env, Object.keys(variables)).filter((name) => !hiddenVariables.includes(name));
+  const passedValues = env.flatMap((name) => (environment[name] === undefined ? [] : [[name, environment[name]]]));
   return {
     ...written,
     file,
@@ -86,7 +93,8 @@ export async function loadConfig(
       adapter: adapter && resolve(folder, adapter),
       timeoutMs: timeout,
       memoryMb: Math.round(memory / 1024 / 1024),
-      hiddenVariables: hidden,
+      hiddenVariables,
+      ...(isServer && { namedVariables: named.sort() }),
       configFolder: folder,
     },
     sources: written.sources.map((source) => toSource(source, { ...written, folder })),
@@ -96,7 +104,7 @@ export async function loadConfig(
       schedule: written.golden.schedule,
     },
     side: Object.fromEntries(Object.entries(written).filter(([key]) => key in sideSections)),
-    variables,
+    variables: { ...Object.fromEntries(passedValues), ...variables },
   };
 }
 

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { pathToFileURL } from "node:url";
-import type { Environment } from "../core/model/environment.ts";
+import { type Environment, visibleTo } from "../core/model/environment.ts";
 import { InvalidFileError } from "../core/model/errors.ts";
 import { plural } from "../core/text/words.ts";
 import { check, mapping } from "./check.ts";
@@ -17,6 +17,8 @@ export interface ConfigPlace {
   /** Gives the sources module's absolute path. */
   locate(path: string): string | Promise<string>;
   environment: Environment;
+  /** Set on a server, where the sources module gets only these variables. */
+  namedVariables?: string[];
 }
 
 /** A config's values before they are checked: with the list from its sources module, and its variables filled in. */
@@ -51,12 +53,12 @@ const script = `
   }`;
 
 /** In a process of its own, so that it can run in any commit's folder, and leaves nothing behind in a daemon. */
-async function listSources(path: string, { folder, environment }: ConfigPlace): Promise<unknown> {
+async function listSources(path: string, { folder, environment, namedVariables }: ConfigPlace): Promise<unknown> {
   const tsx = import.meta.resolve("tsx/esm/api");
   const words = ["--input-type=module", "--eval", script, tsx, pathToFileURL(path).href];
   const child = spawn(process.execPath, words, {
     cwd: folder,
-    env: environment,
+    env: visibleTo("install", environment, { hiddenVariables: [], namedVariables }),
     stdio: ["ignore", 2, 2, "ipc"],
     timeout: 120_000,
   });

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ownSecrets } from "../core/model/environment.ts";
 import { mapping } from "./check.ts";
 import { releaseSchema } from "./release.ts";
 import { captureSchema, driftKeys, sourcesSchema } from "./sources.ts";
@@ -11,6 +12,10 @@ export const notSwept = listOf(
   ),
 ).default([]);
 
+const variableName = text
+  .refine((name) => /^[A-Za-z_]\w*$/.test(name), "must be a variable's name alone, such as REGION.")
+  .refine((name) => !ownSecrets.includes(name), "is one of Sweepgate's own secrets, which no build gets.");
+
 const parser = mapping({
   repo: text.default("."),
   adapter: text.optional(),
@@ -19,6 +24,7 @@ const parser = mapping({
   install: z.string().trim().optional(),
   build: text.optional(),
   include: listOf(text).optional(),
+  env: listOf(variableName).default([]),
   notSwept,
   isolated: z.boolean().default(false),
   timeout: timeLimit.prefault("10s"),

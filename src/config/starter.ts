@@ -9,7 +9,7 @@ export interface DetectedProject {
   /** The top of its git repository. */
   top?: string;
   /** `folder` is where they are installed, and `home` that of the package.json which lists Sweepgate. */
-  packages: { manager?: "npm" | "pnpm" | "yarn"; folder: string; home?: string };
+  packages: { manager?: "npm" | "pnpm" | "yarn" | "bun"; folder: string; home?: string };
   /** The way from the config to our JSON Schemas, if Sweepgate is one of the project's packages. */
   schemas?: string;
 }

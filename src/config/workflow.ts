@@ -9,6 +9,7 @@ const installs = {
   pnpm: "corepack enable && pnpm install --frozen-lockfile",
   // Both kinds of Yarn take this flag. Plug'n'Play would leave no program to run.
   yarn: "corepack enable && YARN_NODE_LINKER=node-modules yarn install --frozen-lockfile",
+  bun: "bun install --frozen-lockfile",
 };
 const firstNodeWithoutCorepack = 25;
 
@@ -31,8 +32,8 @@ export function starterWorkflow(project: DetectedProject, options: WorkflowOptio
   const fromTop = (path: string) => relative(top, path).replaceAll(sep, "/");
   const install = manager ? installs[manager] : "npm install";
   const needsCorepack = install.startsWith("corepack") && nodeMajor >= firstNodeWithoutCorepack;
-  // pnpm links a package's programs into that package. npm and Yarn link them at the workspace's top.
-  const program = fromTop(join(manager === "pnpm" ? home : folder, "node_modules/.bin/sweepgate"));
+  // pnpm and Bun link a package's programs into that package. npm and Yarn link them at the workspace's top.
+  const program = fromTop(join(manager === "pnpm" || manager === "bun" ? home : folder, "node_modules/.bin/sweepgate"));
   const isUsual = dirname(configFile) === top && basename(configFile) === "sweepgate.yaml";
   const sweep = [program, "sweep", ...(isUsual ? [] : ["--config", fromTop(configFile)])].map(shellWord).join(" ");
   const lines = [
@@ -56,6 +57,8 @@ export function starterWorkflow(project: DetectedProject, options: WorkflowOptio
     "      - uses: actions/setup-node@v6",
     "        with:",
     `          node-version: ${nodeMajor}`,
+    "          package-manager-cache: false # a pull request's code runs here, and must not fill a shared cache",
+    ...(manager === "bun" ? ["      - uses: oven-sh/setup-bun@v2"] : []),
     ...(project.language === "python" ? pythonSteps(project) : []),
     "      - name: Install # Sweepgate is a development dependency",
     `        run: ${needsCorepack ? "npm install --global corepack && " : ""}${install}`,

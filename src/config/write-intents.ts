@@ -3,7 +3,7 @@ import { formatShift } from "../core/compare/shift.ts";
 import type { Intent, Matcher } from "../core/intents/intent.ts";
 import { isObject } from "../core/model/json.ts";
 import { formatInstant } from "../core/model/time.ts";
-import { visible } from "../core/text/words.ts";
+import { yamlText } from "./yaml-file.ts";
 
 /** Intents that release 0.1.0 kept in the store, as a user would write them. */
 export function intentsYaml(intents: readonly Intent[]): string {
@@ -12,7 +12,7 @@ export function intentsYaml(intents: readonly Intent[]): string {
     "intents",
     intents.map((intent) => nodeOf(document, intent)),
   );
-  return document.toString({ lineWidth: 0 });
+  return yamlText({ document, text: "" });
 }
 
 function nodeOf(document: Document, intent: Intent): Node {
@@ -38,10 +38,6 @@ function nodeOf(document: Document, intent: Intent): Node {
   visit(node, {
     Collection: (_, collection) => {
       collection.flow = collection !== node;
-    },
-    // Quotes let escapes show what would be invisible.
-    Scalar: (_, scalar) => {
-      if (typeof scalar.value === "string" && visible(scalar.value) !== scalar.value) scalar.type = "QUOTE_DOUBLE";
     },
   });
   return node;

@@ -83,7 +83,7 @@ export function faultsError(title: string, problems: string[]): UserError {
 }
 
 /** The document as text again, with the line endings that the file had. It is the document's last use. */
-export function yamlText({ document, text }: YamlFile): string {
+export function yamlText({ document, text }: Pick<YamlFile, "document" | "text">, lineWidth = 0): string {
   // The library would write `007` back as 7 and round a long id, so numbers keep the spelling that they were read in.
   document.schema.tags.push({
     tag: "!spelling",
@@ -95,10 +95,26 @@ export function yamlText({ document, text }: YamlFile): string {
   visit(document, {
     Scalar(_, node) {
       if (typeof node.value === "number" && Number(node.source) === node.value) node.value = Symbol(node.source);
+      // It would also write what cannot be seen as it is, and a scraped name could turn a line around.
+      const isQuoted = node.type === "QUOTE_DOUBLE" || node.source === undefined;
+      if (typeof node.value === "string" && isQuoted && hasInvisible(node.value))
+        node.value = Symbol(quoted(node.value));
     },
   });
-  const written = document.toString({ lineWidth: 0 });
+  const written = document.toString({ lineWidth });
   return text.includes("\r\n") ? written.replace(/\r?\n/g, "\r\n") : written;
+}
+
+function hasInvisible(text: string): boolean {
+  return text.split("\n").some((line) => visible(line) !== line);
+}
+
+function quoted(text: string): string {
+  const escaped = (character: string) => {
+    const code = (character.codePointAt(0) ?? 0).toString(16);
+    return code.length > 4 ? `\\U${code.padStart(8, "0")}` : `\\u${code.padStart(4, "0")}`;
+  };
+  return [...JSON.stringify(text)].map((each) => (visible(each) === each ? each : escaped(each))).join("");
 }
 
 export function displayName(path: string): string {

@@ -108,7 +108,9 @@ class Authenticator {
   sessionOf(request: FastifyRequest): Caller | undefined {
     const pattern = new RegExp(`(?:^|; *)${cookieName(request)}=((\\d+)\\.[\\w-]+)`);
     const [, value, expiry] = pattern.exec(request.headers.cookie ?? "") ?? [];
-    if (!value || Number(expiry) < Date.now()) return undefined;
+    const leftMs = Number(expiry) - Date.now();
+    // One that was made under a clock far ahead would last for as much longer.
+    if (!value || leftMs < 0 || leftMs > 2 * sessionSeconds * 1000) return undefined;
     const credential = this.#limiter.try(request.ip, value, () =>
       [this.#ownCredential(), ...listTokens(this.#service.store)].find((each) =>
         isSame(value, this.#session(request, each, Number(expiry))),

@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import type { Config } from "../config/config.ts";
 import { conceal } from "../core/model/environment.ts";
 import { messageOf } from "../core/model/errors.ts";
-import { formatDuration, type Instant } from "../core/model/time.ts";
+import type { Owed } from "../core/model/owed.ts";
 import { plural, shortId } from "../core/text/words.ts";
 import { requireAdapter } from "../jobs/parsing/executor.ts";
 import { alertOnProblem, alertOnRecovery, errorFingerprint } from "../jobs/service/incidents.ts";
@@ -16,6 +17,7 @@ import type { ConfigSource } from "./config-sources.ts";
 const retryAfterMs = { remote: 10 * 60_000, local: 30_000 };
 /** The copy of a commit lies in the build cache, which keeps what was used within the last day. */
 const renewAfterMs = 12 * 3_600_000;
+const briefMs = 5000;
 
 /** Keeps `service.config` as its source has it. A job that has begun goes on with the config that it began with. */
 export class ConfigFollower {
@@ -24,9 +26,12 @@ export class ConfigFollower {
   readonly #onChange: () => Promise<void>;
   readonly #inTurn = pLimit(1);
   #version: string | undefined;
-  #refused: { version: string; until: Instant } | undefined;
-  #loadedAt = Date.now();
-  #unreachableSince: Instant | undefined;
+  #refused: { version: string; until: number } | undefined;
+  #loadedAt = performance.now();
+  #looks = 0;
+  #isAtWork = false;
+  /** Why the last look failed. */
+  #fault: string | undefined;
 
   constructor(service: Service, source: ConfigSource, onChange: () => Promise<void>) {
     this.#service = service;
@@ -43,30 +48,50 @@ export class ConfigFollower {
   /** A fault of the config or its source is alerted on, and the last good config stays. */
   refresh(): Promise<void> {
     return this.#inTurn(async () => {
-      const version = await this.#look();
-      const isRefused = this.#refused && this.#refused.version === version && Date.now() < this.#refused.until;
-      if (version === this.#version) this.#recover();
-      else if (version !== undefined && !isRefused) await this.#takeUp(version);
-      await this.#renew();
+      this.#isAtWork = true;
+      try {
+        await this.#follow();
+      } finally {
+        this.#isAtWork = false;
+      }
     });
   }
 
+  /** For someone who waits for an answer: a remote that is slow leaves the config as it is. */
+  async refreshBriefly(): Promise<void> {
+    const refreshed = this.refresh();
+    const looks = this.#looks;
+    await Promise.race([refreshed, setTimeout(briefMs, undefined, { ref: false })]);
+    // The remote has answered, and what it brought is being installed.
+    if (this.#looks > looks) await refreshed;
+  }
+
+  owed(): Owed[] {
+    if (!this.#isAtWork && this.#fault === undefined) return [];
+    const cause = this.#fault ?? "Its fetch, or the install of its newest commit, does not end.";
+    const { stuckAfterMs: patienceMs } = this.#service.settings;
+    const subject = this.#source.isRemote ? "the repository" : "the config";
+    return [{ subject, step: this.#looks, patienceMs, why: `${this.#whatStays()}\n${cause}` }];
+  }
+
+  async #follow(): Promise<void> {
+    const version = await this.#look();
+    const isRefused = this.#refused && this.#refused.version === version && performance.now() < this.#refused.until;
+    if (version === this.#version) this.#recover();
+    else if (version !== undefined && !isRefused) await this.#takeUp(version);
+    await this.#renew();
+  }
+
   async #look(): Promise<string | undefined> {
-    const service = this.#service;
-    const { stuckAfterMs } = service.settings;
+    const { config, log } = this.#service;
     try {
-      const version = await this.#source.look(service.config);
-      this.#unreachableSince = undefined;
-      if (this.#source.isRemote) alertOnRecovery(service, "the repository", "It can be fetched again.");
+      const version = await this.#source.look(config);
+      this.#fault = undefined;
+      this.#looks++;
       return version;
     } catch (error) {
-      if (this.#unreachableSince === undefined) service.log.warn(`${messageOf(error)}\n${this.#whatStays()}`);
-      this.#unreachableSince ??= Date.now();
-      if (Date.now() - this.#unreachableSince < stuckAfterMs) return undefined;
-      alertOnProblem(service, "the repository", "unreachable", {
-        title: "The repository cannot be fetched",
-        summary: `That has lasted for over ${formatDuration(stuckAfterMs)}. ${this.#whatStays()}\n${messageOf(error)}`,
-      });
+      if (this.#fault === undefined) log.warn(`${messageOf(error)}\n${this.#whatStays()}`);
+      this.#fault = messageOf(error);
       return undefined;
     }
   }
@@ -95,11 +120,11 @@ export class ConfigFollower {
   #put(config: Config): void {
     requireAdapter({ ...this.#service, config });
     this.#service.config = { ...config, store: this.#service.config.store };
-    this.#loadedAt = Date.now();
+    this.#loadedAt = performance.now();
   }
 
   #refuse(version: string, why: string): void {
-    this.#refused = { version, until: Date.now() + retryAfterMs[this.#source.isRemote ? "remote" : "local"] };
+    this.#refused = { version, until: performance.now() + retryAfterMs[this.#source.isRemote ? "remote" : "local"] };
     const summary = `${why.replace(/\nCorrect it and rerun\.$/, "")}\n${this.#whatStays()}`;
     this.#service.log.error(`The new config is not taken up. ${summary}`);
     alertOnProblem(this.#service, "the config", errorFingerprint(why), { title: "The new config is invalid", summary });
@@ -112,7 +137,7 @@ export class ConfigFollower {
 
   async #renew(): Promise<void> {
     const { config } = this.#service;
-    if (!config.commit || (existsSync(config.file) && Date.now() - this.#loadedAt < renewAfterMs)) return;
+    if (!config.commit || (existsSync(config.file) && performance.now() - this.#loadedAt < renewAfterMs)) return;
     await this.#source
       .load(config.commit, config)
       .then((again) => this.#put(again))

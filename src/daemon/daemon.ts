@@ -5,7 +5,8 @@ import { requireAdapter } from "../jobs/parsing/executor.ts";
 import { allTargets, deliverReleases } from "../jobs/release/deliver.ts";
 import { alertIfRestored } from "../jobs/release/resume.ts";
 import { pinBaseline } from "../jobs/service/baseline.ts";
-import { deliverAlerts } from "../jobs/service/deliver.ts";
+import { deliverAlerts, goneWaitMs } from "../jobs/service/deliver.ts";
+import { owedInStore } from "../jobs/service/owed.ts";
 import { JobQueue } from "../jobs/service/queue.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { readSettings } from "../jobs/service/settings.ts";
@@ -13,6 +14,7 @@ import { lockStore, saveAddress } from "../store/daemon-files.ts";
 import { makeDeliveriesDue } from "../store/deliveries.ts";
 import { unblockOutbox } from "../store/outbox.ts";
 import { restoredFrom } from "../store/restored.ts";
+import { endWaitsBeyond } from "../store/waits.ts";
 import { ownerOf } from "./auth.ts";
 import { ConfigFollower } from "./config-follower.ts";
 import type { ConfigSource } from "./config-sources.ts";
@@ -30,9 +32,12 @@ import { workerRoutes } from "./routes/workers.ts";
 import { CronScheduler } from "./schedules.ts";
 import { createServer, listen } from "./server.ts";
 import { statusOf } from "./status.ts";
+import { Watchdog } from "./watchdog.ts";
 
 const pollMs = 250;
 const fileLookMs = 1000;
+const watchMs = 1000;
+const pingMs = 60_000;
 
 export interface DaemonOptions {
   host?: string;
@@ -78,7 +83,13 @@ export async function startDaemon(context: Context, source: ConfigSource, option
       scheduler.follow();
       await pinFirstBaseline(service);
     });
-    service.refreshConfig = () => follower.refresh();
+    service.refreshConfig = (options) => (options?.briefly ? follower.refreshBriefly() : follower.refresh());
+    const watchdog = new Watchdog(service, () => [
+      ...owedInStore(service),
+      ...queue.owed(),
+      ...follower.owed(),
+      ...(workers?.owed() ?? []),
+    ]);
     undo.push(
       () => scheduler.stop(),
       () => queue.close(),
@@ -86,7 +97,7 @@ export async function startDaemon(context: Context, source: ConfigSource, option
     await follower.start();
     await pinFirstBaseline(service);
 
-    const status = () => statusOf(service, queue, workers?.workerStatus());
+    const status = () => statusOf(service, queue, watchdog.overdue, workers?.workerStatus());
     const site = () => service.config.server.publicUrl ?? url;
     const app = await createServer(service, ownerOf(service), [
       sweepRoutes(service, (sweep) => queue.progressOf(sweep)),
@@ -104,6 +115,7 @@ export async function startDaemon(context: Context, source: ConfigSource, option
     });
 
     unblockOutbox(store);
+    endWaitsBeyond(store, Date.now() + goneWaitMs);
     undo.push(repeat(pollMs, log, (signal) => deliverAlerts(service, site(), signal)));
     makeDeliveriesDue(store);
     for (const target of allTargets)
@@ -113,6 +125,11 @@ export async function startDaemon(context: Context, source: ConfigSource, option
     undo.push(repeat(pollMs, log, () => scheduler.enqueueDue()));
     undo.push(repeat(source.isRemote ? settings.fetchEveryMs : fileLookMs, log, () => follower.refresh()));
     undo.push(repeat(settings.fetchEveryMs, log, pushWatcher(service)));
+    undo.push(
+      repeat(Math.min(watchMs, settings.stuckAfterMs), log, () => watchdog.look()),
+      repeat(settings.retryDelayMs, log, () => watchdog.tell(site())),
+      repeat(Math.min(pingMs, settings.stuckAfterMs), log, (signal) => watchdog.ping(signal)),
+    );
 
     saveAddress(store.folder, url);
     const backedUpAt = restoredFrom(store);

@@ -14,14 +14,14 @@ export class GuessLimiter {
 
   /** Returns what `lookUp` finds for a guess. A guess for which it finds nothing is counted. */
   try<T>(address: string, guess: string, lookUp: () => T | undefined): T | undefined {
-    if (Date.now() >= this.#windowEnd) this.#guesses.clear();
+    if (performance.now() >= this.#windowEnd) this.#guesses.clear();
     if ((this.#guesses.get(address)?.size ?? 0) >= mostGuesses) {
-      const seconds = Math.ceil((this.#windowEnd - Date.now()) / 1000);
+      const seconds = Math.ceil((this.#windowEnd - performance.now()) / 1000);
       throw new HttpError(429, `Too many wrong tokens. Try again in ${seconds} s.`, { "retry-after": `${seconds}` });
     }
     const found = lookUp();
     if (found !== undefined) return found;
-    if (this.#guesses.size === 0) this.#windowEnd = Date.now() + guessWindowMs;
+    if (this.#guesses.size === 0) this.#windowEnd = performance.now() + guessWindowMs;
     if (this.#guesses.size < mostAddresses) entryOf(this.#guesses, address, () => new Set()).add(sha256(guess));
     return undefined;
   }

@@ -17,7 +17,8 @@ export function createLog(level: string, environment: Environment, hidden = (): 
       serializers: { err: (error) => ({ message: stdSerializers.err(error).message, stack: error?.stack }) },
       hooks: { streamWrite: (line) => concealed(line, secrets()) },
     },
-    destination({ dest: 2, sync: true }),
+    // A log on a full disk must not end the daemon, or fill its memory.
+    destination({ dest: 2, sync: true, maxLength: 1024 * 1024 }).on("error", () => {}),
   );
 }
 

@@ -29,6 +29,7 @@ const metrics: Record<string, Metric> = {
     label: "result",
     read: (_, store) => countSweeps(store).map(({ result, count }) => [{ result }, count]),
   },
+  overdue: { help: "Kinds of work that are stuck.", read: ({ overdue }) => overdue.length },
   jobs_owed: { help: "Jobs that run or wait.", read: ({ jobs }) => jobs.length },
   batches_owed: { help: "Batches that wait for a worker, or are with one.", read: ({ batches }) => batches },
   workers: { help: "Workers that are connected to the queue.", read: ({ workers }) => workers.length },

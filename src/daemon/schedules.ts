@@ -7,6 +7,7 @@ import { isWatched } from "../core/model/source.ts";
 import { enqueueScheduled } from "../jobs/service/requests.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { deleteSchedule, listSchedules, saveSchedule } from "../store/schedules.ts";
+import { endWaitsBeyond } from "../store/waits.ts";
 
 /** Clear of the hours that a change of the clocks skips or repeats. */
 const pruneSchedule = "41 4 * * *";
@@ -19,6 +20,7 @@ export class CronScheduler {
   readonly #service: Service;
   readonly #tasks = new Map<string, ScheduledTask>();
   readonly #onEnqueued: () => void;
+  #lookedAt = 0;
 
   constructor(service: Service, onEnqueued: () => void) {
     this.#service = service;
@@ -41,12 +43,19 @@ export class CronScheduler {
       for (const dropped of stored.values()) deleteSchedule(store, dropped);
     });
     for (const task of this.#tasks.values()) task.start();
+    this.#lookedAt = Date.now();
     this.enqueueDue();
   }
 
   enqueueDue(): void {
     const { store } = this.#service;
     const now = Date.now();
+    if (now < this.#lookedAt) {
+      this.#service.log.warn("The clock was set back. What was put off by the clock as it stood is due anew.");
+      endWaitsBeyond(store, now);
+      this.follow();
+    }
+    this.#lookedAt = now;
     const due = listSchedules(store).filter(({ nextAt }) => nextAt <= now);
     // Captures first, so that a sweep of the same tick waits for their pages.
     due.sort((a, b) => Number(b.kind === "capture") - Number(a.kind === "capture"));

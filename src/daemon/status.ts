@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { conceal } from "../core/model/environment.ts";
 import { workName } from "../core/model/job.ts";
+import type { Owed } from "../core/model/owed.ts";
 import { formatInstant } from "../core/model/time.ts";
 import { engine } from "../jobs/parsing/engine.ts";
 import type { JobQueue } from "../jobs/service/queue.ts";
@@ -27,6 +29,7 @@ export const statusSchema = z.object({
       progress: progressSchema,
     }),
   ),
+  overdue: z.array(z.object({ subject: z.string(), why: z.string() })).describe("Work that is stuck"),
   redis: z.enum(["up", "down", "unused"]),
   batches: z.number().describe("How many wait for a worker, or are with one"),
   workers: z.array(
@@ -46,8 +49,9 @@ export type DaemonStatus = z.output<typeof statusSchema>;
 export type WorkerStatus = Pick<DaemonStatus, "redis" | "batches" | "workers">;
 
 export function statusOf(
-  { store, settings }: Service,
+  { store, settings, config }: Service,
   queue: JobQueue,
+  overdue: readonly Owed[],
   workerStatus: WorkerStatus = { redis: "unused", batches: 0, workers: [] },
 ): DaemonStatus {
   const promotion = currentPromotion(store);
@@ -69,6 +73,7 @@ export function statusOf(
       attempts: job.attempts,
       progress: job.sweep && queue.isRunning(job) ? queue.progressOf(job.sweep) : null,
     })),
+    overdue: overdue.map(({ subject, why }) => ({ subject, why: conceal(why, config.variables) })),
     ...workerStatus,
     alerts: { webhook: webhookGone ? "gone" : settings.webhook ? "set" : "unset", ...outbox },
   };

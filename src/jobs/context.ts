@@ -12,6 +12,8 @@ export interface Context {
   environment: Environment;
   /** Who acts, as decisions record it: the user of a command, a token's name, or "daemon". */
   by?: string;
+  /** Long work calls it for each page, so that a daemon can tell slow from stuck. */
+  onStep?: () => void;
 }
 
 export async function openContext(

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, posix } from "node:path";
 import type { BuildContext } from "../builds/context.ts";
-import { withoutCredentials } from "../builds/environment.ts";
+import { loginOf, withoutCredentials } from "../builds/environment.ts";
 import { fetchMirror } from "../builds/mirror.ts";
 import { checkoutBuild, prepareBuild } from "../builds/prepare.ts";
 import { openRepository, splitUrl } from "../builds/repository.ts";
@@ -13,7 +13,7 @@ import type { ParserSettings } from "../core/model/build.ts";
 import type { Environment } from "../core/model/environment.ts";
 import { InvalidFileError, UserError } from "../core/model/errors.ts";
 import { shortId } from "../core/text/words.ts";
-import { readConfigCommit } from "../store/daemon-files.ts";
+import { readConfigCommit, saveConfigPlace } from "../store/daemon-files.ts";
 import { isInside, pathFrom } from "../system/paths.ts";
 
 /** Where a server finds its config. */
@@ -54,6 +54,17 @@ export class RepositoryConfig {
     }
   }
 
+  /** The config that a daemon on this store has in force. It takes no fetch, and so no login. */
+  async loadInForce(): Promise<Config> {
+    const commit = readConfigCommit(this.#store);
+    return commit ? this.load(commit) : this.loadUsable();
+  }
+
+  /** Lets commands on this machine find the config from the store alone. */
+  remember(): void {
+    saveConfigPlace(this.#store, { repo: loginOf(this.#url)?.url ?? this.#url, file: this.#path });
+  }
+
   /** Fetches. */
   async newestCommit(): Promise<string> {
     const context = this.#wholeRepository();
@@ -72,7 +83,8 @@ export class RepositoryConfig {
     const whole = this.#wholeRepository();
     const { top: plain } = await checkoutBuild(await resolveBuild(commit, whole), whole);
     const { parser } = await this.#read(plain, commit, { withSources: false });
-    const context = parser.url === undefined ? whole : { ...whole, parser };
+    const { namedVariables } = parser;
+    const context = { ...whole, parser: parser.url === undefined ? { ...whole.parser, namedVariables } : parser };
     const { top } = await prepareBuild(await resolveBuild(commit, context), context);
     return this.#read(top, commit, { withSources: true });
   }
@@ -86,7 +98,7 @@ export class RepositoryConfig {
     }
     const yaml = openYaml(file, `${this.#path} of ${shortId(commit)}`);
     if (!withSources && yaml.document.has("sources")) yaml.document.delete("sources");
-    const config = await loadConfig(file, this.#environment, this.#sideSections, yaml);
+    const config = await loadConfig(file, this.#environment, this.#sideSections, { yaml, isServer: true });
     const { repo } = config.parser;
     // A config may also name a parser that lives elsewhere.
     const subfolder = isAbsolute(repo) && isInside(top, repo) ? pathFrom(top, repo) : undefined;

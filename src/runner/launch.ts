@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Duplex, Readable, Writable } from "node:stream";
-import { type Environment, withoutSecrets } from "../core/model/environment.ts";
+import { type Environment, visibleTo } from "../core/model/environment.ts";
 import { packageFile } from "../system/package.ts";
 import type { RunSetup } from "./setup.ts";
 
@@ -29,7 +29,7 @@ export interface Launched {
 
 /** The part of our own environment that a parser sees. */
 export function inheritedBy({ parser }: RunSetup, environment: Environment): Environment {
-  const visible = Object.entries(withoutSecrets(environment, parser.hiddenVariables));
+  const visible = Object.entries(visibleTo("parser", environment, parser));
   return Object.fromEntries(visible.filter(([name]) => !unwanted.test(name)));
 }
 

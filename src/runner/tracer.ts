@@ -9,7 +9,7 @@ import { isInPackage, isInside, pathFrom, realPath } from "../system/paths.ts";
 import { rivalsOf, stampIn } from "./build-stamps.ts";
 import { inputsUnchanged, stampOf } from "./inputs.ts";
 import { inheritedBy } from "./launch.ts";
-import type { Observations, Ready } from "./protocol.ts";
+import { allVariables, type Observations, type Ready } from "./protocol.ts";
 import { adapterFiles, packageFolder, type RunSetup } from "./setup.ts";
 
 const pins = ["clock", "network", "randomness", "zone"];
@@ -132,8 +132,14 @@ export class Tracer {
   }
 
   #noteVariable(name: string): void {
-    const isVisible = name in inheritedBy(this.#setup, { [name]: "" });
+    const isVisible = name === allVariables || name in inheritedBy(this.#setup, { [name]: "" });
     if (isVisible) this.#noteInput(`env:${name}`);
+    else if (this.#isWithheld(name)) this.trace.withheld = union(this.trace.withheld ?? [], [name]);
+  }
+
+  #isWithheld(name: string): boolean {
+    const offServer = { ...this.#setup, parser: { ...this.#setup.parser, namedVariables: undefined } };
+    return inheritedBy(offServer, { [name]: this.#environment[name] })[name] !== undefined;
   }
 
   #isForeign(from: string | null, to: string): boolean {

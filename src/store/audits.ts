@@ -37,7 +37,7 @@ export function saveAudit(store: Store, { report, folder }: StoredAudit<IndexedR
       JSON.stringify(report),
     );
     for (const finding of findings) db.run("INSERT OR REPLACE INTO findings VALUES (?, ?)", finding.id, id);
-    db.run("DELETE FROM audits WHERE id NOT IN (SELECT id FROM audits ORDER BY at DESC LIMIT ?)", auditsKept);
+    db.run("DELETE FROM audits WHERE id NOT IN (SELECT id FROM audits ORDER BY rowid DESC LIMIT ?)", auditsKept);
     db.run("DELETE FROM model_replies WHERE used_at < ?", Date.parse(at) - replyLifeMs);
   });
 }
@@ -49,7 +49,7 @@ export function forgetAuditIn({ db }: Store, folder: string): void {
 
 /** Newest first. */
 export function listAudits({ db }: Store, limit: number): AuditLine[] {
-  return db.all<AuditLine>("SELECT id, at, verdict, headline, folder FROM audits ORDER BY at DESC LIMIT ?", limit);
+  return db.all<AuditLine>("SELECT id, at, verdict, headline, folder FROM audits ORDER BY rowid DESC LIMIT ?", limit);
 }
 
 /** The build that an audit judged, and the ids of the sources that it read. */

@@ -29,27 +29,35 @@ export function createJudgement({ db }: Store, sweep: string): number {
   return db.run("INSERT INTO judgements (made_by, digest) VALUES (?, '')", sweep).id;
 }
 
-export function saveChanges({ db }: Store, judgement: number, start: number, changes: readonly JudgedChange[]): void {
+/** A page's changes come in one call. */
+export function saveChanges(store: Store, judgement: number, start: number, changes: readonly JudgedChange[]): void {
+  const { db } = store;
   db.transaction(() => {
     let digest = db.get<{ digest: string }>("SELECT digest FROM judgements WHERE id = ?", judgement)?.digest ?? "";
-    for (const [index, { standing, line }] of changes.entries()) {
-      const json = JSON.stringify(line);
-      digest = sha256(digest + standing + json);
-      db.run(
-        "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        judgement,
-        start + index,
-        standing,
-        line.group,
-        line.snapshot,
-        line.source,
-        line.kind,
-        line.field ?? null,
-        json,
-      );
+    let first = 0;
+    for (const [index, { line }] of changes.entries()) {
+      if (changes[index + 1]?.line.snapshot === line.snapshot) continue;
+      const part = savePart(store, changes.slice(first, index + 1));
+      db.run("INSERT INTO judged_parts VALUES (?, ?, ?)", judgement, start + first, part.id);
+      digest = sha256(digest + part.digest);
+      first = index + 1;
     }
     db.run("UPDATE judgements SET digest = ? WHERE id = ?", digest, judgement);
   });
+}
+
+function savePart({ db }: Store, changes: readonly JudgedChange[]): { id: number; digest: string } {
+  const rows = changes.map(({ standing, line }) => ({ standing, line, json: JSON.stringify(line) }));
+  const digest = rows.reduce((before, { standing, json }) => sha256(before + standing + json), "");
+  const known = db.get<{ id: number }>("SELECT id FROM change_parts WHERE digest = ?", digest);
+  if (known) return { id: known.id, digest };
+  const { id } = db.run("INSERT INTO change_parts (digest) VALUES (?)", digest);
+  for (const [position, { standing, line, json }] of rows.entries()) {
+    const { group, snapshot, source, kind, field = null } = line;
+    const sql = "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    db.run(sql, id, position, standing, group, snapshot, source, kind, field, json);
+  }
+  return { id, digest };
 }
 
 /** Makes a judgement the sweep's, or in its place another sweep's with the very same changes. Earlier ones go. */
@@ -57,7 +65,16 @@ export function adoptJudgement({ db }: Store, sweep: string, judgement: number |
   const isNamed = "EXISTS (SELECT 1 FROM sweeps WHERE judgement = judgements.id)";
   const same = `SELECT id FROM judgements WHERE digest = (SELECT digest FROM judgements WHERE id = ?1) AND ${isNamed}`;
   db.run(`UPDATE sweeps SET judgement = coalesce((${same}), ?1) WHERE id = ?2`, judgement, sweep);
-  db.run(`DELETE FROM judgements WHERE made_by = ? AND id <= ? AND NOT ${isNamed}`, sweep, judgement);
+  const earlier = `SELECT id FROM judgements WHERE made_by = ? AND id <= ? AND NOT ${isNamed}`;
+  const parts = db.all<{ part: number }>(
+    `SELECT part FROM judged_parts WHERE judgement IN (${earlier})`,
+    sweep,
+    judgement,
+  );
+  db.run(`DELETE FROM judgements WHERE id IN (${earlier})`, sweep, judgement);
+  for (const { part } of parts) {
+    db.run("DELETE FROM change_parts WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM judged_parts WHERE part = ?1)", part);
+  }
 }
 
 /** Up to `limit` of a sweep's changes that come after the position `after`, less the first `skip`, in their stable order. */
@@ -103,8 +120,12 @@ function changesOf(
     ...groups.map(() => "AND +group_id IN (SELECT value FROM json_each(?))"),
   ].join(" ");
   return db.all<StoredChange>(
-    `SELECT position, standing, line FROM changes WHERE judgement = ? AND position > ? ${conditions}
-     ORDER BY position LIMIT ? OFFSET ?`,
+    `SELECT judged.position + changes.position AS position, standing, line
+     FROM judged_parts AS judged CROSS JOIN changes USING (part)
+     WHERE judgement = ?1 AND changes.position > ?2 - judged.position
+       AND judged.position >= (SELECT coalesce(max(position), 0) FROM judged_parts WHERE judgement = ?1 AND position <= ?2)
+       ${conditions}
+     ORDER BY judged.position, changes.position LIMIT ? OFFSET ?`,
     judgement,
     after,
     ...given.map(([, value]) => value),

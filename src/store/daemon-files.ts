@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "@photostructure/sqlite";
+import { DatabaseSync, type DatabaseSyncInstance } from "@photostructure/sqlite";
 import writeFileAtomic from "write-file-atomic";
 import { UserError } from "../core/model/errors.ts";
 
@@ -17,15 +17,10 @@ export interface DaemonAddress {
  * file, so the system frees it however the process ends, and it holds between containers.
  */
 export function lockStore(folder: string): () => void {
-  const lock = new DatabaseSync(join(folder, "daemon.lock"), { timeout: 500 });
-  try {
-    lock.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
-  } catch (error) {
-    lock.close();
-    if ((error as { errcode?: number }).errcode !== sqliteBusy) throw error;
-    const other = readAddress(folder);
+  const lock = takeLock(folder);
+  if (!lock) {
     throw new UserError(
-      `Another daemon is already running on the store ${folder}${other ? ` (process ${other.pid}, at ${other.url})` : ""}. ` +
+      `Another daemon is already running on the store ${folder}${daemonNote(folder)}. ` +
         "Stop it first. For more speed, add a `sweepgate worker`.",
     );
   }
@@ -34,6 +29,30 @@ export function lockStore(folder: string): () => void {
     rmSync(addressPath(folder), { force: true });
     lock.close();
   };
+}
+
+export function hasDaemon(folder: string): boolean {
+  const lock = takeLock(folder);
+  lock?.close();
+  return lock === undefined;
+}
+
+/** " (process 12, at URL)", for a message about the store's daemon. */
+export function daemonNote(folder: string): string {
+  const address = readAddress(folder);
+  return address ? ` (process ${address.pid}, at ${address.url})` : "";
+}
+
+function takeLock(folder: string): DatabaseSyncInstance | undefined {
+  const lock = new DatabaseSync(join(folder, "daemon.lock"), { timeout: 500 });
+  try {
+    lock.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
+    return lock;
+  } catch (error) {
+    lock.close();
+    if ((error as { errcode?: number }).errcode !== sqliteBusy) throw error;
+    return undefined;
+  }
 }
 
 export function saveAddress(folder: string, url: string): void {
@@ -52,6 +71,21 @@ export function readConfigCommit(folder: string): string | undefined {
 
 export function saveConfigCommit(folder: string, commit: string): void {
   writeFileAtomic.sync(join(folder, "daemon.commit"), `${commit}\n`);
+}
+
+/** Where a daemon that follows a repository finds its config. */
+export interface ConfigPlace {
+  /** It holds no login. */
+  repo: string;
+  file: string;
+}
+
+export function readConfigPlace(folder: string): ConfigPlace | undefined {
+  return JSON.parse(readLine(join(folder, "daemon.repo")) ?? "null") ?? undefined;
+}
+
+export function saveConfigPlace(folder: string, place: ConfigPlace): void {
+  writeFileAtomic.sync(join(folder, "daemon.repo"), `${JSON.stringify(place)}\n`);
 }
 
 /** Tells this store's queue from that of any other on the same Redis. It outlives the daemon, as workers do. */

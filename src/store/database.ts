@@ -63,7 +63,7 @@ export class Database {
   }
 
   /** Brings the file up to the last of `migrations`, whose first entry makes format 1 from nothing. */
-  migrate(migrations: readonly string[]): void {
+  migrate(migrations: readonly string[], beforeUpgrade?: (format: number) => void): void {
     if (this.format() === migrations.length) return;
     this.transaction(() => {
       if (this.format() > migrations.length) {
@@ -72,6 +72,7 @@ export class Database {
             "Nothing was changed. Upgrade Sweepgate.",
         );
       }
+      if (this.format() > 0 && this.format() < migrations.length) beforeUpgrade?.(this.format());
       for (const migration of migrations.slice(this.format())) this.exec(migration);
       this.connection.exec(`PRAGMA user_version = ${migrations.length}`);
     });

@@ -16,12 +16,17 @@ const wayOut = "Free some room, or set `keep` and run `sweepgate snapshots prune
 export class DiskFullError extends UserError {}
 
 /** Stops a writer while there is still room for the database to record sweeps and alerts. */
-export function requireRoom({ folder }: { folder: string }, minFreeBytes: number): void {
+export function requireRoom(store: { folder: string }, minFreeBytes: number): void {
+  const lack = lackOfRoom(store, minFreeBytes);
+  if (lack) throw new DiskFullError(lack);
+}
+
+export function lackOfRoom({ folder }: { folder: string }, minFreeBytes: number): string | undefined {
   const free = freeBytes(folder);
-  if (free >= minFreeBytes) return;
-  throw new DiskFullError(
+  if (free >= minFreeBytes) return undefined;
+  return (
     `The disk of ${folder} is nearly full: ${formatSize(free)} is free, and minFree is ${formatSize(minFreeBytes)}. ` +
-      `No more snapshots are taken. ${wayOut}`,
+    `No more snapshots are taken. ${wayOut}`
   );
 }
 

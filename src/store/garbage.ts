@@ -9,7 +9,17 @@ import { textOfPart } from "./sweep-documents.ts";
 import { inTurns, type Steps } from "./turns.ts";
 
 /** Large tables that hold no blob alive. `planned_pages` does, but only for some sweeps. */
-const passedOver = ["outcomes", "runs", "changes", "sightings", "listed_pages", "planned_pages", "snapshots"];
+const passedOver = [
+  "outcomes",
+  "runs",
+  "changes",
+  "change_parts",
+  "judged_parts",
+  "sightings",
+  "listed_pages",
+  "planned_pages",
+  "snapshots",
+];
 const anyHash = /[0-9a-f]{64}/g;
 
 export function listBlobFiles({ blobs }: Store): string[] {

@@ -74,6 +74,10 @@ export function unblockOutbox({ db }: Store): void {
   db.run("UPDATE outbox SET not_before = 0 WHERE state = 'blocked'");
 }
 
+export function oldestUndelivered({ db }: Store): number | undefined {
+  return db.get<{ id: number | null }>(`SELECT min(id) AS id FROM outbox WHERE ${isOpen}`)?.id ?? undefined;
+}
+
 export function outboxState({ db }: Store): OutboxState {
   const count = (condition: string) =>
     db.get<{ n: number }>(`SELECT count(*) AS n FROM outbox WHERE ${condition}`)?.n ?? 0;

@@ -48,6 +48,13 @@ export function retireSweep({ db }: Store, sweep: string): boolean {
   return db.run(sql, sweep).changes > 0;
 }
 
+/** Forgets the packed files of commits that were released before the last `kept` releases. Their repository has them. */
+export function deleteOldArchives({ db }: Store, kept: number): void {
+  const sql = `UPDATE releases SET archive = NULL WHERE archive IS NOT NULL AND build ->> '$.origin.kind' = 'git'
+    AND build ->> 'id' NOT IN (SELECT build ->> 'id' FROM releases ORDER BY rowid DESC LIMIT ?)`;
+  db.run(sql, kept);
+}
+
 /** Deletes what sweeps shared, once the last of them is gone. No later sweep takes up what none names. */
 export function* deleteUnshared(store: Store): Steps {
   yield* deleteLists(
@@ -60,7 +67,11 @@ export function* deleteUnshared(store: Store): Steps {
   // One that a sweep is still writing is not named yet either.
   const isLeft = `NOT EXISTS (SELECT 1 FROM sweeps WHERE judgement = judgements.id)
     AND NOT EXISTS (SELECT 1 FROM sweeps WHERE sweeps.id = made_by AND state IN ('queued', 'running', 'done'))`;
-  yield* deleteLists(store, "judgements", "changes", "judgement", isLeft);
+  yield* deleteLists(store, "judgements", "judged_parts", "judgement", isLeft);
+  // Without its digest, no sweep takes up a part that is half deleted.
+  const isUnjudged = "NOT EXISTS (SELECT 1 FROM judged_parts WHERE part = change_parts.id)";
+  store.db.run(`UPDATE change_parts SET digest = NULL WHERE ${isUnjudged}`);
+  yield* deleteLists(store, "change_parts", "changes", "part", isUnjudged);
   yield* deleteRows(store, "planned_pages", "NOT EXISTS (SELECT 1 FROM listed_pages WHERE page = planned_pages.id)");
   yield* deleteRows(store, "parts", "NOT EXISTS (SELECT 1 FROM sweep_parts WHERE part = parts.id)");
 }

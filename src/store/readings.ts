@@ -32,7 +32,7 @@ const isWhole = `(error IS NULL AND captures.id NOT IN (
 /** A source's captures, newest first. */
 export function captureStates({ db }: Store, source: string): CaptureState[] {
   const sql = `SELECT id, at, error, failure, imported, accepted, ${isWhole} AS whole, drifted, records
-    FROM captures LEFT JOIN readings ON readings.capture = id WHERE source = ?1 ORDER BY at DESC, id DESC`;
+    FROM captures LEFT JOIN readings ON readings.capture = id WHERE source = ?1 ORDER BY ordered_at DESC, id DESC`;
   return db.all<StateRow>(sql, source).map((row) => ({
     ...row,
     imported: row.imported === 1,
@@ -48,7 +48,7 @@ export function usualPageCount({ db }: Store, source: string): number {
       SELECT count(*) FROM sightings JOIN snapshots ON snapshot = snapshots.id
       WHERE capture = captures.id AND quarantined IS NULL
     ) AS pages
-    FROM captures WHERE source = ?1 AND NOT imported AND (accepted OR ${isWhole}) ORDER BY at DESC, id DESC LIMIT 1`;
+    FROM captures WHERE source = ?1 AND NOT imported AND (accepted OR ${isWhole}) ORDER BY ordered_at DESC, id DESC LIMIT 1`;
   return db.get<{ pages: number }>(sql, source)?.pages ?? 0;
 }
 
@@ -65,7 +65,7 @@ export function saveReading(
 /** A source's latest readings, oldest first. */
 export function listReadings({ db }: Store, source: string, limit: number): StoredReading[] {
   const sql = `SELECT capture, at, build, records, drifted, signs, history
-    FROM readings JOIN captures ON capture = id WHERE source = ? ORDER BY at DESC, id DESC LIMIT ?`;
+    FROM readings JOIN captures ON capture = id WHERE source = ? ORDER BY ordered_at DESC, id DESC LIMIT ?`;
   return db
     .all<Omit<StoredReading, "signs" | "drifted"> & { signs: string; drifted: number }>(sql, source, limit)
     .map((row) => ({ ...row, signs: JSON.parse(row.signs), drifted: row.drifted === 1 }))
@@ -133,6 +133,6 @@ export function saveBuildError({ db }: Store, capture: number, sentence: string 
 }
 
 export function lastAcceptedCapture({ db }: Store, source: string): number | undefined {
-  const sql = "SELECT id FROM captures WHERE source = ? AND accepted ORDER BY at DESC, id DESC LIMIT 1";
+  const sql = "SELECT id FROM captures WHERE source = ? AND accepted ORDER BY ordered_at DESC, id DESC LIMIT 1";
   return db.get<{ id: number }>(sql, source)?.id;
 }

@@ -15,7 +15,7 @@ export interface LiveCapture {
 /** A source's newest capture that was no import. */
 export function newestLiveCapture({ db }: Store, source: string): LiveCapture | undefined {
   const sql = `SELECT id, at, error, failure, accepted, build_error ->> '$' AS buildError FROM captures
-    WHERE source = ? AND NOT imported ORDER BY at DESC, id DESC LIMIT 1`;
+    WHERE source = ? AND NOT imported ORDER BY ordered_at DESC, id DESC LIMIT 1`;
   return db.get(sql, source);
 }
 

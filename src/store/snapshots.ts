@@ -57,6 +57,14 @@ export function saveCapture({ db }: Store, capture: NewCapture, fresh: readonly 
   });
 }
 
+/** For a capture that was taken just now. A clock that was ahead then cannot make an earlier one its source's newest. */
+export function placeLast({ db }: Store, capture: number): void {
+  const sql = `UPDATE captures AS own SET follows = (
+    SELECT max(ordered_at) FROM captures WHERE source = own.source AND ordered_at > own.at
+  ) WHERE id = ?`;
+  db.run(sql, capture);
+}
+
 /** All snapshots, by source, then oldest first. */
 export function listSnapshots({ db }: Store): Snapshot[] {
   return db.all<SnapshotRow>(`${selectSnapshots} ORDER BY source, captured_at, url, id`).map(toSnapshot);
@@ -78,7 +86,8 @@ export function hasSnapshot({ db }: Store, id: string): boolean {
 /** When a stored page was last seen. An unchanged page keeps its first instant, however often it is captured again. */
 export function lastSeen({ db }: Store, id: string): number | undefined {
   const sql = `SELECT coalesce((
-      SELECT max(at) FROM sightings JOIN captures ON captures.id = capture WHERE snapshot = snapshots.id AND NOT imported
+      SELECT at FROM sightings JOIN captures ON captures.id = capture WHERE snapshot = snapshots.id AND NOT imported
+      ORDER BY ordered_at DESC, captures.id DESC LIMIT 1
     ), captured_at) AS at FROM snapshots WHERE id = ?`;
   return db.get<{ at: number }>(sql, id)?.at;
 }
@@ -90,7 +99,7 @@ export function lastCaptureId({ db }: Store): number {
 /** Each source's newest capture. */
 export function newestCaptures({ db }: Store): Capture[] {
   const sql = `${selectCaptures} WHERE id IN (
-    SELECT (SELECT id FROM captures WHERE source = each.source ORDER BY at DESC, id DESC LIMIT 1)
+    SELECT (SELECT id FROM captures WHERE source = each.source ORDER BY ordered_at DESC, id DESC LIMIT 1)
     FROM (SELECT DISTINCT source FROM captures) AS each
   ) ORDER BY source`;
   return db.all<CaptureRow>(sql).map(toCapture);
@@ -100,13 +109,13 @@ export function newestCaptures({ db }: Store): Capture[] {
 export function listCaptures({ db }: Store, source?: string): Capture[] {
   const rows =
     source === undefined
-      ? db.all<CaptureRow>(`${selectCaptures} ORDER BY source, at, id`)
-      : db.all<CaptureRow>(`${selectCaptures} WHERE source = ? ORDER BY at, id`, source);
+      ? db.all<CaptureRow>(`${selectCaptures} ORDER BY source, ordered_at, id`)
+      : db.all<CaptureRow>(`${selectCaptures} WHERE source = ? ORDER BY ordered_at, id`, source);
   return rows.map(toCapture);
 }
 
 export function capturesWithIds({ db }: Store, ids: readonly number[]): Capture[] {
-  const sql = `${selectCaptures} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY source, at, id`;
+  const sql = `${selectCaptures} WHERE id IN (SELECT value FROM json_each(?)) ORDER BY source, ordered_at, id`;
   return db.all<CaptureRow>(sql, JSON.stringify(ids)).map(toCapture);
 }
 
@@ -135,7 +144,7 @@ export function lastSeenAt({ db }: Store, source: string, url: string): Snapshot
     SELECT captures.id FROM captures
     WHERE captures.source = ? AND EXISTS (
       SELECT 1 FROM sightings CROSS JOIN snapshots ON snapshot = snapshots.id WHERE capture = captures.id AND url = ?
-    ) ORDER BY at DESC, captures.id DESC LIMIT 1
+    ) ORDER BY ordered_at DESC, captures.id DESC LIMIT 1
   ) ORDER BY position`;
   const isKnown = db.get("SELECT 1 FROM snapshots WHERE source = ? AND url = ?", source, url);
   return isKnown ? db.all<SnapshotRow>(sql, url, source, url).map(toSnapshot) : [];

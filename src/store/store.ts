@@ -6,12 +6,15 @@ import { Blobs } from "./blobs.ts";
 import { Database } from "./database.ts";
 import { databaseName, explainFullDisk, keepReserve } from "./disk.ts";
 import { migrations } from "./schema/migrations.ts";
+import { prepareUpgrade } from "./upgrade.ts";
 
 /** A deployment's truth. The other files of this folder hold the queries, as functions of a store. */
 export interface Store {
   folder: string;
   db: Database;
   blobs: Blobs;
+  /** Set if opening it upgraded it: the folder that holds it as it was. */
+  beforeUpgrade?: string;
 }
 
 export { databaseName };
@@ -22,21 +25,26 @@ export const unfinishedName = "UNFINISHED-BACKUP";
 const ownFolders = ["blobs", "changesets", "reports"];
 const ownNames = [".gitignore", `${databaseName}*`, ...ownFolders, ".changeset-*", "token", "daemon.*"];
 
-export function openStore(folder: string): Store {
+/** With `asItIs`, a store of another format is not upgraded, and is good only for copying. */
+export function openStore(folder: string, { asItIs = false } = {}): Store {
   try {
     requireWhole(folder);
     const path = join(folder, databaseName);
     if (!existsSync(path)) prepareFolder(folder);
     const db = new Database(path);
+    const store: Store = { folder, db, blobs: new Blobs(join(folder, "blobs"), db) };
+    if (asItIs && db.format() > 0) return store;
     if (db.format() < migrations.length) {
       makePrivate(folder);
       // This waits for the write lock, so it is not done at every start.
       db.exec("PRAGMA auto_vacuum = INCREMENTAL");
     }
     db.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216");
-    db.migrate(migrations);
+    db.migrate(migrations, (format) => {
+      store.beforeUpgrade = prepareUpgrade(folder, format);
+    });
     keepReserve(folder);
-    return { folder, db, blobs: new Blobs(join(folder, "blobs"), db) };
+    return store;
   } catch (error) {
     const explained = explainFullDisk(error, folder);
     if (explained instanceof UserError) throw explained;

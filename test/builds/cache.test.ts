@@ -52,13 +52,13 @@ test("pruning spares what is kept, recent, or used by a running process", async 
   expect((await prepared(unused, context)).code).toEqual(["a.js"]);
 });
 
-test("only the latest ten copies of a working tree stay", async () => {
+test("only the latest ten copies of a working tree stay, and four of them installed", async () => {
   const folder = new Folder({ "same.js": "" });
   const context = contextFor(folder);
   const save = `(await import("node:fs")).writeFileSync("${folder.at("a.js")}", String(n));`;
   await inProcess(context, `for (let n = 0; n < 13; n++) { ${save} ${prepare(`dir:${folder.path}`)} }`);
   await prepared(`dir:${folder.write({ "a.js": "last" }).path}`, context);
-  expect([entriesOn("checkouts", context).length, entriesOn("prepared", context).length]).toEqual([10, 10]);
+  expect([entriesOn("checkouts", context).length, entriesOn("prepared", context).length]).toEqual([10, 4]);
 });
 
 test("a packed folder runs on a machine that has neither it nor its node_modules", async () => {

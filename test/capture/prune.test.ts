@@ -1,16 +1,18 @@
 import { createHash } from "node:crypto";
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { emptyTrace } from "../../src/core/model/trace.ts";
 import { capturesToKeep, dayMs, openFindings } from "../../src/core/snapshots/retention.ts";
 import { captureSources } from "../../src/jobs/snapshots/capture.ts";
 import { pruneStore } from "../../src/jobs/snapshots/prune.ts";
 import { verifyStore } from "../../src/jobs/snapshots/verify.ts";
 import { savePromotion } from "../../src/store/decisions.ts";
 import { listBlobFiles } from "../../src/store/garbage.ts";
-import { createRun, saveOutcome } from "../../src/store/outcomes.ts";
+import { saveOutcome, saveRun } from "../../src/store/outcomes.ts";
 import { listSnapshots } from "../../src/store/snapshots.ts";
 import { savePlannedPages } from "../../src/store/sweep-pages.ts";
 import { abandonSweep, concludeSweep, createSweep, savePlan, startSweep } from "../../src/store/sweeps.ts";
+import { sweepDaily } from "../support/days.ts";
 import { adapter, listing, Project, projectOf, serve } from "./support.ts";
 
 /** Text that does not compress, the same for the same seed. */
@@ -85,12 +87,12 @@ test("a page with a new nonce at every fetch leaves a bounded store, with its la
   const { site, project } = await changingShop({ daily: 2, monthly: 0 }, (visit) => `${listing(visit)}<!--${body}-->`);
   await project.run(async (context) => {
     const { store } = context;
-    const run = createRun(store, "key", "code");
+    const run = saveRun(store, { key: "key", codeId: "code", trace: emptyTrace() });
     for (let day = 1; day <= 8; day++) {
       if (day === 5) site.routes["/"] = () => `Blocked at ${site.requests.length}`;
       const [{ pages }] = await captureSources(context, undefined, { now: day * dayMs });
       const result = { outcome: { kind: "records", records: [] }, hits: null, staged: null };
-      saveOutcome(store, run.id, { key: String(day), blob: pages[0].blob }, result);
+      saveOutcome(store, run, { key: String(day), blob: pages[0].blob }, result);
     }
     expect(sizeOf(store)).toBeLessThan(700_000);
 
@@ -153,6 +155,7 @@ test("what a sweep under way, an open finding, a promotion or a writer needs is 
 
     abandonSweep(store, running, "cancelled");
     conclude(sweepOver({ name: "nightly" }, first), "pass");
+    sweepDaily(store, 30);
     expect(await pruneStore(context, later)).toMatchObject({ snapshots: 2, sweeps: 3 });
     expect(listBlobFiles(store)).toHaveLength(2);
     expect((await verifyStore(context)).problems).toEqual([]);
@@ -172,6 +175,7 @@ test("old builds and their outcomes go", async () => {
   expect((await project.sweepgate(["sweep", "--baseline", "HEAD"], project.environment)).exitCode).toBe(0);
   await project.run(async (context) => {
     expect(await pruneStore(context)).toMatchObject({ sweeps: 0, builds: 0 });
+    sweepDaily(context.store, 30);
     expect(await pruneStore(context, { now: Date.now() + 31 * dayMs })).toMatchObject({
       snapshots: 0,
       sweeps: 1,

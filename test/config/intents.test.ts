@@ -63,6 +63,17 @@ test.each([
   for (const words of kept) expect(written).toContain(words);
 });
 
+test("what cannot be seen is escaped in an approval, in a field's name too, and stays so when another is added", () => {
+  const before = [{ id: 1, "price\u202e\u{e0001}": 1 }];
+  const approval = judgePages([{ before, after: [{ id: 1, "price\u202e\u{e0001}": 2 }] }]).approve();
+  const first = approvalsYaml([approval]);
+  const second = approvalsYaml([{ ...approval, id: "other" }], parseYaml(first, "file"));
+  for (const text of [first, second]) {
+    expect(text).not.toMatch(/[^\n -~]/);
+    expect(intentsFrom(text).approvals[0]).toEqual(approval);
+  }
+});
+
 function approvalOf(title) {
   const before = [1, 2].map((id) => ({ id, title: "a", price: id }));
   return judgePages([{ before, after: before.map((record) => ({ ...record, title, price: 9 })) }]).approve();

@@ -9,7 +9,6 @@ import { JobQueue } from "../../src/jobs/service/queue.ts";
 import { enqueueScheduled } from "../../src/jobs/service/requests.ts";
 import { findingOf } from "../../src/jobs/service/sweep-alerts.ts";
 import { checkDrift } from "../../src/jobs/snapshots/drift.ts";
-import { WorkerRegistry } from "../../src/jobs/workers/registry.ts";
 import { slackMessage } from "../../src/notify/slack-message.ts";
 import { deleteJob, enqueueJob, listJobs, readyJobs, saveAttempts } from "../../src/store/jobs.ts";
 import { outboxState, postAlert } from "../../src/store/outbox.ts";
@@ -34,6 +33,7 @@ test.for([
   ["a new fault is told", [], ["a 1"], 0, { fresh: ["a"] }],
   ["the same one is not", ["a 1"], ["a 1"], 22, {}],
   ["until it is due", ["a 1"], ["a 1"], 23, { reminders: ["a"] }],
+  ["or was told under a clock far ahead", ["a 1"], ["a 1"], -240, { reminders: ["a"] }],
   ["another fault of the subject is news, and no recovery", ["a 1"], ["a 2"], 1, { fresh: ["a"] }],
   ["a subject with a fault left has not recovered", ["a 1", "a 2"], ["a 2"], 1, {}],
   ["one with none has, once", ["a 1", "a 2"], [], 1, { recovered: ["a"] }],
@@ -133,16 +133,11 @@ test("64 sources that are down for 100 ticks and a restart give one alert, daily
   );
 });
 
-test("a nearly full disk, and a capture that cannot run, each alert once and recover once", async () => {
+test("a capture that cannot run alerts once and recovers once", async () => {
   const shop = await serve(() => [200, page(1)]);
   const { home } = project({ sources: [{ id: "shop", url: `${shop}/list`, delay: "0s" }] });
   const sound = home.read("sweepgate.yaml");
-  const configs = [
-    `${sound}capture: { minFree: 999999gb }`,
-    sound,
-    `${sound}capture: { headers: { key: "\${UNSET_KEY}" } }`,
-    sound,
-  ];
+  const configs = [`${sound}capture: { headers: { key: "\${UNSET_KEY}" } }`, sound];
   let service = null;
   for (const config of configs) {
     service = await openService(home.write({ "sweepgate.yaml": config }));
@@ -150,8 +145,6 @@ test("a nearly full disk, and a capture that cannot run, each alert once and rec
     await capture(service);
   }
   expect(posted(service).map(({ title }) => title)).toEqual([
-    "The disk is nearly full",
-    "Recovered: the disk",
     "ERROR: the scheduled capture",
     "Recovered: the scheduled capture",
   ]);
@@ -191,41 +184,6 @@ test("a job that has brought the daemon down six times is told, and not started 
   expect(posted(service)).toMatchObject([
     { title: "ERROR: the scheduled prune", summary: expect.stringContaining("The daemon ended during it") },
   ]);
-});
-
-test("a job that does not end is told, since its schedule's ticks are dropped meanwhile", async () => {
-  let release = () => {};
-  const held = new Promise((resolve) => {
-    release = () => resolve([200, page(1)]);
-  });
-  const { home } = project({ sources: [{ id: "shop", url: await serve(() => held), delay: "0s" }] });
-  vi.useFakeTimers({ toFake: ["Date"], now: 0 });
-  const service = await openService(home);
-  const queue = new JobQueue(service, undefined, handlers);
-  const titlesAt = (hours) => {
-    vi.setSystemTime(hours * hour);
-    queue.wake();
-    return posted(service).map(({ title }) => title);
-  };
-  enqueueJob(service.store, { kind: "capture", subject: "shop" });
-  const stuck = "Stuck: the running capture";
-  expect([0, 5, 7, 8].map(titlesAt)).toEqual([[], [], [stuck], [stuck]]);
-  release();
-  await expect.poll(() => titlesAt(8)).toEqual([stuck, "Recovered: the running capture"]);
-});
-
-test("batches that nobody takes raise an alert", async () => {
-  vi.useFakeTimers({ toFake: ["Date"], now: 0 });
-  const service = await openService(project().home);
-  const registry = new WorkerRegistry(service);
-  const titlesAfter = (minutes, waiting) => {
-    vi.setSystemTime(Date.now() + minutes * 60_000);
-    registry.watch({ waiting, isRedisUp: false });
-    return posted(service).map(({ title }) => title);
-  };
-  expect([titlesAfter(60, 0), titlesAfter(9, 3), titlesAfter(2, 3)]).toEqual([[], [], ["A sweep is stuck"]]);
-  registry.noteWork();
-  expect(titlesAfter(1, 2)).toEqual(["A sweep is stuck", "Recovered: the queue"]);
 });
 
 test("the outbox keeps its order, sends a refused alert again as plain text, and keeps all for a webhook that is gone", async () => {

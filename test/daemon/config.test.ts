@@ -25,19 +25,19 @@ async function following(repo, file = "sweepgate.yaml") {
   onTestFinished(() => context.store.db.close());
   const service = {
     ...context,
-    settings: readSettings({ SWEEPGATE_STUCK_AFTER: "1ms" }),
+    settings: readSettings({}),
     log: pino({ enabled: false }),
   };
   const follower = new ConfigFollower(service, repositorySource(repository), async () => {});
   await follower.start();
   const sources = () => follower.refresh().then(() => service.config.sources.map(({ id }) => id));
-  return { service, repository, sources, cache };
+  return { service, repository, follower, sources, cache };
 }
 
 test("only the default branch's config is taken up, and the last good one outlasts a fault, an outage and a restart", async () => {
   const repo = new Folder();
   repo.commit("First", { "sweepgate.yaml": configOf(["a"]), "adapter.mjs": adapter });
-  const { service, repository, sources } = await following(`file://${repo.path}`);
+  const { service, repository, follower, sources } = await following(`file://${repo.path}`);
   const afterRestart = async () => (await repository.loadUsable()).sources.map(({ id }) => id);
 
   repo.git("branch", "other");
@@ -65,14 +65,14 @@ test("only the default branch's config is taken up, and the last good one outlas
   expect([await sources(), await sources(), await afterRestart()]).toEqual(Array(3).fill(["c"]));
   expect(existsSync(service.config.parser.adapter)).toBe(true);
   await expect(following(`file://${repo.path}`)).rejects.toThrow(`Cannot fetch file://${repo.path}`);
+  expect(follower.owed()).toMatchObject([{ subject: "the repository", why: expect.stringContaining("Cannot fetch") }]);
   renameSync(`${repo.path}-away`, repo.path);
   await sources();
+  expect(follower.owed()).toEqual([]);
   expect(posted(service).map(({ title }) => title)).toEqual([
     "The new config is invalid",
     "The new config is invalid",
     "Recovered: the config",
-    "The repository cannot be fetched",
-    "Recovered: the repository",
   ]);
 });
 

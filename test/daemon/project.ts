@@ -40,7 +40,7 @@ export function project({ pages = 3, config = "", files = {}, sources = undefine
   const home = new Folder({
     "adapter.mjs": adapter,
     "sweepgate.yaml": `timezone: UTC
-parser: { repo: ${repo.path}, adapter: adapter.mjs, key: [id] }
+parser: { repo: ${repo.path}, adapter: adapter.mjs, key: [id], env: [WHO] }
 sources: ${JSON.stringify(sources ?? [{ id: "shop", files: ["pages/*.json"] }])}
 ${config}
 `,

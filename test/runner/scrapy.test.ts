@@ -85,7 +85,10 @@ test("a spider's Requests are followed where there is a response, and compared w
     answer("3", "", { status: 404 }),
     { ...answer("", "9"), url: "https://other.example/*" },
   ];
-  const listing = page(links("/1", "/1", "/2", "/3", "/4", "/7", "https://other.example/5"), { source: "detail", declared });
+  const listing = page(links("/1", "/1", "/2", "/3", "/4", "/7", "https://other.example/5"), {
+    source: "detail",
+    declared,
+  });
   const { results, trace } = await runOf(runner, setup, [listing]);
   const item = { price: 1000, from: "north", url: "https://shop.example/1", currency: "EUR" };
   expect(results[0].outcome).toEqual({

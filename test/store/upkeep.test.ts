@@ -1,7 +1,8 @@
-import { chmodSync, existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { withId } from "../../src/core/model/snapshot.ts";
 import { dayMs } from "../../src/core/snapshots/retention.ts";
+import { backUp } from "../../src/jobs/snapshots/backup.ts";
 import { pruneStore } from "../../src/jobs/snapshots/prune.ts";
 import { verifyStore } from "../../src/jobs/snapshots/verify.ts";
 import { copyStore } from "../../src/store/backup.ts";
@@ -15,6 +16,7 @@ import { sweptPage } from "../../src/store/sweep-pages.ts";
 import { deleteSweep, findSweep } from "../../src/store/sweeps.ts";
 import { inTurns } from "../../src/store/turns.ts";
 import { adapter, Project } from "../capture/support.ts";
+import { sweepDaily } from "../support/days.ts";
 import { Folder } from "../support/folder.ts";
 import { releasedProject } from "../support/released.ts";
 
@@ -51,6 +53,19 @@ async function projectWith(days, sources = ["shop"]) {
   return project;
 }
 
+test("a backup that is copied over a killed daemon's store is restored, and not mixed with that store's log", async () => {
+  const [project, backup, killed] = [await projectWith(2), new Folder(), new Folder()];
+  await backUp(project.at("snapshots"), backup.path);
+  await project.run(({ store }) => {
+    store.db.exec("DELETE FROM snapshots");
+    cpSync(store.folder, killed.path, { recursive: true });
+  });
+  cpSync(backup.path, killed.path, { recursive: true });
+  const store = openStore(killed.path);
+  onTestFinished(() => store.db.close());
+  expect(await verifyStore({ store })).toMatchObject({ snapshots: 2, problems: [] });
+});
+
 test("a backup that is cut short is no store, at any point", async () => {
   const project = await projectWith(2);
   const copy = new Folder();
@@ -61,7 +76,7 @@ test("a backup that is cut short is no store, at any point", async () => {
     openStore(copy.path).db.close();
 
     const cut = new Folder();
-    vi.spyOn(store.db, "run").mockImplementationOnce(() => {
+    vi.spyOn(Database.prototype, "run").mockImplementationOnce(() => {
       throw new Error("killed");
     });
     await expect(copyStore(store, cut.path)).rejects.toThrow("killed");
@@ -184,6 +199,7 @@ test("a repeated sweep shares its pages, changes and report, which outlive the f
       position: 1,
       candidate: { outcome: { records: [{ price: 4 }] } },
     });
+    sweepDaily(store, 30);
     await pruneStore(context, { now: Date.now() + 100 * dayMs });
     expect(tables.map((table) => count(store, table))).toEqual([0, 0, 0, 0, 0]);
   });

@@ -10,7 +10,6 @@ export default function addDaemon(program: Command): void {
     .command("daemon")
     .description("run the schedules, the HTTP API and the Slack alerts until stopped")
     .option("--repo <url>", "follow the config on this repository's default branch (default: $SWEEPGATE_REPO)")
-    .option("--store <dir>", "the store's folder (default: $SWEEPGATE_STORE, then `store`; with --repo, ./snapshots)")
     .option("--host <host>", "listen here (default: server.host)")
     .option("--port <port>", "listen on this port; 0 takes a free one (default: server.port)", portNumber)
     .option("--no-worker", "with REDIS_URL, leave the batches to `sweepgate worker`")
@@ -20,7 +19,13 @@ export default function addDaemon(program: Command): void {
         const { startDaemon } = await import("../../daemon/daemon.ts");
         const { fileSource, repositorySource } = await import("../../daemon/config-sources.ts");
         const repository = await repositoryOf(command);
-        const source = repository ? repositorySource(repository) : fileSource(readConfig);
+        const source = repository
+          ? repositorySource(repository)
+          : fileSource((file) => readConfig(file, { isServer: true }));
+        if (repository) {
+          repository.remember();
+          (await import("../server-store.ts")).noteStoreOfThisFolder(context.store.folder);
+        }
         const daemon = await startDaemon(context, source, flags);
         print(daemon.url);
         await stopped;

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { messageOf, UserError } from "../../core/model/errors.ts";
 import { readAddress, readToken } from "../../store/daemon-files.ts";
 import { daemonUrl, wholeNumber } from "../arguments.ts";
-import { configFileOf, configOf, repositoryOf } from "../context.ts";
+import { configFileOf, configOf, followedRepository, repositoryOf } from "../context.ts";
 import { stopSignal } from "../interrupt.ts";
 
 interface Flags {
@@ -34,7 +34,7 @@ export default function addWorker(program: Command): void {
 /** On the daemon's own machine, its store says where it listens. The database is not opened. */
 async function daemonOfConfig(command: Command): Promise<{ url: string; token: string | undefined }> {
   try {
-    if (!(await repositoryOf(command))) configFileOf(command);
+    if (!((await repositoryOf(command)) ?? (await followedRepository(command)))) configFileOf(command);
   } catch {
     throw new UserError("No daemon is named. Give its URL with --daemon or SWEEPGATE_URL.");
   }

@@ -40,7 +40,8 @@ export function updateIncidents<F extends Problem>(
   const checked = new Set(subjects);
   const faulty = new Set(faults.map(({ subject }) => subject));
   // One reminder speaks for all that are known, so that faults which began at different times share a message.
-  const isDue = faults.some((fault) => now - (known.get(keyOf(fault))?.toldAt ?? now) >= remindAfterMs);
+  // One that was told under a clock far ahead is due too.
+  const isDue = faults.some((fault) => Math.abs(now - (known.get(keyOf(fault))?.toldAt ?? now)) >= remindAfterMs);
 
   const news: IncidentUpdate<F> = { fresh: [], reminders: [], recovered: [], open: [] };
   for (const fault of faults) {

@@ -1,7 +1,8 @@
 import type { NotSwept } from "../proof/not-swept.ts";
+import type { Visibility } from "./environment.ts";
 
 /** The `parser` section of the config. Paths are absolute. */
-export interface ParserSettings {
+export interface ParserSettings extends Visibility {
   /** A folder or a git URL. */
   repo: string;
   /** Set where the config is read from a repository. Revisions come from there, and `repo` is only a copy of one. */
@@ -20,8 +21,6 @@ export interface ParserSettings {
   isolated: boolean;
   timeoutMs: number;
   memoryMb: number;
-  /** Variables that the sources' requests read. No parser, install or build command sees them. */
-  hiddenVariables: string[];
 }
 
 /** A build spec pinned to content. Plain JSON: it is stored, and sent to workers. */

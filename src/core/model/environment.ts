@@ -6,11 +6,12 @@ export type Environment = Record<string, string | undefined>;
 /** The environment variables that a config names, with their values. Those that are not set are left out. */
 export type Variables = Record<string, string>;
 
-const ownSecrets = [
+export const ownSecrets = [
   "SWEEPGATE_TOKEN",
   "SWEEPGATE_REPO",
   "SWEEPGATE_MODEL_KEY",
   "SWEEPGATE_WEBHOOK_SECRET",
+  "SWEEPGATE_PING_URL",
   "SLACK_WEBHOOK_URL",
   "SLACK_SIGNING_SECRET",
   "REDIS_URL",
@@ -67,9 +68,41 @@ function anySpelling(value: string): string {
   return spellings.join("");
 }
 
-/** The environment for a parser, an install or a build command: without our secrets and those in `hidden`. */
+/** Without our own secrets, and those in `hidden`. */
 export function withoutSecrets(environment: Environment, hidden: readonly string[] = []): Environment {
   return Object.fromEntries(
     Object.entries(environment).filter(([name]) => !ownSecrets.includes(name) && !hidden.includes(name)),
+  );
+}
+
+/** Where programs and their libraries are, and how the machine speaks. No program runs without these. */
+const ofTheSystem =
+  /^(PATH|HOME|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG(UAGE)?|LC_\w+|XDG_\w+|(DY)?LD_LIBRARY_PATH|NODE_(ENV|EXTRA_CA_CERTS)|PYTHON(PATH|HOME)|VIRTUAL_ENV|(PYENV|ASDF|MISE|VOLTA|NVM)_\w+|SSL_CERT_(FILE|DIR))$/;
+
+/** How a package manager reaches its registry. */
+const ofInstallers =
+  /^((npm|pnpm)_config_.+|(YARN|COREPACK|BUN|PIP|UV|POETRY|PDM|PIPENV|GIT_SSH)(_\w+)?|PNPM_HOME|\w+_proxy|SSH_AUTH_SOCK|REQUESTS_CA_BUNDLE)$/i;
+
+/** Which variables a build may see. */
+export interface Visibility {
+  /** Those that the sources' requests read. No parser, install or build command sees them. */
+  hiddenVariables: string[];
+  /** Set on a server: those that the config names. A build there gets no others, but for the system's own. */
+  namedVariables?: string[];
+}
+
+/** The environment for a build's own code: its parser, its sources module, or its install and build steps. */
+export function visibleTo(
+  user: "parser" | "install",
+  environment: Environment,
+  { hiddenVariables, namedVariables }: Visibility,
+): Environment {
+  const isGiven = (name: string) =>
+    !namedVariables ||
+    namedVariables.includes(name) ||
+    ofTheSystem.test(name) ||
+    (user === "install" && ofInstallers.test(name));
+  return Object.fromEntries(
+    Object.entries(withoutSecrets(environment, hiddenVariables)).filter(([name]) => isGiven(name)),
   );
 }

@@ -12,6 +12,7 @@ const doubtfulName = /^(x?key|x?auth|x?session|sid|sig|appid|ticket)$|(signature
 const parameter = /([?&;#])([\w.-]{1,60})=([^?&;#\s"'<>]*[^?&;#\s"'<>:,.)])/g;
 /** The same in a URL that is itself the value of a parameter. */
 const innerParameter = /(%3F|%26)([\w.-]{1,60}%3D)((?:(?!%26|%23)[^&])+)/gi;
+const field = /(\b([\w-]{1,60})"?[:=] ?")([^"\n]+)/g;
 const webToken = /\beyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]+/g;
 const redacted = "REDACTED";
 
@@ -36,9 +37,16 @@ export function maskUrls(text: string): string {
   const maskInner = (value: string) =>
     value.replace(innerParameter, (_, mark, name, inner) => mark + name + maskValue(name.slice(0, -3), inner));
   return text
-    .replace(/(https?:\/\/)[^/?#\s]*@/gi, "$1")
+    .replace(/(\b[a-z][a-z+]{1,20}:\/\/)[^/?#\s]*@/gi, "$1")
     .replace(parameter, (_, mark, name, value) => `${mark}${name}=${maskInner(maskValue(name, value))}`)
     .replace(webToken, (token) => standIn("", token));
+}
+
+/** Masks its URLs, and each quoted value that stands behind a secret's name, as in a record or a diff. */
+export function maskText(text: string): string {
+  return maskUrls(text).replace(field, (all, label, name, value) =>
+    isSecret(name, value) ? label + standIn(name, value) : all,
+  );
 }
 
 export function isMasked(text: string | Buffer): boolean {

@@ -32,6 +32,8 @@ export interface Trace {
   notPinned: string[];
   /** The globals that the adapter, the parser or a package has added. */
   globals?: string[];
+  /** The variables that it read in vain: the server has them, and the config does not name them. */
+  withheld?: string[];
 }
 
 /** Names in `Trace.used` that stand for many files, where a process cannot say which of them it read. */
@@ -65,7 +67,7 @@ export function mergeTraces(traces: readonly Trace[]): Trace {
     all.ranBuild ||= trace.ranBuild;
     all.notMeasured ??= trace.notMeasured;
     all.measures ??= trace.measures;
-    for (const list of ["alsoUsed", "foreign", "notPinned", "globals"] as const)
+    for (const list of ["alsoUsed", "foreign", "notPinned", "globals", "withheld"] as const)
       all[list] = union(all[list] ?? [], trace[list] ?? []).sort();
   }
   return all;

@@ -48,8 +48,23 @@ export function proveStaged(
     return { ok: false, detail };
   }
   const loose = notPinned(traces);
-  if (loose.length > 0) return { ok: true, detail: `Not pinned: ${loose.join(", ")}.` };
-  return { ok: true, detail: "The old and the new code ran apart, with the clock set to each page's time." };
+  const elsewhere = [traces.baseline, traces.candidate].find(({ incomplete }) =>
+    /process|thread/.test(`${incomplete}`),
+  );
+  const withheld = withheldNote([traces.baseline, traces.candidate]);
+  const doubts = [
+    ...(loose.length > 0 ? [`Not pinned: ${loose.join(", ")}.`] : []),
+    ...(elsewhere ? [`The parser started ${elsewhere.incomplete}, which saw the real clock.`] : []),
+    ...(withheld ? [withheld] : []),
+  ];
+  const usual = "The old and the new code ran apart, with the clock set to each page's time.";
+  return { ok: true, detail: doubts.join(" ") || usual };
+}
+
+export function withheldNote(traces: readonly Trace[]): string | undefined {
+  const names = [...new Set(traces.flatMap(({ withheld = [] }) => withheld))];
+  if (names.length === 0) return undefined;
+  return `The parser looked for ${listSome(names, 8)}, which this server keeps from it. Name what it needs in parser.env.`;
 }
 
 export function notPinned(traces: Record<Side, Trace>): string[] {

@@ -40,23 +40,25 @@ export function isGood({ whole, drifted }: CaptureState): boolean {
 /**
  * Which of one source's captures stay; they come newest first. Days and months count only when they have a capture,
  * and good ones are counted apart, so a source that has stopped or is blocked keeps what it has. An import also stands
- * for the days of its pages, `pagesAt`.
+ * for the days of its pages, `pagesAt`. Days after `now` are counted apart too: either clock may be the wrong one.
  */
 export function capturesToKeep(
   captures: readonly (CaptureState & { pagesAt?: Instant[] })[],
   keep: Keep,
   timezone: string,
+  now = Number.POSITIVE_INFINITY,
 ): Set<number> {
   const live = captures.filter(({ imported }) => !imported);
   const dated = captures
     .flatMap((capture) => [capture.at, ...(capture.pagesAt ?? [])].map((at) => ({ ...capture, at })))
     .sort((a, b) => b.at - a.at)
     .map((capture) => ({ ...capture, day: dayOf(capture.at, timezone) }));
-  const onePer = (format: string, count: number) => {
-    const periods = groupBy(dated, ({ day }) => day.slice(0, format.length));
-    const best = [...periods.values()].flatMap((period) => period.find(isGood) ?? period[0] ?? []);
-    return [...best.slice(0, count), ...best.filter(isGood).slice(0, count)];
-  };
+  const onePer = (format: string, count: number) =>
+    [...groupBy(dated, ({ at }) => at > now).values()].flatMap((pastOrFuture) => {
+      const periods = groupBy(pastOrFuture, ({ day }) => day.slice(0, format.length));
+      const best = [...periods.values()].flatMap((period) => period.find(isGood) ?? period[0] ?? []);
+      return [...best.slice(0, count), ...best.filter(isGood).slice(0, count)];
+    });
   const kept = [
     captures[0],
     captures.find(isGood),
@@ -86,6 +88,15 @@ export function visitsIn<Page extends { capturedAt: Instant }>(pages: readonly P
 
 function dayOf(at: Instant, zone: string): string {
   return DateTime.fromMillis(at, { zone }).toISODate() ?? "";
+}
+
+/**
+ * The sweeps from before the last `days` days on which any ran. They come newest first. Days are counted and not
+ * measured, so that a clock which jumps ahead ages nothing.
+ */
+export function oldSweeps<S extends { createdAt: Instant }>(sweeps: readonly S[], days: number): S[] {
+  const seen = new Set<number>();
+  return sweeps.filter(({ createdAt }) => seen.add(Math.floor(createdAt / dayMs)).size > days);
 }
 
 /** A daemon takes up its sweeps again after a crash. One from the command line that was killed stays `running`. */

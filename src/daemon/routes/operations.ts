@@ -36,7 +36,7 @@ export function operationRoutes(service: Service): Routes {
         const { call, end } = startAnswer(reply);
         try {
           // Someone may have pushed the source a moment ago.
-          if (name === sources.captureNow.name) await service.refreshConfig?.();
+          if (name === sources.captureNow.name) await service.refreshConfig?.({ briefly: true });
           end({ result: (await run(onBehalfOf(request, service), request.body, call)) ?? null });
           if (scope !== "read") service.log.info({ by: request.caller.name }, `Ran ${name}`);
         } catch (error) {

@@ -37,7 +37,7 @@ export function requestRoutes(service: Service, queue: JobQueue): Routes {
     const start = { summary: "Start a sweep", body: sweepBody, response: { 202: answer } };
     app.post("/api/sweeps", { config, schema: start }, async ({ body, caller }, reply) => {
       const request: SweepRequest = { ...body, trigger: "api", by: caller.name };
-      if (request.name !== undefined) await service.refreshConfig?.();
+      if (request.name !== undefined) await service.refreshConfig?.({ briefly: true });
       checkRequest(service, request);
       if (request.name !== undefined && namedSweep(service.config, request.name).promote === "auto") {
         requireScope(caller, "decide", `The sweep "${request.name}" releases what passes, so it`);

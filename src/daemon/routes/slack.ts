@@ -68,7 +68,7 @@ export function slackRoutes(parts: SlashParts): Routes {
       const alert = command ? answerTo(parts, command.text, command.response_url) : usage;
       return {
         response_type: "ephemeral",
-        ...slackMessage(addressed(alert, parts.service.config.name, parts.site()), parts.site()),
+        ...slackMessage(addressed(alert, parts.service.config, parts.site()), parts.site()),
       };
     });
   };
@@ -106,7 +106,7 @@ function requestOf({ config }: Service, word: string): SweepRequest {
 }
 
 function statusAlert({ service, status }: SlashParts): Alert {
-  const { jobs, schedules, workers, redis, alerts } = status();
+  const { jobs, schedules, workers, redis, alerts, overdue } = status();
   const sweeps = listSweeps(service.store, 5).map(({ id, request, state, verdict, headline }) => {
     const progress = jobs.find(({ sweep }) => sweep === id)?.progress;
     const doing = progress ? `${progress.step} ${formatCount(progress.done)}/${formatCount(progress.total)}` : "";
@@ -117,6 +117,7 @@ function statusAlert({ service, status }: SlashParts): Alert {
     title: "Sweepgate's status",
     summary: `${plural(jobs.length, "job")} pending. ${plural(alerts.undelivered, "alert")} undelivered.${workersText}`,
     details: [
+      ...overdue.map(({ subject, why }) => ({ heading: `Stuck: ${subject}`, lines: [why] })),
       { heading: sweeps.length > 0 ? "Latest sweeps" : "There are no sweeps yet.", lines: sweeps },
       { heading: "Next", lines: schedules.slice(0, 5).map(({ name, nextAt }) => `${nextAt.slice(0, 16)}Z  ${name}`) },
     ],

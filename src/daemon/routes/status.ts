@@ -10,10 +10,11 @@ export function statusRoutes({ store }: Service, status: () => DaemonStatus): Ro
     const schema = { summary: "Schedules, jobs, workers and undelivered alerts", response: { 200: statusSchema } };
     app.get("/api/status", { schema }, async () => status());
 
-    const ready = { summary: "200 while the store and Redis answer, and 503 while Redis does not", security: [] };
+    const ready = { summary: "503 while any work is overdue or Redis is down, and else 200", security: [] };
     app.get("/readyz", { config: { public: true }, schema: ready }, async (_, reply) => {
-      const { redis } = status();
-      return reply.code(redis === "down" ? 503 : 200).send({ ok: redis !== "down", redis });
+      const { redis, overdue } = status();
+      const ok = redis !== "down" && overdue.length === 0;
+      return reply.code(ok ? 200 : 503).send({ ok, redis, overdue: overdue.map(({ subject }) => subject) });
     });
 
     app.get("/metrics", { schema: { summary: "Prometheus metrics" } }, async (_, reply) =>

@@ -127,6 +127,7 @@ export function callingOf(context: Context, build: BuildRef): string {
 }
 
 function conditionsOf({ config: { parser } }: Context, { adapter }: BuildRef): unknown[] {
-  const { command, install, build, include, timeoutMs, memoryMb, hiddenVariables } = parser;
-  return [engine, adapter ?? parser.adapter, command, install, build, include, timeoutMs, memoryMb, hiddenVariables];
+  const { command, install, build, include, timeoutMs, memoryMb, hiddenVariables, namedVariables } = parser;
+  const variables = [hiddenVariables, namedVariables ?? null];
+  return [engine, adapter ?? parser.adapter, command, install, build, include, timeoutMs, memoryMb, variables];
 }

@@ -43,14 +43,18 @@ export class LocalExecutor implements Executor {
   }
 
   async run({ build: ref, instrument, pages, ...placement }: Batch, options: BatchOptions): Promise<RunResult> {
-    const { config, environment } = this.#context;
+    const { config, environment, onStep } = this.#context;
     this.#runner ??= import("../../runner/runner.ts").then(
       ({ Runner }) => new Runner({ environment, readBlob: (hash) => this.#reads.read(hash) }),
     );
     const build = await this.#builds.get(ref.id + ref.codeId, () => readyBuild(this.#context, ref));
     const runner = await this.#runner;
     const setup = { build, parser: config.parser, instrument };
-    return this.#reads.during(() => runner.run(setup, pages, { ...options, ...placement }));
+    const onPage = () => {
+      onStep?.();
+      options.onPage?.();
+    };
+    return this.#reads.during(() => runner.run(setup, pages, { ...options, ...placement, onPage }));
   }
 
   async close(): Promise<void> {

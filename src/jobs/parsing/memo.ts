@@ -8,13 +8,13 @@ export class Memo<T> {
   }
 
   get(key: string, work: () => Promise<T>): Promise<T> {
-    for (const [old, { until }] of this.#entries) if (until < Date.now()) this.#entries.delete(old);
+    for (const [old, { until }] of this.#entries) if (until < performance.now()) this.#entries.delete(old);
     const known = this.#entries.get(key);
     if (known) return known.value;
     const entry = { value: work(), until: Number.POSITIVE_INFINITY };
     this.#entries.set(key, entry);
     entry.value.then(
-      () => Object.assign(entry, { until: Date.now() + this.#lifeMs }),
+      () => Object.assign(entry, { until: performance.now() + this.#lifeMs }),
       () => Object.assign(entry, { until: 0 }),
     );
     return entry.value;

@@ -19,7 +19,7 @@ const refHeadStartMs = 5000;
 /** With the default delay that is two minutes of failures, which a receiver's restart does not reach. */
 const alertAfterAttempts = 7;
 
-const subjects: Record<Target, string> = {
+export const targetSubjects: Record<Target, string> = {
   changeSet: "the release's change set",
   ref: "the release ref",
   webhook: "the release webhook",
@@ -30,6 +30,10 @@ export const allTargets: readonly Target[] = ["changeSet", "ref", "webhook"];
 /** What a process other than the daemon tries. The webhook's secret may well be the daemon's alone. */
 export function targetsWith({ webhookSecret }: Service["settings"]): readonly Target[] {
   return allTargets.filter((target) => target !== "webhook" || webhookSecret);
+}
+
+export function namedTargets({ release }: Context["config"]): Target[] {
+  return allTargets.filter((target) => target === "changeSet" || release[target] !== undefined);
 }
 
 export type Delivering = Context & Pick<Service, "settings"> & { log?: Service["log"] };
@@ -47,7 +51,7 @@ interface Failure {
  */
 export async function deliverReleases(context: Delivering, targets = allTargets, signal?: AbortSignal): Promise<void> {
   if (restoredFrom(context.store) !== undefined) return;
-  const named = targets.filter((target) => target === "changeSet" || context.config.release[target] !== undefined);
+  const named = namedTargets(context.config).filter((target) => targets.includes(target));
   await Promise.all(named.map((target) => deliverTo(context, target, signal)));
 }
 
@@ -92,7 +96,7 @@ async function attempt(context: Delivering, target: Target, release: Release): P
 function settle(context: Delivering, tried: { target: Target; release: number; attempts: number }, failure?: Failure) {
   const { store, config, settings, log } = context;
   const { target, release, attempts } = tried;
-  const subject = subjects[target];
+  const subject = targetSubjects[target];
   if (!failure) {
     finishDelivery(store, target, release);
     alertOnRecovery(context, subject, `Release ${release} is delivered.`);

@@ -59,7 +59,8 @@ async function ownSetUp(context: Context, build: BuildRef) {
       ? resolve((await readyBuild(context, build)).root, dirname(name), path)
       : resolve(config.folder, path);
   const yaml = openYaml(join(root, name));
-  const setUp = await readSetUp(yaml, { folder, locate, environment: withoutSecrets(environment) });
+  const { namedVariables } = config.parser;
+  const setUp = await readSetUp(yaml, { folder, locate, environment: withoutSecrets(environment), namedVariables });
   for (const response of setUp.sources.flatMap(({ responses }) => responses)) {
     if (response.file && !existsSync(response.file)) response.file = besideConfig(response.file);
   }

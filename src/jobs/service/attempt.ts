@@ -1,11 +1,9 @@
 import { conceal } from "../../core/model/environment.ts";
 import { messageOf, UserError } from "../../core/model/errors.ts";
-import { type Job, kindName } from "../../core/model/job.ts";
 import { BusyError } from "../../store/database.ts";
 import { DiskFullError } from "../../store/disk.ts";
 import { deleteJob, deleteUnfinishedSteps, requeueSweep, saveAttempts } from "../../store/jobs.ts";
-import { alertOnProblem, alertOnRecovery } from "./incidents.ts";
-import type { Attempt, Handler, Service } from "./service.ts";
+import type { Attempt, Handler } from "./service.ts";
 
 const mostAttempts = 6;
 
@@ -30,20 +28,6 @@ export async function attemptJobs(attempt: Attempt, handler: Handler): Promise<v
   }
 }
 
-/** While a job runs, the ticks of its schedule are dropped. One that hangs would be as quiet as one that passes. */
-export function alertOnStuck(service: Service, job: Job, hours: number): void {
-  const subject = stuckSubject(job);
-  alertOnProblem(service, subject, "stuck", {
-    title: `Stuck: ${subject}`,
-    summary: `It has run for over ${hours} hours, and other jobs wait behind it. Read the daemon's log, and restart it.`,
-    path: "/",
-  });
-}
-
-function stuckSubject({ kind }: Job): string {
-  return `the running ${kindName(kind)}`;
-}
-
 function keepPending({ store, jobs }: Attempt, attempts: number, notBefore?: number): void {
   const [{ sweep }] = jobs;
   store.db.transaction(() => {
@@ -54,11 +38,9 @@ function keepPending({ store, jobs }: Attempt, attempts: number, notBefore?: num
   });
 }
 
-function finish(attempt: Attempt): void {
-  const { store, jobs } = attempt;
+function finish({ store, jobs }: Attempt): void {
   store.db.transaction(() => {
     for (const { id } of jobs) deleteJob(store, id);
-    alertOnRecovery(attempt, stuckSubject(jobs[0]), "It has ended.");
   });
 }
 

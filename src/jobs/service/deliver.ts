@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import type { Delivery } from "../../core/model/alert.ts";
+import type { Alert, Delivery } from "../../core/model/alert.ts";
 import { addressed } from "../../core/text/alerts.ts";
 import { slackMessage } from "../../notify/slack-message.ts";
 import { postToSlack, sendLimitMs } from "../../notify/webhook.ts";
@@ -15,7 +15,8 @@ import type { Service } from "./service.ts";
 /** Slack takes one message a second. */
 const paceMs = 1000;
 const longestWaitMs = 5 * 60_000;
-const goneWaitMs = 3_600_000;
+/** No wait that the store holds is longer. */
+export const goneWaitMs = 3_600_000;
 /** A slash command's address takes answers for half an hour. */
 const replyLifeMs = 29 * 60_000;
 
@@ -29,7 +30,7 @@ export async function deliverAlerts(
 ): Promise<void> {
   const { store, settings, log } = context;
   const take = () => takeOutboxEntry(store, Date.now(), Date.now() + sendLimitMs + 2 * paceMs);
-  let lastSentAt = 0;
+  let lastSentAt = Number.NEGATIVE_INFINITY;
   for (let entry = take(); entry; entry = signal?.aborted ? undefined : take()) {
     const { id, alert, replyTo } = entry;
     const url = replyTo ?? settings.webhook;
@@ -38,14 +39,21 @@ export async function deliverAlerts(
       settleOutboxEntry(store, id, "logged");
       continue;
     }
-    await setTimeout(Math.max(0, lastSentAt + paceMs - Date.now()));
-    const message = {
-      ...slackMessage(addressed(alert, context.config.name, site), site),
-      ...(replyTo && { response_type: "in_channel" }),
-    };
-    settle(context, entry, await postToSlack(url, message, context.environment));
-    lastSentAt = Date.now();
+    await setTimeout(Math.max(0, lastSentAt + paceMs - performance.now()));
+    settle(context, entry, await sendAlert(context, url, alert, site, replyTo ? { response_type: "in_channel" } : {}));
+    lastSentAt = performance.now();
   }
+}
+
+/** One try. */
+export function sendAlert(
+  { config, environment }: DeliveryContext,
+  url: string,
+  alert: Alert,
+  site: string | undefined,
+  extra: object = {},
+): Promise<Delivery> {
+  return postToSlack(url, { ...slackMessage(addressed(alert, config, site), site), ...extra }, environment);
 }
 
 function settle({ store, settings, log }: DeliveryContext, entry: OutboxEntry, delivery: Delivery): void {

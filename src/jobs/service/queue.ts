@@ -1,16 +1,18 @@
-import { UserError } from "../../core/model/errors.ts";
-import type { Job, JobKind } from "../../core/model/job.ts";
+import { releaseClaims } from "../../builds/cache.ts";
+import { messageOf, UserError } from "../../core/model/errors.ts";
+import { type Job, type JobKind, kindName, workName } from "../../core/model/job.ts";
+import type { Owed } from "../../core/model/owed.ts";
 import type { Progress, Sweep } from "../../core/model/sweep.ts";
-import type { Instant } from "../../core/model/time.ts";
+import { formatDuration } from "../../core/model/time.ts";
 import { deleteJob, listJobs, readyJobs } from "../../store/jobs.ts";
 import { abandonSweep } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { type Executor, withLocalExecutor } from "../parsing/executor.ts";
-import { alertOnStuck, attemptJobs } from "./attempt.ts";
+import { attemptJobs } from "./attempt.ts";
 import type { Attempt, Handlers, Service } from "./service.ts";
 
-/** Far longer than any job should take. */
-const stuckAfterHours = 6;
+/** An install says nothing while it works, so a job that runs is waited for longer than other work. */
+const runningPatience = 3;
 
 /** Each group of kinds runs one job at a time, and takes its kinds in this order. The groups run side by side. */
 const kindGroups: JobKind[][] = [["sweep", "scheduledSweep"], ["capture"], ["repair"], ["prune", "golden", "audit"]];
@@ -22,8 +24,6 @@ export interface Spreader {
 
 interface Running {
   jobs: Attempt["jobs"];
-  /** When to alert people, or to remind them, that it has not ended. */
-  stuckAt: Instant;
   stop: AbortController;
   ended: Promise<void>;
 }
@@ -34,6 +34,9 @@ export class JobQueue {
   readonly #workers: Spreader | undefined;
   readonly #handlers: Handlers;
   readonly #running = new Map<JobKind[], Running>();
+  /** For each group: how many pages its jobs have got through, and why the last could not be saved. */
+  readonly #steps = new Map<JobKind[], number>();
+  readonly #faults = new Map<JobKind[], string>();
   #progress: { sweep: string; progress: Progress } | undefined;
   #isClosed = false;
 
@@ -50,9 +53,28 @@ export class JobQueue {
       const ready = kinds.map((kind) => readyJobs(this.#service.store, kind, Date.now()));
       const [first, ...others] = ready.find((jobs) => jobs.length > 0) ?? [];
       const running = this.#running.get(kinds);
-      if (running) this.#watch(running, first);
-      else if (first) this.#start(kinds, first.kind === "capture" ? [first, ...others] : [first]);
+      // Someone is waiting for this one. The scheduled sweep goes on afterwards, from its finished batches.
+      if (first?.kind === "sweep" && running?.jobs[0].kind === "scheduledSweep") running.stop.abort();
+      if (first && !running) this.#start(kinds, first.kind === "capture" ? [first, ...others] : [first]);
     }
+  }
+
+  /** The job that each group is at. Those that wait behind it, or for the captures, are late only if it is. */
+  owed(): Owed[] {
+    const { store, settings } = this.#service;
+    return kindGroups.flatMap((kinds) => {
+      const running = this.#running.get(kinds)?.jobs[0];
+      const job = running ?? kinds.flatMap((kind) => readyJobs(store, kind, Number.MAX_SAFE_INTEGER))[0];
+      if (!job) return [];
+      const patienceMs = settings.stuckAfterMs * (running ? runningPatience : 1);
+      const wayOut = this.#faults.get(kinds) ?? "Other jobs wait behind it. Read the daemon's log, and restart it.";
+      return {
+        subject: `the ${kindName(job.kind)}`,
+        step: `${job.id} ${this.#steps.get(kinds)}`,
+        patienceMs,
+        why: `The ${workName(job)} has made no progress for ${formatDuration(patienceMs)}. ${wayOut}`,
+      };
+    });
   }
 
   /** Ends a sweep, or all the steps of which it is one, without a verdict or an alert. */
@@ -85,23 +107,15 @@ export class JobQueue {
     await Promise.all([...this.#running.values()].map(({ ended }) => ended));
   }
 
-  #watch(running: Running, next: Job | undefined): void {
-    const [job] = running.jobs;
-    // Someone is waiting for this one. The scheduled sweep goes on afterwards, from its finished batches.
-    if (next?.kind === "sweep" && job.kind === "scheduledSweep") running.stop.abort();
-    if (running.stuckAt <= Date.now()) {
-      alertOnStuck(this.#service, job, stuckAfterHours);
-      running.stuckAt = Date.now() + this.#service.settings.remindAfterMs;
-    }
-  }
-
   /** A job keeps one config to its end, and so has an executor of its own. */
-  async #attempt(jobs: Attempt["jobs"], log: Service["log"], signal: AbortSignal): Promise<void> {
+  async #attempt(kinds: JobKind[], jobs: Attempt["jobs"], log: Service["log"], signal: AbortSignal): Promise<void> {
     const handler = this.#handlers[jobs[0].kind];
     if (handler.needsNewestConfig) await this.#service.refreshConfig?.();
-    const service = { ...this.#service, log };
+    const onStep = () => void this.#steps.set(kinds, (this.#steps.get(kinds) ?? 0) + 1);
+    const service = { ...this.#service, log, onStep };
     const onProgress: Attempt["onProgress"] = (sweep, progress) => {
       this.#progress = { sweep, progress };
+      onStep();
     };
     await withLocalExecutor(service, (local) => {
       const executor = this.#workers?.executorFor(service, local) ?? local;
@@ -113,16 +127,19 @@ export class JobQueue {
     const [{ id, kind, sweep }] = jobs;
     const stop = new AbortController();
     const log = this.#service.log.child({ job: id, kind });
-    const ended = this.#attempt(jobs, log, stop.signal)
+    const ended = this.#attempt(kinds, jobs, log, stop.signal)
       .then(() => {
         this.#running.delete(kinds);
+        this.#faults.delete(kinds);
+        if (this.#running.size === 0) releaseClaims(this.#service.config.file);
         this.wake();
       })
       // The store cannot be written. Waking now would spin, so the next call of `wake` has the next try.
       .catch((error) => {
         if (this.#running.get(kinds)?.stop === stop) this.#running.delete(kinds);
-        log.error({ sweep, err: error }, "The job's state cannot be saved");
+        if (!this.#faults.has(kinds)) log.error({ sweep, err: error }, "The job's state cannot be saved");
+        this.#faults.set(kinds, messageOf(error));
       });
-    this.#running.set(kinds, { jobs, stop, ended, stuckAt: Date.now() + stuckAfterHours * 3_600_000 });
+    this.#running.set(kinds, { jobs, stop, ended });
   }
 }

@@ -1,6 +1,6 @@
 import { accessSync, constants, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { DateTime } from "luxon";
 import type { BuildRef } from "../../core/model/build.ts";
 import { messageOf, UserError } from "../../core/model/errors.ts";
@@ -53,7 +53,10 @@ export async function inStoreFolder<T>(
     throw error;
   });
   const names = readdirSync(reports).filter((name) => name.startsWith(prefix));
-  for (const name of names.sort().slice(0, -scheduledReportsKept)) {
+  // A name that sorts after this one was made under a clock that was ahead, and is older than it says.
+  const ahead = names.filter((name) => name > basename(folder));
+  const oldestFirst = [...ahead.sort(), ...names.filter((name) => !ahead.includes(name)).sort()];
+  for (const name of oldestFirst.slice(0, -scheduledReportsKept)) {
     forgetAuditIn(context.store, join(reports, name));
     await rm(join(reports, name), { recursive: true, force: true });
   }

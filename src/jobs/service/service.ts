@@ -10,7 +10,7 @@ export interface Service extends Context {
   settings: Settings;
   log: Logger;
   /** Replaces `config` if it has changed where it is kept. It never fails: the last good one stays. */
-  refreshConfig?: () => Promise<void>;
+  refreshConfig?: (options?: { briefly: boolean }) => Promise<void>;
 }
 
 /** One try at some jobs of one kind. Only captures come several at once. */

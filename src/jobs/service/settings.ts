@@ -20,6 +20,7 @@ const schema = z
       .regex(/^[!-~]+$/, "must be ASCII with no spaces. Make one with `openssl rand -hex 32`.")
       .optional(),
     SLACK_WEBHOOK_URL: secretUrl(/^https?:\/\//i, "https://hooks.slack.com/services/...").optional(),
+    SWEEPGATE_PING_URL: secretUrl(/^https?:\/\//i, "https://hc-ping.com/...").optional(),
     SLACK_SIGNING_SECRET: z.string().optional(),
     SWEEPGATE_WEBHOOK_SECRET: z
       .string()
@@ -41,6 +42,7 @@ const schema = z
   .transform((read) => ({
     token: read.SWEEPGATE_TOKEN,
     webhook: read.SLACK_WEBHOOK_URL,
+    pingUrl: read.SWEEPGATE_PING_URL,
     signingSecret: read.SLACK_SIGNING_SECRET,
     webhookSecret: read.SWEEPGATE_WEBHOOK_SECRET,
     redisUrl: read.REDIS_URL,

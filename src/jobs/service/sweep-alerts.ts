@@ -1,6 +1,7 @@
 import type { Alert } from "../../core/model/alert.ts";
 import { idOf } from "../../core/model/hash.ts";
 import type { Group, Report } from "../../core/model/report.ts";
+import { maskUrls } from "../../core/model/secrets.ts";
 import type { SweepRequest } from "../../core/model/sweep.ts";
 import { nextSteps, stepsOfFinding } from "../../core/text/commands.ts";
 import {
@@ -22,7 +23,11 @@ export function sweepName({ name, baseline = "promoted", candidate }: SweepReque
   return `sweep ${name ?? `${baseline} -> ${candidate}`}`;
 }
 
-export function verdictAlert(request: SweepRequest, report: Report, note?: string): Alert {
+export function verdictAlert(request: SweepRequest, whole: Report, note?: string): Alert {
+  // Before a long value is cut, which could part a secret from the name by which it is known.
+  const report: Report = JSON.parse(JSON.stringify(whole), (_, value) =>
+    typeof value === "string" ? maskUrls(value) : value,
+  );
   const { id, verdict, headline, findings } = report;
   const groups = report.groups.filter(({ standing, source }) => standing === "sideEffect" && !source);
   const steps = [...findings.slice(0, 2).flatMap(stepsOfFinding), ...nextSteps(report)];

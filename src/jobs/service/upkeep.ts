@@ -1,10 +1,10 @@
 import type { Drift } from "../../core/drift/drift.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { kindName, type Work } from "../../core/model/job.ts";
-import { isWatched, roomNeededBy } from "../../core/model/source.ts";
+import { isWatched } from "../../core/model/source.ts";
 import { dayMs } from "../../core/snapshots/retention.ts";
 import { plural } from "../../core/text/words.ts";
-import { DiskFullError, requireRoom } from "../../store/disk.ts";
+import { DiskFullError } from "../../store/disk.ts";
 import { deleteIncidents } from "../../store/incidents.ts";
 import { deleteOutboxEntries } from "../../store/outbox.ts";
 import { saveSuccess } from "../../store/schedules.ts";
@@ -15,7 +15,8 @@ import { checkDrift } from "../snapshots/drift.ts";
 import { pruneStore } from "../snapshots/prune.ts";
 import { alertOnDrifts } from "./drift-alerts.ts";
 import { alertOnProblem, alertOnRecovery, errorFingerprint } from "./incidents.ts";
-import type { Attempt, Handler, Service } from "./service.ts";
+import { diskProblem } from "./owed.ts";
+import type { Attempt, Handler } from "./service.ts";
 
 const memoryMs = 45 * dayMs;
 
@@ -43,8 +44,9 @@ export async function captureNewSources(attempt: Attempt): Promise<void> {
 async function captureAndCheck(attempt: Attempt, sources: string[]): Promise<void> {
   const { store, signal, log } = attempt;
   const results = await captureSources(attempt, sources, { signal }).catch((error) => {
-    if (!(error instanceof DiskFullError)) throw error;
-    alertOnDiskFull(attempt, error);
+    // The watchdog tells of that, and trying again makes no room.
+    if (!(error instanceof DiskFullError && diskProblem(attempt))) throw error;
+    log.error(error.message);
   });
   if (!results) return;
   const good = results.filter(({ ok }) => ok);
@@ -57,7 +59,6 @@ async function captureAndCheck(attempt: Attempt, sources: string[]): Promise<voi
 
   await watchDrift(attempt, sources);
   await updateHistories(attempt, signal);
-  checkDisk(attempt);
 }
 
 export const pruneJob = upkeep(async (attempt) => {
@@ -65,7 +66,6 @@ export const pruneJob = upkeep(async (attempt) => {
   log.info(await pruneStore(attempt), "Pruned the store");
   deleteOutboxEntries(store, Date.now() - memoryMs);
   deleteIncidents(store, Date.now() - memoryMs);
-  checkDisk(attempt);
 });
 
 /** A job that has no sweep to record its fate. It alerts when it cannot run, and once more when it can again. */
@@ -95,19 +95,4 @@ async function watchDrift(attempt: Attempt, sources: string[]): Promise<void> {
     const drifts = checked.flatMap((id) => found.get(id) ?? []);
     alertOnDrifts(attempt, checked, drifts);
   }
-}
-
-function checkDisk(service: Service): void {
-  try {
-    requireRoom(service.store, roomNeededBy(service.config.sources));
-    alertOnRecovery(service, "the disk", "There is room again, and captures go on.");
-  } catch (error) {
-    if (!(error instanceof DiskFullError)) throw error;
-    alertOnDiskFull(service, error);
-  }
-}
-
-function alertOnDiskFull(service: Service, { message }: DiskFullError): void {
-  service.log.error(message);
-  alertOnProblem(service, "the disk", "full", { title: "The disk is nearly full", summary: message });
 }

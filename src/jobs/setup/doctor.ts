@@ -9,6 +9,7 @@ import { conceal, type Environment } from "../../core/model/environment.ts";
 import { messageOf, UserError } from "../../core/model/errors.ts";
 import { roomNeededBy } from "../../core/model/source.ts";
 import type { ScheduledSweep } from "../../core/model/sweep.ts";
+import { withheldNote } from "../../core/proof/staged.ts";
 import { buildName } from "../../core/text/phrases.ts";
 import { listSome, plural, shortId } from "../../core/text/words.ts";
 import { currentPromotion } from "../../store/decisions.ts";
@@ -49,7 +50,7 @@ export async function* runHealthChecks(
   }
   try {
     yield* run([
-      ["node", lookAtNode],
+      ["node", () => process.versions.node],
       ["git", lookAtGit],
       ["config", open],
     ]);
@@ -68,12 +69,6 @@ async function diagnose(look: HealthCheck[1]): Promise<Omit<Diagnosis, "name">> 
   } catch (error) {
     return { state: "problem", detail: messageOf(error) };
   }
-}
-
-function lookAtNode(): string {
-  const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
-  if (major > 20 || (major === 20 && minor >= 20)) return process.versions.node;
-  throw new UserError(`This is Node ${process.versions.node}. Install 20.20 or later.`);
 }
 
 async function lookAtGit(): Promise<string> {
@@ -124,14 +119,15 @@ function lookAtCache(context: Context): string {
 }
 
 /** Installs, builds and loads the working tree or, for a deployment, the build in service. */
-async function lookAtParser(context: Context): Promise<string> {
+async function lookAtParser(context: Context) {
   requireAdapter(context);
   const isWorkingTree = hasWorkingTree(buildContext(context)) && context.config.sweeps.length === 0;
   const build = await (isWorkingTree ? resolveSpec(context) : scheduledBuild(context));
-  await withLocalExecutor(context, (executor) =>
+  const { runs } = await withLocalExecutor(context, (executor) =>
     executor.run({ build, instrument: false, fresh: true, pages: [] }, {}),
   );
-  return `${nameOf(build)} loads`;
+  const withheld = withheldNote(runs.map(({ trace }) => trace));
+  return withheld ? { note: `${nameOf(build)} loads. ${withheld}` } : `${nameOf(build)} loads`;
 }
 
 async function lookAtSweep(context: Context, { baseline, candidate }: ScheduledSweep) {

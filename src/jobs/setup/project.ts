@@ -17,7 +17,13 @@ const parseFunction = {
 };
 const ofAPage = /^parse_?(list|page|html|item|product|event|$)/i;
 
-const lockfiles = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "package-lock.json": "npm" } as const;
+const lockfiles = {
+  "pnpm-lock.yaml": "pnpm",
+  "bun.lock": "bun",
+  "bun.lockb": "bun",
+  "yarn.lock": "yarn",
+  "package-lock.json": "npm",
+} as const;
 
 /** What a look at a folder tells about the scraper in it. */
 export async function surveyProject(folder: string): Promise<DetectedProject> {

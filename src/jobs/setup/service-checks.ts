@@ -27,6 +27,7 @@ export function serviceChecks(
   const checks: HealthCheck[] = [
     ["redis", () => lookAtRedis(settings)],
     ["slack", () => lookAtSlack(settings, environment, sendTest)],
+    ["ping", () => lookAtPing(settings)],
   ];
   if (context) checks.push(["alerts", () => lookAtOutbox(context)], ["daemon", () => lookAtDaemon(context)]);
   return checks;
@@ -63,6 +64,12 @@ async function lookAtSlack({ webhook }: Settings, environment: Environment, send
   throw new UserError(`${delivery.error}. ${wayOut}`);
 }
 
+/** It sends none, which would vouch for a daemon that may be down. */
+function lookAtPing({ pingUrl }: Settings) {
+  if (pingUrl) return "SWEEPGATE_PING_URL is set";
+  return { note: "SWEEPGATE_PING_URL is not set, so nobody would hear that a daemon is down." };
+}
+
 function lookAtOutbox({ store }: Context) {
   const { undelivered, refused, webhookGone, error } = outboxState(store);
   const waiting = `${plural(undelivered, "alert")} undelivered`;
@@ -78,11 +85,11 @@ async function lookAtDaemon({ store }: Context) {
   const address = readAddress(store.folder);
   if (!address) return { note: "None runs on this store. Only schedules and alerts need one: `sweepgate daemon`." };
   const response = await fetch(`${address.url}/readyz`, { signal: AbortSignal.timeout(5000) }).catch(() => undefined);
-  await response?.body?.cancel();
+  const { overdue = [] } = Object(await response?.json().catch(() => undefined));
   if (response?.ok) return `ready at ${address.url}`;
   throw new UserError(
     response
-      ? `The daemon at ${address.url} is not ready. Check its Redis, and its log.`
+      ? `The daemon at ${address.url} is not ready: ${overdue.length > 0 ? `it is stuck on ${overdue.join(", ")}` : "Redis is down"}. Read its log.`
       : `The daemon at ${address.url} does not answer, and was not stopped. Read its log, and start it again.`,
   );
 }

@@ -14,7 +14,7 @@ import { blobsOf, contentOf, type Snapshot, storedUrl, withId } from "../../core
 import { isWatched, type Source, withSelectorsOf } from "../../core/model/source.ts";
 import type { Instant } from "../../core/model/time.ts";
 import { requireRoom } from "../../store/disk.ts";
-import { judgeAgain, lastSeenAt, newestBlobAt, rulingOn, saveCapture } from "../../store/snapshots.ts";
+import { judgeAgain, lastSeenAt, newestBlobAt, placeLast, rulingOn, saveCapture } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { LocalExecutor } from "../parsing/executor.ts";
 import { requireKnownSources } from "./choose.ts";
@@ -136,6 +136,7 @@ async function walkSource(context: Context, web: Web, visit: Visit, at: Instant)
   const good = new Map<Snapshot, URL>();
 
   async function take(page: LoadedPage, fault: string | null): Promise<boolean> {
+    context.onStep?.();
     requireRoom(store, source.minFreeBytes);
     const snapshot = await storePage(context, source, await withoutSecrets(page, visit), at, fault);
     taken.push(snapshot);
@@ -206,10 +207,14 @@ function saveVisit(
 ): CaptureResult {
   return store.db.transaction(() => {
     const seen = taken.map((page) => {
-      const same = lastSeenAt(store, page.source, page.url).find((last) => contentOf(last) === contentOf(page));
+      // One that is stamped in the future would have the parser read today's page at that time.
+      const same = lastSeenAt(store, page.source, page.url).find(
+        (last) => last.capturedAt <= page.capturedAt && contentOf(last) === contentOf(page),
+      );
       return { ...(same ?? page), quarantined: page.quarantined, isNew: !same };
     });
     const capture = saveCapture(store, { ...visit, snapshots: seen.map(({ id }) => id) }, seen);
+    placeLast(store, capture);
     const pages = seen.map((page) => judgeAgain(store, page));
     store.blobs.release(taken.flatMap(blobsOf));
     return { ...visit, capture, pages, ok: visit.error === null && pages.every((page) => page.quarantined === null) };

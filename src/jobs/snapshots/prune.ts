@@ -1,21 +1,25 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { pruneBuilds } from "../../builds/prune.ts";
 import { sourceOf } from "../../config/config.ts";
 import type { SweepSummary } from "../../core/model/sweep.ts";
 import type { Instant } from "../../core/model/time.ts";
-import { capturesToKeep, dayMs, isUnderWay, type Keep, openFindings } from "../../core/snapshots/retention.ts";
-import { copyDatabase } from "../../store/backup.ts";
-import { Database } from "../../store/database.ts";
+import {
+  capturesToKeep,
+  dayMs,
+  isUnderWay,
+  type Keep,
+  oldSweeps,
+  openFindings,
+} from "../../core/snapshots/retention.ts";
+import { onDatabaseCopy } from "../../store/backup.ts";
 import { currentPromotion } from "../../store/decisions.ts";
-import { databaseName, isShortOfRoom, keepReserve, releaseReserve } from "../../store/disk.ts";
+import { isShortOfRoom, keepReserve, releaseReserve } from "../../store/disk.ts";
 import { collectGarbage } from "../../store/garbage.ts";
 import {
   capturedSources,
   capturesOfListed,
   deleteCapture,
   deleteClaims,
+  deleteOldArchives,
   deleteOutcomes,
   deleteUnshared,
   emptyLog,
@@ -27,11 +31,14 @@ import {
 import { captureStates } from "../../store/readings.ts";
 import { listSweeps, readPlan } from "../../store/sweeps.ts";
 import { inTurns, type Steps } from "../../store/turns.ts";
+import { deleteUpgradeCopies } from "../../store/upgrade.ts";
 import type { Context } from "../context.ts";
 import { buildContext } from "../parsing/builds.ts";
 
 const sweepDays = 30;
 const cacheDays = 7;
+const upgradeDays = 30;
+const archivesKept = 10;
 
 export interface Pruned {
   snapshots: number;
@@ -58,29 +65,19 @@ interface Held {
   isPlanning: boolean;
 }
 
-/** Deletes what `keep` does not hold. Without `keep` it deletes only caches. Rows go before the files they name. */
+/** Deletes old sweeps and caches, and the pages that `keep` does not hold, if it is set. Rows go before the files they name. */
 export async function pruneStore(
   context: Context,
   { dryRun = false, now = Date.now() }: PruneOptions = {},
 ): Promise<Pruned> {
-  const pruned = dryRun ? await onCopy(context, (copy) => prune(copy, now, true)) : await prune(context, now, false);
+  // A dry run prunes a copy of the database, so that it counts exactly and keeps no one waiting.
+  const pruned = dryRun
+    ? await onDatabaseCopy(context.store, (store) => prune({ ...context, store }, now, true))
+    : await prune(context, now, false);
   const inUse = heldSweeps(context, now).flatMap(({ baseline, candidate }) => [baseline, candidate]);
   const kept = [currentPromotion(context.store)?.build, ...inUse].flatMap((build) => build ?? []);
   const { checkouts } = await pruneBuilds(kept, now - cacheDays * dayMs, buildContext(context), { dryRun });
   return { ...pruned, builds: checkouts };
-}
-
-/** A dry run prunes a copy of the database, so that it counts exactly and keeps no one waiting. */
-async function onCopy<T>(context: Context, work: (context: Context) => Promise<T>): Promise<T> {
-  const folder = mkdtempSync(join(tmpdir(), "sweepgate-prune-"));
-  try {
-    copyDatabase(context.store, join(folder, databaseName));
-    const db = new Database(join(folder, databaseName));
-    db.exec("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF");
-    return await work({ ...context, store: { ...context.store, folder, db } }).finally(() => db.close());
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
 }
 
 async function prune(context: Context, now: Instant, dryRun: boolean): Promise<Pruned> {
@@ -100,14 +97,12 @@ async function prune(context: Context, now: Instant, dryRun: boolean): Promise<P
     return held;
   };
   function* deleteRows(): Steps {
-    if (keep) {
-      yield* deleteCaptures(context, keep, heldNow, pruned);
-      const oldest = now - Math.max(keep.daily, sweepDays) * dayMs;
-      for (const { id } of listSweeps(store, -1).filter(({ createdAt }) => createdAt < oldest)) {
-        if (!heldNow().sweeps.has(id) && retireSweep(store, id)) pruned.sweeps++;
-        yield;
-      }
+    if (keep) yield* deleteCaptures(context, { keep, now }, heldNow, pruned);
+    for (const { id } of oldSweeps(listSweeps(store, -1), Math.max(keep?.daily ?? 0, sweepDays))) {
+      if (!heldNow().sweeps.has(id) && retireSweep(store, id)) pruned.sweeps++;
+      yield;
     }
+    deleteOldArchives(store, archivesKept);
     yield* deleteUnshared(store);
     yield* deleteClaims(store, now - dayMs);
     pruned.outcomes = yield* deleteOutcomes(store, now - cacheDays * dayMs);
@@ -117,16 +112,22 @@ async function prune(context: Context, now: Instant, dryRun: boolean): Promise<P
   });
   pruned.bytes += await deleteFiles();
   if (dryRun) return pruned;
+  deleteUpgradeCopies(store.folder, now - upgradeDays * dayMs);
   await inTurns(store, shrinkDatabase(store));
   emptyLog(store);
   keepReserve(store.folder);
   return pruned;
 }
 
-function* deleteCaptures(context: Context, keep: Keep, heldNow: () => Held, pruned: Pruned): Steps {
+function* deleteCaptures(
+  context: Context,
+  rule: { keep: Keep; now: Instant },
+  heldNow: () => Held,
+  pruned: Pruned,
+): Steps {
   const { store } = context;
   for (const source of capturedSources(store)) {
-    let unkept = unkeptCaptures(context, source, keep);
+    let unkept = unkeptCaptures(context, source, rule.keep, rule.now);
     let asked: Held | undefined;
     while (unkept.length > 0) {
       if (asked !== heldNow()) {
@@ -146,12 +147,12 @@ function* deleteCaptures(context: Context, keep: Keep, heldNow: () => Held, prun
   }
 }
 
-function unkeptCaptures({ store, config }: Context, source: string, keep: Keep): number[] {
+function unkeptCaptures({ store, config }: Context, source: string, keep: Keep, now: Instant): number[] {
   const states = captureStates(store, source).map((state) => ({
     ...state,
     pagesAt: state.imported ? pageInstants(store, state.id) : [],
   }));
-  const kept = capturesToKeep(states, keep, sourceOf(config, source).timezone);
+  const kept = capturesToKeep(states, keep, sourceOf(config, source).timezone, now);
   return states.map(({ id }) => id).filter((id) => !kept.has(id));
 }
 

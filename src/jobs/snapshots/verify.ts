@@ -16,7 +16,7 @@ export interface Verification {
 
 /** Reads every blob that a snapshot or a promotion names. Files that nothing names are no damage: pruning takes them. */
 export async function verifyStore(
-  { store }: Context,
+  { store }: Pick<Context, "store">,
   onProgress?: (done: number, total: number) => void,
 ): Promise<Verification> {
   const problems = databaseProblems(store).map((line) => `The database is damaged: ${line}. Restore a backup.`);

@@ -70,7 +70,8 @@ async function setUpOf(context: Context, files: Build, isOwn: boolean): Promise<
     return resolve(root, relative(files.root, folder), path);
   };
   const yaml = isOwn ? ownConfig(context, files) : openYaml(config.file);
-  const setUp = await readSetUp(yaml, { folder, locate, environment: withoutSecrets(environment) });
+  const { namedVariables } = config.parser;
+  const setUp = await readSetUp(yaml, { folder, locate, environment: withoutSecrets(environment), namedVariables });
   // A response's file may be kept out of git.
   for (const response of setUp.sources.flatMap(({ responses }) => responses)) {
     if (response.file && !existsSync(response.file))

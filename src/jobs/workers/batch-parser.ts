@@ -1,6 +1,6 @@
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { hasBuild, unpackBuild } from "../../builds/archive.ts";
-import { cacheFolder } from "../../builds/cache.ts";
+import { cacheFolder, claimBuild, releaseClaims } from "../../builds/cache.ts";
 import type { BuildContext } from "../../builds/context.ts";
 import { prepareBuild } from "../../builds/prepare.ts";
 import { pruneBuilds } from "../../builds/prune.ts";
@@ -38,6 +38,16 @@ export class BatchParser {
   }
 
   async parse(batch: WorkerBatch, inputs: BatchInputs, signal: AbortSignal): Promise<RunResult> {
+    this.#inHand.add(inputs);
+    try {
+      return await this.#parse(batch, inputs, signal);
+    } finally {
+      this.#inHand.delete(inputs);
+      if (this.#inHand.size === 0) releaseClaims();
+    }
+  }
+
+  async #parse(batch: WorkerBatch, inputs: BatchInputs, signal: AbortSignal): Promise<RunResult> {
     const { bundle, roles, instrument, pages, fresh, keptAs, together, newProcess, stage, pagesToCome } = batch;
     // No config gives an empty build command, so the adapter never shares a folder with a build of the same files.
     const bundleSettings = { ...batch.parser, install: bundle.install, build: "", command: undefined };
@@ -58,15 +68,10 @@ export class BatchParser {
       adapter: adapter && here(adapter),
       configFolder: here(configFolder),
     };
-    this.#inHand.add(inputs);
-    try {
-      const setup = { build: { ...build, ...roles }, parser, instrument };
-      const placement = { fresh, keptAs, together, newProcess, stage, pagesToCome };
-      const { results, runs } = await this.#runner.run(setup, pages, { ...placement, signal });
-      return { results, runs: runs.map((run) => ({ ...run, trace: this.#forDaemon(run.trace, batch, top) })) };
-    } finally {
-      this.#inHand.delete(inputs);
-    }
+    const setup = { build: { ...build, ...roles }, parser, instrument };
+    const placement = { fresh, keptAs, together, newProcess, stage, pagesToCome };
+    const { results, runs } = await this.#runner.run(setup, pages, { ...placement, signal });
+    return { results, runs: runs.map((run) => ({ ...run, trace: this.#forDaemon(run.trace, batch, top) })) };
   }
 
   close(): Promise<void> {
@@ -79,12 +84,16 @@ export class BatchParser {
     return bytes;
   }
 
-  #prepare(ref: BuildRef, parser: ParserSettings, { source }: BatchInputs): Promise<Build> {
+  async #prepare(ref: BuildRef, parser: ParserSettings, inputs: BatchInputs): Promise<Build> {
     const context = this.#contextOf(parser);
-    return this.#builds.get(idOf(ref.id, ref.codeId, parser.install, parser.build), async () => {
-      if (!hasBuild(ref, context)) await unpackBuild(ref, await source(ref), context);
+    const key = idOf(ref.id, ref.codeId, parser.install, parser.build);
+    const build = await this.#builds.get(key, async () => {
+      if (!hasBuild(ref, context)) await unpackBuild(ref, await inputs.source(ref), context);
       return prepareBuild(ref, context);
     });
+    if (claimBuild(build.top)) return build;
+    this.#builds.forget(key);
+    return this.#prepare(ref, parser, inputs);
   }
 
   #contextOf(parser: ParserSettings): BuildContext {

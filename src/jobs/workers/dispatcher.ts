@@ -62,7 +62,10 @@ export class Dispatcher {
     }
     if (state) this.#registry.see(state.workers);
     if (state?.active || [...this.#owed.values()].some(({ isTaken }) => isTaken)) this.#registry.noteWork();
-    this.#registry.watch({ waiting: this.#owed.size, isRedisUp: state !== undefined });
+  }
+
+  owed() {
+    return this.#registry.owed({ waiting: this.#owed.size, isRedisUp: this.#queue.isUp === true });
   }
 
   workerStatus() {

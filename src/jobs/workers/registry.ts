@@ -1,5 +1,4 @@
-import { formatDuration } from "../../core/model/time.ts";
-import { alertOnProblem, alertOnRecovery } from "../service/incidents.ts";
+import type { Owed } from "../../core/model/owed.ts";
 import type { Service } from "../service/service.ts";
 import type { WorkerName } from "./protocol.ts";
 
@@ -16,8 +15,7 @@ export class WorkerRegistry {
   readonly #service: Service;
   readonly #tallies = new Map<string, Tally>();
   #present: WorkerName[] = [];
-  #hasWorked = false;
-  #idleSince = Date.now();
+  #steps = 0;
 
   constructor(service: Service) {
     this.#service = service;
@@ -54,22 +52,16 @@ export class WorkerRegistry {
   }
 
   noteWork(): void {
-    this.#hasWorked = true;
+    this.#steps++;
   }
 
-  /** Alerts when batches have long waited with nobody on them. */
-  watch({ waiting, isRedisUp }: { waiting: number; isRedisUp: boolean }): void {
-    const { settings } = this.#service;
-    if (this.#hasWorked) alertOnRecovery(this.#service, "the queue", "Batches are parsed again.");
-    if (this.#hasWorked || waiting === 0) this.#idleSince = Date.now();
-    this.#hasWorked = false;
-    if (Date.now() - this.#idleSince < settings.stuckAfterMs) return;
+  owed({ waiting, isRedisUp }: { waiting: number; isRedisUp: boolean }): Owed[] {
+    if (waiting === 0) return [];
     const cause = isRedisUp
       ? "No worker takes its batches. Start `sweepgate worker` with the daemon's REDIS_URL."
       : "Redis does not answer. Start it, or correct REDIS_URL.";
-    alertOnProblem(this.#service, "the queue", "stuck", {
-      title: "A sweep is stuck",
-      summary: `It has waited for over ${formatDuration(settings.stuckAfterMs)}, and will go on by itself. ${cause}`,
-    });
+    const { stuckAfterMs: patienceMs } = this.#service.settings;
+    const why = `A sweep waits, and will go on by itself. ${cause}`;
+    return [{ subject: "the queue", step: this.#steps, patienceMs, why }];
   }
 }

@@ -46,7 +46,7 @@ export async function runCommand(command: TestCommand, run: CommandRun): Promise
     cwd: copy.root,
     env: environmentOf(run),
     stdio: ["ignore", "pipe", "pipe"],
-    detached: process.platform !== "win32",
+    detached: true,
   });
   tieToThisProcess(child);
   const printed = { stdout: "", stderr: "" };

@@ -1,5 +1,7 @@
 import { approvalTables } from "./approvals.ts";
+import { captureOrder } from "./capture-order.ts";
 import { captureTables } from "./captures.ts";
+import { changeParts } from "./change-parts.ts";
 import { driftColumns } from "./drift.ts";
 import { failureColumn } from "./failures.ts";
 import { historyTables } from "./history.ts";
@@ -32,4 +34,6 @@ export const migrations = [
   failureColumn,
   historyTables,
   repairTables,
+  captureOrder,
+  changeParts,
 ];

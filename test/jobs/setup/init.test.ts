@@ -119,12 +119,20 @@ test.each([
     { run: expect.stringContaining("pnpm install") },
     "apps/a/node_modules/.bin/sweepgate sweep --config apps/a/sweepgate.yaml",
   ],
+  [
+    { "package.json": listed, "bun.lock": "" },
+    "",
+    { run: "bun install --frozen-lockfile" },
+    "node_modules/.bin/sweepgate sweep",
+  ],
 ])("the workflow for %j runs the project's own Sweepgate", async (files, subfolder, install, sweep) => {
   const folder = repository(files);
   const { warnings } = await initialised(folder, { ci: true }, `${subfolder}sweepgate.yaml`);
   const { permissions, jobs } = parse(folder.read(".github/workflows/sweepgate.yml"));
   expect(permissions).toEqual({ contents: "read" });
   expect(jobs.sweep.steps[0].with["fetch-depth"]).toBe(0);
+  expect(jobs.sweep.steps[1].with["package-manager-cache"]).toBe(false);
+  expect(jobs.sweep.steps.some(({ uses }) => uses?.includes("setup-bun"))).toBe("bun.lock" in files);
   expect(jobs.sweep.steps.filter(({ run }) => run)).toEqual([
     { name: "Install", ...install },
     { name: "Sweep", run: `${sweep} --out "$RUNNER_TEMP/sweep"` },
