@@ -25,7 +25,7 @@ type Flag = "imported" | "accepted" | "whole";
 type StateRow = Omit<CaptureState, Flag | "drifted"> & Record<Flag, number> & { drifted: number | null };
 
 /** For a query whose first parameter is the source. */
-const isWhole = `(error IS NULL AND captures.id NOT IN (
+const isWhole = `(error IS NULL AND NOT cut_short AND captures.id NOT IN (
   SELECT capture FROM snapshots JOIN sightings ON snapshot = snapshots.id WHERE source = ?1 AND quarantined IS NOT NULL
 ))`;
 

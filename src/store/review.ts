@@ -7,6 +7,7 @@ export interface LiveCapture {
   at: number;
   error: string | null;
   failure: Failure | null;
+  cutShort: number;
   accepted: number;
   /** Why the promoted build could not run on it, at the last check. */
   buildError: string | null;
@@ -14,7 +15,7 @@ export interface LiveCapture {
 
 /** A source's newest capture that was no import. */
 export function newestLiveCapture({ db }: Store, source: string): LiveCapture | undefined {
-  const sql = `SELECT id, at, error, failure, accepted, build_error ->> '$' AS buildError FROM captures
+  const sql = `SELECT id, at, error, failure, cut_short AS cutShort, accepted, build_error ->> '$' AS buildError FROM captures
     WHERE source = ? AND NOT imported ORDER BY ordered_at DESC, id DESC LIMIT 1`;
   return db.get(sql, source);
 }

@@ -9,7 +9,11 @@ type CaptureRow = Pick<Capture, "id" | "source" | "at" | "error"> & {
   imported: number;
   snapshots: string;
 };
-export type NewCapture = Omit<Capture, "id" | "imported"> & { imported?: boolean; failure?: Failure | null };
+export type NewCapture = Omit<Capture, "id" | "imported"> & {
+  imported?: boolean;
+  failure?: Failure | null;
+  isCutShort?: boolean;
+};
 
 const selectSnapshots = `
   SELECT id, source, url, status, headers, captured_at AS capturedAt, blob, bytes, encoding, screenshot, responses,
@@ -42,13 +46,14 @@ export function saveCapture({ db }: Store, capture: NewCapture, fresh: readonly 
       );
     }
     const { id } = db.run(
-      "INSERT INTO captures (source, at, error, reached_max_pages, imported, failure) VALUES (?, ?, ?, ?, ?, ?)",
+      "INSERT INTO captures (source, at, error, reached_max_pages, imported, failure, cut_short) VALUES (?, ?, ?, ?, ?, ?, ?)",
       capture.source,
       capture.at,
       capture.error,
       Number(capture.reachedMaxPages),
       Number(capture.imported ?? false),
       capture.failure ?? null,
+      Number(capture.isCutShort ?? false),
     );
     capture.snapshots.forEach((snapshot, position) => {
       db.run("INSERT INTO sightings VALUES (?, ?, ?)", id, position, snapshot);

@@ -3,6 +3,7 @@ import { failureOfPage } from "../../src/core/drift/failure.ts";
 import { driftAlert } from "../../src/jobs/service/drift-alerts.ts";
 import { captureSources } from "../../src/jobs/snapshots/capture.ts";
 import { checkDrift } from "../../src/jobs/snapshots/drift.ts";
+import { captureStates } from "../../src/store/readings.ts";
 import { listing, Project, projectOf, serve } from "./support.ts";
 
 test.each([
@@ -54,6 +55,14 @@ test("a redesigned listing is followed as far as it last went, and a blocked one
   expect(await project.capture({ now: 1 })).toMatchObject({ ok: true, failure: null, pages: { length: 2 } });
   for (const page of [1, 2, 3]) site.routes[`/?page=${page}`] = `<main>Album ${page}</main>`;
   expect(await project.capture({ now: 2 })).toMatchObject({ failure: "changed", pages: { length: 2 } });
+  // The third page was never taken, so letting the first two in must not make that capture a whole listing.
+  project.configure({ sources: [{ id: "shop", url: `${site.url}/?page={page}`, mustMatch: "main" }] });
+  expect(await project.capture({ now: 3 })).toMatchObject({ ok: true, pages: { length: 3 } });
+  expect(await project.run(({ store }) => captureStates(store, "shop").map(({ whole }) => whole))).toEqual([
+    true,
+    false,
+    true,
+  ]);
   site.routes["/?page=1"] = "<h1>Access denied</h1>";
-  expect(await project.capture({ now: 3 })).toMatchObject({ failure: "blocked", pages: { length: 1 } });
+  expect(await project.capture({ now: 4 })).toMatchObject({ failure: "blocked", pages: { length: 1 } });
 });

@@ -122,6 +122,28 @@ test("an agent that hangs, fails, changes nothing or moves the goalposts leaves 
   expect(home.git("status", "--porcelain")).toBe("");
 });
 
+test("a silent drift is repaired too, unless the repair changes what another shop reads", async () => {
+  const agent = agentOf(
+    'sed -i \'s/state === "out"/state === "gone"/\' parse.mjs; [ $try = 1 ] || sed -i \'s/state === "gone"/state !== "in"/\' parse.mjs',
+  );
+  const { home, site, show } = await openShops(["north", "south"], `repair: { command: ${agent.command} }`);
+  const half = (id) => stock(id, 12).map((item, place) => ({ ...item, soldOut: place < 6 }));
+  show("old", half);
+  await home.sweepgate(["capture"]);
+  await home.sweepgate(["sweep", "--baseline", "v1", "--candidate", "v1"]);
+  await home.sweepgate(["promote", "latest", "--override", "First"]);
+  site.routes["/north"] = site.routes["/north"].replaceAll('"out"', '"gone"');
+  await home.sweepgate(["capture"]);
+  const { exitCode, stdout } = await home.sweepgate(["repair", "north", "--json"]);
+  expect(agent.desk.read("brief-2")).toMatch(
+    /12 of 12 items.*soldOut changed, on an old page.*soldOut changed, on a site that did not break/s,
+  );
+  expect([exitCode, JSON.parse(stdout)]).toMatchObject([
+    0,
+    { state: "ready", tries: 2, items: { inBoth: 12, same: 12 } },
+  ]);
+});
+
 test("a restart during a repair goes on with that one, and its alert says how it ended", async () => {
   const agent = agentOf("[ $try = 1 ] && sleep 600; exit 3");
   const more = `sweeps: [{ name: nightly, baseline: v1, candidate: v1, capture: true }]\nrepair: { command: ${agent.command} }`;

@@ -22,7 +22,7 @@ export function wayOutOf({ kind, failure }: DriftSign, place: Place): [advice: s
     ];
   switch (kind) {
     case "captureFailed":
-      return ["Mend the source, or give it `retired: REASON`. Try it:", capture];
+      return ["Capture it again. If that fails, mend the source, or give it `retired: REASON`:", capture];
     case "quarantined":
       if ((place.status ?? 200) >= 300)
         return ["Give the source its new `url`, or `retired: REASON`. Try it:", capture];

@@ -54,7 +54,7 @@ Mend it, so that the new pages give the same records that the old ones gave.
 ## Steps
 
 1. Compare each source's old and new pages, which are named below, and read its parser.
-2. Edit the parser. Every field keeps its name, type, format and meaning, and \`${key.join("`, `") || "what identifies an item"}\` its values.
+2. Edit the parser. Prefer selectors that say what a thing is to generated class names. Every field keeps its name, type, format and meaning, and \`${key.join("`, `") || "what identifies an item"}\` its values.
    Find how the new pages show each state, also a rare one such as sold out, and what they hold that is no item.
 3. ${selectors}
 4. Run \`${sweepCommand}\`. It builds what you have, runs it on the stored pages of every site, and prints what is wrong.
@@ -67,6 +67,7 @@ You have ${plural(minutes, "minute")}. If you cannot run commands, edit and exit
 
 - On a page in the old design, the parser must either give just what it gave, or no records at all. Every other site's records must stay as they are, so mind the code that they share.
 - Write no code for cases that the pages do not show. Code that no stored page runs is a finding.
+- A finding may speak of accepting, repinning or capturing. Those are for the maintainer. You can only mend the parser.
 - A shop may really have changed an item overnight. If the new page does show another value, read that, leave the finding, and exit. Never write code for one item.
 - Do not edit intents (\`*.intents.yaml\`), the golden set, or any other setting in the config, such as \`compare\`, \`expect\` or \`parser\`. A repair that does is thrown away. Edits to hidden files are left out.
 - Do not fetch the sites, and do not push.
@@ -86,6 +87,9 @@ function sourceText({ id, faults, selectors, code, before, now }: BriefedSource,
     `The last good pages, of ${before.at}: ${listSome(before.files)}`,
     `Their ${plural(before.records, "record")}, which ${before.records === 1 ? "is" : "are"} right: ${evidenceFolder}/${id}/old-records.jsonl`,
     `The new pages, of ${now.at}: ${listSome(now.files)}`,
+    ...(now.files.length < before.files.length
+      ? ["There are fewer new pages than old ones, so many old items will be on none of them. That is no fault."]
+      : []),
   ];
   const shown = [
     `Some of the right records:\n${asData(before.examples.join("\n"))}`,

@@ -25,7 +25,7 @@ export interface CaptureState {
   imported: boolean;
   /** A person called it the new normal. */
   accepted: boolean;
-  /** It did not fail, and no page is quarantined. */
+  /** It did not fail or stop at a new design, and no page is quarantined. */
   whole: boolean;
   /** Null until a promoted build has read it. */
   drifted: boolean | null;

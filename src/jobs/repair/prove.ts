@@ -91,21 +91,15 @@ export function sweepFindings(
   const open = report.groups.filter(
     ({ standing, kind, source = "" }) => standing === "sideEffect" && !(kind === "redesigned" && repaired.has(source)),
   );
-  const strays = open.flatMap(({ id, title, erratic }) => {
-    const line = firstChange(
-      context,
-      report.id,
-      id,
-      ({ snapshot, now }) => erratic || now !== undefined || !broken.has(snapshot),
-    );
-    if (!line) return [];
-    const where = broken.has(line.snapshot)
-      ? "a new page"
-      : repaired.has(line.source)
-        ? "an old page, which must give what it gave or nothing"
-        : "a site that did not break";
-    return `${line.source}: ${title}, on ${where}. ${changePlace(line)}  ${changeDiff(line).join("  ")}`;
-  });
+  const placeOf = ({ snapshot, source, now }: ChangeLine, isErratic: boolean) => {
+    if (broken.has(snapshot)) return isErratic || now !== undefined ? "a new page" : undefined;
+    return repaired.has(source) ? "an old page, which must give what it gave or nothing" : "a site that did not break";
+  };
+  const strays = open.flatMap(({ id, title, erratic }) =>
+    [...firstChanges(context, report.id, id, (line) => placeOf(line, erratic))].map(
+      ([place, line]) => `${line.source}: ${title}, on ${place}. ${changePlace(line)}  ${changeDiff(line).join("  ")}`,
+    ),
+  );
   const isTold = (source: string | null) =>
     proven.some((one) => one.source === source && one.items.same < one.items.inBoth);
   const others = report.findings.filter(
@@ -114,10 +108,19 @@ export function sweepFindings(
   return [...strays, ...others.map(({ message }) => message)];
 }
 
-function firstChange({ store }: Context, sweep: string, group: string, fits: (line: ChangeLine) => boolean) {
+/** The first of a group's changes in each place. One that has no place is passed over. */
+function firstChanges(
+  { store }: Context,
+  sweep: string,
+  group: string,
+  placeOf: (line: ChangeLine) => string | undefined,
+) {
+  const firsts = new Map<string, ChangeLine>();
   for (const batch of changeBatches(store, sweep, { group })) {
-    const found = batch.map(({ line }): ChangeLine => JSON.parse(line)).find(fits);
-    if (found) return found;
+    for (const line of batch.map(({ line }): ChangeLine => JSON.parse(line))) {
+      const place = placeOf(line);
+      if (place !== undefined && !firsts.has(place)) firsts.set(place, line);
+    }
   }
-  return undefined;
+  return firsts;
 }

@@ -13,6 +13,7 @@ import {
   type RepairSettings,
   whyNoRepair,
 } from "../../core/repair/repair.ts";
+import { listSome } from "../../core/text/words.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { saveTries } from "../../store/repairs.ts";
 import type { Context } from "../context.ts";
@@ -90,6 +91,13 @@ export async function runRepair(
         return [`The branch could not be pushed: ${messageOf(error)}`];
       },
     );
+    const partial = breakages
+      .filter(({ old, fresh }) => fresh.snapshots.length < old.snapshots.length)
+      .map(({ source }) => source);
+    if (partial.length > 0)
+      notes.push(
+        `Of ${listSome(partial)}, only the first pages could be captured in the new design, so only they prove it.`,
+      );
     if (!task.sourcesFile)
       notes.push("The config is not in the parser's repository, so correct `mustMatch` and `next` there yourself.");
     kept = sweep;

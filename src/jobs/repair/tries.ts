@@ -103,7 +103,11 @@ export class Tries {
       findings.push(...(holdsConfig ? await selectorFindings(reader.context, former, breakage) : []), ...own.findings);
       writeRecords(clone.root, own.source, "new", own.records);
     }
-    findings.push(...sweepFindings(context, report, breakages, proven));
+    // Until the new pages are let in and read, the sweep takes the repair for a parser that has lost a site.
+    const isRead =
+      proven.every(({ items }) => items.inBoth > 0) &&
+      !report.gaps.some(({ kind, source }) => kind === "quarantined" && sources.includes(source));
+    if (isRead || findings.length === 0) findings.push(...sweepFindings(context, report, breakages, proven));
     const items = proven.reduce(
       (sum, { items }) => ({ inBoth: sum.inBoth + items.inBoth, same: sum.same + items.same }),
       { inBoth: 0, same: 0 },

@@ -108,11 +108,12 @@ function troubleOf({ store }: Context, id: string, { newest, last, hasQuarantine
     const isAcceptable = kind === "drifted" && capture === newest.id && signs.some(canBeAccepted);
     return { kind, sentence: signs[0]?.sentence ?? "", drifts, acceptable: isAcceptable ? capture : null };
   };
-  const pages = newest.error !== null || hasQuarantined ? snapshotsOf(store, newest.id) : [];
+  const pages = newest.error !== null || hasQuarantined || newest.cutShort ? snapshotsOf(store, newest.id) : [];
   if (newest.error !== null) return trouble("captureFailed", [captureSign(newest, pages)], newest.id);
   if (!newest.accepted && pages.some(({ quarantined }) => quarantined !== null)) {
     return trouble("quarantined", [captureSign(newest, pages)], newest.id);
   }
+  if (newest.cutShort && !newest.accepted) return trouble("captureFailed", [captureSign(newest, pages)], newest.id);
   if (newest.buildError !== null)
     return trouble("drifted", [{ kind: "threw", sentence: newest.buildError }], newest.id);
 

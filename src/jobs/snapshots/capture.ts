@@ -13,6 +13,7 @@ import { isMasked } from "../../core/model/secrets.ts";
 import { blobsOf, contentOf, type Snapshot, storedUrl, withId } from "../../core/model/snapshot.ts";
 import { isWatched, type Source, withSelectorsOf } from "../../core/model/source.ts";
 import type { Instant } from "../../core/model/time.ts";
+import { isPaged } from "../../core/snapshots/placeholders.ts";
 import { requireRoom } from "../../store/disk.ts";
 import { judgeAgain, lastSeenAt, newestBlobAt, placeLast, rulingOn, saveCapture } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
@@ -123,7 +124,8 @@ async function captureSource(
   const held = pages.find((page) => (rulingOn(context.store, page) ?? page).quarantined !== null);
   const failure = held ? await failureOfStored(context, held) : ending.failure;
   const error = ending.error ?? recording?.error ?? null;
-  const result = saveVisit(context, { source: source.id, at, ...ending, error, failure }, pages);
+  const isCutShort = failure === "changed" && held !== undefined && held === pages[0] && isPaged(source);
+  const result = saveVisit(context, { source: source.id, at, ...ending, error, failure }, pages, isCutShort);
   return recording ? { ...result, recordedWith: recording.spec } : result;
 }
 
@@ -204,6 +206,7 @@ function saveVisit(
   { store }: Context,
   visit: Pick<CaptureResult, "source" | "at" | "error" | "failure" | "reachedMaxPages" | "doubt">,
   taken: Snapshot[],
+  isCutShort: boolean,
 ): CaptureResult {
   return store.db.transaction(() => {
     const seen = taken.map((page) => {
@@ -213,7 +216,7 @@ function saveVisit(
       );
       return { ...(same ?? page), quarantined: page.quarantined, isNew: !same };
     });
-    const capture = saveCapture(store, { ...visit, snapshots: seen.map(({ id }) => id) }, seen);
+    const capture = saveCapture(store, { ...visit, isCutShort, snapshots: seen.map(({ id }) => id) }, seen);
     placeLast(store, capture);
     const pages = seen.map((page) => judgeAgain(store, page));
     store.blobs.release(taken.flatMap(blobsOf));

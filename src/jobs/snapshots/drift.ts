@@ -192,6 +192,12 @@ export function captureSign(capture: Pick<CaptureState, "error" | "failure">, pa
   const held = pages[page];
   const failure = capture.failure ?? (held && failureOfPage(held));
   const start = failure ? failureWords[failure] : "";
+  if (!held && capture.error === null)
+    return {
+      kind: "captureFailed",
+      failure,
+      sentence: "The newest capture met the site's new design before the parser knew it, and may lack pages.",
+    };
   return held
     ? { kind: "quarantined", failure, sentence: `${start}Page ${page + 1} is quarantined: ${held.quarantined}.`, page }
     : { kind: "captureFailed", failure, sentence: `${start}The capture failed: ${capture.error}.`, page: pages.length };

@@ -3,7 +3,7 @@ import { captureOrder } from "./capture-order.ts";
 import { captureTables } from "./captures.ts";
 import { changeParts } from "./change-parts.ts";
 import { driftColumns } from "./drift.ts";
-import { failureColumn } from "./failures.ts";
+import { failureColumns } from "./failures.ts";
 import { historyTables } from "./history.ts";
 import { pulledTables } from "./pulled.ts";
 import { releaseTables } from "./releases.ts";
@@ -31,7 +31,7 @@ export const migrations = [
   reviewTables,
   restoreTables,
   sharedRuns,
-  failureColumn,
+  failureColumns,
   historyTables,
   repairTables,
   captureOrder,
