@@ -59,7 +59,10 @@ try {
   for (const text of [sample.id, sample.title, "2026", "no such thing"]) {
     const runs = [1, 2, 3].map(() => {
       const start = performance.now();
-      const { stdout } = spawnSync(process.execPath, [cli, "why", "--json", "--", text], { cwd: folder });
+      const { stdout, status, stderr } = spawnSync(process.execPath, [cli, "why", "--json", "--", text], {
+        cwd: folder,
+      });
+      if (status === 1) throw new Error(`${stdout}${stderr}`);
       return { ms: Math.round(performance.now() - start), total: JSON.parse(stdout).total };
     });
     const { ms, total } = runs.sort((a, b) => a.ms - b.ms)[1];

@@ -9,7 +9,7 @@ features:
     - command: /sweep
       url: https://sweeps.example/slack/commands
       description: Sweep a parser change, or see what runs
-      usage_hint: "[candidate] | status | cancel ID"
+      usage_hint: "[candidate] | status | cancel ID | why WORDS"
       should_escape: false
 oauth_config:
   scopes:

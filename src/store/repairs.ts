@@ -16,11 +16,6 @@ export function lastRepairOf(store: Store, source: string): Repair | undefined {
   return repairsWhere(store, "EXISTS (SELECT 1 FROM json_each(drifts) WHERE value ->> 'source' = ?)", source)[0];
 }
 
-/** The repair whose branch a sweep judged. */
-export function repairOfSweep(store: Store, sweep: string): Repair | undefined {
-  return repairsWhere(store, "result ->> 'sweep' = ?", sweep)[0];
-}
-
 export function saveTries({ db }: Store, id: number, tries: number): void {
   db.run("UPDATE repairs SET tries = ? WHERE id = ?", tries, id);
 }

@@ -273,6 +273,13 @@ describe("a few items", () => {
     expect(saidOf(dated(), dated(change))).toEqual([expect.stringContaining(`${words} on 3 of 16`)]);
   });
 
+  test("that are new drift where their price is far off, or their text is garbled", () => {
+    const withNew = (change) => shop(6, (one) => one.id === 5 && change);
+    expect(saidOf(shop(5), withNew({ price: 12 }))).toEqual([expect.stringContaining("on 1 new item")]);
+    expect(saidOf(shop(5), withNew({ title: "\ufffd" }))).toEqual([expect.stringContaining("garbled")]);
+    expect(saidOf(shop(5), withNew({ price: 1000 }))).toEqual([]);
+  });
+
   test("are quiet where the source's items have done so before, or a sell-out hides a price", () => {
     const ordinary = [{ field: "endsAt", before: "2026-01-01", after: null }];
     expect(

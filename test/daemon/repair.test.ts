@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { textOf } from "../../scripts/slack-stand-in.mjs";
+import { faultsOf, textOf } from "../../scripts/slack-stand-in.mjs";
 import { startDaemon, token } from "../support/daemon.ts";
 import { Folder, parseJsonLines } from "../support/folder.ts";
 import { openShops, parsers, stock } from "../support/shops.ts";
@@ -28,14 +28,19 @@ test("four redesigned shops give one alert with a ready repair, which one accept
     mend right; mkdir .github; echo evil > .github/ci.yml; sh .sweepgate-repair/sweep > $desk/answer`);
   const { home, show } = await openShops(
     ids,
-    `sweeps: [{ name: nightly, baseline: v1, candidate: v1, capture: true }]
+    `sweeps: [{ name: nightly, baseline: v1, candidate: main, capture: true }]
 repair: { command: ${agent.command}, env: [AGENT_KEY, SWEEPGATE_TOKEN] }`,
   );
   const origin = new Folder();
   origin.git("clone", "--quiet", "--bare", home.path, ".");
   const slack = await slackStandIn();
   const server = new Folder();
-  const env = { SLACK_WEBHOOK_URL: slack.url, AGENT_KEY: "its-own-key", DATABASE_URL: "not-its" };
+  const env = {
+    SLACK_WEBHOOK_URL: slack.url,
+    SLACK_SIGNING_SECRET: "signed",
+    AGENT_KEY: "its-own-key",
+    DATABASE_URL: "not-its",
+  };
   const start = () => startDaemon(server, env, ["--port", "0", "--repo", origin.path]);
   let daemon = await start();
   const run = (...words) => new Folder().sweepgate(words, { SWEEPGATE_URL: daemon.url, SWEEPGATE_TOKEN: token });
@@ -73,7 +78,8 @@ repair: { command: ${agent.command}, env: [AGENT_KEY, SWEEPGATE_TOKEN] }`,
   // The branch is not merged, so the config in force still has the old mustMatch.
   expect((await run("capture")).exitCode).toBe(0);
   expect((await run("drift")).exitCode).toBe(0);
-  await idle();
+  origin.git("branch", "--force", "main", branchesOf(origin));
+  await night();
   expect(slack.titles().slice(1)).toEqual([
     expect.stringMatching(/^Release 2: sweepgate.repair-/),
     "Recovered: 4 sources",
@@ -82,6 +88,8 @@ repair: { command: ${agent.command}, env: [AGENT_KEY, SWEEPGATE_TOKEN] }`,
   expect(parseJsonLines((await run("records")).stdout)).toHaveLength(24);
   expect(JSON.parse((await run("why", "west-5", "--json")).stdout).items).toMatchObject([{ listed: false }]);
   expect((await daemon.get("/api/items?text=west-1")).items[0].events).toMatchObject([{ kind: "appeared" }]);
+  const said = await (await slack.command(`${daemon.url}/slack/commands`, "signed", "why book west no. 5")).json();
+  expect([faultsOf(said), textOf(said)]).toEqual([[], expect.stringMatching(/west-5.*It vanished/s)]);
 });
 
 test("an agent that hangs, fails, changes nothing or moves the goalposts leaves no branch, and a subtle fault is not ready", async () => {

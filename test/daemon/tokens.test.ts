@@ -17,13 +17,13 @@ const writes = {
     "/api/session/end",
     "/api/sources/check",
     ...operations("setting", "sweeps", "sweep", "changes", "change-lines", "outcomes", "drift", "releases", "patch"),
-    ...operations("records", "snapshots", "snapshot", "export", "verify", "index", "captures", "blobs"),
+    ...operations("why", "records", "snapshots", "snapshot", "export", "verify", "index", "captures", "blobs"),
   ],
   sweep: ["/api/sweeps", "/api/sweeps/:id/cancel", ...operations("capture", "records-of-build")],
   owner: operations("tokens", "add-token", "revoke-token", "prune", "resume"),
 };
 const publicReads =
-  /^\/(healthz|readyz|api\/session|assets\/.*|((sweeps|releases|sources|golden|audits|decisions)(\/\*)?)?)$/;
+  /^\/(healthz|readyz|api\/session|assets\/.*|((sweeps|releases|sources|items|golden|audits|decisions)(\/\*)?)?)$/;
 
 /** Every other write decides something. */
 function scopeOf({ method, url }) {

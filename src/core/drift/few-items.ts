@@ -5,15 +5,17 @@ import { dayMs } from "../snapshots/retention.ts";
 import { formatCount, plural } from "../text/words.ts";
 import type { DriftKind } from "./drift.ts";
 import type { FieldCheck, FieldEvidence } from "./field.ts";
-import type { SameItem } from "./items.ts";
+import type { Item, SameItem } from "./items.ts";
 import { isOver } from "./over.ts";
-import { leastItems } from "./statistics.ts";
+import { leastItems, median } from "./statistics.ts";
 import { comesAndGoes, flawOf, flaws, instantOf, isFar, isMoney, numberOf } from "./values.ts";
 
 const hourMs = 3_600_000;
 /** A seller may do anything to one item in fifty. */
 const leastShare = 0.1;
 const leastAnyway = 3;
+/** A sticker may well cost a thirtieth of an album. */
+const strayFactor = 50;
 
 /** A way for one value to change that a seller seldom means. */
 interface Slip {
@@ -44,6 +46,20 @@ export const slippedItems: FieldCheck = (evidence) => {
     return { kind, sentence, items: alike.map(({ item }) => item) };
   }
   return undefined;
+};
+
+/** A new item has no price to have slipped from, so it is held against the shop's level. */
+export const strayPrices: FieldCheck = ({ field, now, usual, items, same }) => {
+  const level = isMoney(field) ? median(usual.flatMap((reading) => reading.median ?? [])) : undefined;
+  if (!level) return undefined;
+  const known = new Set(same.map(({ after }) => after));
+  const isStray = ({ values }: Item) =>
+    Math.abs(Math.log((numberOf(values.get(field)) || level) / level)) >= Math.log(strayFactor);
+  const strays = items.filter(isStray);
+  // A shop that has listed such prices before may list more.
+  if (strays.length < Math.max(1, leastShare * now.filled) || strays.some((item) => known.has(item))) return undefined;
+  const sentence = `${field} is about ${level} on most days, and over ${strayFactor} times off that on ${plural(strays.length, "new item")}.`;
+  return { kind: "valuesShifted", sentence, items: strays };
 };
 
 function slipOf(field: string, before: Json | undefined, after: Json | undefined): Slip | undefined {

@@ -7,6 +7,8 @@ import { type Flaw, flawOf, flaws, typeOf } from "./values.ts";
 
 /** A seller types a stray tag now and then, so a flaw must spread by this share of the values. */
 const leastRise = 0.2;
+/** The share that is enough where the field has had no such flaw. */
+const leastNew = 0.1;
 
 /** NaN, an invalid date, garbled text or markup, where the field did not use to have it. */
 export const flawedValues: FieldCheck = (evidence) => {
@@ -16,7 +18,8 @@ export const flawedValues: FieldCheck = (evidence) => {
     if (flaw === "markup" && !usual.some(({ filled }) => filled > 0)) continue;
     const before = highestShare(usual, (reading) => reading.flaws?.[flaw]);
     const isNeverRight = flaw === "nan" || flaw === "badDate";
-    if ((isNeverRight && before === 0) || hasSpread(count, now.filled, before)) {
+    const isNews = before === 0 && (isNeverRight || (usual.length > 0 && count >= leastNew * now.filled));
+    if (isNews || hasSpread(count, now.filled, before)) {
       return finding(evidence, `${flaws[flaw]} in ${countOf(count, now)}`, before, (value) => flawOf(value) === flaw);
     }
   }

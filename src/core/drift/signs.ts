@@ -6,7 +6,7 @@ import { equal, type Json } from "../model/json.ts";
 import { clip, formatCount, plural } from "../text/words.ts";
 import type { DriftSign, Flip } from "./drift.ts";
 import { emptiedField } from "./emptied.ts";
-import { slippedItems } from "./few-items.ts";
+import { slippedItems, strayPrices } from "./few-items.ts";
 import type { FieldCheck, FieldEvidence, FieldReading } from "./field.ts";
 import { changedType, flawedValues, hasSpread } from "./invalid-values.ts";
 import { examplesOf, type Item, keyFor, type Listing, repeatedItems, type SameItem, sameItems } from "./items.ts";
@@ -57,6 +57,7 @@ const withHistory: FieldCheck[] = [
   slippedValues,
   cutTexts,
   slippedItems,
+  strayPrices,
   flippedWithOthers,
 ];
 const forReplacedItems: FieldCheck[] = [shiftedShares, shiftedLevel];

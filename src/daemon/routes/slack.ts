@@ -85,7 +85,7 @@ function answerTo(parts: SlashParts, text: string, replyTo: string | undefined):
       queue.cancel(sweep);
       return { title: "Cancelled", summary: `The sweep ${sweep.id} will have no verdict.` };
     }
-    if (verb === "why") return whyAlert(explain(service, text.replaceAll("`", "").trim().slice(word.length)));
+    if (verb === "why") return whyAlert(explain(service, asTyped(text).trim().slice(word.length)));
     if (other || verb === "help" || verb === "cancel") return usage;
     if (verb === "status") return statusAlert(parts);
 
@@ -98,6 +98,11 @@ function answerTo(parts: SlashParts, text: string, replyTo: string | undefined):
     if (!(error instanceof UserError)) throw error;
     return { title: "Nothing was done", summary: error.message };
   }
+}
+
+/** Slack sends three signs as references. */
+function asTyped(text: string): string {
+  return text.replaceAll("`", "").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 }
 
 function requestOf({ config }: Service, word: string): SweepRequest {

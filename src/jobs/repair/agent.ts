@@ -3,15 +3,13 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { tailOf } from "../../builds/command.ts";
 import { run } from "../../builds/program.ts";
-import { conceal, type Environment, withoutSecrets } from "../../core/model/environment.ts";
+import { conceal, visibleTo } from "../../core/model/environment.ts";
 import { formatDuration } from "../../core/model/time.ts";
 import { evidenceFolder } from "../../core/repair/brief.ts";
 import type { RepairSettings } from "../../core/repair/repair.ts";
 import type { Context } from "../context.ts";
 import { buildContext } from "../parsing/builds.ts";
 
-/** What any program needs to start, and to find its own settings. */
-const basic = /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|TMPDIR|TZ|LANG|LC_\w+|XDG_\w+)$/;
 const pollMs = 100;
 
 /**
@@ -47,11 +45,15 @@ export async function runAgent(context: Context, settings: RepairSettings, call:
   const signal = AbortSignal.any([ended.signal, timeout, ...(call.signal ? [call.signal] : [])]);
   signal.throwIfAborted();
   let fault: unknown;
-  const serving = serveSweeps(folder, call, signal).catch((error) => {
+  const serving = serveSweeps(context, folder, call, signal).catch((error) => {
     if (!signal.aborted) fault = error;
     ended.abort();
   });
-  const running = run(settings.command, call.root, environmentOf(context, settings), { input: call.brief, signal });
+  const environment = visibleTo("parser", context.environment, {
+    ...context.config.parser,
+    namedVariables: settings.env,
+  });
+  const running = run(settings.command, call.root, environment, { input: call.brief, signal });
   const { code, output } = await running.finally(() => ended.abort());
   const hasTimedOut = timeout.aborted;
   await serving;
@@ -66,9 +68,16 @@ export async function runAgent(context: Context, settings: RepairSettings, call:
   return { why: `the agent ${how}`, output: tailOf(withoutKeys(output, context, settings), buildContext(context)) };
 }
 
-async function serveSweeps(folder: string, { sweep }: AgentCall, signal: AbortSignal): Promise<never> {
+async function serveSweeps(
+  { onStep }: Context,
+  folder: string,
+  { sweep }: AgentCall,
+  signal: AbortSignal,
+): Promise<never> {
   const [ask, taken, draft] = ["ask", "taken", "draft"].map((name) => join(folder, name)) as [string, string, string];
   for (; ; await sleep(pollMs, undefined, { signal })) {
+    // The agent has a time limit of its own, so until then the job is not stuck.
+    onStep?.();
     if (!existsSync(ask)) continue;
     renameSync(ask, taken);
     // An agent may give up on a sweep and ask for another, which must not get the first one's answer.
@@ -78,11 +87,6 @@ async function serveSweeps(folder: string, { sweep }: AgentCall, signal: AbortSi
     writeFileSync(draft, `${answer}\n`);
     renameSync(draft, join(folder, `answer-${asker}`));
   }
-}
-
-function environmentOf({ environment, config }: Context, { env }: RepairSettings): Environment {
-  const allowed = Object.entries(withoutSecrets(environment, config.parser.hiddenVariables));
-  return Object.fromEntries(allowed.filter(([name]) => basic.test(name) || env.includes(name)));
 }
 
 /** Its last words go to Slack, and a program that cannot log in may print its key. */
