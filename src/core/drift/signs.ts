@@ -57,7 +57,6 @@ const withHistory: FieldCheck[] = [
   slippedValues,
   cutTexts,
   slippedItems,
-  strayPrices,
   flippedWithOthers,
 ];
 const forReplacedItems: FieldCheck[] = [shiftedShares, shiftedLevel];
@@ -120,6 +119,7 @@ function fieldSignsOf(
   const checks = [
     ...(usual.length > 0 ? withHistory : [flawedValues]),
     ...(isReplaced && usual.length >= leastHistory ? forReplacedItems : []),
+    strayPrices,
   ];
   const fields = new Set([profile, ...usual, ...monthAgo].flatMap((each) => Object.keys(each.fields)));
   const watched = [...fields].filter((field) => !ignore.some((named) => fieldCovers(named, field)));
