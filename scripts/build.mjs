@@ -2,6 +2,7 @@
 import { chmodSync, cpSync, rmSync } from "node:fs";
 import { execa } from "execa";
 import { build } from "vite";
+import { shipPackages } from "./ship-packages.mjs";
 
 /** Packages of many small files, which every sweep would spend a third of a second finding and opening. */
 const inlined = [
@@ -44,6 +45,7 @@ async function buildPrograms() {
   await bundle("cli", "main");
   await bundle("runner/child", "entry");
   cpSync("build/probe/child", "dist/probe/child", { recursive: true });
+  shipPackages();
   chmodSync("dist/cli/main.js", 0o755);
 }
 

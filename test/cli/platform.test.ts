@@ -21,10 +21,10 @@ test("a Node that a dependency does not run on is refused", () => {
   expect(subset(nodeVersions, packages["node_modules/oxc-parser"].engines.node)).toBe(true);
 });
 
-test("every dependency with an install script is bundled, since pnpm refuses to pass over one", () => {
+test("no dependency has an install script, since pnpm refuses to pass over one", () => {
   const scripted = Object.entries(packages).filter(([, { hasInstallScript, dev }]) => hasInstallScript && !dev);
-  expect(scripted.filter(([, { inBundle }]) => !inBundle).map(([name]) => name)).toEqual([]);
-  // The bundle holds esbuild's program for one platform, and the others must be of its version.
+  expect(scripted.map(([name]) => name)).toEqual([]);
+  // esbuild ships in dist without its program, which must be of its very version.
   const others = Object.entries(packages[""].optionalDependencies).filter(([name]) => name.startsWith("@esbuild/"));
   expect(new Set(others.map(([, version]) => version))).toEqual(new Set([packages["node_modules/esbuild"].version]));
 });
