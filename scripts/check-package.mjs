@@ -1,5 +1,5 @@
 // Checks the package as a user gets it: packed, installed outside this checkout, and run on this Node and on Node 24.
-// It needs the npm registry. Node 24 is the one that NODE_24 names, else one on PATH, else micromamba installs it.
+// It needs the npm registry. Node 24 is the one that NODE_24 names, else one on PATH, else conda-forge gives it.
 import assert from "node:assert/strict";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
@@ -39,11 +39,12 @@ async function install() {
 /** A package that is only a development dependency works in this checkout, and may fail for a user on a rare path. */
 function checkImports(paths) {
   const { dependencies } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
-  for (const path of paths.filter((path) => /^dist\/(?!web\/).*\.js$/.test(path))) {
+  for (const path of paths.filter((path) => /^dist\/(?!web\/|node_modules\/).*\.js$/.test(path))) {
     const code = readFileSync(join(installed, path), "utf8");
     for (const [, name] of code.matchAll(/(?:^import (?:.* from )?|[ (]import\()"((?:@[\w-]+\/)?\w[\w:.-]*)/gm)) {
       const isForUsers = name === "sweepgate";
-      assert(isBuiltin(name) || isForUsers || name in dependencies, `${path} imports ${name}. Add it to dependencies.`);
+      const isInstalled = name in dependencies || paths.includes(`dist/node_modules/${name}/package.json`);
+      assert(isBuiltin(name) || isForUsers || isInstalled, `${path} imports ${name}. Add it to dependencies.`);
     }
   }
 }
@@ -132,9 +133,13 @@ async function findNode24() {
     if ((await versionOf(node)).startsWith("24.")) return node;
   assert(!NODE_24, `NODE_24 names ${NODE_24}, which is not Node 24. Give the path of its \`node\` program.`);
   const prefix = join(scratch, "node-24");
-  const words = ["create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", "nodejs=24"];
-  const { failed, message } = await execa("micromamba", words, { reject: false });
-  assert(!failed, `There is no Node 24. Put one on PATH, name it in NODE_24, or install micromamba.\n${message}`);
+  const { failed, message } = await execa(join(checkout, "scripts/conda-forge"), [prefix, "nodejs=24"], {
+    reject: false,
+  });
+  assert(
+    !failed,
+    `There is no Node 24. Put one on PATH, name it in NODE_24, or install micromamba or conda.\n${message}`,
+  );
   return join(prefix, "bin/node");
 }
 

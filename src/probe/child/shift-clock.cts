@@ -52,7 +52,8 @@ function shiftClock(offsetMs: number): void {
   if (!Temporal) return;
   const { Now } = Temporal;
   Now.instant = () => Temporal.Instant.fromEpochMilliseconds(now());
-  Now.zonedDateTimeISO = (zone = Now.timeZoneId()) => Now.instant().toZonedDateTimeISO(zone);
+  Now.zonedDateTimeISO = (zone = new Intl.DateTimeFormat().resolvedOptions().timeZone) =>
+    Now.instant().toZonedDateTimeISO(zone);
   for (const part of ["DateTime", "Date", "Time"]) {
     Now[`plain${part}ISO`] = (zone?: unknown) => Now.zonedDateTimeISO(zone)[`toPlain${part}`]();
   }

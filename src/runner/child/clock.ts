@@ -90,7 +90,7 @@ function freezeDate(realm: Realm): void {
 }
 
 function freezeTemporal({ Now, Instant }: Temporal): void {
-  const zoned = (time: Instant, zone = Now.timeZoneId?.()) =>
+  const zoned = (time: Instant, zone: unknown = process.env.TZ) =>
     Instant.fromEpochMilliseconds(time).toZonedDateTimeISO(zone);
   const readings: Record<string, (time: Instant, zone?: unknown) => unknown> = {
     instant: (time) => Instant.fromEpochMilliseconds(time),

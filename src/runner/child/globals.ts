@@ -1,5 +1,3 @@
-import { observe } from "./observations.ts";
-
 // Modules can be forgotten, but they may also have written to what the whole process shares. This puts that back.
 
 const saved = new Map<object, Map<string | symbol, PropertyDescriptor>>();
@@ -19,7 +17,6 @@ export function guardGlobals(variables: NodeJS.ProcessEnv): void {
 /** Gives a built-in module, which is remembered as it was when the build first asked for it. */
 export function guardBuiltIn(name: string): object {
   const module = process.getBuiltinModule(name) as object;
-  if (name === "node:sqlite") observe({ incomplete: "node:sqlite" });
   if (!saved.has(module)) guardWithClasses(module);
   return module;
 }

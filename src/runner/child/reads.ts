@@ -71,6 +71,12 @@ export function watchUntraceable(): void {
   }
   watch(workerThreads, "Worker", "a worker thread");
   for (const owner of [fs, fs.promises]) for (const name of ["glob", "globSync"]) watch(owner, name, "fs.glob");
+  // Every built-in module reaches a build through this, also by `import` and `require`.
+  const { getBuiltinModule } = process;
+  process.getBuiltinModule = (name: string) => {
+    if (name === "node:sqlite") observe({ incomplete: name });
+    return getBuiltinModule(name);
+  };
   syncBuiltinESMExports();
 }
 
