@@ -2,6 +2,7 @@ import type { Socket } from "node:net";
 import type { ParserSettings } from "../core/model/build.ts";
 import type { Failure } from "../core/model/outcome.ts";
 import { formatDuration } from "../core/model/time.ts";
+import { largestOutputBytes, tooLargeForHeap } from "../system/heap.ts";
 import { readCommandMessage } from "./command-message.ts";
 import type { Launched } from "./launch.ts";
 import { readLines } from "./lines.ts";
@@ -52,7 +53,7 @@ export class Channel {
       onPrint?.(text);
     });
     if (child.stdout !== output) child.stdout?.setEncoding("utf8").on("data", (text: string) => onPrint?.(text));
-    readLines(output, longestLineBytes, (line, whole) => this.#read(line, whole));
+    readLines(output, Math.min(longestLineBytes, largestOutputBytes), (line, whole) => this.#read(line, whole));
     // A broken pipe is reported as the exit that caused it. Only a pending question keeps our own process alive.
     for (const stream of child.stdio) (stream as Socket | null)?.on("error", () => {}).unref();
     child.unref();
@@ -106,6 +107,9 @@ export class Channel {
     if (start !== 0) this.#onPrint?.(start === -1 ? `${line}\n` : line.slice(0, start));
     if (start === -1 || this.#end) return;
     if (!whole) {
+      // That is this machine's limit, and so no outcome of the build.
+      if (largestOutputBytes < limits.megabytes * 1024 * 1024)
+        this.abort(tooLargeForHeap("One page's output", largestOutputBytes));
       this.#stop("invalid", `The output is larger than the limit of ${limits.megabytes} MB.`);
       return;
     }

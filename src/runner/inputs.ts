@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, type Stats, statSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, readSync, type Stats, statSync } from "node:fs";
 import type { Environment } from "../core/model/environment.ts";
 import { idOf, sha256 } from "../core/model/hash.ts";
 import type { Trace } from "../core/model/trace.ts";
@@ -46,4 +46,16 @@ function stampOfPath(path: string, usedSince: number): string {
  */
 function installedAt({ mtimeMs, birthtimeMs, ctimeMs }: Stats): number {
   return birthtimeMs > 0 ? Math.max(birthtimeMs, mtimeMs) : ctimeMs;
+}
+
+/** Whether a file holds what Git LFS or git-crypt commits in place of its content. */
+export function isUnfetched(path: string): boolean {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
+  const [file, start] = [openSync(path, "r"), Buffer.alloc(40)];
+  try {
+    readSync(file, start);
+  } finally {
+    closeSync(file);
+  }
+  return ["version https://git-lfs.github.com/spec/", "\0GITCRYPT\0"].some((mark) => String(start).startsWith(mark));
 }

@@ -7,7 +7,7 @@ import type { Trace } from "../core/model/trace.ts";
 import { allData, emptyTrace, mergeTraces, wholeBuild } from "../core/model/trace.ts";
 import { isInPackage, isInside, pathFrom, realPath } from "../system/paths.ts";
 import { rivalsOf, stampIn } from "./build-stamps.ts";
-import { inputsUnchanged, stampOf } from "./inputs.ts";
+import { inputsUnchanged, isUnfetched, stampOf } from "./inputs.ts";
 import { inheritedBy } from "./launch.ts";
 import { allVariables, type Observations, type Ready } from "./protocol.ts";
 import { adapterFiles, packageFolder, type RunSetup } from "./setup.ts";
@@ -20,6 +20,7 @@ interface Place {
   name?: string;
   /** The path outside the build that it is, or that it leads to. */
   outside?: string;
+  isUnfetched?: boolean;
 }
 
 /** Turns what one process observes into a trace for each source that it parses. */
@@ -107,7 +108,10 @@ export class Tracer {
     if (outside) this.#noteInput(outside);
     if (name === undefined || Object.hasOwn(trace.used, name)) return place;
     this.#noteUsed(name);
-    if (Object.hasOwn(this.#setup.build.files, name) && !this.#code.has(name)) trace.alsoUsed.push(name);
+    if (Object.hasOwn(this.#setup.build.files, name) && !this.#code.has(name)) {
+      trace.alsoUsed.push(name);
+      if (place.isUnfetched) trace.unfetched = union(trace.unfetched ?? [], [name]);
+    }
     return place;
   }
 
@@ -118,7 +122,9 @@ export class Tracer {
     const [name, real] = [pathFrom(root, path) || ".", realPath(path)];
     const slash = path.endsWith("/") ? "/" : "";
     // A build holds only where a link leads, and not what is there.
-    return { name: name + slash, outside: isInside(top, real) ? undefined : real + slash };
+    const outside = isInside(top, real) ? undefined : real + slash;
+    const isData = Object.hasOwn(this.#setup.build.files, name) && !this.#code.has(name);
+    return { name: name + slash, outside, isUnfetched: isData && isUnfetched(path) };
   }
 
   #noteUsed(name: string): void {

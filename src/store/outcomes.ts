@@ -1,8 +1,9 @@
-import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { deflateRawSync } from "node:zlib";
 import { idOf } from "../core/model/hash.ts";
 import { isCacheable, type Outcome } from "../core/model/outcome.ts";
 import type { PageResult } from "../core/model/run.ts";
 import type { Trace } from "../core/model/trace.ts";
+import { inflateAtMost, largestOutputBytes } from "../system/heap.ts";
 import type { Store } from "./store.ts";
 
 /** How many versions of a page's outcome are looked through. Each may take the reading of a trace. */
@@ -78,7 +79,7 @@ export function outcomeRow({ db }: Store, id: number): OutcomeRow {
 /** `outcome` spares unpacking it again where an equal one is at hand. */
 export function toResult(row: OutcomeRow, outcome?: Outcome): PageResult {
   return {
-    outcome: outcome ?? JSON.parse(inflateRawSync(row.outcome).toString()),
+    outcome: outcome ?? JSON.parse(inflateAtMost(row.outcome, largestOutputBytes, "One page's output")),
     hits: JSON.parse(row.hits),
     staged: JSON.parse(row.staged),
   };

@@ -1,5 +1,6 @@
-import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { deflateRawSync } from "node:zlib";
 import { sha256 } from "../core/model/hash.ts";
+import { inflateAtMost, largestDocumentBytes } from "../system/heap.ts";
 import type { Store } from "./store.ts";
 
 type Document = "plan" | "evidence" | "report";
@@ -42,5 +43,5 @@ export function readDocument<T>({ db }: Store, sweep: string, document: Document
 }
 
 export function textOfPart(json: Uint8Array): string {
-  return inflateRawSync(json).toString();
+  return inflateAtMost(json, largestDocumentBytes, "A sweep's report");
 }

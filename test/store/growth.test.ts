@@ -3,6 +3,7 @@ import { pruneStore } from "../../src/jobs/snapshots/prune.ts";
 import { adoptJudgement, createJudgement, listChanges, saveChanges } from "../../src/store/changes.ts";
 import { listPromotions, savePromotion } from "../../src/store/decisions.ts";
 import { openStore } from "../../src/store/store.ts";
+import { positionsOf, savePlannedPages } from "../../src/store/sweep-pages.ts";
 import { abandonSweep, createSweep } from "../../src/store/sweeps.ts";
 import { Project } from "../capture/support.ts";
 import { sweepDaily } from "../support/days.ts";
@@ -52,4 +53,24 @@ test("with no `keep`, old sweeps go, and the packed files of old releases that a
     expect(await pruneStore(context)).toMatchObject({ sweeps: 1 });
     expect(["changes", "change_parts", "judged_parts"].map((table) => count(store, table))).toEqual([0, 0, 0]);
     expect(listPromotions(store).flatMap(({ build, archive }) => (archive ? [] : build.id))).toEqual(["2"]);
+  }));
+
+test("a released sweep keeps its changes, and gives up its pages' outcomes sooner than another", () =>
+  new Project().run(async (context) => {
+    const { store } = context;
+    const sweeps = ["earlier release", "not released", "in service"].map((snapshot) => {
+      const id = sweepOf(store, [snapshot]);
+      savePlannedPages(store, id, [
+        { position: 0, snapshot, page: { params: {}, headers: {}, recorded: [], declared: [] } },
+      ]);
+      if (snapshot !== "not released") savePromotion(store, { build: { id }, archive: null, sweep: id, at: 0 });
+      return id;
+    });
+    sweepDaily(store, 5);
+    await pruneStore(context);
+    expect(sweeps.map((id) => [positionsOf(store, id, "").length, listChanges(store, id, {}, -1).length])).toEqual([
+      [0, 3],
+      [1, 3],
+      [1, 3],
+    ]);
   }));

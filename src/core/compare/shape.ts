@@ -26,6 +26,8 @@ export interface ShapedChange extends FieldChange {
 
 /** A record with more changes than this is not searched for renames and swaps, which takes quadratic time. */
 const mostSiblings = 64;
+/** Taking the spaces out of a text takes memory for each word. */
+export const longestBlurred = 1_000_000;
 
 /** Names the shape of each change to one record. */
 export function withShapes(changes: readonly FieldChange[]): ShapedChange[] {
@@ -57,6 +59,7 @@ function shapeOf({ before, after }: FieldChange): Shape {
   if (isEmpty(before) !== isEmpty(after)) return isEmpty(after) ? "emptied" : "filled";
   if (typeOf(before) !== typeOf(after)) return "type";
   if (typeof before !== "string" || typeof after !== "string") return "value";
+  if (Math.max(before.length, after.length) > longestBlurred) return "value";
   const sameBut = (blur: (text: string) => string) => blur(before) === blur(after);
   if (sameBut((text) => text.replace(/[\s\u200b]/g, ""))) return "whitespace";
   if (sameBut((text) => text.normalize("NFKC"))) return "unicode";

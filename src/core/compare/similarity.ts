@@ -1,5 +1,6 @@
 import { entryOf, increment } from "../model/collections.ts";
 import { canonical, isObject, type Json } from "../model/json.ts";
+import { longestBlurred } from "./shape.ts";
 
 /** Records that share this much of their telling values are one record, changed. */
 const closeEnough = 0.4;
@@ -89,5 +90,6 @@ function leavesOf(value: Json): Json[] {
 
 /** Blind to what fixes often change: letter case, spacing, Unicode form, and "9,900" against 9900. */
 function tokenOf(leaf: Json): string {
-  return typeof leaf === "string" ? leaf.normalize("NFKC").toLowerCase().replace(/[\s,]/g, "") : canonical(leaf);
+  if (typeof leaf !== "string") return canonical(leaf);
+  return leaf.length > longestBlurred ? leaf : leaf.normalize("NFKC").toLowerCase().replace(/[\s,]/g, "");
 }

@@ -34,6 +34,8 @@ export interface Trace {
   globals?: string[];
   /** The variables that it read in vain: the server has them, and the config does not name them. */
   withheld?: string[];
+  /** The files that it read which hold a Git LFS pointer, or what git-crypt encrypted, in place of their content. */
+  unfetched?: string[];
 }
 
 /** Names in `Trace.used` that stand for many files, where a process cannot say which of them it read. */
@@ -67,7 +69,7 @@ export function mergeTraces(traces: readonly Trace[]): Trace {
     all.ranBuild ||= trace.ranBuild;
     all.notMeasured ??= trace.notMeasured;
     all.measures ??= trace.measures;
-    for (const list of ["alsoUsed", "foreign", "notPinned", "globals", "withheld"] as const)
+    for (const list of ["alsoUsed", "foreign", "notPinned", "globals", "withheld", "unfetched"] as const)
       all[list] = union(all[list] ?? [], trace[list] ?? []).sort();
   }
   return all;

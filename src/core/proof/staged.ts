@@ -43,6 +43,13 @@ export function proveStaged(
       "it lists. Give each build its own: leave `parser.install` out, and start `parser.command` with .venv/bin/python.";
     return { ok: false, detail };
   }
+  const unfetched = [...new Set([traces.baseline, traces.candidate].flatMap((trace) => trace.unfetched ?? []))];
+  if (unfetched.length > 0) {
+    const detail =
+      `The parser read ${listSome(unfetched)}, of which the build has only what Git LFS or git-crypt commits. ` +
+      "Sweep two checkouts that hold the content: --baseline dir:OLD --candidate dir:NEW";
+    return { ok: false, detail };
+  }
   if (stagingFault) {
     const detail = `A parser ran at ${stagingFault}. Remove what replaces Date or sets TZ in the parser or the adapter.`;
     return { ok: false, detail };

@@ -54,7 +54,12 @@ export async function runAgent(context: Context, settings: RepairSettings, call:
     namedVariables: settings.env,
   });
   const running = run(settings.command, call.root, environment, { input: call.brief, signal });
-  const { code, output } = await running.finally(() => ended.abort());
+  // It has a time limit of its own, so until then the job is not stuck.
+  const alive = setInterval(() => context.onStep?.(), 1000);
+  const { code, output } = await running.finally(() => {
+    clearInterval(alive);
+    ended.abort();
+  });
   const hasTimedOut = timeout.aborted;
   await serving;
   call.signal?.throwIfAborted();

@@ -11,7 +11,7 @@ import {
   openFindings,
 } from "../../core/snapshots/retention.ts";
 import { onDatabaseCopy } from "../../store/backup.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { currentPromotion, listPromotions } from "../../store/decisions.ts";
 import { isShortOfRoom, keepReserve, releaseReserve } from "../../store/disk.ts";
 import { collectGarbage } from "../../store/garbage.ts";
 import {
@@ -36,6 +36,7 @@ import type { Context } from "../context.ts";
 import { buildContext } from "../parsing/builds.ts";
 
 const sweepDays = 30;
+const releasedDays = 5;
 const cacheDays = 7;
 const upgradeDays = 30;
 const archivesKept = 10;
@@ -98,10 +99,7 @@ async function prune(context: Context, now: Instant, dryRun: boolean): Promise<P
   };
   function* deleteRows(): Steps {
     if (keep) yield* deleteCaptures(context, { keep, now }, heldNow, pruned);
-    for (const { id } of oldSweeps(listSweeps(store, -1), Math.max(keep?.daily ?? 0, sweepDays))) {
-      if (!heldNow().sweeps.has(id) && retireSweep(store, id)) pruned.sweeps++;
-      yield;
-    }
+    yield* retireSweeps(context, heldNow, pruned);
     deleteOldArchives(store, archivesKept);
     yield* deleteUnshared(store);
     yield* deleteClaims(store, now - dayMs);
@@ -117,6 +115,20 @@ async function prune(context: Context, now: Instant, dryRun: boolean): Promise<P
   emptyLog(store);
   keepReserve(store.folder);
   return pruned;
+}
+
+/** A sweep holds its builds' outcomes on every page there was. One that was released needs no more review, and gives them up sooner. */
+function* retireSweeps({ store, config }: Context, heldNow: () => Held, pruned: Pruned): Steps {
+  const sweeps = listSweeps(store, -1);
+  const released = new Set(listPromotions(store).map(({ sweep }) => sweep));
+  const old = new Set([
+    ...oldSweeps(sweeps, Math.max(config.keep?.daily ?? 0, sweepDays)),
+    ...oldSweeps(sweeps, releasedDays).filter(({ id }) => released.has(id)),
+  ]);
+  for (const { id } of old) {
+    if (!heldNow().sweeps.has(id) && retireSweep(store, id)) pruned.sweeps++;
+    yield;
+  }
 }
 
 function* deleteCaptures(
