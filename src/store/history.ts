@@ -162,10 +162,14 @@ export function snapshotAt({ db }: Store, capture: number, position = -1): strin
 /** How a source's items changed before this capture, in those that had no drift or were accepted. */
 export function ordinaryMoves({ db }: Store, source: string, before: number): FieldMove[] {
   // A capture that drifted is judged again by the build that mends it, which says nothing good of what the old one read.
+  // Nor is the way back from a drift ordinary.
   const stepSql = `SELECT steps.id FROM history_steps AS steps JOIN captures ON captures.id = steps.capture
     JOIN releases ON number = release LEFT JOIN readings ON readings.capture = captures.id
     WHERE source = ? AND captures.id < ? AND steps.capture != previous
-      AND (accepted OR (NOT drifted AND readings.build = releases.build ->> 'id'))`;
+      AND (accepted OR (NOT drifted AND readings.build = releases.build ->> 'id' AND NOT EXISTS (
+        SELECT 1 FROM readings AS last JOIN captures AS own ON own.id = last.capture
+        WHERE last.capture = previous AND last.drifted AND NOT own.accepted
+      )))`;
   const steps = new Set(db.all<{ id: number }>(stepSql, source, before).map(({ id }) => id));
   const sql = `SELECT dictionary, words, story ${fromItems} WHERE source = ? ORDER BY items.at DESC LIMIT ?`;
   const events = db.all<Packed>(sql, source, mostRecalled).flatMap((row) => unpacked(row).events);

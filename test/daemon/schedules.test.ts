@@ -35,16 +35,16 @@ test("a side effect is not buried by later commits, and steps judge two changes 
   const { lastStep } = await daemon.sweep({ name: "nightly" });
   await daemon.delivered();
   expect(await promoted()).toBe(good);
-  expect(slack.titles()).toEqual(["FAIL: sweep nightly"]);
-  expect(slack.messages[0].text).toContain(`The steps up to ${good.slice(0, 8)} passed and were promoted`);
-  expect(slack.messages[0].text).toContain('- title: "Item 0-1"');
-  expect(slack.messages[0].text).toContain(`sweepgate accept ${lastStep} `);
-  expect(slack.messages[0].text).not.toContain("price");
+  expect(slack.titles()).toEqual([`Release 2: ${good.slice(0, 8)}`, "FAIL: sweep nightly"]);
+  expect(slack.messages[1].text).toContain(`The steps up to ${good.slice(0, 8)} passed and were promoted`);
+  expect(slack.messages[1].text).toContain('- title: "Item 0-1"');
+  expect(slack.messages[1].text).toContain(`sweepgate accept ${lastStep} `);
+  expect(slack.messages[1].text).not.toContain("price");
 
   repo.commit("Mend", { "parse.mjs": parser("record.price += 15;") });
   expect(await daemon.sweep({ name: "nightly" })).toMatchObject({ verdict: "pass", promoted: true });
   await daemon.delivered();
-  expect(slack.titles()).toEqual(["FAIL: sweep nightly", "Recovered: sweep nightly"]);
+  expect(slack.titles().slice(2)).toEqual([expect.stringMatching(/^Release 3: main/), "Recovered: sweep nightly"]);
 });
 
 test("missed ticks run once, a sweep that is asked for goes first, and a stop loses nothing", async () => {

@@ -131,7 +131,7 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
     verdict: "pass",
     counts: { intended: 0 },
   });
-  expect(await news()).toEqual([]);
+  expect(await news()).toEqual([expect.stringMatching(/^\[Albums\] Release 2: main.*3 upserts/s)]);
 
   // A side effect reaches main. It is accepted from Slack, by mistake, and so released.
   const slip = laptop.commit("Prices in cents", {
@@ -151,7 +151,9 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
   const undone = await lead(nowhere, `sweepgate rollback --reason "Not cents" ${remote}`);
   const patch = await ci(nowhere, offered(undone.stdout, "releases patch"));
   expect(parseJsonLines(patch.stdout).map(({ record }) => record.price)).toEqual([100, 200, 300]);
-  expect(parseJsonLines((await ci(nowhere, offered(undone.stdout, "records"))).stdout)).toHaveLength(9);
+  expect(
+    parseJsonLines((await ci(nowhere, offered(undone.stdout, "records").replace("--against FILE ", ""))).stdout),
+  ).toHaveLength(9);
   expect(await night()).toMatchObject({ verdict: "fail", promoted: false });
   laptop.git("revert", "--no-edit", slip);
   push();
@@ -189,9 +191,9 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
   expect(asked.toSorted()).toEqual(["/east", "/north", "/south"]);
   const lines = parseJsonLines(await daemon.get("/api/releases/5/patch.jsonl"));
   expect(new Set(lines.map(({ source, op }) => `${op} ${source}`))).toEqual(new Set(["upsert east", "delete west"]));
-  expect(await news()).toEqual([]);
+  expect(titles(await news())).toEqual([expect.stringContaining("Release 5")]);
 
-  // A redesign. The alert's command tests the repair on the laptop, and then the daemon judges it on the same pages.
+  // A redesign. A sweep tests the repair on the laptop, and then the daemon judges it on the same pages.
   pages["/north"] = { products: items("north").map(({ id, title, price }) => ({ id, name: title, cost: price })) };
   await night();
   const [drift] = await news();
@@ -200,15 +202,15 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
   expect((await lead(nowhere, offered(drift, "snapshots show"))).stdout).toContain("products");
   branch("redesign");
   laptop.write({ "shops/north.mjs": shop("title: item.name.trim(), price: item.cost", "products") });
-  const repair = offered(drift, "sweep --quarantined");
-  expect((await ci(laptop, repair, 2)).stdout).toContain("no longer the older ones");
+  const repair = `sweepgate sweep ${remote}`;
+  expect((await ci(laptop, repair, 2)).stdout).toContain("follows a redesign of north");
   laptop.commit("Follow north");
   merge("redesign");
   const judged = await ci(nowhere, `${repair} --candidate main`, 2);
   const accepted = await lead(nowhere, offered(judged.stdout, "accept"));
   await lead(nowhere, offered(accepted.stdout, "promote"));
   await night();
-  expect(titles(await news())).toEqual(["[Albums] Recovered: north"]);
+  expect(titles(await news())).toEqual([expect.stringContaining("Release 6"), "[Albums] Recovered: north"]);
 
   // That approval is in no file, and yet the laptop's next sweep leaves the old pages aside too.
   laptop.write({ "shops/north.mjs": shop("price: item.cost, title: item.name.trim()", "products") });

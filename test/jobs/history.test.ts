@@ -103,3 +103,11 @@ test("drift learns from an accepted capture what is ordinary, and names a small 
   const flipped = await capture(4, list(6, 0, "sold_out"), list(16, 6, "sold_out"));
   expect(flipped.map(({ source }) => source)).toEqual(["small", "large"]);
 });
+
+test("a fault that went away by itself is a drift again the next time", async () => {
+  const { capture } = await watching();
+  const list = (first) => Array.from({ length: 16 }, (_, id) => ({ id, price: id === 0 ? first : 9000 + id }));
+  const counts = [];
+  for (const [days, price] of [9000, 9, 9000, 9].entries()) counts.push((await capture(days + 1, list(price))).length);
+  expect(counts).toEqual([0, 1, 0, 1]);
+});

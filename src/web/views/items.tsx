@@ -81,7 +81,7 @@ function Story({ item }: { item: ItemStory }) {
   const link = (name: string, snapshot: string | null) =>
     snapshot && <a href={`/sources/${encodeURIComponent(source)}/snapshots/${snapshot}`}>{name}</a>;
   return (
-    <section>
+    <section class="stack">
       <h2>{visible(itemName(item))}</h2>
       <p>{standingOf(item)}</p>
       {trouble && (
@@ -95,7 +95,8 @@ function Story({ item }: { item: ItemStory }) {
             <div>
               <strong>{dayOf(event.at)}</strong> {describeEvent(event)}
               <p class="soft">
-                {link("The page", event.snapshot) ?? "Its page is pruned."} {link("The page before", event.previous)}
+                {link("The page", event.snapshot) ?? "Its page is pruned."}{" "}
+                {event.previous && <>· {link("The page before", event.previous)}</>}
               </p>
             </div>
           </li>
