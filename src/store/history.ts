@@ -181,34 +181,28 @@ export interface Search {
   words: readonly string[];
   /** An item with one of these fits better than any that only holds the words. */
   keys: readonly string[];
-  /** Fewer of the words are no fit at all. */
-  least: number;
+  /** Whether an item must hold all of the words, or one is enough. */
+  needsAll: boolean;
 }
 
-/** The items that fit best: the latest of them, how many each source has, and how many of the words they hold. */
-export function findItems({ db }: Store, { words, keys, least }: Search, limit: number) {
+/** The items that fit best: the latest of them, and how many each source has. */
+export function findItems({ db }: Store, { words, keys, needsAll }: Search, limit: number) {
   const isSource = "history IN (SELECT id FROM histories WHERE source = ?#)";
   const held = words.map((_, index) =>
-    `(instr(words, ?#) OR instr(lower(key), ?#) OR ${isSource})`.replaceAll("#", String(index + 5)),
+    `(instr(words, ?#) OR instr(lower(key), ?#) OR ${isSource})`.replaceAll("#", String(index + 4)),
   );
   const sql = `WITH fits AS MATERIALIZED (
-      SELECT id, history, at, iif(key IN (SELECT value FROM json_each(?1)), ?2, ${held.join(" + ")}) AS fit FROM items WHERE fit >= ?3
+      SELECT id, history, at, iif(key IN (SELECT value FROM json_each(?1)), ?2, ${held.join(" + ")}) AS fit FROM items
+      WHERE key IN (SELECT value FROM json_each(?1)) OR (${held.join(needsAll ? " AND " : " OR ")})
     ), best AS MATERIALIZED (SELECT * FROM fits WHERE fit = (SELECT max(fit) FROM fits))
-    SELECT (SELECT fit FROM best) AS fit,
-      (SELECT json_group_array(id) FROM (SELECT id FROM best ORDER BY at DESC, id LIMIT ?4)) AS ids,
+    SELECT
+      (SELECT json_group_array(id) FROM (SELECT id FROM best ORDER BY at DESC, id LIMIT ?3)) AS ids,
       (SELECT json_group_array(json_object('source', source, 'items', items)) FROM (
         SELECT source, count(*) AS items FROM best JOIN histories ON histories.id = history GROUP BY history ORDER BY items DESC
       )) AS sources`;
-  const row = db.get<{ fit: number | null; ids: string; sources: string }>(
-    sql,
-    JSON.stringify(keys),
-    words.length + 1,
-    least,
-    limit,
-    ...words,
-  );
+  const row = db.get<{ ids: string; sources: string }>(sql, JSON.stringify(keys), words.length + 1, limit, ...words);
   const sources: { source: string; items: number }[] = JSON.parse(row?.sources ?? "[]");
-  return { fit: row?.fit ?? 0, ids: JSON.parse(row?.ids ?? "[]") as number[], sources };
+  return { ids: JSON.parse(row?.ids ?? "[]") as number[], sources };
 }
 
 export function readItem({ db }: Store, id: number): StoredItem {

@@ -134,7 +134,7 @@ function summaryOf({ changes, waivers }: Approval, files: ApprovalFiles | undefi
     files
       ? whereWritten(files)
       : "The daemon keeps the approval. In a checkout of the candidate, it would be a file too.",
-    ...changes.map(({ title, share }) => `  ${title}: ${share.map(formatCount).join(" of ")}`),
+    ...changes.map(({ title, share, source }) => `  ${title}: ${source ?? share.map(formatCount).join(" of ")}`),
     ...waivers.map(({ code, subjects }) => `  waived, ${code}: ${listSome(subjects)}`),
     ...(files?.deleted ?? []).map((file) => `Deleted ${displayName(file)}, which is merged and so spent.`),
     "",

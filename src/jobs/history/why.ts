@@ -18,7 +18,7 @@ import {
 import type { Context } from "../context.ts";
 import { sourceStates } from "../review/sources.ts";
 
-const most = { letters: 500, words: 20, stories: 5, lines: 20, near: 5, read: 200 };
+const most = { letters: 500, words: 20, stories: 5, lines: 20, near: 5, nearWords: 2, read: 200 };
 
 /** Finds items by their key, or by words that they all hold, and tells what happened to them. It runs no parser. */
 export function explain(context: Context, given: string): Why {
@@ -27,9 +27,12 @@ export function explain(context: Context, given: string): Why {
   if (text === "" || text.length > most.letters)
     throw new UserError(`Give an item's key, or some words of its title, in up to ${most.letters} letters.`);
   const { words, keys } = searchFor(text, most.words);
-  const found = findItems(store, { words, keys, least: Math.ceil(words.length / 2) }, most.read);
+  const exact = findItems(store, { words, keys, needsAll: true }, most.read);
+  const isFit = exact.ids.length > 0;
+  const longest = words.toSorted((a, b) => b.length - a.length).slice(0, most.nearWords);
+  const found =
+    isFit || words.length === 1 ? exact : findItems(store, { words: longest, keys: [], needsAll: false }, most.near);
   const best = found.ids.map((id) => readItem(store, id));
-  const isFit = found.fit >= words.length;
   const named = isFit ? best.filter((item) => isNamedBy(words, lineOf(context, item))) : [];
   const sources = named.length > 0 ? countBySource(named) : isFit ? found.sources : [];
   const total = sources.reduce((sum, { items }) => sum + items, 0);

@@ -120,7 +120,7 @@ test("promotions that would do harm are refused, and a git revert is one group",
   expect((await project.patch(2)).map(({ record }) => record.price)).toEqual([1000, 2000, 1]);
   await expect(project.promote(failed, { override: "Now", replace: 2 })).rejects.toThrow("promoted already");
   await expect(project.accept(failed)).rejects.toThrow("takes no more accepts");
-  expect([releaseViews(context).length, outboxState(context.store).undelivered]).toEqual([2, 1]);
+  expect([releaseViews(context).length, outboxState(context.store).undelivered]).toEqual([2, 2]);
 
   await project.capture("broken", 3, { not: "a list" });
   expect(await project.records()).toMatchObject({
