@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
-import { formatInstant, type Instant } from "../core/model/time.ts";
+import { formatInstant } from "../core/model/time.ts";
 import { dayMs } from "../core/snapshots/retention.ts";
 import { FetchError, type HttpResponse } from "./http.ts";
 
@@ -12,18 +12,18 @@ class Host {
   readonly #oneAtATime = pLimit(1);
   #lastEnded = Number.NEGATIVE_INFINITY;
   #lastDelayMs = 0;
-  #closedUntil: Instant = 0;
+  #closedUntil = 0;
 
   inTurn<T>(delayMs: number, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
     return this.#oneAtATime(async () => {
       if (this.isClosed()) {
         throw new FetchError(
-          `the host asked, by Retry-After, for no request until ${formatInstant(this.#closedUntil)}`,
+          `the host asked, by Retry-After, for no request until ${formatInstant(Math.round(Date.now() + this.#closedUntil - performance.now()))}`,
           { failure: "blocked" },
         );
       }
       const pauseMs = this.#lastEnded + Math.max(delayMs, this.#lastDelayMs) - performance.now();
-      const waitMs = Math.max(pauseMs, this.#closedUntil - Date.now());
+      const waitMs = Math.max(pauseMs, this.#closedUntil - performance.now());
       if (waitMs > 0) await sleep(Math.ceil(waitMs) + 1, undefined, { signal });
       try {
         return await work();
@@ -39,11 +39,11 @@ class Host {
     const asked = headers["retry-after"]?.trim();
     if (status < 400 || !asked) return;
     const waitMs = /^\d+(\.\d+)?$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
-    if (waitMs > 0) this.#closedUntil = Date.now() + Math.min(waitMs, dayMs);
+    if (waitMs > 0) this.#closedUntil = performance.now() + Math.min(waitMs, dayMs);
   }
 
   isClosed(): boolean {
-    return this.#closedUntil - Date.now() > longestWaitMs;
+    return this.#closedUntil - performance.now() > longestWaitMs;
   }
 }
 
