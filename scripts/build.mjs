@@ -43,7 +43,7 @@ function bundle(folder, ...entries) {
 async function buildPrograms() {
   await execa("tsc", { preferLocal: true, stdio: "inherit" });
   await bundle("cli", "main");
-  await bundle("runner/child", "entry");
+  await bundle("runner/child", "entry", "../program/supervisor", "../program/preload");
   cpSync("build/probe/child", "dist/probe/child", { recursive: true });
   shipPackages();
   chmodSync("dist/cli/main.js", 0o755);

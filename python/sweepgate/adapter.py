@@ -43,8 +43,7 @@ class Page:
     """What an adapter's function is given."""
 
     def __init__(self, message: Message) -> None:
-        self.bytes = base64.b64decode(message["bytes"])
-        self.text: str = message["text"] if "text" in message else self.bytes.decode()
+        self._message = message
         self.url: str = message["url"]
         self.status: int = message["status"]
         self.headers: dict[str, str] = message["headers"]
@@ -52,6 +51,14 @@ class Page:
         self.params: dict[str, Any] = message["params"]
         self._now_ms: int = message["now"]
         self._requests: list[Any] = []
+
+    @functools.cached_property
+    def text(self) -> str:
+        return str(self._message["text"]) if "text" in self._message else self.bytes.decode()
+
+    @functools.cached_property
+    def bytes(self) -> bytes:
+        return base64.b64decode(self._message["bytes"])
 
     @functools.cached_property
     def now(self) -> datetime.datetime:

@@ -17,8 +17,11 @@ class Clock:
 
     # These read the time for ends of their own.
     BYSTANDERS = ("logging", "http.", "sweepgate.")
+    # These drive a crawl or a browser. On a clock that stands still they would wait for ever.
+    MACHINERY = ("twisted.", "selenium.", "playwright.", "apscheduler.", "tqdm.")
 
     def __init__(self) -> None:
+        self._real_time = time.time
         self.now_ms = 0
         self._reads = 0
         localtime, gmtime, ctime = time.localtime, time.gmtime, time.ctime
@@ -55,7 +58,10 @@ class Clock:
         caller = sys._getframe(1)
         while caller.f_back and caller.f_globals is globals():
             caller = caller.f_back
-        is_bystander = caller.f_globals.get("__name__", "").startswith(self.BYSTANDERS)
+        module = caller.f_globals.get("__name__", "")
+        if module.startswith(self.MACHINERY):
+            return self._real_time()
+        is_bystander = module.startswith(self.BYSTANDERS)
         # One read says as much as many. What a package reads for itself as it loads is left out.
         if not self._reads and not is_bystander and not is_importing_a_package():
             self._reads = 1

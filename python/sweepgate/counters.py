@@ -80,9 +80,13 @@ class Counters:
     def take_observed(self) -> dict[str, Any]:
         added = sorted(vars(builtins).keys() - self._built_in)  # As `gettext.install` adds `_`.
         self._built_in.update(added)
-        taken = {"points": self._new_points, "atImport": in_order(self._at_import), "globals": added}
-        self._new_points, self._at_import = {}, {}
+        taken = {"points": self.take_points(), "atImport": in_order(self._at_import), "globals": added}
+        self._at_import = {}
         return taken
+
+    def take_points(self) -> dict[str, list[Any]]:
+        """Each file is taken out by itself, since another thread may be adding one."""
+        return {name: self._new_points.pop(name) for name in list(self._new_points)}
 
     def _move_marks(self, hits: Hits) -> None:
         while marks:

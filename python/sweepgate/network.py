@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import os
 import socket
 import ssl
 import sys
@@ -35,6 +36,9 @@ class Network:
         setattr(socket.socket, "getpeercert", lambda client, *_, **__: self._certificate(client))
         setattr(socket.socket, "selected_alpn_protocol", lambda _: None)
         setattr(socket.socket, "version", lambda _: "TLSv1.3")
+        # Where there is no namespace, this keeps libcurl and subprocesses from the live site. `os.environ` lacks it.
+        for name in ("http_proxy", "https_proxy"):
+            os.putenv(name, "http://127.0.0.1:9")
 
     def take_blocked(self) -> list[str]:
         """What was connected to since the last call, and never sent an HTTP request."""

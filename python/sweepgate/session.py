@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import marshal
 import os
-import random
 import sys
 import threading
 from typing import NoReturn
@@ -16,6 +15,7 @@ from .imports import Imports
 from .inputs import Inputs
 from .network import Network
 from .parent import Message, Parent
+from .randomness import seed_randomness
 
 
 class Session:
@@ -81,7 +81,7 @@ class Session:
 
     def _answer(self, message: Message) -> Message:
         self._clock.now_ms = message["now"]
-        random.seed(message.get("seed", 0))
+        seed_randomness(message.get("seed", 0))
         staged = self._clock.stage(message["timezone"])
         page = Page(message) if message["type"] == "page" else None
         try:
@@ -89,6 +89,7 @@ class Session:
         except Exception as error:
             reply = fault_of(error, self._build.root)
         reply["knowsTime"] = bool(page and "now" in vars(page))
+        reply["tookPage"] = bool(page and vars(page).keys() & {"text", "bytes"})
         observed = self._inputs.take()
         if self._counters:
             reply["hits"] = self._counters.take_hits()

@@ -38,14 +38,7 @@ export async function prepareBuild(ref: BuildRef, context: BuildContext): Promis
   }
   const packages = new Packages(checkout);
   const modulesFrom = await folderWithModules(ref, packages);
-  const recipe = idOf(
-    machine(),
-    modulesFrom,
-    parser.install,
-    parser.build,
-    Boolean(parser.command),
-    makesVirtualenv(parser),
-  );
+  const recipe = idOf(machine(), modulesFrom, parser.install, parser.build, !parser.adapter, makesVirtualenv(parser));
 
   const entry = await ensureEntry(
     "prepared",
@@ -58,7 +51,7 @@ export async function prepareBuild(ref: BuildRef, context: BuildContext): Promis
       await dropLeastUsed(context);
       await copyCheckout(checkout, top);
       // Another language's install makes something that node_modules cannot stand in for.
-      if (!modulesFrom || (parser.command && parser.install) || makesVirtualenv(parser))
+      if (!modulesFrom || (!parser.adapter && parser.install) || makesVirtualenv(parser))
         await install(packages, top, spec, context);
       else await reuseModules(packages, { from: modulesFrom.path, to: top, files: parser.build ? "copy" : "link" });
       if (!parser.build) return;

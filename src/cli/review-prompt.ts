@@ -28,7 +28,7 @@ export async function confirmRelease(): Promise<void> {
 
 type Ask = (question: string) => Promise<string>;
 
-function withQuestions<T>(work: (ask: Ask) => Promise<T>): Promise<T> {
+export function withQuestions<T>(work: (ask: Ask) => Promise<T>): Promise<T> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const ended = new AbortController();
   terminal.once("close", () => ended.abort());

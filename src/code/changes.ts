@@ -20,11 +20,11 @@ const dependencyFile =
 export async function codeChanges(
   baseline: Build,
   candidate: Build,
-  known: Partial<RunFacts> = {},
+  known: Partial<RunFacts> & { countsScripts?: boolean } = {},
 ): Promise<CodeChanges> {
   const noTraces = { baseline: emptyTrace(), candidate: emptyTrace() };
   const facts = { traces: noTraces, notSwept: [], adapterText: "", loadedTogether: [], ...known };
-  const { describer } = facts;
+  const { describer, countsScripts = !describer } = facts;
   const traces = Object.values(facts.traces);
   const changes: CodeChanges = {
     lines: [],
@@ -42,7 +42,7 @@ export async function codeChanges(
   const seen = { ...candidate, code: [...candidate.code, ...loaded], data: [...candidate.data, ...read] };
   const scripts: ChangedFile[] = [];
   for (const file of changedFiles(baseline, seen)) {
-    const hasLines = file.isCode && (describer ? describer.handles(file.path) : isScript(file.path));
+    const hasLines = file.isCode && (describer?.handles(file.path) || (countsScripts && isScript(file.path)));
     if (!hasLines) changes.stamps[file.path] = candidate.files[file.path] ?? "";
     if (dependencyFile.test(file.path)) {
       changes.dependenciesChanged = true;
@@ -75,7 +75,12 @@ async function addScripts(
 ): Promise<void> {
   const { describer } = facts;
   const { prepareToTrace, traceScripts, isUnparsable, hunksOf } = await import("./scripts.ts");
-  const described = describer && (await treesOf(scripts, describer));
+  const described =
+    describer &&
+    (await treesOf(
+      scripts.filter(({ path }) => describer.handles(path)),
+      describer,
+    ));
   if (!described) await prepareToTrace(scripts);
   const { lines, untraced } = traceScripts(scripts, described?.trees);
   await (await import("./line-uses.ts")).noteUses(lines, candidate, facts);
@@ -85,7 +90,9 @@ async function addScripts(
   changes.untraced.push(...untraced);
   for (const { path, before, after } of scripts) {
     const isBroken = () =>
-      described?.broken.has(path) ?? (after && isUnparsable(path, after) && !(before && isUnparsable(path, before)));
+      describer?.handles(path)
+        ? described?.broken.has(path)
+        : after && isUnparsable(path, after) && !(before && isUnparsable(path, before));
     if (untraced.includes(path) && isBroken()) changes.unparsable.push(path);
     if (before && after) changes.hunks[path] = hunksOf(before, after);
   }

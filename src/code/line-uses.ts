@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Build } from "../core/model/build.ts";
+import { type Build, isScript } from "../core/model/build.ts";
 import { entryOf, groupBy } from "../core/model/collections.ts";
 import type { Describer } from "../core/model/description.ts";
 import type { Pair } from "../core/model/side.ts";
@@ -43,8 +43,8 @@ function scriptFinder(changed: Map<string, Script>, { root, files }: Build, { lo
   const contents = new Map<string, Buffer>();
   const scripts = new Map<string, Promise<Script | undefined>>();
   async function read(path: string, content: Buffer): Promise<Script | undefined> {
-    const tree = await describer?.treeOf(path, content);
-    if (!describer) await prepareToTrace([{ path, after: content }]);
+    const tree = describer?.handles(path) ? await describer.treeOf(path, content) : undefined;
+    if (!tree && isScript(path)) await prepareToTrace([{ path, after: content }]);
     try {
       return readScript(path, content, new Map(), new Map(Array.isArray(tree) ? [[content, tree]] : []));
     } catch (error) {

@@ -31,7 +31,7 @@ export async function uninstalledRequirements(
   parser: ParserSettings,
   installed: () => Promise<Pair<Version[]>>,
 ): Promise<string[]> {
-  if (!pythonCommand.test(parser.command ?? "")) return [];
+  if (parser.adapter || (parser.command && !pythonCommand.test(parser.command))) return [];
   const installs = Boolean(parser.install || parser.build) || makesVirtualenv(parser);
   const lists = changedFiles(builds.baseline, builds.candidate)
     // A list in a subfolder is most often some tool's own.

@@ -13,7 +13,7 @@ import type { WhatIfSettings } from "../core/what-if/what-if.ts";
 import type { ConfigProblem, Path } from "./check.ts";
 import { readValues } from "./read-values.ts";
 import { refuseSweptRef } from "./release.ts";
-import { configSchema, type SideSections } from "./schema.ts";
+import { configSchema, lacksAdapter, type SideSections } from "./schema.ts";
 import { selectorsCutByComments } from "./selectors.ts";
 import { type SourceDefaults, toSource } from "./sources.ts";
 import { checkYaml, openYaml, yamlValue } from "./yaml-file.ts";
@@ -75,7 +75,12 @@ export async function loadConfig(
     namedVariables: isServer ? passed : undefined,
   });
   const schema = configSchema(zone, sideSections).superRefine(refuseSweptRef);
-  const known = [...faults, ...selectorsCutByComments(yaml.document), ...(await faultsInExpect(value as Json))];
+  const known = [
+    ...faults,
+    ...lacksAdapter(value),
+    ...selectorsCutByComments(yaml.document),
+    ...(await faultsInExpect(value as Json)),
+  ];
   const written = checkYaml(yaml, schema, value, known);
   const { repo, adapter, timeout, memory, env, ...parser } = written.parser;
   const hiddenVariables = hidden.filter((name) => !env.includes(name));

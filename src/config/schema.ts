@@ -1,6 +1,9 @@
 import { z } from "zod";
+
 import { ownSecrets } from "../core/model/environment.ts";
-import { mapping } from "./check.ts";
+
+import { type ConfigProblem, mapping } from "./check.ts";
+
 import { releaseSchema } from "./release.ts";
 import { captureSchema, driftKeys, sourcesSchema } from "./sources.ts";
 import { choice, listOf, name, parsed, schedule, size, text, timeLimit, timezone, uniqueBy } from "./values.ts";
@@ -29,13 +32,7 @@ const parser = mapping({
   isolated: z.boolean().default(false),
   timeout: timeLimit.prefault("10s"),
   memory: size.refine((bytes) => bytes >= 32 * 1024 * 1024, "must be at least 32mb.").prefault("512mb"),
-})
-  .refine(({ adapter, command }) => adapter !== undefined || command !== undefined, {
-    path: ["adapter"],
-    error: "is required: the file that calls your parser. `sweepgate init` writes one.",
-    when: ({ value }) => typeof value === "object" && value !== null,
-  })
-  .refine(({ adapter, command }) => !adapter || !command, { path: ["command"], error: "cannot stand beside adapter." });
+}).refine(({ adapter, command }) => !adapter || !command, { path: ["command"], error: "cannot stand beside adapter." });
 
 const compare = mapping({
   ignore: listOf(text).default([]),
@@ -108,4 +105,14 @@ export function configSchema(zone: string, sideSections: SideSections) {
     golden: golden.prefault({}),
     ...(sideSections as Record<never, never>),
   });
+}
+
+/** Only a config whose sources are all programs needs no adapter. Any part of it may still be faulty here. */
+export function lacksAdapter(config: unknown): ConfigProblem[] {
+  const { parser, sources } = Object(config);
+  const hasOnlyPrograms = Array.isArray(sources) && sources.length > 0 && sources.every((source) => Object(source).run);
+  const isMapping = typeof (parser ?? {}) === "object";
+  if (hasOnlyPrograms || !isMapping || (parser?.adapter ?? parser?.command ?? null) !== null) return [];
+  const message = "parser.adapter is required: the file that calls your parser. `sweepgate init` writes one.";
+  return [{ path: ["parser", "adapter"], message }];
 }

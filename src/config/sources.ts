@@ -64,6 +64,21 @@ export const driftKeys = { expect: jsonObject.optional(), ignoreDrift: listOf(te
 
 export const captureSchema = mapping(captureKeys);
 
+/** A whole URL will do, and so will `*.shop.example`: a host covers those beneath it anyway. */
+export const host = parsed((written) => {
+  const url = URL.parse(`http://${written.replace(/^(https?:\/\/)?(\*\.)?/i, "")}`);
+  const port = /^(?:\w+:\/\/)?[^/]*?(:\d+)(?:\/|$)/.exec(written)?.[1] ?? "";
+  return url && !/[*,]/.test(url.hostname) ? url.hostname + port : undefined;
+}, "Give one host, such as shop.example or localhost:8080");
+
+const programKeys = {
+  run: text.optional(),
+  hosts: listOf(host).optional(),
+  records: listOf(text).optional(),
+  env: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).optional(),
+  stopWhenIdle: timeLimit.optional(),
+};
+
 const render = mapping({
   waitFor: browserSelector.optional(),
   scroll: z.preprocess((value) => (value === true ? 20 : value || 0), z.number().int().min(0)).default(0),
@@ -94,6 +109,7 @@ export function sourcesSchema(zone: string) {
   const source = mapping({
     id: name,
     url: urlTemplate.optional(),
+    ...programKeys,
     timezone: timezone.optional(),
     ...captureKeys,
     method: method.optional(),
@@ -110,6 +126,15 @@ export function sourcesSchema(zone: string) {
     ...driftKeys,
     retired: text.optional(),
   })
+    .refine(
+      ({ run, url, files }) => run === undefined || (url === undefined && files.length === 0),
+      "has `run` beside `url` or `files`. A program fetches its own pages, so give those another source.",
+    )
+    .refine(
+      ({ run, hosts, records, env, stopWhenIdle }) =>
+        run !== undefined || (hosts ?? records ?? env ?? stopWhenIdle) === undefined,
+      "has `hosts`, `records`, `env` or `stopWhenIdle`, which are for a program. Add its `run`.",
+    )
     .refine(
       ({ url, body, next, render }) => !render?.click || !(next || isNumbered({ url, body: JSON.stringify(body) })),
       "has two ways to its next page. Keep render.click, or keep next or {page}.",
@@ -131,10 +156,12 @@ export interface SourceDefaults extends Pick<WrittenSource, keyof typeof driftKe
 
 /** Fills in what a source leaves to the defaults. */
 export function toSource(written: WrittenSource, defaults: SourceDefaults): Source {
-  const { delay, timeout, maxSize, minFree, ...rest } = { ...defaults.capture, ...written };
+  const { run, hosts = [], records = [], env = {}, stopWhenIdle: stopWhenIdleMs, ...others } = written;
+  const { delay, timeout, maxSize, minFree, ...rest } = { ...defaults.capture, ...others };
   const zone = written.timezone ?? defaults.timezone;
   return {
     ...rest,
+    ...(run && { program: { run, hosts, records, env, stopWhenIdleMs, timeoutMs: written.timeout ?? 600_000 } }),
     timezone: zone,
     method: written.method ?? (written.body === undefined ? "GET" : "POST"),
     ...withBody(written.body, { ...defaults.capture.headers, ...written.headers }),

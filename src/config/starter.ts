@@ -2,7 +2,14 @@
 
 export interface DetectedProject {
   language: "node" | "python";
+  /** The one of `functions` that the adapter is written for, if one stands out. */
   entry?: ParserEntry;
+  /** The exported functions whose names say that they parse. */
+  functions: ParserEntry[];
+  /** The folders that hold saved pages. */
+  fixtures: string[];
+  /** A shell line that seems to run the scraper. */
+  start?: string;
   /** The file that lists a Python project's packages. */
   requirements?: string;
   scrapy?: ScrapyProject;
@@ -31,11 +38,16 @@ export interface ParserEntry {
 
 export const adapterNames = { node: "sweepgate.adapter.mjs", python: "sweepgate.adapter.py" };
 
-export function starterConfig(project: DetectedProject, timezone: string, store: string): string {
-  const forEditors = project.schemas ? `# yaml-language-server: $schema=${project.schemas}/config.json\n` : "";
+/** All that a config for a program needs besides its source. */
+export function configHead({ schemas }: DetectedProject, timezone: string, store: string): string {
+  const forEditors = schemas ? `# yaml-language-server: $schema=${schemas}/config.json\n` : "";
   return `${forEditors}timezone: ${timezone} # the zone that the parser runs in, on every machine
 store: ${store} # captured pages and past sweeps; git ignores it
+`;
+}
 
+export function starterConfig(project: DetectedProject, timezone: string, store: string): string {
+  return `${configHead(project, timezone, store)}
 parser:
 ${parserLines(project).join("\n")}
   # key: [id] # what identifies a record on a page; \`sweepgate try\` suggests it
@@ -78,6 +90,8 @@ setup = spiders(${place})
 `;
 }
 
+const placeholders = "Placeholders: name your own module and function.";
+
 export function starterAdapter({ language, entry, scrapy }: DetectedProject): string {
   if (language === "python" && scrapy) return scrapyAdapter(scrapy);
   if (language === "python") {
@@ -88,7 +102,7 @@ export function starterAdapter({ language, entry, scrapy }: DetectedProject): st
 
 def setup(build):
     # Load parser code only through the build, so that each side runs its own.
-    scraper = build.import_module(${JSON.stringify(module)})
+    scraper = build.import_module(${JSON.stringify(module)})${entry ? "" : `  # ${placeholders}`}
 
     # A page has text, bytes, url, status, headers, source, params and now. Return its records.
     return lambda page: scraper.${name}(page.text)
@@ -100,7 +114,7 @@ def setup(build):
 /** @type {import("sweepgate/adapter").Adapter} */
 export default async function (build) {
   // Load parser code only through the build, so that each side runs its own.
-  const { ${name} } = await build.import(${JSON.stringify(`./${file}`)});
+  const { ${name} } = await build.import(${JSON.stringify(`./${file}`)});${entry ? "" : ` // ${placeholders}`}
 
   // A page has text, bytes, url, status, headers, source, params and now. Return its records.
   return (page) => ${name}(page.text, page.url);

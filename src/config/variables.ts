@@ -2,7 +2,7 @@ import { type Environment, namesIn, reveal, type Variables } from "../core/model
 import { type ConfigProblem, type Path, pathName } from "./check.ts";
 
 /** A request is filled in only when it is sent, so that a sweep in CI needs no shop's key. */
-const requestKeys = /^(sources\.\d+\.(url|headers|body)|capture\.headers|release\.webhook)(\.|$)/;
+const requestKeys = /^(sources\.\d+\.(url|headers|body|env)|capture\.headers|release\.webhook)(\.|$)/;
 
 /** These are part of a page, which is stored, so they are filled in as it is handed to a parser. */
 const pageKeys = /^sources\.\d+\.((files\.(\d+\.)?)?params|responses\.\d+\.(url|headers))(\.|$)/;
@@ -11,6 +11,9 @@ const mayBeEmpty = /^(parser\.install|sources\.\d+\.responses\.\d+\.body)(\.|$)/
 
 /** A module reads these from pages, whose text may well hold `${token}`. */
 const bodyKeys = /^sources\.\d+\.responses\.\d+\.body(\.|$)/;
+
+/** The shell reads this, and fills in the variables of the source's `env`. */
+const shellKeys = /^sources\.\d+\.run$/;
 
 export interface Expansion {
   value: unknown;
@@ -28,7 +31,7 @@ export function expandVariables(root: unknown, environment: Environment, isFromM
 
   function expandText(text: string, path: Path): string {
     const key = path.join(".");
-    if (isFromModule && bodyKeys.test(key)) return text;
+    if ((isFromModule && bodyKeys.test(key)) || shellKeys.test(key)) return text;
     const names = namesIn(text);
     for (const name of names) {
       const value = environment[name];

@@ -20,6 +20,7 @@ export function renderTrial(trial: Trial, colors: Colors, room: number): string 
   const sections = [
     heading(trial).map(visible),
     outcomeLines(trial, colors, room),
+    printsLines(trial.outcome.prints).map(visible),
     unansweredLines(trial).map(visible),
     unfollowedLines(trial).map(visible),
     warnings.map((warning) => colors.yellow(visible(warning))),
@@ -48,7 +49,10 @@ function outcomeLines({ outcome, failedLine, page }: Trial, colors: Colors, room
   }
   const place = outcome.at ? [`at ${outcome.at}`, ...indent(failedLine ? [clip(failedLine, 200)] : [])] : [];
   const message = clip(outcome.message, longestMessage).split(/\r?\n/);
-  return [colors.red("The parser failed."), ...indent([...message, ...place].map(visible))];
+  return [
+    colors.red(page.isRecording ? "The run failed." : "The parser failed."),
+    ...indent([...message, ...place].map(visible)),
+  ];
 }
 
 function recordLines({ records, lone }: Parsed, colors: Colors, room: number): string[] {
@@ -81,11 +85,17 @@ function cellsOf(record: Json): [string, Json][] {
   return fields.length > 0 ? fields : [["value", record]];
 }
 
+export function printsLines(prints: string | undefined): string[] {
+  return prints ? ["Its last output:", ...indent(prints.split("\n").slice(-mostRows))] : [];
+}
+
 function unansweredLines({ outcome: { unanswered: requests = [] }, page }: Trial): string[] {
   if (requests.length === 0) return [];
   return [
     `The parser made ${plural(requests.length, "request")} with no response, so a sweep would not compare this page.`,
-    `Set \`record: true\` on the source ${page.source} and capture it, or give it these lines (* matches any text):`,
+    page.isRecording
+      ? `Record it again with \`sweepgate capture ${page.source}\`, or give the source these lines (* matches any text):`
+      : `Set \`record: true\` on the source ${page.source} and capture it, or give it these lines (* matches any text):`,
     ...indent(say.answerLines({ requests })),
   ];
 }

@@ -2,11 +2,11 @@ import { entryOf, groupBy } from "../core/model/collections.ts";
 import { BuildError } from "../core/model/errors.ts";
 import { isCacheable } from "../core/model/outcome.ts";
 import type { Page, Stage } from "../core/model/page.ts";
-import type { PageResult, ReadBlob, RunResult } from "../core/model/run.ts";
+import type { PageResult, RunResult } from "../core/model/run.ts";
 import type { Trace } from "../core/model/trace.ts";
 import { mergeTraces } from "../core/model/trace.ts";
 import { encodePage } from "./messages.ts";
-import type { Job, ParserProcess } from "./parser-process.ts";
+import type { Job, ParserProcess, ProcessOptions } from "./parser-process.ts";
 import type { ProcessPool } from "./pool.ts";
 import { countersName } from "./protocol.ts";
 import type { AnswerLive } from "./responses.ts";
@@ -16,7 +16,7 @@ import { poolKey, type RunSetup } from "./setup.ts";
 export interface BatchContext {
   pool: ProcessPool;
   scheduler: SchedulerClient;
-  readBlob: ReadBlob;
+  options: ProcessOptions;
   signal: AbortSignal;
   /** Pages of one scope and one source may share modules. */
   scope: string;
@@ -79,6 +79,11 @@ export class BatchRun {
   async parseInTurn(turn: Turn): Promise<void> {
     const { scheduler, onPage } = this.#context;
     const left = [...turn];
+    if (turn[0]?.[1].program) return this.#runProgram(...turn[0]);
+    if (!(this.#setup.parser.adapter ?? this.#setup.parser.command)) {
+      for (const [place] of turn) this.#results[place] = { outcome: { kind: "unsupported" }, hits: null, staged: null };
+      return;
+    }
     while (left.length > 0) {
       const lost = await scheduler.shared(() => this.#holding((hold) => this.#parseUntilLost(hold, left)), left.length);
       if (!lost) return;
@@ -91,6 +96,17 @@ export class BatchRun {
       if (job.page.madeUp && !isCacheable(result.outcome))
         for (const [other] of left.splice(0)) this.#results[other] = result;
     }
+  }
+
+  async #runProgram(place: number, page: Page): Promise<void> {
+    const { scheduler, options, answer, signal, onPage } = this.#context;
+    const { runProgram } = await import("./program/run.ts");
+    const { result, trace } = await scheduler.shared(() =>
+      runProgram(this.#setup, page, { ...options, answer, signal }),
+    );
+    this.#results[place] = result;
+    this.#traces.set(place, trace);
+    onPage?.();
   }
 
   /** Takes pages off the list, up to one that ends its process. The next one is read while one is parsed. */
@@ -109,9 +125,9 @@ export class BatchRun {
   async #jobFor(entry: Turn[number] | undefined): Promise<Job | undefined> {
     if (!entry) return undefined;
     const [, page] = entry;
-    const { scope, together, answer, readBlob } = this.#context;
+    const { scope, together, answer, options } = this.#context;
     const owner = together ? scope : `${scope} ${page.source}`;
-    return { page, message: await encodePage(this.#setup, page, readBlob), owner, together, live: answer };
+    return { page, message: await encodePage(this.#setup, page, options.readBlob), owner, together, live: answer };
   }
 
   async #parse(hold: Hold, place: number, job: Job, newProcess = this.#context.newProcess): Promise<PageResult> {

@@ -7,7 +7,7 @@ import { readCommandMessage } from "./command-message.ts";
 import type { Launched } from "./launch.ts";
 import { readLines } from "./lines.ts";
 import { type EncodedMessage, encodeMessage } from "./messages.ts";
-import { killGroup, residentMb, tieToThisProcess } from "./process-group.ts";
+import { endingOf, killGroup, residentMb, tieToThisProcess } from "./process-group.ts";
 import { type FromChild, limits, type Reply, type RequestMessage, type ResponseMessage } from "./protocol.ts";
 
 const tickMs = 100;
@@ -57,7 +57,7 @@ export class Channel {
     // A broken pipe is reported as the exit that caused it. Only a pending question keeps our own process alive.
     for (const stream of child.stdio) (stream as Socket | null)?.on("error", () => {}).unref();
     child.unref();
-    tieToThisProcess(child);
+    tieToThisProcess(child, launched.scratch);
   }
 
   get isOpen(): boolean {
@@ -140,7 +140,7 @@ export class Channel {
     const { exitCode, signalCode } = this.#launched.child;
     if (!this.#booted) this.abort(new Error(`The parser's process could not start.\n${this.prints}`));
     else if (/heap out of memory|Allocation failed/.test(this.prints)) this.#stopForMemory();
-    else this.#stop("crashed", signalCode ? `was ended by ${signalCode}` : `exited with code ${exitCode}`);
+    else this.#stop("crashed", endingOf(exitCode, signalCode));
   }
 
   #stopForMemory(): void {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { DescribedNode } from "../core/model/description.ts";
 import { messageOf } from "../core/model/errors.ts";
-import type { Json } from "../core/model/json.ts";
+import { isDeeperThan, type Json } from "../core/model/json.ts";
 import type { HiddenTypes } from "../core/model/outcome.ts";
 import { type FromChild, limits } from "./protocol.ts";
 
@@ -47,6 +47,7 @@ const facts = z.object({
     .optional(),
   clockReads: z.record(z.string(), z.number()).optional(),
   knowsTime: z.boolean().optional(),
+  tookPage: z.boolean().optional(),
   staged: z.object({ now: z.number(), timezone: z.string() }).optional(),
   blocked: z.array(z.string()).optional(),
   hits: hits.optional(),
@@ -106,9 +107,4 @@ function parseKeepingDigits(text: string): unknown {
   } catch (error) {
     throw new Error(`The command's reply is not JSON: ${messageOf(error)}`);
   }
-}
-
-function isDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
 }

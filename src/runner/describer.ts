@@ -1,11 +1,11 @@
 import pLimit from "p-limit";
 import type { Describer } from "../core/model/description.ts";
-import type { Environment } from "../core/model/environment.ts";
 import { UserError } from "../core/model/errors.ts";
 import { Channel } from "./channel.ts";
 import { lackOfPython } from "./faults.ts";
 import { launch } from "./launch.ts";
 import { encodeMessage } from "./messages.ts";
+import type { ProcessOptions } from "./parser-process.ts";
 import type { Describe, Reply } from "./protocol.ts";
 import { base64Of } from "./responses.ts";
 import { type RunSetup, withRealPaths } from "./setup.ts";
@@ -19,14 +19,18 @@ const memoryMb = 2048;
 export class CommandDescriber implements Describer {
   readonly #endings: readonly string[];
   readonly #openSetup: () => Promise<RunSetup>;
-  readonly #environment: Environment;
+  readonly #options: Pick<ProcessOptions, "environment" | "shield">;
   readonly #inTurn = pLimit(1);
   #process: { channel: Channel; setup: RunSetup } | undefined;
 
-  constructor(endings: readonly string[], openSetup: () => Promise<RunSetup>, environment: Environment) {
+  constructor(
+    endings: readonly string[],
+    openSetup: () => Promise<RunSetup>,
+    options: Pick<ProcessOptions, "environment" | "shield">,
+  ) {
     this.#endings = endings;
     this.#openSetup = openSetup;
-    this.#environment = environment;
+    this.#options = options;
   }
 
   handles(path: string): boolean {
@@ -60,6 +64,9 @@ export class CommandDescriber implements Describer {
   async #start() {
     const { parser, ...rest } = withRealPaths(await this.#openSetup());
     const setup = { ...rest, parser: { ...parser, memoryMb: Math.max(parser.memoryMb, memoryMb) } };
-    return { setup, channel: new Channel(launch(setup, "UTC", this.#environment), setup.parser) };
+    return {
+      setup,
+      channel: new Channel(launch(setup, "UTC", this.#options.environment, this.#options.shield), setup.parser),
+    };
   }
 }

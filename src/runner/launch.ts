@@ -1,13 +1,14 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { type Environment, visibleTo } from "../core/model/environment.ts";
 import { packageFile } from "../system/package.ts";
+import { type Confinement, confined } from "../system/sandbox.ts";
 import type { RunSetup } from "./setup.ts";
 
 const childEntry = packageFile("dist/runner/child/entry.js");
-const pythonFolder = packageFile("python");
+export const pythonFolder = packageFile("python");
 
 /** These would make outcomes depend on the machine, or lead requests and imports past our hooks. */
 const unwanted = /^(NODE_(OPTIONS|PATH|USE_ENV_PROXY)|TSX_\w+|LC_\w+|LANG|LANGUAGE|TZ|(npm_config_)?(\w+_)?proxy)$/i;
@@ -15,8 +16,13 @@ const unwanted = /^(NODE_(OPTIONS|PATH|USE_ENV_PROXY)|TSX_\w+|LC_\w+|LANG|LANGUA
 /** In its own process group, a child is spared the terminal's Ctrl-C and can be ended with all that it started. */
 const detached = process.platform !== "win32";
 
+/** What no build may touch: the store, and the other builds. */
+export type Shield = Pick<Confinement, "hidden" | "readOnly">;
+
 export interface Launched {
   child: ChildProcess;
+  /** A folder that is removed, with all that runs in it, when the process ends. */
+  scratch?: string;
   input: Writable;
   /** Only our own child has this. */
   bodies?: Writable;
@@ -33,13 +39,21 @@ export function inheritedBy({ parser }: RunSetup, environment: Environment): Env
   return Object.fromEntries(visible.filter(([name]) => !unwanted.test(name)));
 }
 
-export function launch(setup: RunSetup, timezone: string, environment: Environment): Launched {
+export function launch(setup: RunSetup, timezone: string, environment: Environment, shield?: Shield): Launched {
   const env = { ...inheritedBy(setup, environment), TZ: timezone };
+  const start: Start = (command, options) => {
+    const [program = "", ...words] = shield
+      ? confined(command, { ...shield, writable: [setup.build.top], network: "closed" })
+      : command;
+    return spawn(program, words, { cwd: setup.build.root, detached, ...options });
+  };
   const { command } = setup.parser;
-  return command ? launchCommand(command, setup, env) : launchNode(setup, env);
+  return command ? launchCommand(command, setup, env, start) : launchNode(setup, env, start);
 }
 
-function launchNode({ build, parser }: RunSetup, env: Environment): Launched {
+type Start = (command: string[], options: SpawnOptions) => ChildProcess;
+
+function launchNode({ build, parser }: RunSetup, env: Environment, start: Start): Launched {
   // A large young generation saves about a tenth of a parser's time on Node 20. With a process on each core, so does
   // collecting garbage without helper threads.
   const semiSpaceMb = Math.min(64, Math.ceil(parser.memoryMb / 8));
@@ -52,12 +66,10 @@ function launchNode({ build, parser }: RunSetup, env: Environment): Launched {
     `--max-semi-space-size=${semiSpaceMb}`,
   ];
   const aliases = ["tsconfig.json", "jsconfig.json"].map((name) => join(build.root, name)).find(existsSync);
-  const child = spawn(process.execPath, [...flags, "--disable-warning=ExperimentalWarning", childEntry], {
-    cwd: build.root,
+  const child = start([process.execPath, ...flags, "--disable-warning=ExperimentalWarning", childEntry], {
     // With extra certificates named, Node reads all of its own as it starts. This process never checks one.
     env: { ...env, LC_ALL: "en_US.UTF-8", TSX_TSCONFIG_PATH: aliases, NODE_EXTRA_CA_CERTS: undefined },
     stdio: ["ignore", "pipe", "pipe", "pipe", "pipe"],
-    detached,
   });
   const channel = child.stdio[3] as Duplex;
   // The heap's cap does not count Buffers. This one does, and leaves room for Node itself.
@@ -71,11 +83,9 @@ function launchNode({ build, parser }: RunSetup, env: Environment): Launched {
   };
 }
 
-function launchCommand(command: string, { build, parser }: RunSetup, env: Environment): Launched {
+function launchCommand(command: string, { parser }: RunSetup, env: Environment, start: Start): Launched {
   const marker = `sweepgate-${crypto.randomUUID()}:`;
-  const child = spawn(command, {
-    shell: true,
-    cwd: build.root,
+  const child = start(["/bin/sh", "-c", command], {
     env: {
       ...env,
       LC_ALL: "C.UTF-8",
@@ -85,7 +95,12 @@ function launchCommand(command: string, { build, parser }: RunSetup, env: Enviro
       PYTHONHASHSEED: "0",
       PYTHONDONTWRITEBYTECODE: "1",
     },
-    detached,
   });
-  return { child, input: child.stdin, output: child.stdout, marker, maxResidentMb: parser.memoryMb };
+  return {
+    child,
+    input: child.stdin as Writable,
+    output: child.stdout as Readable,
+    marker,
+    maxResidentMb: parser.memoryMb,
+  };
 }

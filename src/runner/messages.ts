@@ -34,7 +34,7 @@ export async function encodePage({ parser }: RunSetup, page: Page, readBlob: Rea
   const { source, url, headers, params, now, timezone, encoding, madeUp } = page;
   const body = editedBody(await readBlob(page.blob), page, madeUp?.edits);
   const status = editedStatus(page, madeUp?.edits);
-  const seed = Number.parseInt(idOf(source, url, page.blob).slice(0, 8), 16);
+  const seed = seedOf(page);
   const facts = { type: "page", source, url, status, headers, params, now, timezone, seed } as const;
   // Our own child takes the bytes as they are: through JSON they would add a tenth to a parser's time.
   if (!parser.command) return encodeMessage({ ...facts, encoding, size: body.length }, body);
@@ -43,4 +43,8 @@ export async function encodePage({ parser }: RunSetup, page: Page, readBlob: Rea
   // Our Python module reads plain UTF-8 for itself, which halves the message.
   const isImplied = parser.command.includes("-m sweepgate ") && Buffer.from(text).equals(body);
   return encodeMessage({ ...facts, ...(!isImplied && { text }), bytes: base64Of(body) });
+}
+
+export function seedOf({ source, url, blob }: Page): number {
+  return Number.parseInt(idOf(source, url, blob).slice(0, 8), 16);
 }

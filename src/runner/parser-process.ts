@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { recordsOf } from "../core/compare/compare.ts";
 import { entryOf } from "../core/model/collections.ts";
 import type { Environment } from "../core/model/environment.ts";
 import { BuildError } from "../core/model/errors.ts";
@@ -10,7 +11,7 @@ import type { Instant } from "../core/model/time.ts";
 import type { Trace } from "../core/model/trace.ts";
 import { Channel, type OnPrint } from "./channel.ts";
 import { failureOf, lackOfPython, withoutBuildPaths } from "./faults.ts";
-import { launch } from "./launch.ts";
+import { launch, type Shield } from "./launch.ts";
 import { type EncodedMessage, encodeMessage, startMessage, withInstant } from "./messages.ts";
 import type { Reply } from "./protocol.ts";
 import { type AnswerLive, Responder } from "./responses.ts";
@@ -26,6 +27,8 @@ const missingModuleHelp =
 export interface ProcessOptions {
   environment: Environment;
   readBlob: ReadBlob;
+  /** Without one, a parser runs in no namespace. */
+  shield: Shield | undefined;
   /** Hears what parsers print. Otherwise that is dropped. */
   onPrint?: OnPrint;
 }
@@ -69,12 +72,12 @@ export class ParserProcess {
   #resets = false;
   #modules!: Modules;
 
-  constructor(setup: RunSetup, { environment, readBlob, onPrint }: ProcessOptions, stage: Stage) {
+  constructor(setup: RunSetup, { environment, readBlob, shield, onPrint }: ProcessOptions, stage: Stage) {
     this.#setup = setup;
     this.#readBlob = readBlob;
     this.#stage = stage;
     this.#tracer = new Tracer(setup, environment);
-    this.channel = new Channel(launch(setup, stage.timezone, environment), setup.parser, onPrint);
+    this.channel = new Channel(launch(setup, stage.timezone, environment, shield), setup.parser, onPrint);
   }
 
   /** That of the source at hand. */
@@ -135,6 +138,8 @@ export class ParserProcess {
     // A command that does not count its reads of the clock may well make some.
     const readsClock = !reply.clockReads || reply.knowsTime || modules.instant !== undefined;
     const staged = reply.staged ? { ...reply.staged, ...(readsClock && { readsClock }) } : null;
+    if (staged && reply.tookPage === false && !responder.wasAnswered && recordsOf(outcome).length > 0)
+      Object.assign(staged, { ignoredPage: true });
     return { outcome, hits: reply.hits ?? null, staged };
   }
 
@@ -229,7 +234,7 @@ function outcomeOf(reply: Reply, setup: RunSetup): Outcome {
   }
 }
 
-function withRequests(outcome: Outcome, { unanswered, sent }: Responder): Outcome {
+export function withRequests(outcome: Outcome, { unanswered, sent }: Responder): Outcome {
   return { ...outcome, ...(unanswered.length > 0 && { unanswered }), ...(sent.length > 0 && { sent }) };
 }
 

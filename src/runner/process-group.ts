@@ -1,18 +1,26 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import type { Socket } from "node:net";
+import { constants } from "node:os";
+
+/** A browser leaves its process group, but stays in the folder that it was started in. */
+const clearUp = `kill -s KILL $(find /proc/[0-9]*/cwd -maxdepth 0 -lname "$1*" | cut -d/ -f3); chmod -R u+w "$1"; rm -rf "$1"`;
 
 /**
  * Makes sure that a child ends when we do, even if we are killed and it is stuck in a loop: a shell waits for our end
  * of a pipe to close. On Windows the system does this itself.
  */
-export function tieToThisProcess(child: ChildProcess): void {
+export function tieToThisProcess(child: ChildProcess, scratch?: string): void {
   if (process.platform === "win32" || child.pid === undefined) return;
-  const guard = spawn("/bin/sh", ["-c", `read line; kill -s KILL -- -${child.pid}`], {
-    stdio: ["pipe", "ignore", "ignore"],
-    env: {},
-    detached: true,
-  });
+  const guard = spawn(
+    "/bin/sh",
+    ["-c", `read line; kill -s KILL -- -${child.pid}; ${scratch ? clearUp : ""}`, "sweepgate", scratch ?? ""],
+    {
+      stdio: ["pipe", "ignore", "ignore"],
+      env: { PATH: "/usr/bin:/bin" },
+      detached: true,
+    },
+  );
   guard.on("error", (error) => child.emit("error", error));
   guard.unref();
   (guard.stdin as Socket).unref();
@@ -38,10 +46,29 @@ export function residentMb(pid: number | string): number {
   }
 }
 
-function childrenOf(pid: number | string): string[] {
+function childrenOf(pid: number | string, thread = pid): string[] {
   try {
-    return readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
+    return readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").match(/\d+/g) ?? [];
   } catch {
     return [];
   }
+}
+
+/** Whether no thread of a process or its descendants is at work. True where there is no /proc to ask. */
+export function isAtRest(pid: number | string): boolean {
+  try {
+    return readdirSync(`/proc/${pid}/task`).every((thread) => {
+      const state = /\) (\w) [^)]*$/.exec(readFileSync(`/proc/${pid}/task/${thread}/stat`, "utf8"))?.[1];
+      return state !== "R" && state !== "D" && childrenOf(pid, thread).every(isAtRest);
+    });
+  } catch {
+    // One that ends this moment is still at work.
+    return !existsSync(`/proc/${pid}`);
+  }
+}
+
+/** A shell reports a signal as 128 plus its number. */
+export function endingOf(code: number | null, signal: string | null): string {
+  const name = signal ?? Object.entries(constants.signals).find(([, number]) => number + 128 === code)?.[0];
+  return name ? `was ended by ${name}` : `exited with code ${code}`;
 }

@@ -1,8 +1,11 @@
 import type { Hits, Point } from "../core/model/coverage.ts";
 import type { DescribedNode } from "../core/model/description.ts";
+import type { Environment } from "../core/model/environment.ts";
 import type { Json, JsonObject } from "../core/model/json.ts";
 import type { HiddenTypes } from "../core/model/outcome.ts";
+import type { Program } from "../core/model/source.ts";
 import type { Instant } from "../core/model/time.ts";
+import type { Output } from "../core/programs/outputs.ts";
 
 // The JSON Lines that we speak with a parser's process, be it our own child or a `parser.command`.
 // docs/reference/protocol.md describes them. Bodies in them are in base64.
@@ -66,7 +69,9 @@ interface PageFacts {
 export type NodePage = PageFacts & { encoding: string | null; size: number };
 type CommandPage = PageFacts & { text?: string; bytes: string };
 
-export type ResponseMessage = { status: number; headers: Record<string, string>; body: string } | { error: string };
+/** `order` is the answer's place in the recording. */
+export type ResponseMessage =
+  { status: number; headers: Record<string, string>; body: string; order?: number } | { error: string };
 
 export type ToNode = Start | Reset | NodePage | ({ type: "response"; id: number } & ResponseMessage);
 /** Asks a command about a file, in a process that gets no `start`. */
@@ -76,7 +81,37 @@ export interface Describe {
   bytes: string;
 }
 
-export type ToChild = ToNode | CommandPage | Describe;
+/** Has our supervisor run a program once. */
+export interface RunProgram {
+  type: "run";
+  program: Program;
+  /** All the variables that it gets, but for those that lead it to the supervisor. */
+  env: Environment;
+  build: Omit<NodeSetup, "adapter" | "packageName">;
+  /** An empty folder, for the copy of the build and the home. */
+  scratch: string;
+  /** The folder of our Python package. */
+  python: string;
+  /** Left out while it is recorded, when the clock and the waits are real. */
+  replay?: { now: Instant; seed: number };
+  /** Those of this machine's ports that are not the program's own. Left out, all that are not ephemeral. */
+  foreignPorts?: number[];
+  /** In a namespace, the ports to answer on for a client that heeds no proxy. */
+  ownPorts: number[];
+}
+
+export interface Ran {
+  type: "ran";
+  /** How it ended, unless well: "exited with code 1". */
+  fault?: { cause: "threw" | "timedOut" | "invalid"; message: string };
+  outputs: Output[];
+  /** The end of its stdout and stderr. */
+  prints: string;
+  /** Some Node or Python process took our hooks. */
+  isHooked: boolean;
+}
+
+export type ToChild = ToNode | CommandPage | Describe | RunProgram;
 
 /** What a process has newly learnt about itself. Paths are absolute. */
 export interface Observations {
@@ -116,6 +151,7 @@ export interface Ready {
 
 export type TaskResult =
   | Ready
+  | Ran
   | { type: "records"; records: Json[]; lone?: boolean; unreadable?: string; types?: HiddenTypes[] }
   | { type: "unsupported" }
   | { type: "tree"; statements: DescribedNode[] }
@@ -128,6 +164,8 @@ export type Reply = TaskResult & {
   clockReads?: Record<string, number>;
   /** The parser has the time in a way that `clockReads` does not show, such as `page.now`. */
   knowsTime?: boolean;
+  /** False when the parser got neither the page's text nor its bytes. */
+  tookPage?: boolean;
   staged?: { now: Instant; timezone: string };
   hits?: Hits;
   request?: Json;
@@ -146,6 +184,8 @@ export interface RequestMessage {
   optional?: boolean;
   /** False when it is not to be fetched while requests are recorded. */
   record?: boolean;
+  /** Only from our supervisor: a browser sent it. */
+  isBrowser?: boolean;
 }
 
 /** `booted`: our own child has come up, so that whatever goes wrong from here on is the build's doing. */

@@ -5,6 +5,8 @@ import { maskUrls, maskValue, Secrets } from "../core/model/secrets.ts";
 export interface LiveRequest extends ParserRequest {
   headers: Record<string, string>;
   body: Uint8Array | null;
+  /** A browser loads it for a page, which chose its address. */
+  isPart?: boolean;
 }
 
 const longestShownBody = 2000;
@@ -15,7 +17,7 @@ const clientDefaults: Record<string, RegExp> = {
   "accept-encoding": /^((gzip|deflate|br|compress|zstd|identity),? ?)+$/,
   "accept-language": /^\*$/,
   "sec-fetch-mode": /^cors$/,
-  "user-agent": /^(node$|undici$|axios\/|got \(|node-fetch|python[-/]|Scrapy\/)/i,
+  "user-agent": /^(node$|undici$|axios\/|got \(|node-fetch|python[-/]|Scrapy\/|curl\/)/i,
 };
 
 /** A request as it is compared and stored. A secret in it shows as a short hash, so that a change to one still shows. */
@@ -33,6 +35,19 @@ export function asCompared({ method, url, headers, body }: LiveRequest): SentReq
     ...(own.length > 0 && { headers: Object.fromEntries(shown) }),
     ...(body && { body: shownBody(body, secrets) }),
   };
+}
+
+/** A page's scripts set cookies at their own pace. Only a short one, such as `currency=EUR`, may be the scraper's choice. */
+export function withoutBrowserHeaders({ headers: { cookie, ...headers }, ...request }: LiveRequest): LiveRequest {
+  const own = Object.entries(headers).filter(
+    ([name]) => !/^(sec-.*|accept|referer|priority|upgrade-.*|cache-control|pragma|if-.*)$/.test(name),
+  );
+  const short = cookie
+    ?.split("; ")
+    .filter((crumb) => /^[^=]*=[^\d]{0,7}$/.test(crumb))
+    .sort()
+    .join("; ");
+  return { ...request, headers: { ...Object.fromEntries(own), ...(short && { cookie: short }) } };
 }
 
 function shownBody(body: Uint8Array, secrets: Secrets): string {

@@ -1,11 +1,14 @@
 import { editedBody, editedStatus } from "../core/model/edit.ts";
-import { sha256 } from "../core/model/hash.ts";
 import type { ParserRequest, SentRequest } from "../core/model/outcome.ts";
 import type { Page } from "../core/model/page.ts";
 import type { ReadBlob } from "../core/model/run.ts";
 import { maskUrls } from "../core/model/secrets.ts";
+import type { RecordedResponse } from "../core/model/snapshot.ts";
+import { isCounted, type Output } from "../core/programs/outputs.ts";
+import { isAsset, outputsSent, type RequestRole, roleOf, standInAnswer } from "../core/programs/requests.ts";
+import { answersTo, noncesIn } from "../core/snapshots/matching.ts";
 import type { RequestMessage, ResponseMessage } from "./protocol.ts";
-import { asCompared, type LiveRequest } from "./requests.ts";
+import { asCompared, type LiveRequest, withoutBrowserHeaders } from "./requests.ts";
 
 /** `body` is already decompressed. A redirect may be passed on as it is: the parser's own client follows it. */
 export interface LiveResponse {
@@ -17,18 +20,24 @@ export interface LiveResponse {
 /** Fetches for a parser while its requests are recorded. If it rejects, the request fails and counts as unanswered. */
 export type AnswerLive = (request: LiveRequest, page: Page) => Promise<LiveResponse>;
 
-/** These describe how a body once travelled. We hold it whole and decompressed. */
-const transportHeaders = /^(content-(encoding|length)|transfer-encoding|connection|keep-alive)$/i;
+type Found = (LiveResponse & { order?: number }) | "refused" | undefined;
+
+/** These describe how a body once travelled, or are our own notes. We hold it whole and decompressed. */
+const unservedHeaders = /^(content-(encoding|length)|transfer-encoding|connection|keep-alive|sweepgate-.*)$/i;
 
 /** Answers the requests that a parser makes during one run on one page. */
 export class Responder {
   asked = false;
+  wasAnswered = false;
+  /** What a program sent to other hosts. */
+  readonly outputs: Output[] = [];
   #page: Page | undefined;
   #readBlob: ReadBlob;
   #live: AnswerLive | undefined;
   #unanswered = new Map<string, ParserRequest>();
   #sent = new Map<string, SentRequest>();
   #replayed = new Set<object>();
+  #bodies: Promise<Buffer[]> | undefined;
 
   constructor(page: Page | undefined, readBlob: ReadBlob, live?: AnswerLive) {
     this.#page = page;
@@ -57,46 +66,73 @@ export class Responder {
 
   async answer(message: RequestMessage): Promise<ResponseMessage> {
     this.asked = true;
+    const page = this.#page;
     const request = requestOf(message);
-    const compared = asCompared(request);
-    this.#sent.set(JSON.stringify(compared), compared);
-    const response = this.#page && (await this.#find(request, this.#page, message.record));
+    const role = page?.program ? roleOf(request, page.program.hosts, message.isBrowser === true) : "page";
+    if (role === "page") this.#noteSent(message.isBrowser ? withoutBrowserHeaders(request) : request);
+    if (role === "sent") this.#noteOutput(request);
+    const response = page && role !== "chatter" && (await this.#find(request, page, role, message.record));
     if (response === "refused") return { error: `${request.url} is refused by the source's responses` };
     if (!response) {
-      if (!message.optional) this.noteUnanswered(request);
+      if (!message.optional && role === "page") this.noteUnanswered(request);
       return { error: `the network is closed, and ${request.method} ${request.url} has no response` };
     }
-    const headers = Object.entries(response.headers).filter(([name]) => !transportHeaders.test(name));
-    return { status: response.status, headers: Object.fromEntries(headers), body: base64Of(response.body) };
+    this.wasAnswered ||= role !== "sent";
+    const headers = Object.entries(response.headers).filter(([name]) => !unservedHeaders.test(name));
+    return { ...response, headers: Object.fromEntries(headers), body: base64Of(response.body) };
   }
 
-  async #find(request: LiveRequest, page: Page, record = true): Promise<LiveResponse | "refused" | undefined> {
+  #noteSent(request: LiveRequest): void {
+    const compared = asCompared(request);
+    this.#sent.set(JSON.stringify(compared), compared);
+  }
+
+  /** That the program sends there is compared, even where the source's `records` leave out what it sends. */
+  #noteOutput(request: LiveRequest): void {
+    const counted = outputsSent(request).filter((output) => isCounted(output, this.#page?.program?.records ?? []));
+    this.outputs.push(...counted);
+    this.#noteSent({ ...request, url: new URL(request.url).origin, headers: {}, body: null });
+  }
+
+  async #find(request: LiveRequest, page: Page, role: RequestRole, record = true): Promise<Found> {
     const declared = page.declared.find(
       ({ method, url }) => (!method || method.toUpperCase() === request.method) && matchesUrl(url, request.url),
     );
-    const isPageItself = request.method === "GET" && [request.url, maskUrls(request.url)].includes(normalUrl(page.url));
-    const stored = declared ?? this.#recorded(request, page) ?? (isPageItself ? page : undefined);
-    if (!stored) return record ? this.#live?.(request, page).catch(() => undefined) : undefined;
+    if (!declared && role === "sent")
+      return {
+        status: 200,
+        headers: { "content-type": "application/json" },
+        body: Buffer.from(standInAnswer(request)),
+      };
+    const isPageItself =
+      !page.program && request.method === "GET" && [request.url, maskUrls(request.url)].includes(normalUrl(page.url));
+    const recorded = declared ? undefined : await this.#recorded(request, page);
+    const stored = declared ?? recorded ?? (isPageItself ? page : undefined);
+    if (!stored)
+      return record ? this.#live?.({ ...request, isPart: role === "part" }, page).catch(() => undefined) : undefined;
     if (stored.blob === null) return "refused";
     const served = { ...stored, blob: stored.blob };
     const status = editedStatus(served, page.madeUp?.edits);
-    const bytes = await this.#readBlob(stored.blob);
-    return status === 0
-      ? "refused"
-      : { status, headers: stored.headers, body: editedBody(bytes, served, page.madeUp?.edits) };
+    const body = editedBody(await this.#readBlob(stored.blob), served, page.madeUp?.edits);
+    const order = recorded && page.recorded.indexOf(recorded);
+    return status === 0 ? "refused" : { status, headers: stored.headers, body, order };
   }
 
   /** A request that was made twice gets its answers in the order recorded, and then the last one again. */
-  #recorded({ method, url, body }: LiveRequest, page: Page) {
-    const bodyHash = body && sha256(body);
-    const urls = [url, maskUrls(url)];
-    const matches = page.recorded.filter(
-      (recorded) =>
-        recorded.method === method && urls.includes(normalUrl(recorded.url)) && recorded.requestBody === bodyHash,
-    );
+  async #recorded(request: LiveRequest, page: Page): Promise<RecordedResponse | undefined> {
+    const { exact, loose } = answersTo(request, page.recorded);
+    const matches = exact.length > 0 ? exact : loose;
     const next = matches.find((match) => !this.#replayed.has(match)) ?? matches.at(-1);
-    if (next) this.#replayed.add(next);
-    return next;
+    if (!next) return undefined;
+    this.#replayed.add(next);
+    const nonces = exact.length > 0 ? [] : noncesIn(request, next);
+    return nonces.length > 0 && (await this.#isGiven(nonces, page)) ? undefined : next;
+  }
+
+  async #isGiven(values: string[], page: Page): Promise<boolean> {
+    const blobs = new Set([page, ...page.recorded].filter((one) => !isAsset(one)).map(({ blob }) => blob));
+    this.#bodies ??= Promise.all([...blobs].map(async (blob) => Buffer.from(await this.#readBlob(blob))));
+    return (await this.#bodies).some((body) => values.some((value) => body.includes(value)));
   }
 }
 
@@ -119,7 +155,7 @@ function requestOf(message: RequestMessage): LiveRequest {
     headers["content-type"] = headers["content-type"]?.replace(boundary, fixed) ?? "";
   }
   const ofTheRequest = Object.entries(headers).filter(
-    ([name]) => !/^(host|connection|content-length|transfer-encoding)$/.test(name),
+    ([name]) => !/^(host|connection|proxy-.*|content-length|transfer-encoding)$/.test(name),
   );
   return {
     method: message.method.toUpperCase(),

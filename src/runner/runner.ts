@@ -1,9 +1,8 @@
 import { availableParallelism } from "node:os";
 import { groupBy } from "../core/model/collections.ts";
-import type { Environment } from "../core/model/environment.ts";
 import type { Page } from "../core/model/page.ts";
 import { withVariablesFilled } from "../core/model/page.ts";
-import type { Placement, ReadBlob, RunResult } from "../core/model/run.ts";
+import type { Placement, RunResult } from "../core/model/run.ts";
 import { withParamsEdited } from "../core/what-if/params.ts";
 import { BatchRun } from "./batch-run.ts";
 import type { ProcessOptions } from "./parser-process.ts";
@@ -25,16 +24,14 @@ export interface RunnerOptions extends Placement {
 
 /** Runs builds over pages, in child processes that it keeps between calls. */
 export class Runner {
-  #readBlob: ReadBlob;
-  #environment: Environment;
+  #options: ProcessOptions;
   #pool: ProcessPool;
   #parsing: Scheduler;
   #calls = new Set<AbortController>();
   #scopes = 0;
 
   constructor({ processes = availableParallelism(), ...processOptions }: ProcessOptions & { processes?: number }) {
-    this.#readBlob = processOptions.readBlob;
-    this.#environment = processOptions.environment;
+    this.#options = processOptions;
     // Enough for both builds of a sweep to stay loaded, each with the process that will confirm it.
     this.#pool = new ProcessPool(processOptions, 2 * (processes + 1));
     this.#parsing = new Scheduler(processes);
@@ -42,16 +39,17 @@ export class Runner {
 
   /** A parser's failure is an outcome. A build that cannot be loaded rejects with a `BuildError`. */
   async run(setup: RunSetup, given: readonly Page[], options: RunnerOptions = {}): Promise<RunResult> {
-    const pages = given.map((page) => withVariablesFilled(withParamsEdited(page), this.#environment));
+    const pages = given.map((page) => withVariablesFilled(withParamsEdited(page), this.#options.environment));
     const { fresh, keptAs, together = false, newProcess = false, stage, pagesToCome, answer, onPage } = options;
     options.signal?.throwIfAborted();
     const real = withRealPaths(setup);
     requireAdapterFiles(real.parser);
     const call = new AbortController();
     const scope = fresh || answer ? `#${keptAs ?? ++this.#scopes}` : "";
-    const turns = [...groupBy(pages.entries(), ([, { source }]) => together || source).values()];
+    // Each run of a program has a process to itself.
+    const turns = groupBy(pages.entries(), ([place, { source, program }]) => (program ? place : together || source));
     const scheduler = this.#parsing.join(setup.build.ref.codeId + setup.instrument, pages.length, pagesToCome);
-    const shared = { pool: this.#pool, readBlob: this.#readBlob, signal: call.signal };
+    const shared = { pool: this.#pool, options: this.#options, signal: call.signal };
     const run = new BatchRun(real, { ...shared, scheduler, scope, together, newProcess, answer, onPage });
 
     const cancel = () => call.abort(options.signal?.reason);
@@ -59,8 +57,9 @@ export class Runner {
     this.#calls.add(call);
     try {
       for (const key of run.keys) this.#pool.retireOutdated(key);
-      if (pages.length === 0) await run.load(stage ?? { now: Date.now(), timezone: "UTC" });
-      await Promise.all(turns.map((turn) => run.parseInTurn(turn)));
+      if (pages.length === 0 && (real.parser.adapter ?? real.parser.command))
+        await run.load(stage ?? { now: Date.now(), timezone: "UTC" });
+      await Promise.all([...turns.values()].map((turn) => run.parseInTurn(turn)));
       return run.result;
     } catch (error) {
       call.abort(error);

@@ -6,6 +6,7 @@ import type { Environment } from "../core/model/environment.ts";
 import type { Trace } from "../core/model/trace.ts";
 import { allData, emptyTrace, mergeTraces, wholeBuild } from "../core/model/trace.ts";
 import { isInPackage, isInside, pathFrom, realPath } from "../system/paths.ts";
+import { whyNoNamespaces } from "../system/sandbox.ts";
 import { rivalsOf, stampIn } from "./build-stamps.ts";
 import { inputsUnchanged, isUnfetched, stampOf } from "./inputs.ts";
 import { inheritedBy } from "./launch.ts";
@@ -77,6 +78,7 @@ export class Tracer {
   endSetUp({ measures = [], pinned = [], reportsReads }: Ready): void {
     const { trace } = this;
     trace.notPinned = pins.filter((pin) => !pinned.includes(pin));
+    if (whyNoNamespaces()) trace.hooksOnly = true;
     if (measures.length > 0) trace.measures = measures;
     if (this.#setup.parser.command) {
       if (measures.length === 0) trace.notMeasured ??= "the parser runs as a command";

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from .source import COMPREHENSIONS, FUNCTIONS, last_name
@@ -69,7 +69,7 @@ def local_scopes(module: ast.Module) -> dict[ast.AST, ast.AST]:
             targets = (each for loop in scope.generators for each in ast.walk(loop.target))
             names, inside = {each.id for each in targets if isinstance(each, ast.Name)}, list(ast.walk(scope))
         elif isinstance(scope, (*FUNCTIONS, ast.Lambda)):
-            body: Sequence[ast.AST] = [scope.body] if isinstance(scope, ast.Lambda) else scope.body
+            body: list[ast.AST] = [scope.body] if isinstance(scope, ast.Lambda) else [*scope.body]
             inside = [each for statement in body for each in ast.walk(statement)]
             shared = {name for each in inside if isinstance(each, (ast.Nonlocal, ast.Global)) for name in each.names}
             names = bound_in(scope) - shared

@@ -3,13 +3,14 @@ import { UserError } from "../../core/model/errors.ts";
 import { formatCount, plural, shortId, visible } from "../../core/text/words.ts";
 import { captureNow } from "../../jobs/operations/sources.ts";
 import type { CaptureResult } from "../../jobs/snapshots/capture.ts";
+import { printsLines } from "../../report/trial.ts";
 import { printJson, remark, withProgress } from "../output.ts";
 import { addSeatOptions, withSeat } from "../seat.ts";
 
 export default function addCapture(program: Command): void {
   addSeatOptions(program.command("capture"))
     .description("snapshot sources now; exit 2 if any failed or was quarantined")
-    .argument("[source...]", "source ids (default: all that have a url and are not retired)")
+    .argument("[source...]", "source ids (default: all that have a url or a run, and are not retired)")
     .option("--json", "print a result for each source")
     .action((ids: string[], flags: { json?: boolean }, command: Command) =>
       withSeat(command, async (seat) => {
@@ -18,7 +19,9 @@ export default function addCapture(program: Command): void {
           seat.perform(captureNow, { sources }, { onProgress }),
         );
         if (results.length === 0) {
-          throw new UserError("No source has a url to capture. Add one under `sources`, or use `sweepgate import`.");
+          throw new UserError(
+            "No source has a url or a run to capture. Add one under `sources`, or use `sweepgate import`.",
+          );
         }
         const recorder = results.find(({ recordedWith }) => recordedWith && recordedWith !== "promoted")?.recordedWith;
         if (recorder) remark(`No build is promoted yet, so the requests of ${recorder} were recorded.`);
@@ -32,10 +35,10 @@ export default function addCapture(program: Command): void {
 function describe(results: CaptureResult[]): string {
   const width = Math.max(...results.map(({ source }) => source.length));
   const worstLast = results.toSorted((a, b) => Number(b.ok) - Number(a.ok));
-  const lines = worstLast.map(
-    (result) =>
-      `${result.source.padEnd(width)}  ${result.failure ? `${result.failure}, ` : ""}${visible(stateOf(result))}`,
-  );
+  const lines = worstLast.flatMap((result) => [
+    `${result.source.padEnd(width)}  ${result.failure ? `${result.failure}, ` : ""}${visible(stateOf(result))}`,
+    ...printsLines(result.prints).map(visible),
+  ]);
   const pages = results.flatMap((result) => result.pages);
   const quarantined = pages.filter((page) => page.quarantined !== null);
   const failed = results.filter((result) => result.error !== null);

@@ -57,3 +57,8 @@ export function scalarsOf(value: Json, field = ""): [field: string, value: Json]
   if (Array.isArray(value)) return value.flatMap((item) => scalarsOf(item, field));
   return Object.entries(value).flatMap(([name, item]) => scalarsOf(item, field ? `${field}.${name}` : name));
 }
+
+export function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
+}

@@ -10,6 +10,8 @@ export type Outcome = (Parsed | Failure | Unsupported) & {
   sent?: SentRequest[];
   /** How the build would ask for this page, if the adapter said so with `page.noteRequest`. */
   request?: Json;
+  /** The end of a program's console, where it failed or gave nothing. It is shown, never compared. */
+  prints?: string;
 };
 
 export interface Parsed {
@@ -67,7 +69,8 @@ export function concealed(outcome: Outcome, variables: Variables): Outcome {
   const unanswered = outcome.unanswered?.map((request) => ({ ...request, url: conceal(request.url, variables) }));
   const request = outcome.request && mapText(outcome.request, (text) => conceal(text, variables));
   const sent = outcome.sent && (mapText(outcome.sent, (text) => conceal(text, variables)) as SentRequest[]);
-  return { ...outcome, ...message, unanswered, request, sent };
+  const prints = outcome.prints && conceal(outcome.prints, variables);
+  return { ...outcome, ...message, unanswered, request, sent, prints };
 }
 
 /** A timeout or a crash may be the machine's doing, so it is never cached. */

@@ -4,7 +4,7 @@ import { UserError } from "./errors.ts";
 import { idOf } from "./hash.ts";
 import type { JsonObject } from "./json.ts";
 import type { RecordedResponse } from "./snapshot.ts";
-import type { DeclaredResponse } from "./source.ts";
+import type { DeclaredResponse, Program } from "./source.ts";
 import type { Instant } from "./time.ts";
 
 /** Names all that a parser can learn about a page, so that equal keys give equal outcomes. */
@@ -48,6 +48,8 @@ export interface Page {
   recorded: RecordedResponse[];
   /** Tried before `recorded`, in order. `blob` is null for one that refuses. */
   declared: (Omit<DeclaredResponse, "file" | "body" | "refuse"> & { blob: string | null })[];
+  /** Set where the page is a recording of this program's run. Its own body is then the first answer. */
+  program?: Program;
   /** The variables that `params` and `declared` name as `${NAME}`, each with a hash of its value. */
   variables?: Record<string, string>;
   /** Set on a page that what-if made from a real one, by giving it another `now` or these edits. */

@@ -151,6 +151,9 @@ export interface Gap {
   matters: boolean;
   /** Why it matters or does not, in words. */
   because: string;
+  /** For a source with `run`: that, and the end of its console where it failed or gave nothing. */
+  isProgram?: true;
+  prints?: string;
   requests?: ParserRequest[];
 }
 

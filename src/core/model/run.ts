@@ -25,8 +25,11 @@ export interface PageResult {
   outcome: Outcome;
   /** The code that ran on this page. Null when not measured: no instruments, a timeout, another language. */
   hits: Hits | null;
-  /** The clock and zone, as read from inside the process, and whether the parser looked. Null when it could not say. */
-  staged: (Stage & { readsClock?: boolean }) | null;
+  /**
+   * The clock and zone, as read from inside the process, and whether the parser looked. Null when it could not say.
+   * `ignoredPage`: it gave records, and took neither the page nor any answer.
+   */
+  staged: (Stage & { readsClock?: boolean; ignoredPage?: true }) | null;
 }
 
 export interface RunResult {

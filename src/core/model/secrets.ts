@@ -49,6 +49,15 @@ export function maskText(text: string): string {
   );
 }
 
+/** The long random words of a text, such as the key in a webhook's path. */
+export function randomWordsIn(text: string): string[] {
+  return (text.match(/[\w-]{16,}/g) ?? []).filter((word) => isRandom(word) && !word.includes(redacted));
+}
+
+export function maskRandomWords(text: string): string {
+  return randomWordsIn(text).reduce((masked, word) => masked.replace(word, standIn("", word)), text);
+}
+
 export function isMasked(text: string | Buffer): boolean {
   return text.includes(redacted);
 }

@@ -4,8 +4,9 @@ import type { Instant } from "./time.ts";
 /** One listing to watch. `url`, `headers` and `body` still hold their `${NAME}`: only a capture fills them in. */
 export interface Source {
   id: string;
-  /** Left out for a source that is only imported or read from `files`. */
+  /** Left out for a source that is only imported or read from `files`, and for a program. */
   url?: string;
+  program?: Program;
   timezone: string;
   schedule?: string;
   method: string;
@@ -42,6 +43,19 @@ export interface Source {
   retired?: string;
 }
 
+/** A scraper that is run as it is. Capturing it records one run, and a sweep replays that. */
+export interface Program {
+  /** A shell line. */
+  run: string;
+  hosts: string[];
+  /** The outputs that count. With none, all do. */
+  records: string[];
+  env: Record<string, string>;
+  timeoutMs: number;
+  /** For one that never ends: its run is over once it has asked for no page for this long. */
+  stopWhenIdleMs?: number;
+}
+
 export interface Render {
   waitFor?: string;
   /** How many times to scroll to the bottom, at most. */
@@ -70,8 +84,8 @@ export interface DeclaredResponse {
 }
 
 /** Whether captures visit it, and drift watches it. */
-export function isWatched({ url, retired }: Source): boolean {
-  return url !== undefined && retired === undefined;
+export function isWatched({ url, program, retired }: Source): boolean {
+  return (url ?? program) !== undefined && retired === undefined;
 }
 
 /** Why a page without it is quarantined. With no pattern, the words that all such reasons start with. */

@@ -1,4 +1,3 @@
-import { isScript } from "./build.ts";
 import { union } from "./collections.ts";
 import type { Hits, Point } from "./coverage.ts";
 import { addHits } from "./coverage.ts";
@@ -30,6 +29,8 @@ export interface Trace {
   measures?: string[];
   /** What the process did not pin, from "clock", "zone", "randomness" and "network". */
   notPinned: string[];
+  /** The system gave no namespace, so a client that heeds no proxy could reach the network. */
+  hooksOnly?: true;
   /** The globals that the adapter, the parser or a package has added. */
   globals?: string[];
   /** The variables that it read in vain: the server has them, and the config does not name them. */
@@ -69,15 +70,11 @@ export function mergeTraces(traces: readonly Trace[]): Trace {
     all.ranBuild ||= trace.ranBuild;
     all.notMeasured ??= trace.notMeasured;
     all.measures ??= trace.measures;
+    all.hooksOnly ??= trace.hooksOnly;
     for (const list of ["alsoUsed", "foreign", "notPinned", "globals", "withheld", "unfetched"] as const)
       all[list] = union(all[list] ?? [], trace[list] ?? []).sort();
   }
   return all;
-}
-
-/** Whether a file is in a language whose lines this build's processes count. */
-export function isMeasurable({ measures }: Trace, file: string): boolean {
-  return measures ? measures.some((ending) => file.endsWith(ending)) : isScript(file);
 }
 
 /** The installed package that a path leads into, if any. */

@@ -17,6 +17,8 @@ export interface Trial {
     quarantined: string | null;
     /** It was edited as what-if edits a page. */
     madeUp?: true;
+    /** It is a program's run. */
+    isRecording?: true;
   };
   outcome: Outcome;
   /** The text of the line that `outcome.at` names. */

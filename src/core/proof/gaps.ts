@@ -19,7 +19,7 @@ export function gapsOf(
 ): Gap[] {
   const { source } = planned;
   return holesIn(planned, seen, evidence).map(({ isNew, cause, ...hole }): Gap => {
-    const gap = { source, ...hole };
+    const gap = { source, ...hole, ...seen?.program };
     if (hole.kind === "neverCaptured") return { ...gap, matters: false, because: "there is nothing to compare yet" };
     if (seen && seen.unsupported === seen.pages)
       return { ...gap, matters: false, because: "neither build has a parser for it" };

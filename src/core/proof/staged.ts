@@ -6,11 +6,20 @@ import { formatInstant } from "../model/time.ts";
 import type { Trace } from "../model/trace.ts";
 import { listSome } from "../text/words.ts";
 
-/** How the clock or zone that a process really had differs from the page's, if it does. */
+/** How a process was not set up for its page, if it was not, with the way out. */
 export function stagingFault(page: Pick<Page, "now" | "timezone">, staged: PageResult["staged"]): string | undefined {
+  if (staged?.ignoredPage) {
+    return (
+      "A parser gave records though it never took its page, so they come from elsewhere. Hand it `page.text`. " +
+      "If it fetches through a browser or another program, record it instead: `sweepgate init -- COMMAND`."
+    );
+  }
   if (!staged || (staged.now === page.now && sameZone(staged.timezone, page.timezone))) return undefined;
   const had = Number.isFinite(staged.now) ? formatInstant(staged.now) : "no valid time";
-  return `${had} in ${staged.timezone}, not ${formatInstant(page.now)} in ${page.timezone}`;
+  return (
+    `A parser ran at ${had} in ${staged.timezone}, not ${formatInstant(page.now)} in ${page.timezone}. ` +
+    "Remove what replaces Date or sets TZ in the parser or the adapter."
+  );
 }
 
 interface Packages {
@@ -50,10 +59,7 @@ export function proveStaged(
       "Sweep two checkouts that hold the content: --baseline dir:OLD --candidate dir:NEW";
     return { ok: false, detail };
   }
-  if (stagingFault) {
-    const detail = `A parser ran at ${stagingFault}. Remove what replaces Date or sets TZ in the parser or the adapter.`;
-    return { ok: false, detail };
-  }
+  if (stagingFault) return { ok: false, detail: stagingFault };
   const loose = notPinned(traces);
   const elsewhere = [traces.baseline, traces.candidate].find(({ incomplete }) =>
     /process|thread/.test(`${incomplete}`),
@@ -65,7 +71,8 @@ export function proveStaged(
     ...(withheld ? [withheld] : []),
   ];
   const usual = "The old and the new code ran apart, with the clock set to each page's time.";
-  return { ok: true, detail: doubts.join(" ") || usual };
+  const onHooks = traces.candidate.hooksOnly ? " With no namespace here, only hooks closed the network." : "";
+  return { ok: true, detail: (doubts.join(" ") || usual) + onHooks };
 }
 
 export function withheldNote(traces: readonly Trace[]): string | undefined {

@@ -6,7 +6,7 @@ import { addHits } from "../model/coverage.ts";
 import { type ParserRequest, unfollowedIn } from "../model/outcome.ts";
 import type { SweptPage } from "../model/planned-page.ts";
 import { pageFor } from "../model/planned-page.ts";
-import type { Report } from "../model/report.ts";
+import type { Gap, Report } from "../model/report.ts";
 import type { Pair } from "../model/side.ts";
 import { sides } from "../model/side.ts";
 import { clip } from "../text/words.ts";
@@ -34,6 +34,7 @@ export interface SourceEvidence {
   /** The first changed line that ran on a page of it, and on a page that could not be compared. */
   change?: string;
   changeNotCompared?: string;
+  program?: Pick<Gap, "isProgram" | "prints">;
 }
 
 /** What a pass over the pages learns besides their changes: the evidence for the proofs and the gaps. */
@@ -115,6 +116,7 @@ export class Survey {
       if (counts && !hollow) seen.newest.records[side] += recordsOf(outcome).length;
       if (side === "baseline") continue;
       seen.newest.hollow ??= hollow;
+      if (swept.page.program) seen.program = { isProgram: true, prints: lastWords(outcome.prints) };
       if (!seen.newest.unfollowed?.length) seen.newest.unfollowed = unfollowedIn(outcome).slice(0, 20);
       if (outcome.kind !== "records") seen.newest.failure = describeOutcome(outcome);
     }
@@ -162,4 +164,8 @@ function noEvidence(): SourceEvidence {
     unanswered: { baseline: new Map(), candidate: new Map() },
     unreadable: {},
   };
+}
+
+function lastWords(prints: string | undefined): string | undefined {
+  return prints?.replace(/\s*\n\s*/g, " / ").slice(-300);
 }

@@ -32,7 +32,9 @@ export interface Step {
 
 /** A page of each changed source, a page of each other one, and then the first ones again. `tiers` holds the changed ones, the likeliest first. */
 export function stepsOf(pages: readonly PlannedPage[], tiers: readonly ReadonlySet<string>[]): Step[] {
-  const candidates = pages.filter(({ onlyBaseline, fixture }) => !onlyBaseline && fixture !== "dropped");
+  const candidates = pages.filter(
+    ({ onlyBaseline, fixture, page }) => !onlyBaseline && fixture !== "dropped" && !page.program,
+  );
   const chosen = [...groupBy(candidates, ({ page }) => page.source).values()]
     .flatMap((own) => own.find(({ newest }) => newest) ?? own.slice(-1))
     .map((planned) => ({ planned, lot: idOf(planned.page.source) }))

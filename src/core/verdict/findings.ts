@@ -229,14 +229,28 @@ function gapFinding(gap: Gap, report: ReportBody): Finding {
     quarantined: [`Capture it again, give it a \`mustMatch\` that the new pages hold, ${retire}.`, capture],
     captureFailed: [`Capture it again, ${retire}.`, capture],
     neverCaptured: ["Capture it.", capture],
-    unanswered: ["Set `record: true` on it and capture again, or answer the requests under `responses`."],
+    unanswered: wayToAnswers(gap, capture),
     unreadable: ["Give that class a `toJSON`, or have the adapter return plain data.", look],
     unstable: ["Make the parser give the same value each time, or list the field under `compare.ignore`."],
   };
   const [wayOut, ...next] = ways[kind];
+  const output = gap.prints ? ` Its last output was "${gap.prints}".` : "";
   const id = doubtId({ code: "gap", subject: gapSubject(gap) });
-  const message = `${source} has a gap: ${detail}. It matters because ${because}. ${wayOut}`;
+  const message = `${source} has a gap: ${detail}. It matters because ${because}.${output} ${wayOut}`;
   return finding("gap", message, { source, id, next: [...next, acceptCommand(report, id)] });
+}
+
+function wayToAnswers({ isProgram, requests = [] }: Gap, capture: CommandLine): [string, ...CommandLine[]] {
+  if (requests.every(({ method }) => method === "CONNECT")) {
+    return isProgram
+      ? ["Only HTTP is recorded. For a database, have `run` start a scratch one and print its rows."]
+      : [
+          "An adapter is answered over plain HTTP clients only. Record the whole scraper instead: `sweepgate init -- COMMAND`.",
+        ];
+  }
+  return isProgram
+    ? ["Record it again, which also fetches what your change asks for.", capture]
+    : ["Set `record: true` on it and capture again, or answer the requests under `responses`."];
 }
 
 export function rolledBackFinding(release: number, report: ReportBody): Finding {

@@ -17,6 +17,7 @@ export const captureNow = operation({
     const { captureSources } = await import("../snapshots/capture.ts");
     const results = await captureSources(context, sources, {
       signal,
+      isForChange: true,
       onProgress: ({ done, total }) => onProgress(done, total),
     });
     await (await import("../history/update.ts")).updateHistories(context, signal);

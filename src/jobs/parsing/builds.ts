@@ -1,11 +1,13 @@
 import { dirname, join, resolve } from "node:path";
 import { hasBuild, unpackBuild } from "../../builds/archive.ts";
+import { cacheFolder } from "../../builds/cache.ts";
 import type { BuildContext } from "../../builds/context.ts";
 import { checkoutBuild, prepareBuild } from "../../builds/prepare.ts";
 import { hasWorkingTree } from "../../builds/repository.ts";
 import { defaultCandidate, resolveBuild } from "../../builds/resolve.ts";
 import type { Build, BuildRef } from "../../core/model/build.ts";
 import { UserError } from "../../core/model/errors.ts";
+import type { ProcessOptions } from "../../runner/parser-process.ts";
 import { adapterFiles } from "../../runner/setup.ts";
 import { currentPromotion, listPromotions } from "../../store/decisions.ts";
 import type { Context } from "../context.ts";
@@ -24,6 +26,14 @@ export function buildContext({ config, environment }: Omit<Context, "store">): B
     variables: config.variables,
     notParser,
     adapterFiles: adapterFiles(config.parser),
+  };
+}
+
+/** How this machine runs a build's code: never within reach of the store, or of other builds. */
+export function processOptions(context: Omit<Context, "store">): Pick<ProcessOptions, "environment" | "shield"> {
+  return {
+    environment: context.environment,
+    shield: { hidden: [context.config.store], readOnly: [cacheFolder(context)] },
   };
 }
 

@@ -4,7 +4,7 @@ import type { Placement, RunResult } from "../../core/model/run.ts";
 import type { Runner } from "../../runner/runner.ts";
 import { requireAdapterFiles } from "../../runner/setup.ts";
 import type { Context } from "../context.ts";
-import { readyBuild } from "./builds.ts";
+import { processOptions, readyBuild } from "./builds.ts";
 import { Memo } from "./memo.ts";
 import { SharedReads } from "./shared-reads.ts";
 
@@ -43,9 +43,9 @@ export class LocalExecutor implements Executor {
   }
 
   async run({ build: ref, instrument, pages, ...placement }: Batch, options: BatchOptions): Promise<RunResult> {
-    const { config, environment, onStep } = this.#context;
+    const { config, onStep } = this.#context;
     this.#runner ??= import("../../runner/runner.ts").then(
-      ({ Runner }) => new Runner({ environment, readBlob: (hash) => this.#reads.read(hash) }),
+      ({ Runner }) => new Runner({ ...processOptions(this.#context), readBlob: (hash) => this.#reads.read(hash) }),
     );
     const build = await this.#builds.get(ref.id + ref.codeId, () => readyBuild(this.#context, ref));
     const runner = await this.#runner;

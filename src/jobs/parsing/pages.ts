@@ -10,6 +10,7 @@ import type { Snapshot } from "../../core/model/snapshot.ts";
 import { withCookies } from "../../core/model/snapshot.ts";
 import type { Source } from "../../core/model/source.ts";
 import type { Instant } from "../../core/model/time.ts";
+import { replayOf } from "../../core/programs/recording.ts";
 import type { Context } from "../context.ts";
 
 /** A stored snapshot, or a file that is read in place and may have params of its own. */
@@ -41,6 +42,7 @@ export async function pagesOf(context: Context, snapshots: readonly Parsable[], 
         headers: withCookies(response.headers),
       })),
       declared,
+      ...(source.program && { program: replayOf(source.program, snapshot.headers) }),
     });
   }
   return pages.map((page) => withVariablesNoted(page, context.config.variables));

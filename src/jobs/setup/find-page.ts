@@ -60,6 +60,8 @@ async function ofSource(context: Context, source: Source, mustFetch = false): Pr
     ? undefined
     : ((await newestSnapshot(context, source)) ?? (await newestFixture(context, source)));
   if (held) return held;
+  if (source.program)
+    throw new UserError(`A program is tried on its recording. Make one: sweepgate capture ${source.id}`);
   if (source.url !== undefined) return { fetch: source };
   throw new UserError(`The source ${source.id} has no url to fetch. Give it a \`url\` or \`files\`, or name a file.`);
 }

@@ -2,7 +2,8 @@ import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { readIfFile } from "../../builds/packages.ts";
-import { adapterNames, type DetectedProject, starterAdapter, starterConfig } from "../../config/starter.ts";
+import { type WrittenProgram, writeProgram } from "../../config/program-source.ts";
+import { adapterNames, configHead, type DetectedProject, starterAdapter, starterConfig } from "../../config/starter.ts";
 import { timezone } from "../../config/values.ts";
 import { starterWorkflow } from "../../config/workflow.ts";
 import { displayName, openYaml, yamlValue } from "../../config/yaml-file.ts";
@@ -17,6 +18,8 @@ export interface Initialised {
   newAdapter?: string;
   /** For a new Scrapy adapter, which needs none: a spider to try it on. */
   spider?: string;
+  /** What the project holds, where the config is new. */
+  found?: DetectedProject;
   warnings: string[];
 }
 
@@ -31,16 +34,21 @@ type Written = z.output<typeof writtenSchema>;
 /** Writes what is missing of the config, its adapter, the ignore entry and, with `ci`, the workflow. */
 export async function init(
   configFile: string,
-  { ci = false, remote }: { ci?: boolean; remote?: string },
+  { ci = false, remote, program }: { ci?: boolean; remote?: string; program?: WrittenProgram },
 ): Promise<Initialised> {
   const folder = dirname(configFile);
   const project = await surveyProject(folder);
   const { top } = project;
   if (ci && !top) throw new UserError("This is no git repository, so it has no pull requests. Run `git init` first.");
   try {
-    const config = create(configFile, starterConfig(project, machineZone(), freeStoreName(folder)));
+    const config = create(
+      configFile,
+      (program ? configHead : starterConfig)(project, machineZone(), freeStoreName(folder)),
+    );
+    if (program) writeProgram(configFile, program);
+    if (program && config.did === "kept") config.did = "added to";
     const written = writtenSchema.parse(Object(yamlValue(openYaml(configFile))));
-    const adapter = createAdapter(folder, written, project);
+    const adapter = hasPrograms(written) ? undefined : createAdapter(folder, written, project);
     const files = [config, ...(adapter ? [adapter] : []), ...ignore(folder, written.store)];
     if (ci && top) {
       const nodeMajor = Number.parseInt(process.versions.node, 10);
@@ -53,12 +61,17 @@ export async function init(
       files,
       newAdapter: spider ? undefined : newAdapter,
       spider,
+      found: config.did === "wrote" ? project : undefined,
       warnings: warningsFor(project, written, ci, remote),
     };
   } catch (error) {
     if (!(error instanceof Error && "syscall" in error)) throw error;
     throw new UserError(`A file cannot be written (${error.message}). Mend that and rerun: what is there is kept.`);
   }
+}
+
+function hasPrograms({ sources }: Written): boolean {
+  return Array.isArray(sources) && sources.some(({ run }) => run);
 }
 
 function machineZone(): string {
@@ -103,16 +116,13 @@ function ignore(folder: string, store: string): Initialised["files"] {
   return [{ path: displayName(path), did: "added to" }];
 }
 
-function warningsFor(
-  { top, packages }: DetectedProject,
-  { parser, sources }: Written,
-  ci: boolean,
-  remote?: string,
-): string[] {
+function warningsFor({ top, packages }: DetectedProject, written: Written, ci: boolean, remote?: string): string[] {
+  const { parser, sources } = written;
   const hasFixtures = typeof sources === "string" || sources.some(({ files }) => files);
   return [
     !parser.adapter &&
       !parser.command &&
+      !hasPrograms(written) &&
       `The config names no adapter. Add \`adapter: ${adapterNames.node}\` under \`parser\`.`,
     !top && "This is no git repository. Commit the parser, or give each sweep a copy with --baseline dir:PATH.",
     ci &&

@@ -3,7 +3,9 @@ import { dirname, join } from "node:path";
 import { glob } from "tinyglobby";
 import { readIfFile } from "../../builds/packages.ts";
 import type { DetectedProject, ParserEntry, ScrapyProject } from "../../config/starter.ts";
+import { parsePackageJson } from "../../core/model/package-json.ts";
 import { packageListIn } from "../../core/model/python.ts";
+import { shellWord } from "../../core/text/words.ts";
 import { folderOf, pathFrom } from "../../system/paths.ts";
 
 const notTheParser = [
@@ -15,7 +17,8 @@ const parseFunction = {
   node: /^(?:export (?:async )?(?:function\*?|const) |(?:module\.)?exports\.)(parse\w*)/gm,
   python: /^(?:async )?def (parse\w*)/gm,
 };
-const ofAPage = /^parse_?(list|page|html|item|product|event|$)/i;
+const startNames = [/^(scrape|crawl)$/, /scrap|crawl/, /^(start|main\.py)$/];
+const savedPages = "**/{*fixture*,*Fixture*,__data__,test*data,tests/files}/**/*.{html,htm,json,xml}";
 
 const lockfiles = {
   "pnpm-lock.yaml": "pnpm",
@@ -27,13 +30,14 @@ const lockfiles = {
 
 /** What a look at a folder tells about the scraper in it. */
 export async function surveyProject(folder: string): Promise<DetectedProject> {
-  const files = await glob("**/*.{py,js,cjs,mjs,ts,cts,mts}", { cwd: folder, ignore: notTheParser, deep: 4 });
+  const files = await glob("**/*.{py,js,cjs,mjs,ts,cts,mts}", { cwd: folder, ignore: notTheParser, deep: 6 });
   const python = files.filter((file) => file.endsWith(".py"));
   const scripts = files.filter((file) => !file.endsWith(".py"));
   // A package.json says nothing: a Python project has one to hold Sweepgate.
   const scrapy = await scrapyProject(folder, python);
   const language = scrapy || python.length > scripts.length ? "python" : "node";
 
+  const functions = parseFunctionsIn(folder, language === "python" ? python : scripts, parseFunction[language]);
   const top = nearest(folder, ".git");
   const around = foldersUp(folder).filter((one) => one.length >= (top ?? folder).length);
   const locks = around.flatMap((at) =>
@@ -43,7 +47,15 @@ export async function surveyProject(folder: string): Promise<DetectedProject> {
   const installed = nearest(folder, "node_modules/sweepgate") ?? manifest;
   return {
     language,
-    entry: likelyEntry(folder, language === "python" ? python : scripts, parseFunction[language]),
+    entry:
+      functions.length === 1
+        ? functions[0]
+        : functions.find(({ name }) => /^parse_?(list(ing)?|page|html)?$/i.test(name)),
+    functions,
+    fixtures: [
+      ...new Set((await glob(savedPages, { cwd: folder, ignore: "**/{node_modules,venv}/**", deep: 6 })).map(folderOf)),
+    ].sort(),
+    start: startOf(folder, language === "python" ? python : []),
     requirements: packageListIn(around, (at, file) =>
       existsSync(join(at, file)) ? readIfFile(join(at, file)) : undefined,
     )?.file,
@@ -54,13 +66,20 @@ export async function surveyProject(folder: string): Promise<DetectedProject> {
   };
 }
 
-/** An exported function that seems to parse a page. A wrong guess shows in the first `try`. */
-function likelyEntry(folder: string, files: string[], pattern: RegExp): ParserEntry | undefined {
+function parseFunctionsIn(folder: string, files: string[], pattern: RegExp): ParserEntry[] {
   const shallowFirst = files.toSorted((a, b) => a.split("/").length - b.split("/").length || a.localeCompare(b));
   return shallowFirst
     .slice(0, mostFilesRead)
-    .flatMap((file) => [...readIfFile(join(folder, file)).matchAll(pattern)].map(([, name = ""]) => ({ file, name })))
-    .find(({ name }) => ofAPage.test(name));
+    .flatMap((file) => [...readIfFile(join(folder, file)).matchAll(pattern)].map(([, name = ""]) => ({ file, name })));
+}
+
+/** A script of package.json or, for Python, a file at the top that is written to be run. */
+function startOf(folder: string, python: string[]): string | undefined {
+  const byName = (names: string[]) => startNames.flatMap((pattern) => names.filter((name) => pattern.test(name)))[0];
+  const runnable = python.filter((file) => !file.includes("/") && readIfFile(join(folder, file)).includes("__main__"));
+  const script = byName(Object.keys(Object(parsePackageJson(readIfFile(join(folder, "package.json"))).scripts)));
+  const file = byName(runnable) ?? runnable[0];
+  return file ? `python3 ${shellWord(file)}` : script && `npm run ${shellWord(script)}`;
 }
 
 async function scrapyProject(folder: string, files: string[]): Promise<ScrapyProject | undefined> {

@@ -19,7 +19,7 @@ import { pageText } from "../../core/text/page-text.ts";
 import { paramsBody } from "../../core/what-if/params.ts";
 import { Runner } from "../../runner/runner.ts";
 import type { Context } from "../context.ts";
-import { readyBuild, resolveSpecOrDefault } from "../parsing/builds.ts";
+import { processOptions, readyBuild, resolveSpecOrDefault } from "../parsing/builds.ts";
 import { requireAdapter } from "../parsing/executor.ts";
 import { pagesOf } from "../parsing/pages.ts";
 import { findTrialPage, type PageRequest, type TrialPage } from "./find-page.ts";
@@ -54,7 +54,7 @@ async function trial(
   const [real] = (await pagesOf(context, [parsable], now)) as [Page];
   const page = edits.length > 0 ? withEdits(real, edits) : real;
   const readBlob = async (hash: string) => (hash === page.blob ? body : context.store.blobs.get(hash));
-  const runner = new Runner({ environment: context.environment, readBlob });
+  const runner = new Runner({ ...processOptions(context), readBlob });
   const { results, runs } = await runner
     .run({ build, parser, instrument: false }, [page], { signal, answer })
     .finally(() => runner.close());
@@ -75,6 +75,7 @@ async function trial(
       timezone,
       quarantined,
       ...(page.madeUp && { madeUp: true }),
+      ...(page.program && { isRecording: true }),
     },
     outcome,
     failedLine: failedLine(context, build, outcome),
@@ -101,7 +102,7 @@ function suggestions(
   return {
     key: hasKey ? undefined : suggestKey(records),
     mustMatch:
-      source.mustMatch !== undefined || isNeverCaptured || lone || records.length === 0
+      source.mustMatch !== undefined || source.program || isNeverCaptured || lone || records.length === 0
         ? undefined
         : suggestMustMatch(pageText(body, page.headers, page.encoding), records),
   };

@@ -1,4 +1,6 @@
+import { availableParallelism } from "node:os";
 import { isDeepStrictEqual } from "node:util";
+import pLimit from "p-limit";
 import { ChromiumError } from "../../capture/chromium.ts";
 import { FetchError } from "../../capture/http.ts";
 import type { LoadedPage } from "../../capture/paging.ts";
@@ -8,7 +10,7 @@ import { sourceOf } from "../../config/config.ts";
 import type { Failure } from "../../core/drift/failure.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import { conceal } from "../../core/model/environment.ts";
-import { UserError } from "../../core/model/errors.ts";
+import { BuildError, UserError } from "../../core/model/errors.ts";
 import { isMasked } from "../../core/model/secrets.ts";
 import { blobsOf, contentOf, type Snapshot, storedUrl, withId } from "../../core/model/snapshot.ts";
 import { isWatched, type Source, withSelectorsOf } from "../../core/model/source.ts";
@@ -23,6 +25,7 @@ import { failureOfLoaded, failureOfStored, withBlockPagesQuarantined } from "./d
 import { ownSourcesOf, type Promoted, promotedOn } from "./drift-reading.ts";
 import { factsOfPage, usualEnd } from "./listing-end.ts";
 import { Recorder } from "./record.ts";
+import type { ProgramRecording } from "./record-program.ts";
 
 export interface CaptureResult {
   source: string;
@@ -40,6 +43,8 @@ export interface CaptureResult {
   doubt?: string;
   /** The spec of the build whose requests were recorded. */
   recordedWith?: string;
+  /** The end of a program's console, where it failed. */
+  prints?: string;
   /** It did not fail, and no page is quarantined. */
   ok: boolean;
 }
@@ -52,6 +57,8 @@ export interface CaptureOptions {
   now?: Instant;
   /** One that is about to be released, in place of the promoted one. */
   build?: BuildRef;
+  /** Someone asked for it by hand, perhaps because their change asks for pages that no recording has. */
+  isForChange?: boolean;
 }
 
 /**
@@ -61,8 +68,9 @@ export interface CaptureOptions {
 export async function captureSources(
   context: Context,
   sourceIds: string[] | undefined,
-  { signal, onProgress, now = Date.now(), build }: CaptureOptions = {},
+  options: CaptureOptions = {},
 ): Promise<CaptureResult[]> {
+  const { signal, onProgress, now = Date.now(), build } = options;
   const { config, environment } = context;
   const sources = chooseSources(context, sourceIds);
   const web = new Web({ at: now, variables: config.variables, environment, signal });
@@ -70,11 +78,14 @@ export async function captureSources(
   const executor = new LocalExecutor(context);
   const promoted = build ? { build, executor, signal } : promotedOn(context, executor, signal);
   try {
-    const visits = sources.map((source) => web.visit(source));
+    const visits = sources.map((source) => (source.program ? source : web.visit(source)));
+    const programs = pLimit(availableParallelism());
     let done = 0;
     onProgress?.({ done, total: visits.length });
     const captures = visits.map(async (visit) => {
-      const result = await captureSource(context, { web, recorder, promoted }, visit, now);
+      const result = await ("source" in visit
+        ? captureSource(context, { web, recorder, promoted }, visit, now)
+        : programs(() => captureProgram(context, visit, { ...options, now })));
       onProgress?.({ done: ++done, total: visits.length });
       return result;
     });
@@ -92,12 +103,42 @@ export function chooseSources(context: Context, ids: string[] | undefined): Sour
   requireKnownSources(context, ids);
   return [...new Set(ids)].map((id) => {
     const source = sourceOf(config, id);
-    if (source.url === undefined)
+    if ((source.url ?? source.program) === undefined)
       throw new UserError(`The source ${id} has no url. Give it one, or use \`sweepgate import\`.`);
     if (source.retired)
       throw new UserError(`The source ${id} is retired: ${source.retired}. Remove \`retired\` to capture it.`);
     return source;
   });
+}
+
+async function captureProgram(
+  context: Context,
+  source: Source,
+  options: CaptureOptions & { now: Instant },
+): Promise<CaptureResult> {
+  const { now: at, signal, build, isForChange = false } = options;
+  const { buildsToRecord, recordProgram } = await import("./record-program.ts");
+  try {
+    const builds = build ? [build] : await buildsToRecord(context, isForChange);
+    return saveRecording(context, source, at, await recordProgram(context, source, { at, builds, signal }));
+  } catch (error) {
+    if (!(error instanceof BuildError)) throw error;
+    return saveVisit(
+      context,
+      { source: source.id, at, error: error.message, failure: null, reachedMaxPages: false },
+      [],
+    );
+  }
+}
+
+export function saveRecording(
+  context: Context,
+  { id }: Source,
+  at: Instant,
+  { snapshot, outcome, ...trouble }: ProgramRecording,
+): CaptureResult {
+  const saved = saveVisit(context, { source: id, at, ...trouble, reachedMaxPages: false }, snapshot ? [snapshot] : []);
+  return { ...saved, prints: outcome.prints };
 }
 
 interface Capturing {
@@ -206,7 +247,7 @@ function saveVisit(
   { store }: Context,
   visit: Pick<CaptureResult, "source" | "at" | "error" | "failure" | "reachedMaxPages" | "doubt">,
   taken: Snapshot[],
-  isCutShort: boolean,
+  isCutShort = false,
 ): CaptureResult {
   return store.db.transaction(() => {
     const seen = taken.map((page) => {

@@ -14,6 +14,7 @@ import {
   withCookies,
 } from "../../core/model/snapshot.ts";
 import { isHome } from "../../core/snapshots/address.ts";
+import { askedHeader, askedOf } from "../../core/snapshots/matching.ts";
 import { formatCount } from "../../core/text/words.ts";
 import type { LiveRequest, LiveResponse, Runner } from "../../runner/runner.ts";
 import { currentPromotion } from "../../store/decisions.ts";
@@ -74,12 +75,12 @@ export class Recorder {
 
   async #start(): Promise<{ build: Build; runner: Runner }> {
     const context = this.#context;
-    const { readyBuild, resolveSpecOrDefault } = await import("../parsing/builds.ts");
+    const { processOptions, readyBuild, resolveSpecOrDefault } = await import("../parsing/builds.ts");
     const { Runner } = await import("../../runner/runner.ts");
     const ref = this.#ref ?? (await resolveSpecOrDefault(context, currentPromotion(context.store) && "promoted"));
     const build = await readyBuild(context, ref);
     const readBlob = (hash: string) => context.store.blobs.get(hash);
-    return { build, runner: new Runner({ environment: context.environment, readBlob }) };
+    return { build, runner: new Runner({ ...processOptions(context), readBlob }) };
   }
 }
 
@@ -149,6 +150,7 @@ class Tape {
     const handedOut = this.#handedOut;
     const stored = storedUrl(handedOut.mask(url), config.variables);
     const requestBody = body && sha256(handedOut.maskBytes(body));
+    const asked = askedOf({ headers: handedOut.maskHeaders(headers), body: body && handedOut.maskBytes(body) });
     for (const cookie of response.cookies) secrets.addHeader("set-cookie", cookie);
     const answerHeaders = { ...withRelativeLocation(response), ...cookieMasks.header(response.cookies, response.url) };
     const live = { status, headers: answerHeaders, body: secrets.maskBytes(response.body) };
@@ -159,7 +161,7 @@ class Tape {
       url: stored,
       requestBody,
       status,
-      headers: storedHeaders(handedOut.maskHeaders(live.headers), config.variables),
+      headers: { ...storedHeaders(handedOut.maskHeaders(live.headers), config.variables), [askedHeader]: asked },
       blob: await store.blobs.put(handedOut.maskBytes(live.body), this.#earlier.get(stored)),
     };
     return { recorded, live: { ...live, headers: withCookies(live.headers) } };

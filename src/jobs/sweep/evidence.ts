@@ -13,9 +13,11 @@ import type { Evidence } from "../../core/proof/evidence.ts";
 import { loadedPackages, type Runs, usersOfChanges } from "../../core/proof/users.ts";
 import { adapterFiles, settingsFor } from "../../runner/setup.ts";
 import { hitsOfSweep } from "../../store/sweep-pages.ts";
-import { buildFiles, readyBuild } from "../parsing/builds.ts";
+import { buildFiles, processOptions, readyBuild } from "../parsing/builds.ts";
 import { onBothSides } from "./both-sides.ts";
 import type { Sweeping } from "./sweeping.ts";
+
+const describesPython = 'PATH=.venv/bin:$PATH python3 -m sweepgate "$PWD"';
 
 type ChangeEvidence = Omit<Evidence, "confirmation" | "rulings" | "golden">;
 
@@ -27,9 +29,10 @@ export async function changeEvidence(sweeping: Sweeping, runs: Runs): Promise<Ch
   if (!measures) return gatherEvidence(sweeping, runs, traces);
   // Only the parser's own command can read code in its language. The candidate's reads both builds.
   const { CommandDescriber } = await import("../../runner/describer.ts");
-  const { parser } = context.config;
+  // A program has no such command, and Python is the one other language whose lines are counted in it.
+  const parser = { ...context.config.parser, command: context.config.parser.command ?? describesPython };
   const openSetup = async () => ({ build: await readyBuild(context, builds.candidate), parser, instrument: false });
-  const describer = new CommandDescriber(measures, openSetup, context.environment);
+  const describer = new CommandDescriber(measures, openSetup, processOptions(context));
   return gatherEvidence(sweeping, runs, traces, describer).finally(() => describer.close());
 }
 
@@ -46,6 +49,7 @@ async function gatherEvidence(
   const code = await codeChanges(files.baseline, files.candidate, {
     traces,
     describer,
+    countsScripts: !parser.command,
     notSwept: plan.notSwept ?? [],
     adapterText: adapters.map((file) => readFileSync(file, "utf8")).join("\n"),
     loadedTogether: runs.candidate.map(({ trace }) => Object.keys(trace.loaded)),
@@ -59,8 +63,9 @@ async function gatherEvidence(
   const changed = changedFiles(files.baseline, { ...files.candidate, data: [...files.candidate.data, ...used] });
   const packages = loadedPackages(traces);
   const untracedCode = code.untraced.filter((file) => sides.some((side) => files[side].code.includes(file)));
-  // A build step, or a subprocess, may read any file where we cannot see it.
-  const mayReadAnything = parser.build || bothTraces.some(({ incomplete }) => incomplete);
+  // A build step, a program or a subprocess may read any file where we cannot see it.
+  const hasPrograms = context.config.sources.some(({ program }) => program);
+  const mayReadAnything = parser.build || hasPrograms || bothTraces.some(({ incomplete }) => incomplete);
   const usedByAll = mayReadAnything ? code.untraced : settingsAmong(code.untraced, bothTraces);
   return {
     // Each stamp stands in its run. Here it would only take room.

@@ -133,7 +133,7 @@ async function plannedPagesOf(
 
 function sourcesThatDiffer(former: Map<string, Source>, config: Config) {
   const current = new Map(config.sources.map((source) => [source.id, source]));
-  const settingsOf = (source?: Source) => source && [source.params, source.timezone, source.encoding];
+  const settingsOf = (source?: Source) => source && [source.params, source.timezone, source.encoding, source.program];
   const differing = [...former.values()].filter(
     (old) => !isDeepStrictEqual(settingsOf(old), settingsOf(current.get(old.id))),
   );
@@ -141,6 +141,9 @@ function sourcesThatDiffer(former: Map<string, Source>, config: Config) {
   const baselineSources = differing.map((old) => ({
     ...old,
     responses: current.get(old.id)?.responses ?? old.responses,
+    program: old.program
+      ? { ...old.program, hosts: current.get(old.id)?.program?.hosts ?? old.program.hosts }
+      : current.get(old.id)?.program,
   }));
   return { baselineSources, differing: new Set(differing.map(({ id }) => id)) };
 }

@@ -34,7 +34,12 @@ export class BatchParser {
 
   constructor(environment: Environment, processes: number) {
     this.#environment = environment;
-    this.#runner = new Runner({ environment, processes, readBlob: async (hash) => this.#blob(hash) });
+    this.#runner = new Runner({
+      environment,
+      shield: { hidden: [], readOnly: [cacheFolder({ environment })] },
+      processes,
+      readBlob: async (hash) => this.#blob(hash),
+    });
   }
 
   async parse(batch: WorkerBatch, inputs: BatchInputs, signal: AbortSignal): Promise<RunResult> {

@@ -5,6 +5,7 @@ import type { RunResult } from "../../core/model/run.ts";
 import { traceOf } from "../../core/model/run.ts";
 import { listSome } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
+import { processOptions } from "../../jobs/parsing/builds.ts";
 import { Runner, type RunSetup } from "../../runner/runner.ts";
 import { childFile } from "../child-files.ts";
 import { CannotTell } from "../rules/report.ts";
@@ -45,6 +46,7 @@ export class Harness {
     };
     this.#runner = new Runner({
       processes: 1,
+      shield: processOptions(context).shield,
       environment: {
         ...environment,
         ...settings,

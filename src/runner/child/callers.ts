@@ -10,6 +10,15 @@ export function isTool(file: string): boolean {
   return toolPrefixes.some((prefix) => file.startsWith(prefix)) || toolPackage.test(file);
 }
 
+/** These space out calls, or drive a browser or a crawl. On a clock that stands still they would wait for ever. */
+const machinery =
+  /[/\\](node_modules|site-packages)[/\\](bottleneck|p-queue|p-throttle|p-ratelimit|axios-rate-limit|throttled-queue|tsx|@?(playwright|patchright|puppeteer|crawlee|apify)[\w-]*|selenium-webdriver|proper-lockfile|rxjs|ws)[/\\]/;
+
+/** It gets the real clock and real randomness, and makes no records. */
+export function isMachinery(file: string): boolean {
+  return machinery.test(file);
+}
+
 /** Up to `depth` frames of the stack that called `callee`, or undefined if a tool made the call. */
 export function userStack(callee: (...values: never[]) => unknown, depth: number): NodeJS.CallSite[] | undefined {
   const frames = stackOf(callee, depth);

@@ -1,15 +1,11 @@
 import { Script } from "node:vm";
 import type { Stage } from "../../core/model/page.ts";
 import type { Instant } from "../../core/model/time.ts";
-import { isTool, stackOf } from "./callers.ts";
+import { isMachinery, isTool, stackOf } from "./callers.ts";
 import { loadingFile } from "./loading.ts";
 
 /** Looking at a stack takes microseconds. Past this many reads on a page, the rest are taken to be the page's. */
 const mostInspectedReads = 2000;
-
-/** These only space out calls, or date a cache. On a clock that stands still, each call would wait longer than the last. */
-const onRealTime =
-  /[/\\]node_modules[/\\](bottleneck|p-queue|p-throttle|p-ratelimit|axios-rate-limit|throttled-queue|tsx)[/\\]/;
 
 type Realm = Pick<typeof globalThis, "Date" | "Intl"> & { Temporal?: Temporal };
 
@@ -124,7 +120,7 @@ function freezeFormatters({ DateTimeFormat: { prototype } }: typeof Intl): void 
 function read(callee: (...values: never[]) => unknown): Instant {
   const isInspected = hasLimiter || ++inspected <= mostInspectedReads;
   const caller = (isInspected && stackOf(callee, 1)[0]?.getFileName()) || "";
-  if (onRealTime.test(caller)) {
+  if (isMachinery(caller)) {
     hasLimiter ||= !isTool(caller);
     return realNow();
   }

@@ -126,12 +126,17 @@ async function parsePage(message: NodePage): Promise<Reply> {
   const noteRequest = (value: unknown) => {
     request = new Encoder().encode(value);
   };
-  let tookNow = false;
-  const page = watchTable({ ...pageFor(message), noteRequest }, ["now"], () => {
-    tookNow = true;
-  });
+  const watched = ["now", "text", "bytes"];
+  const taken = new Set<string | undefined>();
+  const page = watchTable({ ...pageFor(message), noteRequest }, watched, (index) => taken.add(watched[index]));
   const conclusion = await runTask(async () => conclusionOf(await parse(page)), describeFault);
-  return { ...withFacts(conclusion), staged, request, knowsTime: tookNow };
+  return {
+    ...withFacts(conclusion),
+    staged,
+    request,
+    knowsTime: taken.has("now"),
+    tookPage: taken.has("text") || taken.has("bytes"),
+  };
 }
 
 /** The `page` of types/adapter.d.ts. */

@@ -1,10 +1,15 @@
+import childProcess from "node:child_process";
 import dgram from "node:dgram";
 import dns from "node:dns";
 import { syncBuiltinESMExports } from "node:module";
 import net from "node:net";
 import tls from "node:tls";
+import { steerChildren } from "../program/browser.ts";
 import { type AskParent, closedError, StandIn, type Target } from "./stand-in.ts";
 import { isLeftOver } from "./task.ts";
+
+/** That of the discard service, on which nothing listens. */
+const closedPort = 9;
 
 type Functions = Record<string, unknown>;
 
@@ -42,6 +47,7 @@ export function closeNetwork(askParent: AskParent): () => string[] {
   tls.connect = (...values: unknown[]) => divert(secureLookingSocket(), values, true) as tls.TLSSocket;
   blockLookups(block);
   blockDatagrams(block);
+  cutOffChildren();
   syncBuiltinESMExports();
 
   return () => {
@@ -52,7 +58,7 @@ export function closeNetwork(askParent: AskParent): () => string[] {
 }
 
 /** `connect` takes options, or a port and a host, or a path. `net.connect` passes them on as one array. */
-function readConnectArguments(given: unknown[]) {
+export function readConnectArguments(given: unknown[]) {
   const values = given.flat();
   const options: { host?: string; port?: number; path?: string } = Object.assign(
     {},
@@ -103,4 +109,20 @@ function blockDatagrams(block: (url: string) => Error): void {
     process.nextTick(() => (typeof callback === "function" ? callback(error) : this.emit("error", error)));
   }
   Object.assign(dgram.Socket.prototype, { send: fail, connect: fail });
+}
+
+/** Where there is no namespace, this is all that keeps a browser or curl from the live site. */
+function cutOffChildren(): void {
+  const names = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
+  const proxies = Object.fromEntries(names.map((name) => [name, `http://127.0.0.1:${closedPort}`]));
+  steerChildren(closedPort, proxies);
+  const { env } = process;
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+    const real = (childProcess as Functions)[name] as (...values: unknown[]) => unknown;
+    (childProcess as Functions)[name] = (...values: unknown[]) => {
+      const options: { env?: object } = Object(values.find((value) => value?.constructor === Object));
+      const words = values.filter((value) => value && value !== options);
+      return real(...words, { ...options, env: { ...(options.env ?? env), ...proxies } });
+    };
+  }
 }

@@ -1,10 +1,13 @@
 import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { RequestMessage, ResponseMessage } from "../protocol.ts";
 
 /** A client of a protocol in which the server speaks first would wait for ever. */
 const silenceMs = 2000;
+/** A client may leave a long answer unread. */
+const unreadMs = 200;
 
 export type AskParent = (request: Omit<RequestMessage, "type" | "id">) => Promise<ResponseMessage>;
 
@@ -24,7 +27,9 @@ export function closedError(reason: string): Error {
 export class StandIn {
   #askParent: AskParent;
   #port: Promise<number> | undefined;
-  #clients = new Map<number | undefined, { socket: Socket; target: Target }>();
+  #clients = new Map<number | undefined, { socket: Socket; target: Target; turn: Promise<unknown>; done(): void }>();
+  /** Requests that race are answered in the order of their connections, each when the one before has been read. */
+  #lastTurn: Promise<unknown> = Promise.resolve();
   #carriedRequest = new Map<string, boolean>();
 
   constructor(askParent: AskParent) {
@@ -35,9 +40,13 @@ export class StandIn {
   expect(socket: Socket, target: Target): Promise<number> {
     const address = addressOf(target);
     if (!this.#carriedRequest.has(address)) this.#carriedRequest.set(address, false);
+    const turn = this.#lastTurn;
+    const done = () => socket.emit("answered");
+    const isOver = new Promise((resolve) => socket.once("close", resolve).once("answered", resolve));
+    this.#lastTurn = Promise.all([turn, isOver]).then(() => nextTurn());
     socket.prependOnceListener("connect", () => {
       const { localPort } = socket;
-      this.#clients.set(localPort, { socket, target });
+      this.#clients.set(localPort, { socket, target, turn, done });
       socket.once("close", () => this.#clients.delete(localPort));
       setTimeout(() => socket.bytesWritten === 0 && this.#turnAway(localPort), silenceMs).unref();
     });
@@ -77,6 +86,8 @@ export class StandIn {
       headers: Object.fromEntries(Object.entries(request.headers).map(([name, value]) => [name, `${value}`])),
       body: body.length > 0 ? body.toString("base64") : null,
     });
+    await client.turn;
+    setTimeout(client.done, unreadMs).unref();
     if ("error" in answer) {
       client.socket.destroy(closedError(answer.error));
       return;
@@ -100,6 +111,6 @@ function addressOf({ host, port }: Target): string {
 }
 
 /** Node writes a header one byte to a character, and refuses wider ones. */
-function asHeaderBytes(value: string): string {
+export function asHeaderBytes(value: string): string {
   return /[\u0100-\uffff]/.test(value) ? Buffer.from(value).toString("latin1") : value;
 }

@@ -1,4 +1,5 @@
 import type { SweptPage } from "../../../core/model/planned-page.ts";
+import { isAsset } from "../../../core/programs/requests.ts";
 import type { Measured } from "../../../core/proof/standings.ts";
 import { pageText } from "../../../core/text/page-text.ts";
 import type { LinesOf } from "../../../core/what-if/goals.ts";
@@ -12,12 +13,14 @@ import type { MadeUpRuns } from "./runs.ts";
 /** A page of this size takes one run of the budget, and a larger one as many more as it is larger. */
 const bytesOfARun = 100_000;
 const heaviestRun = 6;
+/** A program starts anew for each, often with a browser. */
+const runOfAProgram = 12;
 const mostResponses = 2;
 
 /** What the two parts of what-if share. */
 export interface Asking {
   sweeping: Sweeping;
-  /** Those of the sources that can reach the change. */
+  /** Those of the sources that load changed code. */
   specimens: Specimen[];
   measured: Measured;
   linesOf: LinesOf;
@@ -31,13 +34,14 @@ export async function readSpecimen({ context: { store }, id }: Sweeping, { posit
   const real = sweptPage(store, id, position) as SweptPage;
   const bytes = await store.blobs.get(real.page.blob);
   const text = () => pageText(bytes, real.page.headers, real.page.encoding);
-  return { real, bytes, text, weight: Math.min(Math.max(1, bytes.length / bytesOfARun), heaviestRun) };
+  const weight = real.page.program ? runOfAProgram : Math.min(Math.max(1, bytes.length / bytesOfARun), heaviestRun);
+  return { real, bytes, text, weight };
 }
 
 /** The first responses that a page's parser may ask for. */
 export function responsesOf({ context: { store } }: Sweeping, { page }: SweptPage) {
   const all = [...page.declared, ...page.recorded].flatMap(({ blob, ...rest }) =>
-    blob && blob !== page.blob ? { blob, ...rest } : [],
+    blob && blob !== page.blob && !isAsset(rest) ? { blob, ...rest } : [],
   );
   return Promise.all(
     all.slice(0, mostResponses).map(async (one) => ({ ...one, body: await store.blobs.get(one.blob) })),

@@ -1,0 +1,91 @@
+import { isObject, type Json, type JsonObject } from "../model/json.ts";
+import { globMatches } from "../text/pattern.ts";
+
+/** Something that a program put out: "out/deals.json", a part of it such as "shop.db#items", "stdout", or a request. */
+export interface Output {
+  name: string;
+  records: Json[];
+}
+
+/** The field that says which output a record is from, unless the source's `records` names just one. */
+export const outputField = "_output";
+
+const deepestList = 6;
+
+/** What changes with any edit, or from run to run. Only a source's `records` can make one of these count. */
+const byProduct =
+  /(^|\/)(\.[^/]+|__pycache__|logs?|request_queues|key_value_stores)\/|\.(log|pid|lock|pyc|map|tsbuildinfo|[cm]?js|d\.ts|png|jpe?g|webp|pdf|zip|xlsx)$|-(wal|shm|journal)$|__metadata__\.json$/;
+
+/** Whether a file, or stdout, is worth reading. `named` is the source's `records`. */
+export function mayCount(name: string, named: readonly string[]): boolean {
+  return named.length === 0 ? !byProduct.test(name) : named.some((entry) => names(entry.replace(/#.*/s, ""), name));
+}
+
+/** An entry names a file, a folder, a part of a file, a glob or a host. */
+function names(written: string, output: string): boolean {
+  const entry = written.replace(/^\.\/|\/$/g, "");
+  const [whole = ""] = output.split("#");
+  const isInside = ["/", "#", ...(entry.includes("#") ? ["."] : [])].some((mark) => output.startsWith(entry + mark));
+  return isInside || entry === output || entry === /^[A-Z]+ ([^/#]+)/.exec(output)?.[1] || globMatches(entry, whole);
+}
+
+export function isCounted({ name }: Output, named: readonly string[]): boolean {
+  return named.length === 0 || named.some((entry) => names(entry, name));
+}
+
+/** A run's records, by the names of their outputs and then in their own order. */
+export function recordsOfRun(outputs: readonly Output[], named: readonly string[]): Json[] {
+  const isSingle = named.length === 1 && !named[0]?.includes("*");
+  const inOrder = outputs.toSorted((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
+  return inOrder.flatMap(({ name, records }) =>
+    records.map((record) => ({
+      ...(isObject(record) ? record : { value: record }),
+      ...(!isSingle && { [outputField]: name }),
+    })),
+  );
+}
+
+/**
+ * The records in a JSON value. A list gives its items, and a mapping of ids to objects gives those, with `_key`.
+ * Any other object gives the lists in it, and one record for the rest.
+ */
+export function outputsIn(name: string, value: Json, path: string[] = []): Output[] {
+  const own = (records: Json[]) => [{ name: path.length > 0 ? `${name}#${path.join(".")}` : name, records }];
+  if (!isObject(value)) return own(Array.isArray(value) ? value : [value]);
+  if (isKeyed(value)) return own(Object.entries(value).map(([_key, row]) => ({ _key, ...(row as JsonObject) })));
+  const lists = Object.keys(value).filter((key) => holdsList(value[key] as Json, deepestList - path.length));
+  const rest = Object.entries(value).filter(([key]) => !lists.includes(key));
+  return [
+    ...own(rest.length > 0 ? [Object.fromEntries(rest)] : []),
+    ...lists.flatMap((key) => outputsIn(name, value[key] as Json, [...path, key])),
+  ];
+}
+
+function holdsList(value: Json, depth: number): boolean {
+  if (Array.isArray(value)) return value.every(isObject);
+  return (
+    depth > 0 && isObject(value) && (isKeyed(value) || Object.values(value).some((one) => holdsList(one, depth - 1)))
+  );
+}
+
+/** Its values are objects that share a plain field. Where each holds a list of its own, those lists are the records. */
+function isKeyed(value: JsonObject): boolean {
+  const rows = Object.values(value);
+  if (rows.length === 0 || !rows.every(isObject)) return false;
+  const isPlain = (cell: Json | undefined) => cell !== undefined && !isObject(cell) && !Array.isArray(cell);
+  const hasList = (row: JsonObject) => Object.values(row).some((cell) => Array.isArray(cell) && isObject(cell[0]));
+  return Object.keys(rows[0] ?? {}).some((field) => rows.every((row) => isPlain(row[field]))) && !rows.every(hasList);
+}
+
+/** The JSON that stands on lines of its own amid a program's other prints. */
+export function jsonAmong(text: string, parse: (text: string) => Json): Json[] {
+  const blocks = text.matchAll(/^[[{].*[\]}](?=\r?$)|^[[{]\r?\n(?:[ \t].*\r?\n)*[\]}](?=\r?$)/gm);
+  return [...blocks].flatMap(([block]) => {
+    try {
+      const value = parse(block);
+      return isObject(value) || (Array.isArray(value) && value.every(isObject)) ? [value] : [];
+    } catch {
+      return [];
+    }
+  });
+}

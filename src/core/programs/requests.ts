@@ -1,0 +1,62 @@
+import type { Json } from "../model/json.ts";
+import { maskRandomWords } from "../model/secrets.ts";
+import { parsePlain } from "../release/plain.ts";
+import type { Asked } from "../snapshots/matching.ts";
+import { type Output, outputsIn } from "./outputs.ts";
+
+/**
+ * What a program's request is to us.
+ * - `page`: it goes to one of the source's `hosts`. It is recorded, and a replay must have its answer.
+ * - `part`: a browser loads it for a page. It is recorded, and a replay can do without it.
+ * - `sent`: it goes elsewhere. It is an output, and is never sent.
+ * - `chatter`: the browser's own, such as a look for updates.
+ */
+export type RequestRole = "page" | "part" | "sent" | "chatter";
+
+export function roleOf({ url, headers }: Asked, hosts: readonly string[], isBrowser: boolean): RequestRole {
+  const isNavigation = "upgrade-insecure-requests" in headers && !/frame/.test(headers["sec-fetch-dest"] ?? "");
+  if (!isBrowser || isNavigation) return isAmong(hosts, url) ? "page" : "sent";
+  if (headers.origin === "null" && !isAmong(hosts, url)) return "sent";
+  const isForAPage = headers.referer ?? headers.origin ?? /-(site|origin)$/.test(headers["sec-fetch-site"] ?? "");
+  return isForAPage || isAmong(hosts, url) ? "part" : "chatter";
+}
+
+/** `shop.example` covers `www.shop.example`, and every port unless it names one. */
+export function isAmong(hosts: readonly string[], url: string): boolean {
+  const { hostname = "", port, protocol } = URL.parse(url) ?? {};
+  const names = [hostname, `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`];
+  return hosts.some((host) => names.some((name) => name === host || name.endsWith(`.${host}`)));
+}
+
+/** Scripts, styles, images and fonts: nothing that a scraper reads. */
+export function isAsset({ headers }: { headers: Record<string, string> }): boolean {
+  return /^(image|font|audio|video)\/|script|css|font|wasm/i.test(headers["content-type"] ?? "");
+}
+
+/** What a request to another host holds, under a name such as "POST discord.com/api/webhooks/1/REDACTED-9f86d081". */
+export function outputsSent({ method, url, headers, body }: Asked): Output[] {
+  const { host, pathname, searchParams } = new URL(url);
+  const name = `${method} ${host}${maskRandomWords(pathname)}`;
+  const text = Buffer.from(body ?? []).toString();
+  const isForm = headers["content-type"]?.includes("urlencoded");
+  const query = Object.fromEntries([...searchParams, ...new URLSearchParams(isForm ? text : "")]);
+  const ofBody = text === "" || isForm ? [] : outputsIn(name, jsonOrText(text));
+  const hasRecords = ofBody.some(({ records }) => records.length > 0);
+  return hasRecords && searchParams.size === 0 ? ofBody : [{ name, records: [query] }, ...ofBody];
+}
+
+function jsonOrText(text: string): Json {
+  try {
+    return parsePlain(text);
+  } catch {
+    return { text };
+  }
+}
+
+/** What a chat or a database wants to hear: an empty list for a question, and success for the rest. */
+export function standInAnswer({ method, url }: Asked): string {
+  const result = { message_id: 1, date: 0, chat: { id: 1, type: "private" }, id: 1, is_bot: true, first_name: "bot" };
+  const isTelegram = /\/bot\d+(:|%3A)/i.test(url);
+  if (method === "GET" && !isTelegram) return "[]";
+  return JSON.stringify({ ok: true, id: "1", result: url.includes("/getUpdates") ? [] : result });
+}

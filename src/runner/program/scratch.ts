@@ -1,0 +1,71 @@
+import fs from "node:fs";
+import { join, relative } from "node:path";
+import { pathToFileURL } from "node:url";
+import { pathFrom } from "../../system/paths.ts";
+import type { RunProgram } from "../protocol.ts";
+
+/** Too many files to copy for each run. A program only reads them. */
+const linked = /^(node_modules|\.?venv)$/;
+const secrets = /^\.env(\.(local|production|development))?$/;
+
+/** The copy of a build in which a program runs, with a home of its own. */
+export class Scratch {
+  readonly top: string;
+  readonly root: string;
+  readonly #folder: string;
+  #stamps = new Map<string, string>();
+
+  constructor({ scratch, build }: RunProgram) {
+    this.#folder = scratch;
+    this.top = join(scratch, "build");
+    this.root = join(this.top, relative(build.top, build.root));
+    for (const name of ["home", "tmp", "authority"]) fs.mkdirSync(this.at(name));
+    copy(build.top, this.top);
+  }
+
+  at(name: string): string {
+    return join(this.#folder, name);
+  }
+
+  /** The copy's files, but for those of its packages. */
+  files(folder = this.top): string[] {
+    return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+      if (entry.isDirectory()) return entry.name === "node_modules" ? [] : this.files(join(folder, entry.name));
+      return entry.isFile() ? [join(folder, entry.name)] : [];
+    });
+  }
+
+  noteFiles(): void {
+    // A file's times are coarser than a quick program.
+    for (const path of this.files()) fs.utimesSync(path, 1e9, 1e9);
+    this.#stamps = new Map(this.files().map((path) => [path, stampOf(path)]));
+  }
+
+  /** The files that were written since `noteFiles`, by their paths from the root. */
+  written(): string[] {
+    const paths = this.files().filter((path) => this.#stamps.get(path) !== stampOf(path));
+    return paths.map((path) => pathFrom(this.root, path)).sort();
+  }
+
+  /** Each run has another folder, and the same words must read the same in both. */
+  withoutPaths(text: string): string {
+    const folders = [pathToFileURL(this.root).href, this.root, this.#folder];
+    return folders.reduce((plain, folder) => plain.replaceAll(`${folder}/`, "").replaceAll(folder, "."), text);
+  }
+}
+
+function copy(from: string, to: string): void {
+  fs.mkdirSync(to);
+  for (const entry of fs.readdirSync(from, { withFileTypes: true })) {
+    const [source, target] = [join(from, entry.name), join(to, entry.name)];
+    if (linked.test(entry.name)) fs.symlinkSync(source, target);
+    else if (entry.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(source), target);
+    else if (entry.isDirectory()) copy(source, target);
+    else if (!secrets.test(entry.name)) fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
+  }
+}
+
+function stampOf(path: string): string {
+  const { size, mtimeMs, ino } = fs.statSync(path);
+  return `${size} ${mtimeMs} ${ino}`;
+}

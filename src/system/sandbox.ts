@@ -1,0 +1,90 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
+import { isUnder } from "./paths.ts";
+
+// Linux namespaces, through util-linux. They hold whatever a process is written in and whatever it starts, as no hook can.
+
+export interface Confinement {
+  /** Folders that seem empty. */
+  hidden: readonly string[];
+  /** Folders that cannot be written. "/" stands for every file system. */
+  readOnly: readonly string[];
+  /** Folders among those that still can. */
+  writable: readonly string[];
+  /** `closed` has nothing but loopback. In `answered`, every address and port is there for the process to listen on. */
+  network: "open" | "closed" | "answered";
+}
+
+const systemPath = "/usr/sbin:/usr/bin:/sbin:/bin";
+let refusal: { why: string | undefined } | undefined;
+
+/** Why this system cannot confine a process, if it cannot. */
+export function whyNoNamespaces(): string | undefined {
+  refusal ??= { why: process.platform === "linux" ? tryNamespaces() : "it is not Linux" };
+  return refusal.why;
+}
+
+/** The words that run a command in namespaces of its own, where the system gives them. All that it starts then ends with it. */
+export function confined(command: string[], confinement: Confinement): [string, ...string[]] {
+  return (whyNoNamespaces() ? command : inNamespaces(command, confinement)) as [string, ...string[]];
+}
+
+function tryNamespaces(): string | undefined {
+  const confinement = { hidden: [], readOnly: ["/"], writable: [], network: "answered" } as const;
+  const [program, ...words] = inNamespaces(["true"], confinement);
+  const { status, stderr, error } = spawnSync(program, words, { encoding: "utf8", env: { PATH: systemPath } });
+  return status === 0 ? undefined : (error?.message ?? stderr.trim().split("\n")[0]);
+}
+
+function inNamespaces(command: string[], { hidden, readOnly, writable, network }: Confinement): [string, ...string[]] {
+  const existing = (paths: readonly string[]) => paths.filter((path) => path !== "/" && existsSync(path)).map(quoted);
+  const mounts = readOnly.includes("/") ? writableMounts().filter((mount) => !writable.includes(mount)) : [];
+  const steps = [
+    `set -e; given=$PATH; PATH=${systemPath}; unshare=$(command -v unshare)`,
+    network !== "open" && "ip link set lo up",
+    network === "answered" &&
+      "ip route add local 0.0.0.0/0 dev lo; echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start",
+    // A database or Docker listens on a file too, which no network namespace hides.
+    ...(network === "open" ? [] : localSockets()).map((path) => `mount --bind /dev/null ${quoted(path)} 2>&- || :`),
+    ...existing(writable).map((path) => `mount --rbind ${path} ${path}`),
+    ...mounts.map((mount) => `mount -o remount,bind,ro ${quoted(mount)} 2>&- || :`),
+    ...existing(readOnly).map((path) => `mount --rbind ${path} ${path}; mount -o remount,bind,ro ${path}`),
+    ...existing(hidden).map((path) => `mount -t tmpfs -o ro none ${path}`),
+    // In a second user namespace the process is its own user again, and cannot undo a mount.
+    `cd "$PWD"; PATH=$given "$unshare" --map-user=${process.getuid?.()} --map-group=${process.getgid?.()} -- "$@"`,
+    // The shell stays as process 1, which collects orphans and which signals do not end.
+    "exit",
+  ];
+  const spaces = [
+    "--map-root-user",
+    "--mount",
+    "--pid",
+    "--mount-proc",
+    "--kill-child",
+    ...(network === "open" ? [] : ["--net"]),
+  ];
+  return ["/usr/bin/unshare", ...spaces, "/bin/sh", "-c", steps.filter(Boolean).join("\n"), "sweepgate", ...command];
+}
+
+function writableMounts(): string[] {
+  const mounts = readFileSync("/proc/self/mounts", "utf8").matchAll(/^\S+ (\S+) \S+ rw\b/gm);
+  return [...mounts]
+    .map(([, path = ""]) => path.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8))))
+    .filter((path) => !["/proc", "/sys", "/dev"].some((system) => isUnder(path, system)));
+}
+
+function localSockets(): string[] {
+  const listening = readFileSync("/proc/net/unix", "utf8").matchAll(/ 00010000 \S+ \S+ +\d+ (\/.*)$/gm);
+  return [...listening].map(([, path = ""]) => path);
+}
+
+/** The ports on which something listens here. Undefined where the system does not say. */
+export function listeningPorts(): number[] | undefined {
+  const tables = ["/proc/net/tcp", "/proc/net/tcp6"].filter((table) => existsSync(table));
+  const rows = tables.flatMap((table) => [...readFileSync(table, "utf8").matchAll(/:(\w{4}) \w+:0000 0A /g)]);
+  return tables.length > 0 ? rows.map(([, port = ""]) => Number.parseInt(port, 16)) : undefined;
+}
+
+function quoted(path: string): string {
+  return `'${path.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,158 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { chromium, items, listing, Scraper, serve } from "./support.ts";
+
+const causesOf = ({ groups }) => groups.map(({ title, causes }) => [title, causes.map((cause) => cause.function)]);
+const codesOf = ({ findings }) => findings.map(({ code }) => code);
+
+test("a Node script gets its verdict from two commands, and its secret is stored nowhere", async () => {
+  const token = "k3y0fTheShop0123456789";
+  const shop = await serve("shop.localhost", ({ pathname }, { headers }) =>
+    headers.authorization === `Bearer ${token}`
+      ? { echo: token, items: pathname === "/more" ? [{ id: 9, price: "9" }] : items }
+      : {},
+  );
+  const scraper = new Scraper({
+    "package.json": '{ "type": "module", "scripts": { "scrape": "tsx src/scrape.ts" } }',
+    ".env": "SHOP_TOKEN=from-the-file",
+    "src/scrape.ts": `import { existsSync, writeFileSync } from "node:fs";
+const SOLD_OUT = "sold out";
+function priceOf(text: string): number | string {
+  if (text === "") {
+    return SOLD_OUT;
+  }
+  return Number(text.replace(",", ""));
+}
+const headers = { authorization: "Bearer " + process.env.SHOP_TOKEN };
+const found = [];
+for (const path of ["/api"]) {
+  const { items } = await (await fetch(\`${shop.url}\${path}?_=\${Date.now()}&rid=\${crypto.randomUUID()}\`, { headers })).json();
+  found.push(...items.map((item) => ({ id: item.id, price: priceOf(item.price), seen: new Date(), luck: Math.random() })));
+}
+writeFileSync("deals.json", JSON.stringify({ hasEnv: existsSync(".env"), other: process.env.OTHER ?? null, found }));
+`,
+  });
+  const { stdout, exitCode } = await scraper.init(shop, "npm run scrape", ["--env", "SHOP_TOKEN"], {
+    SHOP_TOKEN: token,
+    OTHER: "x",
+  });
+  expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/3 {2}deals.json#found[\s\S]*told apart by id/)]);
+  expect((await scraper.printed("try", "shop")).outcome.records[0]).toMatchObject({ hasEnv: false, other: null });
+  await scraper.sweepgate(["export", "all.warc"]);
+  expect(scraper.read("all.warc")).toMatch(/"echo":"REDACTED/);
+  expect(scraper.read("all.warc")).not.toContain(token);
+  scraper.write({ "all.warc": null }).commit("Sweepgate");
+
+  const sweepWith = async (from, to) => {
+    scraper.git("checkout", ".");
+    return scraper.edit("src/scrape.ts", from, to).printed("sweep");
+  };
+  expect(causesOf(await sweepWith('",", ""', '",", "."'))).toEqual([["price changed", ["priceOf"]]]);
+  expect(await sweepWith("priceOf", "readPrice")).toMatchObject({ verdict: "pass", gaps: [] });
+  expect(codesOf(await sweepWith('"sold out"', '"gone"'))).toEqual(["untested"]);
+  expect(shop.asked).toHaveLength(1);
+
+  // The way out of a page that was not recorded works as it is printed.
+  const { findings } = await sweepWith('["/api"]', '["/more"]');
+  const [command] = findings.find(({ code }) => code === "gap").next;
+  expect((await scraper.sweepgate(command.slice(1), { SHOP_TOKEN: token })).exitCode).toBe(0);
+  const { groups } = await scraper.printed("sweep");
+  expect(groups.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["added", "removed", "request"]));
+});
+
+test("a Python script that never ends is measured, with its table, its CSV and what it sends", async () => {
+  const [shop, chat] = [await serve("shop.localhost"), await serve("chat.localhost")];
+  const scraper = new Scraper({
+    "prices.py": 'def price_of(text):\n    return int(text.replace(",", ""))\n',
+    "bot.py": `import csv, sqlite3, time, uuid, requests
+from prices import price_of
+
+def round_of(db):
+    rows = [(item["id"], price_of(item["price"]), str(uuid.uuid4())) for item in requests.get("${shop.url}/api").json()]
+    db.executemany("INSERT INTO deals (id, price, run) VALUES (?, ?, ?)", rows)
+    db.commit()
+    with open("deals.csv", "w", encoding="utf-8-sig") as file:
+        csv.writer(file).writerows([("id", "price"), *(row[:2] for row in rows)])
+    requests.post("${chat.url}/send", json={"text": f"{len(rows)} deals"})
+
+db = sqlite3.connect("deals.db")
+db.execute("PRAGMA journal_mode = WAL")
+db.execute("CREATE TABLE deals (id, price, run, at DEFAULT CURRENT_TIMESTAMP)")
+while True:
+    round_of(db)
+    time.sleep(600)
+`,
+  });
+  const { stdout } = await scraper.init(shop, "/usr/bin/python3 bot.py", ["--stop-when-idle", "3s"]);
+  expect(stdout).toMatch(/3 {2}deals.csv\n +3 {2}deals.db#deals\n +1 {2}POST chat.localhost/);
+  scraper.commit("Sweepgate");
+
+  const harmful = await scraper
+    .edit("prices.py", '",", ""', '",", "0"')
+    .edit("bot.py", " deals", " offers")
+    .printed("sweep");
+  expect(causesOf(harmful)).toContainEqual(["text changed", expect.arrayContaining(["round_of"])]);
+  expect(harmful.groups.flatMap(({ fields }) => fields).sort()).toEqual(expect.arrayContaining(["price", "text"]));
+  expect([harmful.gaps, harmful.proof.changedLines.run]).toEqual([[], 2]);
+  expect([shop.asked.length, chat.asked]).toEqual([1, []]);
+});
+
+test("code inside a browser's page is measured, and a page's own timer is waited for", async () => {
+  const late = `<!doctype html><script>setTimeout(() => document.write(${JSON.stringify(listing)}), 700)</script>`;
+  const shop = await serve("shop.localhost", () => late);
+  const scraper = new Scraper({
+    "scrape.mjs": `import { chromium } from "playwright-core";
+function readItems() {
+  return [...document.querySelectorAll("li")].map((item) => {
+    if (item.hidden) {
+      return null;
+    }
+    return { id: item.id, price: item.querySelector("i")?.textContent, seen: Date.now(), luck: Math.random() };
+  });
+}
+const browser = await chromium.launch({ executablePath: "${chromium}" });
+const page = await browser.newPage();
+await page.goto("${shop.url}/list");
+await page.waitForTimeout(3000);
+console.log(JSON.stringify(await page.evaluate(readItems)));
+await browser.close();
+`,
+  });
+  await scraper.init(shop, "node scrape.mjs");
+  scraper.commit("Sweepgate");
+  const report = await scraper
+    .edit("scrape.mjs", '"i"', '"b"')
+    .edit("scrape.mjs", "return null", "return {}")
+    .printed("sweep");
+  expect(causesOf(report)).toEqual([["price changed", ["readItems"]]]);
+  expect(report.proof.changedLines).toMatchObject({ run: 1, notRun: [{ line: 5 }] });
+  expect(report.gaps).toEqual([]);
+});
+
+test("requests that race are answered in the order recorded, and an hour's sleep is skipped", async () => {
+  const shop = await serve("shop.localhost", async ({ pathname }) => {
+    const id = Number(pathname.slice(1));
+    await sleep((id * 7) % 30);
+    return { id, padding: "x".repeat(id % 3 === 0 ? 400_000 : 10) };
+  });
+  const script = (ms) => `const found = [];
+    await Promise.all(Array.from({ length: 12 }, async (_, id) => found.push({ id: (await (await fetch("${shop.url}/" + id)).json()).id })));
+    await new Promise((resolve) => setTimeout(resolve, ${ms}));
+    console.log(JSON.stringify(found));`;
+  const scraper = new Scraper({ "scrape.mjs": script(0) });
+  await scraper.init(shop, "node scrape.mjs");
+  scraper.write({ "scrape.mjs": script(3_600_000) });
+  const orders = [];
+  for (const _ of [1, 2, 3])
+    orders.push((await scraper.printed("try", "shop")).outcome.records.map(({ id }) => id).join());
+  expect([new Set(orders).size, orders[0].split(",").length]).toEqual([1, 12]);
+});
+
+test("a program cannot write outside its copy, nor read the store", async () => {
+  const shop = await serve("shop.localhost");
+  const scraper = new Scraper({});
+  const tries = `ls ${scraper.at("snapshots")} | wc -l >listed; touch ${scraper.at("stray")} 2>&- || echo refused >written`;
+  await scraper.init(shop, `curl -so items.json ${shop.url}/api; ${tries}`);
+  const { outcome } = await scraper.printed("try", "shop");
+  expect(outcome.records.flatMap(({ line }) => line ?? [])).toEqual(["0", "refused"]);
+});
