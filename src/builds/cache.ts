@@ -15,7 +15,8 @@ export type CacheNamespace = "checkouts" | "prepared" | "installs" | "repositori
 /** A process that used an entry may go on reading it. A daemon never ends, so its claim has to. */
 const claimMs = 24 * 3_600_000;
 const host = Buffer.from(hostname()).toString("hex");
-const claimed = new Set<string>();
+/** When this process last claimed each entry, on a clock that never jumps. */
+const claimed = new Map<string, number>();
 const beingFilled = new Set<string>();
 const beingMade = new Map<string, Promise<string>>();
 
@@ -108,7 +109,7 @@ export function publish(folder: string, link: string): boolean {
 }
 
 function claim(folder: string): void {
-  claimed.add(folder);
+  claimed.set(folder, performance.now());
   // Without truncating, which would have some file systems flush at each of a sweep's many claims.
   const file = fs.openSync(
     join(folder, "claims", `${host}-${process.pid}`),
@@ -126,8 +127,10 @@ export function releaseClaim(folder: string): boolean {
   const own = `${host}-${process.pid}`;
   const isOnlyOurs = namesInFolder(join(folder, "claims")).join() === own;
   // An entry with no claim at all looks as if it were being made, so one that names no process takes its place.
-  if (isOnlyOurs) fs.renameSync(join(folder, "claims", own), join(folder, "claims", "released"));
-  return isOnlyOurs;
+  if (!isOnlyOurs) return false;
+  fs.renameSync(join(folder, "claims", own), join(folder, "claims", "released"));
+  claimed.delete(folder);
+  return true;
 }
 
 /** Claims again the entry that holds a build's files. False if it was pruned meanwhile. */
@@ -143,7 +146,7 @@ export function claimBuild(top: string): boolean {
 
 /** For a service with no job in hand: gives up its claims, but on the entry that holds `path` and those being made. */
 export function releaseClaims(path = ""): void {
-  for (const folder of claimed) {
+  for (const folder of claimed.keys()) {
     if (path.startsWith(folder) || beingFilled.has(folder)) continue;
     claimed.delete(folder);
     try {
@@ -180,9 +183,10 @@ export function usageOf(folder: string): { usedAt: number; claimed: boolean } {
   // Its maker is about to claim it, or its remover is at work.
   if (names.length === 0) return { usedAt: changedAt(folder), claimed: Date.now() - changedAt(folder) < 60_000 };
   const claims = names.map((name) => ({ name, at: changedAt(join(folder, "claims", name)) }));
+  const isOurs = performance.now() - (claimed.get(folder) ?? -claimMs) < claimMs;
   return {
     usedAt: claims.reduce((latest, { at }) => Math.max(latest, at), 0),
-    claimed: claims.some(({ name, at }) => Math.abs(Date.now() - at) < claimMs && mayBeRunning(name)),
+    claimed: isOurs || claims.some(({ name, at }) => Math.abs(Date.now() - at) < claimMs && mayBeRunning(name)),
   };
 }
 

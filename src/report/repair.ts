@@ -1,8 +1,8 @@
 import type { Alert } from "../core/model/alert.ts";
 import { describeResult, type Repair, type RepairResult, sourcesIn } from "../core/repair/repair.ts";
-import { clip, listSome, plural } from "../core/text/words.ts";
+import { clip, formatCount, listSome, plural } from "../core/text/words.ts";
 
-const mostFindings = 6;
+const mostLines = 6;
 
 /** How a repair ended, for Slack and for the terminal. */
 export function repairAlert(repair: Pick<Repair, "at" | "drifts">, result: RepairResult): Alert {
@@ -19,16 +19,14 @@ export function repairAlert(repair: Pick<Repair, "at" | "drifts">, result: Repai
       commands: [["Try again", `sweepgate repair ${sources.join(" ")}`]],
     };
   }
-  const { state, branch, sweep, findings, notes } = result;
-  const lines = findings.slice(0, mostFindings).map((finding) => clip(finding, 300));
+  const { state, branch, sweep, findings, added = [], notes } = result;
   return {
     title,
     summary: [
       `${named} The repair is on the branch ${branch}. Nothing goes out until a person releases it.`,
       ...notes,
     ].join("\n"),
-    details:
-      lines.length > 0 ? [{ heading: findings.length > lines.length ? "The first findings" : "Findings", lines }] : [],
+    details: [...listed("Findings", findings), ...listed("New records, which nothing proves", added)],
     commands: [
       ["See it", `sweepgate show ${sweep}`],
       [
@@ -39,4 +37,10 @@ export function repairAlert(repair: Pick<Repair, "at" | "drifts">, result: Repai
     ],
     path: `/sweeps/${sweep}`,
   };
+}
+
+function listed(heading: string, all: readonly string[]) {
+  const lines = all.slice(0, mostLines).map((line) => clip(line, 300));
+  const more = all.length > lines.length ? ` (${lines.length} of ${formatCount(all.length)})` : "";
+  return lines.length > 0 ? [{ heading: heading + more, lines }] : [];
 }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { releaseClaims } from "../../src/builds/cache.ts";
 import { checkoutBuild } from "../../src/builds/prepare.ts";
 import { Folder } from "../support/folder.ts";
@@ -24,4 +24,14 @@ test("commits share their files, and a project keeps only its last few installed
   const shared = join((await checkoutBuild(builds[1].ref, context)).root, "large.json");
   expect([statSync(shared).nlink, readFileSync(shared, "utf8")]).toEqual([8, "[]"]);
   expect(readFileSync(join((await prepared(builds[1].ref.spec, context)).root, "a.js"), "utf8")).toBe("1");
+});
+
+test("a clock that jumps ahead does not take a build from the process that is using it", async () => {
+  const project = new Folder({ "a.js": "" });
+  const context = contextFor(project);
+  const inUse = await prepared(project.commit("first", { "a.js": "first" }), context);
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 7 * 86_400_000 });
+  onTestFinished(() => void vi.useRealTimers());
+  for (let number = 0; number < 5; number++) await prepared(project.commit("next", { "a.js": `${number}` }), context);
+  expect(existsSync(inUse.root)).toBe(true);
 });

@@ -130,6 +130,44 @@ test("an agent that hangs, fails, changes nothing or moves the goalposts leaves 
   expect(home.git("status", "--porcelain")).toBe("");
 });
 
+test("a repair that is right only today, or that changes keys, doubles items or reads a banner, is not ready", async () => {
+  const withEnd = (parser, hour) =>
+    parser.replace(
+      "soldOut:",
+      `ends: title.slice(-10), over: Date.now() > Date.parse(title.slice(-10) + "T${hour}:00Z"), soldOut:`,
+    );
+  const right = withEnd(parsers.fresh, "00");
+  const faults = {
+    late: withEnd(parsers.fresh, "09"),
+    rekeyed: right.replace("({ id,", '({ id: id.replace("-3", "-03"),'),
+    doubled: right.replace("[...cards]", "[...cards].flatMap((card) => [card, card])"),
+    banner: right.replace("return ", 'return [{ id: "gift", title: "Gift voucher" }].concat(').replace("}));", "})));"),
+    right,
+  };
+  const tries = Object.keys(faults).map((name) => `mend ${name}; sh .sweepgate-repair/sweep > $desk/${name}`);
+  const agent = agentOf(tries.join("\n"));
+  agent.desk.write(Object.fromEntries(Object.entries(faults).map(([name, code]) => [`${name}.mjs`, code])));
+  const { home, site, show } = await openShops(["north"], `repair: { command: ${agent.command} }`);
+  home.commit("Events end", { "parse.mjs": withEnd(parsers.old, "00") });
+  const ends = new Date(Date.now() + 10 * 86_400_000).toISOString().slice(0, 10);
+  const events = (count) => stock("north", count).map((item) => ({ ...item, title: `${item.title} until ${ends}` }));
+  for (const [design, count] of [
+    ["old", 6],
+    ["fresh", 7],
+  ]) {
+    show(design, () => events(count));
+    site.routes["/north"] += "<footer>Gift voucher</footer>";
+    await home.sweepgate(["capture"]);
+  }
+  const { stdout } = await home.sweepgate(["repair", "north"]);
+  expect(agent.desk.read("late")).toMatch(/^NOT READY\. 6 of 6.*with the clock at.*over was true, and is false/s);
+  expect(agent.desk.read("rekeyed")).toMatch(/^NOT READY\. 5 of 5.*no record has its key.*north-3/s);
+  expect(agent.desk.read("doubled")).toMatch(/^NOT READY\. 6 of 6.*keys repeat/s);
+  expect(agent.desk.read("banner")).toMatch(/^NOT READY\. 6 of 6.*on the old pages too.*Gift voucher/s);
+  expect(agent.desk.read("right")).toMatch(/^READY\. 6 of 6.*Nothing proves 1 record.*north-6/s);
+  expect(stdout).toMatch(/A repair is ready.*New records, which nothing proves.*north-6/s);
+});
+
 test("a silent drift is repaired too, unless the repair changes what another shop reads", async () => {
   const agent = agentOf(
     'sed -i \'s/state === "out"/state === "gone"/\' parse.mjs; [ $try = 1 ] || sed -i \'s/state === "gone"/state !== "in"/\' parse.mjs',

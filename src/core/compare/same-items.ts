@@ -22,15 +22,15 @@ export interface ItemInBoth {
   changes: FieldChange[];
 }
 
-/** Holds what is read on a site's new pages against what was read on its old ones. `gone` are on the old ones alone. */
+/** Holds what is read on a site's new pages against what was read on its old ones. `gone` are on the old ones alone, and `added` on the new. */
 export function compareItems(last: LastRead, after: readonly Json[], { key: configured, rules }: CompareSettings) {
   const key = configured.length > 0 ? configured : (suggestKey(last.records) ?? []);
-  const byKey = (records: readonly Json[]) =>
-    new Map(records.toReversed().map((record) => [keyText(loosen(record, rules), key), record]));
-  const [now, later] = [byKey(after), byKey(last.later ?? [])];
+  const textOf = (record: Json) => keyText(loosen(record, rules), key);
+  const byKey = (records: readonly Json[]) => new Map(records.toReversed().map((record) => [textOf(record), record]));
+  const [old, now, later] = [byKey(last.records), byKey(after), byKey(last.later ?? [])];
   const inBoth: ItemInBoth[] = [];
   const gone: Json[] = [];
-  for (const [text, before] of [...byKey(last.records)].reverse()) {
+  for (const [text, before] of [...old].reverse()) {
     if (text === undefined) continue;
     const [record, aged = before] = [now.get(text), later.get(text)];
     if (record === undefined) {
@@ -41,7 +41,11 @@ export function compareItems(last: LastRead, after: readonly Json[], { key: conf
     const changes = diffFields(before, record, rules).filter(({ path }) => unexplained.has(String(path)));
     inBoth.push({ key: keyOf(before, key), before, changes });
   }
-  return { inBoth, gone };
+  const isNew = (text?: string) => !old.has(text) && !later.has(text);
+  const added = after.filter((record) => isNew(textOf(record)));
+  // A listing may show an item twice, so repeats count only where the old one had none.
+  const repeated = old.size < last.records.length ? [] : after.filter((record) => now.get(textOf(record)) !== record);
+  return { inBoth, gone, added, repeated };
 }
 
 /** `id=7: price was 1000, and is 10`. It quotes a page. */

@@ -55,7 +55,7 @@ Mend it, so that the new pages give the same records that the old ones gave.
 
 1. Compare each source's old and new pages, which are named below, and read its parser.
 2. Edit the parser. Prefer selectors that say what a thing is to generated class names. Every field keeps its name, type, format and meaning, and \`${key.join("`, `") || "what identifies an item"}\` its values.
-   Find how the new pages show each state, also a rare one such as sold out, and what they hold that is no item.
+   Find how the new pages show each state, also a rare one such as sold out, and what they hold that is no item. What the parser works out from the clock must still turn at the same moment.
 3. ${selectors}
 4. Run \`${sweepCommand}\`. It builds what you have, runs it on the stored pages of every site, and prints what is wrong.
    It takes from seconds to a few minutes, and needs no install and no network. It also writes what you read now to ${evidenceFolder}/SOURCE/new-records.jsonl.
@@ -105,9 +105,10 @@ function sourceText({ id, faults, selectors, code, before, now }: BriefedSource,
 }
 
 /** What the agent's sweep prints. */
-export function proofText({ items, findings }: Proof): string {
+export function proofText({ items, findings, added = [] }: Proof): string {
   const count = `${formatCount(items.same)} of ${plural(items.inBoth, "item")} on both the old and the new pages read the same.`;
-  if (findings.length === 0) return `READY. ${count}`;
+  const unproven = `\nNothing proves ${plural(added.length, "record")} on the new pages alone. Make sure that none is a banner or an advert:\n${asData(added.slice(0, mostFindings).join("\n"))}`;
+  if (findings.length === 0) return `READY. ${count}${added.length > 0 ? unproven : ""}`;
   const more = findings.length - mostFindings;
   const lines = findings.slice(0, mostFindings).map((finding) => `- ${clip(finding, 1500)}`);
   return `NOT READY. ${count} The findings quote pages and records:\n${asData(lines.join("\n"))}${more > 0 ? `\nAnd ${plural(more, "other")}.` : ""}`;

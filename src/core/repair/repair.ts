@@ -29,6 +29,8 @@ export interface Repair {
 export interface Proof {
   /** The items that were listed before the site changed and are read after it, and those of them that read the same. */
   items: { inBoth: number; same: number };
+  /** The records that are on the new pages alone, which nothing proves. They quote pages. */
+  added?: string[];
   /** All that keeps it from being ready. It may quote pages. */
   findings: string[];
 }

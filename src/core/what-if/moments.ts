@@ -26,10 +26,18 @@ const edgesTried = ["a month's end", "New Year's Eve", "New Year", "just before 
  * edges this page starts, so that several pages between them meet all.
  */
 export function momentsOf(real: SweptPage, text: () => string, turn = 0): Instant[] {
-  const { now, timezone } = real.page;
   const records = [real.baseline, real.candidate].flatMap(({ outcome }) =>
     recordsOf(outcome).slice(0, mostRecordsRead),
   );
+  return momentsAround(records, real.page, text, turn);
+}
+
+export function momentsAround(
+  records: readonly Json[],
+  { now, timezone }: { now: Instant; timezone: string },
+  text: () => string,
+  turn = 0,
+): Instant[] {
   const own = datesIn(records, now, timezone);
   const dates = own.length > 0 ? own : datesIn([text()], now, timezone);
   const edges = edgesAfter(now, timezone);

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { sourceOf } from "../../config/config.ts";
-import { recordsOf } from "../../core/compare/compare.ts";
+import { type CompareSettings, recordsOf } from "../../core/compare/compare.ts";
 import type { LastRead } from "../../core/compare/same-items.ts";
 import { type Drift, describeExample } from "../../core/drift/drift.ts";
 import { titleOf } from "../../core/history/words.ts";
@@ -12,13 +12,17 @@ import type { Json } from "../../core/model/json.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import { formatInstant, type Instant } from "../../core/model/time.ts";
 import { type BriefedSource, evidenceFolder, excerptOf } from "../../core/repair/brief.ts";
+import { type ReadAt, timedFields } from "../../core/repair/clock.ts";
 import { clip } from "../../core/text/words.ts";
+import { momentsAround } from "../../core/what-if/moments.ts";
 import { listCaptures, snapshotsOf } from "../../store/snapshots.ts";
 import { pathFrom, realPath } from "../../system/paths.ts";
 import type { Context } from "../context.ts";
 import { pagesOf } from "../parsing/pages.ts";
 import { parsePages } from "../parsing/parse.ts";
 import { outcomesAt, type Promoted, textsOf } from "../snapshots/drift-reading.ts";
+
+const mostMoments = 24;
 
 /** One source that broke: its last good pages, as the released build read them, and its newest. */
 export interface Breakage {
@@ -27,6 +31,8 @@ export interface Breakage {
   old: Pages;
   fresh: Pages;
   last: LastRead;
+  /** Its first old page at the moments around its dates. None if the clock changes no record. */
+  timed: ReadAt[];
   /** The files that the released build loads to parse it. */
   loaded: string[];
 }
@@ -53,9 +59,32 @@ export async function breakagesOf(context: Context, released: Promoted, all: rea
     );
     const later = await outcomesAt(context, released, old.snapshots, fresh.at);
     const last = { records: results.flatMap(({ outcome }) => recordsOf(outcome)), later: later.flatMap(recordsOf) };
-    breakages.push({ source, drifts, old, fresh, last, loaded: Object.keys(trace.loaded) });
+    const { timezone } = sourceOf(context.config, source);
+    const firstRecords = results.slice(0, 1).flatMap(({ outcome }) => recordsOf(outcome));
+    const moments = momentsAround(firstRecords, { now: fresh.at, timezone }, () => old.texts[0] ?? "");
+    const reads = await readAt(context, released, old, moments.slice(0, mostMoments));
+    const timed = timedFields(reads, compareSettings(context)).size > 0 ? reads : [];
+    breakages.push({ source, drifts, old, fresh, last, timed, loaded: Object.keys(trace.loaded) });
   }
   return breakages;
+}
+
+export function compareSettings({ config }: Context): CompareSettings {
+  return { key: config.parser.key, rules: config.compare };
+}
+
+/** What a build reads on the first of these pages, at each moment. */
+export async function readAt(
+  context: Context,
+  { build, executor, signal }: Promoted,
+  { snapshots }: Pages,
+  moments: readonly Instant[],
+): Promise<ReadAt[]> {
+  const [page] = await pagesOf(context, snapshots.slice(0, 1));
+  if (!page || moments.length === 0) return [];
+  const pages = moments.map((now) => ({ ...page, now }));
+  const { results } = await executor.run({ build, instrument: false, pages }, { signal });
+  return results.map(({ outcome }, index) => ({ at: moments[index] as Instant, records: recordsOf(outcome) }));
 }
 
 async function pagesIn(context: Context, source: string, capture: { id: number; at: Instant } | null): Promise<Pages> {

@@ -2,17 +2,19 @@ import { Content } from "../../capture/content.ts";
 import { sourceOf } from "../../config/config.ts";
 import { describeOutcome, recordsOf } from "../../core/compare/compare.ts";
 import { compareItems, describeMisread } from "../../core/compare/same-items.ts";
-import { titleFinder } from "../../core/history/words.ts";
+import { titleFinder, titleOf } from "../../core/history/words.ts";
 import { type ChangeLine, showValue } from "../../core/model/change.ts";
 import type { Json } from "../../core/model/json.ts";
 import type { Report } from "../../core/model/report.ts";
 import type { Source } from "../../core/model/source.ts";
+import { formatInstant } from "../../core/model/time.ts";
+import { mistimedItem } from "../../core/repair/clock.ts";
 import type { Proof } from "../../core/repair/repair.ts";
 import { changeDiff, changePlace } from "../../core/text/phrases.ts";
 import { changeBatches } from "../../store/changes.ts";
 import type { Context } from "../context.ts";
 import { outcomesAt, type Promoted } from "../snapshots/drift-reading.ts";
-import { type Breakage, brokenPages } from "./breakage.ts";
+import { type Breakage, brokenPages, compareSettings, readAt } from "./breakage.ts";
 
 /** What a server sends in place of any page. */
 const errorPage =
@@ -25,11 +27,11 @@ export interface ProvenSource extends Proof {
 
 /** Holds what a try reads on a source's newest pages against what was right on its last good ones. `context` has the try's config. */
 export async function proveSource(context: Context, candidate: Promoted, breakage: Breakage): Promise<ProvenSource> {
-  const { source, fresh, last } = breakage;
-  const { parser, compare: rules } = context.config;
+  const { source, old, fresh, last, timed } = breakage;
+  const settings = compareSettings(context);
   const outcomes = await outcomesAt(context, candidate, fresh.snapshots, fresh.at);
   const records = outcomes.flatMap(recordsOf);
-  const { inBoth, gone } = compareItems(last, records, { key: parser.key, rules });
+  const { inBoth, gone, added, repeated } = compareItems(last, records, settings);
   const misread = inBoth.filter(({ changes }) => changes.length > 0);
   const failures = outcomes.flatMap((outcome, index) =>
     outcome.kind === "records"
@@ -41,18 +43,32 @@ export async function proveSource(context: Context, candidate: Promoted, breakag
       ? "the new pages give no records"
       : `none of the ${records.length} new records has the key of an old one, so nothing proves them. One is ${showValue(records[0], 400)}`;
   // With nothing in both, that every item is missing is no news.
-  const missed = inBoth.length > 0 ? gone.filter(titleFinder(fresh.texts, records)) : [];
+  const newTitles = new Set(added.map(titleOf).filter(Boolean));
+  const isShown = titleFinder(fresh.texts, records);
+  const missed = inBoth.length > 0 ? gone.filter((record) => isShown(record) || newTitles.has(titleOf(record))) : [];
+  const leftOutBefore = inBoth.length > 0 ? added.filter(titleFinder(old.texts, last.records)) : [];
+  const moments = timed.map(({ at }) => at);
+  const mistimed = mistimedItem(inBoth, timed, await readAt(context, candidate, fresh, moments), settings);
+  const about = (some: Json[], fault: string) => some.map((record) => `${fault}: ${showValue(record, 400)}`);
   const findings = [
     ...failures,
     ...(inBoth.length === 0 && failures.length === 0 ? [unproven] : []),
     ...misread.map(describeMisread),
-    ...missed.map(
-      (record) =>
-        `this item's title is on the new pages, and you give no record with its key: ${showValue(record, 400)}`,
-    ),
+    ...(mistimed
+      ? [`with the clock at ${formatInstant(mistimed.at)} on both pages, ${describeMisread(mistimed)}`]
+      : []),
+    ...about(missed, "this item's title is on the new pages, and no record has its key"),
+    ...about(leftOutBefore, "this title was on the old pages too, and gave no record there"),
+    ...about(repeated.slice(0, 1), "keys repeat, and did not on the old pages"),
   ];
   const items = { inBoth: inBoth.length, same: inBoth.length - misread.length };
-  return { source, records, items, findings: findings.map((finding) => `${source}: ${finding}`) };
+  return {
+    source,
+    records,
+    items,
+    added: about(added, source),
+    findings: findings.map((finding) => `${source}: ${finding}`),
+  };
 }
 
 /** What would keep the next capture of a repaired source from being whole, or let any page pass for a listing. */

@@ -112,7 +112,8 @@ export class Tries {
       (sum, { items }) => ({ inBoth: sum.inBoth + items.inBoth, same: sum.same + items.same }),
       { inBoth: 0, same: 0 },
     );
-    const proof = { items, findings: findings.map((finding) => conceal(finding, context.config.variables)) };
+    const concealed = (lines: string[]) => lines.map((line) => conceal(line, context.config.variables));
+    const proof = { items, added: concealed(proven.flatMap(({ added = [] }) => added)), findings: concealed(findings) };
     return { kind: "swept", proof, branch, commit, sweep };
   }
 
