@@ -42,8 +42,8 @@ export interface Sighting {
 
 /** What one side has under a key. The key null stands for all of a source's records that have none. */
 export interface Held extends Sighting {
-  /** Set where there are several: a sum that does not depend on their order, and whether any two differ. */
-  several?: { sum: number; differ: boolean };
+  /** Set where there are several: how many, a sum that does not depend on their order, and whether any two differ. */
+  several?: { count: number; sum: number; differ: boolean };
 }
 
 export type Sides = Partial<Record<Sighting["side"], Held>>;
@@ -93,7 +93,8 @@ export class Sightings {
 
   #joined(held: Held, { record }: Sighting): Held {
     const sum = (sumOf(held, this.#rules) + printOf(record, this.#rules)) % 2 ** 52;
-    return { ...held, several: { sum, differ: held.several?.differ || !isAlike(held.record, record, this.#rules) } };
+    const differ = held.several?.differ || !isAlike(held.record, record, this.#rules);
+    return { ...held, several: { count: countOf(held) + 1, sum, differ } };
   }
 }
 
@@ -121,6 +122,14 @@ export function correctionOf(sides: Sides, rules: CompareRules): PatchLine | und
   return line?.op === "upsert" ? { ...line, op: "update" } : undefined;
 }
 
+/** The pairs, with `newer` in place of those that have their keys. */
+export function* preferring(newer: readonly Sides[], pairs: Iterable<Sides>): Generator<Sides> {
+  const idOf = ({ before, after }: Sides) => rowId((after ?? before) as Held);
+  const replaced = new Set(newer.map(idOf));
+  for (const sides of pairs) if (replaced.size === 0 || !replaced.has(idOf(sides))) yield sides;
+  yield* newer;
+}
+
 /** Deletes come first, so that a row which moves to another key meets no unique index. The rest follow the pages. */
 export function rankOf({ op }: PatchLine, { before, after }: Sides): string {
   return `${Number(op !== "delete")}${String((after ?? before)?.place).padStart(12, "0")}`;
@@ -129,6 +138,10 @@ export function rankOf({ op }: PatchLine, { before, after }: Sides): string {
 /** As a sweep would have it, but that a number's spelling is no difference. */
 export function isAlike(before: Json, after: Json, rules: CompareRules): boolean {
   return diffFields(before, after, rules).every((change) => plainId(change.before) === plainId(change.after));
+}
+
+export function countOf({ several }: Held): number {
+  return several?.count ?? 1;
 }
 
 function sumOf({ record, several }: Held, rules: CompareRules): number {

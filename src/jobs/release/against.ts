@@ -3,6 +3,7 @@ import type { ListedPage, Listing } from "../../core/release/listing.ts";
 import type { Sighting } from "../../core/release/patch.ts";
 import type { PatchSummary } from "../../core/release/release.ts";
 import { TableComparison } from "../../core/release/table/comparison.ts";
+import { plural } from "../../core/text/words.ts";
 import { withPile } from "../../store/scratch.ts";
 import { withLines } from "./patch.ts";
 import type { Emit } from "./read-patch.ts";
@@ -38,13 +39,19 @@ export function patchAgainst(file: string, readListing: ReadListing, emit: Emit)
       async (lines) => {
         for (const piece of lines.pieces()) await emit(piece);
         const summary = lines.summary();
-        const mixed =
-          "Keys repeat, and the table has no column `source`. Add that, or name one source, and export its rows.";
-        const onSkips = summary.skips > 0 && comparison.mixesSources ? [mixed] : summary.notes;
+        const onSkips = skipNotes(comparison, summary);
         return { ...summary, notes: [...notes, ...onSkips], rows: comparison.rows, withheld: [...comparison.withheld] };
       },
     );
   });
+}
+
+function skipNotes({ mixesSources, doubled }: TableComparison, { skips, notes }: PatchSummary): string[] {
+  if (skips > 0 && mixesSources)
+    return ["Keys repeat, and the table has no column `source`. Add that, or name one source, and export its rows."];
+  if (doubled === 0) return notes;
+  const onDoubled = `It skips ${plural(doubled, "key")} with more rows than records. Delete the extra rows.`;
+  return doubled < skips ? [onDoubled, ...notes] : [onDoubled];
 }
 
 async function addRows(file: string, { rows }: TableFile, comparison: TableComparison): Promise<void> {

@@ -56,8 +56,9 @@ export function newestGood({ context: { store }, setAside }: Reader, source: str
   if (captures.length === 0) return undefined;
   const good = captures.find((capture) => isGood(capture) && capture.at >= (setAside.get(source) ?? capture.at));
   // After a failed capture the site may be as it was. After a drifted one it is known not to be.
-  const hasDrifted = captures.find(({ whole }) => whole) !== good;
-  return { snapshots: good && snapshotsOf(store, good.id), isNewest: good === captures[0], hasDrifted };
+  const whole = captures.find(({ whole }) => whole);
+  const drifted = whole && whole !== good ? snapshotsOf(store, whole.id) : undefined;
+  return { snapshots: good && snapshotsOf(store, good.id), isNewest: good === captures[0], drifted };
 }
 
 /** A source's `files` stand for its pages until it is captured. They may be kept out of git, beside the config. */

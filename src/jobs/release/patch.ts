@@ -4,7 +4,15 @@ import type { BuildRef } from "../../core/model/build.ts";
 import type { CompareRules } from "../../core/model/change.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
-import { lineOf, type PatchLine, type Sides, type Sighting, Sightings } from "../../core/release/patch.ts";
+import {
+  correctionOf,
+  lineOf,
+  type PatchLine,
+  preferring,
+  type Sides,
+  type Sighting,
+  Sightings,
+} from "../../core/release/patch.ts";
 import { PatchLines } from "../../core/release/patch-lines.ts";
 import type { Release, StoredPatch } from "../../core/release/release.ts";
 import { clip, listSome } from "../../core/text/words.ts";
@@ -33,20 +41,28 @@ export interface Handover {
   removed?: readonly string[];
 }
 
-/** What the two builds read differently on each source's newest good capture. */
+/**
+ * What the two builds read differently on each source's newest good capture. The scraper knows nothing of drift, so
+ * where they differ on a drifted capture since, the row holds that capture's values.
+ */
 export async function patchFor(context: Context, handover: Handover): Promise<StoredPatch> {
   const { store } = context;
   const lastCapture = lastCaptureId(store);
   const { before, after } = await readersOf(context, handover);
   const rules = after.context.config.compare;
-  const { pages, stale, drifted, uncaptured } = await withLocalExecutor(context, (executor) =>
+  const { pages, driftedPages, stale, drifted, uncaptured } = await withLocalExecutor(context, (executor) =>
     readListed(context, { before, after }, handover.removed ?? [], { executor }),
   );
   const unread = { before: new Set<string>(), after: new Set<string>() };
+  const sinceDrift = await withSightings(rules, async (sightings) => {
+    await addPages(sightings, "before", driftedPages.before, before.key);
+    await addPages(sightings, "after", driftedPages.after, after.key);
+    return [...sightings.pairs()].filter((sides) => correctionOf(sides, rules));
+  });
   const patch = await withSightings(rules, async (sightings) => {
     await addPages(sightings, "before", pages.before, before.key, unread.before);
     await addPages(sightings, "after", pages.after, after.key, unread.after);
-    return storePatch(store, sightings.pairs(), (sides) => {
+    return storePatch(store, preferring(sinceDrift, sightings.pairs()), (sides) => {
       const line = lineOf(sides, rules);
       // A page that the incoming build cannot read may still give the key.
       if (line?.op === "delete" && unread.after.has(line.source ?? "")) return undefined;
@@ -99,26 +115,30 @@ async function readListed(
     after: new Set(sourcesOf(after, [context, before.context]).filter((id) => !removed.includes(id))),
   };
   const snapshots = { before: [] as Snapshot[][], after: [] as Snapshot[][] };
-  const [stale, drifted, uncaptured] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const [stale, uncaptured] = [new Set<string>(), new Set<string>()];
+  const drifted = new Map<string, Snapshot[]>();
   for (const source of [...new Set([...scraped.before, ...scraped.after])].sort()) {
     const reader = scraped.after.has(source) ? after : before;
     if (reader === after) await reconsiderDrift(after, source, parsing);
     const captured = newestGood(reader, source);
     if (captured?.snapshots && !captured.isNewest) stale.add(source);
-    if (captured?.hasDrifted) drifted.add(source);
+    if (captured?.drifted) drifted.set(source, captured.drifted);
     for (const side of (["before", "after"] as const).filter((each) => scraped[each].has(source))) {
       const pages = captured ? captured.snapshots : await fixturePages(readers[side], context, source);
       if (pages) snapshots[side].push(pages);
       else uncaptured.add(source);
     }
   }
-  const read = (side: Sighting["side"]) =>
+  const read = (side: Sighting["side"], all: Snapshot[][]) =>
     readPages(
       readers[side],
-      snapshots[side].flat().filter(({ source }) => !uncaptured.has(source)),
+      all.flat().filter(({ source }) => scraped[side].has(source) && !uncaptured.has(source)),
       parsing,
     );
-  return { pages: { before: await read("before"), after: await read("after") }, stale, drifted, uncaptured };
+  const pages = { before: await read("before", snapshots.before), after: await read("after", snapshots.after) };
+  const newest = [...drifted.values()];
+  const driftedPages = { before: await read("before", newest), after: await read("after", newest) };
+  return { pages, driftedPages, stale, drifted, uncaptured };
 }
 
 export function withSightings<T>(rules: CompareRules, work: (sightings: Sightings) => Promise<T>): Promise<T> {

@@ -42,7 +42,7 @@ export async function currentRecords(
     if (request.build === undefined) await reconsiderDrift(reader, source, { executor, signal });
     const captured = newestGood(reader, source);
     const pages = captured ? captured.snapshots : await fixturePages(reader, context, source);
-    if (captured?.hasDrifted) drifted.push(source);
+    if (captured?.drifted) drifted.push(source);
     if (pages) snapshots.push(pages);
     else unread.set(source, "it has no good capture");
   }

@@ -77,11 +77,14 @@ test("a page is read as of its last capture, and a drifted one by the build that
   expect((await project.records()).lines[0]).toMatchObject({ record: { day: 4 }, seenAt: "2026-08-04T00:00:00.000Z" });
 
   page = page.map(({ price, ...row }) => ({ ...row, cost: price }));
+  page[0].title = "Renamed since";
   expect(await capture(5)).not.toEqual([]);
   expect((await project.records()).lines[0].record).toMatchObject({ day: 4, price: 1000 });
   project.commit("Mends nothing", reading(`${stamped}, tag: "a"`));
   await project.promote(await project.swept("promoted"), { override: "Tagged" });
   expect((await project.patch(2)).map(({ op }) => op)).toEqual(ids.map(() => "update"));
+  // The scraper has written what it read on the drifted page, so that is what a row holds.
+  expect((await project.patch(2))[0].before).toMatchObject({ title: "Renamed since", day: 5 });
   project.commit("Mend", reading(`${stamped}, price: row.price ?? row.cost, cost: undefined`));
   await project.promote(await project.swept("promoted"), { override: "Mended" });
   expect(brief(await project.patch(3))).toEqual(ids.map((id) => ["upsert", id, none, id * 1000]));

@@ -62,3 +62,8 @@ test.each([
 test("without parser.key nothing is guessed", async () => {
   expect((await against(csv, [])).error).toContain("`parser.key`, which is not set");
 });
+
+test("a row that is there twice is not equal to its one record", async () => {
+  const { lines } = await against(`${csv.replace("200", "2")}2,B,2\n`);
+  expect(lines).toMatchObject([{ key: { id: 2 }, op: "skip", why: "keyCollision" }]);
+});

@@ -3,7 +3,16 @@ import { fieldOf, type JsonObject } from "../../model/json.ts";
 import type { Instant } from "../../model/time.ts";
 import { listSome, plural } from "../../text/words.ts";
 import type { ListedPage, Listing } from "../listing.ts";
-import { lineOf, type PatchLine, type Pile, rowKeyOf, type Sides, type Sighting, Sightings } from "../patch.ts";
+import {
+  countOf,
+  lineOf,
+  type PatchLine,
+  type Pile,
+  rowKeyOf,
+  type Sides,
+  type Sighting,
+  Sightings,
+} from "../patch.ts";
 import { columnFor, holdsWholeRecords, type TableHead } from "./columns.ts";
 import { FieldColumns, type Shape, WholeRecords } from "./shapes.ts";
 
@@ -20,6 +29,8 @@ export class TableComparison {
   readonly #foreign = new Set<string>();
   /** Sources that differ, and have drifted. The scraper has seen their newer pages, so a patch would put old values back. */
   readonly withheld = new Set<string>();
+  /** How many keys have more rows than records. */
+  doubled = 0;
   #rows = 0;
   #newest = 0;
 
@@ -88,6 +99,12 @@ export class TableComparison {
   lineFor({ before, after }: Sides): PatchLine | undefined {
     // The row may be of a source that could not be read.
     if (!after && this.#sourceColumn === undefined && this.#listing.unread.length > 0) return undefined;
+    if (before && after?.key && countOf(before) > countOf(after)) {
+      this.doubled++;
+      const { source, key } = after;
+      const seenAt = new Date(after.seenAt).toISOString();
+      return { source, key, op: "skip", why: "keyCollision", record: null, before: null, seenAt };
+    }
     const row = before && { ...before, record: this.#shape.recordOf(before.record, after?.record) };
     const { rules, drifted } = this.#listing;
     const line = lineOf({ before: row, after }, rules);
