@@ -3,7 +3,7 @@
 // from the middle, `main` also has a side effect on every record, so the nightly fails.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -92,12 +92,18 @@ const { store } = service;
 const queue = new JobQueue(service, undefined, handlers);
 const count = (table) => store.db.get(`SELECT count(*) AS rows FROM ${table}`).rows;
 
-/** The seconds that a tick's work takes. */
+/** Of this process, and of its children that have ended. Linux counts them in hundredths. */
+function cpuSeconds() {
+  const fields = readFileSync("/proc/self/stat", "utf8").split(") ").at(-1).split(" ");
+  return fields.slice(11, 15).reduce((sum, ticks) => sum + ticks / 100, 0);
+}
+
+/** The CPU seconds that a tick's work takes. */
 async function tick(kind, subject = "") {
-  const start = performance.now();
+  const start = cpuSeconds();
   enqueueScheduled(service, { kind, subject });
   for (queue.wake(); listJobs(store).length > 0; queue.wake()) await sleep(20);
-  return (performance.now() - start) / 1000;
+  return cpuSeconds() - start;
 }
 
 try {

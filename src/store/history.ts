@@ -1,5 +1,6 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { type FieldMove, type ItemEvent, withEvent } from "../core/history/events.ts";
+import type { Traces } from "../core/history/story.ts";
 import { wordsOf } from "../core/history/words.ts";
 import type { Json } from "../core/model/json.ts";
 import type { Instant } from "../core/model/time.ts";
@@ -17,10 +18,9 @@ export interface HistoryMark {
 }
 
 /** `page` is a place in the step's capture, and `previous` one in the capture before. */
-export interface PlacedEvent extends ItemEvent {
+export interface PlacedEvent extends ItemEvent, Traces {
   page?: number;
   previous?: number;
-  isStillOnPage?: true;
 }
 
 /** An event, and the item as it leaves it. */

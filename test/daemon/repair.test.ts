@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { faultsOf, textOf } from "../../scripts/slack-stand-in.mjs";
 import { startDaemon, token } from "../support/daemon.ts";
@@ -98,7 +98,10 @@ test("an agent that hangs, fails, changes nothing or moves the goalposts leaves 
   const { home, show, config, site } = await openShops(["north"], settings("5m"));
   const repairWith = async (script) => {
     agent.does(script);
-    const { exitCode, stdout, stderr } = await home.sweepgate(["repair", "north"], { AGENT_KEY: "its-own-key" });
+    const { exitCode, stdout, stderr } = await home.sweepgate(["repair", "north"], {
+      AGENT_KEY: "its-own-key",
+      PLANTED_KEY: "not-its",
+    });
     return `${exitCode} ${stdout || stderr}`;
   };
   await home.sweepgate(["capture"]);
@@ -109,6 +112,9 @@ test("an agent that hangs, fails, changes nothing or moves the goalposts leaves 
   await home.sweepgate(["capture"]);
 
   expect(await repairWith("")).toMatch(/^2 north changed. No repair was made: the agent changed nothing/);
+  // Neither the store nor the environment of the process that started it.
+  await repairWith(`{ ls -A ${home.at("snapshots")}; grep -ls PLANTED_KEY /proc/*/environ; echo end; } > $desk/seen`);
+  expect(agent.desk.read("seen")).toBe("end\n");
   expect(await repairWith("mend right; echo bad $AGENT_KEY; exit 7")).toMatch(/exited with 7.*bad \$\{AGENT_KEY\}/s);
   expect(await repairWith("mend right; echo 'intents: []' > a.intents.yaml")).toContain(
     "edited a.intents.yaml, so its work was thrown away",
@@ -117,8 +123,8 @@ test("an agent that hangs, fails, changes nothing or moves the goalposts leaves 
     "edited `compare`",
   );
   home.write({ "sweepgate.yaml": config(".items", ["north"]).replace("5m", "1s") });
-  expect(await repairWith("mend right; sleep 600 & echo $! > $desk/child; wait")).toContain("was stopped after 1s");
-  await expect.poll(() => existsSync(`/proc/${agent.desk.read("child").trim()}/cwd`)).toBe(false);
+  expect(await repairWith("mend right; flock $desk/lock sleep 600 & wait")).toContain("was stopped after 1s");
+  await expect.poll(() => spawnSync("flock", ["--nonblock", agent.desk.at("lock"), "true"]).status).toBe(0);
   expect([branchesOf(home), (await home.sweepgate(["sweeps"])).stdout]).toEqual(["", ""]);
 
   home.write({ "sweepgate.yaml": config() });

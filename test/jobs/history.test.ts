@@ -13,11 +13,11 @@ const parser = (filter = "true") => `export default (page) => JSON.parse(page.te
   .filter((item) => item.hidden === undefined && (item.until ?? Infinity) > Date.now() && ${filter})
   .map((item) => ({ ...item, live: (item.ends ?? Infinity) > Date.now() }));`;
 
-async function watching(ids = ["shop"]) {
+async function watching(ids = ["shop"], settings = {}) {
   const site = await serve({});
   const project = new Project({
     parser: { adapter: "adapter.mjs", key: ["id"] },
-    sources: ids.map((id) => ({ id, url: `${site.url}/${id}` })),
+    sources: ids.map((id) => ({ id, url: `${site.url}/${id}`, ...settings })),
   });
   const release = (code, at) => {
     project.commit("Release", { "adapter.mjs": adapter, "parse.mjs": code });
@@ -110,4 +110,16 @@ test("a fault that went away by itself is a drift again the next time", async ()
   const counts = [];
   for (const [days, price] of [9000, 9, 9000, 9].entries()) counts.push((await capture(days + 1, list(price))).length);
   expect(counts).toEqual([0, 1, 0, 1]);
+});
+
+test("an item that got another key, or fell past the last page captured, is not said to be taken off", async () => {
+  const { capture, why } = await watching(["shop"], { maxPages: 1 });
+  const [signing, call] = [
+    { id: 1, title: "Fan signing" },
+    { id: 2, title: "Video call" },
+  ];
+  await capture(1, [signing, call]);
+  await capture(2, [{ ...signing, id: 3 }]);
+  expect(renderWhy(await why("1"))).toContain("under another key");
+  expect(renderWhy(await why("2"))).toContain("on a page past the last that was captured");
 });

@@ -40,6 +40,7 @@ export function against(listed, rows, { delimiter = undefined, ...more } = {}) {
     timezone: "Asia/Seoul",
     sources,
     otherSources: [],
+    outdated: [],
     drifted: [],
     unread: [],
     ...more,

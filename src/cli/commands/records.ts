@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { type Listing, recordLines } from "../../core/release/listing.ts";
 import { describePatch } from "../../core/release/release.ts";
-import { plural, shellWord, visible } from "../../core/text/words.ts";
+import { listSome, plural, shellWord, visible } from "../../core/text/words.ts";
 import { streamRecords, streamRecordsOfBuild } from "../../jobs/operations/releases.ts";
 import type { ReadListing } from "../../jobs/release/against.ts";
 import { interruptSignal } from "../interrupt.ts";
@@ -52,12 +52,17 @@ async function printAgainst(seat: Seat, file: string, read: ReadListing): Promis
   const { patchAgainst } = await import("../../jobs/release/against.ts");
   const found = await patchAgainst(file, read, printPiece).finally(() => file === "-" && process.stdin.destroy());
   const hasPatch = found.upserts + found.deletes + found.skips > 0;
-  const same = found.withheld.length === 0 ? "Nothing differs." : "There is no patch.";
-  const onDrift = found.withheld.map(
+  const { drifted, outdated } = found.withheld;
+  const onWithheld = [...drifted].map(
     (source) =>
       `${source} differs, but has drifted, so its records may be older than your rows. It gets no lines. See \`sweepgate drift ${shellWord(source)}\`.`,
   );
+  if (outdated.size > 0)
+    onWithheld.push(
+      `The rows of ${listSome([...outdated])} differ from a capture that is over an hour old, and may be newer than it. They get no lines. Run \`sweepgate capture\`, and then this again.`,
+    );
+  const same = onWithheld.length === 0 ? "Nothing differs." : "There is no patch.";
   const result = `Compared ${plural(found.rows, "row")}. ${hasPatch ? `The patch has ${describePatch(found)}.` : same}`;
-  seat.remark([result, ...onDrift, ...found.notes].map(visible).join("\n"));
-  if (hasPatch || onDrift.length > 0) process.exitCode = 2;
+  seat.remark([result, ...onWithheld, ...found.notes].map(visible).join("\n"));
+  if (hasPatch || onWithheld.length > 0) process.exitCode = 2;
 }

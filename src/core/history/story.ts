@@ -3,16 +3,24 @@ import type { Json, JsonObject } from "../model/json.ts";
 import { clip, formatCount, listSome, plural } from "../text/words.ts";
 import type { ItemEvent } from "./events.ts";
 
+/** For `left`: why the shop may still list the item. */
+export interface Traces {
+  /** The page still holds its title, so the parser misses it or leaves it out. */
+  isStillOnPage?: true;
+  /** An item with its title appeared at once, under another key. */
+  isRekeyed?: true;
+  /** It was on a page that the capture did not reach this time, or on the last that `maxPages` allows. */
+  mayBeFurtherOn?: true;
+}
+
 /** An event, with its evidence. */
-export interface ToldEvent extends ItemEvent {
+export interface ToldEvent extends ItemEvent, Traces {
   at: string;
   /** The release in service, whose build read the page. */
   release: number;
   /** The page that shows it, and the one that the item was on before. Null where there is none, or it is pruned. */
   snapshot: string | null;
   previous: string | null;
-  /** For `left`: the page still holds the item's title, so the parser misses it or leaves it out. */
-  isStillOnPage?: true;
 }
 
 export interface ItemLine {
@@ -65,14 +73,18 @@ export function standingOf({ listed, events, asOf }: ItemStory): string {
   const last = events.at(-1);
   if (listed || !last) return `It is listed, as of ${minuteOf(asOf)}.`;
   const why = {
-    page: last.isStillOnPage
-      ? "its title is still on the page, and the parser gives no record for it"
-      : "the shop took it off the page",
+    page: whatThePageShows(last),
     clock: "the parser leaves it out from that time on, also on the page that had it",
     release: `release ${last.release} does not give it, on the very page where the release before did`,
     unknown: `the parser no longer gives it${last.isStillOnPage ? ", though its title is still on the page" : ""}`,
   }[last.cause ?? "unknown"];
-  return `It vanished at ${minuteOf(last.at)}: ${why}.`;
+  return `It vanished at ${minuteOf(last.at)}: ${last.isRekeyed ? "an item with its title took its place, under another key" : why}.`;
+}
+
+function whatThePageShows({ isStillOnPage, mayBeFurtherOn }: Traces): string {
+  if (isStillOnPage) return "its title is still on the page, and the parser gives no record for it";
+  if (mayBeFurtherOn) return "the shop took it off, or it is on a page past the last that was captured";
+  return "the shop took it off the page";
 }
 
 /** "changed, by the clock: status "active" -> "expired"". */

@@ -23,6 +23,8 @@ export interface Listing {
   otherSources: string[];
   /** Those whose records are from before a drift. */
   drifted: string[];
+  /** Those that were last captured so long ago that the scraper has probably seen newer pages. */
+  outdated: string[];
   /** The sources that are left out, since some of their records would be missing. */
   unread: { source: string; why: string }[];
 }

@@ -10,7 +10,7 @@ import {
   needsCause,
   withCauses,
 } from "../../core/history/events.ts";
-import { titleFinder } from "../../core/history/words.ts";
+import { titleFinder, titleOf } from "../../core/history/words.ts";
 import type { CompareRules } from "../../core/model/change.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Json } from "../../core/model/json.ts";
@@ -179,6 +179,10 @@ class Update {
       texts,
       read.records.map(({ record }) => record),
     );
+    const appeared = events.flatMap(([name, { kind }]) => (kind === "appeared" && places.get(name)?.record) || []);
+    const newTitles = new Set(appeared.map(titleOf).filter(Boolean));
+    const isAtLimit = read.pages.length >= sourceOf(this.#reader.context.config, this.#source).maxPages;
+    const firstUnsure = read.pages.length - Number(isAtLimit);
     return events.map(([name, event]) => {
       const [place, previous] = [places.get(name), oldPlaces.get(name)?.page];
       const record = place?.record ?? before.get(name) ?? null;
@@ -186,9 +190,13 @@ class Update {
       const evidence = {
         page: page && read.pages.indexOf(page),
         previous: previous && previous.id !== page?.id ? old?.pages.indexOf(previous) : undefined,
-        isStillOnPage: (!place && isOnPage(record)) || undefined,
       };
-      return { key: name, event: { ...event, ...evidence }, record, url: place?.page.url };
+      const traces = !place && {
+        isStillOnPage: isOnPage(record) || undefined,
+        isRekeyed: newTitles.has(titleOf(record)) || undefined,
+        mayBeFurtherOn: (previous && old && old.pages.indexOf(previous) >= firstUnsure) || undefined,
+      };
+      return { key: name, event: { ...event, ...evidence, ...traces }, record, url: place?.page.url };
     });
   }
 

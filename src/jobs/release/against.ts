@@ -15,7 +15,7 @@ export type ReadListing = (onItem: (item: Listing | ListedPage) => Promise<void>
 export interface Against extends PatchSummary {
   rows: number;
   /** The sources that differ, and yet have no lines. */
-  withheld: string[];
+  withheld: TableComparison["withheld"];
 }
 
 /** Emits the patch that makes a table equal to a build's records. A fault in the table is found before the first line. */
@@ -40,7 +40,7 @@ export function patchAgainst(file: string, readListing: ReadListing, emit: Emit)
         for (const piece of lines.pieces()) await emit(piece);
         const summary = lines.summary();
         const onSkips = skipNotes(comparison, summary);
-        return { ...summary, notes: [...notes, ...onSkips], rows: comparison.rows, withheld: [...comparison.withheld] };
+        return { ...summary, notes: [...notes, ...onSkips], rows: comparison.rows, withheld: comparison.withheld };
       },
     );
   });

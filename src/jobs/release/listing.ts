@@ -58,7 +58,7 @@ export function newestGood({ context: { store }, setAside }: Reader, source: str
   // After a failed capture the site may be as it was. After a drifted one it is known not to be.
   const whole = captures.find(({ whole }) => whole);
   const drifted = whole && whole !== good ? snapshotsOf(store, whole.id) : undefined;
-  return { snapshots: good && snapshotsOf(store, good.id), isNewest: good === captures[0], drifted };
+  return { snapshots: good && snapshotsOf(store, good.id), isNewest: good === captures[0], drifted, last: captures[0] };
 }
 
 /** A source's `files` stand for its pages until it is captured. They may be kept out of git, beside the config. */

@@ -1,6 +1,8 @@
+import { sourceOf } from "../../config/config.ts";
 import { recordsOf } from "../../core/compare/compare.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
+import { isWatched } from "../../core/model/source.ts";
 import type { ListedPage, Listing } from "../../core/release/listing.ts";
 import { plain } from "../../core/release/plain.ts";
 import { globMatches } from "../../core/text/pattern.ts";
@@ -12,6 +14,8 @@ import { resolveSpec } from "../parsing/builds.ts";
 import { type Executor, requireAdapter } from "../parsing/executor.ts";
 import { fixturePages, newestGood, readPages, reconsiderDrift, sourcesOf, whyUnread } from "./listing.ts";
 import { readerOf } from "./reader.ts";
+
+const currentForMs = 3_600_000;
 
 export interface RecordsRequest {
   /** Globs. Left out, all that the build scrapes. */
@@ -37,12 +41,15 @@ export async function currentRecords(
 
   const unread = new Map<string, string>();
   const drifted: string[] = [];
+  const outdated: string[] = [];
   const snapshots: (readonly Snapshot[])[] = [];
   for (const source of sourcesOf(reader, [context]).filter((id) => sources.includes(id))) {
     if (request.build === undefined) await reconsiderDrift(reader, source, { executor, signal });
     const captured = newestGood(reader, source);
     const pages = captured ? captured.snapshots : await fixturePages(reader, context, source);
     if (captured?.drifted) drifted.push(source);
+    const isFetched = captured?.last?.imported === false && isWatched(sourceOf(reader.context.config, source));
+    if (isFetched && Date.now() - (captured.last?.at ?? 0) > currentForMs) outdated.push(source);
     if (pages) snapshots.push(pages);
     else unread.set(source, "it has no good capture");
   }
@@ -65,6 +72,7 @@ export async function currentRecords(
     timezone,
     sources,
     drifted,
+    outdated,
     otherSources: known.filter((id) => !sources.includes(id)),
     unread: [...unread].map(([source, why]) => ({ source, why })),
     pages: pages(),

@@ -1,12 +1,15 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { cacheFolder } from "../../builds/cache.ts";
 import { tailOf } from "../../builds/command.ts";
 import { run } from "../../builds/program.ts";
 import { conceal, visibleTo } from "../../core/model/environment.ts";
 import { formatDuration } from "../../core/model/time.ts";
 import { evidenceFolder } from "../../core/repair/brief.ts";
 import type { RepairSettings } from "../../core/repair/repair.ts";
+import { shellWord } from "../../core/text/words.ts";
+import { confined } from "../../system/sandbox.ts";
 import type { Context } from "../context.ts";
 import { buildContext } from "../parsing/builds.ts";
 
@@ -53,7 +56,7 @@ export async function runAgent(context: Context, settings: RepairSettings, call:
     ...context.config.parser,
     namedVariables: settings.env,
   });
-  const running = run(settings.command, call.root, environment, { input: call.brief, signal });
+  const running = run(shielded(context, settings.command), call.root, environment, { input: call.brief, signal });
   // It has a time limit of its own, so until then the job is not stuck.
   const alive = setInterval(() => context.onStep?.(), 1000);
   const { code, output } = await running.finally(() => {
@@ -71,6 +74,14 @@ export async function runAgent(context: Context, settings: RepairSettings, call:
       ? "was killed"
       : `exited with ${code}`;
   return { why: `the agent ${how}`, output: tailOf(withoutKeys(output, context, settings), buildContext(context)) };
+}
+
+/** A page may talk the agent into anything. So it sees neither the store nor our process, which hold tokens, and spoils no build. */
+function shielded(context: Context, line: string): string {
+  const shield = { hidden: [context.config.store], readOnly: [cacheFolder(context)], writable: [] };
+  return confined(["/bin/sh", "-c", line], { ...shield, network: "open" })
+    .map(shellWord)
+    .join(" ");
 }
 
 async function serveSweeps(

@@ -90,6 +90,24 @@ test("a page is read as of its last capture, and a drifted one by the build that
   expect(brief(await project.patch(3))).toEqual(ids.map((id) => ["upsert", id, none, id * 1000]));
 });
 
+test("a table gets no older values from a capture of hours ago, until the source is captured again", async () => {
+  const url = await serve(() => [200, JSON.stringify(rows(1))]);
+  const project = await new OpenProject({
+    "sweepgate.yaml": configWith(`capture: { delay: 0s }\nsources: [{ id: shop, url: "${url}/list" }]`),
+    "table.jsonl": JSON.stringify({ ...rows(1)[0], price: 5 }),
+  }).open();
+  const againstCaptureOf = async (now) => {
+    await captureSources(project.context, undefined, { now });
+    return project.sweepgate(["records", "--build", "HEAD", "--against", "table.jsonl"]);
+  };
+  expect(await againstCaptureOf(Date.now() - 2 * 3_600_000)).toMatchObject({
+    exitCode: 2,
+    stdout: "",
+    stderr: expect.stringContaining("Run `sweepgate capture`"),
+  });
+  expect((await againstCaptureOf(Date.now())).stdout).toContain('"op":"upsert"');
+});
+
 test("a build that fails deletes nothing, and one that cannot load does not keep itself in service", async () => {
   const project = await new OpenProject(reading("")).open();
   const { context } = project;

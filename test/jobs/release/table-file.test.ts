@@ -11,7 +11,16 @@ const records = [
 async function against(content, key = ["id"]) {
   let text = "";
   const read = async (take) => {
-    await take({ key, rules: noRules, timezone: "UTC", sources: ["shop"], otherSources: [], drifted: [], unread: [] });
+    await take({
+      key,
+      rules: noRules,
+      timezone: "UTC",
+      sources: ["shop"],
+      otherSources: [],
+      drifted: [],
+      outdated: [],
+      unread: [],
+    });
     await take({ source: "shop", seenAt: 0, records });
   };
   const failure = await patchAgainst(new Folder({ table: content }).at("table"), read, (piece) => {

@@ -27,8 +27,8 @@ export class TableComparison {
   readonly #listed = new Map<string, { seenAt: Instant; key: JsonObject }>();
   /** Sources in the table that Sweepgate has never heard of. */
   readonly #foreign = new Set<string>();
-  /** Sources that differ, and have drifted. The scraper has seen their newer pages, so a patch would put old values back. */
-  readonly withheld = new Set<string>();
+  /** Sources that differ, and whose newer pages the scraper has seen, so that a patch would put old values back. */
+  readonly withheld = { drifted: new Set<string>(), outdated: new Set<string>() };
   /** How many keys have more rows than records. */
   doubled = 0;
   #rows = 0;
@@ -106,10 +106,10 @@ export class TableComparison {
       return { source, key, op: "skip", why: "keyCollision", record: null, before: null, seenAt };
     }
     const row = before && { ...before, record: this.#shape.recordOf(before.record, after?.record) };
-    const { rules, drifted } = this.#listing;
+    const { rules, drifted, outdated } = this.#listing;
     const line = lineOf({ before: row, after }, rules);
-    const suspects = line ? drifted.filter((source) => source === (line.source ?? source)) : [];
-    for (const source of suspects) this.withheld.add(source);
+    const suspects = line ? [...drifted, ...outdated].filter((source) => source === (line.source ?? source)) : [];
+    for (const source of suspects) this.withheld[drifted.includes(source) ? "drifted" : "outdated"].add(source);
     return suspects.length > 0 ? undefined : line;
   }
 
