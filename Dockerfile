@@ -10,9 +10,10 @@ RUN npm run build && rm -r build && npm prune --omit=dev --ignore-scripts
 
 FROM node:${NODE_VERSION}-bookworm-slim
 # git fetches the parser. Chromium and the fonts are for `render` and `audit`, and Tesseract is for `audit`.
+# iproute2 and OpenSSL close and answer a parser's network.
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends \
-    ca-certificates chromium fonts-noto-cjk git openssh-client tesseract-ocr tesseract-ocr-kor tini \
+    ca-certificates chromium fonts-noto-cjk git iproute2 openssh-client openssl tesseract-ocr tesseract-ocr-kor tini \
   && rm -rf /var/lib/apt/lists/*
 # Corepack gives each build the pnpm or Yarn that it names. Node has none of its own from version 25.
 RUN rm -f /usr/local/bin/yarn /usr/local/bin/yarnpkg \

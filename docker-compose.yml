@@ -14,7 +14,12 @@ x-sweepgate: &sweepgate
     context: .
     args: { NODE_VERSION: "${NODE_VERSION:-24}" }
   cap_drop: [ALL]
-  security_opt: ["no-new-privileges:true"]
+  security_opt:
+    - no-new-privileges:true
+    # Docker's defaults refuse the namespaces that close a parser's network and hide the store from it.
+    - seccomp=unconfined
+    - apparmor=unconfined
+    - systempaths=unconfined
 
 x-environment: &environment
   REDIS_URL: redis://redis:6379
@@ -37,7 +42,7 @@ services:
     environment:
       <<: *environment
       SWEEPGATE_REPO: ${SWEEPGATE_REPO:?Set it in .env to the repository that holds your sweepgate.yaml}
-      # Docker's default profile does not let Chromium make its own sandbox. docs/how-to/server.md says what that means.
+      # Not every host lets Chromium make its own sandbox. docs/how-to/server.md says what that means.
       SWEEPGATE_NO_SANDBOX: "1"
     # For this machine only. Put a proxy with TLS in front of it.
     ports: ["127.0.0.1:7340:7340"]

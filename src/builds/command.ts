@@ -5,9 +5,11 @@ import { BuildError, UserError } from "../core/model/errors.ts";
 import { howToInstall } from "../core/model/python.ts";
 import { clip, shortId } from "../core/text/words.ts";
 import { foldersUpFrom } from "../system/paths.ts";
+import { confined, quoted } from "../system/sandbox.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment, withoutCredentials } from "./environment.ts";
 import { limitMinutes, type ProgramResult, run } from "./program.ts";
+import { shieldOf } from "./shield.ts";
 
 const shownLines = 30;
 
@@ -63,7 +65,7 @@ export async function runStep(step: Step, context: BuildContext): Promise<void> 
   // A script that calls git, as husky does, must not find some repository above the cache.
   environment.GIT_CEILING_DIRECTORIES = dirname(step.top);
   environment.PATH = [...programs, environment.PATH].join(delimiter);
-  const ending = await run(step.command, join(step.top, step.folder), environment);
+  const ending = await run(shielded(step, context), join(step.top, step.folder), environment);
   if (ending.code === 0) return;
 
   const how = ending.signal ? `was ended by ${ending.signal}` : `exited with ${ending.code}`;
@@ -75,6 +77,15 @@ export async function runStep(step: Step, context: BuildContext): Promise<void> 
   throw new BuildError(
     `The ${step.name} step of ${build} failed: ${failure}Mend the build, or set parser.${step.name}.`,
   );
+}
+
+/** On a server, an install script is a branch's code like any other. */
+function shielded({ command, top }: Step, context: BuildContext): Step["command"] {
+  if (!context.parser.namedVariables) return command;
+  const shield = shieldOf(context);
+  const confinement = { ...shield, writable: [...shield.writable, dirname(top)], network: "open" } as const;
+  if (typeof command !== "string") return confined(command, confinement);
+  return `exec ${confined(["/bin/sh", "-c", command], confinement).map(quoted).join(" ")}`;
 }
 
 /** The way out of a failure that is plainly the machine's or the network's. */

@@ -24,7 +24,7 @@ const forPeople =
 
 /** Sorts a build's files, by their paths from its root, into parser code, its data, and the rest. */
 export function rolesOf(paths: string[], context: BuildContext): Pick<Build, "code" | "data" | "others"> {
-  const { include, adapter } = context.parser;
+  const { include, adapter, command } = context.parser;
   const isIncluded = include && globMatcher(include);
   const isOurs = ownFileMatcher(paths, context);
 
@@ -36,7 +36,7 @@ export function rolesOf(paths: string[], context: BuildContext): Pick<Build, "co
     if (compilerConfig.test(path)) return "data";
     if (toolFile.test(path) || hidden.test(path) || (testFolder.test(path) && !isIncluded?.(path))) return undefined;
     if (!isSource) return forPeople.test(path) ? undefined : "data";
-    return !include && (!adapter || isScript(path)) ? "code" : undefined;
+    return !include && (command || !adapter || isScript(path)) ? "code" : undefined;
   }
 
   const roles = paths.map(roleOf);

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Command } from "commander";
 import { type WrittenProgram, writeProgram } from "../config/program-source.ts";
 import { isComparable } from "../core/model/trial.ts";
@@ -22,7 +23,8 @@ export async function recordAndReport(
   const signal = interruptSignal();
   const asked = new Set<string>();
   const allow = (tried: Elsewhere) => askAbout(tried.filter(({ host }) => !asked.has(host) && asked.add(host)));
-  const onPrint = (text: string) => process.stderr.write(colors.dim(text.split("\n").map(visible).join("\n")));
+  const onPrint = (text: string) =>
+    process.stderr.write(colors.dim(stripVTControlCharacters(text).split("\n").map(visible).join("\n")));
   for (let program = written; ; ) {
     const hosts = listSome(program.hosts, 8) || "no host yet";
     remark(`\n${visible(`Recording \`${program.run}\`, which may reach ${hosts}.`)}`);

@@ -51,6 +51,7 @@ export function describedCode(statements: DescribedNode[], lines: LineIndex, num
       function: inside.function,
       statement,
       scope,
+      ofFile: node.ofFile,
       log,
     };
     if (undefinedName !== undefined) undefinedUses.push(code);

@@ -1,9 +1,14 @@
 import { type Code, everyPart, type Numbering, numberOf } from "./tree.ts";
 
-const variableTypes = ["Identifier", "Name", "arg"];
+const variableTypes = ["Identifier", "Name", "arg", "FunctionDefStatement", "AsyncFunctionDefStatement"];
+
+/** Where a name can be renamed. Other files may use a top-level one, so its definition has no scope, and stays a change. */
+export function scopeOf({ scope, ofFile }: Code): Code["scope"] {
+  return ofFile ? [0, Number.POSITIVE_INFINITY] : scope;
+}
 
 /**
- * The baseline's code, with each local variable that the candidate renamed under its new name. That never changes what
+ * The baseline's code, with each variable that the candidate renamed under its new name. That never changes what
  * the code does, as long as the new name meant nothing in that scope before. `edited` pairs the nodes that differ.
  */
 export function withRenames(
@@ -17,17 +22,18 @@ export function withRenames(
   );
   const isUnknownIn = (all: Code[] = [], [start, end]: [number, number], name: string | undefined) =>
     !all.some(({ at, title }) => title === name && start <= at && at < end);
-  const variableOf = ({ scope, title }: Code) => `${scope} ${title}`;
+  const variableOf = (name: Code) => `${scopeOf(name)} ${name.title}`;
   const renames = new Map<string, Code>();
   for (const [was, is] of edited) {
-    if (!was.scope || !is.scope || renames.has(variableOf(was))) continue;
+    const [from, to] = [scopeOf(was), scopeOf(is)];
+    if (!from || !to || renames.has(variableOf(was))) continue;
     const isTaken = [...renames.values()].some((other) => variableOf(other) === variableOf(is));
-    if (!isTaken && isUnknownIn(old, was.scope, is.title) && isUnknownIn(fresh, is.scope, was.title))
+    if (!isTaken && isUnknownIn(old, from, is.title) && isUnknownIn(fresh, to, was.title))
       renames.set(variableOf(was), is);
   }
 
   function renamed(node: Code): Code {
-    const { label, title } = (node.scope && renames.get(variableOf(node))) ?? node;
+    const { label, title } = (scopeOf(node) && renames.get(variableOf(node))) ?? node;
     const parts = new Map([...node.parts].map(([field, list]) => [field, list.map(renamed)]));
     return { ...node, label, title, parts, id: numberOf(node.type, label, parts, numbering) };
   }

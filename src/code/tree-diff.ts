@@ -1,4 +1,5 @@
 import { align, likeness, type Stretch } from "./align.ts";
+import { scopeOf } from "./renames.ts";
 import { type Code, everyPart } from "./tree.ts";
 
 /** Single nodes, each standing for its own token. */
@@ -41,7 +42,7 @@ export function diffTrees(whole: Stretch): TreeChanges {
     for (const { before, after } of unpaired) {
       // Two names have nothing in common by which to pair them, but one may be the other renamed.
       for (const [index, old] of before.entries())
-        if (old.scope && after[index]?.scope) edited.push([old, after[index]]);
+        if (after[index] && scopeOf(old) && scopeOf(after[index])) edited.push([old, after[index]]);
       note(added, after);
       note(replaced, before.slice(0, after.length));
       for (const node of before.slice(after.length)) lost.push(node);

@@ -1,7 +1,7 @@
 import { entryOf } from "../core/model/collections.ts";
 import { anonymousFunction, functionDefinedBy, type NamedFunction, titleOf } from "./functions.ts";
 import { logOf } from "./line-facts.ts";
-import type { Scopes } from "./scope.ts";
+import type { Scopes, Variable } from "./scope.ts";
 import { labelOf, ownToken, partsOf, plainValue } from "./spelling.ts";
 import { child, children, isFunction, isInert, isTypeScript, type Syntax } from "./syntax.ts";
 
@@ -20,6 +20,8 @@ export interface Code {
   statement: Syntax;
   /** For a local variable, the offsets between which it is visible. */
   scope?: [start: number, end: number];
+  /** It uses a name that the file's top level defines. */
+  ofFile?: boolean;
   /** Set in a log statement. */
   log?: Log;
 }
@@ -66,9 +68,8 @@ export function readCode(file: string, text: string, program: Syntax, scopes: Sc
     const id = numberOf(node.type, label, parts, numbering);
     const at = exported ? written.start : ownToken(node, text);
     const { statement, log } = inside;
-    const visible = node.type === "Identifier" ? scopes.variableOf(node)?.scope : undefined;
-    const scope = visible && visible !== program ? ([visible.start, visible.end] as [number, number]) : undefined;
-    return { type: node.type, label, title, id, at, parts, function: inside.function, statement, scope, log };
+    const place = node.type === "Identifier" ? placeOfVariable(node, scopes.variableOf(node), program) : undefined;
+    return { type: node.type, label, title, id, at, parts, function: inside.function, statement, log, ...place };
   }
   const topLevel = (statement: Syntax) => convert(statement, { function: undefined, title: undefined, statement });
 
@@ -117,4 +118,16 @@ export function everyPart(nodes: Code[], enter: (node: Code) => boolean = () => 
     }
   }
   return found;
+}
+
+function placeOfVariable(
+  name: Syntax,
+  variable: Variable | undefined,
+  program: Syntax,
+): Pick<Code, "scope" | "ofFile"> {
+  if (!variable) return {};
+  if (variable.scope !== program) return { scope: [variable.scope.start, variable.scope.end] };
+  return {
+    ofFile: variable.definitions.every(({ identifier, node }) => identifier !== name && !/^Import/.test(node.type)),
+  };
 }

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { type Environment, visibleTo } from "../core/model/environment.ts";
 import { InvalidFileError } from "../core/model/errors.ts";
 import { plural } from "../core/text/words.ts";
+import { confined, type Shield } from "../system/sandbox.ts";
 import { check, mapping } from "./check.ts";
 import { sourcesSchema } from "./sources.ts";
 import { timezone } from "./values.ts";
@@ -19,6 +20,8 @@ export interface ConfigPlace {
   environment: Environment;
   /** Set on a server, where the sources module gets only these variables. */
   namedVariables?: string[];
+  /** Set where the module is a build's, and not the config's own. */
+  shield?: Shield;
 }
 
 /** A config's values before they are checked: with the list from its sources module, and its variables filled in. */
@@ -53,10 +56,13 @@ const script = `
   }`;
 
 /** In a process of its own, so that it can run in any commit's folder, and leaves nothing behind in a daemon. */
-async function listSources(path: string, { folder, environment, namedVariables }: ConfigPlace): Promise<unknown> {
+async function listSources(path: string, place: ConfigPlace): Promise<unknown> {
+  const { folder, environment, namedVariables, shield } = place;
   const tsx = import.meta.resolve("tsx/esm/api");
-  const words = ["--input-type=module", "--eval", script, tsx, pathToFileURL(path).href];
-  const child = spawn(process.execPath, words, {
+  const command = [process.execPath, "--input-type=module", "--eval", script, tsx, pathToFileURL(path).href];
+  const [program = "", ...words] =
+    shield && namedVariables ? confined(command, { ...shield, network: "open" }) : command;
+  const child = spawn(program, words, {
     cwd: folder,
     env: visibleTo("install", environment, { hiddenVariables: [], namedVariables }),
     stdio: ["ignore", 2, 2, "ipc"],

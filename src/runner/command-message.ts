@@ -27,6 +27,7 @@ const node: z.ZodType<DescribedNode> = z.object({
   function: z.object({ name: z.string().nullable(), start: position, end: position }).optional(),
   log: z.enum(["safe", "mayThrow"]).optional(),
   scope: z.tuple([position, position]).optional(),
+  ofFile: z.boolean().optional(),
   undefinedName: z.string().optional(),
 });
 

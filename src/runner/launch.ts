@@ -4,7 +4,7 @@ import { delimiter, join } from "node:path";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { type Environment, visibleTo } from "../core/model/environment.ts";
 import { packageFile } from "../system/package.ts";
-import { type Confinement, confined } from "../system/sandbox.ts";
+import { confined, type Shield } from "../system/sandbox.ts";
 import type { RunSetup } from "./setup.ts";
 
 const childEntry = packageFile("dist/runner/child/entry.js");
@@ -15,9 +15,6 @@ const unwanted = /^(NODE_(OPTIONS|PATH|USE_ENV_PROXY)|TSX_\w+|LC_\w+|LANG|LANGUA
 
 /** In its own process group, a child is spared the terminal's Ctrl-C and can be ended with all that it started. */
 const detached = process.platform !== "win32";
-
-/** What no build may touch: the store, and the other builds. */
-export type Shield = Pick<Confinement, "hidden" | "readOnly">;
 
 export interface Launched {
   child: ChildProcess;
@@ -43,7 +40,7 @@ export function launch(setup: RunSetup, timezone: string, environment: Environme
   const env = { ...inheritedBy(setup, environment), TZ: timezone };
   const start: Start = (command, options) => {
     const [program = "", ...words] = shield
-      ? confined(command, { ...shield, writable: [setup.build.top], network: "closed" })
+      ? confined(command, { ...shield, writable: [...shield.writable, setup.build.top], network: "closed" })
       : command;
     return spawn(program, words, { cwd: setup.build.root, detached, ...options });
   };

@@ -50,6 +50,14 @@ export function withoutBrowserHeaders({ headers: { cookie, ...headers }, ...requ
   return { ...request, headers: { ...Object.fromEntries(own), ...(short && { cookie: short }) } };
 }
 
+/** A client that poses as a browser, as Crawlee's does, draws who it claims to be at random. */
+export function withoutDisguise(request: LiveRequest): LiveRequest {
+  if (!("upgrade-insecure-requests" in request.headers)) return request;
+  const { headers, ...rest } = withoutBrowserHeaders(request);
+  const own = Object.entries(headers).filter(([name]) => !/^(user-agent|accept-.*|dnt|te)$/.test(name));
+  return { ...rest, headers: Object.fromEntries(own) };
+}
+
 function shownBody(body: Uint8Array, secrets: Secrets): string {
   const text = Buffer.from(body).toString();
   if (text.length > longestShownBody || text.includes("\ufffd"))

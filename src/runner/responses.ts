@@ -8,7 +8,7 @@ import { isCounted, type Output } from "../core/programs/outputs.ts";
 import { isAsset, outputsSent, type RequestRole, roleOf, standInAnswer } from "../core/programs/requests.ts";
 import { answersTo, noncesIn } from "../core/snapshots/matching.ts";
 import type { RequestMessage, ResponseMessage } from "./protocol.ts";
-import { asCompared, type LiveRequest, withoutBrowserHeaders } from "./requests.ts";
+import { asCompared, type LiveRequest, withoutBrowserHeaders, withoutDisguise } from "./requests.ts";
 
 /** `body` is already decompressed. A redirect may be passed on as it is: the parser's own client follows it. */
 export interface LiveResponse {
@@ -37,6 +37,7 @@ export class Responder {
   #unanswered = new Map<string, ParserRequest>();
   #sent = new Map<string, SentRequest>();
   #replayed = new Set<object>();
+  #standIns = new Set<string>();
   #bodies: Promise<Buffer[]> | undefined;
 
   constructor(page: Page | undefined, readBlob: ReadBlob, live?: AnswerLive) {
@@ -68,8 +69,11 @@ export class Responder {
     this.asked = true;
     const page = this.#page;
     const request = requestOf(message);
-    const role = page?.program ? roleOf(request, page.program.hosts, message.isBrowser === true) : "page";
-    if (role === "page") this.#noteSent(message.isBrowser ? withoutBrowserHeaders(request) : request);
+    const browser = message.isBrowser ? { standIns: this.#standIns } : undefined;
+    const role = page?.program ? roleOf(request, page.program.hosts, browser) : "page";
+    if (browser && role === "sent") this.#standIns.add(new URL(request.url).origin);
+    if (role === "page" && browser) this.#noteSent(withoutBrowserHeaders(request));
+    else if (role === "page") this.#noteSent(page?.program ? withoutDisguise(request) : request);
     if (role === "sent") this.#noteOutput(request);
     const response = page && role !== "chatter" && (await this.#find(request, page, role, message.record));
     if (response === "refused") return { error: `${request.url} is refused by the source's responses` };

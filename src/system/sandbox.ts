@@ -1,16 +1,21 @@
 import { spawnSync } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { isUnder } from "./paths.ts";
 
 // Linux namespaces, through util-linux. They hold whatever a process is written in and whatever it starts, as no hook can.
 
-export interface Confinement {
+/** What a process must not touch. */
+export interface Shield {
   /** Folders that seem empty. */
   hidden: readonly string[];
   /** Folders that cannot be written. "/" stands for every file system. */
   readOnly: readonly string[];
   /** Folders among those that still can. */
   writable: readonly string[];
+}
+
+export interface Confinement extends Shield {
   /** `closed` has nothing but loopback. In `answered`, every address and port is there for the process to listen on. */
   network: "open" | "closed" | "answered";
 }
@@ -50,6 +55,8 @@ function inNamespaces(command: string[], { hidden, readOnly, writable, network }
     ...mounts.map((mount) => `mount -o remount,bind,ro ${quoted(mount)} 2>&- || :`),
     ...existing(readOnly).map((path) => `mount --rbind ${path} ${path}; mount -o remount,bind,ro ${path}`),
     ...existing(hidden).map((path) => `mount -t tmpfs -o ro none ${path}`),
+    // Each would be process 2 otherwise, and files in /tmp are often named by that number.
+    `{ echo ${randomInt(300, 30_000)} >/proc/sys/kernel/ns_last_pid; } 2>&- || :`,
     // In a second user namespace the process is its own user again, and cannot undo a mount.
     `cd "$PWD"; PATH=$given "$unshare" --map-user=${process.getuid?.()} --map-group=${process.getgid?.()} -- "$@"`,
     // The shell stays as process 1, which collects orphans and which signals do not end.
@@ -85,6 +92,7 @@ export function listeningPorts(): number[] | undefined {
   return tables.length > 0 ? rows.map(([, port = ""]) => Number.parseInt(port, 16)) : undefined;
 }
 
-function quoted(path: string): string {
-  return `'${path.replaceAll("'", `'\\''`)}'`;
+/** As one word of a shell line. */
+export function quoted(word: string): string {
+  return `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -107,13 +107,13 @@ describe("a folder's own node_modules", () => {
     ["installed", { "pnpm-lock.yaml": "packages:\n\n  dep@1.2.0:\n" }],
   ])("serve only if they are what its files ask for: %s with %j", async (expected, edits) => {
     const folder = new Folder({ ...files, "node_modules/dep/package.json": json({ version: "1.1.0" }), ...edits });
-    const context = contextFor(folder, { install });
+    const context = contextFor(folder, { install, adapter: "/adapter.mjs" });
     expect(exported(await prepareBuild(await resolveBuild(`dir:${folder.path}`, context), context))).toBe(expected);
   });
 
   test("serve until they change, and then the build installs for itself", async () => {
     const folder = new Folder(files);
-    const context = contextFor(folder, { install });
+    const context = contextFor(folder, { install, adapter: "/adapter.mjs" });
     const ref = await resolveBuild(`dir:${folder.path}`, context);
     expect(exported(await prepareBuild(ref, context))).toBe("own");
     folder.write({ "node_modules/.package-lock.json": "2" });

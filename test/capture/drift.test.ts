@@ -56,7 +56,7 @@ async function watchedShop(code = parser("li"), settings = {}) {
   return { project, promote, captureOf, drifts, line };
 }
 
-test("a redesign drifts and is a gap in every sweep, until it is accepted or the parser is mended", async () => {
+test("a redesign drifts and is named in every sweep, until it is accepted or the parser is mended", async () => {
   const { project, promote, captureOf, drifts } = await watchedShop();
   await captureOf(items("li", 8, 1));
   for (let again = 0; again < 7; again++) await captureOf(items("div", 8, again));
@@ -70,7 +70,7 @@ test("a redesign drifts and is a gap in every sweep, until it is accepted or the
 
   project.write({ "parse.mjs": parser("li|dd") });
   const sweep = await project.sweep();
-  expect(sweep).toMatchObject({ verdict: "inconclusive", gaps: [{ source: "shop", kind: "empty" }] });
+  expect(sweep).toMatchObject({ verdict: "pass", gaps: [{ source: "shop", kind: "empty", matters: false }] });
 
   project.commit("mended", { "parse.mjs": parser("li|div") });
   await promote();

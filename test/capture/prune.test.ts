@@ -167,9 +167,9 @@ test("old builds and their outcomes go", async () => {
   project.commit("first", {
     "adapter.mjs": adapter,
 
-    "parse.mjs": "export default () => [{ id: 1 }];",
+    "parse.mjs": "export default ({ text }) => [{ id: 1 }];",
   });
-  project.write({ "parse.mjs": "export default () => [{ id: 2 - 1 }];" });
+  project.write({ "parse.mjs": "export default ({ text }) => [{ id: 2 - 1 }];" });
   await project.capture();
   // In a process of its own: a build is never pruned while the process that used it lives.
   expect((await project.sweepgate(["sweep", "--baseline", "HEAD"], project.environment)).exitCode).toBe(0);

@@ -55,6 +55,15 @@ test.each([
   expect(changedIn(before, after)).toEqual(expected);
 });
 
+test.each([
+  ["renamed", "function b() {}\nexport const f = () => b(1);", [1]],
+  ["swapped for another", "function a() {}\nfunction b() {}\nexport const f = () => b(1);", [2, 3]],
+  ["swapped for an import", 'import { b } from "b";\nexport const f = () => b(1);', [1, 2]],
+])("with a top-level function %s, the changed lines are", (_, after, expected) => {
+  const lines = linesOf("function a() {}\nexport const f = () => a(1);", after);
+  expect(lines.filter(({ side }) => side === "candidate").map(({ line }) => line)).toEqual(expected);
+});
+
 test("a statement that only moved into a try is no change, and one that left it is", () => {
   const [bare, guarded] = ["if (rows) rare();", "try {\nif (rows) rare();\n} catch {\nother();\n}"];
   expect(changedIn(bare, guarded)).toEqual(["try {", "} catch {", "other();"]);

@@ -12,7 +12,9 @@ function pythonSetup(files, adapter = "") {
   return setup;
 }
 
-const describer = new CommandDescriber([".py"], async () => pythonSetup({}), { PATH: process.env.PATH });
+const describer = new CommandDescriber([".py"], async () => pythonSetup({}), {
+  environment: { PATH: process.env.PATH },
+});
 afterAll(() => describer.close());
 
 const changesOf = (before, after) =>
@@ -88,6 +90,14 @@ describe("changed lines", () => {
     ],
   ])("renaming %s", async (_, after, expected) => {
     expect((await changesOf(plain, after)).lines.map(({ line }) => line)).toEqual(expected);
+  });
+
+  test.each([
+    ["renamed", "def b(x):\n    return x\ndef f():\n    return b(1)\n", [1]],
+    ["swapped", "def a(x):\n    return x\ndef f():\n    return b(1)\ndef b(x): pass\n", [4, 5]],
+  ])("with a function %s, the changed lines are", async (_, after, expected) => {
+    const { lines } = await changesOf("def a(x):\n    return x\ndef f():\n    return a(1)\n", after);
+    expect(lines.filter(({ side }) => side === "candidate").map(({ line }) => line)).toEqual(expected);
   });
 });
 

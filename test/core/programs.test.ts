@@ -79,9 +79,17 @@ test.each([
     { "upgrade-insecure-requests": "1", "sec-fetch-dest": "iframe", "sec-fetch-site": "cross-site" },
     true,
   ],
+  [
+    "part",
+    "cdn.example",
+    { "upgrade-insecure-requests": "1", "sec-fetch-dest": "empty", referer: "https://shop.example/" },
+    true,
+  ],
+  ["sent", "chat.example", { origin: "https://chat.example" }, true],
   ["chatter", "updates.example", { "sec-fetch-site": "none" }, true],
 ])("a request is a %s when it goes to %s, case %#", (role, host, headers, isBrowser) => {
-  expect(roleOf({ url: `https://${host}/`, headers }, ["shop.example"], isBrowser)).toBe(role);
+  const browser = isBrowser ? { standIns: new Set(["https://chat.example"]) } : undefined;
+  expect(roleOf({ url: `https://${host}/`, headers }, ["shop.example"], browser)).toBe(role);
 });
 
 describe("a program's records", () => {

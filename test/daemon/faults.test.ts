@@ -95,8 +95,7 @@ test("each fault in the middle of a sweep gives the same changes as none, and th
   await midway(second);
   await Promise.all([daemon.stop("SIGKILL"), redis.kill()]);
   daemon = await startDaemon(home, env, words);
-  const loadsForConfirming = 2;
-  const batchesOwed = async () => (await daemon.get("/api/status")).batches - loadsForConfirming;
+  const batchesOwed = async () => (await daemon.get("/api/status")).batches;
   await expect.poll(batchesOwed).toBeGreaterThan(0);
   expect(await batchesOwed()).toBeLessThan(Math.ceil(pages / 32));
   expect(await readiness()).toBe(503);

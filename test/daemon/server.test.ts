@@ -23,10 +23,10 @@ sweeps: [{ name: nightly, baseline: v1, candidate: main }]`,
       export default [{ id: "shop", files: "page.json", headers: { key: "\${SHOP_KEY}" } }];`,
     "page.json": page(1),
     "adapter.mjs": 'export default async (build) => (await build.import("./parse.mjs")).default;',
-    "parse.mjs": `export default () => [{ id: 1, link: "${link}a" }];`,
+    "parse.mjs": `export default ({ text }) => [{ id: 1, link: "${link}a" }];`,
   });
   repo.git("tag", "v1");
-  repo.commit("Second", { "parse.mjs": `export default () => [{ id: 1, link: "${link}b", seen: ${seen} }];` });
+  repo.commit("Second", { "parse.mjs": `export default ({ text }) => [{ id: 1, link: "${link}b", seen: ${seen} }];` });
   // In ssh's place: it serves the repository, but not while the file `silent` exists.
   outside.write({
     ssh: `#!/bin/sh\nwhile [ -e ${outside.at("silent")} ]; do sleep 0.2; done\ngit upload-pack ${repo.path}`,

@@ -137,10 +137,10 @@ sources: [{ id: shop, files: [page.json] }]`,
 test("a page that failed on a worker gets the outcome that it has on the daemon", async () => {
   const parsed = (by) => ({ outcome: { kind: "records", records: [by] } });
   const failed = (cause) => ({ outcome: { kind: "failure", cause, message: "there" } });
-  const daemon = { run: async ({ pages }) => ({ results: pages.map(parsed), trace: emptyTrace() }) };
+  const daemon = { run: async ({ pages }) => ({ results: pages.map(parsed), runs: [] }) };
   const theirs = {
     results: [failed("threw"), parsed("worker"), failed("timedOut"), failed("crashed")],
-    trace: emptyTrace(),
+    runs: [],
   };
   const batch = { fresh: false, pages: ["a", "b", "c", "d"] };
   const { results } = await new BatchSender(undefined, daemon).withOwnFailures(batch, theirs, {});
@@ -153,9 +153,12 @@ test("a worker's batch is not believed if a file that both machines see was edit
   const seen = stampsOf(file, {}).own;
   const review = () => {
     const trace = { ...emptyTrace(), inputs: { [file]: reportedStamp(file, seen, {}) } };
-    return new BatchSender({ environment: {} }, undefined).review({ pages: [] }, { result: { results: [], trace } });
+    return new BatchSender({ environment: {} }, undefined).review(
+      { pages: [] },
+      { result: { results: [], runs: [{ trace, pages: [] }] } },
+    );
   };
-  expect(review().trace.inputs).toEqual({ [file]: seen });
+  expect(review().runs[0].trace.inputs).toEqual({ [file]: seen });
   shared.write({ "rate.txt": "1400" });
   expect(review()).toBe(`it has another ${file}`);
 });

@@ -3,10 +3,10 @@ import { mkdtempSync, readdirSync, readlinkSync, rmSync } from "node:fs";
 import { createServer as createPlainServer } from "node:http";
 import { createServer } from "node:https";
 import { fileURLToPath } from "node:url";
-import { execa, execaSync } from "execa";
+import { execaSync } from "execa";
 import { afterAll } from "vitest";
 import { findChromium } from "../../src/capture/chromium.ts";
-import { cli, Folder } from "../support/folder.ts";
+import { Folder } from "../support/folder.ts";
 
 export const chromium = findChromium(process.env);
 const packages = fileURLToPath(new URL("../../node_modules", import.meta.url));
@@ -54,27 +54,18 @@ export async function serve(name, answer = () => items, { secure = true } = {}) 
 
 /** A scraper in git, with our packages as its own. With `refused`, Sweepgate runs where it can make no namespace. */
 export class Scraper extends Folder {
-  #refused;
   #temporary = mkdtempSync("/tmp/scraper-");
 
   constructor(files, { refused = false } = {}) {
     super();
-    this.#refused = refused;
+    if (refused) this.refuseNamespaces();
     folders.push(this.#temporary);
     this.commit("Baseline", { "sweepgate.yaml": config, ...files });
   }
 
   sweepgate(words, env = {}) {
-    const refusing = ["unshare", "-r", "sh", "-c", 'echo 0 >/proc/sys/user/max_user_namespaces && exec "$@"', "sh"];
-    const [program, ...rest] = [...(this.#refused ? refusing : []), process.execPath, cli, ...words];
-    const all = {
-      NO_COLOR: "1",
-      NODE_EXTRA_CA_CERTS: keys.at("cert"),
-      NO_PROXY: "*",
-      TMPDIR: this.#temporary,
-      ...env,
-    };
-    return execa(program, rest, { cwd: this.path, env: all, reject: false });
+    const own = { NODE_EXTRA_CA_CERTS: keys.at("cert"), NO_PROXY: "*", TMPDIR: this.#temporary };
+    return super.sweepgate(words, { ...own, ...env });
   }
 
   init(site, run, flags = [], env = {}) {

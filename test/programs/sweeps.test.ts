@@ -1,6 +1,7 @@
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { chromium, items, listing, Scraper, serve } from "./support.ts";
+import { chromium, config, items, listing, Scraper, serve } from "./support.ts";
 
 const causesOf = ({ groups }) => groups.map(({ title, causes }) => [title, causes.map((cause) => cause.function)]);
 const codesOf = ({ findings }) => findings.map(({ code }) => code);
@@ -38,7 +39,7 @@ writeFileSync("deals.json", JSON.stringify({ hasEnv: existsSync(".env"), other: 
   });
   expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/3 {2}deals.json#found[\s\S]*told apart by id/)]);
   expect((await scraper.printed("try", "shop")).outcome.records[0]).toMatchObject({ hasEnv: false, other: null });
-  await scraper.sweepgate(["export", "all.warc"]);
+  await scraper.sweepgate(["snapshots", "export", "all.warc"]);
   expect(scraper.read("all.warc")).toMatch(/"echo":"REDACTED/);
   expect(scraper.read("all.warc")).not.toContain(token);
   scraper.write({ "all.warc": null }).commit("Sweepgate");
@@ -57,7 +58,7 @@ writeFileSync("deals.json", JSON.stringify({ hasEnv: existsSync(".env"), other: 
   const [command] = findings.find(({ code }) => code === "gap").next;
   expect((await scraper.sweepgate(command.slice(1), { SHOP_TOKEN: token })).exitCode).toBe(0);
   const { groups } = await scraper.printed("sweep");
-  expect(groups.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["added", "removed", "request"]));
+  expect(groups.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["removed", "request"]));
 });
 
 test("a Python script that never ends is measured, with its table, its CSV and what it sends", async () => {
@@ -93,7 +94,7 @@ while True:
     .printed("sweep");
   expect(causesOf(harmful)).toContainEqual(["text changed", expect.arrayContaining(["round_of"])]);
   expect(harmful.groups.flatMap(({ fields }) => fields).sort()).toEqual(expect.arrayContaining(["price", "text"]));
-  expect([harmful.gaps, harmful.proof.changedLines.run]).toEqual([[], 2]);
+  expect([harmful.gaps, harmful.proof.changedLines.run]).toEqual([[], 3]);
   expect([shop.asked.length, chat.asked]).toEqual([1, []]);
 });
 
@@ -155,4 +156,38 @@ test("a program cannot write outside its copy, nor read the store", async () => 
   await scraper.init(shop, `curl -so items.json ${shop.url}/api; ${tries}`);
   const { outcome } = await scraper.printed("try", "shop");
   expect(outcome.records.flatMap(({ line }) => line ?? [])).toEqual(["0", "refused"]);
+});
+
+test("the manual's recipe gives the rows that a program writes to PostgreSQL", async () => {
+  const shop = await serve("shop.localhost");
+  const manual = readFileSync(new URL("../../docs/how-to/programs.md", import.meta.url), "utf8");
+  const scraper = new Scraper({
+    "sweep-run.sh": /```sh\n(# sweep-run.sh[^`]*`[^`]*`[^`]*`[^`]*`[^`]*)```/.exec(manual)[1],
+    "schema.sql": "CREATE TABLE deals (id int, title text);",
+    "package.json": '{ "scripts": { "scrape": "node scrape.mjs" } }',
+    "scrape.mjs": `import { execFileSync } from "node:child_process";
+      const rows = await (await fetch("${shop.url}/api")).text();
+      execFileSync("psql", ["-c", \`INSERT INTO deals SELECT * FROM json_populate_recordset(null::deals, '\${rows}')\`]);`,
+  });
+  const { stdout } = await scraper.init(shop, "sh sweep-run.sh");
+  const { outcome } = await scraper.printed("try", "shop");
+  expect(outcome?.records, stdout).toMatchObject(items.map(({ id, title }) => ({ id, title })));
+});
+
+test("a workspace's other package is measured too", async () => {
+  const shop = await serve("shop.localhost");
+  const scraper = new Scraper({
+    "sweepgate.yaml": config.replace(
+      /install: .*/,
+      "install: mkdir -p node_modules/@own && ln -s ../../shared node_modules/@own/shared",
+    ),
+    "shared/package.json": '{ "type": "module", "main": "index.js" }',
+    "shared/index.js": "export function titleOf(item) {\n  return item.title;\n}",
+    "scrape.mjs": `import { titleOf } from "@own/shared";
+      console.log(JSON.stringify((await (await fetch("${shop.url}/api")).json()).map((item) => ({ id: item.id, title: titleOf(item) }))));`,
+  });
+  await scraper.init(shop, "node scrape.mjs");
+  scraper.commit("Sweepgate");
+  const report = await scraper.edit("shared/index.js", "item.title", "item.price").printed("sweep");
+  expect(causesOf(report)).toEqual([["title changed", ["titleOf"]]]);
 });

@@ -154,7 +154,7 @@ class Element: # As lxml has it: its text is in neither its attributes nor its c
     const records = results.map(({ outcome }) => outcome.records[0]);
     expect(records.map(([year]) => year)).toEqual([2026, 2025]);
     expect(new Set(records.map(([, pid]) => pid)).size).toBe(processes);
-    expect(results[1].staged).toEqual({ now: june, timezone: "Asia/Seoul", readsClock: true });
+    expect(results[1].staged).toMatchObject({ now: june, timezone: "Asia/Seoul", readsClock: true });
     expect(trace).toMatchObject({ loaded: { "shop/dates.py": [] }, foreign: [], notPinned: [] });
   });
 

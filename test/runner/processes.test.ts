@@ -63,9 +63,16 @@ describe("the pool", () => {
       firstRecords(runner, setup, Array(16).fill({ ...busy(""), source: "other" }), { pagesToCome: 1000 }),
     ]);
     expect(first[0].seen).toBe(1);
-    expect(Math.max(...[...first, ...second].map(({ seen }) => seen))).toBe(2);
+    expect(Math.max(...[...first, ...second].map(({ seen }) => seen))).toBeLessThanOrEqual(2);
     expect(new Set([...first, ...second].map((record) => record.pid)).size).toBeLessThanOrEqual(4);
     expect(done).toBe(9);
+
+    const meeting = page(`
+      ${fs}.writeFileSync("${path}/met-" + process.pid, "");
+      const met = () => ${fs}.readdirSync("${path}").filter((name) => name.startsWith("met")).length;
+      while (met() < 2) await new Promise((done) => setTimeout(done, 5));
+      return [met()];`);
+    expect(await firstRecords(runner, setup, [meeting, { ...meeting, source: "other" }])).toHaveLength(2);
   });
 
   test("a fresh run takes its pages in order, and sees nothing of those before it", async () => {

@@ -8,6 +8,7 @@ export const cli = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.u
 /** A user's project in a scratch folder: files, a git repository on request, and the real CLI. */
 export class Folder {
   path = mkdtempSync(join(process.env.TEST_SCRATCH, "folder-"));
+  #before = [];
 
   constructor(files = {}) {
     this.write(files);
@@ -53,9 +54,16 @@ export class Folder {
     return this.git("rev-parse", "HEAD");
   }
 
+  /** From now on the CLI runs where it can make no namespace, as in a default container. */
+  refuseNamespaces() {
+    this.#before = ["unshare", "-r", "sh", "-c", 'echo 0 >/proc/sys/user/max_user_namespaces && exec "$@"', "sh"];
+    return this;
+  }
+
   /** Runs the CLI here. The result has `exitCode`, `stdout` and `stderr`; the promise is also the process. */
   sweepgate(words, env = {}) {
-    return execa(process.execPath, [cli, ...words], { cwd: this.path, env: { NO_COLOR: "1", ...env }, reject: false });
+    const [program, ...rest] = [...this.#before, process.execPath, cli, ...words];
+    return execa(program, rest, { cwd: this.path, env: { NO_COLOR: "1", ...env }, reject: false });
   }
 }
 

@@ -79,6 +79,11 @@ def local_scopes(module: ast.Module) -> dict[ast.AST, ast.AST]:
     return scopes
 
 
+def uses_of_own_functions(module: ast.Module) -> set[ast.Name]:
+    own = {statement.name for statement in module.body if isinstance(statement, FUNCTIONS)}
+    return {name for name in module_names_in(module) if name.id in own and isinstance(name.ctx, ast.Load)}
+
+
 def undefined_names(module: ast.Module) -> set[ast.Name]:
     """The uses of names that nothing defines. None where names may come from elsewhere, as with `import *`."""
     defined = bound_in(module) | set(vars(builtins)) | ALWAYS_DEFINED

@@ -6,7 +6,7 @@ import ast
 import re
 from typing import Any
 
-from .names import local_scopes, undefined_names
+from .names import local_scopes, undefined_names, uses_of_own_functions
 from .source import FUNCTIONS, HAS_PLACES_IN_F_STRINGS, Position, Source, dotted, is_bare_constant, last_name
 
 Node = dict[str, Any]
@@ -36,6 +36,7 @@ class TreeReader:
         self._source = source
         self._undefined = undefined_names(source.tree)
         self._scopes = local_scopes(source.tree)
+        self._own_uses = uses_of_own_functions(source.tree)
         self._has_places = True
         self._depth = 0
 
@@ -94,6 +95,8 @@ class TreeReader:
         facts: Node = {"title": title_of(node), "log": log_of(node)}
         if node in self._scopes:
             facts["scope"] = [self._source.start(self._scopes[node]), self._source.end(self._scopes[node])]
+        elif node in self._own_uses:
+            facts["ofFile"] = True
         if isinstance(node, (*FUNCTIONS, ast.Lambda)) and self._has_places:
             span = {"start": self._source.start(node), "end": self._source.end(node)}
             facts["function"] = {"name": getattr(node, "name", None), **span}

@@ -12,6 +12,7 @@ export interface DescribedNode {
   function?: { name: string | null; start: Position; end: Position };
   log?: "safe" | "mayThrow";
   scope?: [Position, Position];
+  ofFile?: boolean;
   undefinedName?: string;
 }
 

@@ -13,12 +13,21 @@ import { type Output, outputsIn } from "./outputs.ts";
  */
 export type RequestRole = "page" | "part" | "sent" | "chatter";
 
-export function roleOf({ url, headers }: Asked, hosts: readonly string[], isBrowser: boolean): RequestRole {
-  const isNavigation = "upgrade-insecure-requests" in headers && !/frame/.test(headers["sec-fetch-dest"] ?? "");
-  if (!isBrowser || isNavigation) return isAmong(hosts, url) ? "page" : "sent";
-  if (headers.origin === "null" && !isAmong(hosts, url)) return "sent";
-  const isForAPage = headers.referer ?? headers.origin ?? /-(site|origin)$/.test(headers["sec-fetch-site"] ?? "");
-  return isForAPage || isAmong(hosts, url) ? "part" : "chatter";
+/** `standIns` are the origins at which the browser was shown a stand-in's page. What it asks from there is the program's doing. */
+export function roleOf(
+  { url, headers }: Asked,
+  hosts: readonly string[],
+  browser: { standIns: ReadonlySet<string> } | undefined,
+): RequestRole {
+  const purpose = headers["sec-fetch-dest"] ?? headers["sec-purpose"];
+  const isNavigation = purpose ? purpose === "document" : "upgrade-insecure-requests" in headers;
+  if (!browser || isNavigation) return isAmong(hosts, url) ? "page" : "sent";
+  if (isAmong(hosts, url)) return "part";
+  const from = headers.origin ?? URL.parse(headers.referer ?? "")?.origin;
+  // A blank page has the origin "null".
+  const isFromBlank = from === "null" && (purpose ?? "empty") === "empty";
+  if (isFromBlank || browser.standIns.has(from ?? "")) return url.endsWith("/favicon.ico") ? "chatter" : "sent";
+  return from || /-(site|origin)$/.test(headers["sec-fetch-site"] ?? "") ? "part" : "chatter";
 }
 
 /** `shop.example` covers `www.shop.example`, and every port unless it names one. */

@@ -29,7 +29,7 @@ const field = /("?)([\w.-]{1,60})(\1\s*[=:]\s*"?)([^&"\s]+)/g;
 export function askedOf({ headers, body }: Pick<Asked, "headers" | "body">): string {
   const choosing = Object.entries(headers)
     .filter(([name, value]) => !neutralHeader.test(name) && value !== "*")
-    .map(([name, value]) => `${name} ${withoutNonces(value)}`);
+    .map(([name, value]) => `${name} ${name === "accept-language" ? value.split(/[,;]/)[0] : withoutNonces(value)}`);
   return [choosing.sort(), withoutNonces(textOf(body))].map((part) => idOf(part).slice(0, 12)).join(" ");
 }
 

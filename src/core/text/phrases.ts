@@ -18,7 +18,7 @@ import { formatCount, listSome, plural, shortId } from "./words.ts";
 
 export const stepNames: Record<Progress["step"], string> = {
   plan: "Planning",
-  build: "Preparing the builds",
+  build: "Preparing the builds, and parsing a first page",
   run: "Parsing",
   compare: "Comparing",
   confirm: "Repeating a sample",

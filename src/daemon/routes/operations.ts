@@ -11,9 +11,11 @@ import * as snapshots from "../../jobs/operations/snapshots.ts";
 import * as sources from "../../jobs/operations/sources.ts";
 import * as sweeps from "../../jobs/operations/sweeps.ts";
 import * as tokens from "../../jobs/operations/tokens.ts";
+import { resolveSpec } from "../../jobs/parsing/builds.ts";
+import { whyUnshielded } from "../../jobs/service/requests.ts";
 import type { Service } from "../../jobs/service/service.ts";
 import { explainFullDisk } from "../../store/disk.ts";
-import { onBehalfOf } from "../auth.ts";
+import { onBehalfOf, requireScope } from "../auth.ts";
 import { ownFault, type Routes } from "../server.ts";
 
 type AnyOperation = Operation<unknown, unknown, unknown>;
@@ -29,10 +31,13 @@ const operations = [pull, releases, setting, snapshots, sources, sweeps, tokens]
 /** What commands call with `--remote`. It changes between versions, so it is not in the OpenAPI document. */
 export function operationRoutes(service: Service): Routes {
   return async (app) => {
-    for (const { name, scope, input, checkRemote, run } of operations) {
+    for (const { name, scope, input, checkRemote, buildsRun, run } of operations) {
       const options = { config: { scope }, schema: { hide: true, body: input } };
       app.post(`/api/operations/${name}`, options, async (request, reply) => {
         checkRemote?.(request.body);
+        const builds = await Promise.all((buildsRun?.(request.body) ?? []).map((spec) => resolveSpec(service, spec)));
+        const risk = await whyUnshielded(service, builds);
+        if (risk) requireScope(request.caller, "decide", `${risk}. So running it`);
         const { call, end } = startAnswer(reply);
         try {
           // Someone may have pushed the source a moment ago.

@@ -1,7 +1,14 @@
 import { z } from "zod";
 import type { SweepRequest } from "../../core/model/sweep.ts";
 import type { JobQueue } from "../../jobs/service/queue.ts";
-import { checkRequest, namedSweep, pinRequest, requestSweep, requireRoomInQueue } from "../../jobs/service/requests.ts";
+import {
+  checkRequest,
+  namedSweep,
+  pinRequest,
+  requestSweep,
+  requireRoomInQueue,
+  whyUnshielded,
+} from "../../jobs/service/requests.ts";
 import type { Service } from "../../jobs/service/service.ts";
 import { requireScope } from "../auth.ts";
 import { withStatus } from "../http-error.ts";
@@ -45,6 +52,8 @@ export function requestRoutes(service: Service, queue: JobQueue): Routes {
       requireRoomInQueue(service);
       // Pinned now, so that a wrong revision is refused, and a branch that moves on does not change the question.
       const builds = request.name === undefined ? await pinRequest(service, request) : undefined;
+      const risk = builds && (await whyUnshielded(service, Object.values(builds)));
+      if (risk) requireScope(caller, "decide", `${risk}. So sweeping it`);
       const id = requestSweep(service, request, { builds });
       queue.wake();
       return reply.code(202).header("location", `/api/sweeps/${id}`).send({ id });

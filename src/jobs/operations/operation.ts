@@ -21,6 +21,8 @@ export interface Operation<Input, Result, Item = never> {
   input: z.ZodType<Input>;
   /** Throws for an input that only a command on the store's own machine may give. */
   checkRemote?(input: Input): void;
+  /** The builds of the caller's choice whose code it runs. */
+  buildsRun?(input: Input): string[];
   run(context: Context, input: Input, call: Call<Item>): Result | Promise<Result>;
 }
 

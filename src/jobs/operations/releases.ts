@@ -89,6 +89,7 @@ export const streamRecordsOfBuild = operation({
   scope: "sweep",
   input: z.object({ sources, build: z.string() }),
   checkRemote: ({ build }) => requireRevisions([build]),
+  buildsRun: ({ build }) => (build === undefined ? [] : [build]),
   run: emitRecords,
 });
 

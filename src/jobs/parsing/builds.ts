@@ -1,11 +1,13 @@
 import { dirname, join, resolve } from "node:path";
 import { hasBuild, unpackBuild } from "../../builds/archive.ts";
-import { cacheFolder } from "../../builds/cache.ts";
 import type { BuildContext } from "../../builds/context.ts";
 import { checkoutBuild, prepareBuild } from "../../builds/prepare.ts";
 import { hasWorkingTree } from "../../builds/repository.ts";
 import { defaultCandidate, resolveBuild } from "../../builds/resolve.ts";
+import { shieldOf } from "../../builds/shield.ts";
+import type { ConfigPlace } from "../../config/read-values.ts";
 import type { Build, BuildRef } from "../../core/model/build.ts";
+import { withoutSecrets } from "../../core/model/environment.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { ProcessOptions } from "../../runner/parser-process.ts";
 import { adapterFiles } from "../../runner/setup.ts";
@@ -29,12 +31,15 @@ export function buildContext({ config, environment }: Omit<Context, "store">): B
   };
 }
 
-/** How this machine runs a build's code: never within reach of the store, or of other builds. */
+/** How this machine runs a build's code. */
 export function processOptions(context: Omit<Context, "store">): Pick<ProcessOptions, "environment" | "shield"> {
-  return {
-    environment: context.environment,
-    shield: { hidden: [context.config.store], readOnly: [cacheFolder(context)] },
-  };
+  return { environment: context.environment, shield: shieldOf(buildContext(context)) };
+}
+
+/** How this machine runs a build's sources module. */
+export function moduleOptions(context: Context): Pick<ConfigPlace, "environment" | "namedVariables" | "shield"> {
+  const { environment, shield } = processOptions(context);
+  return { environment: withoutSecrets(environment), namedVariables: context.config.parser.namedVariables, shield };
 }
 
 /** Pins a build spec to content. Without one, the working tree. */

@@ -4,12 +4,11 @@ import { readKey, readSetUp } from "../../config/set-up.ts";
 import { openYaml } from "../../config/yaml-file.ts";
 import { type Approval, setAsideBy } from "../../core/intents/approval.ts";
 import type { BuildRef } from "../../core/model/build.ts";
-import { withoutSecrets } from "../../core/model/environment.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Instant } from "../../core/model/time.ts";
 import { pathFrom, realPath } from "../../system/paths.ts";
 import type { Context } from "../context.ts";
-import { buildFiles, readyBuild } from "../parsing/builds.ts";
+import { buildFiles, moduleOptions, readyBuild } from "../parsing/builds.ts";
 import { spentBy } from "../sweep/intents.ts";
 
 /** A build as it reads pages in service: with the sources, `params`, key and `compare` rules of its own commit. */
@@ -46,7 +45,7 @@ export async function readerOf(context: Context, build: BuildRef, options: Reade
 
 /** Undefined where the config is kept apart from the parser. Unlike a sweep, this takes no edit from a working tree. */
 async function ownSetUp(context: Context, build: BuildRef) {
-  const { config, environment } = context;
+  const { config } = context;
   if (!isAbsolute(config.parser.repo)) return undefined;
   const name = pathFrom(realPath(config.parser.repo), realPath(config.file));
   const { root, files } = await buildFiles(context, build);
@@ -59,8 +58,7 @@ async function ownSetUp(context: Context, build: BuildRef) {
       ? resolve((await readyBuild(context, build)).root, dirname(name), path)
       : resolve(config.folder, path);
   const yaml = openYaml(join(root, name));
-  const { namedVariables } = config.parser;
-  const setUp = await readSetUp(yaml, { folder, locate, environment: withoutSecrets(environment), namedVariables });
+  const setUp = await readSetUp(yaml, { folder, locate, ...moduleOptions(context) });
   for (const response of setUp.sources.flatMap(({ responses }) => responses)) {
     if (response.file && !existsSync(response.file)) response.file = besideConfig(response.file);
   }

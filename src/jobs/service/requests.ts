@@ -11,6 +11,7 @@ import { flagsOf, limitsOf } from "../../core/verdict/selection.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { enqueueJob, listJobs, type NewJob } from "../../store/jobs.ts";
 import { createSweep, saveBuilds } from "../../store/sweeps.ts";
+import { whyNoNamespaces } from "../../system/sandbox.ts";
 import type { Context } from "../context.ts";
 import { buildContext, resolveSpec } from "../parsing/builds.ts";
 import type { Service } from "./service.ts";
@@ -60,6 +61,17 @@ export async function pinRequest(context: Context, request: SweepRequest): Promi
   };
   const { commit, why } = forked || (await defaultBaseline(buildContext(context), candidate));
   return { baseline: { ...(await resolveSpec(context, commit)), why }, candidate };
+}
+
+/** Why only someone who may release can have these builds run here: one is not merged, and could read the store. */
+export async function whyUnshielded(context: Context, builds: BuildRef[]): Promise<string | undefined> {
+  if (builds.length === 0 || !whyNoNamespaces()) return undefined;
+  for (const build of builds.filter(({ id }) => id !== currentPromotion(context.store)?.build.id)) {
+    const fork = await defaultBaseline(buildContext(context), build).catch(() => undefined);
+    if (build.origin.kind !== "git" || fork?.commit !== build.origin.commit)
+      return `This server cannot keep a branch's code from its store (see \`sweepgate doctor\`), and ${build.spec} is not merged`;
+  }
+  return undefined;
 }
 
 export function requireRoomInQueue({ store, settings }: Service): void {

@@ -16,7 +16,7 @@ import { buildFiles } from "../parsing/builds.ts";
 import { lackedRelease } from "../release/lacking.ts";
 import { pinBaseline, resolveConfigured } from "./baseline.ts";
 import { alertOnProblem, alertOnRecovery, errorFingerprint } from "./incidents.ts";
-import { namedSweep, pinRequest } from "./requests.ts";
+import { namedSweep, pinRequest, whyUnshielded } from "./requests.ts";
 import type { Attempt, Handler } from "./service.ts";
 import { type SpanResult, sweepSpan, sweepTo } from "./span.ts";
 import { errorAlert, findingOf, sweepName, verdictAlert } from "./sweep-alerts.ts";
@@ -67,7 +67,14 @@ async function changesNoBuild(attempt: Attempt, { baseline, candidate }: Pair<Bu
 }
 
 async function buildsOf(attempt: Attempt, request: SweepRequest): Promise<Pair<BuildRef>> {
-  if (request.name === undefined) return pinRequest(attempt, request);
+  if (request.name === undefined) {
+    const builds = await pinRequest(attempt, request);
+    // Anyone in the channel can ask from Slack.
+    const risk = request.trigger === "slack" && (await whyUnshielded(attempt, Object.values(builds)));
+    if (risk)
+      throw new UserError(`${risk}. Sweep it with \`sweepgate sweep --remote\` and a token with the scope decide.`);
+    return builds;
+  }
   const entry = namedSweep(attempt.config, request.name);
   const [baseline, candidate] = [await pinBaseline(attempt, entry), await resolveConfigured(attempt, entry.candidate)];
   const lacked = await lackedRelease(attempt, candidate, entry.name);

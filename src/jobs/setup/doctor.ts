@@ -15,6 +15,7 @@ import { listSome, plural, shortId } from "../../core/text/words.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { requireRoom } from "../../store/disk.ts";
 import { newestCaptures } from "../../store/snapshots.ts";
+import { whyNoNamespaces } from "../../system/sandbox.ts";
 import type { Context } from "../context.ts";
 import { buildContext, resolveSpec } from "../parsing/builds.ts";
 import { requireAdapter, withLocalExecutor } from "../parsing/executor.ts";
@@ -90,6 +91,16 @@ function projectChecks(context: Context, side: SideNeeds): HealthCheck[] {
   return [
     ["store", () => lookAtStore(context)],
     ["cache", () => lookAtCache(context)],
+    ["network", lookAtNamespaces],
+    [
+      "openssl",
+      () =>
+        neededIf(
+          config.sources.some(({ program }) => program),
+          "a source with `run`",
+          lookAtOpenSsl,
+        ),
+    ],
     ["parser", () => lookAtParser(context)],
     ...config.sweeps.map((entry): HealthCheck => [`sweep ${entry.name}`, () => lookAtSweep(context, entry)]),
     ["variables", () => lookAtVariables(context)],
@@ -116,6 +127,22 @@ function lookAtCache(context: Context): string {
   } catch (error) {
     throw new UserError(`${folder} cannot be written (${messageOf(error)}). Set SWEEPGATE_CACHE to another folder.`);
   }
+}
+
+function lookAtNamespaces() {
+  const why = whyNoNamespaces();
+  if (!why) return "closed for every parser, by a namespace that also hides the store";
+  return {
+    note:
+      `This system gives no namespaces (${why}), so only proxies and hooks close a parser's network, and nothing hides the store. ` +
+      "On a daemon, sweeping an unmerged branch then takes the scope decide. On Linux, install util-linux and iproute2, and allow user namespaces.",
+  };
+}
+
+async function lookAtOpenSsl(): Promise<string> {
+  const { stdout, failed } = await execa("openssl", ["version"], { reject: false });
+  if (failed) throw new UserError("openssl is not on PATH. Install it (apt-get install openssl).");
+  return stdout;
 }
 
 /** Installs, builds and loads the working tree or, for a deployment, the build in service. */

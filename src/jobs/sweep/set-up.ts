@@ -8,7 +8,6 @@ import type { YamlFile } from "../../config/yaml-file.ts";
 import { openYaml } from "../../config/yaml-file.ts";
 import type { Build, BuildRef, ParserSettings } from "../../core/model/build.ts";
 import { ownEntry } from "../../core/model/collections.ts";
-import { withoutSecrets } from "../../core/model/environment.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Plan } from "../../core/model/plan.ts";
 import type { Pair } from "../../core/model/side.ts";
@@ -17,7 +16,7 @@ import { entryText } from "../../core/proof/not-swept.ts";
 import { adapterFiles, settingsFor } from "../../runner/setup.ts";
 import { isInside, pathFrom, realPath } from "../../system/paths.ts";
 import type { Context } from "../context.ts";
-import { buildContext, buildFiles, readyBuild } from "../parsing/builds.ts";
+import { buildContext, buildFiles, moduleOptions, readyBuild } from "../parsing/builds.ts";
 import { both, onBothSides } from "./both-sides.ts";
 
 /** The config as one build has it. */
@@ -56,7 +55,7 @@ export async function setUpsOf(context: Context, builds: Pair<BuildRef>): Promis
 }
 
 async function setUpOf(context: Context, files: Build, isOwn: boolean): Promise<BuildSetUp> {
-  const { config, environment } = context;
+  const { config } = context;
   if (isWorkingTree(context, files.ref)) return { context, files, isBorrowed: false };
   const name = nameInBuild(context, config.file);
   const folder = name === undefined ? undefined : dirname(join(files.root, name));
@@ -70,8 +69,7 @@ async function setUpOf(context: Context, files: Build, isOwn: boolean): Promise<
     return resolve(root, relative(files.root, folder), path);
   };
   const yaml = isOwn ? ownConfig(context, files) : openYaml(config.file);
-  const { namedVariables } = config.parser;
-  const setUp = await readSetUp(yaml, { folder, locate, environment: withoutSecrets(environment), namedVariables });
+  const setUp = await readSetUp(yaml, { folder, locate, ...moduleOptions(context) });
   // A response's file may be kept out of git.
   for (const response of setUp.sources.flatMap(({ responses }) => responses)) {
     if (response.file && !existsSync(response.file))

@@ -36,7 +36,7 @@ export class BatchParser {
     this.#environment = environment;
     this.#runner = new Runner({
       environment,
-      shield: { hidden: [], readOnly: [cacheFolder({ environment })] },
+      shield: { hidden: [], readOnly: [cacheFolder({ environment })], writable: [] },
       processes,
       readBlob: async (hash) => this.#blob(hash),
     });

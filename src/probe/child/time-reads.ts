@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Cause } from "../rules/moving.ts";
 
 type Method = (...values: unknown[]) => unknown;
@@ -10,23 +10,20 @@ const localMethod = /^([gs]et(?!UTC|Time$|Milliseconds|Seconds)\w+|to(Date|Time|
 /** Text that names its zone, or is a date alone, which is read as UTC. */
 const absoluteTime = /^\d{4}(-\d\d){0,2}$|(Z|GMT|UTC|\d ?[+-]\d\d:?\d\d)$/;
 
-const isLibrary = (place: string) => /^node:|[/\\]node_modules[/\\]/.test(place);
+const isLibrary = (place: string) => /\bnode:|[/\\]node_modules[/\\]/.test(place) || !/:\d+:\d+/.test(place);
 /** It reads the clock for its cache, on behalf of the line that imports a file. */
 const isLoader = (place: string) => /[/\\]node_modules[/\\](tsx|esbuild)[/\\]/.test(place);
 
 /** Logs each of the user's lines that reads the clock or the zone, also through a library, as `time CAUSE PATH:LINE`. */
-export function logTimeReads(log: string): void {
+export function logTimeReads(log: string, framesIn: (stack: string) => [file: string, line: number][]): void {
   const seen = new Set<string>();
   function note(cause: Cause): void {
-    // The stack as text has been through the source maps.
-    const places = [...`${new Error().stack}`.matchAll(/^ +at (?:.*? \()?(?:async )?(.+):(\d+):\d+\)?$/gm)]
-      .map(([, file = "", line]) => `${file.startsWith("file:") ? fileURLToPath(file) : file}:${line}`)
-      .filter((place) => isLoader(place) || !(place.startsWith(ownFolder) || isLibrary(place)));
-    const [place] = places;
-    const entry = `time ${cause} ${place}\n`;
-    if (!place || isLoader(place) || seen.has(entry)) return;
-    seen.add(entry);
-    appendFileSync(log, entry);
+    const isOurs = (frame: string) => frame.includes(ownFolder) || frame.includes(pathToFileURL(ownFolder).href);
+    const frames = `${new Error().stack}`.split("\n").slice(1);
+    const frame = frames.find((one) => isLoader(one) || !(isOurs(one) || isLibrary(one)));
+    if (!frame || isLoader(frame) || seen.has(cause + frame)) return;
+    seen.add(cause + frame);
+    for (const [file, line] of framesIn(frame)) appendFileSync(log, `time ${cause} ${file}:${line}\n`);
   }
   function watch(owner: object, name: string, causesOf: (values: unknown[]) => Cause[]): void {
     const methods = owner as Record<string, Method>;

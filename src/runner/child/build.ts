@@ -4,6 +4,7 @@ import { basename, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { NodeSetup } from "../protocol.ts";
 import { importerName } from "../protocol.ts";
+import { framesIn } from "./fault.ts";
 import type { Loader } from "./loader.ts";
 import { observe } from "./observations.ts";
 
@@ -42,6 +43,8 @@ function buildFor({ root, packageName }: NodeSetup, loader: Loader) {
   return {
     root,
     unsupported,
+    /** Not for users: the clock probe's way from a stack to the lines as they were written. */
+    [Symbol.for("sweepgate.framesIn")]: (stack: string) => framesIn(stack, (path) => loader.textOf(path)),
     has(path: string): boolean {
       observe({ files: [resolve(folder, path)] });
       return existsSync(resolve(folder, path));

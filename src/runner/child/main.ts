@@ -23,7 +23,7 @@ import { Encoder } from "./encode.ts";
 import { faultOf, withSyntaxErrorLine } from "./fault.ts";
 import { guardGlobals, hasSetGlobals, restoreGlobals } from "./globals.ts";
 import { Loader } from "./loader.ts";
-import { closeNetwork } from "./network.ts";
+import { closeNetwork, cutOffChildren } from "./network.ts";
 import { takeObservations } from "./observations.ts";
 import { forgetStreams, pinRandom, seedRandom } from "./random.ts";
 import { conclusionOf } from "./records.ts";
@@ -79,6 +79,8 @@ async function start({ now, node }: Start): Promise<Reply> {
   catchStrayErrors();
   return setUp(now, async () => {
     const variables = process.env;
+    // First, so that the loader, which watches for subprocesses, sees the build as their caller.
+    cutOffChildren();
     loader = await Loader.install(setup);
     takeBlocked = closeNetwork(askParent);
     counters = setup.instrument ? new Counters(setup.files) : undefined;

@@ -47,7 +47,6 @@ export function closeNetwork(askParent: AskParent): () => string[] {
   tls.connect = (...values: unknown[]) => divert(secureLookingSocket(), values, true) as tls.TLSSocket;
   blockLookups(block);
   blockDatagrams(block);
-  cutOffChildren();
   syncBuiltinESMExports();
 
   return () => {
@@ -112,7 +111,7 @@ function blockDatagrams(block: (url: string) => Error): void {
 }
 
 /** Where there is no namespace, this is all that keeps a browser or curl from the live site. */
-function cutOffChildren(): void {
+export function cutOffChildren(): void {
   const names = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
   const proxies = Object.fromEntries(names.map((name) => [name, `http://127.0.0.1:${closedPort}`]));
   steerChildren(closedPort, proxies);

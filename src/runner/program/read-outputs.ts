@@ -34,9 +34,15 @@ export async function readOutputs(
       outputs.push(...(await tablesOf(name, path, startedAt, replay?.now)));
     else outputs.push(...(await ofFile(name, bytes, scratch)));
   }
+  outputs.sort((a, b) => placeInDataset(a).localeCompare(placeInDataset(b)));
   const deep = outputs.find(({ records }) => isDeeperThan(limits.depth, records));
   if (deep) throw new Error(`${deep.name} is nested deeper than the limit of ${limits.depth} levels`);
   return outputs;
+}
+
+/** A crawler numbers its items as their requests happen to end, so that order means nothing. */
+function placeInDataset({ name, records: [item] }: Output): string {
+  return inDataset.test(`${name}/0.json`) ? JSON.stringify([Object(item).url ?? Object(item).id, item]) : "";
 }
 
 /** Other prints are a console, unless `records` names stdout and it holds no JSON. */

@@ -1,11 +1,11 @@
 import fs from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { pathFrom } from "../../system/paths.ts";
+import { isInside, pathFrom } from "../../system/paths.ts";
 import type { RunProgram } from "../protocol.ts";
 
-/** Too many files to copy for each run. A program only reads them. */
-const linked = /^(node_modules|\.?venv)$/;
+/** These, and packages, are too many files to copy for each run. A program only reads them. */
+const linked = /^\.?venv$/;
 const secrets = /^\.env(\.(local|production|development))?$/;
 
 /** The copy of a build in which a program runs, with a home of its own. */
@@ -20,7 +20,7 @@ export class Scratch {
     this.top = join(scratch, "build");
     this.root = join(this.top, relative(build.top, build.root));
     for (const name of ["home", "tmp", "authority"]) fs.mkdirSync(this.at(name));
-    copy(build.top, this.top);
+    copy(build.top, this.top, build.top);
   }
 
   at(name: string): string {
@@ -54,15 +54,31 @@ export class Scratch {
   }
 }
 
-function copy(from: string, to: string): void {
+function copy(from: string, to: string, top: string): void {
   fs.mkdirSync(to);
   for (const entry of fs.readdirSync(from, { withFileTypes: true })) {
     const [source, target] = [join(from, entry.name), join(to, entry.name)];
-    if (linked.test(entry.name)) fs.symlinkSync(source, target);
-    else if (entry.isSymbolicLink()) fs.symlinkSync(fs.readlinkSync(source), target);
-    else if (entry.isDirectory()) copy(source, target);
+    if (entry.isSymbolicLink()) fs.symlinkSync(linkFor(source, top), target);
+    else if (linked.test(entry.name)) fs.symlinkSync(source, target);
+    else if (entry.name === "node_modules") linkPackages(source, target, top);
+    else if (entry.isDirectory()) copy(source, target, top);
     else if (!secrets.test(entry.name)) fs.copyFileSync(source, target, fs.constants.COPYFILE_FICLONE);
   }
+}
+
+function linkPackages(from: string, to: string, top: string): void {
+  fs.mkdirSync(to);
+  for (const entry of fs.readdirSync(from, { withFileTypes: true })) {
+    const [source, target] = [join(from, entry.name), join(to, entry.name)];
+    if (entry.isDirectory() && entry.name.startsWith("@")) linkPackages(source, target, top);
+    else fs.symlinkSync(entry.isSymbolicLink() ? linkFor(source, top) : source, target);
+  }
+}
+
+/** A link within the build, as to a workspace's package, must lead to the copy, which has the counters. */
+function linkFor(link: string, top: string): string {
+  const end = resolve(dirname(link), fs.readlinkSync(link));
+  return isInside(top, end) ? relative(dirname(link), end) || "." : end;
 }
 
 function stampOf(path: string): string {

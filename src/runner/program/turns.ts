@@ -2,8 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isAtRest } from "../process-group.ts";
 import type { RunProgram } from "../protocol.ts";
 
-/** A program that is never at rest, such as a page with an animation, still gets its answers. */
-const longestHoldMs = { program: 1000, browser: 100 };
+/** A program that is never at rest, as a browser with an animation is, still gets its answers. */
+const longestHoldMs = { usual: 10_000, restless: 100 };
 /** A browser's work goes from process to process, with moments of rest between. */
 const browserRestMs = 100;
 
@@ -35,6 +35,7 @@ export class Turns {
   #skippedMs = 0;
   #browserActiveAt = Number.NEGATIVE_INFINITY;
   #isTurning = false;
+  #isRestless = false;
 
   constructor({ replay, program }: RunProgram) {
     this.#isReplay = replay !== undefined;
@@ -95,7 +96,9 @@ export class Turns {
       rests = this.#atWork === 0 && isAtRest(this.#pid) ? rests + 1 : 0;
       const [answer, nap] = [firstOf(this.#answers), firstOf(this.#sleeps)];
       const heldMs = answer ? performance.now() - Math.max(answer.since, lastTurnAt) : 0;
-      if (answer && (rests >= 2 || heldMs > longestHoldMs[answer.isBrowser ? "browser" : "program"])) {
+      this.#isRestless ||= heldMs > longestHoldMs.usual;
+      const isOverdue = (this.#isRestless || answer?.isBrowser) && heldMs > longestHoldMs.restless;
+      if (answer && (rests >= 2 || isOverdue)) {
         this.#answers.delete(answer);
         answer.go();
       } else if (!answer && nap && rests >= 2 && this.#isPageSettled(nap)) {

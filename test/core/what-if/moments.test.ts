@@ -100,7 +100,7 @@ describe("a difference at another moment", () => {
 
   test("can be accepted, which covers it when it comes true, but not another move", () => {
     const lines = [
-      { side: "candidate", file: "a.js", line: 1, text: "", columns: [], function: null, stamp: "reviewed" },
+      { side: "candidate", file: "a.js", line: 1, text: "", columns: [0], function: null, stamp: "reviewed" },
     ];
     const trace = { loaded: { "a.js": [] } };
     const approvals = [sweep({ lines, trace }).approve()];
@@ -132,7 +132,7 @@ describe("a difference at another moment", () => {
     );
     const approvals = [sweep({ others, atNoon: [live, live] }).approve()];
     const lines = [
-      { side: "candidate", file: "a.js", line: 1, text: "", columns: [], function: null, stamp: "edited" },
+      { side: "candidate", file: "a.js", line: 1, text: "", columns: [0], function: null, stamp: "edited" },
     ];
     expect(sweep({ others, approvals, lines, trace: { loaded: { "a.js": [] } } }).report.verdict).toBe("fail");
   });

@@ -51,14 +51,14 @@ test("kill -9 at any step of a release or a rollback leaves all of it or none", 
     releases: [["release", "changeSet true", "webhook false"]],
     prices: [100_000, 200_000],
     changeSet: 2,
-    alerts: 0,
+    alerts: 1,
     problems: [],
   };
   const rolledBack = {
     ...released,
     releases: [...released.releases, ["rollback", "webhook false"]],
     prices: [100_000, 200_000, 1000, 2000],
-    alerts: 1,
+    alerts: 2,
   };
   for (const [words, whole] of [
     [["promote", id], released],
