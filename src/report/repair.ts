@@ -19,14 +19,18 @@ export function repairAlert(repair: Pick<Repair, "at" | "drifts">, result: Repai
       commands: [["Try again", `sweepgate repair ${sources.join(" ")}`]],
     };
   }
-  const { state, branch, sweep, findings, added = [], notes } = result;
+  const { state, branch, sweep, findings, added = [], unseen = [], notes } = result;
   return {
     title,
     summary: [
       `${named} The repair is on the branch ${branch}. Nothing goes out until a person releases it.`,
       ...notes,
     ].join("\n"),
-    details: [...listed("Findings", findings), ...listed("New records, which nothing proves", added)],
+    details: [
+      ...listed("Findings", findings),
+      ...listed("New records, which nothing proves", added),
+      ...listed("Earlier states that no item has now, so it may never read them", unseen),
+    ],
     commands: [
       ["See it", `sweepgate show ${sweep}`],
       [

@@ -157,11 +157,13 @@ test("a repair that is right only today, or that changes keys, doubles items or 
   home.commit("Events end", { "parse.mjs": withEnd(parsers.old, "00") });
   const ends = new Date(Date.now() + 10 * 86_400_000).toISOString().slice(0, 10);
   const events = (count) => stock("north", count).map((item) => ({ ...item, title: `${item.title} until ${ends}` }));
+  show("old", () => events(6));
+  await home.sweepgate(["capture"]);
   for (const [design, count] of [
     ["old", 6],
     ["fresh", 7],
   ]) {
-    show(design, () => events(count));
+    show(design, () => events(count).map((item) => ({ ...item, soldOut: false })));
     site.routes["/north"] += "<footer>Gift voucher</footer>";
     await home.sweepgate(["capture"]);
   }
@@ -171,7 +173,9 @@ test("a repair that is right only today, or that changes keys, doubles items or 
   expect(agent.desk.read("doubled")).toMatch(/^NOT READY\. 6 of 6.*keys repeat/s);
   expect(agent.desk.read("banner")).toMatch(/^NOT READY\. 6 of 6.*on the old pages too.*Gift voucher/s);
   expect(agent.desk.read("right")).toMatch(/^READY\. 6 of 6.*Nothing proves 1 record.*north-6/s);
-  expect(stdout).toMatch(/A repair is ready.*New records, which nothing proves.*north-6/s);
+  expect(stdout).toMatch(
+    /A repair is ready.*New records, which nothing proves.*north-6.*may never read them.*soldOut true/s,
+  );
 });
 
 test("a silent drift is repaired too, unless the repair changes what another shop reads", async () => {

@@ -31,6 +31,8 @@ export interface Proof {
   items: { inBoth: number; same: number };
   /** The records that are on the new pages alone, which nothing proves. They quote pages. */
   added?: string[];
+  /** The states that items had earlier, and that none has on the new pages. */
+  unseen?: string[];
   /** All that keeps it from being ready. It may quote pages. */
   findings: string[];
 }

@@ -13,16 +13,19 @@ import type { Snapshot } from "../../core/model/snapshot.ts";
 import { formatInstant, type Instant } from "../../core/model/time.ts";
 import { type BriefedSource, evidenceFolder, excerptOf } from "../../core/repair/brief.ts";
 import { type ReadAt, timedFields } from "../../core/repair/clock.ts";
+import { isGood } from "../../core/snapshots/retention.ts";
 import { clip } from "../../core/text/words.ts";
 import { momentsAround } from "../../core/what-if/moments.ts";
+import { captureStates } from "../../store/readings.ts";
 import { listCaptures, snapshotsOf } from "../../store/snapshots.ts";
 import { pathFrom, realPath } from "../../system/paths.ts";
 import type { Context } from "../context.ts";
 import { pagesOf } from "../parsing/pages.ts";
 import { parsePages } from "../parsing/parse.ts";
-import { outcomesAt, type Promoted, textsOf } from "../snapshots/drift-reading.ts";
+import { outcomesAt, outcomesOn, type Promoted, textsOf } from "../snapshots/drift-reading.ts";
 
 const mostMoments = 24;
+const mostEarlier = 12;
 
 /** One source that broke: its last good pages, as the released build read them, and its newest. */
 export interface Breakage {
@@ -31,6 +34,8 @@ export interface Breakage {
   old: Pages;
   fresh: Pages;
   last: LastRead;
+  /** Some records of its other good captures, which may show a state that is rare. */
+  earlier: Json[];
   /** Its first old page at the moments around its dates. None if the clock changes no record. */
   timed: ReadAt[];
   /** The files that the released build loads to parse it. */
@@ -59,14 +64,25 @@ export async function breakagesOf(context: Context, released: Promoted, all: rea
     );
     const later = await outcomesAt(context, released, old.snapshots, fresh.at);
     const last = { records: results.flatMap(({ outcome }) => recordsOf(outcome)), later: later.flatMap(recordsOf) };
-    const { timezone } = sourceOf(context.config, source);
-    const firstRecords = results.slice(0, 1).flatMap(({ outcome }) => recordsOf(outcome));
-    const moments = momentsAround(firstRecords, { now: fresh.at, timezone }, () => old.texts[0] ?? "");
-    const reads = await readAt(context, released, old, moments.slice(0, mostMoments));
-    const timed = timedFields(reads, compareSettings(context)).size > 0 ? reads : [];
-    breakages.push({ source, drifts, old, fresh, last, timed, loaded: Object.keys(trace.loaded) });
+    const timed = await timedReads(context, released, source, old);
+    const earlier = await earlierRecords(context, released, source);
+    breakages.push({ source, drifts, old, fresh, last, earlier, timed, loaded: Object.keys(trace.loaded) });
   }
   return breakages;
+}
+
+async function timedReads(context: Context, released: Promoted, source: string, old: Pages): Promise<ReadAt[]> {
+  const { timezone } = sourceOf(context.config, source);
+  const records = (await outcomesOn(context, released, old.snapshots.slice(0, 1))).flatMap(recordsOf);
+  const moments = momentsAround(records, { now: old.at, timezone }, () => old.texts[0] ?? "");
+  const reads = await readAt(context, released, old, moments.slice(0, mostMoments));
+  return timedFields(reads, compareSettings(context)).size > 0 ? reads : [];
+}
+
+async function earlierRecords(context: Context, released: Promoted, source: string): Promise<Json[]> {
+  const captures = spread(captureStates(context.store, source).filter(isGood), mostEarlier);
+  const firstPages = captures.flatMap(({ id }) => snapshotsOf(context.store, id).slice(0, 1));
+  return (await outcomesOn(context, released, firstPages)).flatMap(recordsOf);
 }
 
 export function compareSettings({ config }: Context): CompareSettings {

@@ -10,6 +10,7 @@ import { BuildError, InvalidFileError } from "../../core/model/errors.ts";
 import type { Json } from "../../core/model/json.ts";
 import { forbiddenKeys } from "../../core/repair/edits.ts";
 import type { Proof } from "../../core/repair/repair.ts";
+import { unseenStates } from "../../core/repair/states.ts";
 import { listSome, shortId } from "../../core/text/words.ts";
 import { createSweep, deleteSweep, saveBuilds } from "../../store/sweeps.ts";
 import { isUnder } from "../../system/paths.ts";
@@ -113,7 +114,12 @@ export class Tries {
       { inBoth: 0, same: 0 },
     );
     const concealed = (lines: string[]) => lines.map((line) => conceal(line, context.config.variables));
-    const proof = { items, added: concealed(proven.flatMap(({ added = [] }) => added)), findings: concealed(findings) };
+    const added = proven.flatMap(({ added = [] }) => added);
+    const unseen = unseenStates(
+      breakages.flatMap(({ earlier }) => earlier),
+      proven.flatMap(({ records }) => records),
+    );
+    const proof = { items, added: concealed(added), unseen: concealed(unseen), findings: concealed(findings) };
     return { kind: "swept", proof, branch, commit, sweep };
   }
 
