@@ -4,13 +4,19 @@ import { openRepository } from "./repository.ts";
 /** How far back a squash is looked for. */
 const mostCommits = 30;
 
-/** Whether a commit is without another's changes: not merged, not cherry-picked, and not squashed in. False if git cannot say. */
+/** False if git cannot say. */
 export async function lacksCommit(commit: string, other: string, context: BuildContext): Promise<boolean> {
+  return (await holdsCommit(commit, other, context)) === false;
+}
+
+/** Whether a commit has another's changes: merged, cherry-picked or squashed in. Undefined if git cannot say. */
+export async function holdsCommit(commit: string, other: string, context: BuildContext): Promise<boolean | undefined> {
   const { git } = (await openRepository(context).catch(() => undefined)) ?? {};
-  if (!git) return false;
+  if (!git) return undefined;
   const words = ["rev-list", "--cherry-pick", "--right-only", "--no-merges", "--max-count=1", `${commit}...${other}`];
   const unmerged = await git.attempt([...words, "--"]);
-  if (!unmerged.ok || unmerged.stdout === "") return false;
+  if (!unmerged.ok) return undefined;
+  if (unmerged.stdout === "") return true;
   // A squash is a commit to which merging adds nothing. Later ones may have edited the same lines again.
   const log = await git.output([
     "rev-list",
@@ -21,7 +27,7 @@ export async function lacksCommit(commit: string, other: string, context: BuildC
     "--",
   ]);
   for (const [, each = "", tree] of log.matchAll(/commit (\w+)\n(\w+\n)/g)) {
-    if ((await git.attempt(["merge-tree", "--write-tree", each, other])).stdout === tree) return false;
+    if ((await git.attempt(["merge-tree", "--write-tree", each, other])).stdout === tree) return true;
   }
-  return true;
+  return false;
 }

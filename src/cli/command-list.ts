@@ -19,6 +19,7 @@ const commands: Record<string, Record<string, [summary: string, load: Load]>> = 
     sweep: ["compare the old and the new parser on every page", () => import("./commands/sweep.ts")],
     show: ["look into a sweep, a group of changes or one page", () => import("./commands/show.ts")],
     accept: ["approve the changes that you wanted", () => import("./commands/accept.ts")],
+    withdraw: ["take an approval back", () => import("./commands/withdraw.ts")],
     sweeps: ["list past sweeps, newest first", () => import("./commands/sweeps.ts")],
     ui: ["open the review page in a browser", () => import("./commands/ui.ts")],
   },

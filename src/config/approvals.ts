@@ -124,3 +124,13 @@ export function approvalsYaml(approvals: readonly Approval[], present?: YamlFile
   for (const approval of approvals) list.add(approvalNode(document, approval) as never);
   return yamlText(file, present ? 0 : 200);
 }
+
+/** The text of a file less one approval. Undefined where nothing is left. */
+export function withoutApproval(file: YamlFile, id: string): string | undefined {
+  const { document } = file;
+  const { approvals, ...rest } = document.toJS() as { approvals: Approval[] };
+  if (approvals.length > 1) document.deleteIn(["approvals", approvals.findIndex((approval) => approval.id === id)]);
+  else if (Object.keys(rest).length > 0) document.delete("approvals");
+  else return undefined;
+  return yamlText(file);
+}

@@ -7,7 +7,7 @@ import type { Context } from "../jobs/context.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { createToken, readToken, tokenPath } from "../store/daemon-files.ts";
 import { restoredFrom } from "../store/restored.ts";
-import { listTokens, tokenWithSecret } from "../store/tokens.ts";
+import { endSession, hasSessionEnded, listTokens, tokenWithSecret } from "../store/tokens.ts";
 import { GuessLimiter } from "./guess-limiter.ts";
 import { HttpError } from "./http-error.ts";
 
@@ -98,25 +98,33 @@ class Authenticator {
   admit(request: FastifyRequest): Caller {
     const bearer = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
     if (bearer !== undefined) return callerOf(this.#credentialOf(request, bearer, " Check SWEEPGATE_TOKEN."));
-    const caller = this.sessionOf(request);
-    if (!caller) throw unauthorized('There is no token. Send one as "Authorization: Bearer TOKEN".');
+    const credential = this.#sessionOf(request)?.credential;
+    if (!credential && request.headers["sec-fetch-site"] === "same-origin") throw unauthorized("Sign in again.");
+    if (!credential) throw unauthorized('There is no token. Send one as "Authorization: Bearer TOKEN".');
+    const refusal = this.#whyRefused(credential);
+    if (refusal) throw unauthorized(refusal);
     if (isWrite(request)) this.requireOwnOrigin(request);
-    return caller;
+    return callerOf(credential);
+  }
+
+  callerOfSession(request: FastifyRequest): Caller | undefined {
+    const credential = this.#sessionOf(request)?.credential;
+    return credential && !this.#whyRefused(credential) ? callerOf(credential) : undefined;
   }
 
   /** A forged cookie is a guess at the token, and counts as one. */
-  sessionOf(request: FastifyRequest): Caller | undefined {
+  #sessionOf(request: FastifyRequest) {
+    const { store } = this.#service;
     const pattern = new RegExp(`(?:^|; *)${cookieName(request)}=((\\d+)\\.[\\w-]+)`);
-    const [, value, expiry] = pattern.exec(request.headers.cookie ?? "") ?? [];
-    const leftMs = Number(expiry) - Date.now();
+    const [, value, digits] = pattern.exec(request.headers.cookie ?? "") ?? [];
+    const expiry = Number(digits);
+    const leftMs = expiry - Date.now();
     // One that was made under a clock far ahead would last for as much longer.
-    if (!value || leftMs < 0 || leftMs > 2 * sessionSeconds * 1000) return undefined;
+    if (!value || leftMs < 0 || leftMs > 2 * sessionSeconds * 1000 || hasSessionEnded(store, value)) return undefined;
     const credential = this.#limiter.try(request.ip, value, () =>
-      [this.#ownCredential(), ...listTokens(this.#service.store)].find((each) =>
-        isSame(value, this.#session(request, each, Number(expiry))),
-      ),
+      [this.#ownCredential(), ...listTokens(store)].find((each) => isSame(value, this.#session(request, each, expiry))),
     );
-    return credential?.revokedAt === null && !this.#whyHeld(credential) ? callerOf(credential) : undefined;
+    return credential && { credential, value, expiry };
   }
 
   /** SameSite is not enough: a page on another port of this host, or on a sibling domain, is the same site. */
@@ -136,6 +144,8 @@ class Authenticator {
   }
 
   signOut(request: FastifyRequest, reply: FastifyReply): void {
+    const session = this.#sessionOf(request);
+    if (session) endSession(this.#service.store, session.value, session.expiry);
     this.#setCookie(request, reply, "", 0);
   }
 
@@ -145,14 +155,14 @@ class Authenticator {
     const isOwn = [this.#owner.token, settings.token].some((token) => token && isSame(secret, token));
     const found = this.#limiter.try(ip, secret, () => (isOwn ? this.#ownCredential() : tokenWithSecret(store, secret)));
     if (!found) throw unauthorized(`The token is wrong.${wayOut}`);
-    if (found.revokedAt !== null) throw unauthorized(`The token "${found.name}" was revoked. Ask for a new one.`);
-    const held = this.#whyHeld(found);
-    if (held) throw unauthorized(held);
+    const refusal = this.#whyRefused(found);
+    if (refusal) throw unauthorized(refusal);
     return found;
   }
 
-  /** A token that a backup holds may have been revoked after it. */
-  #whyHeld({ name, createdAt = Number.POSITIVE_INFINITY }: Credential): string | undefined {
+  #whyRefused({ name, revokedAt, createdAt = Number.POSITIVE_INFINITY }: Credential): string | undefined {
+    if (revokedAt !== null) return `The token "${name}" was revoked. Ask for a new one.`;
+    // A token that a backup holds may have been revoked after it.
     const backedUpAt = restoredFrom(this.#service.store);
     if (backedUpAt === undefined || createdAt > backedUpAt) return undefined;
     return heldByRestore(backedUpAt, `the token "${name}" is held`);

@@ -12,11 +12,15 @@ export class HttpError extends UserError {
   }
 }
 
-/** Runs `work`, and gives a UserError from it this status. */
+/** Runs `work`, and gives a UserError from it, or from its promise, this status. */
 export function withStatus<T>(status: number, work: () => T): T {
-  try {
-    return work();
-  } catch (error) {
+  const refuse = (error: unknown): never => {
     throw error instanceof UserError ? new HttpError(status, error.message) : error;
+  };
+  try {
+    const result = work();
+    return result instanceof Promise ? (result.catch(refuse) as T) : result;
+  } catch (error) {
+    return refuse(error);
   }
 }

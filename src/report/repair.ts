@@ -1,13 +1,13 @@
 import type { Alert } from "../core/model/alert.ts";
-import { describeResult, type Repair, type RepairResult, sourcesIn } from "../core/repair/repair.ts";
-import { clip, formatCount, listSome, plural } from "../core/text/words.ts";
+import { type Repair, type RepairResult, repairTitle, sourcesIn } from "../core/repair/repair.ts";
+import { clip, formatCount, listSome } from "../core/text/words.ts";
 
 const mostLines = 6;
 
 /** How a repair ended, for Slack and for the terminal. */
 export function repairAlert(repair: Pick<Repair, "at" | "drifts">, result: RepairResult): Alert {
   const sources = sourcesIn(repair);
-  const title = `${sources.length === 1 ? sources[0] : plural(sources.length, "source")} changed. ${describeResult(repair, result)}`;
+  const title = repairTitle(repair, result);
   const named = `Changed: ${listSome(sources, 10)}.`;
   if (result.state === "failed") {
     return {

@@ -33,6 +33,13 @@ export function standingAction({ db }: Store, subject: Subject): RecordedAction 
   return row && toAction(row);
 }
 
+/** The ids of the approvals that were withdrawn, and not given again. */
+export function withdrawnApprovals({ db }: Store): Set<string> {
+  const sql = `SELECT action ->> 'approval' AS id FROM actions WHERE subject GLOB 'approval *'
+    AND NOT EXISTS (SELECT 1 FROM acceptances WHERE approval ->> 'id' = action ->> 'approval')`;
+  return new Set(db.all<{ id: string }>(sql).map(({ id }) => id));
+}
+
 export function markUndone({ db }: Store, id: number, by: string | undefined): void {
   db.run("UPDATE actions SET undone_at = ?, undone_by = ? WHERE id = ?", Date.now(), by ?? null, id);
 }

@@ -1,5 +1,5 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import type { DriftSign, Flip } from "../core/drift/drift.ts";
+import { type DriftSign, type Flip, standingSigns } from "../core/drift/drift.ts";
 import type { Profile } from "../core/drift/profile.ts";
 import type { Instant } from "../core/model/time.ts";
 import type { CaptureState } from "../core/snapshots/retention.ts";
@@ -62,13 +62,20 @@ export function saveReading(
   db.run(sql, build, records, Number(signs.length > 0), JSON.stringify(signs), history, capture);
 }
 
-/** A source's latest readings, oldest first. */
+/** A source's latest readings, oldest first. What a person has accepted is no drift. */
 export function listReadings({ db }: Store, source: string, limit: number): StoredReading[] {
-  const sql = `SELECT capture, at, build, records, drifted, signs, history
+  const sql = `SELECT capture, at, build, records, drifted, signs, history, accepted
     FROM readings JOIN captures ON capture = id WHERE source = ? ORDER BY ordered_at DESC, id DESC LIMIT ?`;
   return db
-    .all<Omit<StoredReading, "signs" | "drifted"> & { signs: string; drifted: number }>(sql, source, limit)
-    .map((row) => ({ ...row, signs: JSON.parse(row.signs), drifted: row.drifted === 1 }))
+    .all<Omit<StoredReading, "signs" | "drifted"> & { signs: string; drifted: number; accepted: number }>(
+      sql,
+      source,
+      limit,
+    )
+    .map(({ accepted, ...row }) => {
+      const signs: DriftSign[] = JSON.parse(row.signs);
+      return { ...row, signs, drifted: row.drifted === 1 && (!accepted || standingSigns(signs, true).length > 0) };
+    })
     .reverse();
 }
 

@@ -1,5 +1,5 @@
 import type { Drift } from "../core/drift/drift.ts";
-import type { Repair, RepairResult } from "../core/repair/repair.ts";
+import type { Repair, RepairOnBranch, RepairResult } from "../core/repair/repair.ts";
 import type { Store } from "./store.ts";
 
 export function createRepair({ db }: Store, drifts: readonly Drift[]): number {
@@ -14,6 +14,11 @@ export function findRepair(store: Store, id: number): Repair {
 
 export function lastRepairOf(store: Store, source: string): Repair | undefined {
   return repairsWhere(store, "EXISTS (SELECT 1 FROM json_each(drifts) WHERE value ->> 'source' = ?)", source)[0];
+}
+
+/** The repair that this sweep proves. */
+export function repairWithSweep(store: Store, sweep: string) {
+  return repairsWhere(store, "result ->> 'sweep' = ?", sweep)[0] as (Repair & { result: RepairOnBranch }) | undefined;
 }
 
 export function saveTries({ db }: Store, id: number, tries: number): void {

@@ -31,6 +31,15 @@ export function quarantinedIds({ db }: Store, source: string, limit: number): st
   return db.all<Pick<Snapshot, "id">>(sql, source, limit).map(({ id }) => id);
 }
 
+export type PageLine = Pick<Snapshot, "id" | "source" | "url" | "status" | "capturedAt" | "screenshot" | "quarantined">;
+
+/** All of a source's pages, or all that are quarantined. Newest first. */
+export function pageLines({ db }: Store, source: string, which: "all" | "quarantined"): PageLine[] {
+  const sql = `SELECT id, source, url, status, captured_at AS capturedAt, screenshot, quarantined FROM snapshots
+    WHERE source = ? AND (? OR quarantined IS NOT NULL) ORDER BY captured_at DESC, url`;
+  return db.all(sql, source, Number(which === "all"));
+}
+
 /** Whether a person, and no rule, quarantined or released it. */
 export function isRuledByHand({ db }: Store, snapshot: string): boolean {
   return db.get("SELECT 1 FROM snapshots WHERE id = ? AND by_hand", snapshot) !== undefined;

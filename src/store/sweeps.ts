@@ -133,6 +133,12 @@ export function readPlan(store: Store, id: string): Plan | null {
   return readDocument(store, id, "plan");
 }
 
+/** Whether a sweep still has these approvals. Whatever judged it by them is void otherwise. */
+export function hasApprovals(store: Store, id: string, { approvals }: Pick<Plan, "approvals">): boolean {
+  const idsOf = (all: Plan["approvals"] = []) => all.map((approval) => approval.id).join(" ");
+  return idsOf(readPlan(store, id)?.approvals) === idsOf(approvals);
+}
+
 export function readEvidence(store: Store, id: string): Evidence | null {
   return readDocument(store, id, "evidence");
 }

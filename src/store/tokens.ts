@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { sha256 } from "../core/model/hash.ts";
+import type { Instant } from "../core/model/time.ts";
 import type { Caller, Token } from "../core/model/token.ts";
 import type { Store } from "./store.ts";
 
@@ -25,4 +26,13 @@ export function listTokens({ db }: Store): Token[] {
 /** False if no token in use has this name. */
 export function revokeToken({ db }: Store, name: string): boolean {
   return db.run("UPDATE tokens SET revoked_at = ? WHERE name = ? AND revoked_at IS NULL", Date.now(), name).changes > 0;
+}
+
+export function endSession({ db }: Store, session: string, expiresAt: Instant): void {
+  db.run("DELETE FROM ended_sessions WHERE expires_at < ?", Date.now());
+  db.run("INSERT OR IGNORE INTO ended_sessions VALUES (?, ?)", sha256(session), expiresAt);
+}
+
+export function hasSessionEnded({ db }: Store, session: string): boolean {
+  return db.get("SELECT 1 FROM ended_sessions WHERE hash = ?", sha256(session)) !== undefined;
 }

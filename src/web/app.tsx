@@ -3,6 +3,7 @@ import type { SessionView } from "../core/review/views.ts";
 import { signedOutEvent, useApi } from "./api.ts";
 import { Notices } from "./parts/notices.tsx";
 import { Empty, Loaded } from "./parts/states.tsx";
+import { setTimeZone } from "./parts/text.tsx";
 import { WriteButton } from "./parts/write-button.tsx";
 import { useAddress } from "./router.ts";
 import { Session } from "./session.ts";
@@ -15,7 +16,8 @@ import { LabelPage } from "./views/label.tsx";
 import { OverviewPage } from "./views/overview.tsx";
 import { ReleasesPage } from "./views/releases.tsx";
 import { SignIn } from "./views/sign-in.tsx";
-import { SnapshotPage, SourcePage } from "./views/source.tsx";
+import { SnapshotPage } from "./views/snapshot.tsx";
+import { SourcePage } from "./views/source.tsx";
 import { SourcesPage } from "./views/sources.tsx";
 import { SweepPage } from "./views/sweep/sweep.tsx";
 import { SweepsPage } from "./views/sweeps.tsx";
@@ -47,6 +49,7 @@ export function App() {
       </main>
     );
   }
+  setTimeZone(data.timezone);
   return (
     <Session.Provider value={data}>
       {data.signedIn ? (
@@ -55,6 +58,7 @@ export function App() {
           <main id="main" tabIndex={-1}>
             <View key={address.pathname} address={address} />
           </main>
+          <footer class="soft">Times are in {data.timezone}.</footer>
         </>
       ) : (
         <SignIn address={address} onSignedIn={session.reload} />
@@ -106,9 +110,9 @@ function View({ address: { pathname, searchParams: query } }: { address: URL }) 
   if (section === "sweeps" && id && snapshot) return <EvidencePage sweep={id} snapshot={snapshot} query={query} />;
   if (section === "sources" && !id) return <SourcesPage query={query} />;
   if (section === "sources" && id && !part) return <SourcePage id={id} />;
-  if (section === "sources" && id && snapshot) return <SnapshotPage source={id} snapshot={snapshot} />;
+  if (section === "sources" && id && snapshot) return <SnapshotPage source={id} snapshot={snapshot} query={query} />;
   if (section === "items") return <ItemsPage query={query} />;
-  if (section === "golden" && !id) return <GoldenPage />;
+  if (section === "golden" && !id) return <GoldenPage query={query} />;
   if (section === "golden" && id === "label") return <LabelPage query={query} />;
   if (section === "audits") return id ? <AuditPage id={id} /> : <AuditsPage />;
   if (section === "releases") return <ReleasesPage />;

@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import { keep, recall } from "./kept.ts";
 
 type Query = Record<string, string | number | string[] | null | undefined>;
 
@@ -31,9 +32,18 @@ export function setQuery(changes: Query): void {
   navigate(withQuery(location.pathname, { ...query, ...changes }), { replace: true });
 }
 
-/** Whether the view was reached by Back, and so will be scrolled to where it was left. */
+/** Whether the view was reached by Back or by a reload, and so will be scrolled to where it was left. */
 export function isReturning(): boolean {
   return history.state?.scroll !== undefined;
+}
+
+/** The browser would seek the place before the view has its data. */
+export function keepPlaceOverReload(): void {
+  const [load] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  const scroll = load?.type === "navigate" ? undefined : recall<number>(location.href);
+  if (scroll !== undefined) history.replaceState({ scroll }, "");
+  returnToPlace();
+  addEventListener("pagehide", () => keep(location.href, scrollY));
 }
 
 /** A view loads its data first, so the place is sought again as the page grows, until the user takes over. */

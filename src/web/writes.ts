@@ -16,18 +16,22 @@ export function notify(notice: Notice | undefined): void {
   dispatchEvent(new CustomEvent(noticeEvent, { detail: notice }));
 }
 
+/** What to say of a write that the server took. A bare text is good news. */
+export type Said<T> = (answer: T) => string | Notice;
+
 /** Sends a write, shows the state that it left, and says what it did. */
-export async function write<T extends object>(path: string, body: object, said: (answer: T) => string): Promise<void> {
+export async function write<T extends object>(path: string, body: object, said: Said<T>): Promise<void> {
   const answer = await ask<T & Pick<Notice, "undo">>(path, body);
   await refresh();
-  notify({ tone: "good", text: said(answer), undo: answer.undo });
+  const words = said(answer);
+  notify({ undo: answer.undo, ...(typeof words === "string" ? { tone: "good", text: words } : words) });
 }
 
 /**
  * Runs one write at a time, and keeps why it failed. `run` gives false if the user has something to mend or to try
  * again. A write on a state that has moved is over: the page shows the new one.
  */
-export function useAction({ hasRoomForError = true } = {}) {
+export function useAction({ hasRoomForError = true, needsSession = true } = {}) {
   const [state, setState] = useState<{ busy: boolean; error?: string }>({ busy: false });
   // State changes only at the next render, which a second click may beat.
   const own = useRef({ isBusy: false, isShown: true }).current;
@@ -42,11 +46,17 @@ export function useAction({ hasRoomForError = true } = {}) {
     try {
       await work();
     } catch (failure) {
-      if (failure instanceof ApiError && failure.status === 409) {
+      const status = failure instanceof ApiError ? failure.status : undefined;
+      // The sign-in form takes the view's place, and any dialog goes with it.
+      if (status === 401 && needsSession)
+        notify({ tone: "bad", text: `Nothing was saved, since you are signed out. ${messageOf(failure)}` });
+      else if (status === 409) {
         await refresh();
-        notify({ tone: "warn", text: `${failure.message} The page is now up to date.` });
+        notify({ tone: "warn", text: `${messageOf(failure)} The page is now up to date.` });
       } else if (own.isShown && hasRoomForError) error = messageOf(failure);
       else notify({ tone: "bad", text: messageOf(failure) });
+      // A fault of the server's may have come after a part of the work.
+      if (status === 500) await refresh();
     }
     own.isBusy = false;
     setState({ busy: false, error });

@@ -23,7 +23,7 @@ test("the default readers find three planted faults on three platforms, and none
 
   const mended = plantFaults(folder);
   const wrong = await folder.sweepgate(["audit", "--out", "out"]);
-  const { findings } = folder.json("out/report.json");
+  const { findings, readers } = folder.json("out/report.json");
   for (const { id, pages } of served.shops) {
     const [{ items }] = pages;
     expect(findings.filter(({ source }) => source === id).map(({ kind, title }) => [kind, title])).toEqual([
@@ -34,6 +34,10 @@ test("the default readers find three planted faults on three platforms, and none
     expect(readFileSync(folder.at(`out/${id}/page-1.html.txt`))).toEqual(pages[0].bytes());
   }
   expect(wrong.exitCode).toBe(2);
+  // Tesseract read each skipped item's Hangul from the pixels.
+  expect(readers).toMatchObject({ second: "ocr" });
+  for (const { second } of findings.filter(({ kind }) => kind === "missing"))
+    expect(second.title).toMatch(/[가-힣]{2}/);
 
   const $ = load(folder.read("out/index.html"));
   for (const { id } of findings) {

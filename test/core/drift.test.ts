@@ -51,6 +51,7 @@ test("an alert gives the field before and now, and three of the items", () => {
       sentence: 'status is "sold_out": 25% of 40 records on most days, 100% now; 30 of the same items flipped.',
       examples: [1, 2, 3].map((id) => ({
         item: `${id} ${item(id).title}`,
+        marks: [item(id).title, String(id)],
         before: '"active"',
         after: '"sold_out"',
         page: 0,

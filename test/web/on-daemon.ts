@@ -2,14 +2,17 @@ import { readFileSync } from "node:fs";
 import iconv from "iconv-lite";
 import { request } from "undici";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { addNamedToken } from "../../src/jobs/operations/tokens.ts";
+import { addNamedToken, revokeNamedToken } from "../../src/jobs/operations/tokens.ts";
+import { currentPromotion } from "../../src/store/decisions.ts";
+import { listJobs } from "../../src/store/jobs.ts";
 import { startDaemonHere } from "../daemon/in-process.ts";
 import { project, serve, slackStandIn } from "../daemon/project.ts";
 import { OpenProject } from "../jobs/release/project.ts";
 import { site, siteAdapter } from "../jobs/sweep/sites.ts";
 import { startDaemon, token } from "../support/daemon.ts";
-import { parseJsonLines } from "../support/folder.ts";
+import { Folder, parseJsonLines } from "../support/folder.ts";
 import { configWith, rows } from "../support/project.ts";
+import { openShops, parsers, stock } from "../support/shops.ts";
 import {
   decide,
   fitsAPhone,
@@ -47,16 +50,26 @@ function listing(elsewhere) {
 
 const nightly = "sweeps: [{ name: nightly, baseline: main~1, candidate: main, promote: manual }]\n";
 
-/** Starts a daemon and its nightly sweep. Gives the link in the alert that Slack gets. */
-async function alerted(home, env = {}) {
+/** `night()` runs a sweep, and all that follows from it. `links()` are those in the alerts that Slack got. */
+async function startWithSlack(home, env = {}) {
   const slack = await slackStandIn();
   for (const [name, value] of Object.entries({ SLACK_WEBHOOK_URL: slack.url, ...env })) vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
   const daemon = await startDaemonHere(home);
   const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
-  const started = await fetch(`${daemon.url}/api/sweeps`, { method: "POST", headers, body: '{"name":"nightly"}' });
-  const { id } = await started.json();
+  async function night(request = { name: "nightly" }) {
+    const started = await fetch(`${daemon.url}/api/sweeps`, { method: "POST", headers, body: JSON.stringify(request) });
+    await expect.poll(() => listJobs(daemon.store)).toEqual([]);
+    return (await started.json()).id;
+  }
   const links = () => [...JSON.stringify(slack.messages).matchAll(/<(http[^|]*)\|Open it/g)].map(([, link]) => link);
+  return { daemon, links, night };
+}
+
+/** Starts a daemon and its nightly sweep. Gives the link in the alert that Slack gets. */
+async function alerted(home, env = {}) {
+  const { daemon, links, night } = await startWithSlack(home, env);
+  const id = await night();
   await expect.poll(() => links().find((link) => link.endsWith(id))).toBeDefined();
   return { daemon, id, links, link: links().find((link) => link.endsWith(id)) };
 }
@@ -224,6 +237,8 @@ test("on a phone, from an alert through a redesign's approval to a release and i
   await tab.getByRole("link", { name: "has not reached its webhook" }).tap();
   await tab.getByText(/Has not reached the webhook.*500/).waitFor();
   await fitsAPhone(tab, "releases-stuck");
+  await press(tab, "Deliver now");
+  await tab.locator(".notice.bad", { hasText: /Still not delivered: release.* 500/ }).waitFor();
   // Not sooner, or the daemon's own retry could take the button away.
   await tab.route("**/deliver", (route) => {
     status = 200;
@@ -246,6 +261,98 @@ test("on a phone, from an alert through a redesign's approval to a release and i
   expect(await stale.locator(".releases .badge").allTextContents()).toEqual(["in service", "undone", "earlier"]);
   await expect.poll(links).toContain(`${daemon.url}/releases`);
   await fitsAPhone(tab, "releases");
+});
+
+test("on a phone, a repair goes out two taps after signing in, and only what can succeed is offered", async () => {
+  const desk = new Folder({ "right.mjs": parsers.fresh });
+  const { home, show } = await openShops(
+    ["north", "south"],
+    `sweeps: [{ name: nightly, baseline: v1, candidate: main, capture: true, promote: auto }]
+repair: { command: "cp ${desk.at("right.mjs")} parse.mjs; sed -i '/id:/s/[.]items/.grid/' sweepgate.yaml" }`,
+  );
+  const itemsOf = (shop) => stock(shop).map((item, n) => ({ ...item, title: `단추 포토북 ${shop} ${n}집` }));
+  show("old", itemsOf);
+  const { daemon, links, night } = await startWithSlack(home);
+  await night();
+  const tab = await openTab(phone);
+  const buttons = () => tab.getByRole("button").allInnerTexts();
+
+  // The nightly releases what passes, so a sweep token may not start it. The first release has none before it.
+  await tab.goto(daemon.url);
+  await signIn(tab, addNamedToken.run(daemon, { name: "ci", scope: "sweep" }));
+  await heading(tab, "Start a sweep");
+  expect(await buttons()).toEqual(["Sign out", "Sweep"]);
+  await press(tab, "Sign out");
+  await signIn(tab, addNamedToken.run(daemon, { name: "leaver", scope: "decide" }));
+  await tab.getByRole("button", { name: "Run nightly" }).waitFor();
+  await Promise.all([
+    tab.waitForResponse(/rollback.offers.after=1/),
+    tab.getByRole("link", { name: "Releases" }).tap(),
+  ]);
+  await fitsAPhone(tab, "releases-first");
+  expect(await buttons()).toEqual(["Sign out"]);
+
+  show("fresh", (shop) => [...itemsOf(shop).slice(0, 5), { id: "new", title: "새 앨범", price: 500, soldOut: false }]);
+  await night();
+  await expect.poll(() => links().at(-1)).toContain("/sweeps/");
+  const link = links().at(-1);
+  await tab.getByRole("link", { name: "Overview" }).tap();
+  await tab.locator(".inbox li").first().getByText("2 sources changed. A repair is ready: 10 of 10").waitFor();
+  await fitsAPhone(tab, "overview-repair");
+  await tab.getByRole("link", { name: "north: quarantined" }).tap();
+  await fitsAPhone(tab, "source-repair");
+  await tab.getByRole("link", { name: "See the repair" }).tap();
+  expect(tab.url()).toBe(link);
+
+  const north = tab.locator(".site", { hasText: "north: 5 of 5 items read the same" });
+  await north.getByRole("cell", { name: "새 앨범" }).waitFor();
+  await north.getByText("The 5 items that read the same").tap();
+  await north.getByRole("cell", { name: "단추 포토북 north 4집" }).waitFor();
+  const [before, after] = [0, 1].map((place) => north.locator("iframe").nth(place).contentFrame());
+  expect(await before.locator("ul.items mark").innerText()).toBe("단추 포토북 north 0집");
+  expect(await after.locator("main.grid mark").innerText()).toBe("단추 포토북 north 0집");
+  expect((await tab.locator(".hunk ins").allTextContents()).join()).toMatch(/<article id=.*mustMatch: ".grid"/);
+  await fitsAPhone(tab, "repair");
+
+  await press(tab, "Release it…");
+  await tab.locator("dialog").getByText("2 items are on the new pages alone").waitFor();
+  await fitsAPhone(tab, "repair-release");
+  revokeNamedToken.run(daemon, { name: "leaver" });
+  await press(tab, "Release");
+  await notice(tab, /Nothing was saved.*"leaver" was revoked/);
+
+  await tab.goto(link);
+  await signIn(tab, addNamedToken.run(daemon, { name: "lead", scope: "decide" }));
+  for (const name of ["Release it…", "Release"]) {
+    // A bare touch, which neither scrolls nor types.
+    const { x, y, width, height } = await tab.getByRole("button", { name, exact: true }).boundingBox();
+    await tab.touchscreen.tap(x + width / 2, y + height / 2);
+  }
+  await notice(tab, "went out as release 2");
+  expect(currentPromotion(daemon.store)).toMatchObject({ by: "lead", reason: null, sweep: link.split("/").at(-1) });
+  await fitsAPhone(tab, "repair-released");
+
+  // A second sweep of the build in service can neither be promoted nor overridden.
+  const again = await night({ baseline: "v1", candidate: currentPromotion(daemon.store).build.spec });
+  await tab.goto(`${daemon.url}/sweeps/${again}`);
+  await tab.locator(".banner .actions").waitFor({ state: "attached" });
+  expect(await buttons()).not.toEqual(expect.arrayContaining([expect.stringMatching(/Override|Promote/)]));
+  await tab.getByRole("link", { name: "Sources", exact: true }).first().tap();
+  await expect
+    .poll(() => tab.locator(".source .badge").allTextContents())
+    .toEqual(Array(2).fill(expect.stringMatching(/fine|history/)));
+
+  await tab.getByRole("link", { name: "north" }).tap();
+  await tab.getByRole("link", { name: "Its items" }).tap();
+  await tab.getByText("7 items fit").waitFor();
+  await tab.getByLabel("Find an item").fill("포토북");
+  await tab.getByText("12 items fit").waitFor();
+  await fitsAPhone(tab, "items");
+  await tab.getByRole("link", { name: "north 5집" }).tap();
+  await tab.getByText(/It vanished at \d+ \w+ \d{4}/).waitFor();
+  await fitsAPhone(tab, "item");
+  await tab.getByRole("link", { name: "The page", exact: true }).last().tap();
+  expect(await tab.frameLocator("iframe").locator("mark").innerText()).toBe("단추 포토북 north 5집");
 });
 
 test("a session is traded for the token, holds for one host, and writes only from the page", async () => {
@@ -295,6 +402,10 @@ test("a session is traded for the token, holds for one host, and writes only fro
   expect((await send("/sources")).headers["content-security-policy"]).toMatch(
     /^default-src 'none'; script-src 'self';/,
   );
+
+  const [ending] = (await send(`/?token=${secret}`)).headers["set-cookie"].split(";");
+  await send("/api/session/end", { cookie: ending, origin: daemon.url }, {});
+  expect([await read({ cookie: ending }), await read({ cookie })]).toEqual([401, 200]);
 
   // Forged cookies are guesses too.
   for (let guess = 0; guess < 10; guess++) await read({ cookie: cookie + guess });

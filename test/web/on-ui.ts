@@ -6,8 +6,10 @@ import { noCounts, summarize } from "../../src/audit/rules/report.ts";
 import { evalGolden } from "../../src/jobs/golden/eval.ts";
 import { resolveSpec } from "../../src/jobs/parsing/builds.ts";
 import { listDecisions } from "../../src/jobs/review/decisions.ts";
+import { withdrawApproval } from "../../src/jobs/review/withdraw.ts";
 import { captureSources } from "../../src/jobs/snapshots/capture.ts";
 import { checkDrift } from "../../src/jobs/snapshots/drift.ts";
+import { finishedSweep } from "../../src/jobs/sweep/finished.ts";
 import { sweepNow } from "../../src/jobs/sweep/sweep.ts";
 import { saveAudit } from "../../src/store/audits.ts";
 import { currentPromotion, savePromotion } from "../../src/store/decisions.ts";
@@ -169,7 +171,9 @@ test("a sweep: the filter, the place, two tabs, undo, and an override from an ol
   await press(oldAlert, "Replace release 1");
   await notice(oldAlert, "as release 2");
   expect(listDecisions(scraper.context, 10).map(({ kind, by, undone }) => [kind, by, undone?.by])).toEqual([
-    ...["overridden", "dismissed", "promoted", "accepted"].map((kind) => [kind, "tester", undefined]),
+    ...["overridden", "dismissed", "promoted"].map((kind) => [kind, "tester", undefined]),
+    // The first fell with its release.
+    ["accepted", "tester", "tester"],
     ["accepted", "tester", "tester"],
   ]);
 
@@ -207,7 +211,7 @@ test("changed lines have their standing, and what is made up says so", async () 
   await visit(`/sweeps/${id}`);
   const standing = (hasText) => tab.locator(".lines li", { hasText }).last().locator(".badge").textContent();
   expect(await Promise.all(["/list/2", "Array(2)", "T23:59:59", "?? 0"].map(standing))).toEqual([
-    "outside",
+    "untested",
     "untested",
     "tested",
     "ran on a made-up page",
@@ -227,7 +231,26 @@ test("changed lines have their standing, and what is made up says so", async () 
     .poll(() => tab.locator(".diff > *").allTextContents())
     .toEqual(['status: "active"', 'status: "expired"']);
   expect(await tab.locator("table").count()).toBe(0);
+  await tab.getByText(`try shop --build ${scraper.git("rev-parse", "--short=12", "HEAD")}`).waitFor();
   await fitsAPhone(tab, "evidence-what-if");
+
+  // A sweep that is under way when an approval is withdrawn still passes by it, and cannot go out.
+  await scraper.accept({ id });
+  const { context, executor } = scraper;
+  let withdrawn: Promise<unknown> | undefined;
+  const onProgress = ({ step }) => {
+    if (step === "compare") withdrawn ??= withdrawApproval(context, finishedSweep(context, id));
+  };
+  const later = await sweepNow(
+    context,
+    executor,
+    { trigger: "cli", baseline: "HEAD~1", candidate: "HEAD" },
+    { onProgress },
+  );
+  await withdrawn;
+  await expect(scraper.promote(later)).rejects.toThrow("which is withdrawn");
+  await visit(`/sweeps/${later.id}`);
+  await tab.getByRole("button", { name: "Sweep again" }).waitFor();
 });
 
 test("a source: what is accepted is what was seen, it stays accepted, and it can be undone", async () => {
@@ -262,9 +285,10 @@ test("a source: what is accepted is what was seen, it stays accepted, and it can
   await heading(tab, "2 things wait for you");
   await fitsAPhone(tab, "overview");
   await tab.getByRole("link", { name: "shop: drifted" }).click();
+  await tab.locator(".drift").getByText("All as a list").click();
   const history = tab.getByRole("table", { name: "status over time" });
   await expect.poll(() => history.locator("td:nth-child(2)").allInnerTexts()).toEqual(["20%", "20%", "20%", "100%"]);
-  await tab.locator(".bars span").first().tap();
+  await tab.locator(".section .bars span").first().tap();
   await tab.locator(".picked", { hasText: /^1 Aug.*15 records$/ }).waitFor();
   await fitsAPhone(tab, "source-drifted");
 
@@ -295,7 +319,7 @@ test("a source: what is accepted is what was seen, it stays accepted, and it can
   saveCapture(context.store, failed, []);
   await tab.reload();
   const section = (hasText) => tab.locator(".section", { hasText }).innerText();
-  expect(await section("The last good capture")).toMatch(/Capture 3, .*: 15 records.*\/shop/s);
+  expect(await section("The last good capture")).toMatch(/Capture 3, .*: 1 page, 15 records.*\/shop/s);
   expect(await section("The newest capture")).toMatch(/: failed\s+No page was stored/);
   await fitsAPhone(tab, "source-failed");
 
@@ -304,12 +328,14 @@ test("a source: what is accepted is what was seen, it stays accepted, and it can
   scraper.commit("Break it", { "parse.mjs": "export (" });
   await promote();
   await visit("/sources");
-  await expect.poll(() => tab.locator(".badge").allTextContents()).toEqual(["quarantined", "not read"]);
+  await tab.locator(".source").first().waitFor();
   await press(tab, "Check for drift");
   await notice(tab, "drift in 2 sources");
   await fitsAPhone(tab, "sources");
   expect(await tab.locator(".source").first().innerText()).toMatch(/shop.*The promoted build/s);
 
+  scraper.commit("Mend it", { "parse.mjs": parserWith("return rows;") });
+  await promote();
   await capture("held", stock(15), { checks: false });
   await visit("/sources/held");
   await slowDoubleClick(tab.getByRole("button", { name: "Release" }).first(), () => notice(tab, "is released"));
@@ -330,7 +356,9 @@ test("a source: what is accepted is what was seen, it stays accepted, and it can
   await fitsAPhone(tab, "audits");
   await tab.getByRole("link", { name: "v1 (b1) on shop" }).click();
   await heading(tab, "<b>Tea</b>");
-  expect((await tab.locator(".cutout img").boundingBox()).width).toBe(1280);
+  // A ghost has no place on its page, so all of that is in view.
+  await tab.locator("img.cutout").evaluate((image) => image.decode());
+  expect((await tab.locator("img.cutout").boundingBox()).width).toBeLessThan(390);
   const stored = await tab.getByRole("link", { name: "Stored page" }).getAttribute("href");
   const audited = await tab.request.get(new URL(stored, tab.url()).href);
   expect(audited.headers()["content-security-policy"]).toMatch(/^sandbox; default-src 'none'/);
@@ -381,7 +409,7 @@ ${[41, 42, 43].map((id) => `  - { id: case-${id}, ${page}, record: { id: ${id} }
   await tab.getByRole("link", { name: "Golden", exact: true }).click();
   await heading(tab, "Failing cases");
   await fitsAPhone(tab, "golden");
-  await tab.getByRole("link", { name: "wrong" }).click();
+  await tab.getByRole("link", { name: "wrong", exact: true }).click();
   await press(tab, "Remove price");
   await press(tab, "Save");
   await notice(tab, "wrong is labelled");
@@ -454,7 +482,7 @@ test("2,000 sources can be searched, and 200 groups cost the same to open whatev
       saveCapture(context.store, { source: id, at: 1, error, reachedMaxPages: false, snapshots: [] }, []);
     }
   });
-  const { tab, visit } = await openUi(many.context, phone);
+  const { tab, visit, secondTab } = await openUi(many.context, phone);
 
   const costs = [];
   for (const { id, groups } of sweeps) {
@@ -472,6 +500,19 @@ test("2,000 sources can be searched, and 200 groups cost the same to open whatev
   }
   expect(costs[1].elements).toBe(costs[0].elements);
   expect(costs[1].bytes).toBeLessThan(costs[0].bytes * 1.05);
+
+  // The keys go on past the fold, and a reload returns to the same rows.
+  const [{ id, groups }] = sweeps;
+  const desk = await secondTab(`/sweeps/${id}`);
+  await heading(desk, "fail");
+  for (const group of groups.slice(0, 22)) {
+    await desk.keyboard.press("j");
+    await desk.locator(`[id="${group.id}"]:focus`).waitFor();
+  }
+  const topOf = async () => Math.round((await desk.locator(`[id="${groups[21].id}"]`).boundingBox()).y);
+  const top = await topOf();
+  await desk.reload();
+  await expect.poll(topOf).toBe(top);
 
   await visit("/sources");
   const names = () => tab.locator(".source strong").allTextContents();

@@ -2,8 +2,9 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { showPair } from "../../src/core/model/change.ts";
 import { abridged, difference } from "../../src/core/review/difference.ts";
-import { inboxOf, lastWords } from "../../src/core/review/inbox.ts";
+import { inboxOf } from "../../src/core/review/inbox.ts";
 import { inertPage, textPage } from "../../src/core/review/inert-page.ts";
+import { lastWords } from "../../src/core/review/waiting.ts";
 
 const marked = (pieces) => pieces.map(({ text, differs }) => (differs ? `[${text}]` : text)).join("");
 
@@ -48,9 +49,22 @@ test.each([
   ["<p>A &amp; B (1)</p>", ["gone", "A & B (1)"], "<p>[A &amp; B (1)]</p>"],
   ['<li id="p_142"><li id="p_42">x', ["42"], '<li id="p_142"><li id="p_42">[42]x'],
   ["<p>x</p>", ["<p>"], "<p>x</p>"],
+  // The right item, or none.
+  ['<li id="3">14,000</li><li id="14">x', ["14"], '<li id="3">14,000</li><li id="14">[14]x'],
+  ['<li id="3">14 left</li><li id="14">x', ["14"], '<li id="3">14 left</li><li id="14">[14]x'],
+  ['<img width="14">14,000 3.14 14:30 14% 14집', ["14"], '<img width="14">14,000 3.14 14:30 14% 14집'],
+  ["<i>14</i><i>14</i>", ["14"], "<i>14</i><i>14</i>"],
+  ["<b>Tea set</b><b>Tea</b>", ["Tea"], "<b>Tea set</b><b>[Tea]</b>"],
+  ['<b id="1">Tea</b><b id="2">Tea</b>', ["Tea", "2"], '<b id="1">Tea</b><b id="2">[2]Tea</b>'],
+  ['<a href="/p/14"></a><a href="/p/14">x', ["14"], '<a href="/p/14">[14]</a><a href="/p/14">x'],
+  [
+    '<a href="/p/14"><a href="/p/15"><a href="?page=14">',
+    ["14"],
+    '<a href="/p/14"><a href="/p/15"><a href="?page=14">',
+  ],
   ['<LINK\nrel=preconnect><iframe/src=x><a HREF ="x">', [], '<wbr\nrel=preconnect><wbr/src=x><a data-href ="x">'],
 ])("a stored page %j with %j marked", (html, wanted, expected) => {
-  expect(plain(inertPage(html, wanted))).toBe(expected);
+  expect(plain(inertPage(html, wanted))).toBe(expected.replace(/(?<=<a )href/g, "data-href"));
 });
 
 test("markup that is shown as text holds no tag", () => {
@@ -70,6 +84,8 @@ const nightly = { name: "nightly" };
 
 test.each([
   ["a later pass", [sweep("b", "pass"), sweep("a", "fail")], "b"],
+  ["a later failure, which leaves the pass to be promoted", [sweep("b", "fail"), sweep("a", "pass")], "ba"],
+  ["a month in which a pass waited", [sweep("a", "pass", {}, { createdAt: 70 * day })], "a"],
   ["a pass of another branch", [sweep("b", "pass", { candidate: "other" }), sweep("a", "fail")], "ba"],
   ["a pass of some pages", [sweep("b", "pass", { latest: true }), sweep("a", "fail")], "ba"],
   ["a full pass after a partial failure", [sweep("b", "pass"), sweep("a", "fail", { latest: true })], "b"],

@@ -114,7 +114,14 @@ export async function fitsAPhone(tab, name) {
   await tab.locator(".loading").first().waitFor({ state: "detached" });
   for (const width of folder ? [1280, 390] : [390]) {
     await tab.setViewportSize({ width, height: 800 });
-    if (folder) await tab.screenshot({ path: `${folder}/${name}-${width}.png`, fullPage: true });
+    if (folder) {
+      // Chromium draws no frame that is out of view.
+      const isWhole = (await tab.locator("dialog").count()) === 0;
+      const height = isWhole ? await tab.evaluate(() => document.documentElement.scrollHeight) : 800;
+      await tab.setViewportSize({ width, height: Math.min(height, 5000) });
+      await tab.waitForTimeout(300);
+      await tab.screenshot({ path: `${folder}/${name}-${width}.png` });
+    }
     expect([name, await tab.evaluate(() => document.documentElement.scrollWidth)]).toEqual([name, width]);
   }
   await tab.setViewportSize(own);

@@ -27,7 +27,7 @@ export function indexPage(report: AuditReport): string {
   return htmlPage(
     `Audit: ${headline}`,
     html`<span class="tag ${verdict}">Audit: ${verdict}</span><h1>${headline}</h1>
-<p class="soft">${at}. Build ${build.spec} (${shortId(build.id)}). Read by ${readers.first}, checked by ${readers.second}.</p>
+<p class="soft">${at}. Build ${build.spec} (${shortId(build.commit ?? build.id)}). Read by ${readers.first}, checked by ${readers.second}.</p>
 <p class="soft">${coverageOf(report.counts).join(" ")}</p>
 ${sections}
 <h2>Sources</h2><div class="scroll"><table>

@@ -68,6 +68,8 @@ export interface Flip {
 export interface Example {
   /** The record's key and title. */
   item: string;
+  /** The words that find it on its page. Earlier releases lack them. */
+  marks?: string[];
   /** Left out when the last good capture did not hold the item. */
   before?: string;
   after: string;

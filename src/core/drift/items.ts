@@ -2,6 +2,7 @@ import { keyText } from "../compare/key.ts";
 import { isEmpty, isObject, isTagged, type Json, valueAt } from "../model/json.ts";
 import type { Outcome } from "../model/outcome.ts";
 import type { Instant } from "../model/time.ts";
+import { marksOf } from "../review/marks.ts";
 import { suggestKey } from "../suggest/key.ts";
 import { clip } from "../text/words.ts";
 import type { Example } from "./drift.ts";
@@ -92,7 +93,13 @@ export function examplesOf(items: readonly (Item | SameItem)[], field: string, k
   return items.slice(0, mostExamples).map((each) => {
     const now = "after" in each ? each.after : each;
     const before = "before" in each ? shownIn(each.before) : undefined;
-    return { item: nameOf(now, field, key), before, after: shownIn(now), page: now.page };
+    return {
+      item: nameOf(now, field, key),
+      marks: marksOf(now.record, key),
+      before,
+      after: shownIn(now),
+      page: now.page,
+    };
   });
 }
 

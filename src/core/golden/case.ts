@@ -53,3 +53,13 @@ export function isActive(golden: GoldenCase): boolean {
 export function labelId({ record, expect, absent }: Label): string {
   return idOf(canonical(record), canonical(expect), absent);
 }
+
+/** Equal exactly when two sets would be scored by the same labels. */
+export function labelsOf({ cases }: Pick<GoldenSet, "cases">): string {
+  return idOf(
+    cases
+      .filter(isActive)
+      .map((golden) => [golden.id, labelId(golden), golden.knownFailure !== undefined])
+      .sort(),
+  );
+}

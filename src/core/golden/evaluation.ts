@@ -2,7 +2,7 @@ import { groupBy } from "../model/collections.ts";
 import type { Verdict } from "../model/report.ts";
 import { formatInstant } from "../model/time.ts";
 import { formatCount, plural } from "../text/words.ts";
-import { defaultSource, type GoldenCase, type GoldenSet, isActive, labelId } from "./case.ts";
+import { defaultSource, type GoldenCase, type GoldenSet, isActive, labelId, labelsOf } from "./case.ts";
 import { faultsOf, type Score } from "./score.ts";
 
 /** `report.json` of `golden eval`. It holds no time of its own, so the same input gives the same report. */
@@ -13,6 +13,8 @@ export interface GoldenReport {
   /** The spec. */
   build: string;
   evalNow: string;
+  /** Names the labels that it was scored by. Earlier releases lack it. */
+  labels?: string;
   /** Labelled cases. */
   total: number;
   passed: number;
@@ -85,6 +87,7 @@ export function evaluate(
     headline: headlineOf(counts),
     build,
     evalNow: formatInstant(set.evalNow),
+    labels: labelsOf(set),
     ...counts,
     newlyBroken: ids((result) => flipped(result) && !result.passed),
     newlyFixed: ids((result) => flipped(result) && result.passed),

@@ -69,16 +69,16 @@ export function itemName({ source, key, title }: ItemLine): string {
 }
 
 /** Where an item stands, in a sentence. */
-export function standingOf({ listed, events, asOf }: ItemStory): string {
+export function standingOf({ listed, events, asOf }: ItemStory, timeOf = minuteOf): string {
   const last = events.at(-1);
-  if (listed || !last) return `It is listed, as of ${minuteOf(asOf)}.`;
+  if (listed || !last) return `It is listed, as of ${timeOf(asOf)}.`;
   const why = {
     page: whatThePageShows(last),
     clock: "the parser leaves it out from that time on, also on the page that had it",
     release: `release ${last.release} does not give it, on the very page where the release before did`,
     unknown: `the parser no longer gives it${last.isStillOnPage ? ", though its title is still on the page" : ""}`,
   }[last.cause ?? "unknown"];
-  return `It vanished at ${minuteOf(last.at)}: ${last.isRekeyed ? "an item with its title took its place, under another key" : why}.`;
+  return `It vanished at ${timeOf(last.at)}: ${last.isRekeyed ? "an item with its title took its place, under another key" : why}.`;
 }
 
 function whatThePageShows({ isStillOnPage, mayBeFurtherOn }: Traces): string {

@@ -81,9 +81,10 @@ export interface MadeUpCase {
   records?: { changes: Change[]; before?: Json; after?: Json }[];
   /** Runs the candidate on it. */
   replay: CommandLine;
-  /** For a moment, its group. For an edit, the changed file whose code it reaches. */
+  /** For a moment, its group. For an edit, the changed file whose code it reaches, and the id of that file's finding. */
   group?: string;
   file?: string;
+  finding?: string;
 }
 
 export interface ReportedBuild {

@@ -50,6 +50,13 @@ export function isSameBuild(a: BuildRef, b: BuildRef): boolean {
   return a.id === b.id || a.codeId === b.codeId;
 }
 
+/** The release that took this one out of force. Undefined while it stands. */
+export function undoerOf(releases: readonly Release[], release: Release): Release | undefined {
+  return undoneIn(releases).includes(release)
+    ? releases.find(({ undoes }) => undoes.includes(release.number))
+    : undefined;
+}
+
 /** Where a rollback leads. Unless it is told, to what was in service before, so that a second one goes further back. */
 export function rollbackTarget({ releases, origin }: History, to?: number) {
   const [current] = releases;

@@ -1,4 +1,6 @@
+import type { ItemInBoth } from "../compare/same-items.ts";
 import type { Drift } from "../drift/drift.ts";
+import type { Json } from "../model/json.ts";
 import type { Instant } from "../model/time.ts";
 import { formatCount, plural } from "../text/words.ts";
 
@@ -37,10 +39,26 @@ export interface Proof {
   findings: string[];
 }
 
-export type RepairResult =
+/** One source's part of the proof, for a person to check. */
+export interface ComparedItems extends Readonly<Proof["items"]> {
+  source: string;
+  /** The first of them, those that read otherwise before the rest. */
+  shown: ItemInBoth[];
+  /** The first of the records that are on the new pages alone. */
+  added: { total: number; records: Json[] };
+}
+
+export interface RepairOnBranch extends Proof {
   /** `unproven` is the agent's last try, which has findings. It is kept, since the shop may really have changed those items. */
-  | (Proof & { state: "ready" | "unproven"; branch: string; commit: string; sweep: string; notes: string[] })
-  | { state: "failed"; why: string; output?: string };
+  state: "ready" | "unproven";
+  branch: string;
+  commit: string;
+  sweep: string;
+  notes: string[];
+  compared: ComparedItems[];
+}
+
+export type RepairResult = RepairOnBranch | { state: "failed"; why: string; output?: string };
 
 export function sourcesIn({ drifts }: Pick<Repair, "drifts">): string[] {
   return [...new Set(drifts.map(({ source }) => source))];
@@ -66,6 +84,12 @@ export function isSameBreakage(one: Drift, other: Drift): boolean {
 }
 
 const hourMs = 3_600_000;
+
+/** "4 sources changed. A repair is ready: ..." */
+export function repairTitle(repair: Pick<Repair, "at" | "drifts">, result: RepairResult): string {
+  const sources = sourcesIn(repair);
+  return `${sources.length === 1 ? sources[0] : plural(sources.length, "source")} changed. ${describeResult(repair, result)}`;
+}
 
 /** "A repair is ready: 61 of 61 items read as they did yesterday." */
 export function describeResult({ at, drifts }: Pick<Repair, "at" | "drifts">, result: RepairResult): string {

@@ -1,27 +1,23 @@
-import type { SweepSummary } from "../model/sweep.ts";
-import type { Instant } from "../model/time.ts";
 import type { ReleaseView, Target } from "../release/release.ts";
 import { restoreSubject } from "../release/restore.ts";
-import { dayMs } from "../snapshots/retention.ts";
 import { listSome, plural } from "../text/words.ts";
 import { reported } from "../verdict/report-of.ts";
-import { limitsOf } from "../verdict/selection.ts";
 import { nameOfBuild, targetNames, troubleWords } from "./names.ts";
 import type { Concern, Overview, ServiceView } from "./views.ts";
+import type { WaitingSweep } from "./waiting.ts";
 
 export interface InboxFacts extends Pick<Overview, "service" | "sources" | "golden" | "audit"> {
-  /** Those that wait: bad ones, and passes that may be promoted. */
-  sweeps: readonly SweepSummary[];
+  sweeps: readonly WaitingSweep[];
   releases: readonly ReleaseView[];
   unlabelled: number;
+  /** The labels have changed since `golden` was scored. */
+  isScoreOld: boolean;
   /** The subjects on which the daemon has alerted, and that have not recovered. */
   incidents: readonly string[];
 }
 
 /** Past this many, troubled sources share one line, so that they hide nothing else. */
 const mostSources = 5;
-/** A branch that nobody has swept for this long is taken to be given up. */
-const branchLifeMs = 14 * dayMs;
 const verdictWords = { pass: "passed", fail: "failed", inconclusive: "is inconclusive" };
 
 /** All that stands against "everything is fine", the most urgent first. */
@@ -33,20 +29,26 @@ export function inboxOf({
   sweeps,
   releases,
   unlabelled,
+  isScoreOld,
   incidents,
 }: InboxFacts): Concern[] {
-  const bad = sweeps.filter(({ verdict }) => verdict !== "pass");
+  const concernsOf = (some: WaitingSweep[]) => some.map((sweep) => sweepConcern(sweep, sweeps));
+  const plain = sweeps.filter(({ repair }) => !repair);
+  const bad = plain.filter(({ verdict }) => verdict !== "pass");
   const concerns: (Concern | false | null)[] = [
     ...stuckDeliveries(releases),
+    // A repair is the way out of the trouble that follows it.
+    ...concernsOf(sweeps.filter(({ repair }) => repair)),
     ...sourceConcerns(sources.troubled),
     ...(service ? serviceConcerns(service, incidents) : []),
-    ...bad.filter(({ request }) => request.name !== undefined).map(sweepConcern),
-    golden?.verdict === "fail" && {
-      urgency: "blocked",
-      title: "The golden set fails",
-      detail: `${golden.passed} of ${plural(golden.total, "case")} passed.`,
-      path: "/golden",
-    },
+    ...concernsOf(bad.filter(({ request }) => request.name !== undefined)),
+    !isScoreOld &&
+      golden?.verdict === "fail" && {
+        urgency: "blocked",
+        title: "The golden set fails",
+        detail: `${golden.passed} of ${plural(golden.total, "case")} passed.`,
+        path: "/golden",
+      },
     audit &&
       audit.verdict !== "pass" && {
         urgency: "blocked",
@@ -54,8 +56,14 @@ export function inboxOf({
         detail: audit.headline,
         path: `/audits/${audit.id}`,
       },
-    ...bad.filter(({ request }) => request.name === undefined).map(sweepConcern),
-    ...sweeps.filter(({ verdict }) => verdict === "pass").map(sweepConcern),
+    ...concernsOf(bad.filter(({ request }) => request.name === undefined)),
+    ...concernsOf(plain.filter(({ verdict }) => verdict === "pass")),
+    isScoreOld && {
+      urgency: "ready",
+      title: "The golden set's score is out of date",
+      detail: "Its labels have changed since it was scored.",
+      path: "/golden",
+    },
     unlabelled > 0 && {
       urgency: "ready",
       title: `${plural(unlabelled, "golden case waits", "golden cases wait")} for a label`,
@@ -66,34 +74,37 @@ export function inboxOf({
   return concerns.filter((concern) => !!concern);
 }
 
-/** The last word on each schedule and on each candidate. Both lists are newest first. */
-export function lastWords(sweeps: readonly SweepSummary[], now: Instant): SweepSummary[] {
-  const answered = new Set<string>();
-  const spans = new Set<string>();
-  return sweeps.filter(({ state, request, candidate, verdict, createdAt }) => {
-    if (state !== "done" && state !== "error") return false;
-    const whole = request.name === undefined ? `candidate ${candidate?.spec ?? request.candidate}` : request.name;
-    // A sweep of some of the pages says nothing of the others.
-    const own = [whole, ...limitsOf(request)].join("\n");
-    const isLast = !answered.has(whole) && !answered.has(own);
-    answered.add(own);
-    if (isLast && request.stepOf) spans.add(request.stepOf);
-    // The steps that passed are promoted one by one.
-    const isStep = verdict === "pass" && spans.has(request.stepOf ?? "");
-    return (isLast || isStep) && (request.name !== undefined || now - createdAt < branchLifeMs);
-  });
+/** The overview's first word. With nothing waiting, that is good news only as far as things were looked at. */
+export function moodOf(
+  { inbox, sources }: Pick<Overview, "inbox" | "sources">,
+  isAnyJudged: boolean,
+): Overview["mood"] {
+  if (inbox.length > 0) return "waiting";
+  if (!isAnyJudged) return "unjudged";
+  if (sources.checking > 0) return "checking";
+  return sources.unproven > 0 ? "unproven" : "fine";
 }
 
-function sweepConcern({ id, request, candidate, verdict, headline, error }: SweepSummary): Concern {
+function sweepConcern(sweep: WaitingSweep, all: readonly WaitingSweep[]): Concern {
+  const { id, request, baseline, candidate, verdict, headline, error, obstacle, repair } = sweep;
   const build = candidate ? nameOfBuild(reported(candidate)) : request.candidate;
   const what = `The ${request.name ? `${request.name} ` : ""}sweep${build ? ` of ${build}` : ""}`;
+  const place = { path: `/sweeps/${id}`, sweep: id };
+  if (obstacle) {
+    const before = all.find((other) => other.verdict === "pass" && other.candidate?.id === baseline?.id);
+    const detail = before ? `It starts where the sweep ${before.id} ends. Promote that first.` : obstacle;
+    return { urgency: "blocked", title: `${what} passed, but cannot be promoted yet`, detail, ...place };
+  }
+  if (repair) {
+    const detail = "Nothing goes out until a person releases it.";
+    return { urgency: repair.isReady ? "ready" : "blocked", title: repair.title, detail, ...place };
+  }
   const outcome = verdict ? verdictWords[verdict] : "ended in an error";
   return {
     urgency: verdict === "pass" ? "ready" : "blocked",
     title: `${what} ${outcome}${verdict === "pass" ? ", and waits to be promoted" : ""}`,
     detail: headline ?? error ?? "",
-    path: `/sweeps/${id}`,
-    sweep: id,
+    ...place,
   };
 }
 

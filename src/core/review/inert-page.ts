@@ -23,27 +23,68 @@ export function textPage(text: string, wanted: readonly string[]): string {
   return `<!doctype html><pre style="${style}">\n${withMark(escapeText(text), wanted)}</pre>`;
 }
 
-/** Visible text is marked. Failing that, a tag that names the thing, such as a link with an id, gets a label. */
+/** The attributes in which a page names an item. */
+const naming = /\s(?:id|href|name|value|onclick|data-[\w-]+)\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]+)/gi;
+
+/** Where to put the mark, and how many characters of the page it takes in. */
+interface Place {
+  word: string;
+  at: number;
+  length: number;
+}
+
+/**
+ * A mark on the wrong item is worse than none, so a word is marked only where the page leaves no doubt. A number in
+ * the text may be anything, so it counts only if no tag names it.
+ */
 function withMark(html: string, wanted: readonly string[]): string {
   const words = wanted.filter((word) => word.trim() !== "").map(escapeText);
   const shown = html.replace(markup, (found) => "\0".repeat(found.length));
-  for (const word of words) {
-    const at = shown.search(wholeWord(word));
-    if (at >= 0) return `${html.slice(0, at)}${openMark}${word}</mark>${html.slice(at + word.length)}`;
-  }
-  for (const word of words) {
-    const pattern = wholeWord(word);
-    for (const { 0: tag, 1: hidden, index } of html.matchAll(markup)) {
-      if (hidden || !/^<(?!link|meta)[a-z]/i.test(tag) || !pattern.test(tag)) continue;
-      const end = index + tag.length;
-      return `${html.slice(0, end)}${openMark}${word}</mark>${html.slice(end)}`;
-    }
-  }
-  return html;
+  const isProse = (word: string) => /\p{L}/u.test(word);
+  const [place] = [
+    ...words.filter(isProse).flatMap((word) => inText(shown, word)),
+    ...words.flatMap((word) => inTags(html, word) ?? (isProse(word) ? [] : inText(shown, word))),
+  ];
+  if (!place) return html;
+  return `${html.slice(0, place.at)}${openMark}${place.word}</mark>${html.slice(place.at + place.length)}`;
 }
 
+/** The only place at which the word is a whole text or a whole value of JSON, or else its only place. */
+function inText(shown: string, word: string): Place[] {
+  const places = [...shown.matchAll(wholeWord(word))].map(({ index }) => ({ word, at: index, length: word.length }));
+  const alone = places.filter(
+    ({ at, length }) =>
+      /(^|\0|":?|&gt;)\s*$/.test(shown.slice(Math.max(0, at - 200), at)) &&
+      /^\s*($|\0|,?\s*"|}|&lt;)/.test(shown.slice(at + length, at + length + 200)),
+  );
+  return [alone, places].find((some) => some.length === 1) ?? [];
+}
+
+/** The first tag that names it, unless a like tag names something else before the last one does. Undefined where none does. */
+function inTags(html: string, word: string): Place[] | undefined {
+  const pattern = wholeWord(word);
+  const names = [...html.matchAll(markup)]
+    .filter(({ 0: tag, 1: hidden }) => !hidden && /^<(?!link|meta)[a-z]/i.test(tag))
+    .flatMap(({ 0: tag, index }) =>
+      (tag.match(naming) ?? []).map((attribute) => {
+        const text = /^<\w+/.exec(tag) + attribute;
+        return { text, at: index + tag.length, found: text.search(pattern) };
+      }),
+    );
+  const own = names.filter(({ found }) => found >= 0);
+  const [first, last] = [own[0], own.at(-1)];
+  if (!first || !last) return undefined;
+  const starts = own.map(({ text, found }) => text.slice(0, found));
+  const between = names.filter(({ at, found }) => found < 0 && at > first.at && at < last.at);
+  return between.some(({ text }) => starts.some((start) => text.startsWith(start)))
+    ? []
+    : [{ word, at: first.at, length: 0 }];
+}
+
+/** "14" is not in "140", "14,000", "3.14" or "14:30". */
 function wholeWord(word: string): RegExp {
-  return new RegExp(`(?<![A-Za-z0-9&])${word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?![A-Za-z0-9])`);
+  const plain = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(`(?<![\\p{L}\\p{N}&#]|\\d[-,.:])${plain}(?![\\p{L}\\p{N}%]|[-,.:]\\d)`, "gu");
 }
 
 function escapeText(text: string): string {

@@ -2,10 +2,13 @@ import type { Drift } from "../drift/drift.ts";
 import type { CaseResult, GoldenReport } from "../golden/evaluation.ts";
 import type { ChangeLine, Standing } from "../model/change.ts";
 import type { Json, JsonObject } from "../model/json.ts";
+import type { ParserRequest } from "../model/outcome.ts";
 import type { Report, ReportedBuild, Verdict } from "../model/report.ts";
 import type { Side } from "../model/side.ts";
 import type { Progress, SweepState } from "../model/sweep.ts";
 import type { Caller } from "../model/token.ts";
+import type { ComparedItems } from "../repair/repair.ts";
+import type { PromotionOffer } from "../verdict/promotion.ts";
 import type { Action, StatedLabel } from "./action.ts";
 
 /** What the API answers the review page. Times are ISO 8601. */
@@ -24,6 +27,8 @@ export interface SweepView {
   headline: string | null;
   error: string | null;
   promoted: boolean;
+  /** It went out, and a later release took that back. */
+  undone: boolean;
   progress: Progress | null;
   report?: Report;
   /** Names this state of the sweep. A decision on it sends this back. */
@@ -56,15 +61,22 @@ export interface Concern {
 }
 
 export interface Overview {
+  mood: "waiting" | "unjudged" | "checking" | "unproven" | "fine";
   /** All that waits for a person, the most urgent first. */
   inbox: Concern[];
   promoted: Decision | null;
   /** Null in `sweepgate ui`. */
   service: ServiceView | null;
-  /** The config's `sweeps` that can be started from here. */
+  /** The config's `sweeps` that the caller may start from here. */
   namedSweeps: string[];
-  /** `unproven` counts the watched ones with no trouble that are not read, or have too little history. */
-  sources: { total: number; unproven: number; troubled: { id: string; trouble: Pick<Trouble, "kind" | "sentence"> }[] };
+  sources: {
+    total: number;
+    /** The watched ones with no trouble that are not read, or have too little history. */
+    unproven: number;
+    /** Those that the build in service is reading right now. */
+    checking: number;
+    troubled: { id: string; trouble: Pick<Trouble, "kind" | "sentence"> }[];
+  };
   golden: { verdict: Verdict; total: number; passed: number } | null;
   audit: AuditLineView | null;
 }
@@ -82,11 +94,41 @@ export interface PageView {
   status: number;
   capturedAt: string;
   hasScreenshot: boolean;
+  /** The reason. */
+  quarantined: string | null;
 }
 
-export interface EvidenceView extends PageView {
-  /** `records` holds the record that was asked for or, when neither side was asked for one, the first few. */
-  outcomes: Record<Side, { summary: string; total: number; records: Json[] }>;
+export interface SnapshotView extends PageView {
+  /** Whether it holds a program's run. */
+  isRecording: boolean;
+  /** The requests that it holds an answer to, in the order asked. A status of 0 is no answer. */
+  requests: (ParserRequest & { status: number })[];
+}
+
+/** What one build made of one snapshot. */
+export interface OutcomeView {
+  summary: string;
+  total: number;
+  /** The record that was asked for or, when none was, the first few. */
+  records: Json[];
+  /** For a program: the first records of each thing that it put out, and the end of its console where that is kept. */
+  outputs: { name: string; total: number; records: Json[] }[];
+  console: string | null;
+  unanswered: ParserRequest[];
+}
+
+export interface EvidenceView extends SnapshotView {
+  outcomes: Record<Side, OutcomeView>;
+  /** For a record: the words that find it, and the place in `requests` of the first answer that holds it. */
+  marks: string[];
+  answer: number | null;
+  /** The candidate, as `try --build` takes it. */
+  build: string;
+}
+
+export interface ReplayView extends OutcomeView {
+  /** The name of the build that ran. */
+  build: string;
 }
 
 /** What `GET /api/session` answers. */
@@ -95,6 +137,8 @@ export interface SessionView {
   isDaemon: boolean;
   /** The token that signed in. */
   caller: Caller | null;
+  /** The config's, in which the page gives every time. */
+  timezone: string;
 }
 
 export interface Decision {
@@ -121,20 +165,56 @@ export interface RollbackView {
   undoes: number[];
 }
 
-export interface SweepDecisions {
+/** The rollbacks that would be taken now. */
+export interface RollbackOffers {
+  back: boolean;
+  to: number[];
+}
+
+export interface Withdrawal {
+  approval: string;
+  title: string;
+  /** The sweeps that rested on it, newest first. One with no verdict here must run again, and `promote` refuses it. */
+  sweeps: { id: string; verdict: Verdict | null }[];
+  /** The files that it was taken out of. */
+  files: string[];
+}
+
+/** What was decided on a sweep, and what can be. */
+export interface SweepDecisions extends PromotionOffer {
   /** Oldest first. */
   decisions: Decision[];
   /** The accepted intents that are in no file yet. */
   yaml: string | null;
   isBaseline: boolean;
-  /** Why promoting takes an override. */
-  refusal: string | null;
-  /** The release in service, where an override must name it as `replace`. */
-  replaces: number | null;
+  /** The release that it went out as, and the decision that took that back. */
+  release: number | null;
+  undoneBy: Decision | null;
+  canAccept: boolean;
+  /** Accepting all that is open would leave a pass that can be promoted. */
+  canAcceptAndRelease: boolean;
   /** The name of the build in service. */
   inService: string | null;
   /** Its entry says `promote: auto`, so the accept that makes it pass also releases it. */
   releasesOnPass: boolean;
+  repair: { title: string; isReady: boolean; branch: string; findings: string[]; notes: string[] } | null;
+}
+
+export interface RepairView {
+  /** `sentences` say what broke. A page is null once it is pruned, and `marks` find one item on both. */
+  sources: (ComparedItems & {
+    sentences: string[];
+    before: PageView | null;
+    after: PageView | null;
+    marks: string[];
+  })[];
+  files: FileDiff[];
+}
+
+export interface FileDiff {
+  file: string;
+  /** Each line starts with a space, - or +. Null for a file that is no text, or too large. */
+  hunks: { line: number; lines: string[] }[] | null;
 }
 
 export interface Trouble {
@@ -149,6 +229,8 @@ export interface Trouble {
 
 export interface SourceLine {
   id: string;
+  /** Where its pages come from. Only the first two are captured, and watched for drift. */
+  kind: "url" | "program" | "files" | "imported";
   retired: string | null;
   lastCaptureAt: string | null;
   trouble: Trouble | null;
@@ -166,6 +248,8 @@ export interface SourceList {
   sources: SourceLine[];
   /** How many fit the search. */
   total: number;
+  /** A build is in service, so there is one to check for drift with. */
+  canCheck: boolean;
 }
 
 export interface CaptureView {
@@ -189,21 +273,31 @@ export interface FieldPoint {
   states?: Record<string, number>;
 }
 
-export interface SourceView extends SourceLine {
+export interface SourceView extends SourceLine, Pick<SourceList, "canCheck"> {
   url: string | null;
+  /** A program's command. */
+  run: string | null;
+  /** The paths of its fixtures. */
+  files: string[];
+  /** For a source that is not captured: all its stored pages, newest first. */
+  importedPages: PageView[];
+  /** The repair of its present trouble. */
+  repair: { sentence: string; sweep: string | null; output: string | null } | null;
   /** From 0 to 1: in the newest reading, and in the last good one before it. */
   fillRates: { field: string; now: number; before: number | null }[];
-  /** For each field that drifts, its latest readings, oldest first. */
+  /** For each field that drifts, its latest readings and the last good ones, oldest first. */
   fields: { field: string; points: FieldPoint[] }[];
   newest: CaptureView | null;
   /** Set while there is trouble. */
   lastGood: CaptureView | null;
   newestPages: PageView[];
-  /** The newest of them. */
-  quarantinedPages: (PageView & { reason: string })[];
+  /** Newest first. */
+  quarantinedPages: PageView[];
 }
 
 export interface GoldenView {
+  /** The labels have changed since the newest run. */
+  isOld: boolean;
   /** Oldest first. */
   history: { at: string; build: string; verdict: Verdict; total: number; passed: number }[];
   /** Of the newest run. `cases` holds those that need a look. */
@@ -212,7 +306,7 @@ export interface GoldenView {
     | null;
 }
 
-/** Only `sweepgate ui` has it. It holds nothing that a parser answered, but for what picks each record. */
+/** It holds nothing that a parser answered, but for what picks each record. */
 export interface Labelling {
   file: string;
   /** The fields that other cases label. */
@@ -226,6 +320,8 @@ export interface CaseView {
   url: string | null;
   now: string;
   record: JsonObject | null;
+  /** The words that find it on its page. */
+  marks: string[];
   label: StatedLabel | null;
   /** Names that label. A new one sends this back. */
   seen: string;

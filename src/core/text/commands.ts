@@ -1,4 +1,5 @@
 import { waivableIn } from "../intents/waivable.ts";
+import type { BuildRef } from "../model/build.ts";
 import type { CommandLine, Finding } from "../model/finding.ts";
 import type { Report } from "../model/report.ts";
 import { shellWord } from "./words.ts";
@@ -18,6 +19,11 @@ export function acceptCommand({ id }: Swept, what: string): CommandLine {
 export function sweepAgain({ baseline, candidate, flags }: Swept, from?: string): CommandLine {
   const old = baseline.spec === baseline.commit ? baseline.spec.slice(0, 12) : baseline.spec;
   return sweepgate("sweep", "--baseline", from ?? old, "--candidate", candidate.spec, ...flags.flatMap(wordsOfFlag));
+}
+
+/** A build as `try --build` takes it. A branch moves on, and a commit does not. */
+export function buildSpecOf({ origin, spec }: BuildRef): string {
+  return origin.kind === "git" ? origin.commit.slice(0, 12) : spec;
 }
 
 /** A report holds each flag as it would be typed: `--intents 'my file.yaml'`. */

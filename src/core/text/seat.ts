@@ -12,7 +12,7 @@ export interface Seating {
 
 /** The commands that take `--remote`. */
 const onAnySeat =
-  "accept|capture|drift|promote|records|releases|repair|resume|rollback|show|snapshots|sweeps|sweep|tokens|try|why";
+  "accept|capture|drift|promote|records|releases|repair|resume|rollback|show|snapshots|sweeps|sweep|tokens|try|why|withdraw";
 const isOnAnySeat = new RegExp(`^(${onAnySeat})$`);
 /** In a message, a command stands in backticks, or ends at the end of its line or at two spaces. */
 const commandInText = new RegExp(

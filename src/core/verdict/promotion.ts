@@ -4,7 +4,7 @@ import type { Report } from "../model/report.ts";
 import type { Pair } from "../model/side.ts";
 import type { Instant } from "../model/time.ts";
 import { type History, inForce, isSameBuild, numberOfBuild, undoneBy, undoneIn } from "../release/history.ts";
-import { factsOf, type Release, releasedName } from "../release/release.ts";
+import { commitOf, factsOf, type Release, releasedName } from "../release/release.ts";
 import { heldByRestore } from "../release/restore.ts";
 import { commandText, sweepAgain } from "../text/commands.ts";
 import { shortId } from "../text/words.ts";
@@ -16,6 +16,8 @@ export interface PromotionFacts extends History {
   plan: Pick<Plan, "withdrawn" | "reverts">;
   /** A later sweep of the same builds that did not pass. */
   overturnedBy: string | undefined;
+  /** An approval that its verdict rests on, and that was withdrawn since. */
+  withdrawnApproval?: string;
   /** The config's `release.ref`. */
   ref: string | undefined;
   /** Set while the store is a backup that nobody has resumed. */
@@ -62,6 +64,23 @@ export function promotionRefusal(
   return `The sweep ${report.id} did not start from the promoted build. ${overrideHint(report, replaced)}`;
 }
 
+/** What `promote` would take now, and so all that may be offered. */
+export interface PromotionOffer {
+  /** Null where not even an override would do. */
+  way: "promote" | "override" | null;
+  /** Why it cannot be promoted plainly, and what it needs. */
+  obstacle: string | null;
+  /** The release in service, where an override must name it as `replace`. */
+  replaces: number | null;
+}
+
+export function promotionOffer(facts: PromotionFacts): PromotionOffer {
+  if (promotionRefusal(facts) === undefined) return { way: "promote", obstacle: null, replaces: null };
+  const replace = replacedBy(facts)?.number;
+  const final = promotionRefusal(facts, { override: "any", replace });
+  return { way: final ? null : "override", obstacle: final ?? whyNot(facts) ?? null, replaces: replace ?? null };
+}
+
 /** For a caller who named the release in service, and was wrong. */
 export function movedRefusal(current: Release | undefined, replace: number | undefined): string | undefined {
   if (replace === undefined || replace === current?.number) return undefined;
@@ -75,24 +94,28 @@ export function replacedBy({ releases: [current], builds }: PromotionFacts): Rel
 }
 
 function whyNot(facts: PromotionFacts): string | undefined {
-  const { report, plan, releases, overturnedBy } = facts;
+  const { report, plan, releases, overturnedBy, withdrawnApproval } = facts;
   const { id } = report;
+  const again = `\`${commandText(sweepAgain(report, "promoted"))}\``;
   if (report.verdict !== "pass")
     return `The verdict of ${id} is ${report.verdict}. See why with \`sweepgate show ${id}\`.`;
   if (report.partial) return `The sweep ${id} is partial. Sweep again without ${report.limitedBy.join(" ")}.`;
   const replaced = replacedBy(facts);
   if (replaced) {
+    const commit = commitOf(replaced.build);
     return (
-      `The baseline of ${id} is not the promoted build (${shortId(replaced.build.id)}), so changes between ` +
-      "the two were never judged. Sweep again with --baseline promoted."
+      `The baseline of ${id} is not the promoted build, ${releasedName(factsOf(replaced))}, so changes between the two were never judged. ` +
+      `${commit ? `Merge ${shortId(commit)} if the candidate lacks it, and sweep` : "Sweep"} again: ${again}.`
     );
   }
   if (overturnedBy) {
     return `A later sweep of the same builds did not pass. See why with \`sweepgate show ${overturnedBy}\`.`;
   }
+  if (withdrawnApproval)
+    return `It passed by the approval ${withdrawnApproval}, which is withdrawn. Sweep again: ${again}.`;
   const unknown = undoneIn(releases).find(({ number }) => !plan.withdrawn?.some(({ release }) => release === number));
   if (!unknown) return undefined;
-  return `Release ${unknown.number} was undone after ${id} began. Sweep again: \`${commandText(sweepAgain(report, "promoted"))}\`.`;
+  return `Release ${unknown.number} was undone after ${id} began. Sweep again: ${again}.`;
 }
 
 function overrideHint({ id }: Report, replaced: Release | undefined): string {

@@ -19,7 +19,7 @@ import { entryText } from "../proof/not-swept.ts";
 import { notPinned, proveStaged } from "../proof/staged.ts";
 import { stampsOf } from "../proof/stamps.ts";
 import type { Survey } from "../proof/survey.ts";
-import { pinOf, Waivers } from "../proof/waivers.ts";
+import { doubtId, pinOf, Waivers } from "../proof/waivers.ts";
 import { releaseNames } from "../release/release.ts";
 import { returningIn } from "../release/withdrawal.ts";
 import { describeLines } from "../text/phrases.ts";
@@ -106,7 +106,9 @@ export function reportOf(subject: SweepIdentity, evidence: Evidence, judgement: 
     whatIf: { moments: evidence.whatIf?.moments ?? 0, variations: evidence.whatIf?.variations ?? 0 },
     madeUp: [
       ...judgement.madeUp.cases.values(),
-      ...doubts.flatMap(({ file, cases = [] }) => cases.map((one) => ({ ...one, file }))),
+      ...doubts.flatMap(({ file, cases = [] }) =>
+        cases.map((one) => ({ ...one, file, finding: doubtId({ code: "untested", subject: file }) })),
+      ),
     ],
     golden: evidence.golden && withoutSetAside(evidence.golden, evidence.rulings.events),
   };

@@ -1,7 +1,10 @@
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import { inertPage, textPage } from "../../core/review/inert-page.ts";
+import { longestMark, mostMarks } from "../../core/review/marks.ts";
 import { pageText } from "../../core/text/page-text.ts";
+import { plural } from "../../core/text/words.ts";
+import { HttpError } from "../http-error.ts";
 
 /** In a header, so that it also holds for a page that is opened in a tab of its own. */
 const policy =
@@ -11,9 +14,25 @@ const policy =
 export const pageQuery = z.object({
   as: z.enum(["page", "text"]).default("page").describe("text shows the markup itself"),
   find: z
-    .preprocess((value) => [value ?? []].flat(), z.array(z.string().max(200)).max(5))
-    .describe("The first of these that the page holds is marked"),
+    .preprocess((value) => [value ?? []].flat(), z.array(z.string().max(longestMark)).max(mostMarks))
+    .describe("The first of these that the page holds in one place only is marked"),
 });
+
+export const snapshotQuery = pageQuery.extend({
+  answer: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .optional()
+    .describe("In place of the page, the answer to this one of its requests"),
+});
+
+/** The page itself, or one of the answers that are stored with it. */
+export function bodyAt<Body>(page: Body, answers: readonly Body[], answer: number | undefined): Body {
+  const body = answer === undefined ? page : answers[answer];
+  if (!body) throw new HttpError(404, `This snapshot holds ${plural(answers.length, "answer")}, counted from 0.`);
+  return body;
+}
 
 interface StoredPage {
   bytes: Uint8Array;

@@ -1,28 +1,36 @@
+import pLimit from "p-limit";
 import { z } from "zod";
 import { sourceOf } from "../../config/config.ts";
+import { UserError } from "../../core/model/errors.ts";
+import type { RecordedResponse } from "../../core/model/snapshot.ts";
 import type { Context } from "../../jobs/context.ts";
 import { updateHistories } from "../../jobs/history/update.ts";
 import { explain } from "../../jobs/history/why.ts";
+import type { CatchUp } from "../../jobs/review/catch-up.ts";
 import { undoPath } from "../../jobs/review/decisions.ts";
 import { ruleOnPage } from "../../jobs/review/quarantine.ts";
+import { replayView } from "../../jobs/review/replay.ts";
 import { alreadyDecided } from "../../jobs/review/seen.ts";
-import { acceptSeenDrift, pageView, sourceView } from "../../jobs/review/source.ts";
+import { acceptSeenDrift, filesOf, snapshotView, sourceView } from "../../jobs/review/source.ts";
 import { sourceList } from "../../jobs/review/sources.ts";
 import { checkDrift } from "../../jobs/snapshots/drift.ts";
+import { fixtureAt } from "../../jobs/snapshots/fixtures.ts";
 import { standingAction } from "../../store/actions.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { findSnapshot } from "../../store/snapshots.ts";
 import { onBehalfOf } from "../auth.ts";
 import { HttpError, withStatus } from "../http-error.ts";
 import type { Routes } from "../server.ts";
-import { pageQuery, sendScreenshot, sendStoredPage } from "./sandbox.ts";
+import { bodyAt, pageQuery, sendScreenshot, sendStoredPage, snapshotQuery } from "./sandbox.ts";
 
 const params = z.object({ id: z.string().min(1) });
 
 /** Sources and their snapshots. */
-export function sourceRoutes(context: Context): Routes {
+export function sourceRoutes(context: Context, catchUp: CatchUp): Routes {
   const { store } = context;
   const snapshotAt = (id: string) => withStatus(404, () => findSnapshot(store, id));
+  // A program may start a browser, so reloading a page must not pile up runs.
+  const inTurn = pLimit(1);
 
   return async (app) => {
     const all = {
@@ -32,7 +40,10 @@ export function sourceRoutes(context: Context): Routes {
         limit: z.coerce.number().int().min(1).optional(),
       }),
     };
-    app.get("/api/sources", { schema: all }, async ({ query }) => sourceList(context, query.search, query.limit));
+    app.get("/api/sources", { schema: all }, async ({ query }) => {
+      await catchUp.run();
+      return sourceList(context, query.search, query.limit);
+    });
 
     const why = {
       summary: "Items by key or by words, each with its history, as `sweepgate why --json` gives them",
@@ -55,9 +66,27 @@ export function sourceRoutes(context: Context): Routes {
     });
 
     const one = { summary: "One source, with its fill rates and its newest and quarantined pages", params };
-    app.get("/api/sources/:id", { schema: one }, async (request) =>
-      withStatus(404, () => sourceView(context, request.params.id)),
-    );
+    app.get("/api/sources/:id", { schema: one }, async (request) => {
+      await catchUp.run();
+      return withStatus(404, () => sourceView(context, request.params.id));
+    });
+
+    const file = {
+      summary: "One of a source's `files`, in a sandbox",
+      params,
+      querystring: pageQuery.extend({ path: z.string() }),
+    };
+    app.get("/api/sources/:id/file", { schema: file }, async ({ params, query }, reply) => {
+      const source = sourceOf(context.config, params.id);
+      const found = (await filesOf(context, source)).find(({ path }) => path === query.path);
+      if (!found) throw new HttpError(404, `${params.id} has no such file among its \`files\`.`);
+      const { blob, headers, encoding } = await fixtureAt(context, source, found.files, found.path);
+      return sendStoredPage(
+        reply,
+        { headers, encoding: encoding ?? source.encoding, bytes: await store.blobs.get(blob) },
+        query,
+      );
+    });
 
     const querystring = z.object({ capture: z.coerce.number().int().optional() });
     const drift = {
@@ -71,8 +100,21 @@ export function sourceRoutes(context: Context): Routes {
       return { id, capture, undo: action && undoPath(action) };
     });
 
-    const about = { summary: "Where and when a snapshot was taken", params };
-    app.get("/api/snapshots/:id", { schema: about }, async (request) => pageView(snapshotAt(request.params.id)));
+    const about = { summary: "Where and when a snapshot was taken, and the requests that it answers", params };
+    app.get("/api/snapshots/:id", { schema: about }, async (request) =>
+      snapshotView(context, snapshotAt(request.params.id)),
+    );
+
+    const replay = {
+      summary: "What the build in service puts out on a recording",
+      params,
+      querystring: z.object({ console: z.stringbool().default(false).describe("Run it again, to hear its console") }),
+    };
+    app.get("/api/snapshots/:id/replay", { schema: replay }, async ({ params, query }, reply) => {
+      const left = new AbortController();
+      reply.raw.once("close", () => left.abort(new UserError("The caller has left.")));
+      return inTurn(replayView, context, snapshotAt(params.id), { withConsole: query.console, signal: left.signal });
+    });
 
     const release = {
       summary: "Release a snapshot from quarantine",
@@ -91,11 +133,12 @@ export function sourceRoutes(context: Context): Routes {
       return { id, undo: undoPath(ruleOnPage(onBehalfOf(request, context), snapshot, null)) };
     });
 
-    const page = { summary: "A snapshot, in a sandbox", params, querystring: pageQuery };
+    const page = { summary: "A snapshot, in a sandbox", params, querystring: snapshotQuery };
     app.get("/api/snapshots/:id/page", { schema: page }, async (request, reply) => {
-      const { blob, headers, source, encoding } = snapshotAt(request.params.id);
-      const stored = { headers, encoding: encoding ?? sourceOf(context.config, source).encoding };
-      return sendStoredPage(reply, { ...stored, bytes: await store.blobs.get(blob) }, request.query);
+      const snapshot = snapshotAt(request.params.id);
+      const own = { ...snapshot, encoding: snapshot.encoding ?? sourceOf(context.config, snapshot.source).encoding };
+      const body = bodyAt<typeof own | RecordedResponse>(own, snapshot.responses, request.query.answer);
+      return sendStoredPage(reply, { ...body, bytes: await store.blobs.get(body.blob) }, request.query);
     });
 
     const picture = { summary: "A snapshot's screenshot, as PNG", params };

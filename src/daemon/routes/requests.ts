@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { SweepRequest } from "../../core/model/sweep.ts";
+import { scopeToRun } from "../../core/review/offers.ts";
 import type { JobQueue } from "../../jobs/service/queue.ts";
 import {
   checkRequest,
@@ -46,8 +47,9 @@ export function requestRoutes(service: Service, queue: JobQueue): Routes {
       const request: SweepRequest = { ...body, trigger: "api", by: caller.name };
       if (request.name !== undefined) await service.refreshConfig?.({ briefly: true });
       checkRequest(service, request);
-      if (request.name !== undefined && namedSweep(service.config, request.name).promote === "auto") {
-        requireScope(caller, "decide", `The sweep "${request.name}" releases what passes, so it`);
+      if (request.name !== undefined) {
+        const scope = scopeToRun(namedSweep(service.config, request.name));
+        requireScope(caller, scope, `The sweep "${request.name}" releases what passes, so it`);
       }
       requireRoomInQueue(service);
       // Pinned now, so that a wrong revision is refused, and a branch that moves on does not change the question.

@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import { z } from "zod";
 import type { Progress, Sweep, SweepSummary } from "../../core/model/sweep.ts";
 import { formatInstant } from "../../core/model/time.ts";
+import { undoneIn } from "../../core/release/history.ts";
 import { fits } from "../../core/review/filter.ts";
 import type { SweepView } from "../../core/review/views.ts";
 import { reported } from "../../core/verdict/report-of.ts";
@@ -34,6 +35,7 @@ const summary = z.object({
   headline: z.string().nullable(),
   error: z.string().nullable(),
   promoted: z.boolean(),
+  undone: z.boolean().describe("It went out, and a later release took that back"),
   progress: progressSchema,
 });
 
@@ -53,7 +55,9 @@ export function sweepToDecide(context: Context, name: string): Sweep {
 export function sweepRoutes(context: Context, progressOf: (sweep: string) => Progress | null = () => null): Routes {
   const { store } = context;
   function viewsOf(sweeps: SweepSummary[]): SweepView[] {
-    const promoted = new Set(listPromotions(store).map(({ sweep }) => sweep));
+    const releases = listPromotions(store);
+    const promoted = new Set(releases.map(({ sweep }) => sweep));
+    const undone = new Set(undoneIn(releases).map(({ sweep }) => sweep));
     // Whoever waits for `done` must find its steps, its promotion and its alert there too.
     const pending = new Set(listJobs(store).map(({ sweep }) => sweep));
     return sweeps.map(({ request, createdAt, finishedAt, ...sweep }) => ({
@@ -67,6 +71,7 @@ export function sweepRoutes(context: Context, progressOf: (sweep: string) => Pro
       createdAt: formatInstant(createdAt),
       finishedAt: finishedAt === null ? null : formatInstant(finishedAt),
       promoted: promoted.has(sweep.id),
+      undone: undone.has(sweep.id),
       progress: sweep.state === "running" ? progressOf(sweep.id) : null,
     }));
   }

@@ -113,3 +113,14 @@ export const acceptChanges = operation({
     return { approval, release };
   },
 });
+
+export const withdrawAccepted = operation({
+  name: "withdraw",
+  scope: "decide",
+  input: z.object({ sweep, approval: z.string().optional() }),
+  async run(context, { sweep, approval }) {
+    const { withdrawApproval } = await import("../review/withdraw.ts");
+    const finished = finishedSweep(context, requireId(context.store, sweep));
+    return { ...(await withdrawApproval(context, finished, approval)), origin: finished.builds.candidate.origin };
+  },
+});

@@ -1,5 +1,5 @@
 import { listPromotions } from "../../store/decisions.ts";
-import { concludeSweep, overturningSweep, readEvidence, readPlan, savePlan } from "../../store/sweeps.ts";
+import { concludeSweep, hasApprovals, overturningSweep, readEvidence, savePlan } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { type FinishedSweep, finishedSweep } from "../sweep/finished.ts";
 import { judge, reportOn } from "../sweep/judge.ts";
@@ -23,7 +23,7 @@ export async function judgeLaterSweeps(context: Context, passed: FinishedSweep):
     const judged = await judge(judging, evidence);
     const { report } = reportOn(judging, judged);
     store.db.transaction(() => {
-      if (readPlan(store, later.id)?.approvals.length !== approvals.length || isReleased(later.id)) return;
+      if (!hasApprovals(store, later.id, later.plan) || isReleased(later.id)) return;
       savePlan(store, later.id, judging.plan);
       concludeSweep(store, { report, judgement: judged.id, evidence: judged.evidence });
     });

@@ -5,7 +5,7 @@ import { type Course, courseOf, type PromoteRequest, promotionRefusal } from "..
 import { writeOwedChangeSets } from "../../store/change-sets.ts";
 import { currentPromotion, idsOf, listAcceptances } from "../../store/decisions.ts";
 import { postAlert } from "../../store/outbox.ts";
-import { readPlan } from "../../store/sweeps.ts";
+import { hasApprovals } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { overrideAlert } from "../service/sweep-alerts.ts";
 import type { FinishedSweep } from "../sweep/finished.ts";
@@ -41,7 +41,7 @@ export async function promote(context: Context, sweep: FinishedSweep, request: P
 
   const release = store.db.transaction(() => {
     refuse(promotionRefusalOf(context, sweep, request));
-    const isAsJudged = readPlan(store, sweep.id)?.approvals.length === sweep.plan.approvals.length;
+    const isAsJudged = hasApprovals(store, sweep.id, sweep.plan);
     if (!isAsJudged || (currentPromotion(store)?.number ?? 0) !== last) {
       refuse("Something else was decided meanwhile, so nothing was released. Look at the sweep again.");
     }

@@ -1,5 +1,6 @@
 import type { Report } from "../../core/model/report.ts";
 import { type PromoteRequest, type PromotionFacts, promotionRefusal } from "../../core/verdict/promotion.ts";
+import { withdrawnApprovals } from "../../store/actions.ts";
 import { readHistory } from "../../store/decisions.ts";
 import { restoredFrom } from "../../store/restored.ts";
 import { overturningSweep } from "../../store/sweeps.ts";
@@ -10,12 +11,14 @@ type Swept = PlannedSweep & { report: Report };
 
 export function promotionFacts({ store, config }: Context, { id, report, builds, plan }: Swept): PromotionFacts {
   const overturnedBy = overturningSweep(store, id);
+  const withdrawn = withdrawnApprovals(store);
   return {
     ...readHistory(store),
     report,
     builds,
     plan,
     overturnedBy,
+    withdrawnApproval: report.intents.find(({ id, spent }) => !spent && withdrawn.has(id))?.id,
     ref: config.release.ref,
     backedUpAt: restoredFrom(store),
   };

@@ -3,6 +3,7 @@ import type { Plan } from "../../core/model/plan.ts";
 import type { Pair } from "../../core/model/side.ts";
 import { inForce, isSameBuild, numberOfBuild, undoneBy, undoneIn } from "../../core/release/history.ts";
 import { approvedIn, editsOf, isRevertOf, marksOf } from "../../core/release/withdrawal.ts";
+import { withdrawnApprovals } from "../../store/actions.ts";
 import { listPromotions, readHistory } from "../../store/decisions.ts";
 import type { Store } from "../../store/store.ts";
 import { findSweep, readEvidence, readPlan } from "../../store/sweeps.ts";
@@ -10,7 +11,7 @@ import { findSweep, readEvidence, readPlan } from "../../store/sweeps.ts";
 /** How far back a revert is looked for where later releases stay. Each costs a read of its plan. */
 const mostReleasesBack = 20;
 
-/** What the undone releases mean for a new sweep: the ids that cover nothing any more, and the changes to look for. */
+/** What undone releases and withdrawn approvals mean for a new sweep: the ids that cover nothing any more, and the changes to look for. */
 export function withdrawals(store: Store): { ids: Set<string>; withdrawn: Plan["withdrawn"] } {
   const all = undoneIn(listPromotions(store)).map(({ number, sweep, build }) => {
     const [plan, report] = sweep === null ? [] : [readPlan(store, sweep), findSweep(store, sweep).report];
@@ -18,7 +19,7 @@ export function withdrawals(store: Store): { ids: Set<string>; withdrawn: Plan["
     return { release: number, marks: [build.codeId, ...marks], ids: report ? approvedIn(report) : [] };
   });
   return {
-    ids: new Set(all.flatMap(({ ids }) => ids)),
+    ids: new Set([...all.flatMap(({ ids }) => ids), ...withdrawnApprovals(store)]),
     withdrawn: all.map(({ release, marks }) => ({ release, marks })),
   };
 }

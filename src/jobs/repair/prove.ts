@@ -9,7 +9,7 @@ import type { Report } from "../../core/model/report.ts";
 import type { Source } from "../../core/model/source.ts";
 import { formatInstant } from "../../core/model/time.ts";
 import { mistimedItem } from "../../core/repair/clock.ts";
-import type { Proof } from "../../core/repair/repair.ts";
+import type { ComparedItems, Proof } from "../../core/repair/repair.ts";
 import { changeDiff, changePlace } from "../../core/text/phrases.ts";
 import { changeBatches } from "../../store/changes.ts";
 import type { Context } from "../context.ts";
@@ -20,9 +20,12 @@ import { type Breakage, brokenPages, compareSettings, readAt } from "./breakage.
 const errorPage =
   "<html><head><title>Error</title></head><body><div><h1>Error</h1><p>Try later</p></div></body></html>";
 
+const mostShown = 200;
+
 export interface ProvenSource extends Proof {
   source: string;
   records: Json[];
+  compared: ComparedItems;
 }
 
 /** Holds what a try reads on a source's newest pages against what was right on its last good ones. `context` has the try's config. */
@@ -62,10 +65,12 @@ export async function proveSource(context: Context, candidate: Promoted, breakag
     ...about(repeated.slice(0, 1), "keys repeat, and did not on the old pages"),
   ];
   const items = { inBoth: inBoth.length, same: inBoth.length - misread.length };
+  const shown = [...misread, ...inBoth.filter(({ changes }) => changes.length === 0)].slice(0, mostShown);
   return {
     source,
     records,
     items,
+    compared: { source, ...items, shown, added: { total: added.length, records: added.slice(0, mostShown) } },
     added: about(added, source),
     findings: findings.map((finding) => `${source}: ${finding}`),
   };

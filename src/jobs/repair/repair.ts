@@ -108,6 +108,7 @@ export async function runRepair(
       commit: last.commit,
       sweep,
       notes,
+      compared: last.compared,
     };
   } finally {
     tries.dropSweeps(kept);

@@ -9,7 +9,7 @@ import { conceal } from "../../core/model/environment.ts";
 import { BuildError, InvalidFileError } from "../../core/model/errors.ts";
 import type { Json } from "../../core/model/json.ts";
 import { forbiddenKeys } from "../../core/repair/edits.ts";
-import type { Proof } from "../../core/repair/repair.ts";
+import type { ComparedItems, Proof } from "../../core/repair/repair.ts";
 import { unseenStates } from "../../core/repair/states.ts";
 import { listSome, shortId } from "../../core/text/words.ts";
 import { createSweep, deleteSweep, saveBuilds } from "../../store/sweeps.ts";
@@ -28,7 +28,7 @@ export type Try =
   | { kind: "forbidden"; edits: string }
   /** It cannot even be swept. */
   | { kind: "broken"; proof: Proof }
-  | { kind: "swept"; proof: Proof; branch: string; commit: string; sweep: string };
+  | { kind: "swept"; proof: Proof; branch: string; commit: string; sweep: string; compared: ComparedItems[] };
 
 export interface Setting {
   context: Context;
@@ -120,7 +120,7 @@ export class Tries {
       proven.flatMap(({ records }) => records),
     );
     const proof = { items, added: concealed(added), unseen: concealed(unseen), findings: concealed(findings) };
-    return { kind: "swept", proof, branch, commit, sweep };
+    return { kind: "swept", proof, branch, commit, sweep, compared: proven.map(({ compared }) => compared) };
   }
 
   /** A repair may not move what it is measured by. */

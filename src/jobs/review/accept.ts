@@ -4,7 +4,7 @@ import { UserError } from "../../core/model/errors.ts";
 import { entryText } from "../../core/proof/not-swept.ts";
 import { type Doubt, doubtId } from "../../core/proof/waivers.ts";
 import { listPromotions, saveAcceptance } from "../../store/decisions.ts";
-import { concludeSweep, readEvidence, readPlan, savePlan } from "../../store/sweeps.ts";
+import { concludeSweep, hasApprovals, readEvidence, savePlan } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { judgeLaterSweeps } from "../release/later-sweeps.ts";
 import { promoteIfDue } from "../release/promote.ts";
@@ -52,9 +52,9 @@ export async function accept(context: Context, sweep: FinishedSweep, request: Ac
 
   store.db.transaction(() => {
     requireUnreleased(context, sweep.id);
-    if (readPlan(store, sweep.id)?.approvals.length !== sweep.plan.approvals.length) {
+    if (!hasApprovals(store, sweep.id, sweep.plan)) {
       throw new UserError(
-        `Something else in ${sweep.id} was accepted meanwhile, so nothing was written. Look at the sweep again.`,
+        `Something else in ${sweep.id} was decided meanwhile, so nothing was written. Look at the sweep again.`,
       );
     }
     const pair = file ? null : pairId(sweep.builds);

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join } from "node:path";
 import { DateTime } from "luxon";
 import writeFileAtomic from "write-file-atomic";
 import { codeOf, namesInFolder } from "../../builds/cache.ts";
-import { approvalsYaml } from "../../config/approvals.ts";
+import { approvalsYaml, withoutApproval } from "../../config/approvals.ts";
 import { readSpent } from "../../config/intents.ts";
 import { displayName, openYaml } from "../../config/yaml-file.ts";
 import type { Approval } from "../../core/intents/approval.ts";
@@ -83,16 +83,31 @@ export class ApprovalFiles {
 
   /** Those that hold nothing but approvals which the baseline holds too. One that sets pages aside, or waives a gap, is never spent. */
   #spentFiles(): string[] {
-    const paths = namesInFolder(this.#folder)
-      .filter(isIntentsFile)
-      .map((name) => join(this.#folder, name));
-    return paths.filter((path) => {
+    return intentsFilesIn(this.#folder).filter((path) => {
       const { ids, approvals, unexercised } = readSpent([path]);
       const isOnlyApprovals = approvals.length > 0 && ids.length === approvals.length && unexercised.length === 0;
       const lasts = setAsideBy(approvals).size > 0 || approvals.some(({ waivers }) => waivers.some(isLasting));
       return isOnlyApprovals && ids.every((id) => this.#place.spent.includes(id)) && !lasts;
     });
   }
+}
+
+/** Takes an approval out of the files at a place, and deletes one that holds nothing else. Returns those files. */
+export function removeApproval({ home, file }: Pick<ApprovalPlace, "home" | "file">, id: string): string[] {
+  const paths = [...(home ? intentsFilesIn(join(home, folderName)) : []), ...(file && existsSync(file) ? [file] : [])];
+  const holding = [...new Set(paths)].filter((path) => readSpent([path]).approvals.some((one) => one.id === id));
+  for (const path of holding) {
+    const rest = withoutApproval(openYaml(path), id);
+    if (rest === undefined) rmSync(path);
+    else writeFileAtomic.sync(path, rest);
+  }
+  return holding;
+}
+
+function intentsFilesIn(folder: string): string[] {
+  return namesInFolder(folder)
+    .filter(isIntentsFile)
+    .map((name) => join(folder, name));
 }
 
 /**

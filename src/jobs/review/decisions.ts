@@ -1,18 +1,23 @@
 import { approvalsYaml } from "../../config/approvals.ts";
 import { intentsYaml } from "../../config/write-intents.ts";
 import { labelText } from "../../core/golden/typed.ts";
-import type { Approval } from "../../core/intents/approval.ts";
+import type { Report } from "../../core/model/report.ts";
 import { formatInstant } from "../../core/model/time.ts";
-import { inForce } from "../../core/release/history.ts";
+import { inForce, undoerOf } from "../../core/release/history.ts";
 import { factsOf, type Release, releasedName } from "../../core/release/release.ts";
+import { type Repair, type RepairOnBranch, repairTitle } from "../../core/repair/repair.ts";
 import { type Action, type RecordedAction, subjectOf } from "../../core/review/action.ts";
+import { describeApproval } from "../../core/review/names.ts";
+import { isOneAcceptFromRelease, releaseOn } from "../../core/review/offers.ts";
 import type { Decision, SweepDecisions } from "../../core/review/views.ts";
-import { listSome } from "../../core/text/words.ts";
-import { promotionRefusal, replacedBy } from "../../core/verdict/promotion.ts";
+import { plural } from "../../core/text/words.ts";
+import { promotionOffer } from "../../core/verdict/promotion.ts";
 import { listActions } from "../../store/actions.ts";
 import { type Acceptance, idsOf, listAcceptances, listPromotions } from "../../store/decisions.ts";
+import { repairWithSweep } from "../../store/repairs.ts";
+import { readEvidence } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
-import { promotionFacts } from "../release/refusal.ts";
+import { promotionFacts, releasesOnPass } from "../release/refusal.ts";
 import type { FinishedSweep } from "../sweep/finished.ts";
 
 /** Every decision, from the page or the command line. Newest first. */
@@ -37,31 +42,66 @@ export function withdrawalPath(sweep: string, approval: string): string {
   return `/sweeps/${sweep}/approvals/${encodeURIComponent(approval)}/undo`;
 }
 
+/** What was accepted on a sweep, and what it took up from others. Oldest first. */
+export function acceptancesIn({ store }: Context, { id, intents }: Report): Acceptance[] {
+  const held = new Set(intents.map((intent) => intent.id));
+  return listAcceptances(store).filter((one) => one.sweep === id || idsOf(one).some((each) => held.has(each)));
+}
+
+/** The withdrawals of approvals that a sweep rested on, newest first. */
+export function withdrawalsFrom({ store }: Context, { id, intents }: Report): RecordedAction[] {
+  return listActions(store, -1).filter(
+    ({ action }) =>
+      action.kind === "accepted" &&
+      ((action.holders ?? [action.sweep]).includes(id) || intents.some((intent) => intent.id === action.approval)),
+  );
+}
+
 export function decisionsOn(context: Context, finished: FinishedSweep): SweepDecisions {
   const { store } = context;
   const { id, report } = finished;
-  // An accept on a later sweep of the same builds did not judge this one again.
-  const held = new Set(report.intents.map((intent) => intent.id));
-  const acceptances = listAcceptances(store).filter((acceptance) => idsOf(acceptance).some((each) => held.has(each)));
-  const unfiled = acceptances.filter(({ pair }) => pair !== null);
+  const facts = promotionFacts(context, finished);
+  const { releases } = facts;
+  const own = releases.filter(({ sweep }) => sweep === id);
+  const undoer = own.map((release) => undoerOf(releases, release)).find(Boolean);
+  const acceptances = acceptancesIn(context, report);
+  const unfiled = undoer ? [] : acceptances.filter(({ pair }) => pair !== null);
   const [intents, approvals] = [unfiled.flatMap((one) => one.intents), unfiled.flatMap((one) => one.approval ?? [])];
   const yaml =
     (intents.length > 0 ? intentsYaml(intents) : "") + (approvals.length > 0 ? approvalsYaml(approvals) : "");
-  const facts = promotionFacts(context, finished);
-  const promotions = facts.releases.filter(({ sweep }) => sweep === id);
+  const decisions = [
+    ...withdrawalsFrom(context, report).map((action) => acted(action, false)),
+    ...accepted(acceptances, releases),
+    ...[...own, ...(undoer ? [undoer] : [])].map(promoted),
+  ];
+  const repair = finished.request.trigger === "repair" ? repairWithSweep(store, id) : undefined;
+  const canAccept = own.length === 0 && readEvidence(store, id) !== null;
   return {
-    decisions: [...accepted(acceptances, facts.releases), ...promotions.map(promoted)].sort((a, b) =>
-      a.at.localeCompare(b.at),
-    ),
+    ...promotionOffer(facts),
+    decisions: decisions.sort((a, b) => a.at.localeCompare(b.at)),
     yaml: yaml || null,
-    isBaseline: [facts.releases[0], inForce(facts.releases)[0]].some((release) => release?.sweep === id),
-    refusal: promotionRefusal(facts) ?? null,
-    replaces: replacedBy(facts)?.number ?? null,
-    inService: facts.releases[0] ? promoted(facts.releases[0]).subject : null,
-    releasesOnPass: context.config.sweeps.some(
-      ({ name, promote }) => name === finished.request.name && promote === "auto",
-    ),
+    release: own[0]?.number ?? null,
+    undoneBy: undoer ? promoted(undoer) : null,
+    isBaseline: [releases[0], inForce(releases)[0]].some((release) => release?.sweep === id),
+    inService: releases[0] ? promoted(releases[0]).subject : null,
+    canAccept,
+    canAcceptAndRelease: canAccept && isOneAcceptFromRelease(facts),
+    releasesOnPass: releasesOnPass(context, finished),
+    repair: repair ? repairLine(repair, repair.result) : null,
   };
+}
+
+function repairLine(repair: Repair, result: RepairOnBranch): SweepDecisions["repair"] {
+  const { state, branch, findings, compared, unseen = [] } = result;
+  const added = compared.reduce((sum, { added }) => sum + added.total, 0);
+  const notes = [
+    ...(added > 0 ? [`${plural(added, "item is", "items are")} on the new pages alone, and so not proved.`] : []),
+    ...(unseen.length > 0
+      ? [`No item has these earlier states now, so it may never read them: ${unseen.join("; ")}.`]
+      : []),
+    ...result.notes,
+  ];
+  return { title: repairTitle(repair, result), isReady: state === "ready", branch, findings, notes };
 }
 
 export function promoted(release: Release): Decision {
@@ -76,17 +116,22 @@ function kindOf({ restores, sweep, reason }: Release): Decision["kind"] {
   return reason === null ? "promoted" : "overridden";
 }
 
-/** The acceptances come oldest first. Only a sweep's last can be undone, and only until the sweep is released. */
+/** An approval can be withdrawn until it is released. From then on, it falls with that release. */
 function accepted(acceptances: readonly Acceptance[], releases: readonly Release[]): Decision[] {
-  const lastOf = new Map(acceptances.map((acceptance) => [acceptance.sweep, acceptance]));
-  for (const { sweep } of releases) lastOf.delete(sweep ?? "");
-  return acceptances.map((acceptance) => {
-    const { sweep, pair, approval, intents, at, by } = acceptance;
-    const all = approval ? [approval] : intents;
-    const subject = approval ? describeApproval(approval) : intents.map(({ id }) => id).join(", ");
-    const undo =
-      approval && pair !== null && lastOf.get(sweep) === acceptance ? withdrawalPath(sweep, approval.id) : undefined;
-    return { kind: "accepted", at: formatInstant(at), sweep, subject, reason: all[0]?.reason ?? null, by, undo };
+  return acceptances.map(({ sweep, approval, intents, at, by }) => {
+    const [first] = approval ? [approval] : intents;
+    const release = releaseOn(releases, sweep, first?.id ?? "");
+    const undoer = release && undoerOf(releases, release);
+    return {
+      kind: "accepted",
+      at: formatInstant(at),
+      sweep,
+      subject: approval ? describeApproval(approval) : intents.map(({ id }) => id).join(", "),
+      reason: first?.reason ?? null,
+      by,
+      undo: approval && !release ? withdrawalPath(sweep, approval.id) : undefined,
+      undone: undoer && { at: formatInstant(undoer.at), by: undoer.by },
+    };
   });
 }
 
@@ -110,7 +155,10 @@ function about(action: Action): Pick<Decision, "subject" | "path"> {
       return { subject: `${action.source}, capture ${action.capture}`, path: `/sources/${action.source}` };
     case "page released":
     case "page quarantined":
-      return { subject: action.url, path: `/sources/${action.source}/snapshots/${action.snapshot}` };
+      return {
+        subject: `${action.source}: ${action.url}`,
+        path: `/sources/${action.source}/snapshots/${action.snapshot}`,
+      };
     case "labelled":
       return {
         subject: `${action.case}: ${labelText(action.is)}`,
@@ -122,20 +170,3 @@ function about(action: Action): Pick<Decision, "subject" | "path"> {
       return { subject: action.title };
   }
 }
-
-/** "price shifted by +5, north: source redesigned". */
-export function describeApproval({ id, changes, waivers }: Approval): string {
-  const titles = changes.map(({ title, source }) => (source === undefined ? title : `${source}: ${title}`));
-  const waived = waivers.map(({ code, subjects }) => `${waiverWords[code]} ${listSome(subjects)}`);
-  return listSome([...titles, ...waived]) || id;
-}
-
-const waiverWords = {
-  untested: "untested code in",
-  parserWithoutPages: "no pages for",
-  gap: "the gap",
-  sharedState: "what is kept from",
-  misread: "an item that reads otherwise:",
-  notSwept: "not sweeping",
-  rolledBack: "the return of",
-};

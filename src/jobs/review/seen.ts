@@ -3,8 +3,9 @@ import { idOf } from "../../core/model/hash.ts";
 import type { Report } from "../../core/model/report.ts";
 import { factsOf, releasedName } from "../../core/release/release.ts";
 import { shortId } from "../../core/text/words.ts";
-import { currentPromotion, listAcceptances } from "../../store/decisions.ts";
+import { currentPromotion } from "../../store/decisions.ts";
 import type { Context } from "../context.ts";
+import { acceptancesIn, withdrawalsFrom } from "./decisions.ts";
 
 /** Names all that a decision on a sweep rests on: the release in service, and the report. */
 export function stateOfSweep({ store }: Context, report: Report): string {
@@ -19,8 +20,19 @@ export function requireAsSeen(context: Context, report: Report, seen: string | u
     const what = `put ${releasedName(factsOf(release))} in service, as release ${release.number}`;
     throw alreadyDecided(release.by, what);
   }
-  const last = listAcceptances(context.store).findLast(({ sweep }) => sweep === report.id);
-  if (last?.approval) throw alreadyDecided(last.by, `accepted changes of this sweep (“${last.approval.reason}”)`);
+  const [last] = [
+    ...acceptancesIn(context, report).map(({ at, by, approval }) => ({
+      at,
+      by,
+      what: `accepted changes of this sweep (“${approval?.reason}”)`,
+    })),
+    ...withdrawalsFrom(context, report).map(({ undoneAt, undoneBy, reason }) => ({
+      at: undoneAt ?? 0,
+      by: undoneBy,
+      what: `withdrew an approval (“${reason}”)`,
+    })),
+  ].sort((a, b) => b.at - a.at);
+  if (last) throw alreadyDecided(last.by, `${last.what}, and its verdict is now ${report.verdict}`);
   throw new StaleError("The sweep was judged again since you opened it. Nothing was changed.");
 }
 

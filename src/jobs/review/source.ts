@@ -2,45 +2,75 @@ import { sourceOf } from "../../config/config.ts";
 import { ownEntry } from "../../core/model/collections.ts";
 import { StaleError } from "../../core/model/errors.ts";
 import { type Snapshot, storedUrl } from "../../core/model/snapshot.ts";
+import { isWatched, type Source } from "../../core/model/source.ts";
 import { formatInstant } from "../../core/model/time.ts";
-import type { CaptureView, FieldPoint, PageView, SourceLine, SourceView } from "../../core/review/views.ts";
+import { describeResult, mostTries } from "../../core/repair/repair.ts";
+import type { CaptureView, FieldPoint, PageView, SnapshotView, SourceView } from "../../core/review/views.ts";
 import { type CaptureState, isGood } from "../../core/snapshots/retention.ts";
 import { standingAction } from "../../store/actions.ts";
-import { captureStates, lastProfile, listReadings, type StoredReading, storedFillRates } from "../../store/readings.ts";
-import { newestLiveCapture, quarantinedIds } from "../../store/review.ts";
-import { findSnapshot, snapshotsOf } from "../../store/snapshots.ts";
+import { currentPromotion } from "../../store/decisions.ts";
+import { listJobs } from "../../store/jobs.ts";
+import { captureStates, lastProfile, type StoredReading, storedFillRates } from "../../store/readings.ts";
+import { lastRepairOf } from "../../store/repairs.ts";
+import { newestLiveCapture, type PageLine, pageLines } from "../../store/review.ts";
+import { snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { requireKnownSources } from "../snapshots/choose.ts";
 import { acceptDrift } from "../snapshots/drift.ts";
+import { pathsOf } from "../snapshots/fixtures.ts";
 import { alreadyDecided } from "./seen.ts";
-import { mostReadings, sourceLines, sourceStates } from "./sources.ts";
+import { readingsSinceGood, readingView, type SourceState, sourceStates } from "./sources.ts";
 
-const mostPages = 50;
-const mostFieldPoints = 8;
-
-export function sourceView(context: Context, id: string): SourceView {
+export async function sourceView(context: Context, id: string): Promise<SourceView> {
   const { config, store } = context;
   requireKnownSources(context, [id]);
   const source = sourceOf(config, id);
-  const line = sourceLines(context, [source])[0] as SourceLine;
-  const readings = listReadings(store, id, mostReadings);
+  const state = sourceStates(context, [source])[0] as SourceState;
+  const isCaptured = state.kind === "url" || state.kind === "program";
+  const readings = readingsSinceGood(context, id);
   const captures = captureStates(store, id);
-  const [newest, ...earlier] = line.trouble ? captures.filter(({ imported }) => !imported) : captures;
-  const good = line.trouble ? earlier.find((capture) => capture.accepted || isGood(capture)) : undefined;
+  const [newest, ...earlier] = state.trouble ? captures.filter(({ imported }) => !imported) : captures;
+  const good = state.trouble ? earlier.find((capture) => capture.accepted || isGood(capture)) : undefined;
   const newestView = newest ? captureView(context, newest) : null;
-  const fields = new Set(line.trouble?.drifts.flatMap(({ field }) => field || []));
+  const fields = new Set(state.trouble?.drifts.flatMap(({ field }) => field || []));
   return {
-    ...line,
+    ...state,
+    canCheck: isWatched(source) && newest !== undefined && currentPromotion(store) !== undefined,
+    readings: readings.map(readingView),
     url: source.url ? storedUrl(source.url, config.variables) : null,
+    run: source.program?.run ?? null,
+    files: (await filesOf(context, source)).map(({ path }) => path),
+    importedPages: isCaptured ? [] : pageLines(store, id, "all").map(pageView),
+    repair: state.trouble && repairOf(context, id, good),
     fillRates: fillRatesOf(context, readings),
-    fields: [...fields].map((field) => ({ field, points: pointsOf(context, field, readings.slice(-mostFieldPoints)) })),
+    fields: [...fields].map((field) => ({ field, points: pointsOf(context, field, readings) })),
     newest: newestView,
     lastGood: good ? captureView(context, good) : null,
     newestPages: newestView?.pages ?? [],
-    quarantinedPages: quarantinedIds(store, id, mostPages)
-      .map((snapshot) => findSnapshot(store, snapshot))
-      .map((snapshot) => ({ ...pageView(snapshot), reason: snapshot.quarantined ?? "" })),
+    quarantinedPages: pageLines(store, id, "quarantined").map(pageView),
   };
+}
+
+/** A source's fixtures, each with the entry of `files` that matches it. */
+export async function filesOf(context: Context, source: Source) {
+  const found = source.files.map(async (files) => (await pathsOf(context, files)).map((path) => ({ path, files })));
+  return (await Promise.all(found)).flat();
+}
+
+/** A repair from before the last good capture was for another breakage. */
+function repairOf({ store }: Context, source: string, good: CaptureState | undefined): SourceView["repair"] {
+  const repair = lastRepairOf(store, source);
+  if (!repair?.drifts.some((drift) => drift.source === source && drift.latest.id > (good?.id ?? 0))) return null;
+  const { id, result, tries } = repair;
+  if (!result) {
+    const isUnderWay = listJobs(store).some(({ kind, subject }) => kind === "repair" && subject === String(id));
+    const sentence = `A repair is under way, at try ${Math.max(1, tries)} of ${mostTries}.`;
+    return isUnderWay ? { sentence, sweep: null, output: null } : null;
+  }
+  const sentence = describeResult(repair, result);
+  return result.state === "failed"
+    ? { sentence, sweep: null, output: result.output ?? null }
+    : { sentence, sweep: result.sweep, output: null };
 }
 
 /** Accepts the capture that a reviewer saw, if it is still the newest and still drifts. Without `seen`, the newest. */
@@ -64,12 +94,28 @@ export function acceptSeenDrift(context: Context, source: string, seen: number |
   });
 }
 
-export function pageView({ id, source, url, status, capturedAt, screenshot }: Snapshot): PageView {
-  return { snapshot: id, source, url, status, capturedAt: formatInstant(capturedAt), hasScreenshot: !!screenshot };
+export function pageView({ id, source, url, status, capturedAt, screenshot, quarantined }: PageLine): PageView {
+  return {
+    snapshot: id,
+    source,
+    url,
+    status,
+    capturedAt: formatInstant(capturedAt),
+    hasScreenshot: !!screenshot,
+    quarantined,
+  };
+}
+
+export function snapshotView({ config }: Context, snapshot: Snapshot): SnapshotView {
+  return {
+    ...pageView(snapshot),
+    isRecording: sourceOf(config, snapshot.source).program !== undefined,
+    requests: snapshot.responses.map(({ method, url, status }) => ({ method, url, status })),
+  };
 }
 
 function captureView({ store }: Context, { id, at, error, records }: CaptureState): CaptureView {
-  return { id, at: formatInstant(at), error, records, pages: snapshotsOf(store, id).slice(0, mostPages).map(pageView) };
+  return { id, at: formatInstant(at), error, records, pages: snapshotsOf(store, id).map(pageView) };
 }
 
 /** A capture whose profile was too large to keep has no point. */

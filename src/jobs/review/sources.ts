@@ -14,7 +14,7 @@ import { newestCaptures, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { captureSign, examplesWithPages } from "../snapshots/drift.ts";
 
-export const mostReadings = 40;
+const mostReadings = 40;
 
 export type SourceState = Omit<SourceLine, "readings">;
 
@@ -32,7 +32,11 @@ export function sourceList(context: Context, search = "", limit?: number): Sourc
   const textOf = ({ id, url }: Source) => `${id} ${url ? storedUrl(url, context.config.variables) : ""}`.toLowerCase();
   const found = knownSources(context).filter((source) => wanted === "" || textOf(source).includes(wanted));
   const shown = sourceStates(context, found).slice(0, limit);
-  return { sources: shown.map((state) => withReadings(context, state)), total: found.length };
+  return {
+    sources: shown.map((state) => withReadings(context, state)),
+    total: found.length,
+    canCheck: currentPromotion(context.store) !== undefined,
+  };
 }
 
 export function sourceLines(context: Context, sources = knownSources(context)): SourceLine[] {
@@ -54,6 +58,7 @@ export function sourceStates(context: Context, sources: readonly Source[]): Sour
     const history = reading && newest?.accepted ? 0 : (reading?.history ?? null);
     return {
       id,
+      kind: kindOf(source),
       retired: source.retired ?? null,
       lastCaptureAt: capturedAt.get(id) ?? null,
       trouble: isWatched(source) ? troubleOf(context, id, { newest, last, hasQuarantined: quarantined.has(id) }) : null,
@@ -65,6 +70,11 @@ export function sourceStates(context: Context, sources: readonly Source[]): Sour
   return states.sort((a, b) => rankOf(a) - rankOf(b));
 }
 
+function kindOf({ url, program, files }: Source): SourceLine["kind"] {
+  if (url !== undefined || program) return program ? "program" : "url";
+  return files.length > 0 ? "files" : "imported";
+}
+
 const troubleOrder = Object.keys(troubleWords);
 
 function rankOf({ trouble, retired }: SourceState): number {
@@ -73,11 +83,18 @@ function rankOf({ trouble, retired }: SourceState): number {
 }
 
 function withReadings({ store }: Context, state: SourceState): SourceLine {
-  const readings = listReadings(store, state.id, mostReadings);
-  return {
-    ...state,
-    readings: readings.map(({ at, records, drifted }) => ({ at: formatInstant(at), records, drifted })),
-  };
+  return { ...state, readings: listReadings(store, state.id, mostReadings).map(readingView) };
+}
+
+export function readingView({ at, records, drifted }: StoredReading): SourceLine["readings"][number] {
+  return { at: formatInstant(at), records, drifted };
+}
+
+/** A source's latest readings, oldest first. However long a drift lasts, the last good ones stay among them. */
+export function readingsSinceGood({ store }: Context, source: string): StoredReading[] {
+  const all = listReadings(store, source, -1);
+  const good = all.filter(({ drifted }) => !drifted).slice(-3);
+  return all.filter((reading, place) => place >= all.length - mostReadings || good.includes(reading));
 }
 
 interface Known {

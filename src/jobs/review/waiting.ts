@@ -1,42 +1,71 @@
-import type { SweepSummary } from "../../core/model/sweep.ts";
-import { isSameBuild } from "../../core/release/history.ts";
-import { lastWords } from "../../core/review/inbox.ts";
+import { holdsCommit } from "../../builds/lacks.ts";
+import { entryOf } from "../../core/model/collections.ts";
+import type { Sweep, SweepSummary } from "../../core/model/sweep.ts";
+import { commitOf, type Release } from "../../core/release/release.ts";
+import { repairTitle } from "../../core/repair/repair.ts";
+import { dismissalOf, isDismissedBy, lastWords, type WaitingSweep, wentOut } from "../../core/review/waiting.ts";
+import { promotionOffer } from "../../core/verdict/promotion.ts";
 import { saveAction, standingAction } from "../../store/actions.ts";
 import { listPromotions } from "../../store/decisions.ts";
-import { endOrphanedSweeps, listSweeps } from "../../store/sweeps.ts";
+import { repairWithSweep } from "../../store/repairs.ts";
+import { endOrphanedSweeps, listSweeps, overturningSweep } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
-import { promotionRefusalOf } from "../release/refusal.ts";
+import { buildContext } from "../parsing/builds.ts";
+import { promotionFacts } from "../release/refusal.ts";
 import { finishedSweep } from "../sweep/finished.ts";
 import { alreadyDecided } from "./seen.ts";
 
 const mostSweeps = 1000;
 
-/** The sweeps that wait for a person, newest first: those that stopped, and the passes that `promote` would take. */
-export function waitingSweeps(context: Context): SweepSummary[] {
+/** The sweeps that wait for a person, newest first: those that stopped, and the passes that have not gone out. */
+export async function waitingSweeps(context: Context): Promise<WaitingSweep[]> {
   const { store } = context;
   endOrphanedSweeps(store);
   const releases = listPromotions(store);
-  const [current] = releases;
-  return lastWords(listSweeps(store, mostSweeps), Date.now()).filter(
-    ({ id, verdict, baseline, candidate, createdAt }) => {
-      const wentOut = releases.some(
-        ({ sweep, build, at }) => sweep === id || (build.id === candidate?.id && at > createdAt),
-      );
-      if (wentOut || standingAction(store, { sweep: id })) return false;
-      if (verdict !== "pass") return true;
-      // This spares reading the reports of old passes.
-      if (current && baseline && !isSameBuild(current.build, baseline)) return false;
-      return promotionRefusalOf(context, finishedSweep(context, id)) === undefined;
-    },
+  const open = lastWords(listSweeps(store, mostSweeps), Date.now())
+    .filter((sweep) => !wentOut(sweep, releases))
+    .filter((sweep) => !isDismissedBy(standingAction(store, { sweep: sweep.id })?.action, sweep))
+    // The sweep that overturns a pass waits in its place.
+    .filter(({ id, verdict }) => verdict !== "pass" || !overturningSweep(store, id))
+    .flatMap((sweep) => withNeeds(context, sweep));
+  const waiting: WaitingSweep[] = [];
+  for (const sweep of open) if (!(await wasMerged(context, sweep, releases[0]))) waiting.push(sweep);
+  return waiting;
+}
+
+function withNeeds(context: Context, sweep: SweepSummary): WaitingSweep[] {
+  const { id, verdict, request } = sweep;
+  const obstacle =
+    verdict === "pass" ? promotionOffer(promotionFacts(context, finishedSweep(context, id))).obstacle : null;
+  if (request.trigger !== "repair") return [{ ...sweep, obstacle }];
+  const repair = repairWithSweep(context.store, id);
+  // Until a repair ends, its sweeps are the agent's tries.
+  if (!repair) return [];
+  const isReady = repair.result.state === "ready" || verdict === "pass";
+  return [{ ...sweep, obstacle, repair: { title: repairTitle(repair, repair.result), isReady } }];
+}
+
+/** What git said of the release in service. The page asks every few seconds. */
+let merges = { into: "", known: new Map<string, Promise<boolean | undefined>>() };
+
+/** Whether a branch has gone out inside another commit, as one does that is merged and released by the nightly. */
+async function wasMerged(context: Context, sweep: WaitingSweep, current: Release | undefined): Promise<boolean> {
+  const [own, released] = [sweep.candidate, current?.build].map((build) => build && commitOf(build));
+  const isOvertaken = sweep.verdict === "pass" ? sweep.obstacle : current && current.at >= sweep.createdAt;
+  if (!own || !released || !isOvertaken) return false;
+  if (merges.into !== released) merges = { into: released, known: new Map() };
+  return (
+    (await entryOf(merges.known, own, () => holdsCommit(released, own, buildContext(context)).catch(() => false))) ===
+    true
   );
 }
 
-/** Takes a sweep off the overview, and changes nothing else. Returns the id of that action. */
-export function dismissSweep({ store, by }: Context, sweep: string): number {
-  const action = { kind: "dismissed", sweep } as const;
+/** Takes a sweep off the overview until its result changes. Returns the id of that action. */
+export function dismissSweep({ store, by }: Context, { id, report }: Sweep): number {
+  const result = { verdict: report?.verdict ?? null, headline: report?.headline ?? null };
   return store.db.transaction(() => {
-    const earlier = standingAction(store, action);
-    if (earlier) throw alreadyDecided(earlier.by, "dismissed this sweep");
-    return saveAction(store, action, { by });
+    const earlier = standingAction(store, { sweep: id });
+    if (isDismissedBy(earlier?.action, result)) throw alreadyDecided(earlier?.by, "dismissed this sweep");
+    return saveAction(store, dismissalOf(id, result), { by });
   });
 }

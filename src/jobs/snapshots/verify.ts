@@ -1,5 +1,6 @@
 import { CorruptBlobError } from "../../core/model/errors.ts";
 import { blobsOf } from "../../core/model/snapshot.ts";
+import { commitOf } from "../../core/release/release.ts";
 import { shortId } from "../../core/text/words.ts";
 import { listPromotions } from "../../store/decisions.ts";
 import { databaseProblems } from "../../store/pruning.ts";
@@ -51,7 +52,9 @@ export async function verifyStore(
     if (inPatch) problems.push(`The patch of release ${number}: ${inPatch}. Restore it from a backup.`);
     const damage = archive && (await damageIn([archive]));
     if (damage)
-      problems.push(`The promoted build ${shortId(build.id)}: ${damage}. Restore it, or promote a build again.`);
+      problems.push(
+        `The promoted build ${shortId(commitOf(build) ?? build.id)}: ${damage}. Restore it, or promote a build again.`,
+      );
   }
   return { snapshots: snapshots.length, problems, damaged };
 }

@@ -12,6 +12,7 @@ import { restoreTables } from "./restores.ts";
 import { reviewTables } from "./review.ts";
 import { sharedRuns } from "./runs.ts";
 import { serviceTables } from "./service.ts";
+import { sessionTables } from "./sessions.ts";
 import { sharedTables } from "./sharing.ts";
 import { sweepTables } from "./sweeps.ts";
 import { tokenTables } from "./tokens.ts";
@@ -36,4 +37,5 @@ export const migrations = [
   repairTables,
   captureOrder,
   changeParts,
+  sessionTables,
 ];

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 
 export interface ChartPoint {
@@ -14,10 +15,12 @@ interface Props {
   top?: number;
   /** Words for the top of the scale, and for the first and the last point. Without them it is a small chart. */
   axes?: { top: string; first: string; last: string };
+  /** In place of the plain list of the points. */
+  children?: ComponentChildren;
 }
 
 /** A bar for each point, from zero. A bad one is striped, besides its colour. */
-export function Bars({ title, points, top = Math.max(...points.map(({ value }) => value)), axes }: Props) {
+export function Bars({ title, points, top = Math.max(...points.map(({ value }) => value)), axes, children }: Props) {
   const [picked = points.length - 1, setPicked] = useState<number>();
   function pick({ currentTarget, clientX }: PointerEvent) {
     const bars = [...(currentTarget as Element).children].map((bar) => bar.getBoundingClientRect());
@@ -51,11 +54,13 @@ export function Bars({ title, points, top = Math.max(...points.map(({ value }) =
       {axes && points.length > 1 && (
         <details>
           <summary>All as a list</summary>
-          <ul>
-            {points.toReversed().map(({ label }, place) => (
-              <li key={place}>{label}</li>
-            ))}
-          </ul>
+          {children ?? (
+            <ul>
+              {points.toReversed().map(({ label }, place) => (
+                <li key={place}>{label}</li>
+              ))}
+            </ul>
+          )}
         </details>
       )}
     </figure>

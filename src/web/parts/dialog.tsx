@@ -8,6 +8,8 @@ interface Props {
   /** The main button's words. */
   action: string;
   isRisky?: boolean;
+  /** Nothing needs typing, so the focus starts on the button, and no keyboard rises over it. */
+  isFilledIn?: boolean;
   /** Gets the text of the field `reason`. */
   onSubmit(reason: string): Promise<unknown>;
   onClose(): void;
@@ -15,10 +17,14 @@ interface Props {
 }
 
 /** Asks before a decision, and stays open with the reason if the server refuses it for something that can be mended. */
-export function Dialog({ title, action, isRisky, onSubmit, onClose, children }: Props) {
+export function Dialog({ title, action, isRisky, isFilledIn, onSubmit, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const { busy, error, run } = useAction();
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    dialog.current?.showModal();
+    // The focus is at its end, and what is to be read starts at its top.
+    dialog.current?.scrollTo(0, 0);
+  }, []);
 
   async function submit(event: SubmitEvent) {
     event.preventDefault();
@@ -36,7 +42,7 @@ export function Dialog({ title, action, isRisky, onSubmit, onClose, children }: 
           <button type="button" onClick={() => dialog.current?.close()}>
             {busy ? "Close" : "Cancel"}
           </button>
-          <button type="submit" class={isRisky ? "risky" : "primary"} aria-busy={busy}>
+          <button type="submit" class={isRisky ? "risky" : "primary"} aria-busy={busy} autofocus={isFilledIn}>
             {busy ? "Working…" : action}
           </button>
         </div>
@@ -45,11 +51,18 @@ export function Dialog({ title, action, isRisky, onSubmit, onClose, children }: 
   );
 }
 
-export function ReasonField({ label }: { label: string }) {
+export function ReasonField({ label, offered }: { label: string; offered?: string }) {
   return (
     <label>
       {label}
-      <input name="reason" required maxLength={2000} autocomplete="off" />
+      <input
+        name="reason"
+        required
+        maxLength={2000}
+        autocomplete="off"
+        defaultValue={offered}
+        autofocus={offered === undefined}
+      />
     </label>
   );
 }

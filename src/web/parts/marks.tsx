@@ -23,7 +23,8 @@ const stateTones = {
   skipped: "idle",
 } as const;
 
-export function toneOf({ verdict, state }: SweepView): Tone {
+export function toneOf({ verdict, state, undone }: SweepView): Tone {
+  if (undone) return "warn";
   return verdict ? verdictTones[verdict] : stateTones[state];
 }
 

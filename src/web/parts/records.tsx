@@ -1,5 +1,5 @@
 import { showValue } from "../../core/model/change.ts";
-import { equal, isObject, type Json } from "../../core/model/json.ts";
+import { equal, isObject, type Json, type JsonObject } from "../../core/model/json.ts";
 import { visible } from "../../core/text/words.ts";
 import { Pieces, piecesOf } from "./diff.tsx";
 
@@ -76,6 +76,11 @@ export function RecordTable({ records }: { records: Json[] }) {
       </details>
     </div>
   );
+}
+
+/** "id 14". */
+export function keyWords(key: JsonObject): string[] {
+  return Object.entries(key).map(([field, value]) => `${visible(field)} ${showValue(value, 60)}`);
 }
 
 function fieldName(path: string): string {

@@ -7,12 +7,15 @@ import { ErrorNotice, Section } from "./states.tsx";
 
 const verbatim = { autocapitalize: "off", autocomplete: "off", spellcheck: false } as const;
 
+export async function startSweep(request: object): Promise<void> {
+  navigate(`/sweeps/${(await ask<{ id: string }>("/sweeps", request)).id}`);
+}
+
 export function StartForm({ overview }: { overview: Overview | undefined }) {
   const isDaemon = useIsDaemon();
   const maySweep = useMay("sweep");
   const { busy, error, run } = useAction();
-  const start = (request: object) =>
-    run(async () => navigate(`/sweeps/${(await ask<{ id: string }>("/sweeps", request)).id}`));
+  const start = (request: object) => run(() => startSweep(request));
 
   function submit(event: SubmitEvent) {
     event.preventDefault();

@@ -1,7 +1,8 @@
-import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import type { ComponentChildren, VNode } from "preact";
+import { useContext } from "preact/hooks";
 import { formatCount } from "../../core/text/words.ts";
 import type { Loading } from "../api.ts";
+import { useKept, Within } from "../kept.ts";
 import { Icon } from "./marks.tsx";
 import { Prose } from "./text.tsx";
 
@@ -60,7 +61,7 @@ export function Section(props: { title: string; id?: string; note?: ComponentChi
         <h2>{props.title}</h2>
         {props.note && <span class="soft">{props.note}</span>}
       </header>
-      {props.children}
+      <Within.Provider value={`${useContext(Within)}/${props.title}`}>{props.children}</Within.Provider>
     </section>
   );
 }
@@ -70,14 +71,22 @@ export function Some<T>(props: {
   of: readonly T[];
   first?: number;
   class?: string;
-  children: (item: T) => ComponentChildren;
+  children: (item: T, place: number) => VNode;
 }) {
   const { of: items, first = 10 } = props;
-  const [more, setMore] = useState(0);
+  const within = useContext(Within);
+  const [more, setMore] = useKept(props.class ?? "", 0);
   const most = first + more;
   return (
     <ul class={props.class ?? "card rows"}>
-      {items.slice(0, most).map(props.children)}
+      {items.slice(0, most).map((item, place) => {
+        const row = props.children(item, place);
+        return (
+          <Within.Provider key={row.key ?? place} value={`${within}/${row.key ?? place}`}>
+            {row}
+          </Within.Provider>
+        );
+      })}
       {items.length > most && (
         <li class="more">
           <button type="button" class="quiet" onClick={() => setMore(more + 50)}>
@@ -86,5 +95,36 @@ export function Some<T>(props: {
         </li>
       )}
     </ul>
+  );
+}
+
+/** Something to unfold. A function as its child is called only then, so that it loads nothing until it is wanted. */
+export function Fold(props: {
+  name: string;
+  summary?: VNode;
+  children: ComponentChildren | (() => ComponentChildren);
+}) {
+  const { name, summary = <summary>{name}</summary>, children } = props;
+  const [isOpen, setOpen] = useKept(name, false);
+  return (
+    <details open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      {summary}
+      {typeof children === "function" ? isOpen && children() : children}
+    </details>
+  );
+}
+
+/** A search whose text lives in the address. */
+export function Search(props: { name: string; hint: string; value: string; onInput(text: string): void }) {
+  return (
+    <input
+      type="search"
+      aria-label={props.name}
+      placeholder={props.hint}
+      autocapitalize="off"
+      maxLength={200}
+      value={props.value}
+      onInput={({ currentTarget }) => props.onInput(currentTarget.value)}
+    />
   );
 }

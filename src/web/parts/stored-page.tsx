@@ -1,24 +1,23 @@
 import { useState } from "preact/hooks";
-import { isObject, type Json } from "../../core/model/json.ts";
 import { markId } from "../../core/review/inert-page.ts";
+import type { PageView } from "../../core/review/views.ts";
 import { withQuery } from "../router.ts";
 
 interface Props {
   /** The API's path of the page, and what else its query needs. */
   path: string;
-  query?: Record<string, string>;
-  /** The record to mark on the page. */
-  record?: Json;
+  query?: Record<string, string | number | null>;
+  /** The words that find an item, which is then marked. */
+  marks?: string[];
   screenshot?: string;
 }
 
 /** Someone else's page. The frame and the server's answer each forbid it everything. */
-export function StoredPage({ path, query, record, screenshot }: Props) {
+export function StoredPage({ path, query, marks, screenshot }: Props) {
   const [view, setView] = useState("Page");
   const views = ["Page", ...(screenshot ? ["Screenshot"] : []), "Markup"];
   const as = view === "Markup" ? "text" : undefined;
-  const url =
-    view === "Screenshot" ? screenshot : `${withQuery(path, { ...query, as, find: telltales(record) })}#${markId}`;
+  const url = view === "Screenshot" ? screenshot : `${withQuery(path, { ...query, as, find: marks })}#${markId}`;
   return (
     <div class="card stored">
       <div class="toolbar">
@@ -40,21 +39,16 @@ export function StoredPage({ path, query, record, screenshot }: Props) {
       ) : (
         <iframe key={url} title="The stored page" sandbox="" src={url} />
       )}
-      <p class="soft">
-        Scripts, links, images and outside styles are off.
-        {!screenshot && " A source with render: true also has screenshots."}
-      </p>
+      <p class="soft">Scripts, links, images and outside styles are off.</p>
     </div>
   );
 }
 
-/** The values by which a record is likeliest to be found on its page: the longest, but for links. */
-function telltales(record: Json | undefined): string[] {
-  const values = isObject(record) ? Object.values(record) : [record];
-  return values
-    .filter((value) => typeof value === "string" || typeof value === "number")
-    .map(String)
-    .filter((text) => text.length > 1 && text.length <= 200 && !/^https?:/.test(text))
-    .sort((a, b) => b.length - a.length)
-    .slice(0, 4);
+export function screenshotOf({ snapshot, hasScreenshot }: PageView): string | undefined {
+  return hasScreenshot ? `/api/snapshots/${snapshot}/screenshot` : undefined;
+}
+
+/** The view of a snapshot, with an item marked on it. */
+export function snapshotPath(source: string, snapshot: string, marks?: string[]): string {
+  return withQuery(`/sources/${encodeURIComponent(source)}/snapshots/${snapshot}`, { mark: marks });
 }

@@ -37,10 +37,16 @@ export function SweepList({ sweeps }: { sweeps: SweepView[] }) {
       {(sweep) => (
         <li key={sweep.id}>
           <a class="row" href={`/sweeps/${sweep.id}`}>
-            <Badge tone={toneOf(sweep)}>{sweep.verdict ?? sweep.state}</Badge>
+            {/* A repair changes records on purpose, so it fails until a person has looked. */}
+            {sweep.trigger === "repair" && sweep.verdict === "fail" && !sweep.promoted ? (
+              <Badge tone="warn">to review</Badge>
+            ) : (
+              <Badge tone={toneOf(sweep)}>{sweep.verdict ?? sweep.state}</Badge>
+            )}
             <div>
               <strong>{buildsOf(sweep)}</strong> {sweep.name && sweep.baseline && <span class="tag">{sweep.name}</span>}{" "}
-              {sweep.promoted && <span class="tag">promoted</span>}
+              {sweep.trigger === "repair" && <span class="tag">repair</span>}{" "}
+              {sweep.promoted && <span class="tag">{sweep.undone ? "rolled back" : "promoted"}</span>}
               <p class="soft">
                 {isUnfinished(sweep) ? progressWords(sweep) : <Brief text={sweep.headline ?? sweep.error ?? ""} />}
               </p>

@@ -15,8 +15,8 @@ export function Prose({ text }: { text: string }) {
 }
 
 /** A message as a row of a list has room for it. */
-export function Brief({ text }: { text: string }) {
-  return <Prose text={clip(text.replace(/\s*\n\s*/g, " "), 240)} />;
+export function Brief({ text, most = 240 }: { text: string; most?: number }) {
+  return <Prose text={clip(text.replace(/\s*\n\s*/g, " "), most)} />;
 }
 
 export function Command({ text }: { text: string }) {
@@ -24,20 +24,33 @@ export function Command({ text }: { text: string }) {
 }
 
 const relative = new Intl.RelativeTimeFormat("en", { numeric: "always" });
-const absolute = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
-const day = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" });
+let formats = formatsIn("UTC");
 const units = [
   ["day", 86_400_000],
   ["hour", 3_600_000],
   ["minute", 60_000],
 ] as const;
 
+function formatsIn(timeZone: string) {
+  const format = (options: Intl.DateTimeFormatOptions) => new Intl.DateTimeFormat("en-GB", { ...options, timeZone });
+  return {
+    timeZone,
+    full: format({ dateStyle: "medium", timeStyle: "long" }),
+    day: format({ day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" }),
+  };
+}
+
+/** Times are the shops', wherever their reader is. */
+export function setTimeZone(timeZone: string): void {
+  if (timeZone !== formats.timeZone) formats = formatsIn(timeZone);
+}
+
 export function fullTime(at: string): string {
-  return absolute.format(new Date(at));
+  return formats.full.format(new Date(at));
 }
 
 export function dayOf(at: string): string {
-  return day.format(new Date(at));
+  return formats.day.format(new Date(at));
 }
 
 export function Time({ at }: { at: string }) {
@@ -54,6 +67,19 @@ export function Time({ at }: { at: string }) {
 /** Rounded down, so that only all of them reads 100%. */
 export function share(part: number, whole = 1): string {
   return whole === 0 ? "none" : `${Math.floor((part * 1000) / whole + 1e-9) / 10}%`;
+}
+
+/** A program's or an agent's output, line by line. */
+export function Console({ text }: { text: string }) {
+  return (
+    <pre class="record console">
+      {text
+        .replaceAll("\t", "  ")
+        .split(/\r\n?|\n/)
+        .map(visible)
+        .join("\n")}
+    </pre>
+  );
 }
 
 /** Text to take elsewhere. Browsers offer the clipboard only over HTTPS and on loopback. */

@@ -1,13 +1,15 @@
 import type { ComponentChildren } from "preact";
 import type { Scope } from "../../core/model/token.ts";
+import { describeWithdrawal } from "../../core/review/names.ts";
+import type { Withdrawal } from "../../core/review/views.ts";
 import { useMay } from "../session.ts";
-import { useAction, write } from "../writes.ts";
+import { type Said, useAction, write } from "../writes.ts";
 
 interface Props<T> {
   path: string;
   body?: object;
   /** What to say once it is done. */
-  said(answer: T): string;
+  said: Said<T>;
   scope?: Scope;
   class?: string;
   children: ComponentChildren;
@@ -25,8 +27,10 @@ export function WriteButton<T extends object>({ path, body = {}, said, scope = "
 }
 
 export function UndoButton({ path }: { path: string }) {
+  const said = (answer: Withdrawal | { id: number }) =>
+    "approval" in answer ? describeWithdrawal(answer).join(" ") : "That is undone.";
   return (
-    <WriteButton path={path} said={() => "That is undone."} class="small">
+    <WriteButton path={path} said={said} class="small">
       Undo
     </WriteButton>
   );

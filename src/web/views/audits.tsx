@@ -152,17 +152,13 @@ function Read({ reader, seen }: { reader: string; seen: Sighting | undefined }) 
   ) : null;
 }
 
-/** The item in its frame, with a little of what is around it. A ghost has no frame, so its page is shown whole, to scroll. */
+/** The item in its frame, with a little of what is around it. A ghost has no frame, so its whole page is shown small. */
 function Cutout({ url, size, box }: { url: string; size: NonNullable<Finding["screenshot"]>; box: Finding["box"] }) {
   const [isGone, setGone] = useState(false);
   if (isGone)
     return <Empty title="The screenshot is gone">The audit's folder was moved or deleted. Audit again.</Empty>;
   if (!box) {
-    return (
-      <div class="cutout whole">
-        <img src={url} {...size} alt="The screenshot of the page" onError={() => setGone(true)} />
-      </div>
-    );
+    return <img class="cutout" src={url} alt="The screenshot of the page" onError={() => setGone(true)} />;
   }
   const [marginX, marginY] = [80, 24];
   const view = [box.x - marginX, box.y - marginY, box.width + 2 * marginX, box.height + 2 * marginY];

@@ -36,7 +36,9 @@ export function DecisionsPage() {
 export function DecisionList({ decisions, here }: { decisions: Decision[]; here?: string }) {
   return (
     <Some of={decisions} first={50} class="card rows decisions">
-      {(decision) => <DecisionRow key={decision.at + decision.subject} decision={decision} here={here} />}
+      {(decision) => (
+        <DecisionRow key={decision.at + decision.kind + decision.subject} decision={decision} here={here} />
+      )}
     </Some>
   );
 }
@@ -50,7 +52,7 @@ function DecisionRow({ decision, here }: { decision: Decision; here?: string }) 
     <li class={undone ? "row undone" : "row"}>
       <Badge tone={tones[kind] ?? "idle"}>{kind}</Badge>
       <div>
-        <strong>{path && !isOutOfReach ? <a href={path}>{name}</a> : name}</strong>
+        <strong>{path ? <a href={path}>{name}</a> : name}</strong>
         {reason && <p>{visible(reason)}</p>}
         <p class="about">
           <span>

@@ -1,15 +1,16 @@
 import type { Json } from "../../core/model/json.ts";
 import { sides } from "../../core/model/side.ts";
-import type { ChangePage, EvidenceView, PageView } from "../../core/review/views.ts";
+import type { ChangePage, EvidenceView } from "../../core/review/views.ts";
 import { commandText, sweepgate } from "../../core/text/commands.ts";
-import { shortId, visible } from "../../core/text/words.ts";
+import { shortId } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { Diff } from "../parts/diff.tsx";
-import { RecordsSideBySide, RecordTable } from "../parts/records.tsx";
+import { OutcomeCard, PageAndRequests } from "../parts/recording.tsx";
+import { RecordsSideBySide } from "../parts/records.tsx";
 import { Loaded, Section, Some } from "../parts/states.tsx";
-import { StoredPage } from "../parts/stored-page.tsx";
-import { Command, fullTime, Prose } from "../parts/text.tsx";
+import { Command, fullTime } from "../parts/text.tsx";
 import { useTitle, withQuery } from "../router.ts";
+import { PageFacts } from "./snapshot.tsx";
 import { recordName } from "./sweep/changes.tsx";
 import { placeOf } from "./sweep/filter.tsx";
 import { MadeUpTag } from "./sweep/made-up.tsx";
@@ -35,23 +36,27 @@ export function EvidencePage({ sweep, snapshot, query }: { sweep: string; snapsh
               <PageFacts page={evidence} />
               <div class="halves">
                 {isAboutRecord ? (
-                  <Section title={recordsTitle(before, after)}>
+                  <Section title={recordsTitle(before, after)} note={<HistoryLink evidence={evidence} />}>
                     <RecordsSideBySide before={before} after={after} />
                   </Section>
                 ) : (
                   <div>
                     {group && <PageChanges sweep={sweep} page={evidence} group={group} now={now} />}
                     {/* The stored outcomes are those of the real moment. */}
-                    {now === null && <Outcomes outcomes={evidence.outcomes} />}
+                    {now === null &&
+                      sides.map((side) => (
+                        <Section key={side} title={`The ${side}'s outcome`}>
+                          <OutcomeCard outcome={evidence.outcomes[side]} />
+                        </Section>
+                      ))}
                   </div>
                 )}
-                <Section title="The stored page" note={now !== null && "As it was captured"}>
-                  <StoredPage
-                    path={`/api${path}/page`}
-                    record={isAboutRecord ? (before ?? after) : undefined}
-                    screenshot={screenshotOf(evidence)}
-                  />
-                </Section>
+                <PageAndRequests
+                  path={`/api${path}/page`}
+                  page={evidence}
+                  marks={evidence.marks}
+                  answer={evidence.answer}
+                />
               </div>
             </>
           );
@@ -69,11 +74,11 @@ function PageChanges({
   now,
 }: {
   sweep: string;
-  page: PageView;
+  page: EvidenceView;
   group: string;
   now: string | null;
 }) {
-  const { snapshot, source } = page;
+  const { snapshot, source, build } = page;
   const loading = useApi<ChangePage>(withQuery(`/sweeps/${sweep}/changes`, { group, snapshot, limit: 200 }));
   return (
     <Section title={now === null ? "What changed" : "What would change"} note={now !== null && <MadeUpTag now={now} />}>
@@ -95,50 +100,23 @@ function PageChanges({
       {now !== null && (
         <p class="soft">
           To see the whole records:{" "}
-          <Command text={commandText(sweepgate("try", source, "--snapshot", shortId(snapshot), "--now", now))} />
+          <Command
+            text={commandText(
+              sweepgate("try", source, "--build", build, "--snapshot", shortId(snapshot), "--now", now),
+            )}
+          />
         </p>
       )}
     </Section>
   );
 }
 
+function HistoryLink({ evidence: { source, marks } }: { evidence: EvidenceView }) {
+  const name = marks.at(-1);
+  return name ? <a href={withQuery("/items", { text: `${source} ${name}` })}>This item's history</a> : null;
+}
+
 function recordsTitle(before: Json | undefined, after: Json | undefined): string {
   if (before === undefined) return "The added record";
   return after === undefined ? "The removed record" : "Both records";
-}
-
-export function PageFacts({ page: { snapshot, source, url, status, capturedAt } }: { page: PageView }) {
-  return (
-    <div class="about">
-      <a href={`/sources/${encodeURIComponent(source)}`}>{source}</a>
-      <span>Snapshot {shortId(snapshot)}</span>
-      <span>{fullTime(capturedAt)}</span>
-      <span>HTTP {status}</span>
-      <span>{visible(url)}</span>
-    </div>
-  );
-}
-
-export function screenshotOf({ snapshot, hasScreenshot }: PageView): string | undefined {
-  return hasScreenshot ? `/api/snapshots/${snapshot}/screenshot` : undefined;
-}
-
-/** For a change of a whole page, such as a failure. */
-function Outcomes({ outcomes }: Pick<EvidenceView, "outcomes">) {
-  return (
-    <div>
-      {sides.map((side) => {
-        const { summary, total, records } = outcomes[side];
-        return (
-          <Section key={side} title={`The ${side}'s outcome`}>
-            <div class="card padded stack">
-              <Prose text={summary} />
-              {total > records.length && <p class="soft">The first {records.length}, in their order:</p>}
-              {total > 0 && <RecordTable records={records} />}
-            </div>
-          </Section>
-        );
-      })}
-    </div>
-  );
 }

@@ -1,29 +1,35 @@
 import { labelText } from "../../core/golden/typed.ts";
+import { folded } from "../../core/history/words.ts";
 import type { GoldenView, Labelling } from "../../core/review/views.ts";
 import { clip, formatCount, plural, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { Bars, Meter } from "../parts/chart.tsx";
 import { Diff } from "../parts/diff.tsx";
 import { Badge, Banner, verdictTones } from "../parts/marks.tsx";
-import { Empty, ErrorNotice, Loaded, Section, Some } from "../parts/states.tsx";
+import { Empty, ErrorNotice, Loaded, Search, Section, Some } from "../parts/states.tsx";
 import { dayOf, Prose, share, Time } from "../parts/text.tsx";
-import { useTitle, withQuery } from "../router.ts";
-import { useIsDaemon, useMay } from "../session.ts";
+import { WriteButton } from "../parts/write-button.tsx";
+import { setQuery, useTitle, withQuery } from "../router.ts";
+import { useMayLabel } from "../session.ts";
 
 type Report = NonNullable<GoldenView["report"]>;
 
-export function GoldenPage() {
+export function GoldenPage({ query }: { query: URLSearchParams }) {
   useTitle("Golden set");
   const golden = useApi<GoldenView>("/golden");
-  const labelling = useApi<Labelling>(useIsDaemon() ? null : "/golden/cases");
-  const mayDecide = useMay("decide");
+  const labelling = useApi<Labelling>("/golden/cases");
+  const mayLabel = useMayLabel();
   const labelled = labelling.data?.cases.filter(({ label }) => label) ?? [];
+  const search = query.get("search") ?? "";
+  const found = labelled.filter(({ id, source, record, label }) =>
+    folded(JSON.stringify([id, source, record, label?.expect])).includes(folded(search.trim())),
+  );
   const waiting = (labelling.data?.cases.length ?? 0) - labelled.length;
   return (
     <>
       <div class="title">
         <h1>Golden set</h1>
-        {waiting > 0 && mayDecide && (
+        {waiting > 0 && mayLabel && (
           <a class="button primary" href="/golden/label">
             Label {plural(waiting, "case")}
           </a>
@@ -31,20 +37,30 @@ export function GoldenPage() {
       </div>
       <ErrorNotice error={labelling.error?.message} />
       <Loaded from={golden}>
-        {({ report, history }) =>
+        {({ report, history, isOld }) =>
           report ? (
-            <Results report={report} history={history} />
+            <Results report={report} history={history} isOld={isOld} linked={labelled.map(({ id }) => id)} />
           ) : (
             <Empty title="The golden set has not run here yet">
               Draw cases with <code>sweepgate golden sample</code>, label them, and run{" "}
-              <code>sweepgate golden eval</code>.
+              <code>sweepgate golden eval</code>. {labelled.length > 0 && <ScoreButton />}
             </Empty>
           )
         }
       </Loaded>
       {labelled.length > 0 && (
-        <Section title="Labels" note={`Open one to correct it. They are in ${labelling.data?.file}.`}>
-          <Some of={labelled} first={20}>
+        <Section
+          title="Labels"
+          note={`${mayLabel ? "Open one to correct it. " : ""}They are in ${labelling.data?.file}.`}
+        >
+          <Search
+            name="Find a label"
+            hint="Find a label by its case, source or values"
+            value={search}
+            onInput={(search) => setQuery({ search })}
+          />
+          {found.length === 0 && <p class="soft">No label holds that.</p>}
+          <Some of={found} first={20}>
             {({ id, label }) => (
               <li key={id}>
                 <a class="row" href={withQuery("/golden/label", { case: id })}>
@@ -62,7 +78,18 @@ export function GoldenPage() {
   );
 }
 
-function Results({ report, history }: { report: Report; history: GoldenView["history"] }) {
+function ScoreButton() {
+  const said = ({ verdict, headline }: Report) =>
+    ({ tone: verdict === "pass" ? "good" : "warn", text: headline }) as const;
+  return !useMayLabel() ? null : (
+    <WriteButton path="/golden/eval" class="primary" said={said}>
+      Score it now
+    </WriteButton>
+  );
+}
+
+/** `linked` are the cases that the golden file still holds. */
+function Results({ report, history, isOld, linked }: GoldenView & { report: Report; linked: string[] }) {
   const { verdict, headline, build, byField, cases, newlyBroken } = report;
   const [first, last] = [history[0], history.at(-1)];
   const points = history.map((run) => ({
@@ -73,10 +100,20 @@ function Results({ report, history }: { report: Report; history: GoldenView["his
   const captionOf = (run: typeof first) => (run ? `${visible(run.build)}: ${share(run.passed, run.total)}` : "");
   return (
     <>
-      <Banner tone={verdictTones[verdict]} word={verdict} headline={headline}>
+      <Banner
+        tone={isOld ? "warn" : verdictTones[verdict]}
+        word={isOld ? "out of date" : verdict}
+        headline={isOld ? "The labels have changed since this score." : headline}
+      >
         <p class="soft">
+          {isOld && `By the old labels: ${headline} `}
           {visible(build)}, {last && <Time at={last.at} />}
         </p>
+        {isOld && (
+          <div class="actions">
+            <ScoreButton />
+          </div>
+        )}
       </Banner>
       <div class="halves">
         <Section title="Accuracy over time" note={`${plural(history.length, "run")}; the striped ones failed`}>
@@ -119,7 +156,14 @@ function Results({ report, history }: { report: Report; history: GoldenView["his
                   <Badge tone="warn">{passed ? "now passes" : "known"}</Badge>
                 )}
                 <div>
-                  <strong>{visible(id)}</strong> {newlyBroken.includes(id) && <span class="tag">newly broken</span>}
+                  <strong>
+                    {linked.includes(id) ? (
+                      <a href={withQuery("/golden/label", { case: id })}>{visible(id)}</a>
+                    ) : (
+                      visible(id)
+                    )}
+                  </strong>{" "}
+                  {newlyBroken.includes(id) && <span class="tag">newly broken</span>}
                   {problem !== undefined && (
                     <p class="sentence">
                       <Prose text={problem} />

@@ -1,6 +1,5 @@
 import {
   describeEvent,
-  describeLine,
   type ItemLine,
   type ItemStory,
   itemName,
@@ -8,11 +7,15 @@ import {
   type Why,
   withoutStories,
 } from "../../core/history/story.ts";
-import { showValue } from "../../core/model/change.ts";
-import { plural, visible } from "../../core/text/words.ts";
+import { marksOf } from "../../core/review/marks.ts";
+import { clip, plural, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
-import { Empty, Loaded } from "../parts/states.tsx";
-import { dayOf } from "../parts/text.tsx";
+import { Diff } from "../parts/diff.tsx";
+import { Badge } from "../parts/marks.tsx";
+import { keyWords, WholeRecord } from "../parts/records.tsx";
+import { Empty, Fold, Loaded, Search, Section, Some } from "../parts/states.tsx";
+import { snapshotPath } from "../parts/stored-page.tsx";
+import { dayOf, fullTime, Time } from "../parts/text.tsx";
 import { setQuery, useTitle, withQuery } from "../router.ts";
 
 /** `sweepgate why`. */
@@ -25,14 +28,11 @@ export function ItemsPage({ query }: { query: URLSearchParams }) {
       <div class="title">
         <h1>Items</h1>
       </div>
-      <input
-        type="search"
-        aria-label="Find an item"
-        placeholder="Find an item by its key, or by words of its title"
-        autocapitalize="off"
-        maxLength={500}
+      <Search
+        name="Find an item"
+        hint="Find an item by its key, or by words of its title"
         value={text}
-        onInput={({ currentTarget }) => setQuery({ text: currentTarget.value })}
+        onInput={(text) => setQuery({ text })}
       />
       {text.trim() ? (
         <Loaded from={why}>{(answer) => <Answer why={answer} />}</Loaded>
@@ -62,7 +62,12 @@ function Answer({ why }: { why: Why }) {
           {why.others.map((item) => (
             <li key={itemName(item)}>
               <a class="row" href={withQuery("/items", { text: searchFor(item) })}>
-                {visible(describeLine(item))}
+                <Badge tone={item.listed ? "good" : "idle"}>{item.listed ? "listed" : "gone"}</Badge>
+                <div>
+                  <strong>{visible(clip(item.title, 200))}</strong>
+                  <p class="soft">{[item.source, ...keyWords(item.key)].join(" · ")}</p>
+                </div>
+                <Time at={item.at} />
               </a>
             </li>
           ))}
@@ -77,35 +82,45 @@ function searchFor({ source, key, title }: ItemLine): string {
 }
 
 function Story({ item }: { item: ItemStory }) {
-  const { source, events, earlier, trouble, record } = item;
+  const { source, key, title, listed, events, earlier, trouble, record } = item;
+  const marks = marksOf(record, Object.keys(key));
   const link = (name: string, snapshot: string | null) =>
-    snapshot && <a href={`/sources/${encodeURIComponent(source)}/snapshots/${snapshot}`}>{name}</a>;
+    snapshot && <a href={snapshotPath(source, snapshot, marks)}>{name}</a>;
+  const sourceLink = <a href={`/sources/${encodeURIComponent(source)}`}>{source}</a>;
   return (
-    <section class="stack">
-      <h2>{visible(itemName(item))}</h2>
-      <p>{standingOf(item)}</p>
+    <Section title={visible(clip(title, 200)) || source}>
+      <p class="about">
+        <Badge tone={listed ? "good" : "idle"}>{listed ? "listed" : "gone"}</Badge>
+        {sourceLink}
+        <span>{keyWords(key).join(" · ")}</span>
+      </p>
+      <p>{standingOf(item, fullTime)}</p>
       {trouble && (
         <p>
-          But mind <a href={`/sources/${encodeURIComponent(source)}`}>{source}</a>: {visible(trouble)}
+          But mind {sourceLink}: {visible(trouble)}
         </p>
       )}
-      <ul class="card rows">
-        {events.toReversed().map((event) => (
+      <Some of={events.toReversed()} first={20} class="card rows events">
+        {({ changes = [], ...event }) => (
           <li key={`${event.at} ${event.kind} ${event.cause}`} class="row">
+            <time dateTime={event.at}>{dayOf(event.at)}</time>
             <div>
-              <strong>{dayOf(event.at)}</strong> {describeEvent(event)}
-              <p class="soft">
-                {link("The page", event.snapshot) ?? "Its page is pruned."}{" "}
-                {event.previous && <>· {link("The page before", event.previous)}</>}
+              <strong class="sentence">{describeEvent(event)}</strong>
+              {changes.map((change) => (
+                <Diff key={change.field} change={change} />
+              ))}
+              <p class="about">
+                {link("The page", event.snapshot) ?? "Its page is pruned."}
+                {link("The page before", event.previous)}
               </p>
             </div>
           </li>
-        ))}
-      </ul>
-      <p class="soft">
-        {earlier > 0 && `${plural(earlier, "earlier event")} left out. `}
-        <code>{showValue(record, 1000)}</code>
-      </p>
-    </section>
+        )}
+      </Some>
+      {earlier > 0 && <p class="soft">{plural(earlier, "earlier event")} left out.</p>}
+      <Fold name={listed ? "Its record" : "Its last record"}>
+        <WholeRecord record={record} />
+      </Fold>
+    </Section>
   );
 }

@@ -9,7 +9,7 @@ import { Empty, ErrorNotice, Loaded, Section } from "../parts/states.tsx";
 import { StoredPage } from "../parts/stored-page.tsx";
 import { fullTime } from "../parts/text.tsx";
 import { useTitle } from "../router.ts";
-import { useIsDaemon, useMay } from "../session.ts";
+import { useMayLabel } from "../session.ts";
 import { useAction, write } from "../writes.ts";
 
 interface Row {
@@ -22,25 +22,18 @@ const mostOfferedFields = 12;
 /** The case that the address names, or else those without a label, one at a time. */
 export function LabelPage({ query }: { query: URLSearchParams }) {
   useTitle("Label a case");
-  const isDaemon = useIsDaemon();
-  const loading = useApi<Labelling>(isDaemon ? null : "/golden/cases");
+  const mayLabel = useMayLabel();
+  const loading = useApi<Labelling>("/golden/cases");
   const [skipped, setSkipped] = useState(0);
   // What was typed and not saved, for each state of each case. It is still there after a Skip.
-  const [drafts, setDrafts] = useState<Record<string, Row[]>>({});
+  const [drafts, setDrafts] = useState<Record<string, Row[] | undefined>>({});
   const named = query.get("case");
-  if (isDaemon) {
-    return (
-      <Empty title="Labelling writes to the golden file">
-        Run <code>sweepgate ui</code> in your checkout, where that file is.
-      </Empty>
-    );
-  }
   return (
     <>
       <a class="back" href="/golden">
         Back to the golden set
       </a>
-      <h1>{named ? "Correct a label" : "Label a case"}</h1>
+      <h1>{!mayLabel ? "A golden case" : named ? "Correct a label" : "Label a case"}</h1>
       <Loaded from={loading}>
         {({ cases, fields, file }) => {
           const waiting = cases.filter(({ label }) => !label);
@@ -64,21 +57,39 @@ export function LabelPage({ query }: { query: URLSearchParams }) {
               </div>
               <div class="columns" key={golden.id}>
                 <Section title="The page">
-                  <StoredPage path="/api/golden/page" query={{ case: golden.id }} record={golden.record} />
+                  <StoredPage path="/api/golden/page" query={{ case: golden.id }} marks={golden.marks} />
                 </Section>
-                <LabelForm
-                  golden={golden}
-                  fields={fields}
-                  rows={drafts[draft] ?? firstRows(golden, fields)}
-                  onEdit={(rows) => setDrafts({ ...drafts, [draft]: rows })}
-                  onSkip={named || waiting.length === 1 ? undefined : () => setSkipped(skipped + 1)}
-                />
+                {mayLabel ? (
+                  <LabelForm
+                    golden={golden}
+                    fields={fields}
+                    rows={drafts[draft] ?? firstRows(golden, fields)}
+                    onEdit={(rows) => setDrafts((old) => ({ ...old, [draft]: rows }))}
+                    onSkip={named || waiting.length === 1 ? undefined : () => setSkipped(skipped + 1)}
+                  />
+                ) : (
+                  <StatedLabel golden={golden} />
+                )}
               </div>
             </>
           );
         }}
       </Loaded>
     </>
+  );
+}
+
+function StatedLabel({ golden: { record, label } }: { golden: CaseView }) {
+  return (
+    <Section title="Its label">
+      <div class="card padded stack">
+        <p>Of the record {record ? <code>{showValue(record, 300)}</code> : "on this page"}:</p>
+        <code>{label ? visible(labelText(label)) : "It has none yet."}</code>
+        <p class="soft">
+          To change it, run <code>sweepgate ui</code> in your checkout, where the golden file is.
+        </p>
+      </div>
+    </Section>
   );
 }
 
@@ -118,18 +129,20 @@ interface FormProps {
   /** Those that some case labels. */
   fields: string[];
   rows: Row[];
-  onEdit(rows: Row[]): void;
+  /** With no rows, the draft is dropped. */
+  onEdit(rows?: Row[]): void;
   onSkip?: () => void;
 }
 
 function LabelForm({ golden: { id, record, label, seen }, fields, rows, onEdit, onSkip }: FormProps) {
   const [reason, setReason] = useState("Read from the stored page");
   const { busy, error, run } = useAction();
-  const mayDecide = useMay("decide");
   const edit = (place: number, change: Partial<Row>) =>
     onEdit(rows.map((row, at) => (at === place ? { ...row, ...change } : row)));
   const save = (body: { set?: JsonObject; unset?: string[]; absent?: true }) =>
     write("/golden/label", { case: id, reason, seen, ...body }, () => {
+      // An Undo brings the old label back, and must not bring back what was typed over it.
+      onEdit();
       const text = labelText({ expect: body.set ?? {}, absent: body.absent ?? false });
       return `${id} is labelled ${clip(text, 120)}.`;
     });
@@ -164,6 +177,7 @@ function LabelForm({ golden: { id, record, label, seen }, fields, rows, onEdit, 
             <input
               aria-label={`Value of ${field}`}
               autocomplete="off"
+              data-next={place === 0 ? "" : undefined}
               value={text}
               onKeyDown={moveOn}
               onInput={({ currentTarget }) => edit(place, { text: currentTarget.value })}
@@ -198,16 +212,12 @@ function LabelForm({ golden: { id, record, label, seen }, fields, rows, onEdit, 
         </label>
         <ErrorNotice error={error} />
         <div class="actions">
-          {mayDecide && (
-            <>
-              <button type="submit" class="primary" aria-busy={busy}>
-                Save
-              </button>
-              <button type="button" aria-busy={busy} onClick={() => run(() => save({ absent: true }))}>
-                No such record
-              </button>
-            </>
-          )}
+          <button type="submit" class="primary" aria-busy={busy}>
+            Save
+          </button>
+          <button type="button" aria-busy={busy} onClick={() => run(() => save({ absent: true }))}>
+            No such record
+          </button>
           {onSkip && (
             <button type="button" class="quiet" onClick={onSkip}>
               Skip

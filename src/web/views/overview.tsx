@@ -16,7 +16,7 @@ const urgencyWords = { broken: "Broken", blocked: "Blocked", ready: "Ready" };
 
 export function OverviewPage() {
   useTitle("Overview");
-  const overview = useApi<Overview>("/overview", () => 5000);
+  const overview = useApi<Overview>("/overview", ({ sources }) => (sources.checking > 0 ? 1000 : 5000));
   const recent = useApi<{ sweeps: SweepView[] }>(`/sweeps?limit=${recentSweeps + 1}`, sweepsPollMs);
   const data = overview.data && recent.data && { ...overview.data, ...recent.data };
   const reload = async () => void (await Promise.all([overview.reload(), recent.reload()]));
@@ -24,11 +24,7 @@ export function OverviewPage() {
     <Loaded from={{ data, error: overview.error ?? recent.error, reload }}>
       {({ sweeps, ...overview }) => (
         <>
-          {overview.inbox.length > 0 ? (
-            <Inbox concerns={overview.inbox} />
-          ) : (
-            <Calm overview={overview} sweeps={sweeps} />
-          )}
+          {overview.mood === "waiting" ? <Inbox concerns={overview.inbox} /> : <Calm overview={overview} />}
           <div class="columns">
             <Section title="Recent sweeps" note={sweeps.length > recentSweeps && <a href="/sweeps">See all</a>}>
               <SweepList sweeps={sweeps.slice(0, recentSweeps)} />
@@ -56,7 +52,7 @@ function Inbox({ concerns }: { concerns: Concern[] }) {
             <div>
               <strong>{path ? <a href={path}>{visible(title)}</a> : visible(title)}</strong>
               <p class="soft">
-                <Brief text={detail} />
+                <Brief text={detail} most={600} />
               </p>
             </div>
             {sweep && (
@@ -75,14 +71,17 @@ function Inbox({ concerns }: { concerns: Concern[] }) {
   );
 }
 
-/** Nothing waits. That is good news only as far as things were looked at. */
-function Calm({ overview: { sources, promoted }, sweeps }: { overview: Overview; sweeps: SweepView[] }) {
-  if (!promoted && !sweeps.some(({ verdict }) => verdict !== null)) {
+function Calm({ overview: { mood, sources } }: { overview: Overview }) {
+  if (mood === "unjudged") {
     const next = "Take snapshots with `sweepgate capture`, and then run `sweepgate sweep`.";
     return <Banner tone="idle" word="Nothing is judged yet" headline={<Prose text={next} />} />;
   }
+  if (mood === "checking") {
+    const headline = `The build in service is reading the newest captures of ${plural(sources.checking, "source")}.`;
+    return <Banner tone="busy" word="Checking for drift" headline={headline} />;
+  }
   const headline = `Nothing waits for you, and no trouble is known in ${plural(sources.total, "source")}.`;
-  if (sources.unproven === 0) return <Banner tone="good" word="Everything is fine" headline={headline} />;
+  if (mood === "fine") return <Banner tone="good" word="Everything is fine" headline={headline} />;
   return (
     <Banner tone="idle" word="No trouble is known" headline={headline}>
       <p>

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { describePatch, type ReleaseView, releasedName, releaseNames } from "../../core/release/release.ts";
 import { targetNames } from "../../core/review/names.ts";
-import type { RollbackView } from "../../core/review/views.ts";
+import type { RollbackOffers, RollbackView } from "../../core/review/views.ts";
 import { plural, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { Dialog, ReasonField } from "../parts/dialog.tsx";
@@ -34,6 +34,10 @@ export function ReleasesPage() {
   );
   const [rollback, setRollback] = useState<Rollback>();
   const replace = list.data?.releases.at(-1)?.number ?? 0;
+  // The query only has it asked again after each release.
+  const offers = useApi<RollbackOffers>(withQuery("/rollback/offers", { after: replace }), undefined, true).data;
+  const isOffered = ({ state, number }: ReleaseView) =>
+    state === "current" ? offers?.back : offers?.to.includes(number);
   return (
     <>
       <h1>Releases</h1>
@@ -47,7 +51,11 @@ export function ReleasesPage() {
           ) : (
             <Some of={releases.toReversed()} first={30} class="card rows releases">
               {(release) => (
-                <ReleaseRow key={release.number} release={release} onRollBack={(to) => setRollback({ replace, to })} />
+                <ReleaseRow
+                  key={release.number}
+                  release={release}
+                  onRollBack={isOffered(release) ? (to) => setRollback({ replace, to }) : undefined}
+                />
               )}
             </Some>
           )
@@ -58,7 +66,7 @@ export function ReleasesPage() {
   );
 }
 
-function ReleaseRow({ release, onRollBack }: { release: ReleaseView; onRollBack(to?: number): void }) {
+function ReleaseRow({ release, onRollBack }: { release: ReleaseView; onRollBack?(to?: number): void }) {
   const { number, kind, state, sweep, at, by, reason, undoes, patch, deliveries } = release;
   const mayDecide = useMay("decide");
   const isCurrent = state === "current";
@@ -94,11 +102,13 @@ function ReleaseRow({ release, onRollBack }: { release: ReleaseView; onRollBack(
         ))}
         {deliveries.some(({ done, error }) => !done && error !== null) && (
           <div class="actions">
-            <WriteButton<{ owed: number[] }>
+            <WriteButton<{ owed: number[]; error: string | null }>
               path="/releases/deliver"
               class="small"
-              said={({ owed }) =>
-                owed.length === 0 ? "All is delivered." : `It was tried again. Still owed: ${releaseNames(owed)}.`
+              said={({ owed, error }) =>
+                owed.length === 0
+                  ? "All is delivered."
+                  : { tone: "bad", text: `Still not delivered: ${releaseNames(owed)}. ${error ?? ""}` }
               }
             >
               Deliver now
@@ -106,7 +116,7 @@ function ReleaseRow({ release, onRollBack }: { release: ReleaseView; onRollBack(
           </div>
         )}
       </div>
-      {mayDecide && (isCurrent || kind === "release") && (
+      {mayDecide && onRollBack && (
         <button
           type="button"
           class={isCurrent ? undefined : "quiet small"}

@@ -8,7 +8,7 @@ import { useAction } from "../writes.ts";
 export function SignIn({ address, onSignedIn }: { address: URL; onSignedIn: () => Promise<void> }) {
   useTitle("Sign in");
   const isDaemon = useIsDaemon();
-  const { busy, error, run } = useAction();
+  const { busy, error, run } = useAction({ needsSession: false });
   const refused = address.searchParams.has("refused") ? "The token in that link was not accepted." : undefined;
 
   function submit(event: SubmitEvent) {

@@ -8,13 +8,13 @@ import { Bars } from "../parts/chart.tsx";
 import { FieldHistory } from "../parts/field-history.tsx";
 import { Banner } from "../parts/marks.tsx";
 import { FillRates } from "../parts/rates.tsx";
-import { Empty, Loaded, Section, Some } from "../parts/states.tsx";
-import { StoredPage } from "../parts/stored-page.tsx";
-import { Command, dayOf, Prose, Time } from "../parts/text.tsx";
+import { Empty, Fold, Loaded, Section, Some } from "../parts/states.tsx";
+import { StoredPage, snapshotPath } from "../parts/stored-page.tsx";
+import { Command, Console, dayOf, Prose, Time } from "../parts/text.tsx";
 import { WriteButton } from "../parts/write-button.tsx";
-import { useTitle } from "../router.ts";
-import { PageFacts, screenshotOf } from "./evidence.tsx";
-import { CheckButton, pointsOf } from "./sources.tsx";
+import { useTitle, withQuery } from "../router.ts";
+import { ReleaseButton } from "./snapshot.tsx";
+import { CheckButton, isCaptured, pointsOf } from "./sources.tsx";
 
 export function SourcePage({ id }: { id: string }) {
   const loading = useApi<SourceView>(`/sources/${id}`);
@@ -25,19 +25,26 @@ export function SourcePage({ id }: { id: string }) {
         <>
           <div class="title">
             <h1>{source.id}</h1>
-            {source.url && source.newest && source.retired === null && <CheckButton source={source.id} />}
+            {source.canCheck && <CheckButton source={source.id} />}
           </div>
           <div class="about">
             {source.url && <span>{visible(source.url)}</span>}
+            {source.run && <code>{visible(source.run)}</code>}
             {source.retired !== null && <span class="tag">retired: {visible(source.retired)}</span>}
+            {source.readings.length > 0 && <a href={withQuery("/items", { text: source.id })}>Its items</a>}
           </div>
           {source.trouble ? <TroubleBanner source={source} trouble={source.trouble} /> : <Doubt source={source} />}
-          <div class={source.trouble ? "halves" : undefined}>
-            {source.newest && <Capture title="The newest capture" capture={source.newest} />}
-            {source.lastGood && <Capture title="The last good capture" capture={source.lastGood} />}
-          </div>
+          {isCaptured(source) ? (
+            <div class={source.trouble ? "halves" : undefined}>
+              {source.newest && <Capture title="The newest capture" capture={source.newest} />}
+              {source.lastGood && <Capture title="The last good capture" capture={source.lastGood} />}
+            </div>
+          ) : (
+            <Unwatched source={source} />
+          )}
+          <Files source={source} />
           <Quarantined source={source} />
-          <Readings source={source} />
+          {isCaptured(source) && <Readings source={source} />}
         </>
       )}
     </Loaded>
@@ -45,19 +52,27 @@ export function SourcePage({ id }: { id: string }) {
 }
 
 /** Why no trouble is no good news yet. */
-function Doubt({ source: { url, retired, isRead, shortHistory } }: { source: SourceView }) {
-  if (!url || retired !== null) return null;
-  const doubt = isRead ? shortHistory : "The build in service has not read the newest capture yet.";
+function Doubt({ source }: { source: SourceView }) {
+  if (!isCaptured(source) || source.retired !== null) return null;
+  const doubt = source.isRead ? source.shortHistory : "The build in service has not read the newest capture yet.";
   return doubt ? <p class="soft">{doubt}</p> : null;
 }
 
-function TroubleBanner({ source: { id, fields }, trouble }: { source: SourceView; trouble: Trouble }) {
+function TroubleBanner({ source: { id, fields, repair }, trouble }: { source: SourceView; trouble: Trouble }) {
   const { kind, sentence, drifts, acceptable } = trouble;
   const path = `/sources/${encodeURIComponent(id)}`;
   const never = `Run \`sweepgate capture ${shellWord(id)}\`, or give it a \`schedule\`.`;
   const waysOut = kind === "neverCaptured" ? [never] : [...new Set(drifts.map(({ wayOut }) => wayOut))];
   return (
     <Banner tone="warn" word={troubleWords[kind]} headline={drifts.length === 0 && sentence}>
+      {repair && (
+        <div>
+          <p class="headline">
+            <Prose text={repair.sentence} /> {repair.sweep && <a href={`/sweeps/${repair.sweep}`}>See the repair</a>}
+          </p>
+          {repair.output && <Console text={repair.output} />}
+        </div>
+      )}
       {drifts.map(({ field, sentence, examples }) => (
         <div key={sentence} class="drift">
           <div>
@@ -67,7 +82,8 @@ function TroubleBanner({ source: { id, fields }, trouble }: { source: SourceView
             <ul class="reasons">
               {examples.map((example, place) => (
                 <li key={place}>
-                  {visible(describeExample(example))} <a href={`${path}/snapshots/${example.snapshot}`}>Page</a>
+                  {visible(describeExample(example))}{" "}
+                  <a href={snapshotPath(id, example.snapshot, example.marks)}>Page</a>
                 </li>
               ))}
             </ul>
@@ -75,11 +91,12 @@ function TroubleBanner({ source: { id, fields }, trouble }: { source: SourceView
           {fields.map((history) => history.field === field && <FieldHistory key={field} {...history} />)}
         </div>
       ))}
-      {waysOut.map((wayOut) => (
-        <p key={wayOut}>
-          <Prose text={wayOut} />
-        </p>
-      ))}
+      {!repair?.sweep &&
+        waysOut.map((wayOut) => (
+          <p key={wayOut}>
+            <Prose text={wayOut} />
+          </p>
+        ))}
       {acceptable !== null && (
         <div class="actions">
           <WriteButton
@@ -98,7 +115,7 @@ function Capture({ title, capture: { id, at, error, records, pages } }: { title:
   const count = records === null ? "not read" : plural(records, "record");
   const note = (
     <>
-      Capture {id}, <Time at={at} />: {error === null ? count : "failed"}
+      Capture {id}, <Time at={at} />: {error === null ? `${plural(pages.length, "page")}, ${count}` : "failed"}
     </>
   );
   return (
@@ -114,20 +131,14 @@ function Capture({ title, capture: { id, at, error, records, pages } }: { title:
   );
 }
 
-function Quarantined({ source: { quarantined, quarantinedPages } }: { source: SourceView }) {
+function Quarantined({ source: { quarantinedPages } }: { source: SourceView }) {
   return quarantinedPages.length === 0 ? null : (
-    <Section title="Quarantined pages" note={`Sweeps leave out ${plural(quarantined, "page")}`}>
+    <Section title="Quarantined pages" note={`Sweeps leave out ${plural(quarantinedPages.length, "page")}`}>
       <Some of={quarantinedPages}>
         {(page) => (
-          <PageRow key={page.snapshot} page={page} note={page.reason}>
+          <PageRow key={page.snapshot} page={page} note={page.quarantined}>
             <Time at={page.capturedAt} />
-            <WriteButton
-              path={`/snapshots/${page.snapshot}/release`}
-              body={{ seen: page.reason }}
-              said={() => `The page of ${dayOf(page.capturedAt)} is released, so sweeps take it in.`}
-            >
-              Release
-            </WriteButton>
+            <ReleaseButton page={page} />
           </PageRow>
         )}
       </Some>
@@ -135,33 +146,61 @@ function Quarantined({ source: { quarantined, quarantinedPages } }: { source: So
   );
 }
 
-export function SnapshotPage({ source, snapshot }: { source: string; snapshot: string }) {
-  useTitle("Snapshot");
-  const loading = useApi<PageView>(`/snapshots/${snapshot}`);
+/** Nothing captures it, so it has no drift and no counts. */
+function Unwatched({ source: { id, kind, importedPages } }: { source: SourceView }) {
+  const origin = kind === "files" ? "Its pages are files in the project" : "Its pages were imported";
   return (
     <>
-      <a class="back" href={`/sources/${source}`}>
-        Back to the source
-      </a>
-      <Loaded from={loading}>
-        {(page) => (
-          <>
-            <h1>Snapshot</h1>
-            <PageFacts page={page} />
-            <StoredPage path={`/api/snapshots/${page.snapshot}/page`} screenshot={screenshotOf(page)} />
-          </>
-        )}
-      </Loaded>
+      <div class="card padded stack close">
+        <strong>{origin}. Sweeps read them, and nothing captures it or watches it for drift.</strong>
+        <p class="soft">
+          To see its records, run <Command text={`sweepgate try ${shellWord(id)}`} /> in your checkout. To watch it,
+          give it a <code>url</code> in the config.
+        </p>
+      </div>
+      {importedPages.length > 0 && (
+        <Section title="Imported pages" note={plural(importedPages.length, "page")}>
+          <Some of={importedPages}>
+            {(page) => (
+              <PageRow key={page.snapshot} page={page}>
+                <Time at={page.capturedAt} />
+              </PageRow>
+            )}
+          </Some>
+        </Section>
+      )}
     </>
   );
 }
 
-function PageRow({ page, note, children }: { page: PageView; note?: string; children?: ComponentChildren }) {
+function Files({ source: { id, kind, files } }: { source: SourceView }) {
+  return files.length === 0 && kind !== "files" ? null : (
+    <Section
+      title="Files"
+      note={
+        files.length > 0 ? plural(files.length, "fixture") : "Nothing matches its files. Correct them in the config."
+      }
+    >
+      <Some of={files}>
+        {(path) => (
+          <li key={path} class="padded file">
+            <Fold name={visible(path)}>
+              {() => <StoredPage path={`/api/sources/${encodeURIComponent(id)}/file`} query={{ path }} />}
+            </Fold>
+          </li>
+        )}
+      </Some>
+    </Section>
+  );
+}
+
+function PageRow({ page, note, children }: { page: PageView; note?: string | null; children?: ComponentChildren }) {
   return (
     <li class="row">
       <div>
-        <a href={`/sources/${encodeURIComponent(page.source)}/snapshots/${page.snapshot}`}>{visible(page.url)}</a>{" "}
-        {page.status !== 200 && <span class="tag">HTTP {page.status}</span>}
+        <a href={snapshotPath(page.source, page.snapshot)}>{visible(page.url)}</a>{" "}
+        {page.status !== 200 && <span class="tag">HTTP {page.status}</span>}{" "}
+        {page.quarantined !== null && !note && <span class="tag">quarantined</span>}
         {note && (
           <p class="soft sentence">
             <Prose text={note} />
@@ -179,8 +218,8 @@ function Readings({ source }: { source: SourceView }) {
   if (!first || !last) {
     return (
       <Empty title="No capture has been read yet">
-        Counts and fill rates are what the promoted build reads. Promote a build, and run{" "}
-        <Command text="sweepgate drift" /> or wait for a scheduled capture.
+        Counts and fill rates are what the promoted build reads. They appear once <a href="/sweeps">a sweep</a> is
+        promoted and the source has a whole capture.
       </Empty>
     );
   }

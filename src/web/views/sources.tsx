@@ -4,7 +4,7 @@ import { formatCount, plural } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { Bars, type ChartPoint } from "../parts/chart.tsx";
 import { Badge } from "../parts/marks.tsx";
-import { Empty, Loaded } from "../parts/states.tsx";
+import { Empty, Loaded, Search } from "../parts/states.tsx";
 import { Brief, dayOf, Time } from "../parts/text.tsx";
 import { WriteButton } from "../parts/write-button.tsx";
 import { setQuery, useTitle, withQuery } from "../router.ts";
@@ -20,16 +20,13 @@ export function SourcesPage({ query }: { query: URLSearchParams }) {
     <>
       <div class="title">
         <h1>Sources</h1>
-        <CheckButton />
+        {list.data?.canCheck && <CheckButton />}
       </div>
-      <input
-        type="search"
-        aria-label="Find a source"
-        placeholder="Find a source by its id or URL"
-        autocapitalize="off"
-        maxLength={200}
+      <Search
+        name="Find a source"
+        hint="Find a source by its id or URL"
         value={search}
-        onInput={({ currentTarget }) => setQuery({ search: currentTarget.value, shown: null })}
+        onInput={(search) => setQuery({ search, shown: null })}
       />
       <Loaded from={list}>
         {({ sources, total }) =>
@@ -58,7 +55,9 @@ export function SourcesPage({ query }: { query: URLSearchParams }) {
 /** `sweepgate drift`, of one source or of all. */
 export function CheckButton({ source }: { source?: string }) {
   const said = ({ drifting }: { drifting: number }) =>
-    drifting === 0 ? "The check found no drift." : `The check found drift in ${source ?? plural(drifting, "source")}.`;
+    drifting === 0
+      ? "The check found no drift."
+      : ({ tone: "warn", text: `The check found drift in ${source ?? plural(drifting, "source")}.` } as const);
   return (
     <WriteButton path="/sources/check" body={{ source }} scope="read" said={said}>
       Check for drift
@@ -75,9 +74,15 @@ function NoSources({ search }: { search: string }) {
   );
 }
 
-function StateBadge({ source: { trouble, retired, isRead, shortHistory } }: { source: SourceLine }) {
+export function isCaptured({ kind }: SourceLine): boolean {
+  return kind === "url" || kind === "program";
+}
+
+function StateBadge({ source }: { source: SourceLine }) {
+  const { kind, trouble, retired, isRead, shortHistory } = source;
   if (trouble) return <Badge tone="warn">{troubleWords[trouble.kind]}</Badge>;
   if (retired !== null) return <Badge tone="idle">retired</Badge>;
+  if (!isCaptured(source)) return <Badge tone="idle">{kind}</Badge>;
   if (!isRead) return <Badge tone="idle">not read</Badge>;
   return shortHistory === null ? <Badge tone="good">fine</Badge> : <Badge tone="idle">too little history</Badge>;
 }

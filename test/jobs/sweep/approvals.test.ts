@@ -50,7 +50,7 @@ test("of two accepts at once, one that is refused writes nothing", async () => {
   const late = job.accept(context, stale, { ids: [report.groups[1].id], reason: "Late" }, (approval) =>
     written.push(approval),
   );
-  await expect(late).rejects.toThrow("accepted meanwhile");
+  await expect(late).rejects.toThrow("decided meanwhile");
   context.store.db.close();
   expect(written).toEqual([]);
 });

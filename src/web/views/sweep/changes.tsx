@@ -1,11 +1,12 @@
 import { useEffect } from "preact/hooks";
-import { type ChangeLine, showValue } from "../../../core/model/change.ts";
+import type { ChangeLine } from "../../../core/model/change.ts";
 import type { Group } from "../../../core/model/report.ts";
 import { changesIn } from "../../../core/review/filter.ts";
 import type { ChangePage } from "../../../core/review/views.ts";
-import { formatCount, plural, visible } from "../../../core/text/words.ts";
+import { formatCount, plural } from "../../../core/text/words.ts";
 import { refresh, useApi } from "../../api.ts";
 import { Diff } from "../../parts/diff.tsx";
+import { keyWords } from "../../parts/records.tsx";
 import { Loaded } from "../../parts/states.tsx";
 import { setQuery, withQuery } from "../../router.ts";
 import { notify } from "../../writes.ts";
@@ -31,7 +32,7 @@ export function Changes({ sweep, group, place }: { sweep: string; group: Group; 
   const isGone = loading.data?.changes.length === 0;
   useEffect(() => {
     if (!isGone) return;
-    const text = "Already decided: these changes were accepted meanwhile. The page is now up to date.";
+    const text = "Already decided: this sweep was judged again meanwhile. The page is now up to date.";
     refresh().then(() => notify({ tone: "warn", text }));
   }, [isGone]);
 
@@ -81,9 +82,7 @@ export function Changes({ sweep, group, place }: { sweep: string; group: Group; 
 }
 
 export function recordName({ source, key }: ChangeLine): string {
-  return [source, ...Object.entries(key).map(([field, value]) => `${visible(field)} ${showValue(value, 60)}`)].join(
-    " · ",
-  );
+  return [source, ...keyWords(key)].join(" · ");
 }
 
 function ChangeRow({ sweep, change, place }: { sweep: string; change: ChangeLine; place: Place }) {

@@ -3,7 +3,7 @@ import type { Group, IntentResult } from "../../../core/model/report.ts";
 import { intentState } from "../../../core/text/phrases.ts";
 import { visible } from "../../../core/text/words.ts";
 import { Icon } from "../../parts/marks.tsx";
-import { Section, Some } from "../../parts/states.tsx";
+import { Fold, Section, Some } from "../../parts/states.tsx";
 import { Prose } from "../../parts/text.tsx";
 
 interface Props {
@@ -11,10 +11,12 @@ interface Props {
   /** The intended ones that fit the filter. */
   groups: Group[];
   cards(groups: Group[]): ComponentChildren;
+  /** Their release was taken back. */
+  isUndone: boolean;
 }
 
 /** Unmet ones first, spent ones last. Each opens to the groups that it covers. */
-export function IntentsSection({ intents, groups, cards }: Props) {
+export function IntentsSection({ intents, groups, cards, isUndone }: Props) {
   const rank = ({ met, spent }: IntentResult) => (spent ? 2 : Number(met));
   return intents.length === 0 ? null : (
     <Section title="Intents" id="intents">
@@ -24,9 +26,12 @@ export function IntentsSection({ intents, groups, cards }: Props) {
           const own = groups.filter((group) => group.intent === id);
           const about = (
             <>
-              <Icon tone={spent ? "idle" : met ? "good" : "bad"} label={spent ? "Spent" : met ? "Met" : "Unmet"} />
+              <Icon
+                tone={spent || isUndone ? "idle" : met ? "good" : "bad"}
+                label={spent ? "Spent" : met ? "Met" : "Unmet"}
+              />
               <div>
-                <strong>{visible(id)}</strong>
+                <strong>{visible(id)}</strong> {isUndone && !spent && <span class="tag">withdrawn</span>}
                 <p class="soft">{visible(reason)}</p>
                 {!met && <p class="bad-text">{intentState(intent)}</p>}
                 {nearMisses.map((miss) => (
@@ -41,10 +46,9 @@ export function IntentsSection({ intents, groups, cards }: Props) {
           return (
             <li key={id} class="intent">
               {own.length > 0 ? (
-                <details>
-                  <summary class="row">{about}</summary>
+                <Fold name="groups" summary={<summary class="row">{about}</summary>}>
                   {cards(own)}
-                </details>
+                </Fold>
               ) : (
                 <div class="row">{about}</div>
               )}

@@ -19,14 +19,28 @@ function onKey(event: KeyboardEvent): void {
   const current = target.closest<HTMLElement>(".group");
 
   if (key === "j" || key === "k") {
-    const groups = [...document.querySelectorAll<HTMLElement>(".group")];
-    const next = groups[current ? groups.indexOf(current) + (key === "j" ? 1 : -1) : 0];
-    if (next) show(next);
+    const more = key === "j" && current?.nextElementSibling?.querySelector<HTMLElement>(":scope.more > button");
+    if (!more) step(current, key === "j" ? 1 : -1);
+    else {
+      // The list has its new rows once the page is drawn again.
+      const growth = new MutationObserver(() => {
+        growth.disconnect();
+        step(current, 1);
+      });
+      growth.observe(more.closest("ul") as Element, { childList: true });
+      more.click();
+    }
   } else if (key === "e" || key === "a") {
     // Or the letter would be typed into the dialog that it opens.
     event.preventDefault();
     current?.querySelector<HTMLElement>(`[data-key=${key}]`)?.click();
   }
+}
+
+function step(current: HTMLElement | null, by: number): void {
+  const groups = [...document.querySelectorAll<HTMLElement>(".group")];
+  const next = groups[current ? groups.indexOf(current) + by : 0];
+  if (next) show(next);
 }
 
 function show(element: HTMLElement, scrolls = true): void {

@@ -2,14 +2,16 @@ import { useState } from "preact/hooks";
 import type { Report } from "../../../core/model/report.ts";
 import { type ReleaseView, releasedName } from "../../../core/release/release.ts";
 import { nameOfBuild } from "../../../core/review/names.ts";
-import type { SweepDecisions } from "../../../core/review/views.ts";
+import { scopeToRun } from "../../../core/review/offers.ts";
+import type { SweepDecisions, SweepView } from "../../../core/review/views.ts";
 import { plural, visible } from "../../../core/text/words.ts";
 import { Dialog, ReasonField } from "../../parts/dialog.tsx";
 import { Badge } from "../../parts/marks.tsx";
+import { startSweep } from "../../parts/start-form.tsx";
 import { ErrorNotice } from "../../parts/states.tsx";
 import { Prose } from "../../parts/text.tsx";
-import { useMay } from "../../session.ts";
-import { write } from "../../writes.ts";
+import { useIsDaemon, useMay } from "../../session.ts";
+import { useAction, write } from "../../writes.ts";
 
 interface Props {
   report: Report;
@@ -17,25 +19,25 @@ interface Props {
   decided: SweepDecisions;
 }
 
-/** Without the command that the Override button stands for. */
-export function plainRefusal({ refusal }: SweepDecisions): string {
-  return refusal?.replace(/ To promote it anyway.*/s, "") ?? "";
-}
-
-/** Promote or, where that would be refused, Override. A sweep that has gone out leads to its release. */
+/** Promote or, where that would be refused, Override, where that would not. A sweep that has gone out leads to its release. */
 export function Promotion(props: Props) {
   // The dialog keeps the state that was on the screen when it opened.
   const [asked, setAsked] = useState<Props>();
   const mayDecide = useMay("decide");
-  const { decisions, isBaseline, refusal } = props.decided;
-  const release = decisions.findLast((decision) => decision.release)?.release;
+  const { release, isBaseline, way } = props.decided;
+  const isPlain = way === "promote";
   return (
     <>
       {isBaseline && <Badge tone="good">In service</Badge>}
       {release && <a href="/releases">Went out as release {release}</a>}
-      {!release && mayDecide && (
-        <button type="button" class={refusal ? undefined : "primary"} onClick={() => setAsked(props)}>
-          {refusal ? "Override…" : "Promote…"}
+      {!release && way && mayDecide && (
+        <button
+          type="button"
+          class={isPlain ? "primary" : undefined}
+          data-next={isPlain ? "" : undefined}
+          onClick={() => setAsked(props)}
+        >
+          {isPlain ? "Promote…" : "Override…"}
         </button>
       )}
       {asked && <PromoteDialog {...asked} onClose={() => setAsked(undefined)} />}
@@ -43,9 +45,24 @@ export function Promotion(props: Props) {
   );
 }
 
+/** For a pass that can no longer be promoted as it is. A folder other than the working tree, or a package, takes a command. */
+export function SweepAgain({ sweep: { name, candidate }, decided }: { sweep: SweepView; decided: SweepDecisions }) {
+  const { busy, run } = useAction({ hasRoomForError: false });
+  const isDaemon = useIsDaemon();
+  const mayStart = useMay(scopeToRun({ promote: isDaemon && decided.releasesOnPass ? "auto" : "manual" }));
+  const spec = candidate?.spec === "dir:." && !isDaemon ? undefined : candidate?.spec;
+  if (!mayStart || spec?.includes(":")) return null;
+  const request = name !== null && isDaemon ? { name } : { candidate: spec };
+  return (
+    <button type="button" class="primary" aria-busy={busy} onClick={() => run(() => startSweep(request))}>
+      Sweep again
+    </button>
+  );
+}
+
 function PromoteDialog({ report, seen, decided, onClose }: Props & { onClose(): void }) {
   const { id, verdict, headline, counts, candidate } = report;
-  const { refusal, replaces, inService } = decided;
+  const { way, obstacle, replaces, inService } = decided;
   const promote = (override?: string) =>
     write<{ release: ReleaseView }>(
       `/sweeps/${id}/promote`,
@@ -59,7 +76,7 @@ function PromoteDialog({ report, seen, decided, onClose }: Props & { onClose(): 
       {inService && ` in place of ${visible(inService)}`}, with a change set of {plural(counts.intended, "change")}.
     </p>
   );
-  if (!refusal) {
+  if (way === "promote") {
     return (
       <Dialog title="Promote this build" action="Promote" onSubmit={() => promote()} onClose={onClose}>
         {effect}
@@ -75,7 +92,7 @@ function PromoteDialog({ report, seen, decided, onClose }: Props & { onClose(): 
       onClose={onClose}
     >
       <p>
-        <Prose text={verdict === "pass" ? plainRefusal(decided) : `The verdict is ${verdict}. ${headline}`} />
+        <Prose text={verdict === "pass" ? (obstacle ?? "") : `The verdict is ${verdict}. ${headline}`} />
       </p>
       {replaces && (
         <ErrorNotice

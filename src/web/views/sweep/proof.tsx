@@ -4,7 +4,7 @@ import { formatCount, visible } from "../../../core/text/words.ts";
 import { Fact } from "../../parts/fact.tsx";
 import { Badge, Icon } from "../../parts/marks.tsx";
 import { Section, Some } from "../../parts/states.tsx";
-import { Brief, Prose, Snippet } from "../../parts/text.tsx";
+import { Brief, Console, Prose, Snippet } from "../../parts/text.tsx";
 
 export function Gaps({ report, source }: { report: Report; source: string }) {
   const { id, snapshots } = report;
@@ -24,7 +24,8 @@ export function Gaps({ report, source }: { report: Report; source: string }) {
                   <p class="soft sentence">
                     <Prose text={`${gap.because}.`} />
                   </p>
-                  {answerLines(gap).length > 0 && (
+                  {gap.prints && <Console text={gap.prints} />}
+                  {!gap.isProgram && answerLines(gap).length > 0 && (
                     <>
                       <p class="soft">
                         To answer by hand, give the source these <code>responses</code>, or add them to those that it

@@ -1,39 +1,40 @@
 import { useState } from "preact/hooks";
+import { waivableIn } from "../../../core/intents/waivable.ts";
 import type { Group, Report } from "../../../core/model/report.ts";
 import { changesIn, type Filter, fits } from "../../../core/review/filter.ts";
-import type { SweepDecisions } from "../../../core/review/views.ts";
+import type { SweepDecisions, SweepView } from "../../../core/review/views.ts";
 import { hasCompared } from "../../../core/text/phrases.ts";
 import { formatCount, plural, visible } from "../../../core/text/words.ts";
-import { useApi } from "../../api.ts";
 import { Icon } from "../../parts/marks.tsx";
-import { Empty, ErrorNotice, Section, Some } from "../../parts/states.tsx";
+import { Empty, Section, Some } from "../../parts/states.tsx";
 import { Snippet } from "../../parts/text.tsx";
 import { useMay } from "../../session.ts";
 import { DecisionList } from "../decisions.tsx";
 import { AcceptDialog, type Accepting, AskToAccept, type Choice } from "./accept.tsx";
 import { CodeSection, hasCode } from "./code.tsx";
+import { DoubtsSection } from "./doubts.tsx";
 import { FilterBar, filterOf, placeOf } from "./filter.tsx";
 import { GroupCard, standingTones } from "./group.tsx";
 import { IntentsSection } from "./intents.tsx";
 import { useGroupKeys } from "./keys.ts";
 import { WhatIfSection } from "./made-up.tsx";
 import { Gaps, ProofSection } from "./proof.tsx";
+import { RepairSections } from "./repair.tsx";
 import { groupsOfSources, SourcesSection } from "./sources.tsx";
 import { VerdictBanner } from "./verdict.tsx";
 
 const firstGroups = 20;
 
 interface Props {
+  sweep: SweepView;
   report: Report;
-  /** Names this state of the sweep. */
-  seen: string;
-  isReleased: boolean;
+  decided: SweepDecisions;
   query: URLSearchParams;
 }
 
 /** A finished sweep. All of it comes from the report, whose size does not follow the number of changes. */
-export function Review({ report, seen, isReleased, query }: Props) {
-  const decided = useApi<SweepDecisions>(`/sweeps/${report.id}/decisions`);
+export function Review({ sweep, report, decided, query }: Props) {
+  const { seen = "" } = sweep;
   const [accepting, setAccepting] = useState<Accepting>();
   const askToAccept = (choice: Choice) => setAccepting({ ...choice, report, seen });
   useGroupKeys();
@@ -47,7 +48,6 @@ export function Review({ report, seen, isReleased, query }: Props) {
   const [sideEffects, unstable] = [fitting.filter(isOrdinary("sideEffect")), fitting.filter(isOrdinary("unstable"))];
   const hasSideEffects = report.groups.some(isOrdinary("sideEffect"));
   const isAnyOpen = report.groups.some(({ standing }) => standing === "sideEffect");
-  const madeUp = (report.madeUp ?? []).filter(({ source }) => [source, ""].includes(filter.source));
   // The address may name a group that is far down.
   const isNamed = ({ id }: Group) => id === place.open || `#${id}` === location.hash;
   const cards = (some: Group[]) => (
@@ -56,12 +56,12 @@ export function Review({ report, seen, isReleased, query }: Props) {
     </Some>
   );
   // What is still to decide comes before what was decided.
-  const history = decided.data && <Decided sweep={report.id} decided={decided.data} />;
+  const history = <Decided sweep={report.id} decided={decided} />;
 
   return (
-    <AskToAccept.Provider value={isReleased ? undefined : askToAccept}>
-      <VerdictBanner report={report} seen={seen} decided={decided.data} filter={filter} />
-      <ErrorNotice error={decided.error?.message} />
+    <AskToAccept.Provider value={decided.canAccept ? askToAccept : undefined}>
+      <VerdictBanner sweep={sweep} report={report} decided={decided} filter={filter} />
+      {decided.repair && <RepairSections sweep={report.id} />}
       <div class={hasCompared(report) ? "review" : undefined}>
         {hasCompared(report) && (
           <Outline report={report} filter={filter} groups={[...sideEffects, ...unstable].slice(0, firstGroups)} />
@@ -70,7 +70,7 @@ export function Review({ report, seen, isReleased, query }: Props) {
           {!isAnyOpen && history}
           {report.groups.length > 0 && <FilterBar report={report} filter={filter} />}
           <SourcesSection report={report} groups={fitting} place={place} />
-          {hasCompared(report) && (hasSideEffects || !isAnyOpen) && (
+          {hasCompared(report) && (hasSideEffects || (!isAnyOpen && waivableIn(report).doubts.length === 0)) && (
             <Section
               title="Side effects"
               id="side-effects"
@@ -79,7 +79,8 @@ export function Review({ report, seen, isReleased, query }: Props) {
               {sideEffects.length > 0 ? cards(sideEffects) : <NoSideEffects areHidden={hasSideEffects} />}
             </Section>
           )}
-          <WhatIfSection sweep={report.id} cases={madeUp} />
+          <DoubtsSection report={report} source={filter.source} />
+          <WhatIfSection report={report} source={filter.source} />
           {unstable.length > 0 && (
             <Section
               title="Unstable"
@@ -89,7 +90,12 @@ export function Review({ report, seen, isReleased, query }: Props) {
             </Section>
           )}
           {isAnyOpen && history}
-          <IntentsSection intents={report.intents} groups={fitting.filter(isOrdinary("intended"))} cards={cards} />
+          <IntentsSection
+            intents={report.intents}
+            groups={fitting.filter(isOrdinary("intended"))}
+            cards={cards}
+            isUndone={decided.undoneBy !== null}
+          />
           <CodeSection report={report} />
           <Gaps report={report} source={filter.source} />
           {hasCompared(report) && <ProofSection report={report} />}
@@ -98,7 +104,7 @@ export function Review({ report, seen, isReleased, query }: Props) {
       {accepting && (
         <AcceptDialog
           accepting={accepting}
-          releasesOnPass={decided.data?.releasesOnPass ?? false}
+          releasesOnPass={decided.releasesOnPass}
           onClose={() => setAccepting(undefined)}
         />
       )}
@@ -149,6 +155,7 @@ function Outline({ report, groups, filter }: { report: Report; groups: Group[]; 
           <small>{formatCount(filter.source ? changesIn(group, filter) : group.records)}</small>
         </a>
       ))}
+      {waivableIn(report).doubts.length > 0 && <a href="#doubts">Doubts</a>}
       {madeUp.length > 0 && <a href="#what-if">What if</a>}
       {intents.length > 0 && <a href="#intents">Intents</a>}
       {hasCode(report) && <a href="#code">Changed code</a>}

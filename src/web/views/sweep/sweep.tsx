@@ -1,5 +1,6 @@
 import { useContext } from "preact/hooks";
-import type { SweepView } from "../../../core/review/views.ts";
+import type { Report } from "../../../core/model/report.ts";
+import type { SweepDecisions, SweepView } from "../../../core/review/views.ts";
 import { plural, visible } from "../../../core/text/words.ts";
 import { useApi } from "../../api.ts";
 import { Banner, toneOf } from "../../parts/marks.tsx";
@@ -20,13 +21,19 @@ export function SweepPage({ id, query }: { id: string; query: URLSearchParams })
       {(sweep) => (
         <>
           <About sweep={sweep} />
-          {sweep.report ? (
-            <Review report={sweep.report} seen={sweep.seen ?? ""} isReleased={sweep.promoted} query={query} />
-          ) : (
-            <Unjudged sweep={sweep} />
-          )}
+          {sweep.report ? <Judged sweep={sweep} report={sweep.report} query={query} /> : <Unjudged sweep={sweep} />}
         </>
       )}
+    </Loaded>
+  );
+}
+
+/** A verdict is never shown without what was decided since, such as a rollback. */
+function Judged({ sweep, report, query }: { sweep: SweepView; report: Report; query: URLSearchParams }) {
+  const loading = useApi<SweepDecisions>(`/sweeps/${sweep.id}/decisions`);
+  return (
+    <Loaded from={loading}>
+      {(decided) => <Review sweep={sweep} report={report} decided={decided} query={query} />}
     </Loaded>
   );
 }
@@ -51,8 +58,10 @@ function About({ sweep }: { sweep: SweepView }) {
 }
 
 function Unjudged({ sweep }: { sweep: SweepView }) {
-  const { id, state, progress, error, by } = sweep;
-  const isOwn = useContext(Session).caller?.name === by;
+  const { id, state, progress, error, by, trigger } = sweep;
+  const { caller, isDaemon } = useContext(Session);
+  // A command's sweep is cancelled where commands run, and a daemon's by the daemon.
+  const isInReach = isDaemon === (trigger !== "cli");
   if (!isUnfinished(sweep)) {
     return (
       <Banner tone={toneOf(sweep)} word={state} headline="It ended without a verdict.">
@@ -73,15 +82,17 @@ function Unjudged({ sweep }: { sweep: SweepView }) {
       ) : (
         <progress key="waiting" aria-label="Progress" />
       )}
-      <div class="actions">
-        <WriteButton
-          path={`/sweeps/${id}/cancel`}
-          scope={isOwn ? "sweep" : "decide"}
-          said={() => "The sweep is cancelled."}
-        >
-          Cancel the sweep
-        </WriteButton>
-      </div>
+      {isInReach && (
+        <div class="actions">
+          <WriteButton
+            path={`/sweeps/${id}/cancel`}
+            scope={caller?.name === by || !isDaemon ? "sweep" : "decide"}
+            said={() => "The sweep is cancelled."}
+          >
+            Cancel the sweep
+          </WriteButton>
+        </div>
+      )}
     </Banner>
   );
 }

@@ -2,22 +2,23 @@ import { waivableIn } from "../../../core/intents/waivable.ts";
 import type { Finding } from "../../../core/model/finding.ts";
 import type { Group, Report } from "../../../core/model/report.ts";
 import { changesIn, type Filter, fits } from "../../../core/review/filter.ts";
-import type { SweepDecisions } from "../../../core/review/views.ts";
-import { stepsOfFinding } from "../../../core/text/commands.ts";
+import type { SweepDecisions, SweepView } from "../../../core/review/views.ts";
 import { findingText } from "../../../core/text/phrases.ts";
-import { formatCount } from "../../../core/text/words.ts";
+import { formatCount, visible } from "../../../core/text/words.ts";
 import { Banner, verdictTones } from "../../parts/marks.tsx";
 import { Some } from "../../parts/states.tsx";
-import { Command, Prose } from "../../parts/text.tsx";
+import { Prose, Time } from "../../parts/text.tsx";
 import { withQuery } from "../../router.ts";
 import { AcceptButton } from "./accept.tsx";
+import { doubtTitle, FindingSteps } from "./doubts.tsx";
 import { isFiltered } from "./filter.tsx";
-import { Promotion, plainRefusal } from "./promote.tsx";
+import { Promotion, SweepAgain } from "./promote.tsx";
+import { ReleaseRepair, RepairNotes } from "./repair.tsx";
 
 interface Props {
+  sweep: SweepView;
   report: Report;
-  seen: string;
-  decided: SweepDecisions | undefined;
+  decided: SweepDecisions;
   filter: Filter;
 }
 
@@ -29,45 +30,62 @@ function howManyFit(reasons: string[]): number {
   return firstTooMany < 0 ? reasons.length : Math.max(1, firstTooMany);
 }
 
-export function VerdictBanner({ report, seen, decided, filter }: Props) {
-  const { verdict, headline, findings } = report;
+/** How the sweep stands now, which is more than its verdict: it may be a repair, be held up, or have been rolled back. */
+export function VerdictBanner({ sweep, report, decided, filter }: Props) {
+  const { verdict, headline } = report;
+  const { repair, release, undoneBy, obstacle, way } = decided;
+  const isHeldUp = verdict === "pass" && release === null && obstacle !== null;
+  const isOneStep = repair?.isReady && decided.canAcceptAndRelease;
+  const head = undoneBy
+    ? ({ tone: "warn", word: "rolled back" } as const)
+    : isOneStep
+      ? ({ tone: "good", word: "ready to release" } as const)
+      : ({ tone: isHeldUp ? "warn" : verdictTones[verdict], word: verdict } as const);
   return (
-    <Banner tone={verdictTones[verdict]} word={verdict} headline={<Prose text={headline} />}>
-      {findings.length > 0 && (
-        <Some of={findings} first={howManyFit(findings.map(({ message }) => message))} class="reasons">
-          {(finding) => (
-            <li key={finding.message}>
-              <Prose text={findingText(finding, headline)} /> <FindingSteps finding={finding} />
-            </li>
-          )}
-        </Some>
+    <Banner {...head} headline={<Prose text={repair && release === null ? repair.title : headline} />}>
+      {undoneBy && (
+        <p>
+          {visible(undoneBy.by ?? "Someone")} took it back <Time at={undoneBy.at} />, in{" "}
+          <a href="/releases">release {undoneBy.release}</a>
+          {undoneBy.reason ? `: “${visible(undoneBy.reason)}”.` : "."} What was approved for it is withdrawn.
+        </p>
       )}
-      {verdict === "pass" && decided?.refusal && !decided.isBaseline && <Prose text={plainRefusal(decided)} />}
+      {repair && !undoneBy && <RepairNotes repair={repair} isReleased={release !== null} />}
+      {!isOneStep && <Reasons report={report} />}
+      {isHeldUp && <Prose text={obstacle} />}
       <div class="actions">
-        <AcceptAll report={report} filter={filter} />
-        {decided && <Promotion report={report} seen={seen} decided={decided} />}
+        {isOneStep ? (
+          <ReleaseRepair report={report} decided={decided} />
+        ) : (
+          <AcceptAll report={report} filter={filter} />
+        )}
+        {isHeldUp && way === "override" && <SweepAgain sweep={sweep} decided={decided} />}
+        {!isOneStep && <Promotion report={report} seen={sweep.seen ?? ""} decided={decided} />}
         <Download report={report} filter={filter} standing="intended" file="changeset" name="Change set" />
-        <Download report={report} filter={filter} standing="sideEffect" file="side-effects" name="Side effects" />
+        {!isOneStep && (
+          <Download report={report} filter={filter} standing="sideEffect" file="side-effects" name="Side effects" />
+        )}
       </div>
     </Banner>
   );
 }
 
-/** A finding's commands. This page shows changes and accepts them itself, so those two are not offered as text. */
-function FindingSteps({ finding }: { finding: Finding }) {
-  const { id, verdict } = finding;
-  const next = finding.next.filter(([, command]) => command !== "show" && command !== "accept");
-  return (
-    <>
-      {/* A failure with an id is a group, which is accepted where its records are. */}
-      {id !== undefined &&
-        (verdict === "fail" ? <a href={`#${id}`}>See it</a> : <AcceptButton ids={[id]} class="small" />)}
-      {stepsOfFinding({ ...finding, next }).map(([purpose, command]) => (
-        <p key={command} class="soft">
-          {purpose}: <Command text={command} />
-        </p>
-      ))}
-    </>
+/** What can be accepted is only named here, and leads to where all of it is shown. */
+function Reasons({ report }: { report: Report }) {
+  const doubts: Finding[] = waivableIn(report).doubts;
+  const textOf = (finding: Finding) =>
+    doubts.includes(finding)
+      ? `${doubtTitle(finding)}${finding.source ? `, in ${finding.source}` : ""}.`
+      : findingText(finding, report.headline);
+  return report.findings.length === 0 ? null : (
+    <Some of={report.findings} first={howManyFit(report.findings.map(textOf))} class="reasons">
+      {(finding) => (
+        <li key={finding.message}>
+          <Prose text={textOf(finding)} /> {finding.id !== undefined && <a href={`#${finding.id}`}>See it</a>}
+          {!doubts.includes(finding) && <FindingSteps finding={finding} />}
+        </li>
+      )}
+    </Some>
   );
 }
 
