@@ -51,7 +51,7 @@ if sys.argv[1:]:
     from sweepgate.imports import Imports
     from sweepgate.inputs import Inputs
     files = {os.path.abspath(f"spiders/{name}"): name for name in os.listdir("spiders")}
-    Imports(Inputs(os.getcwd(), set(files), ""), Counters(files))
+    Imports(Inputs(os.getcwd(), set(files)), Counters(files))
 start = time.process_time()
 for name in ${JSON.stringify(names)}:
     for day in ${JSON.stringify(days)}:

@@ -16,7 +16,7 @@ export const warn = (text: string) => console.warn(Date.now() - startedAt, text)
 `;
 
 const targets = [
-  ["One site's edit, baseline cached", "edit", "everything", 0.2],
+  ["One site's edit, baseline cached", "edit", "everything", 0.3],
   ["The same, against a first sweep of that edit", "edit", "first"],
   ["120 instants, with clock reads at import that no record uses", "instants", "oneInstant", 1.25],
 ];

@@ -76,6 +76,9 @@ function report(
       `The recording failed: ${capture.error}.`,
       ...printsLines(capture.prints),
       ...onHosts,
+      ...(elsewhere.length > 0
+        ? ["If it needs a certain answer from there, give that under the source's `responses`."]
+        : []),
       ...(read.length > 0 ? [] : [`Then run: ${next}`]),
     ]);
   } else if (!isComparable(replay) || outputs.length === 0) {

@@ -5,7 +5,7 @@ import type { ReadBlob } from "../core/model/run.ts";
 import { maskUrls } from "../core/model/secrets.ts";
 import type { RecordedResponse } from "../core/model/snapshot.ts";
 import { isCounted, type Output } from "../core/programs/outputs.ts";
-import { isAsset, outputsSent, type RequestRole, roleOf, standInAnswer } from "../core/programs/requests.ts";
+import { isAsset, outputsSent, ownMark, type RequestRole, roleOf, standInAnswer } from "../core/programs/requests.ts";
 import { answersTo, noncesIn } from "../core/snapshots/matching.ts";
 import type { RequestMessage, ResponseMessage } from "./protocol.ts";
 import { asCompared, type LiveRequest, withoutBrowserHeaders, withoutDisguise } from "./requests.ts";
@@ -71,17 +71,19 @@ export class Responder {
     const request = requestOf(message);
     const browser = message.isBrowser ? { standIns: this.#standIns } : undefined;
     const role = page?.program ? roleOf(request, page.program.hosts, browser) : "page";
-    if (browser && role === "sent") this.#standIns.add(new URL(request.url).origin);
+    if (browser && role === "sent" && !request.url.endsWith(ownMark)) this.#standIns.add(new URL(request.url).origin);
     if (role === "page" && browser) this.#noteSent(withoutBrowserHeaders(request));
     else if (role === "page") this.#noteSent(page?.program ? withoutDisguise(request) : request);
-    if (role === "sent") this.#noteOutput(request);
+    if (role === "sent") this.#noteOutput(browser ? withoutBrowserHeaders(request) : request);
+    // So that `init` can ask whether the page needs that host.
+    if (role === "withheld" && this.#live) this.#noteSent({ ...request, headers: {}, body: null });
     const response = page && role !== "chatter" && (await this.#find(request, page, role, message.record));
     if (response === "refused") return { error: `${request.url} is refused by the source's responses` };
     if (!response) {
       if (!message.optional && role === "page") this.noteUnanswered(request);
       return { error: `the network is closed, and ${request.method} ${request.url} has no response` };
     }
-    this.wasAnswered ||= role !== "sent";
+    this.wasAnswered ||= role === "page" || role === "part";
     const headers = Object.entries(response.headers).filter(([name]) => !unservedHeaders.test(name));
     return { ...response, headers: Object.fromEntries(headers), body: base64Of(response.body) };
   }
@@ -91,23 +93,18 @@ export class Responder {
     this.#sent.set(JSON.stringify(compared), compared);
   }
 
-  /** That the program sends there is compared, even where the source's `records` leave out what it sends. */
+  /** That the program sends there, and with which headers, is compared even where the source's `records` leave out what it sends. */
   #noteOutput(request: LiveRequest): void {
     const counted = outputsSent(request).filter((output) => isCounted(output, this.#page?.program?.records ?? []));
     this.outputs.push(...counted);
-    this.#noteSent({ ...request, url: new URL(request.url).origin, headers: {}, body: null });
+    this.#noteSent({ ...withoutDisguise(request), url: new URL(request.url).origin, body: null });
   }
 
   async #find(request: LiveRequest, page: Page, role: RequestRole, record = true): Promise<Found> {
     const declared = page.declared.find(
       ({ method, url }) => (!method || method.toUpperCase() === request.method) && matchesUrl(url, request.url),
     );
-    if (!declared && role === "sent")
-      return {
-        status: 200,
-        headers: { "content-type": "application/json" },
-        body: Buffer.from(standInAnswer(request)),
-      };
+    if (!declared && (role === "sent" || role === "withheld")) return standInAnswer(request);
     const isPageItself =
       !page.program && request.method === "GET" && [request.url, maskUrls(request.url)].includes(normalUrl(page.url));
     const recorded = declared ? undefined : await this.#recorded(request, page);

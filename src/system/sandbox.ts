@@ -18,8 +18,11 @@ export interface Shield {
 export interface Confinement extends Shield {
   /** `closed` has nothing but loopback. In `answered`, every address and port is there for the process to listen on. */
   network: "open" | "closed" | "answered";
+  /** It can read /tmp, and what it writes there goes to `ownTmp` instead. Where the system cannot do that, it cannot write there. */
+  hasOwnTmp?: boolean;
 }
 
+export const ownTmp = "/dev/shm/.tmp/written";
 const systemPath = "/usr/sbin:/usr/bin:/sbin:/bin";
 let refusal: { why: string | undefined } | undefined;
 
@@ -41,18 +44,20 @@ function tryNamespaces(): string | undefined {
   return status === 0 ? undefined : (error?.message ?? stderr.trim().split("\n")[0]);
 }
 
-function inNamespaces(command: string[], { hidden, readOnly, writable, network }: Confinement): [string, ...string[]] {
+function inNamespaces(command: string[], confinement: Confinement): [string, ...string[]] {
+  const { hidden, readOnly, writable, network, hasOwnTmp } = confinement;
   const existing = (paths: readonly string[]) => paths.filter((path) => path !== "/" && existsSync(path)).map(quoted);
   const mounts = readOnly.includes("/") ? writableMounts().filter((mount) => !writable.includes(mount)) : [];
   const steps = [
-    `set -e; given=$PATH; PATH=${systemPath}; unshare=$(command -v unshare)`,
+    `set -e; own=; given=$PATH; PATH=${systemPath}; unshare=$(command -v unshare)`,
     network !== "open" && "ip link set lo up",
     network === "answered" &&
       "ip route add local 0.0.0.0/0 dev lo; echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start",
+    hasOwnTmp && overlayTmp(writable),
     // A database or Docker listens on a file too, which no network namespace hides.
     ...(network === "open" ? [] : localSockets()).map((path) => `mount --bind /dev/null ${quoted(path)} 2>&- || :`),
     ...existing(writable).map((path) => `mount --rbind ${path} ${path}`),
-    ...mounts.map((mount) => `mount -o remount,bind,ro ${quoted(mount)} 2>&- || :`),
+    ...mounts.map((mount) => `[ ${quoted(mount)} = "$own" ] || mount -o remount,bind,ro ${quoted(mount)} 2>&- || :`),
     ...existing(readOnly).map((path) => `mount --rbind ${path} ${path}; mount -o remount,bind,ro ${path}`),
     ...existing(hidden).map((path) => `mount -t tmpfs -o ro none ${path}`),
     // Each would be process 2 otherwise, and files in /tmp are often named by that number.
@@ -71,6 +76,20 @@ function inNamespaces(command: string[], { hidden, readOnly, writable, network }
     ...(network === "open" ? [] : ["--net"]),
   ];
   return ["/usr/bin/unshare", ...spaces, "/bin/sh", "-c", steps.filter(Boolean).join("\n"), "sweepgate", ...command];
+}
+
+/** The overlay covers the `writable` folders too, so they are mounted again from the real /tmp, which stays open on 9. */
+function overlayTmp(writable: readonly string[]): string {
+  const layers = `lowerdir=/tmp,upperdir=${ownTmp},workdir=${ownTmp}-work,userxattr`;
+  const again = writable
+    .filter((path) => isUnder(path, "/tmp"))
+    .map(
+      (path) => `mount --no-canonicalize --bind ${quoted(path.replace("/tmp", "/proc/self/fd/9"))} ${quoted(path)};`,
+    );
+  return [
+    `exec 9</tmp; mount -t tmpfs none /dev/shm; mkdir -p ${ownTmp} ${ownTmp}-work`,
+    `if mount -t overlay -o ${layers} none /tmp 2>&-; then own=/tmp; ${again.join(" ")} fi; exec 9<&-`,
+  ].join("\n");
 }
 
 function writableMounts(): string[] {

@@ -86,10 +86,11 @@ test.each([
     true,
   ],
   ["sent", "chat.example", { origin: "https://chat.example" }, true],
+  ["withheld", "ads.example", { origin: "https://shop.example", "access-control-request-method": "POST" }, true],
   ["chatter", "updates.example", { "sec-fetch-site": "none" }, true],
 ])("a request is a %s when it goes to %s, case %#", (role, host, headers, isBrowser) => {
   const browser = isBrowser ? { standIns: new Set(["https://chat.example"]) } : undefined;
-  expect(roleOf({ url: `https://${host}/`, headers }, ["shop.example"], browser)).toBe(role);
+  expect(roleOf({ method: "GET", url: `https://${host}/`, headers }, ["shop.example"], browser)).toBe(role);
 });
 
 describe("a program's records", () => {

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { Folder } from "../support/folder.ts";
 import { chromium, config, items, listing, Scraper, serve } from "./support.ts";
 
 const causesOf = ({ groups }) => groups.map(({ title, causes }) => [title, causes.map((cause) => cause.function)]);
@@ -33,15 +34,23 @@ for (const path of ["/api"]) {
 writeFileSync("deals.json", JSON.stringify({ hasEnv: existsSync(".env"), other: process.env.OTHER ?? null, found }));
 `,
   });
-  const { stdout, exitCode } = await scraper.init(shop, "npm run scrape", ["--env", "SHOP_TOKEN"], {
-    SHOP_TOKEN: token,
-    OTHER: "x",
-  });
+  const { stdout, exitCode } = await scraper.init(
+    shop,
+    "npm run scrape",
+    ["--env", "SHOP_TOKEN", "--env", "KEY_FILE", "--env", "SHOP_PW", "--env", "CODE"],
+    {
+      KEY_FILE: "MIIEvQIBADANBgkqhkiG9w0B/sh0rtP1ece+".repeat(20),
+      SHOP_TOKEN: token,
+      OTHER: "x",
+      SHOP_PW: "opensesame",
+      CODE: "me:s3cret",
+    },
+  );
   expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/3 {2}deals.json#found[\s\S]*told apart by id/)]);
   expect((await scraper.printed("try", "shop")).outcome.records[0]).toMatchObject({ hasEnv: false, other: null });
   await scraper.sweepgate(["snapshots", "export", "all.warc"]);
   expect(scraper.read("all.warc")).toMatch(/"echo":"REDACTED/);
-  expect(scraper.read("all.warc")).not.toContain(token);
+  expect(scraper.read("all.warc")).not.toMatch(new RegExp(`${token}|sh0rtP1ece|opensesame|s3cret`));
   scraper.write({ "all.warc": null }).commit("Sweepgate");
 
   const sweepWith = async (from, to) => {
@@ -56,8 +65,11 @@ writeFileSync("deals.json", JSON.stringify({ hasEnv: existsSync(".env"), other: 
   // The way out of a page that was not recorded works as it is printed.
   const { findings } = await sweepWith('["/api"]', '["/more"]');
   const [command] = findings.find(({ code }) => code === "gap").next;
-  expect((await scraper.sweepgate(command.slice(1), { SHOP_TOKEN: token })).exitCode).toBe(0);
-  const { groups } = await scraper.printed("sweep");
+  expect(
+    (await scraper.sweepgate(command.slice(1), { SHOP_TOKEN: token, KEY_FILE: "a", SHOP_PW: "b", CODE: "c" })).exitCode,
+  ).toBe(0);
+  const { groups, gaps } = await scraper.printed("sweep");
+  expect(gaps).toMatchObject([{ kind: "unanswered", matters: false }]);
   expect(groups.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["removed", "request"]));
 });
 
@@ -91,16 +103,18 @@ while True:
   const harmful = await scraper
     .edit("prices.py", '",", ""', '",", "0"')
     .edit("bot.py", " deals", " offers")
+    .edit("bot.py", "writer(file)", 'writer(file, delimiter=";")')
     .printed("sweep");
   expect(causesOf(harmful)).toContainEqual(["text changed", expect.arrayContaining(["round_of"])]);
   expect(harmful.groups.flatMap(({ fields }) => fields).sort()).toEqual(expect.arrayContaining(["price", "text"]));
-  expect([harmful.gaps, harmful.proof.changedLines.run]).toEqual([[], 3]);
+  expect([harmful.gaps, harmful.proof.changedLines.run]).toEqual([[], 4]);
+  expect(JSON.stringify(harmful.groups)).toContain("deals.csv: separated by ;");
   expect([shop.asked.length, chat.asked]).toEqual([1, []]);
 });
 
-test("code inside a browser's page is measured, and a page's own timer is waited for", async () => {
+test("code inside a browser's page is measured, what it posts is not sent, and a page's own timer is waited for", async () => {
   const late = `<!doctype html><script>setTimeout(() => document.write(${JSON.stringify(listing)}), 700)</script>`;
-  const shop = await serve("shop.localhost", () => late);
+  const [shop, chat] = [await serve("shop.localhost", () => late), await serve("chat.localhost")];
   const scraper = new Scraper({
     "scrape.mjs": `import { chromium } from "playwright-core";
 function readItems() {
@@ -116,6 +130,7 @@ const page = await browser.newPage();
 await page.goto("${shop.url}/list");
 await page.waitForTimeout(3000);
 console.log(JSON.stringify(await page.evaluate(readItems)));
+await page.evaluate(() => fetch("${chat.url}/send", { method: "PUT", body: "hello" }));
 await browser.close();
 `,
   });
@@ -124,9 +139,14 @@ await browser.close();
   const report = await scraper
     .edit("scrape.mjs", '"i"', '"b"')
     .edit("scrape.mjs", "return null", "return {}")
+    .edit("scrape.mjs", "hello", "bye")
     .printed("sweep");
-  expect(causesOf(report)).toEqual([["price changed", ["readItems"]]]);
-  expect(report.proof.changedLines).toMatchObject({ run: 1, notRun: [{ line: 5 }] });
+  expect(causesOf(report)).toEqual([
+    ["price changed", expect.arrayContaining(["readItems"])],
+    ["text changed", expect.anything()],
+  ]);
+  expect(chat.asked).toEqual([]);
+  expect(report.proof.changedLines).toMatchObject({ run: 2, notRun: [{ line: 5 }] });
   expect(report.gaps).toEqual([]);
 });
 
@@ -149,13 +169,41 @@ test("requests that race are answered in the order recorded, and an hour's sleep
   expect([new Set(orders).size, orders[0].split(",").length]).toEqual([1, 12]);
 });
 
-test("a program cannot write outside its copy, nor read the store", async () => {
+test("a program cannot write outside its copy, nor read the store, and what it puts in its home or /tmp is compared", async () => {
   const shop = await serve("shop.localhost");
-  const scraper = new Scraper({});
+  const [scraper, other] = [new Scraper({}), new Folder({ "real.txt": "real" })];
   const tries = `ls ${scraper.at("snapshots")} | wc -l >listed; touch ${scraper.at("stray")} 2>&- || echo refused >written`;
-  await scraper.init(shop, `curl -so items.json ${shop.url}/api; ${tries}`);
+  const elsewhere = `echo home >~/a; echo above >../a; echo replaced >${other.at("real.txt")}`;
+  await scraper.init(shop, `curl -so items.json ${shop.url}/api; ${tries}; ${elsewhere}`);
   const { outcome } = await scraper.printed("try", "shop");
-  expect(outcome.records.flatMap(({ line }) => line ?? [])).toEqual(["0", "refused"]);
+  const lines = outcome.records.flatMap(({ line }) => line ?? []);
+  expect(lines.sort()).toEqual(["0", "above", "home", "refused", "replaced"]);
+  expect(other.read("real.txt")).toBe("real");
+});
+
+test("a second run shows a broken check for what was seen, a sent header is compared, and a shell source hides no line", async () => {
+  const [shop, chat] = [await serve("shop.localhost"), await serve("chat.localhost")];
+  const sources = [
+    { id: "bot", run: "node bot.mjs", hosts: [shop.host] },
+    { id: "shell", run: `curl -so items.json ${shop.url}/api`, hosts: [shop.host] },
+  ];
+  const scraper = new Scraper({
+    "sweepgate.yaml": `${config}sources: ${JSON.stringify(sources)}`,
+    ".gitignore": "snapshots",
+    "bot.mjs": `import fs from "node:fs";
+const seen = fs.existsSync("seen.txt") ? fs.readFileSync("seen.txt", "utf8").split(",") : [];
+const items = await (await fetch("${shop.url}/api")).json();
+for (const { id, title } of items.filter(({ id }) => !seen.includes(String(id))))
+  await fetch("${chat.url}/send", { method: "POST", headers: { topic: "deals" }, body: JSON.stringify({ id, title }) });
+fs.writeFileSync("seen.txt", items.map(({ id }) => id).join());`,
+  });
+  await scraper.sweepgate(["capture"]);
+  const report = await scraper
+    .edit("bot.mjs", "String(id)", "id")
+    .edit("bot.mjs", '"deals"', '"delas"')
+    .printed("sweep");
+  expect(report.findings.find(({ code }) => code === "sharedState").message).toMatch(/^When bot runs a second time/);
+  expect([report.groups.map(({ kind }) => kind), report.proof.changedLines.run]).toEqual([["request"], 1]);
 });
 
 test("the manual's recipe gives the rows that a program writes to PostgreSQL", async () => {

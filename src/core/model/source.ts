@@ -54,6 +54,8 @@ export interface Program {
   timeoutMs: number;
   /** For one that never ends: its run is over once it has asked for no page for this long. */
   stopWhenIdleMs?: number;
+  /** In a replay: how long the recorded run took. */
+  tookMs?: number;
 }
 
 export interface Render {

@@ -5,6 +5,8 @@ import { globMatches } from "../text/pattern.ts";
 export interface Output {
   name: string;
   records: Json[];
+  /** Set where its name does not say how it is written. Whatever reads the file depends on that too. */
+  layout?: string;
 }
 
 /** The field that says which output a record is from, unless the source's `records` names just one. */
@@ -14,7 +16,7 @@ const deepestList = 6;
 
 /** What changes with any edit, or from run to run. Only a source's `records` can make one of these count. */
 const byProduct =
-  /(^|\/)(\.[^/]+|__pycache__|logs?|request_queues|key_value_stores)\/|\.(log|pid|lock|pyc|map|tsbuildinfo|[cm]?js|d\.ts|png|jpe?g|webp|pdf|zip|xlsx)$|-(wal|shm|journal)$|__metadata__\.json$/;
+  /(^|\/)(\.[^/.][^/]*|__pycache__|logs?|request_queues|key_value_stores)\/|\.(log|pid|lock|pyc|map|tsbuildinfo|[cm]?js|d\.ts|png|jpe?g|webp|pdf|zip|xlsx)$|-(wal|shm|journal)$|__metadata__\.json$/;
 
 /** Whether a file, or stdout, is worth reading. `named` is the source's `records`. */
 export function mayCount(name: string, named: readonly string[]): boolean {

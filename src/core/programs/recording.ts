@@ -25,7 +25,7 @@ export function replayOf(program: Program, headers: Record<string, string>): Pro
   );
   const unknown = Object.fromEntries(variablesOf(program).map((name) => [name, "REDACTED"]));
   const timeoutMs = Math.min(program.timeoutMs, leastReplayMs + 3 * tookMs);
-  return { ...withVariables(program, { ...unknown, ...variables }), timeoutMs };
+  return { ...withVariables(program, { ...unknown, ...variables }), timeoutMs, tookMs };
 }
 
 export function variablesOf({ env }: Program): string[] {

@@ -9,13 +9,17 @@ import { type Output, outputsIn } from "./outputs.ts";
  * - `page`: it goes to one of the source's `hosts`. It is recorded, and a replay must have its answer.
  * - `part`: a browser loads it for a page. It is recorded, and a replay can do without it.
  * - `sent`: it goes elsewhere. It is an output, and is never sent.
+ * - `withheld`: a page's own script posts it to another host, as analytics do. A stand-in answers, and it is not compared.
  * - `chatter`: the browser's own, such as a look for updates.
  */
-export type RequestRole = "page" | "part" | "sent" | "chatter";
+export type RequestRole = "page" | "part" | "sent" | "withheld" | "chatter";
+
+/** In a replay, our script in a page adds this to the query of what the program's own code posts from there. */
+export const ownMark = "sweepgate-own";
 
 /** `standIns` are the origins at which the browser was shown a stand-in's page. What it asks from there is the program's doing. */
 export function roleOf(
-  { url, headers }: Asked,
+  { method, url, headers }: Asked,
   hosts: readonly string[],
   browser: { standIns: ReadonlySet<string> } | undefined,
 ): RequestRole {
@@ -27,7 +31,9 @@ export function roleOf(
   // A blank page has the origin "null".
   const isFromBlank = from === "null" && (purpose ?? "empty") === "empty";
   if (isFromBlank || browser.standIns.has(from ?? "")) return url.endsWith("/favicon.ico") ? "chatter" : "sent";
-  return from || /-(site|origin)$/.test(headers["sec-fetch-site"] ?? "") ? "part" : "chatter";
+  if (!from && !/-(site|origin)$/.test(headers["sec-fetch-site"] ?? "")) return "chatter";
+  if (/^(GET|HEAD)$/.test(headers["access-control-request-method"] ?? method)) return "part";
+  return method !== "OPTIONS" && url.endsWith(ownMark) ? "sent" : "withheld";
 }
 
 /** `shop.example` covers `www.shop.example`, and every port unless it names one. */
@@ -45,13 +51,14 @@ export function isAsset({ headers }: { headers: Record<string, string> }): boole
 /** What a request to another host holds, under a name such as "POST discord.com/api/webhooks/1/REDACTED-9f86d081". */
 export function outputsSent({ method, url, headers, body }: Asked): Output[] {
   const { host, pathname, searchParams } = new URL(url);
+  searchParams.delete(ownMark);
   const name = `${method} ${host}${maskRandomWords(pathname)}`;
   const text = Buffer.from(body ?? []).toString();
   const isForm = headers["content-type"]?.includes("urlencoded");
   const query = Object.fromEntries([...searchParams, ...new URLSearchParams(isForm ? text : "")]);
   const ofBody = text === "" || isForm ? [] : outputsIn(name, jsonOrText(text));
-  const hasRecords = ofBody.some(({ records }) => records.length > 0);
-  return hasRecords && searchParams.size === 0 ? ofBody : [{ name, records: [query] }, ...ofBody];
+  if (!ofBody.some(({ records }) => records.length > 0)) return [{ name, records: [query] }, ...ofBody];
+  return searchParams.size > 0 ? [{ name: `${name}#query`, records: [query] }, ...ofBody] : ofBody;
 }
 
 function jsonOrText(text: string): Json {
@@ -63,7 +70,19 @@ function jsonOrText(text: string): Json {
 }
 
 /** What a chat or a database wants to hear: an empty list for a question, and success for the rest. */
-export function standInAnswer({ method, url }: Asked): string {
+export function standInAnswer(request: Asked): { status: number; headers: Record<string, string>; body: Uint8Array } {
+  const { origin, "access-control-request-method": method, "access-control-request-headers": names } = request.headers;
+  const forAPage = origin && {
+    "access-control-allow-origin": origin,
+    "access-control-allow-credentials": "true",
+    "access-control-allow-methods": method ?? "",
+    "access-control-allow-headers": names ?? "",
+  };
+  const headers = { "content-type": "application/json", ...forAPage };
+  return { status: 200, headers, body: Buffer.from(standInText(request)) };
+}
+
+function standInText({ method, url }: Asked): string {
   const result = { message_id: 1, date: 0, chat: { id: 1, type: "private" }, id: 1, is_bot: true, first_name: "bot" };
   const isTelegram = /\/bot\d+(:|%3A)/i.test(url);
   if (method === "GET" && !isTelegram) return "[]";

@@ -1,4 +1,5 @@
 import { groupBy, union } from "../model/collections.ts";
+import { holds } from "../model/coverage.ts";
 import type { MadeUpCase, Proof, Report } from "../model/report.ts";
 import { sides } from "../model/side.ts";
 import { clip } from "../text/words.ts";
@@ -104,7 +105,7 @@ function untestedDoubts(parts: ChangedPart[], exercise: Exercise): CodeDoubt[] {
     const cases = inFile(differing).map(({ shown }) => shown);
     const unreached = own.filter((part) => !varied.includes(part));
     const isLoaded = usersOf(evidence, file).loadedBy.length > 0;
-    const names = [...new Set(own.flatMap(({ listedAs }) => listedAs ?? []))];
+    const names = [...new Set(own.flatMap((part) => (isInLiveFunction(part, exercise) ? [] : (part.listedAs ?? []))))];
     return [
       {
         code: cases.length > 0 ? "whatIf" : "untested",
@@ -122,6 +123,16 @@ function untestedDoubts(parts: ChangedPart[], exercise: Exercise): CodeDoubt[] {
       },
     ];
   });
+}
+
+/** The scrape does use such a function, so to list it as not swept would excuse its every later branch. */
+function isInLiveFunction(
+  { file, line, columns: [column = 0] }: ChangedPart,
+  { evidence, onPages }: Exercise,
+): boolean {
+  const points = evidence.traces.candidate.loaded[file] ?? [];
+  const ran = (onPages.candidate[file] ?? []).flatMap((index) => points[index] ?? []);
+  return ran.some((point) => point.kind === "function" && holds(point, [line, column]));
 }
 
 /** Changed code with no lines to count, which no run loaded, and what the build did not apply. */

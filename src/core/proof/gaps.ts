@@ -23,6 +23,9 @@ export function gapsOf(
     if (hole.kind === "neverCaptured") return { ...gap, matters: false, because: "there is nothing to compare yet" };
     if (seen && seen.unsupported === seen.pages)
       return { ...gap, matters: false, because: "neither build has a parser for it" };
+    // No capture can add an answer to an old recording.
+    if (hole.kind === "unanswered" && seen?.program && seen.newest.records.candidate > 0)
+      return { ...gap, matters: false, because: "its newest recording has them, and was compared" };
     const because = isNew ? "it is new in the candidate" : changeIn(gap, seen, evidence);
     if (because === undefined) return { ...gap, matters: false, because: "no changed code ran on what is missing" };
     const stamps = stampsOf(evidence.code, ({ file }) => usersOf(evidence, file).loadedBy.includes(source));

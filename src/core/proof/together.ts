@@ -22,6 +22,8 @@ export interface SharedState {
   example: string;
   /** The other sources whose records show it. */
   others: string[];
+  /** It shows in a program's second run. */
+  isProgram?: true;
 }
 
 /** One page of the process's life. */
@@ -50,10 +52,20 @@ export function stepsOf(pages: readonly PlannedPage[], tiers: readonly ReadonlyS
   ];
 }
 
-/** A process has one zone. */
-export function pageOfStep(side: Side, { planned, isRepeat }: Step, timezone: string): Page {
+/** A program's life is a second run beside the files of its first, such as a list of what it has seen. */
+export function programStepsOf(pages: readonly PlannedPage[], changed: ReadonlySet<string>): Step[] {
+  const isDue = ({ newest, page: { source, program } }: PlannedPage) =>
+    newest && changed.has(source) && program !== undefined && program.stopWhenIdleMs === undefined;
+  return pages.filter((page) => isDue(page) && !page.onlyBaseline).map((planned) => ({ planned, isRepeat: false }));
+}
+
+/** `timezone` is that of the process, which has only one. */
+export function pageOfStep(side: Side, { planned, isRepeat }: Step, timezone: string, isTogether: boolean): Page {
   const page = pageFor(side, planned);
-  return { ...page, now: page.now + (isRepeat ? laterMs : 0), timezone };
+  const { program } = page;
+  if (!program) return { ...page, now: page.now + (isRepeat ? laterMs : 0), timezone };
+  const twice = { ...program, run: `(${program.run}\n) && (${program.run}\n)`, timeoutMs: 2 * program.timeoutMs };
+  return isTogether ? { ...page, program: twice } : page;
 }
 
 /**

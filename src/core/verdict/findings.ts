@@ -261,13 +261,15 @@ export function rolledBackFinding(release: number, report: ReportBody): Finding 
   return finding("rolledBack", message, { id, next: [acceptCommand(report, id)] });
 }
 
-export function sharedStateFinding({ source, after, example, others }: SharedState, report: ReportBody): Finding {
+export function sharedStateFinding(shared: SharedState, report: ReportBody): Finding {
+  const { source, after, example, others, isProgram } = shared;
   const id = doubtId({ code: "sharedState", subject: after });
   const when = source === after ? `${source} a second time` : `${source} after ${after}`;
   const more = others.length > 0 ? ` The records of ${listSome(others)} differ too.` : "";
-  const message =
-    `When one process parses ${when}, ${example}. Alone, the builds do not differ in that way, so the code keeps ` +
-    `something between pages.${more} Mend that, or accept it. If production starts afresh for each source, set \`parser.isolated: true\`.`;
+  const seen = isProgram
+    ? `When ${source} runs a second time, beside the files of its first run, ${example}. In one run, the builds do not differ in that way.`
+    : `When one process parses ${when}, ${example}. Alone, the builds do not differ in that way, so the code keeps something between pages.`;
+  const message = `${seen}${more} Mend that, or accept it. If production starts afresh for each ${isProgram ? "run" : "source"}, set \`parser.isolated: true\`.`;
   return finding("sharedState", message, { source, id, next: [acceptCommand(report, id)] });
 }
 

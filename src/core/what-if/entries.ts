@@ -42,19 +42,18 @@ export interface DataFile extends Pick<Goal, "file" | "sources"> {
 }
 
 /**
- * A parser reads a data file whole, so no counter can tell which entries it used. One counts as used when a page or
- * the code names its key, or when it is the only one that changed and the records changed with it.
+ * A parser reads a data file whole, so no counter can tell which entries it used. Only changed records show that. Where
+ * several entries changed with them, those count whose key a page or the code names.
  */
 export function goalsOfEntries(
   entries: readonly ChangedEntry[],
   { file, sources, isFelt, mentions }: DataFile,
 ): Goal[] {
   return entries.flatMap(({ text, keys, values }) => {
-    const isUsed =
-      (isFelt && entries.length === 1) || keys.some((key) => mentions.some((mention) => mention.includes(key)));
-    const texts = [...new Set(isUsed ? values : [...keys, ...values])];
-    if (isUsed && (isFelt || texts.length === 0)) return [];
-    return { side: "candidate" as const, file, line: 1, sources, texts, entry: text, isRequired: !isUsed };
+    const isNamed = () => keys.some((key) => mentions.some((mention) => mention.includes(key)));
+    if (isFelt && (entries.length === 1 || isNamed())) return [];
+    const texts = [...new Set([...keys, ...values])];
+    return { side: "candidate" as const, file, line: 1, sources, texts, entry: text, isRequired: true };
   });
 }
 

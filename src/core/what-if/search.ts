@@ -22,6 +22,11 @@ const mostShrunk = 12;
 const mostVariations = 2000;
 const undefinedName = /^(?:ReferenceError|NameError): .* is not defined/;
 
+/** Deleted code stops nothing by itself, so this search is all that can show what is lost with it. */
+export function isSoughtInFull({ isRequired, side, point }: Goal): boolean {
+  return isRequired || (side === "baseline" && point !== undefined);
+}
+
 /** A real page, the goals that it comes near, and the ways to vary it. */
 export interface Start {
   real: SweptPage;
@@ -102,7 +107,7 @@ export class Search {
 
   #isOpen(goal: Goal, shareSpent: number): boolean {
     if (this.#differing.has(goal)) return false;
-    return this.reached.has(goal) ? shareSpent < leastShare : goal.isRequired || shareSpent < optionalShare;
+    return this.reached.has(goal) ? shareSpent < leastShare : isSoughtInFull(goal) || shareSpent < optionalShare;
   }
 
   #nextPages(shareSpent: number): MadeUpPage[] {

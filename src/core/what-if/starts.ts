@@ -67,10 +67,13 @@ export function hintsFor(goals: readonly Goal[], { hits }: Specimen, evidence: E
     if (!seen.has(`${side} ${file} ${line}`)) addHintsAround(hints, linesOf(side, file), line);
     seen.add(`${side} ${file} ${line}`);
   };
-  for (const { side, file, line, index, texts, entry } of goals) {
+  for (const { side, file, line, index, point, texts, entry } of goals) {
     for (const [place, text] of texts.entries()) offer(hints.texts, [text], 0.6 + place / 20);
     if (entry === undefined) addAround(side, file, line);
     const changed = evidence.code.lines[index ?? -1];
+    // A table's entry is reached by its key, which need not stand in quotes.
+    if (evidence.traces[side].loaded[file]?.[point ?? -1]?.kind === "entry")
+      offer(hints.texts, linesOf(side, file)[line - 1]?.match(/[\w$]+(?=:\s)/g) ?? [], 0.6);
     // A function is used where it is called, a top-level value where its name stands, and a data file where it is read.
     const name =
       entry === undefined

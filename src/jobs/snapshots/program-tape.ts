@@ -4,7 +4,7 @@ import { FetchError } from "../../capture/http.ts";
 import type { Network } from "../../capture/network.ts";
 import type { Variables } from "../../core/model/environment.ts";
 import { sha256 } from "../../core/model/hash.ts";
-import { isSecret, randomWordsIn, Secrets } from "../../core/model/secrets.ts";
+import { isPassword, isSecret, randomWordsIn, Secrets } from "../../core/model/secrets.ts";
 import { type RecordedResponse, storedHeaders, storedUrl } from "../../core/model/snapshot.ts";
 import type { Source } from "../../core/model/source.ts";
 import { askedHeader, askedOf } from "../../core/snapshots/matching.ts";
@@ -14,6 +14,10 @@ import { requireRoom } from "../../store/disk.ts";
 import type { Store } from "../../store/store.ts";
 
 const mostRequests = 20_000;
+const longestShapeKept = 300;
+/** Words, a number or a date, a path, or a short code such as `v2`. */
+const plainValue = /^([\p{L} ,._-]*|[\d ,.:-]*|\/\S*|[\w-]{0,5})$/u;
+const passwordVariable = /(^|_)(pw|pwd|pass|pin|login)$/i;
 const requestMs = 60_000;
 
 /** A request that got no answer. It is replayed as one, with the status 0. */
@@ -79,15 +83,21 @@ export class ProgramTape {
     return Promise.all(this.#answers);
   }
 
-  /** A token keeps its shape, as in "123456:REDACTED-9f86d081", since a client may check that. */
+  /** Any value may be a secret, unless it plainly is none. A token keeps its shape, as in "123456:REDACTED-9f86d081", since a client may check that. */
   #masked(name: string, value: string): string {
     const words = randomWordsIn(value);
-    const password = URL.parse(value)?.password;
     for (const word of words) this.#secrets.add("", word);
-    if (password) return this.#secrets.mask(value).replace(`:${password}@`, ":REDACTED@");
-    if (words.length > 0 || !isSecret(name, value)) return this.#secrets.mask(value);
+    const url = value.includes("://") ? URL.parse(value) : null;
+    if (url) {
+      this.#secrets.addFields(url.search.slice(1));
+      return this.#secrets.mask(url.password ? value.replace(`:${url.password}@`, ":REDACTED@") : value);
+    }
+    // What is left of a key file or a passphrase would still give much of it away.
+    const hasShape =
+      words.length > 0 ? value.length <= longestShapeKept : plainValue.test(value) && !isSecret(name, value);
+    if (hasShape && !isPassword(name) && !passwordVariable.test(name)) return this.#secrets.mask(value);
     this.#secrets.add(name, value);
-    return this.#secrets.mask(value) === value ? "REDACTED" : this.#secrets.mask(value);
+    return /^REDACTED(-\w{8})?$/.exec(this.#secrets.mask(value))?.[0] ?? "REDACTED";
   }
 
   #keepMiss(request: LiveRequest, error: unknown): Promise<RecordedResponse> {

@@ -25,7 +25,10 @@ type ChangeEvidence = Omit<Evidence, "confirmation" | "rulings" | "golden">;
 export async function changeEvidence(sweeping: Sweeping, runs: Runs): Promise<ChangeEvidence> {
   const { context, builds } = sweeping;
   const traces = await onBothSides(async (side) => mergeTraces(runs[side].map(({ trace }) => trace)));
-  const { measures } = traces.candidate;
+  const { measures, loaded } = traces.candidate;
+  // One source in another language must not switch the measuring off for the rest.
+  if (context.config.sources.every(({ program }) => program) && Object.keys(loaded).length === 0)
+    traces.candidate.notMeasured ??= "the program ran no JavaScript or Python that we count";
   if (!measures) return gatherEvidence(sweeping, runs, traces);
   // Only the parser's own command can read code in its language. The candidate's reads both builds.
   const { CommandDescriber } = await import("../../runner/describer.ts");

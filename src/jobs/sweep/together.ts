@@ -8,6 +8,7 @@ import {
   describeShared,
   onlyTogether,
   pageOfStep,
+  programStepsOf,
   type SharedState,
   type Step,
   stepsOf,
@@ -27,21 +28,27 @@ export async function runTogether(
   if (context.config.parser.isolated) return undefined;
   const pages = plannedWithRuns(context.store, id, "candidate").map(({ planned }) => planned);
   const ranChange = [...judgement.survey.sources].flatMap(([source, { change }]) => (change ? source : []));
-  const steps = stepsOf(pages, [new Set(ranChange), changedSources(evidence)]);
-  if (steps.length === 0) return undefined;
+  const changed = changedSources(evidence);
+  return (
+    (await sharedStateIn(sweeping, evidence, stepsOf(pages, [new Set(ranChange), changed]))) ??
+    (await sharedStateIn(sweeping, evidence, programStepsOf(pages, changed)))
+  );
+}
 
+async function sharedStateIn(sweeping: Sweeping, evidence: Evidence, steps: Step[]): Promise<SharedState | undefined> {
   const life = new ProcessLife(sweeping, evidence, steps);
-  const found = await life.differences(steps);
+  const found = steps.length > 0 ? await life.differences(steps) : [];
   const [first] = found;
   if (!first) return undefined;
   const sourceOf = ({ planned }: Step) => planned.page.source;
   const source = sourceOf(first.step);
-  return {
+  const shown = {
     source,
-    after: sourceOf(await life.causeOf(first.step)),
     example: describeShared(first.difference),
     others: [...new Set(found.map(({ step }) => sourceOf(step)))].filter((other) => other !== source),
   };
+  if (first.step.planned.page.program) return { ...shown, after: source, isProgram: true };
+  return { ...shown, after: sourceOf(await life.causeOf(first.step)) };
 }
 
 class ProcessLife {
@@ -106,8 +113,8 @@ class ProcessLife {
     const isNew = (source: string) => plan.sources.some((one) => one.source === source && one.onlyIn === "candidate");
     return onBothSides(async (side) => {
       const own = steps.filter(({ planned }) => side === "candidate" || !isNew(planned.page.source));
-      const pages = own.map((step) => pageOfStep(side, step, timezone));
       const together = how === "together";
+      const pages = own.map((step) => pageOfStep(side, step, timezone, together));
       const salt = idOf(how, together && pages, cacheSalt(this.#sweeping));
       const { results } = await parsePages(context, executor, builds[side], pages, {
         instrument: false,

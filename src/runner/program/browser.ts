@@ -2,6 +2,7 @@ import { ChildProcess } from "node:child_process";
 import { createHash } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
+import { ownMark } from "../../core/programs/requests.ts";
 import { countersName } from "../protocol.ts";
 
 // What holds a program's Chromium to the run, whichever driver it has.
@@ -80,7 +81,7 @@ function isExpression(text: string): boolean {
  * Runs first in each page of a replay, and removes itself. For the scraper's own code the clock stands still. For the
  * page's it runs on from the same instant, or no animation would end.
  */
-export function pageScript({ now, seed }: { now: number; seed: number }): string {
+export function pageScript({ now, seed }: { now: number; seed: number }, hosts: string[]): string {
   return `(() => {
   document.currentScript.remove();
   ${pageCounters};
@@ -98,6 +99,16 @@ export function pageScript({ now, seed }: { now: number; seed: number }): string
     states[stream] = (states[stream] * 48271) % 2147483647;
     return states[stream] / 2147483647;
   };
+  globalThis.fetch = new Proxy(fetch, {
+    apply(real, self, [given, options]) {
+      const url = typeof given === "string" && options?.body && !isPageOwn() && new URL(given, location.href);
+      if (url && !${JSON.stringify(hosts)}.some((host) => ("." + url.hostname).endsWith("." + host.replace(/:\\d+$/, "")))) {
+        url.search += (url.search && "&") + "${ownMark}";
+        return real(url, options);
+      }
+      return Reflect.apply(real, self, [given, options]);
+    },
+  });
   let socket;
   let timers = 0;
   for (const name of ["setTimeout", "setInterval"]) {

@@ -164,7 +164,7 @@ export class Gateway {
     for (const [name, value] of own) response.setHeader(name, value.split("\n").map(asHeaderBytes));
     const bytes = Buffer.from(body, "base64");
     const isPage = replay && isBrowser && isDocument && /^text\/html/i.test(headers["content-type"] ?? "");
-    response.end(isPage ? withScript(bytes, pageScript(replay)) : bytes);
+    response.end(isPage ? withScript(bytes, pageScript(replay, this.#run.program.hosts)) : bytes);
   }
 
   /** To a server of the program's own. Where that is a WebDriver, the browser that it starts gets our flags. */

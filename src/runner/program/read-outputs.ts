@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
-import { extname, join, posix } from "node:path";
+import { extname, posix } from "node:path";
 import { sha256 } from "../../core/model/hash.ts";
 import { isDeeperThan, type Json } from "../../core/model/json.ts";
 import { jsonAmong, mayCount, type Output, outputsIn } from "../../core/programs/outputs.ts";
@@ -20,10 +20,11 @@ export async function readOutputs(
     ? printed(scratch.withoutPaths(stdout), program.records.length > 0)
     : [];
   // A database may have put all that is new into its log.
-  const written = new Set(scratch.written().map((name) => name.replace(/-wal$/, "")));
+  const written = new Map(
+    [...scratch.written()].map((pair) => pair.map((text) => text.replace(/-wal$/, "")) as typeof pair),
+  );
   let size = stdout.length;
-  for (const name of [...written].filter((one) => mayCount(one, program.records))) {
-    const path = join(scratch.root, name);
+  for (const [name, path] of [...written].filter(([one]) => mayCount(one, program.records))) {
     size += statSync(path).size;
     if (size > limits.megabytes * 2 ** 20)
       throw new Error(
@@ -58,9 +59,12 @@ async function ofFile(name: string, bytes: Buffer, scratch: Scratch): Promise<Ou
   const ending = extname(name).toLowerCase();
   try {
     if (inDataset.test(name)) return [{ name: posix.dirname(name), records: [parsePlain(text)] }];
-    if (ending === ".csv" || ending === ".tsv") return [{ name, records: await rowsOf(text) }];
-    if (/^\.(jsonl|ndjson|jl)$/.test(ending) || /^\{.*\}\r?\n\{/.test(text))
-      return [{ name, records: (text.match(/\S.*/g) ?? []).map((line) => parsePlain(line)) }];
+    if (ending === ".csv" || ending === ".tsv") return [await tableOf(name, text)];
+    const isJsonLines = /^\.(jsonl|ndjson|jl)$/.test(ending);
+    if (isJsonLines || /^\{.*\}\r?\n\{/.test(text)) {
+      const records = (text.match(/\S.*/g) ?? []).map((line) => parsePlain(line));
+      return [{ name, records, layout: isJsonLines ? undefined : "JSON Lines" }];
+    }
     return /^\s*[[{]/.test(text) ? outputsIn(name, parsePlain(text)) : [linesOf(name, text)];
   } catch {
     return [linesOf(name, text)];
@@ -71,10 +75,16 @@ function linesOf(name: string, text: string): Output {
   return { name, records: (text.match(/.*\S/g) ?? []).map((line) => ({ line })) };
 }
 
-async function rowsOf(text: string): Promise<Json[]> {
+async function tableOf(name: string, text: string): Promise<Output> {
   const { parse } = await import("csv-parse/sync");
   const delimiter = /^[^\n]*?([,;\t])/.exec(text)?.[1];
-  return parse(text, { delimiter, columns: true, group_columns_by_name: true, skip_empty_lines: true }) as Json[];
+  const records = parse(text, {
+    delimiter,
+    columns: true,
+    group_columns_by_name: true,
+    skip_empty_lines: true,
+  }) as Json[];
+  return { name, records, layout: delimiter === "," ? undefined : delimiter && `separated by ${delimiter}` };
 }
 
 /** SQLite reads the real clock for CURRENT_TIMESTAMP, where no hook can pin it. So a time from this very run becomes the pinned one. */

@@ -89,9 +89,9 @@ function launchSupervisor(
   const scratch = realpathSync(mkdtempSync(join(tmpdir().length > 30 ? "/tmp" : tmpdir(), "sweepgate-")));
   const [node, ...words] = confined([process.execPath, "--disable-warning=ExperimentalWarning", supervisor], {
     hidden: shield?.hidden ?? [],
-    // Browsers and many scripts know no other place for what is temporary than /tmp.
     readOnly: ["/", parser.repo, ...(shield?.readOnly ?? [])],
-    writable: ["/tmp", scratch],
+    writable: [scratch],
+    hasOwnTmp: true,
     network: "answered",
   });
   const env = { PATH: environment.PATH };
@@ -139,7 +139,13 @@ function outcomeOf(ran: Ran, responder: Responder, { records: named }: Program, 
   if (fault) return { kind: "failure", ...fault, message: withoutBuildPaths(fault.message, setup), prints };
   const records = recordsOfRun(outputs, named);
   const isLacking = records.length === 0 || responder.unanswered.length > 0;
-  return { kind: "records", records, ...(isLacking && { prints }) };
+  const layouts = outputs.flatMap(({ name, layout }) => (layout ? `${name}: ${layout}` : []));
+  return {
+    kind: "records",
+    records,
+    ...(layouts.length > 0 && { request: { layouts } }),
+    ...(isLacking && { prints }),
+  };
 }
 
 function nothingPutOut(named: string[]): Pick<Failure, "cause" | "message"> {
@@ -162,8 +168,6 @@ function traceOf({ observed = {}, isHooked }: Reply & Ran, outcome: Outcome, { b
     // A missing browser, say, is no fault of the build's.
     incomplete: outcome.kind === "failure" ? "a program that failed" : null,
     ranBuild: true,
-    notMeasured:
-      files.length === 0 && outcome.kind !== "failure" ? "the program ran no JavaScript or Python that we count" : null,
     measures: files.some((file) => file.endsWith(".py")) ? [".py"] : undefined,
     notPinned: isHooked ? [] : ["clock", "randomness"],
     hooksOnly: whyNoNamespaces() ? true : undefined,

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isInside, pathFrom } from "../../system/paths.ts";
+import { ownTmp } from "../../system/sandbox.ts";
 import type { RunProgram } from "../protocol.ts";
 
 /** These, and packages, are too many files to copy for each run. A program only reads them. */
@@ -17,9 +18,9 @@ export class Scratch {
 
   constructor({ scratch, build }: RunProgram) {
     this.#folder = scratch;
-    this.top = join(scratch, "build");
+    this.top = join(scratch, "work/build");
     this.root = join(this.top, relative(build.top, build.root));
-    for (const name of ["home", "tmp", "authority"]) fs.mkdirSync(this.at(name));
+    for (const name of ["home", "tmp", "authority", "work"]) fs.mkdirSync(this.at(name));
     copy(build.top, this.top, build.top);
   }
 
@@ -41,10 +42,18 @@ export class Scratch {
     this.#stamps = new Map(this.files().map((path) => [path, stampOf(path)]));
   }
 
-  /** The files that were written since `noteFiles`, by their paths from the root. */
-  written(): string[] {
-    const paths = this.files().filter((path) => this.#stamps.get(path) !== stampOf(path));
-    return paths.map((path) => pathFrom(this.root, path)).sort();
+  /** The files that were written since `noteFiles`, each with its name: from the root, in the home or in /tmp. */
+  written(): Map<string, string> {
+    const named = (folder: string, nameOf: (path: string) => string) =>
+      (fs.existsSync(folder) ? this.files(folder) : [])
+        .filter((path) => this.#stamps.get(path) !== stampOf(path))
+        .map((path): [string, string] => [nameOf(path), path]);
+    const all = [
+      ...named(this.at("work"), (path) => pathFrom(this.root, path)),
+      ...named(this.at("home"), (path) => `~/${pathFrom(this.at("home"), path)}`),
+      ...named(ownTmp, (path) => `/tmp/${pathFrom(ownTmp, path)}`),
+    ];
+    return new Map(all.sort());
   }
 
   /** Each run has another folder, and the same words must read the same in both. */

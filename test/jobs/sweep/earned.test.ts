@@ -32,6 +32,13 @@ describe("changed code that no page ran or used is untested", () => {
     expect([report.verdict, report.outside.length]).toEqual(["pass", 3]);
   });
 
+  test("but `--always` lists no function that pages do run", async () => {
+    const rare = (count) => site(`if (rows.length > 40) {\n    rows.length = ${count};\n  }\n  return rows;`);
+    const project = sitesProject({ "sweepgate.yaml": sitesConfig(["a"], noWhatIf), "sites/a.mjs": rare(1) });
+    const { report } = await project.write({ "sites/a.mjs": rare(2) }).sweep();
+    expect(report.findings.map(({ code, notSwept }) => [code, notSwept])).toEqual([["untested", undefined]]);
+  });
+
   test("but an entry that the candidate lists needs an accept, and never hides a changed record", async () => {
     const project = sitesProject({ "sweepgate.yaml": sitesConfig(["a"], noWhatIf), "tools/a.mjs": "run(1);" });
     edit(project, "sweepgate.yaml", "key:", 'notSwept: ["tools/**", "sites/**"], key:');

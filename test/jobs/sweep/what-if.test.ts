@@ -126,13 +126,19 @@ describe("code that no stored page runs", () => {
       "whatIf",
       /`unit` were "JPY", the old build gives 9 as the rate of record 1, and the new one 90/,
     ],
+    dropped: [
+      each("rate: rates[row.unit]", "const rates = {\n  KRW: 7,\n  JPY: 9,\n};"),
+      each("rate: rates[row.unit]", "const rates = {\n  KRW: 7,\n};"),
+      "whatIf",
+      /`unit` were "JPY", the old build gives 9 as the rate of record 1, and the new one \(absent\)/,
+    ],
     data: [
       ...Array(2).fill(each("rate: rates[row.unit]", ratesFile("data"))),
       "whatIf",
       /`unit` were "JPY", the old build gives 9 .* new one 90/,
     ],
     unused: [
-      ...Array(2).fill(each("rate: rates.KRW", ratesFile("unused"))),
+      ...Array(2).fill(each("rate: rates.KRW /* and not JPY */", ratesFile("unused"))),
       "untested",
       /sites\/unused.json, not even an edited copy of one: JPY: 90/,
     ],

@@ -13,7 +13,7 @@ import type { MadeUpRuns } from "./runs.ts";
 /** A page of this size takes one run of the budget, and a larger one as many more as it is larger. */
 const bytesOfARun = 100_000;
 const heaviestRun = 6;
-/** A program starts anew for each, often with a browser. */
+/** A program starts anew for each, often with a browser. One that was recorded for over a minute counts double. */
 const runOfAProgram = 12;
 const mostResponses = 2;
 
@@ -34,7 +34,10 @@ export async function readSpecimen({ context: { store }, id }: Sweeping, { posit
   const real = sweptPage(store, id, position) as SweptPage;
   const bytes = await store.blobs.get(real.page.blob);
   const text = () => pageText(bytes, real.page.headers, real.page.encoding);
-  const weight = real.page.program ? runOfAProgram : Math.min(Math.max(1, bytes.length / bytesOfARun), heaviestRun);
+  const { program } = real.page;
+  const weight = program
+    ? runOfAProgram * ((program.tookMs ?? 0) > 60_000 ? 2 : 1)
+    : Math.min(Math.max(1, bytes.length / bytesOfARun), heaviestRun);
   return { real, bytes, text, weight };
 }
 

@@ -5,7 +5,7 @@ import { clip } from "../../../core/text/words.ts";
 import { type Goal, goalsOf } from "../../../core/what-if/goals.ts";
 import { paramsBody } from "../../../core/what-if/params.ts";
 import type { Start } from "../../../core/what-if/search.ts";
-import { optionalShare, Search } from "../../../core/what-if/search.ts";
+import { isSoughtInFull, optionalShare, Search } from "../../../core/what-if/search.ts";
 import type { Specimen } from "../../../core/what-if/specimens.ts";
 import { furtherPages, hintsFor, nearestPages } from "../../../core/what-if/starts.ts";
 import { type Asking, readSpecimen, responsesOf } from "./asking.ts";
@@ -37,7 +37,7 @@ export async function tryVariations(asking: Asking): Promise<void> {
     Promise.all([...(budget > 0 ? pages : [])].map(([specimen, own]) => startFrom(asking, specimen, own)));
   const nearest = nearestPages(goals, specimens, measured.evidence);
   await search.vary(await startsFrom(nearest), optionalShare);
-  const left = goals.filter((goal) => goal.isRequired && !search.reached.has(goal));
+  const left = goals.filter((goal) => isSoughtInFull(goal) && !search.reached.has(goal));
   await search.vary(await startsFrom(furtherPages(left, specimens, [...nearest.keys()])), 1);
   await search.conclude();
   whatIf.unusedEntries = goals.flatMap((goal) =>
