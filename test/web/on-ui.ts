@@ -336,7 +336,7 @@ test("a source: what is accepted is what was seen, it stays accepted, and it can
 
   scraper.commit("Mend it", { "parse.mjs": parserWith("return rows;") });
   await promote();
-  await capture("held", stock(15), { checks: false });
+  await capture("held", stock(15));
   await visit("/sources/held");
   await slowDoubleClick(tab.getByRole("button", { name: "Release" }).first(), () => notice(tab, "is released"));
   expect(countQuarantined(context.store).get("held")).toBe(1);

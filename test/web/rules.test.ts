@@ -55,7 +55,12 @@ test.each([
   ['<img width="14">14,000 3.14 14:30 14% 14집', ["14"], '<img width="14">14,000 3.14 14:30 14% 14집'],
   ["<i>14</i><i>14</i>", ["14"], "<i>14</i><i>14</i>"],
   ["<b>Tea set</b><b>Tea</b>", ["Tea"], "<b>Tea set</b><b>[Tea]</b>"],
-  ['<b id="1">Tea</b><b id="2">Tea</b>', ["Tea", "2"], '<b id="1">Tea</b><b id="2">[2]Tea</b>'],
+  ['<b id="1">Tea</b><b id="2">Tea</b>', ["Tea", "2"], '<b id="1">Tea</b><b id="2">[Tea]</b>'],
+  [
+    '<b id="2">Tea</b><b id="3"></b><b id="2">Tea</b>',
+    ["Tea", "2"],
+    '<b id="2">[Tea]</b><b id="3"></b><b id="2">Tea</b>',
+  ],
   ['<a href="/p/14"></a><a href="/p/14">x', ["14"], '<a href="/p/14">[14]</a><a href="/p/14">x'],
   [
     '<a href="/p/14"><a href="/p/15"><a href="?page=14">',
@@ -111,7 +116,13 @@ const calm = {
   unlabelled: 0,
   incidents: [],
 };
-const service = (rest, alerts) => ({ batches: 0, workers: [], ...rest, alerts: { webhook: "set", ...alerts } });
+const service = (rest, alerts) => ({
+  overdue: [],
+  batches: 0,
+  workers: [],
+  ...rest,
+  alerts: { webhook: "set", ...alerts },
+});
 
 test("the inbox holds all that waits, the most urgent first", () => {
   const stuck = (number) => ({ number, deliveries: [{ target: "webhook", done: false, error: "500" }] });
@@ -143,5 +154,8 @@ test("the inbox holds all that waits, the most urgent first", () => {
   expect(inboxOf({ ...calm, service: service({ batches: 2 }) })).toMatchObject([
     { title: "Batches wait, and no worker is there" },
   ]);
+  expect(
+    inboxOf({ ...calm, service: service({ overdue: [{ subject: "the sweep", why: "It hangs." }] }) }),
+  ).toMatchObject([{ title: "Stuck: the sweep", detail: "It hangs." }]);
   expect(inboxOf({ ...calm, service: service({}, { undelivered: 1, error: null }) })).toEqual([]);
 });

@@ -137,7 +137,8 @@ function sourceConcerns(troubled: Overview["sources"]["troubled"]): Concern[] {
   return [...concerns, { urgency: "broken", title, detail: `${listSome(rest, 5)}.`, path: "/sources" }];
 }
 
-function serviceConcerns({ redis, batches, workers, alerts }: ServiceView, incidents: readonly string[]): Concern[] {
+function serviceConcerns(service: ServiceView, incidents: readonly string[]): Concern[] {
+  const { overdue, redis, batches, workers, alerts } = service;
   const { webhook, undelivered, error } = alerts;
   const staysInForce = "The last good config stays in force. The alert and the daemon's log say why.";
   const faults: ([title: string, detail: string] | false)[] = [
@@ -150,6 +151,10 @@ function serviceConcerns({ redis, batches, workers, alerts }: ServiceView, incid
     incidents.includes("the disk") && [
       "The disk is nearly full",
       "Captures wait until there is room. Try `sweepgate snapshots prune`.",
+    ],
+    overdue.length > 0 && [
+      `Stuck: ${listSome(overdue.map(({ subject }) => subject))}`,
+      overdue.map(({ why }) => why).join(" "),
     ],
     redis === "down" && ["Redis does not answer", "Start it, or check `REDIS_URL`."],
     batches > 0 && workers.length === 0 && ["Batches wait, and no worker is there", "Start `sweepgate worker`."],

@@ -26,6 +26,8 @@ export function textPage(text: string, wanted: readonly string[]): string {
 /** The attributes in which a page names an item. */
 const naming = /\s(?:id|href|name|value|onclick|data-[\w-]+)\s*=\s*(?:"[^"]*"|'[^']*'|[^\s>]+)/gi;
 
+const mostRepeats = 20;
+
 /** Where to put the mark, and how many characters of the page it takes in. */
 interface Place {
   word: string;
@@ -40,18 +42,43 @@ interface Place {
 function withMark(html: string, wanted: readonly string[]): string {
   const words = wanted.filter((word) => word.trim() !== "").map(escapeText);
   const shown = html.replace(markup, (found) => "\0".repeat(found.length));
+  const names = words.length > 0 ? namesIn(html) : [];
   const isProse = (word: string) => /\p{L}/u.test(word);
+  const prose = words.filter(isProse);
   const [place] = [
-    ...words.filter(isProse).flatMap((word) => inText(shown, word)),
-    ...words.flatMap((word) => inTags(html, word) ?? (isProse(word) ? [] : inText(shown, word))),
+    ...prose.flatMap((word) => inText(shown, word)),
+    // A shop may show an item twice, as among its best sellers. Its title under a tag with its key is still that item.
+    ...prose
+      .flatMap((word) => placesOf(shown, word).slice(0, mostRepeats))
+      .filter((place) => isUnderKey(place, names, words)),
+    ...words.flatMap((word) => inTags(names, word) ?? (isProse(word) ? [] : inText(shown, word))),
   ];
   if (!place) return html;
   return `${html.slice(0, place.at)}${openMark}${place.word}</mark>${html.slice(place.at + place.length)}`;
 }
 
+function placesOf(shown: string, word: string): Place[] {
+  return [...shown.matchAll(wholeWord(word))].map(({ index }) => ({ word, at: index, length: word.length }));
+}
+
+/** Each naming attribute after its tag's name, and where that tag ends. */
+function namesIn(html: string): { text: string; at: number }[] {
+  return [...html.matchAll(markup)]
+    .filter(({ 0: tag, 1: hidden }) => !hidden && /^<(?!link|meta)[a-z]/i.test(tag))
+    .flatMap(({ 0: tag, index }) =>
+      (tag.match(naming) ?? []).map((attribute) => ({ text: /^<\w+/.exec(tag) + attribute, at: index + tag.length })),
+    );
+}
+
+function isUnderKey({ word, at }: Place, names: ReturnType<typeof namesIn>, words: string[]): boolean {
+  const nearest = names.findLast((name) => name.at <= at);
+  const own = names.filter((name) => name.at === nearest?.at);
+  return words.some((key) => key !== word && own.some(({ text }) => wholeWord(key).test(text)));
+}
+
 /** The only place at which the word is a whole text or a whole value of JSON, or else its only place. */
 function inText(shown: string, word: string): Place[] {
-  const places = [...shown.matchAll(wholeWord(word))].map(({ index }) => ({ word, at: index, length: word.length }));
+  const places = placesOf(shown, word);
   const alone = places.filter(
     ({ at, length }) =>
       /(^|\0|":?|&gt;)\s*$/.test(shown.slice(Math.max(0, at - 200), at)) &&
@@ -61,16 +88,9 @@ function inText(shown: string, word: string): Place[] {
 }
 
 /** The first tag that names it, unless a like tag names something else before the last one does. Undefined where none does. */
-function inTags(html: string, word: string): Place[] | undefined {
+function inTags(all: ReturnType<typeof namesIn>, word: string): Place[] | undefined {
   const pattern = wholeWord(word);
-  const names = [...html.matchAll(markup)]
-    .filter(({ 0: tag, 1: hidden }) => !hidden && /^<(?!link|meta)[a-z]/i.test(tag))
-    .flatMap(({ 0: tag, index }) =>
-      (tag.match(naming) ?? []).map((attribute) => {
-        const text = /^<\w+/.exec(tag) + attribute;
-        return { text, at: index + tag.length, found: text.search(pattern) };
-      }),
-    );
+  const names = all.map((name) => ({ ...name, found: name.text.search(pattern) }));
   const own = names.filter(({ found }) => found >= 0);
   const [first, last] = [own[0], own.at(-1)];
   if (!first || !last) return undefined;

@@ -41,6 +41,7 @@ export interface SweepView {
 export interface ServiceView {
   schedules: { name: string; expression: string; nextAt: string }[];
   jobs: { id: number; name: string; sweep: string | null; running: boolean; attempts: number }[];
+  overdue: { subject: string; why: string }[];
   redis: "up" | "down" | "unused";
   batches: number;
   workers: { name: string; processes: number; problem: string | null }[];
