@@ -1,7 +1,10 @@
+import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { withdrawApproval } from "../../src/jobs/review/withdraw.ts";
 import { finishedSweep } from "../../src/jobs/sweep/finished.ts";
+import { parser, project } from "../daemon/project.ts";
+import { startDaemon, token } from "../support/daemon.ts";
 import { rows } from "../support/project.ts";
 import { OpenProject, reading } from "./release/project.ts";
 
@@ -32,4 +35,17 @@ test("a file that holds more keeps the rest", async () => {
   expect(parse(scraper.read(file)).approvals).toEqual([second]);
   await withdraw(scraper, { id });
   expect(scraper.read(file)).toBe("# Ours\nintents: []\n");
+});
+
+test("on a daemon's sweep, the command also deletes the copy that accept wrote", async () => {
+  const { repo, home } = project();
+  repo.commit("Fee", { "parse.mjs": parser("record.price++;") });
+  const daemon = await startDaemon(home);
+  const { id } = await daemon.sweep({ baseline: "v1", candidate: "main" });
+  const run = (...words) => repo.sweepgate(words, { SWEEPGATE_URL: daemon.url, SWEEPGATE_TOKEN: token });
+  await run("accept", id, "--all", "--reason", "Fee");
+  expect(readdirSync(repo.at("intents"))).toHaveLength(1);
+  expect((await run("withdraw", id)).stdout).toContain("Withdrew the approval of price shifted by +1 in shop.");
+  expect(readdirSync(repo.at("intents"))).toEqual([]);
+  expect((await daemon.get(`/api/sweeps/${id}`)).verdict).toBe("fail");
 });
