@@ -54,7 +54,7 @@ services:
     depends_on:
       redis: { condition: service_healthy }
     healthcheck:
-      test: [CMD, node, -e, "fetch('http://127.0.0.1:7340/readyz').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+      test: [CMD, node, -e, "fetch('http://127.0.0.1:7340/healthz').then(({ ok }) => process.exit(ok ? 0 : 1))"]
       interval: 15s
       # The first start installs the parser.
       start_period: 10m
@@ -65,8 +65,7 @@ services:
     command: [worker, --daemon, "http://daemon:7340", --heartbeat-file, /tmp/heartbeat]
     environment: *environment
     depends_on:
-      # Not for its health: a daemon whose work waits for a worker is not healthy.
-      daemon: { condition: service_started }
+      daemon: { condition: service_healthy }
     healthcheck:
       test: [CMD-SHELL, "find /tmp/heartbeat -mmin -1 | grep -q ."]
       interval: 15s

@@ -72,7 +72,9 @@ describe("the pool", () => {
       const met = () => ${fs}.readdirSync("${path}").filter((name) => name.startsWith("met")).length;
       while (met() < 2) await new Promise((done) => setTimeout(done, 5));
       return [met()];`);
-    expect(await firstRecords(runner, setup, [meeting, { ...meeting, source: "other" }])).toHaveLength(2);
+    expect(
+      await firstRecords(runner, setup, [meeting, { ...meeting, source: "other" }], { pagesToCome: 1000 }),
+    ).toEqual([2, 2]);
   });
 
   test("a fresh run takes its pages in order, and sees nothing of those before it", async () => {

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { evalGolden } from "../../src/jobs/golden/eval.ts";
@@ -11,6 +12,7 @@ import { savePromotion } from "../../src/store/decisions.ts";
 import { serve } from "../capture/support.ts";
 import { OpenProject, reading } from "../jobs/release/project.ts";
 import { site, siteAdapter } from "../jobs/sweep/sites.ts";
+import { cli } from "../support/folder.ts";
 import { configWith, parserWith, rows } from "../support/project.ts";
 import { decide, fitsAPhone, heading, notice, openUi, press } from "./support.ts";
 
@@ -142,7 +144,9 @@ test("a doubt is shown whole: a made-up page, shared state, and code that is nev
   expect(await tab.frameLocator("iframe").locator("mark").innerText()).toBe("단추 팬사인회");
   await fitsAPhone(tab, "sweep-doubts");
   await tab.locator("#what-if").getByText(madeUp[0].replay.join(" ")).waitFor();
-  const replayed = await scraper.sweepgate([...madeUp[0].replay.slice(1), "--json"]);
+  // The command is for the folder in which the sweep was started.
+  const words = [...madeUp[0].replay.slice(1), "--json", "--config", scraper.at("sweepgate.yaml")];
+  const replayed = await execa(process.execPath, [cli, ...words]);
   expect(JSON.parse(replayed.stdout).outcome.records).toMatchObject([{ price: 2, status: "sold_out" }]);
 
   await press(doubt("made-up page"), "Accept…");

@@ -143,7 +143,7 @@ function outcomeOf(ran: Ran, responder: Responder, { records: named }: Program, 
   return {
     kind: "records",
     records,
-    ...(layouts.length > 0 && { request: { layouts } }),
+    request: { layouts },
     ...(isLacking && { prints }),
   };
 }
