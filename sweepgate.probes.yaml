@@ -30,8 +30,8 @@ guards:
     call: askWhatIf
     before: reportOn
     reason: no verdict rests on the stored pages alone
-  - files: [src/jobs/parsing/parse.ts]
-    in: saveBatch
-    call: refuseChangedInputs
-    before: saveOutcome
-    reason: outcomes from two adapters never share a cache
+  - files: [src/jobs/sweep/sweep.ts]
+    in: compareBuilds
+    call: runTogether
+    before: reportOn
+    reason: no verdict rests on each source alone

@@ -35,7 +35,7 @@ console.log(
 );
 const script = join(folder, "scrape.mjs");
 writeFileSync(script, readFileSync(script, "utf8").replace("T23:59:59+09:00", "T23:59:59 KST"));
-match(await sweepgate("sweep", 1), /status changed: 2 records[\s\S]*"expired" -> "active"[\s\S]*readEvents/);
+match(await sweepgate("sweep", 2), /status changed: 2 records[\s\S]*"expired" -> "active"[\s\S]*readEvents/);
 rmSync(folder, { recursive: true });
 
 async function sweepgate(line, expectedCode) {
