@@ -94,3 +94,9 @@ test("fields that are data do not make a group each", () => {
   expect(groups).toHaveLength(201);
   expect(groups.find(({ changes }) => changes === 800).fields).toEqual(["stock"]);
 });
+
+test("a number that moves unlike the others is among the examples", () => {
+  const before = Array.from({ length: 31 }, (_, id) => ({ id, price: 100 + id }));
+  const after = before.map(({ id, price }) => ({ id, price: id === 22 ? 0 : price + 10 }));
+  expect(groupsOf({ before, after })[0].examples.map((example) => example.after)).toEqual([110, 111, 0]);
+});

@@ -103,6 +103,7 @@ test("the ref and the webhook follow releases in order through kills, and a roll
   const hotfix = repo.commit("Hotfix", { "README.md": "Words" });
   repo.git("remote", "add", "origin", remote.path);
   repo.git("push", "--quiet", "origin", "HEAD:production");
+  expect((await daemon.get("/api/rollback?to=2")).undoneBy).toMatchObject({ number: 3, reason: "No fee" });
   await daemon.ask("/api/rollback", { reason: "A fee after all", to: 2 });
   await taken(4);
   await expect.poll(() => slack.titles()).toContain("Stuck: the release ref");

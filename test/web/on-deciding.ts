@@ -174,6 +174,19 @@ test("a doubt is shown whole: a made-up page, shared state, and code that is nev
   await tab.locator("#code li li", { hasText: "() => 3" }).getByText("not swept").waitFor();
 });
 
+test("correcting one field of a label leaves a long number in another as it is written", async () => {
+  const scraper = await new OpenProject({
+    "golden/golden.yaml":
+      "evalNow: 2026-08-05\ncases:\n  - { id: a, text: x, expect: { price: 5, code: 12345678901234567890 } }",
+  }).open();
+  const { tab, visit } = await openUi(scraper.context);
+  await visit("/golden/label?case=a");
+  await tab.getByLabel("Value of price").fill("6");
+  await press(tab, "Save");
+  await notice(tab, "a is labelled");
+  expect(scraper.read("golden/golden.yaml")).toContain("price: 6, code: 12345678901234567890");
+});
+
 test("the label page marks the right item, follows Undo, and has its score made anew", async () => {
   const page =
     '<ul><li id="3"><b>단추 포토북</b> <i>14,000</i></li><li id="14"><b>단추 앨범</b> <i>9,000</i></li></ul>';

@@ -164,6 +164,8 @@ export interface RollbackView {
   /** The name of the build that would be in service. */
   build: string;
   undoes: number[];
+  /** Set where that build was itself taken out of service. */
+  undoneBy: { number: number; by: string | null; reason: string | null } | null;
 }
 
 /** The rollbacks that would be taken now. */

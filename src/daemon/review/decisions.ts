@@ -4,7 +4,7 @@ import { addNotSwept } from "../../config/not-swept.ts";
 import { displayName } from "../../config/yaml-file.ts";
 import { choose, entriesToAdd } from "../../core/intents/choice.ts";
 import { messageOf, StaleError, UserError } from "../../core/model/errors.ts";
-import { rollbackTarget, undoneBy } from "../../core/release/history.ts";
+import { rollbackTarget, undoerOf, undoneBy } from "../../core/release/history.ts";
 import { nameOfBuild } from "../../core/review/names.ts";
 import { canRollBack } from "../../core/review/offers.ts";
 import type { RollbackOffers, RollbackView } from "../../core/review/views.ts";
@@ -174,8 +174,13 @@ export function decisionRoutes(service: Service, isDaemon: boolean): Routes {
     const preview = { summary: "What a rollback would do", querystring: z.object({ to: number.optional() }) };
     app.get("/api/rollback", { schema: preview }, async ({ query }): Promise<RollbackView> => {
       const history = readHistory(service.store);
-      const { number, build } = rollbackTarget(history, query.to);
-      return { build: nameOfBuild(reported(build)), undoes: undoneBy(history.releases, number) };
+      const { number, build, release } = rollbackTarget(history, query.to);
+      const undoer = release && undoerOf(history.releases, release);
+      return {
+        build: nameOfBuild(reported(build)),
+        undoes: undoneBy(history.releases, number),
+        undoneBy: undoer ? { number: undoer.number, by: undoer.by, reason: undoer.reason } : null,
+      };
     });
 
     const offers = { summary: "The rollbacks that would be taken now" };

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { asTyped, labelText, typed } from "../../core/golden/typed.ts";
 import { showValue } from "../../core/model/change.ts";
-import type { JsonObject } from "../../core/model/json.ts";
+import { equal, type JsonObject } from "../../core/model/json.ts";
 import type { CaseView, Labelling } from "../../core/review/views.ts";
 import { clip, formatCount, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
@@ -150,8 +150,14 @@ function LabelForm({ golden: { id, record, label, seen }, fields, rows, onEdit, 
   function submit(event: SubmitEvent) {
     event.preventDefault();
     run(async () => {
-      const set = valuesOf(rows);
-      await save({ set, unset: Object.keys(label?.expect ?? {}).filter((field) => !Object.hasOwn(set, field)) });
+      const [stated, before] = [valuesOf(rows), Object.entries(label?.expect ?? {})];
+      const untouched = before.filter(([name, value]) =>
+        rows.some((row) => row.field === name && row.text === asTyped(value)),
+      );
+      // A value that does not read back as it was, such as a number with more digits than a browser keeps, stays in the file.
+      const spared = untouched.flatMap(([name, value]) => (equal(stated[name], value) ? [] : name));
+      const set = Object.fromEntries(Object.entries(stated).filter(([name]) => !spared.includes(name)));
+      await save({ set, unset: before.flatMap(([name]) => (Object.hasOwn(stated, name) ? [] : name)) });
     });
   }
   return (

@@ -160,11 +160,19 @@ function RollbackDialog({ rollback, onClose }: { rollback: Rollback; onClose(): 
       onClose={onClose}
     >
       <Loaded from={preview}>
-        {({ build, undoes }) => (
+        {({ build, undoes, undoneBy }) => (
           <p>
             <strong>{visible(build)}</strong> goes back in service, as a new release. Its patch mends each listed item
             that the two builds read differently. A server captures first, which can take two minutes.
             {undoes.length > 0 && ` What was approved for ${releaseNames(undoes)} is withdrawn.`}
+            {undoneBy && (
+              <strong>
+                {visible(
+                  ` ${undoneBy.by ?? "Someone"} took this very build out of service, in release ${undoneBy.number}` +
+                    `${undoneBy.reason ? `: "${undoneBy.reason}"` : ""}. Going back gives it its approvals again.`,
+                )}
+              </strong>
+            )}
           </p>
         )}
       </Loaded>

@@ -59,6 +59,8 @@ export class GroupTally {
   readonly #examples: { line: ChangeLine; identity: number }[] = [];
   /** Kept while there is at most one, which then names the group. */
   readonly #manners = new Set<string | undefined>();
+  /** For each way in which numbers move, the first such change, and how many there are. */
+  readonly #moves = new Map<string, { line: ChangeLine; changes: number }>();
   #changes = 0;
   /** Those of them that have an old or a new value to count. */
   #valued = 0;
@@ -78,6 +80,8 @@ export class GroupTally {
     if (line.kind === "added" || line.kind === "removed" || line.kind === "reordered" || this.likeness.source) return;
     this.#valued++;
     this.#countValues(line);
+    const move = moveOf(line);
+    if (move) entryOf(this.#moves, move, () => ({ line, changes: 0 })).changes++;
     if (this.#manners.size <= 1) this.#manners.add(mannerOf(line, this.likeness.shape));
   }
 
@@ -102,7 +106,7 @@ export class GroupTally {
         .sort((a, b) => b.changes - a.changes),
       values,
       otherValues: values.reduce((rest, { changes }) => rest - changes, this.#valued),
-      examples: this.#examples.map(({ line }) => line),
+      examples: this.#withOddest(this.#examples.map(({ line }) => line)),
       causes,
     };
   }
@@ -127,6 +131,14 @@ export class GroupTally {
     entryOf(this.#values, text, () => ({ before, after, changes: 0 })).changes++;
   }
 
+  /** One price that falls to zero, among thirty that rise a little, is what a reviewer must see. */
+  #withOddest(examples: ChangeLine[]): ChangeLine[] {
+    const [oddest] = [...this.#moves]
+      .filter(([move]) => !examples.some((example) => moveOf(example) === move))
+      .sort(([, a], [, b]) => a.changes - b.changes);
+    return oddest ? [...examples.slice(0, mostExamples - 1), oddest[1].line] : examples;
+  }
+
   /** Examples are different records, from different sources where there are several. */
   #keepExample(line: ChangeLine, identity: number): void {
     const examples = this.#examples;
@@ -145,4 +157,10 @@ function mannerOf({ before, after }: ChangeLine, shape: Shape | undefined): stri
   if (shape === "type") return `${typeOf(before ?? null)} to ${typeOf(after ?? null)}`;
   const step = shape === "value" ? shiftBetween(before, after) : undefined;
   return step && formatShift(step);
+}
+
+/** Up or down, and by how many powers of ten. */
+function moveOf({ before, after }: ChangeLine): string | undefined {
+  if (typeof before !== "number" || typeof after !== "number" || before === 0) return undefined;
+  return `${after > before} ${Math.trunc(Math.log10(after / before))}`;
 }

@@ -50,12 +50,11 @@ export function GroupCard({ sweep, group, place, title = group.title, children }
   );
 }
 
-/** Counts of old -> new say something only where a pair repeats, and only of the whole group. */
+/** Counts of old -> new say something only where a pair repeats, and only of the whole group. Then the rare ones matter most. */
 function Pattern({ group, isWhole }: { group: Group; isWhole: boolean }) {
-  const { erratic, standing } = group;
-  const values = group.values.filter(({ changes }) => changes > 1);
+  const { erratic, standing, values } = group;
   const otherValues = values.reduce((rest, { changes }) => rest - changes, group.changes);
-  const repeats = isWhole && values.length > 0;
+  const repeats = isWhole && values.some(({ changes }) => changes > 1);
   const notes = standing === "intended" ? [] : groupCause(group);
   if (erratic) notes.push("no intent can cover it: make the value steady, or list its field under compare.ignore");
   return !repeats && notes.length === 0 ? null : (
