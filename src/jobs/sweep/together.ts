@@ -13,7 +13,7 @@ import {
   type Step,
   stepsOf,
 } from "../../core/proof/together.ts";
-import { plannedWithRuns } from "../../store/sweep-pages.ts";
+import { plannedWithRuns, sweptPage } from "../../store/sweep-pages.ts";
 import { parsePages } from "../parsing/parse.ts";
 import { onBothSides } from "./both-sides.ts";
 import type { Judged } from "./judge.ts";
@@ -65,9 +65,13 @@ class ProcessLife {
   /** The steps on which the builds differ only together, each with the first such difference. */
   async differences(steps: Step[]): Promise<{ step: Step; difference: Difference }[]> {
     const together = await this.#parse(steps, "together");
-    const doubted = steps.filter(
-      (step) => this.#compare(step, together.baseline.get(step), together.candidate.get(step)).length > 0,
-    );
+    const { context, id } = this.#sweeping;
+    // Most differences are the change itself, which the sweep has already seen alone. Only the others need more runs.
+    const doubted = steps.filter((step) => {
+      const found = this.#compare(step, together.baseline.get(step), together.candidate.get(step));
+      const swept = found.length > 0 ? sweptPage(context.store, id, step.planned.position) : undefined;
+      return onlyTogether(found, this.#compare(step, swept?.baseline.outcome, swept?.candidate.outcome), []).length > 0;
+    });
     // A source's first page shares no modules with its repeat.
     const [firsts, repeats] = [false, true].map((isRepeat) => doubted.filter((step) => step.isRepeat === isRepeat));
     const alone = [await this.#parse(firsts ?? [], "alone"), await this.#parse(repeats ?? [], "alone")];
