@@ -5,7 +5,7 @@ import { BuildError, UserError } from "../core/model/errors.ts";
 import { howToInstall } from "../core/model/python.ts";
 import { clip, shortId } from "../core/text/words.ts";
 import { foldersUpFrom } from "../system/paths.ts";
-import { confined, quoted } from "../system/sandbox.ts";
+import { confined, confinedLine } from "../system/sandbox.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment, withoutCredentials } from "./environment.ts";
 import { limitMinutes, type ProgramResult, run } from "./program.ts";
@@ -85,7 +85,7 @@ function shielded({ command, top }: Step, context: BuildContext): Step["command"
   const shield = shieldOf(context);
   const confinement = { ...shield, writable: [...shield.writable, dirname(top)], network: "open" } as const;
   if (typeof command !== "string") return confined(command, confinement);
-  return `exec ${confined(["/bin/sh", "-c", command], confinement).map(quoted).join(" ")}`;
+  return `exec ${confinedLine(command, confinement)}`;
 }
 
 /** The way out of a failure that is plainly the machine's or the network's. */

@@ -1,9 +1,6 @@
 import { z } from "zod";
-
 import { ownSecrets } from "../core/model/environment.ts";
-
 import { type ConfigProblem, mapping } from "./check.ts";
-
 import { releaseSchema } from "./release.ts";
 import { captureSchema, driftKeys, sourcesSchema } from "./sources.ts";
 import { choice, listOf, name, parsed, schedule, size, text, timeLimit, timezone, uniqueBy } from "./values.ts";

@@ -37,6 +37,11 @@ export function confined(command: string[], confinement: Confinement): [string, 
   return (whyNoNamespaces() ? command : inNamespaces(command, confinement)) as [string, ...string[]];
 }
 
+/** The same for a shell line, as a shell line. */
+export function confinedLine(line: string, confinement: Confinement): string {
+  return confined(["/bin/sh", "-c", line], confinement).map(quoted).join(" ");
+}
+
 function tryNamespaces(): string | undefined {
   const confinement = { hidden: [], readOnly: ["/"], writable: [], network: "answered" } as const;
   const [program, ...words] = inNamespaces(["true"], confinement);
@@ -112,6 +117,6 @@ export function listeningPorts(): number[] | undefined {
 }
 
 /** As one word of a shell line. */
-export function quoted(word: string): string {
+function quoted(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
 }

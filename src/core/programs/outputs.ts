@@ -1,4 +1,5 @@
-import { isObject, type Json, type JsonObject } from "../model/json.ts";
+import { groupBy } from "../model/collections.ts";
+import { fieldOf, isObject, type Json, type JsonObject } from "../model/json.ts";
 import { globMatches } from "../text/pattern.ts";
 
 /** Something that a program put out: "out/deals.json", a part of it such as "shop.db#items", "stdout", or a request. */
@@ -45,6 +46,11 @@ export function recordsOfRun(outputs: readonly Output[], named: readonly string[
       ...(!isSingle && { [outputField]: name }),
     })),
   );
+}
+
+/** A run's records, parted again by the output that each is from. */
+export function recordsByOutput(records: readonly Json[], named: readonly string[]): Map<string, Json[]> {
+  return groupBy(records, (record) => String(fieldOf(record, outputField) ?? named[0]));
 }
 
 /**

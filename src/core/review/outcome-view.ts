@@ -1,15 +1,14 @@
 import { describeOutcome, recordsOf } from "../compare/compare.ts";
-import { groupBy } from "../model/collections.ts";
-import { fieldOf, type Json, type JsonObject } from "../model/json.ts";
+import type { Json, JsonObject } from "../model/json.ts";
 import type { Outcome } from "../model/outcome.ts";
 import type { Program } from "../model/source.ts";
-import { outputField } from "../programs/outputs.ts";
+import { outputField, recordsByOutput } from "../programs/outputs.ts";
 import type { OutcomeView } from "./views.ts";
 
 /** With the first `most` records, and as many of each of a program's outputs. */
 export function outcomeView(outcome: Outcome, program: Program | undefined, most: number): OutcomeView {
   const all = recordsOf(outcome);
-  const byOutput = groupBy(program ? all : [], (record) => String(fieldOf(record, outputField) ?? program?.records[0]));
+  const byOutput = program ? recordsByOutput(all, program.records) : [];
   return {
     summary: describeOutcome(outcome),
     total: all.length,

@@ -8,8 +8,7 @@ import { conceal, visibleTo } from "../../core/model/environment.ts";
 import { formatDuration } from "../../core/model/time.ts";
 import { evidenceFolder } from "../../core/repair/brief.ts";
 import type { RepairSettings } from "../../core/repair/repair.ts";
-import { shellWord } from "../../core/text/words.ts";
-import { confined } from "../../system/sandbox.ts";
+import { confinedLine } from "../../system/sandbox.ts";
 import type { Context } from "../context.ts";
 import { buildContext } from "../parsing/builds.ts";
 
@@ -79,9 +78,7 @@ export async function runAgent(context: Context, settings: RepairSettings, call:
 /** A page may talk the agent into anything. So it sees neither the store nor our process, which hold tokens, and spoils no build. */
 function shielded(context: Context, line: string): string {
   const shield = { hidden: [context.config.store], readOnly: [cacheFolder(context)], writable: [] };
-  return confined(["/bin/sh", "-c", line], { ...shield, network: "open" })
-    .map(shellWord)
-    .join(" ");
+  return confinedLine(line, { ...shield, network: "open" });
 }
 
 async function serveSweeps(

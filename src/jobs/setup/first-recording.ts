@@ -1,11 +1,9 @@
 import { sourceOf } from "../../config/config.ts";
 import { writeKey } from "../../config/program-source.ts";
 import { recordsOf } from "../../core/compare/compare.ts";
-import { groupBy } from "../../core/model/collections.ts";
-import { fieldOf } from "../../core/model/json.ts";
 import type { Program } from "../../core/model/source.ts";
 import type { Trial } from "../../core/model/trial.ts";
-import { outputField } from "../../core/programs/outputs.ts";
+import { recordsByOutput } from "../../core/programs/outputs.ts";
 import { hostsElsewhere } from "../../core/programs/recording.ts";
 import { suggestKey } from "../../core/suggest/key.ts";
 import type { Context } from "../context.ts";
@@ -41,9 +39,10 @@ export async function recordFirst(
 ): Promise<FirstRecording | { allowed: string[] }> {
   const { config } = context;
   const source = sourceOf(config, id);
+  const program = source.program as Program;
   const at = Date.now();
   const recording = await recordProgram(context, source, { ...options, at, builds: [await resolveSpec(context)] });
-  const elsewhere = hostsElsewhere(recording.outcome, source.program as Program);
+  const elsewhere = hostsElsewhere(recording.outcome, program);
   const allowed = await options.allow(elsewhere);
   if (allowed.length > 0) return { allowed };
 
@@ -55,9 +54,7 @@ export async function recordFirst(
   );
   if (!capture.ok) return { capture, elsewhere, outputs: [] };
   const replay = await tryPage(context, { target: id, signal: options.signal });
-  const byOutput = groupBy(recordsOf(replay.outcome), (record) =>
-    String(fieldOf(record, outputField) ?? source.program?.records[0]),
-  );
+  const byOutput = recordsByOutput(recordsOf(replay.outcome), program.records);
   const largestFirst = [...byOutput].sort(([, a], [, b]) => b.length - a.length);
   const keys = config.parser.key.length > 0 ? [] : largestFirst.map(([, records]) => suggestKey(records));
   const key = keys.find(Boolean);

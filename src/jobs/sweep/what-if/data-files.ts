@@ -26,12 +26,13 @@ export async function entryGoals({ sweeping, specimens, measured }: Asking, line
       readers.flatMap(({ hits }) => Object.keys(hits.candidate)).filter((name) => name in traces.candidate.loaded),
     );
     const mentions = [...loaded].map((name) => linesOf("candidate", name).join("\n"));
-    for (const specimen of spread(readers, mostPagesSearched)) {
+    const isFelt = readers.some(({ differs }) => differs);
+    // Where no record changed, an entry counts as unused whatever names it.
+    for (const specimen of isFelt ? spread(readers, mostPagesSearched) : []) {
       const { real, bytes } = await readSpecimen(sweeping, specimen);
       const { headers, encoding, params, url } = real.page;
       mentions.push(pageText(bytes, headers, encoding), JSON.stringify([params, url, real.candidate.outcome]));
     }
-    const isFelt = readers.some(({ differs }) => differs);
     goals.push(
       ...goalsOfEntries(changedEntries(file, before, after), {
         file,
