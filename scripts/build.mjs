@@ -1,43 +1,41 @@
 // Compiles src into build/, file by file, for the scripts and benchmarks that call our modules. dist/ is what users get.
-import { chmodSync, cpSync, rmSync } from "node:fs";
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { execa } from "execa";
 import { build } from "vite";
-import { shipPackages } from "./ship-packages.mjs";
+import { manifestOf, shipPackages, shipped } from "./ship-packages.mjs";
 
-/** Packages of many small files, which every sweep would spend a third of a second finding and opening. */
-const inlined = [
-  /^@typescript-eslint\//,
-  ...["@exodus/bytes", "commander", "diff", "encoding-sniffer", "eslint-visitor-keys", "jsonc-parser"],
-  ...[
-    "node-cron",
-    "p-limit",
-    "yocto-queue",
-    "picomatch",
-    "re2js",
-    "luxon",
-    "semver",
-    "yaml",
-    "zod",
-    "fastify-type-provider-zod",
-  ],
-  // What those import in turn, which a user's install need not put where our files would find it.
-  "@fastify/error",
-];
+/** A user installs only `dependencies`. Every other package that we import is bundled, with its licence. */
+const external = [...Object.keys(manifestOf(".").dependencies), ...shipped];
+const license = { fileName: "LICENSES.md" };
 
-function bundle(folder, ...entries) {
+async function bundle(folder, ...entries) {
   const input = entries.map((name) => `build/${folder}/${name}.js`);
   const output = { entryFileNames: "[name].js", chunkFileNames: "[name]-[hash].js", comments: false };
-  return build({
+  await build({
     configFile: false,
     logLevel: "warn",
-    ssr: { noExternal: inlined },
+    ssr: { noExternal: true, external },
     build: {
       ssr: true,
       outDir: `dist/${folder}`,
-      license: { fileName: "LICENSES.md" },
+      license,
       rolldownOptions: { input, output },
     },
   });
+  addLicencesFromReadmes(`dist/${folder}/${license.fileName}`);
+}
+
+/** A package with no licence file gets only a heading from Vite. Its terms are at the end of its README. */
+function addLicencesFromReadmes(file) {
+  const withTerms = (heading, name) => {
+    const folder = `node_modules/${name}`;
+    const readme = readdirSync(folder).find((entry) => /^readme/i.test(entry));
+    const terms = readFileSync(`${folder}/${readme}`, "utf8").split(/^#* ?licen[cs]e\b.*$/im)[1];
+    if (!terms) throw new Error(`${name} is bundled, and neither a file nor its README has its licence.`);
+    return `${heading}\n${terms.trim()}\n`;
+  };
+  const bareHeading = /^## (\S+) - .*\n(?=\s*(## \S+ - |$(?!\n)))/gm;
+  writeFileSync(file, readFileSync(file, "utf8").replace(bareHeading, withTerms));
 }
 
 async function buildPrograms() {
@@ -55,7 +53,7 @@ function buildReviewPage() {
     configFile: false,
     logLevel: "warn",
     // The page's Content-Security-Policy allows nothing inline.
-    build: { outDir: "../../dist/web", emptyOutDir: true, assetsInlineLimit: 0, modulePreload: false },
+    build: { outDir: "../../dist/web", emptyOutDir: true, assetsInlineLimit: 0, modulePreload: false, license },
   });
 }
 

@@ -10,6 +10,8 @@ import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { freePort } from "./free-port.mjs";
 
+const largestInstallMb = 90;
+
 const checkout = fileURLToPath(new URL("..", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "sweepgate-package-"));
 const installed = join(scratch, "tool/node_modules/sweepgate");
@@ -26,22 +28,40 @@ async function install() {
   const paths = files.map(({ path }) => path);
   const strays = paths.filter((path) => /^(test|examples|src|scripts|snapshots)\/|\.test\.|(^|\/)\.env/.test(path));
   assert.deepEqual(strays, [], "The tarball holds files that users do not need. Correct `files` in package.json.");
-  for (const path of ["python/sweepgate/__main__.py", "schemas/config.json", "types/adapter.d.ts", "LICENSE"]) {
+  const licences = ["LICENSE", ...["cli", "runner/child", "web"].map((folder) => `dist/${folder}/LICENSES.md`)];
+  for (const path of ["python/sweepgate/__main__.py", "schemas/config.json", "types/adapter.d.ts", ...licences]) {
     assert(paths.includes(path), `The tarball lacks ${path}. Correct \`files\` in package.json.`);
   }
   const flags = ["--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"];
   await execa("npm", ["install", "--prefix", join(scratch, "tool"), ...flags, join(scratch, filename)]);
   await execa("npm", ["ci", "--dry-run", ...flags], { cwd: join(scratch, "tool") });
   checkImports(paths);
-  return `${filename} holds ${paths.length} files, and installs with no script into a lockfile that npm ci takes`;
+  checkScripts();
+  return `${filename} installs as ${await checkSize()} MB, with no script, into a lockfile that npm ci takes`;
 }
 
-/** A package that is only a development dependency works in this checkout, and may fail for a user on a rare path. */
+function checkScripts() {
+  const { packages } = JSON.parse(readFileSync(join(scratch, "tool/package-lock.json"), "utf8"));
+  const scripted = Object.keys(packages).filter((path) => packages[path].hasInstallScript);
+  assert.deepEqual(scripted, [], `${scripted} would run an install script. See scripts/ship-packages.mjs.`);
+}
+
+async function checkSize() {
+  const { stdout } = await execa("du", ["-sk", join(scratch, "tool/node_modules")]);
+  const megabytes = Math.ceil((Number.parseInt(stdout, 10) * 1024) / 1e6);
+  const wayOut = "Move what can be bundled to devDependencies.";
+  assert(megabytes <= largestInstallMb, `An install takes ${megabytes} MB, over ${largestInstallMb}. ${wayOut}`);
+  return megabytes;
+}
+
+/** The bundler does not follow `createRequire`, which works in this checkout, and may fail for a user on a rare path. */
 function checkImports(paths) {
   const { dependencies } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
   for (const path of paths.filter((path) => /^dist\/(?!web\/|node_modules\/).*\.js$/.test(path))) {
     const code = readFileSync(join(installed, path), "utf8");
-    for (const [, name] of code.matchAll(/(?:^import (?:.* from )?|[ (]import\()"((?:@[\w-]+\/)?\w[\w:.-]*)/gm)) {
+    for (const [, name] of code.matchAll(
+      /(?:^import (?:.* from )?|[ (]import\(|meta\.url\)\((?!"msgpackr))"((?:@[\w-]+\/)?\w[\w:.-]*)/gm,
+    )) {
       const isForUsers = name === "sweepgate";
       const isInstalled = name in dependencies || paths.includes(`dist/node_modules/${name}/package.json`);
       assert(isBuiltin(name) || isForUsers || isInstalled, `${path} imports ${name}. Add it to dependencies.`);

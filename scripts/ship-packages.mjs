@@ -5,12 +5,12 @@ import { relative } from "node:path";
  * Each has an install script, or brings a package that has, and pnpm 11 and later refuse to pass over one. None needs
  * its script, so they ship in dist/node_modules. With `bundleDependencies`, `npm ci` would refuse a user's lockfile.
  */
-const shipped = ["@photostructure/sqlite", "bullmq", "tsx"];
+export const shipped = ["@photostructure/sqlite", "tsx"];
 
 /** Sources, types, maps, and binaries for Windows. */
 const unneeded = /^(src|bin|scripts|prebuilds\/win32.*|.*\.(map|tsbuildinfo|d\.[cm]?ts|h))$/;
 
-const manifestOf = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+export const manifestOf = (folder) => JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
 
 /** Copies them with all that they need, but for what is optional or a dependency of our own. */
 export function shipPackages() {

@@ -1,5 +1,3 @@
-import { createRequire } from "node:module";
-import type { GenericFormatter } from "cli-progress";
 import { formatCount, visible } from "../core/text/words.ts";
 import { withoutWorkflowCommands } from "../report/github.ts";
 
@@ -49,27 +47,22 @@ export function withProgress<T>(
   return work((done, total) => bar.update(label, done, total)).finally(bar.stop);
 }
 
+const barWidth = 24;
+const clearLine = "\r\x1b[K";
+
 function drawnBar(): ProgressBar {
-  // It takes as long to load as the help takes to print.
-  const cliProgress: typeof import("cli-progress") = createRequire(import.meta.url)("cli-progress");
-  const format: GenericFormatter = (options, { value, total, progress }, { label }) =>
-    describe(total === 0 ? label : `${label} ${cliProgress.Format.BarFormat(progress, options)}`, value, total);
-  const options = {
-    stream: process.stderr,
-    clearOnComplete: true,
-    gracefulExit: false,
-    linewrap: true,
-    barsize: 24,
-    format,
+  let drawn = "";
+  const draw = (line: string) => {
+    // A line that wraps could not be drawn over.
+    if (line !== drawn) process.stderr.write(clearLine + line.slice(0, (process.stderr.columns || 80) - 1));
+    drawn = line;
   };
-  const bar = new cliProgress.SingleBar(options, cliProgress.Presets.shades_classic);
   return {
     update(label, done, total) {
-      if (!bar.isActive) bar.start(total, done, { label });
-      bar.setTotal(total);
-      bar.update(done, { label });
+      const bar = "█".repeat(Math.round((barWidth * done) / (total || 1))).padEnd(barWidth, "░");
+      draw(describe(total === 0 ? label : `${label} ${bar}`, done, total));
     },
-    stop: () => bar.stop(),
+    stop: () => draw(""),
   };
 }
 

@@ -7,9 +7,9 @@ import { parsed } from "./values.ts";
 
 /** Why cheerio refuses a selector. It is loaded only for a config that has one. */
 function selectorFault(selector: string): string | undefined {
-  const { load }: typeof import("cheerio/slim") = createRequire(import.meta.url)("cheerio/slim");
+  const { select }: typeof import("cheerio-select") = createRequire(import.meta.url)("cheerio-select");
   try {
-    load("<p></p>").root().find(selector);
+    select(selector, []);
     return /[>+~]$/.test(selector) ? "It ends too early" : undefined;
   } catch (error) {
     return messageOf(error);

@@ -7,7 +7,9 @@ import { packageFile, version } from "../../system/package.ts";
 /** Of our own code, since any that stands between a page and its outcome can change what a parser returns. */
 function codeHash(): string {
   const hash = createHash("sha256").update(readFileSync(packageFile("package.json")));
-  for (const folder of ["dist/cli", "dist/runner/child", "python/sweepgate"].map(packageFile)) {
+  // It names the rest of its folder by their contents.
+  hash.update(readFileSync(packageFile("dist/cli/main.js")));
+  for (const folder of ["dist/runner/child", "python/sweepgate"].map(packageFile)) {
     const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
     for (const name of names) if (/\.(js|py)$/.test(name)) hash.update(readFileSync(join(folder, name)));
   }
