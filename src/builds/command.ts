@@ -5,10 +5,10 @@ import { BuildError, UserError } from "../core/model/errors.ts";
 import { howToInstall } from "../core/model/python.ts";
 import { clip, shortId } from "../core/text/words.ts";
 import { foldersUpFrom } from "../system/paths.ts";
+import { limitMinutes, type ProgramResult, run, signalOf } from "../system/program.ts";
 import { confined, confinedLine } from "../system/sandbox.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment, withoutCredentials } from "./environment.ts";
-import { limitMinutes, type ProgramResult, run } from "./program.ts";
 import { shieldOf } from "./shield.ts";
 
 const shownLines = 30;
@@ -61,10 +61,9 @@ export interface Step {
 
 export async function runStep(step: Step, context: BuildContext): Promise<void> {
   const environment = { ...commandEnvironment(context), ...step.environment };
-  const programs = foldersUpFrom(step.folder).map((folder) => join(step.top, folder, "node_modules", ".bin"));
   // A script that calls git, as husky does, must not find some repository above the cache.
   environment.GIT_CEILING_DIRECTORIES = dirname(step.top);
-  environment.PATH = [...programs, environment.PATH].join(delimiter);
+  environment.PATH = pathWithPackages(step.top, step.folder, environment);
   const ending = await run(shielded(step, context), join(step.top, step.folder), environment);
   if (ending.code === 0) return;
 
@@ -79,6 +78,11 @@ export async function runStep(step: Step, context: BuildContext): Promise<void> 
   );
 }
 
+/** PATH as npm gives it to a script in `folder`, which is a path from `top`. */
+export function pathWithPackages(top: string, folder: string, { PATH }: Environment): string {
+  return [...foldersUpFrom(folder).map((up) => join(top, up, "node_modules", ".bin")), PATH].join(delimiter);
+}
+
 /** On a server, an install script is a branch's code like any other. */
 function shielded({ command, top }: Step, context: BuildContext): Step["command"] {
   if (!context.parser.namedVariables) return command;
@@ -90,8 +94,7 @@ function shielded({ command, top }: Step, context: BuildContext): Step["command"
 
 /** The way out of a failure that is plainly the machine's or the network's. */
 export function machineFault({ code, signal, output }: ProgramResult, step: Step["name"]): string | undefined {
-  // A shell reports a signal as 128 plus its number.
-  if (/^SIG(KILL|TERM|INT|HUP)$/.test(signal ?? "") || [129, 130, 137, 143].includes(code ?? 0)) {
+  if (/^SIG(KILL|TERM|INT|HUP)$/.test(signalOf(code, signal) ?? "")) {
     return `It was stopped from outside, for lack of memory or after ${limitMinutes} minutes. Remove the cause`;
   }
   const faults = step === "install" ? [...machineFaults, ...networkFaults] : machineFaults;

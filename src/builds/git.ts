@@ -2,10 +2,10 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Environment } from "../core/model/environment.ts";
 import { messageOf, UserError } from "../core/model/errors.ts";
 import { formatDuration } from "../core/model/time.ts";
+import { guard } from "../system/program.ts";
 import { ByteReader } from "./byte-reader.ts";
 import type { BuildContext } from "./context.ts";
 import { gitEnvironment, withoutCredentials } from "./environment.ts";
-import { guard } from "./program.ts";
 
 const usualLimitMs = 30 * 60_000;
 /** What a fetch says while all is well. */

@@ -5,13 +5,13 @@ import { idOf } from "../core/model/hash.ts";
 import { dependenciesOf } from "../core/model/package-json.ts";
 import { makesVirtualenv } from "../core/model/python.ts";
 import { isUnder } from "../system/paths.ts";
+import { run } from "../system/program.ts";
 import { ensureEntry } from "./cache.ts";
 import { runStep, type Step } from "./command.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment } from "./environment.ts";
 import { cloneModules, modulesFolders } from "./node-modules.ts";
 import type { Manager, PackageProject, Packages } from "./packages.ts";
-import { run } from "./program.ts";
 import { linkVirtualenv, pythonInstall, sharedVirtualenv, virtualenvSettings } from "./virtualenv.ts";
 import { withoutSweepgate } from "./without-sweepgate.ts";
 

@@ -4,13 +4,13 @@ import { join } from "node:path";
 import type { BuildOrigin, BuildRef } from "../core/model/build.ts";
 import { UserError } from "../core/model/errors.ts";
 import { idOf } from "../core/model/hash.ts";
+import { run } from "../system/program.ts";
 import { ensureEntry, findEntry } from "./cache.ts";
 import { checkoutKey } from "./checkout.ts";
 import { machineFault, runStep, tailOf } from "./command.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment } from "./environment.ts";
 import { machine, managerSettings } from "./install.ts";
-import { run } from "./program.ts";
 import { isLocal } from "./repository.ts";
 
 type NpmOrigin = Extract<BuildOrigin, { kind: "npm" }>;

@@ -3,10 +3,10 @@ import { join, posix, relative } from "node:path";
 import type { Environment } from "../core/model/environment.ts";
 import { packageListIn, packageLists } from "../core/model/python.ts";
 import { foldersUpFrom } from "../system/paths.ts";
+import { run } from "../system/program.ts";
 import type { BuildContext } from "./context.ts";
 import { commandEnvironment } from "./environment.ts";
 import type { Packages } from "./packages.ts";
-import { run } from "./program.ts";
 
 /** Each installer makes `.venv` in the build, and leaves alone the virtualenv that the user has activated. */
 export const virtualenvSettings: Environment = {

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import type { Socket } from "node:net";
-import { constants } from "node:os";
+import { signalOf } from "../system/program.ts";
 
 /** A browser leaves its process group, but stays in the folder that it was started in. */
 const clearUp = `kill -s KILL $(find /proc/[0-9]*/cwd -maxdepth 0 -lname "$1*" | cut -d/ -f3); chmod -R u+w "$1"; rm -rf "$1"`;
@@ -67,8 +67,7 @@ export function isAtRest(pid: number | string): boolean {
   }
 }
 
-/** A shell reports a signal as 128 plus its number. */
 export function endingOf(code: number | null, signal: string | null): string {
-  const name = signal ?? Object.entries(constants.signals).find(([, number]) => number + 128 === code)?.[0];
+  const name = signalOf(code, signal);
   return name ? `was ended by ${name}` : `exited with code ${code}`;
 }

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
+import { shellWord } from "../core/text/words.ts";
 import { isUnder } from "./paths.ts";
 
 // Linux namespaces, through util-linux. They hold whatever a process is written in and whatever it starts, as no hook can.
@@ -39,7 +40,7 @@ export function confined(command: string[], confinement: Confinement): [string, 
 
 /** The same for a shell line, as a shell line. */
 export function confinedLine(line: string, confinement: Confinement): string {
-  return confined(["/bin/sh", "-c", line], confinement).map(quoted).join(" ");
+  return confined(["/bin/sh", "-c", line], confinement).map(shellWord).join(" ");
 }
 
 function tryNamespaces(): string | undefined {
@@ -51,7 +52,8 @@ function tryNamespaces(): string | undefined {
 
 function inNamespaces(command: string[], confinement: Confinement): [string, ...string[]] {
   const { hidden, readOnly, writable, network, hasOwnTmp } = confinement;
-  const existing = (paths: readonly string[]) => paths.filter((path) => path !== "/" && existsSync(path)).map(quoted);
+  const existing = (paths: readonly string[]) =>
+    paths.filter((path) => path !== "/" && existsSync(path)).map(shellWord);
   const mounts = readOnly.includes("/") ? writableMounts().filter((mount) => !writable.includes(mount)) : [];
   const steps = [
     `set -e; own=; given=$PATH; PATH=${systemPath}; unshare=$(command -v unshare)`,
@@ -60,9 +62,11 @@ function inNamespaces(command: string[], confinement: Confinement): [string, ...
       "ip route add local 0.0.0.0/0 dev lo; echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start",
     hasOwnTmp && overlayTmp(writable),
     // A database or Docker listens on a file too, which no network namespace hides.
-    ...(network === "open" ? [] : localSockets()).map((path) => `mount --bind /dev/null ${quoted(path)} 2>&- || :`),
+    ...(network === "open" ? [] : localSockets()).map((path) => `mount --bind /dev/null ${shellWord(path)} 2>&- || :`),
     ...existing(writable).map((path) => `mount --rbind ${path} ${path}`),
-    ...mounts.map((mount) => `[ ${quoted(mount)} = "$own" ] || mount -o remount,bind,ro ${quoted(mount)} 2>&- || :`),
+    ...mounts.map(
+      (mount) => `[ ${shellWord(mount)} = "$own" ] || mount -o remount,bind,ro ${shellWord(mount)} 2>&- || :`,
+    ),
     ...existing(readOnly).map((path) => `mount --rbind ${path} ${path}; mount -o remount,bind,ro ${path}`),
     ...existing(hidden).map((path) => `mount -t tmpfs -o ro none ${path}`),
     // Each would be process 2 otherwise, and files in /tmp are often named by that number.
@@ -89,7 +93,8 @@ function overlayTmp(writable: readonly string[]): string {
   const again = writable
     .filter((path) => isUnder(path, "/tmp"))
     .map(
-      (path) => `mount --no-canonicalize --bind ${quoted(path.replace("/tmp", "/proc/self/fd/9"))} ${quoted(path)};`,
+      (path) =>
+        `mount --no-canonicalize --bind ${shellWord(path.replace("/tmp", "/proc/self/fd/9"))} ${shellWord(path)};`,
     );
   return [
     `exec 9</tmp; mount -t tmpfs none /dev/shm; mkdir -p ${ownTmp} ${ownTmp}-work`,
@@ -114,9 +119,4 @@ export function listeningPorts(): number[] | undefined {
   const tables = ["/proc/net/tcp", "/proc/net/tcp6"].filter((table) => existsSync(table));
   const rows = tables.flatMap((table) => [...readFileSync(table, "utf8").matchAll(/:(\w{4}) \w+:0000 0A /g)]);
   return tables.length > 0 ? rows.map(([, port = ""]) => Number.parseInt(port, 16)) : undefined;
-}
-
-/** As one word of a shell line. */
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,8 +1,8 @@
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { execa } from "execa";
 import { UserError } from "../../core/model/errors.ts";
+import { printedBy, run } from "../../system/program.ts";
 import { type Box, type Reader, ReadingError, type Region, type SeenItem } from "../rules/reading.ts";
 import { fold, periodIn, pricesIn, saysSoldOut } from "../rules/shown.ts";
 import { Picture } from "./picture.ts";
@@ -87,15 +87,15 @@ async function recognize(
     await writeFile(join(folder, "list"), [...files.values()].join("\n"));
     const words = ["list", "-", "-l", languages.join("+"), "--psm", mode, "--dpi", "200", "-c", "tessedit_do_invert=0"];
     // Tesseract's threads spin while they wait, which makes it slower on a small or busy machine.
-    const options = {
-      cwd: folder,
-      env: { OMP_THREAD_LIMIT: "1" },
-      timeout: 600_000,
-      reject: false,
-      cancelSignal: signal,
-    };
-    const { stdout, failed, shortMessage } = await execa("tesseract", words, options);
-    if (failed) throw new ReadingError(`Tesseract failed: ${shortMessage}. Rerun, or choose another \`audit.second\`.`);
+    const environment = { ...process.env, OMP_THREAD_LIMIT: "1" };
+    const timeout = AbortSignal.timeout(600_000);
+    signal?.throwIfAborted();
+    const options = { signal: AbortSignal.any([timeout, ...(signal ? [signal] : [])]) };
+    const { code, stdout, stderr } = await run(["tesseract", ...words], folder, environment, options);
+    if (code !== 0) {
+      const why = timeout.aborted ? "it took too long" : stderr.trim().split("\n").at(-1);
+      throw new ReadingError(`Tesseract failed: ${why}. Rerun, or choose another \`audit.second\`.`);
+    }
     const pages = stdout.split("\f");
     return new Map([...files.keys()].map((box, index) => [box, pages[index]?.trim() ?? ""]));
   } finally {
@@ -104,8 +104,8 @@ async function recognize(
 }
 
 export async function checkTesseract(languages: string[]): Promise<void> {
-  const { stdout, failed } = await execa("tesseract", ["--list-langs"], { reject: false });
-  const missing = languages.filter((language) => failed || !stdout.split(/\r?\n/).includes(language));
+  const installed = (await printedBy("tesseract --list-langs"))?.split("\n");
+  const missing = languages.filter((language) => !installed?.includes(language));
   if (missing.length === 0) return;
   const packages = missing.map((language) => `tesseract-ocr-${language.replaceAll("_", "-")}`).join(" ");
   throw new UserError(

@@ -1,6 +1,5 @@
 import { accessSync, constants, mkdirSync } from "node:fs";
 import { basename } from "node:path";
-import { execa } from "execa";
 import { cacheFolder } from "../../builds/cache.ts";
 import { hasWorkingTree } from "../../builds/repository.ts";
 import { launchChromium } from "../../capture/chromium.ts";
@@ -15,6 +14,7 @@ import { listSome, plural, shortId } from "../../core/text/words.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { requireRoom } from "../../store/disk.ts";
 import { newestCaptures } from "../../store/snapshots.ts";
+import { printedBy } from "../../system/program.ts";
 import { whyNoNamespaces } from "../../system/sandbox.ts";
 import type { Context } from "../context.ts";
 import { buildContext, resolveSpec } from "../parsing/builds.ts";
@@ -73,9 +73,9 @@ async function diagnose(look: HealthCheck[1]): Promise<Omit<Diagnosis, "name">> 
 }
 
 async function lookAtGit(): Promise<string> {
-  const { stdout, failed } = await execa("git", ["--version"], { reject: false });
-  if (failed) throw new UserError("git is not on PATH. Install it (apt-get install git).");
-  return stdout.replace("git version ", "");
+  const version = await printedBy("git --version");
+  if (!version) throw new UserError("git is not on PATH. Install it (apt-get install git).");
+  return version.replace("git version ", "");
 }
 
 /** The config above may be the last good one. */
@@ -140,9 +140,9 @@ function lookAtNamespaces() {
 }
 
 async function lookAtOpenSsl(): Promise<string> {
-  const { stdout, failed } = await execa("openssl", ["version"], { reject: false });
-  if (failed) throw new UserError("openssl is not on PATH. Install it (apt-get install openssl).");
-  return stdout;
+  const version = await printedBy("openssl version");
+  if (!version) throw new UserError("openssl is not on PATH. Install it (apt-get install openssl).");
+  return version;
 }
 
 /** Installs, builds and loads the working tree or, for a deployment, the build in service. */

@@ -1,12 +1,12 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { constants, tmpdir } from "node:os";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Environment } from "../core/model/environment.ts";
 import { UserError } from "../core/model/errors.ts";
 
 export const limitMinutes = 30;
-const keptCharacters = 1_000_000;
 /** A helper that the command left running would hold the pipes open for ever. */
 const lastOutputMs = 2000;
 
@@ -20,6 +20,7 @@ export interface ProgramResult {
   code: number | null;
   signal: string | null;
   stdout: string;
+  stderr: string;
   /** Both streams, in the order they came. */
   output: string;
 }
@@ -29,6 +30,8 @@ export interface ProgramOptions {
   input?: string;
   /** Ends it, in place of the usual time limit. */
   signal?: AbortSignal;
+  /** About how much is kept of the start of each stream, and of the end of `output`. */
+  keptCharacters?: number;
 }
 
 /** Runs a shell line, or a program with its words. Nothing that a shell line starts outlives it, or us. */
@@ -36,13 +39,16 @@ export async function run(
   command: string | string[],
   cwd: string,
   env: Environment,
-  { input, signal: ending }: ProgramOptions = {},
+  { input, signal: ending, keptCharacters = 1_000_000 }: ProgramOptions = {},
 ): Promise<ProgramResult> {
   const child = start(command, cwd, env, input === undefined ? "ignore" : "pipe");
   // A program need not read its input.
   child.stdin?.on("error", () => {}).end(input);
-  const printed = gatherOutput(child);
-  const stop = () => child.kill("SIGKILL");
+  const printed = gatherOutput(child, keptCharacters);
+  const stop = () => {
+    child.kill("SIGKILL");
+    child.stdio[3]?.destroy();
+  };
   const timer = ending ? undefined : setTimeout(stop, limitMinutes * 60_000).unref();
   ending?.addEventListener("abort", stop);
   // Ctrl-C does not reach another process group. A signal that nobody listens for ends us, and must go on doing so.
@@ -62,6 +68,17 @@ export async function run(
   }
 }
 
+/** The signal that ended a program, if one did. A shell reports it as 128 plus its number. */
+export function signalOf(code: number | null, signal: string | null): string | undefined {
+  return signal ?? Object.entries(constants.signals).find(([, number]) => number + 128 === code)?.[0];
+}
+
+/** What a shell line prints, or undefined if it fails. For asking whether a tool is installed. */
+export async function printedBy(line: string): Promise<string | undefined> {
+  const { code, stdout } = await run(line, tmpdir(), process.env);
+  return code === 0 ? stdout.trim() : undefined;
+}
+
 function start(command: string | string[], cwd: string, env: Environment, stdin: "ignore" | "pipe"): ChildProcess {
   const shell = typeof command === "string";
   if (shell) {
@@ -71,16 +88,17 @@ function start(command: string | string[], cwd: string, env: Environment, stdin:
   return spawn(program, words, { cwd, env, shell, stdio: [stdin, "pipe", "pipe"] });
 }
 
-function gatherOutput({ stdout, stderr }: ChildProcess) {
-  const text = { stdout: "", output: "" };
-  const gather = (stream: Readable) =>
+function gatherOutput(child: ChildProcess, keptCharacters: number) {
+  const text = { stdout: "", stderr: "", output: "" };
+  const gather = (stream: Readable, name: "stdout" | "stderr") =>
     new Promise((resolve) => {
       stream.setEncoding("utf8").once("close", resolve);
       stream.on("data", (chunk) => {
         text.output += chunk;
-        if (stream === stdout && text.stdout.length < keptCharacters) text.stdout += chunk;
+        if (text[name].length < keptCharacters) text[name] += chunk;
         if (text.output.length > 2 * keptCharacters) text.output = text.output.slice(-keptCharacters);
       });
     });
-  return { text, ended: Promise.all([stdout, stderr].map((stream) => stream && gather(stream))) };
+  const ends = (["stdout", "stderr"] as const).map((name) => child[name] && gather(child[name], name));
+  return { text, ended: Promise.all(ends) };
 }
