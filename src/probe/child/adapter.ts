@@ -9,7 +9,7 @@ type Page = { params: Record<string, unknown> };
 export default async function setUp(build: { root: string }): Promise<unknown> {
   const { SWEEPGATE_PROBED_ADAPTER = "", SWEEPGATE_PROBE_LOG = "", SWEEPGATE_PROBE_TIME } = process.env;
   const switchboard = createRequire(import.meta.url)("./switchboard.cjs");
-  if (SWEEPGATE_PROBE_TIME) logTimeReads(SWEEPGATE_PROBE_LOG, Reflect.get(build, Symbol.for("sweepgate.framesIn")));
+  if (SWEEPGATE_PROBE_TIME) logTimeReads(SWEEPGATE_PROBE_LOG, Reflect.get(build, Symbol.for("sweepgate.probe")));
   const { default: exported } = await import(pathToFileURL(SWEEPGATE_PROBED_ADAPTER).href);
   const setUpTheirs = exported?.default ?? exported;
   const parse = typeof setUpTheirs === "function" ? await setUpTheirs(build) : undefined;

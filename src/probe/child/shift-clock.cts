@@ -23,49 +23,13 @@ interface Start {
 /** They only start the real command, which may not be Node, or may drop NODE_OPTIONS. */
 const launchers = /(^|[/\\])(npm|npx|pnpm|pnpx|yarn|yarnpkg|corepack|cross-env)(-cli|-[\d.]+)?(\.[cm]?js)?$/;
 
-/** Also run as text in each `vm` context, so it uses nothing from outside itself. */
-function shiftClock(offsetMs: number): void {
-  const RealDate = Date;
-  const realNow = RealDate.now;
-  const now = () => realNow() + offsetMs;
-  RealDate.now = now;
-  globalThis.Date = new Proxy(RealDate, {
-    apply: () => new RealDate(now()).toString(),
-    construct: (target, values, subclass) => Reflect.construct(target, values.length > 0 ? values : [now()], subclass),
-  });
-  RealDate.prototype.constructor = Date;
-
-  const { prototype } = Intl.DateTimeFormat;
-  const formatOf = Object.getOwnPropertyDescriptor(prototype, "format")?.get;
-  const { formatToParts } = prototype;
-  Object.defineProperty(prototype, "format", {
-    get() {
-      const format = formatOf?.call(this);
-      return (date = now()) => format(date);
-    },
-  });
-  prototype.formatToParts = function (date = now()) {
-    return formatToParts.call(this, date);
-  };
-
-  const { Temporal } = Object(globalThis);
-  if (!Temporal) return;
-  const { Now } = Temporal;
-  Now.instant = () => Temporal.Instant.fromEpochMilliseconds(now());
-  Now.zonedDateTimeISO = (zone = new Intl.DateTimeFormat().resolvedOptions().timeZone) =>
-    Now.instant().toZonedDateTimeISO(zone);
-  for (const part of ["DateTime", "Date", "Time"]) {
-    Now[`plain${part}ISO`] = (zone?: unknown) => Now.zonedDateTimeISO(zone)[`toPlain${part}`]();
-  }
-}
-
 /** Jest runs each test file in a context of its own, which has a Date of its own. */
-function followIntoContexts(offsetMs: number): void {
+function followIntoContexts(shiftClock: (realm: object) => void): void {
   const { createContext } = vm;
   vm.createContext = (...values: unknown[]) => {
     const isNew = typeof values[0] !== "object" || !vm.isContext(values[0]);
     const context = createContext(...values);
-    if (isNew && !Object.hasOwn(Object(values[0]), "Date")) vm.runInContext(`(${shiftClock})(${offsetMs})`, context);
+    if (isNew && !Object.hasOwn(Object(values[0]), "Date")) shiftClock(vm.runInContext("this", context));
     return context;
   };
 }
@@ -102,9 +66,14 @@ function confirm(log: string): void {
   process.on("exit", () => write());
 }
 
-module.exports = (shift: Shift): void => {
-  shiftClock(shift.offsetMs);
-  followIntoContexts(shift.offsetMs);
+/** `redirects` are those of runner/child/redirect-clock.ts. */
+module.exports = (shift: Shift, redirects: ((realm: object, read: () => number) => void)[]): void => {
+  const realNow = Date.now;
+  const shiftClock = (realm: object) => {
+    for (const redirect of redirects) redirect(realm, () => realNow() + shift.offsetMs);
+  };
+  shiftClock(globalThis);
+  followIntoContexts(shiftClock);
   followIntoChildren(shift);
   require("node:module").syncBuiltinESMExports();
   confirm(shift.log);

@@ -1,7 +1,12 @@
+import { writeFileSync } from "node:fs";
 import { prepareBuild } from "../../builds/prepare.ts";
 import type { BuildRef } from "../../core/model/build.ts";
+import type { Environment } from "../../core/model/environment.ts";
 import { reported } from "../../core/verdict/report-of.ts";
+import { clockRedirects } from "../../runner/child/redirect-clock.ts";
+import { childFile } from "../child-files.ts";
 import { runCommand, type TestCommand } from "../job/command.ts";
+import type { Log } from "../job/log.ts";
 import { withScratch } from "../job/scratch.ts";
 import { inSlots, slotNumbers } from "../job/slots.ts";
 import type { ProbeOptions, ProbeSubject } from "../job/subject.ts";
@@ -15,7 +20,6 @@ import {
 } from "../rules/clock.ts";
 import { CannotTell } from "../rules/report.ts";
 import type { ClockSetting } from "../rules/stages.ts";
-import { stagedEnvironment } from "./staged-clock.ts";
 
 /** Repeats a test command at each stage, each time in a new copy, so that no run finds what another left. */
 export async function probeCommandClock(
@@ -54,4 +58,14 @@ export async function probeCommandClock(
     }
     return report;
   });
+}
+
+/** The variables under which a Node command finds itself at a stage, and confirms that in the log. */
+function stagedEnvironment(stage: ClockSetting, log: Log, { NODE_OPTIONS = "" }: Environment): Environment {
+  const preload = `${log.path}.cjs`;
+  const flag = `--require ${JSON.stringify(preload)}`;
+  const shift = { offsetMs: stage.now - Date.now(), timezone: stage.timezone, log: log.path, flag };
+  const shiftClock = `require(${JSON.stringify(childFile("shift-clock.cjs"))})`;
+  writeFileSync(preload, `${shiftClock}(${JSON.stringify(shift)}, [${Object.values(clockRedirects)}]);\n`);
+  return { TZ: stage.timezone, NODE_OPTIONS: `${NODE_OPTIONS} ${flag}`.trim(), SWEEPGATE_CLOCK_CONFIRMED: "" };
 }

@@ -3,18 +3,10 @@ import type { Stage } from "../../core/model/page.ts";
 import type { Instant } from "../../core/model/time.ts";
 import { isMachinery, isTool, stackOf } from "./callers.ts";
 import { loadingFile } from "./loading.ts";
+import { clockRedirects, type Realm } from "./redirect-clock.ts";
 
 /** Looking at a stack takes microseconds. Past this many reads on a page, the rest are taken to be the page's. */
 const mostInspectedReads = 2000;
-
-type Realm = Pick<typeof globalThis, "Date" | "Intl"> & { Temporal?: Temporal };
-
-/** As much of it as reads the clock. Node has it from version 26. */
-interface Temporal {
-  Now: Record<string, (zone?: unknown) => unknown>;
-  Instant: { fromEpochMilliseconds(time: number): { toZonedDateTimeISO(zone: unknown): ZonedDateTime } };
-}
-type ZonedDateTime = Record<"toPlainDateTime" | "toPlainDate" | "toPlainTime", () => unknown>;
 
 const realNow = Date.now;
 const frozen = new WeakSet<object>();
@@ -23,9 +15,14 @@ let instant: Instant = 0;
 let inspected = 0;
 let reads = 0;
 let isOwn: (path: string) => boolean;
+let onRead: (() => void) | undefined;
 
 export function setClock(now: Instant): void {
   instant = now;
+}
+
+export function watchClock(listener: () => void): void {
+  onRead = listener;
 }
 
 /** How often the build read the clock since the last call. What a package reads for itself as it loads is left out. */
@@ -61,63 +58,15 @@ function freezeContexts(): void {
 
 /** A context may have been handed ours, which are frozen already. */
 function freezeRealm(realm: Realm): void {
-  const isNew = (part: object | undefined): part is object => Object(part) === part && !frozen.has(part as object);
-  if (isNew(realm.Date)) freezeDate(realm);
-  if (isNew(realm.Intl)) freezeFormatters(realm.Intl);
-  if (isNew(realm.Temporal)) freezeTemporal(realm.Temporal);
-  for (const part of [realm.Date, realm.Intl, realm.Temporal]) if (isNew(part)) frozen.add(part);
-}
-
-function freezeDate(realm: Realm): void {
-  const RealDate = realm.Date;
-  function now(): Instant {
-    return read(now);
+  for (const name of ["Date", "Intl", "Temporal"] as const) {
+    if (Object(realm[name]) !== realm[name] || frozen.has(realm[name] as object)) continue;
+    clockRedirects[name](realm, read);
+    frozen.add(realm[name] as object);
   }
-  function apply(): string {
-    return new RealDate(read(apply)).toString();
-  }
-  function construct(target: DateConstructor, values: unknown[], subclass: NewableFunction): object {
-    return Reflect.construct(target, values.length > 0 ? values : [read(construct)], subclass);
-  }
-  const FrozenDate = new Proxy(RealDate, { apply, construct });
-  RealDate.now = now;
-  RealDate.prototype.constructor = FrozenDate;
-  Object.defineProperty(realm, "Date", { value: FrozenDate, writable: true, configurable: true, enumerable: false });
-}
-
-function freezeTemporal({ Now, Instant }: Temporal): void {
-  const zoned = (time: Instant, zone: unknown = process.env.TZ) =>
-    Instant.fromEpochMilliseconds(time).toZonedDateTimeISO(zone);
-  const readings: Record<string, (time: Instant, zone?: unknown) => unknown> = {
-    instant: (time) => Instant.fromEpochMilliseconds(time),
-    zonedDateTimeISO: zoned,
-    plainDateTimeISO: (time, zone) => zoned(time, zone).toPlainDateTime(),
-    plainDateISO: (time, zone) => zoned(time, zone).toPlainDate(),
-    plainTimeISO: (time, zone) => zoned(time, zone).toPlainTime(),
-  };
-  for (const [name, reading] of Object.entries(readings)) {
-    Now[name] = function now(zone) {
-      return reading(read(now), zone);
-    };
-  }
-}
-
-function freezeFormatters({ DateTimeFormat: { prototype } }: typeof Intl): void {
-  const realFormatOf = Object.getOwnPropertyDescriptor(prototype, "format")?.get;
-  const realFormatToParts = prototype.formatToParts;
-  Object.defineProperty(prototype, "format", {
-    get() {
-      const realFormat = realFormatOf?.call(this);
-      const format = (date?: Date): string => realFormat(date === undefined ? read(format) : date);
-      return format;
-    },
-  });
-  prototype.formatToParts = function formatToParts(date) {
-    return realFormatToParts.call(this, date === undefined ? read(formatToParts) : date);
-  };
 }
 
 function read(callee: (...values: never[]) => unknown): Instant {
+  onRead?.();
   const isInspected = hasLimiter || ++inspected <= mostInspectedReads;
   const caller = (isInspected && stackOf(callee, 1)[0]?.getFileName()) || "";
   if (isMachinery(caller)) {

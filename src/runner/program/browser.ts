@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { Socket } from "node:net";
 import { ownMark } from "../../core/programs/requests.ts";
+import { clockRedirects } from "../child/redirect-clock.ts";
 import { countersName } from "../protocol.ts";
 
 // What holds a program's Chromium to the run, whichever driver it has.
@@ -87,12 +88,7 @@ export function pageScript({ now, seed }: { now: number; seed: number }, hosts: 
   ${pageCounters};
   const isPageOwn = () => /https?:/.test(new Error().stack);
   const read = () => ${now} + (isPageOwn() ? Math.floor(performance.now()) : 0);
-  const RealDate = Date;
-  RealDate.now = read;
-  globalThis.Date = RealDate.prototype.constructor = new Proxy(RealDate, {
-    apply: () => new RealDate(read()).toString(),
-    construct: (target, values, subclass) => Reflect.construct(target, values.length > 0 ? values : [read()], subclass),
-  });
+  (${clockRedirects.Date})(globalThis, read);
   const states = [1 + (${seed} % 2e9), 2 + (${seed} % 2e9)];
   Math.random = () => {
     const stream = Number(isPageOwn());
