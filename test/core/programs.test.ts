@@ -1,6 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { sha256 } from "../../src/core/model/hash.ts";
-import { isCounted, jsonAmong, mayCount, outputsIn, recordsOfRun } from "../../src/core/programs/outputs.ts";
+import {
+  filesThatCount,
+  isCounted,
+  jsonAmong,
+  mayCount,
+  outputsIn,
+  recordsOfRun,
+} from "../../src/core/programs/outputs.ts";
 import { isAmong, outputsSent, roleOf } from "../../src/core/programs/requests.ts";
 import { answersTo, askedHeader, askedOf, noncesIn } from "../../src/core/snapshots/matching.ts";
 
@@ -138,10 +145,26 @@ describe("a program's records", () => {
     });
   });
 
-  test("leave out logs and compiled code, and all that `records` does not name", () => {
-    expect(["out/a.json", "run.log", "dist/a.js", ".cache/a.json"].filter((name) => mayCount(name, []))).toEqual([
-      "out/a.json",
-    ]);
+  test("are all files but those that tools keep for themselves", () => {
+    const counted = (names, isEarly) =>
+      filesThatCount(
+        names.map((name) => ({ name, isEarly })),
+        [],
+      ).map(({ name }) => name);
+    const products = ["a.xlsx", "a.pdf", "a.png", "logs/prices.csv", "storage/key_value_stores/default/OUTPUT.json"];
+    const eitherWay = ["dist/a.js", ".data/a.json", "~/.scraper/a.json"];
+    const tools = [
+      "run.log",
+      "~/.cache/a",
+      "me/Local State",
+      "me/Default/Cookies",
+      "key_value_stores/a/SDK_STATE.json",
+    ];
+    expect(counted([...products, ...eitherWay, ...tools], false)).toEqual([...products, ...eitherWay]);
+    expect(counted([...products, ...eitherWay, ...tools], true)).toEqual(products);
+  });
+
+  test("leave out all that `records` does not name", () => {
     expect(["shop.db", "run.log"].filter((name) => mayCount(name, ["shop.db#items"]))).toEqual(["shop.db"]);
     const names = ["shop.db#items", "shop.db#items_old", "out/a.json#deals", "POST chat.example/a", "stdout"];
     const counted = (named) => names.filter((name) => isCounted({ name }, named));

@@ -24,7 +24,7 @@ const clientsFor = (shop, chat) => ({
     process.exit();`,
   "puppeteer.mjs": `import { writeFileSync } from "node:fs";
     import puppeteer from "puppeteer-core";
-    const browser = await puppeteer.launch({ executablePath: "${chromium}", args: ["--no-sandbox"] });
+    const browser = await puppeteer.launch({ executablePath: "${chromium}", args: ["--no-sandbox"], userDataDir: "profile" });
     const page = await browser.newPage();
     await page.goto("${shop}/list");
     writeFileSync("puppeteer.json", JSON.stringify(await page.evaluate(${inPage})));
@@ -90,6 +90,7 @@ describe.each([
       ).toEqual([1, 2, 3]);
       expect(from(new RegExp(`${chat.host}/${name}$`)), name).toHaveLength(1);
     }
+    expect(from(/^(?!\w+\.json$|GET |POST |storage\/datasets)/)).toEqual([]);
     expect(new Set(outcome.records.flatMap(({ at }) => (at ? Date.parse(at) : [])))).toEqual(
       new Set([Date.parse(page.now)]),
     );

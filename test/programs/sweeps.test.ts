@@ -181,6 +181,32 @@ test("a program cannot write outside its copy, nor read the store, and what it p
   expect(other.read("real.txt")).toBe("real");
 });
 
+test("a workbook, an archive, a PDF and a script are compared by what they hold, and compiled code is not", async () => {
+  const shop = await serve("shop.localhost");
+  const scraper = new Scraper({
+    "scrape.py": `import gzip, json, os, requests, zipfile
+open("compiled.js", "w").write(open(__file__).read())
+prices = [item["price"] for item in requests.get("${shop.url}/api").json()]
+json.dump(prices, open("prices.json", "w"))
+shown = [price.replace(",", "") for price in prices]
+moment = os.stat("prices.json").st_mtime_ns
+with zipfile.ZipFile("out.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
+    book.comment = str(moment).encode()
+    book.writestr("xl/sheet1.xml", "<row>" + "".join(f"<c><v>{price}</v></c>" for price in shown) + "</row>")
+open("out.json.gz", "wb").write(gzip.compress(json.dumps(shown).encode(), mtime=moment % 10**9))
+open("out.pdf", "w").write(f"%PDF-1.4 /CreationDate (D:{moment}) {shown}")
+open("data.js", "w").write(f"window.prices = {shown}")
+`,
+  });
+  await scraper.init(shop, "/usr/bin/python3 scrape.py");
+  scraper.commit("Sweepgate");
+  expect(await scraper.edit("scrape.py", "shown", "plain").printed("sweep")).toMatchObject({ findings: [] });
+  const { exitCode } = await scraper.edit("scrape.py", '",", ""', '",", "00"').sweepgate(["sweep", "--out", "out"]);
+  expect(exitCode).toBe(2);
+  for (const part of ["<c><v>200000</v></c>", '"after":"200000"', "out.pdf with the hash", "prices = ['100000'"])
+    expect(scraper.read("out/side-effects.jsonl")).toContain(part);
+});
+
 test("a second run shows a broken check for what was seen, a sent header is compared, and a shell source hides no line", async () => {
   const [shop, chat] = [await serve("shop.localhost"), await serve("chat.localhost")];
   const sources = [

@@ -15,13 +15,42 @@ export const outputField = "_output";
 
 const deepestList = 6;
 
-/** What changes with any edit, or from run to run. Only a source's `records` can make one of these count. */
-const byProduct =
-  /(^|\/)(\.[^/.][^/]*|__pycache__|logs?|request_queues|key_value_stores)\/|\.(log|pid|lock|pyc|map|tsbuildinfo|[cm]?js|d\.ts|png|jpe?g|webp|pdf|zip|xlsx)$|-(wal|shm|journal)$|__metadata__\.json$/;
+/** What tools keep for themselves, and which changes from run to run. */
+const housekeeping = [
+  // A console in a file, and the marks of a running process.
+  /\.(log(\.\d+)?|pid|lock|pyc)$/,
+  // SQLite's, whose tables are read.
+  /-(shm|journal)$/,
+  /^~\/\.cache\/|(^|\/)\.git\//,
+  // Crawlee's queue, sessions and statistics.
+  /(^|\/)request_queues\/|(^|\/)key_value_stores\/[^/]+\/(SDK_|__)|__metadata__\.json$/,
+];
 
-/** Whether a file, or stdout, is worth reading. `named` is the source's `records`. */
+/** Compiled code, and the hidden folders that tools set up. */
+const preparation = /\.([cm]?js|map|d\.[cm]?ts|tsbuildinfo)$|(^|\/)\.[^/.][^/]*\//;
+/** Chromium marks the folder of its profile with one of these. */
+const profileMark = /^(.*\/)(Local State|Last Version|Crash Reports\/settings\.dat|nssdb\/cert9\.db)$/;
+
+export interface WrittenFile {
+  name: string;
+  /** It was finished before the program's first request, and so holds nothing that was scraped. */
+  isEarly: boolean;
+}
+
+/** The files that are read. Whatever is not known to be a tool's counts. `named` is the source's `records`. */
+export function filesThatCount<File extends WrittenFile>(files: readonly File[], named: readonly string[]): File[] {
+  if (named.length > 0) return files.filter(({ name }) => mayCount(name, named));
+  const profiles = files.flatMap(({ name }) => profileMark.exec(name)?.[1] ?? []);
+  const isTools = ({ name, isEarly }: File) =>
+    housekeeping.some((pattern) => pattern.test(name)) ||
+    (isEarly && preparation.test(name)) ||
+    profiles.some((folder) => name.startsWith(folder));
+  return files.filter((file) => !isTools(file));
+}
+
+/** Whether `records` leaves room for a file, or for stdout. */
 export function mayCount(name: string, named: readonly string[]): boolean {
-  return named.length === 0 ? !byProduct.test(name) : named.some((entry) => names(entry.replace(/#.*/s, ""), name));
+  return named.length === 0 || named.some((entry) => names(entry.replace(/#.*/s, ""), name));
 }
 
 /** An entry names a file, a folder, a part of a file, a glob or a host. */

@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { sha256 } from "../../core/model/hash.ts";
+import type { WrittenFile } from "../../core/programs/outputs.ts";
 import { isInside, pathFrom } from "../../system/paths.ts";
 import { ownTmp } from "../../system/sandbox.ts";
 import type { RunProgram } from "../protocol.ts";
@@ -15,6 +17,7 @@ export class Scratch {
   readonly root: string;
   readonly #folder: string;
   #stamps = new Map<string, string>();
+  #early: Map<string, string> | undefined;
 
   constructor({ scratch, build }: RunProgram) {
     this.#folder = scratch;
@@ -30,7 +33,8 @@ export class Scratch {
 
   /** The copy's files, but for those of its packages. */
   files(folder = this.top): string[] {
-    return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const entries = unlessRemoved(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+    return entries.flatMap((entry) => {
       if (entry.isDirectory()) return entry.name === "node_modules" ? [] : this.files(join(folder, entry.name));
       return entry.isFile() ? [join(folder, entry.name)] : [];
     });
@@ -42,10 +46,26 @@ export class Scratch {
     this.#stamps = new Map(this.files().map((path) => [path, stampOf(path)]));
   }
 
-  /** The files that were written since `noteFiles`, each with its name: from the root, in the home or in /tmp. */
-  written(): Map<string, string> {
+  /** It goes by content, since a second run in this folder compiles the same code again. */
+  noteFirstRequest(): void {
+    this.#early ??= new Map([...this.#changed().values()].map((path) => [path, contentOf(path)]));
+  }
+
+  /** The files that were written since `noteFiles`. A database may have put all that is new into its log. */
+  written(): (WrittenFile & { path: string })[] {
+    const isEarly = (path: string) =>
+      !this.#early || (this.#early.has(path) && this.#early.get(path) === contentOf(path));
+    const withoutLog = (text: string) => text.replace(/-wal$/, "");
+    const files = new Map<string, WrittenFile & { path: string }>();
+    for (const [name, path] of this.#changed())
+      files.set(withoutLog(name), { name: withoutLog(name), path: withoutLog(path), isEarly: isEarly(path) });
+    return [...files.values()];
+  }
+
+  /** By their names: from the root, in the home or in /tmp. */
+  #changed(): Map<string, string> {
     const named = (folder: string, nameOf: (path: string) => string) =>
-      (fs.existsSync(folder) ? this.files(folder) : [])
+      this.files(folder)
         .filter((path) => this.#stamps.get(path) !== stampOf(path))
         .map((path): [string, string] => [nameOf(path), path]);
     const all = [
@@ -91,6 +111,20 @@ function linkFor(link: string, top: string): string {
 }
 
 function stampOf(path: string): string {
-  const { size, mtimeMs, ino } = fs.statSync(path);
+  const { size, mtimeMs, ino } = unlessRemoved(() => fs.statSync(path)) ?? {};
   return `${size} ${mtimeMs} ${ino}`;
+}
+
+function contentOf(path: string): string {
+  return unlessRemoved(() => sha256(fs.readFileSync(path))) ?? "removed";
+}
+
+/** While the program runs, a file may go between our finding and our reading it. */
+function unlessRemoved<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return undefined;
+    throw error;
+  }
 }

@@ -53,7 +53,11 @@ async function supervise(run: RunProgram): Promise<Reply> {
   const marks = new Marks(run.build, scratch);
   const authority = new Authority(scratch.at("authority"));
   const turns = new Turns(run);
-  const gateway = await Gateway.open(run, { askParent, authority, turns, marks });
+  const ask: AskParent = (request) => {
+    scratch.noteFirstRequest();
+    return askParent(request);
+  };
+  const gateway = await Gateway.open(run, { askParent: ask, authority, turns, marks });
   const settings = writeSettings(run, scratch, gateway.ports, marks.chainHelpers);
   scratch.noteFiles();
 
