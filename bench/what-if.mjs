@@ -49,7 +49,7 @@ async function escapes() {
     .sort()
     .filter((file) => file.includes(flags.only));
   const counts = { mutants: 0, changeARecord: 0, onlyOnOtherPages: 0, escaped: 0, othersStopped: 0 };
-  for (const mutant of (await listMutants(stage.repo, files)).mutants) {
+  for (const mutant of listMutants(stage.repo, files).mutants) {
     const text = mutatedText(stage.repo, mutant);
     const mutated = await load(mutant.file, text);
     const differsOn = (pages) => pages.some(([page, records]) => mutated(page) !== records);

@@ -1,8 +1,10 @@
 import { runInNewContext } from "node:vm";
 import { describe, expect, test } from "vitest";
+import { parseProgram } from "../../src/code/syntax.ts";
 import { applyFault } from "../../src/probe/mutants/faults.ts";
-import { withMarks } from "../../src/probe/mutants/marks.ts";
-import { listMutants, mutatedText, withOurSwitches } from "../../src/probe/mutants/mutate.ts";
+import { marksFor } from "../../src/probe/mutants/marks.ts";
+import { listMutants, mutatedText } from "../../src/probe/mutants/mutate.ts";
+import { wrapped } from "../../src/probe/mutants/switches.ts";
 import { Folder } from "../support/folder.ts";
 
 function buildOf(files) {
@@ -10,11 +12,11 @@ function buildOf(files) {
   return { root: path, top: path, files };
 }
 
-test("mutants are listed with their diffs, and each can be written out alone", async () => {
+test("mutants are listed with their diffs, and each can be written out alone", () => {
   const code =
     "\ufeff// 품절\r\nexport const f = (a, b, c) => a && b && c;\r\n// Stryker disable next-line all: a label\r\nlog('x');\r\n";
   const { root } = buildOf({ "a.ts": code, "bad.ts": "function (" });
-  const { mutants, ignored, unreadable } = await listMutants(root, ["a.ts", "bad.ts"]);
+  const { mutants, ignored, unreadable } = listMutants(root, ["a.ts", "bad.ts"]);
   const inner = mutants.findLast(({ mutator }) => mutator === "LogicalOperator");
   expect(inner).toMatchObject({
     file: "a.ts",
@@ -23,7 +25,79 @@ test("mutants are listed with their diffs, and each can be written out alone", a
   });
   expect(mutatedText(root, inner)).toBe(code.slice(1).replace("a && b", "(a || b)"));
   expect(ignored).toMatchObject([{ line: 4, why: "a label" }]);
-  expect(unreadable).toMatchObject([{ file: "bad.ts" }]);
+  expect(unreadable).toEqual(["bad.ts"]);
+});
+
+function mutate(code, file = "a.js") {
+  const { root } = buildOf({ [file]: code });
+  const { mutants, ignored, switched } = listMutants(root, [file]);
+  return {
+    ignored,
+    switched: switched[file],
+    mutants: mutants.map((each) => ({ ...each, text: mutatedText(root, each) })),
+  };
+}
+
+test.each([
+  ["a+-b", ["a- -b", "a+ +b"]],
+  ["(a) /* + */ % b", ["(a) /* + */ * b"]],
+  ["a <= b", ["a < b", "a > b", "true", "false"]],
+  ["a ?? b ?? c", ["(a ?? b) && c", "(a && b) ?? c"]],
+  ["if (!a) b", ["if (true) b", "if (false) b", "if (a) b"]],
+  ["while (true) a--", ["while (false) a--", "while (true) a++"]],
+  ["a += 'x'", ['a += ""']],
+  ["a = { b: [], 'c': d }", ["a = {}", "a = { b: [\"mutant\"], 'c': d }"]],
+  ["a?.[0].trim().endsWith(b)", ["a?.[0].trim().startsWith(b)", "a?.[0].endsWith(b)", "a[0].trim().endsWith(b)"]],
+  [
+    "a = /^\\d+[b](?=c)/",
+    ["\\d+[b](?=c)", "^\\d[b](?=c)", "^\\D+[b](?=c)", "^\\d+[^b](?=c)", "^\\d+[b](?!c)"].map((each) => `a = /${each}/`),
+  ],
+  ["a(() => b, () => { c })", ["a(() => undefined, () => { c })", "a(() => b, () => {})"]],
+  ["'use strict'; require('a'); import('b'); tag`c`; module.exports = { d }", []],
+  ["import a from 'a'; export { b } from 'b'; type C = 'c'; enum D { e = 'e' }; f = ['f'] as const", []],
+])("the mutants of %s", (code, expected) => {
+  expect(mutate(code, "a.ts").mutants.map(({ text }) => text)).toEqual(expected);
+});
+
+test.each([
+  "let a = 1\na++\n'b'.trim()\nout(a)",
+  "const a = { b() { return this.c }, c: 1 }; out(a?.b(), (a?.b)(), a.d?.e.trim().f, delete a?.c, a)",
+  "out([0, 1].flatMap((a) => [0, 2].map((b) => (a || b || 3) + (a && b && 4) * -b)))",
+  "function f(a) { 'use strict'; var a; return [a, g(), typeof this]; function g() { return 1 } } out(f('x'), f.name)",
+  "for (const a of [1, 2]) switch (a) { case 1: out(a); case 2: if ((out(0), a > 1)) { out(`${a}`) } else out(!a) }",
+  "class A { a = '1' } class B extends A { constructor() { super(); out(/\\d$/.test(this.a)) } } new B()",
+])("each switch does just what its mutant would: %s", (code) => {
+  const outputOf = (text, on) => {
+    const output = [];
+    const sweepgateSwitchboard = { enter() {}, leave() {}, isActive: (id) => id === on };
+    const out = (...values) => output.push(JSON.stringify(values));
+    try {
+      runInNewContext(text, { out, sweepgateSwitchboard, process });
+    } catch (error) {
+      output.push(error.name);
+    }
+    return output;
+  };
+  const { mutants, switched } = mutate(code);
+  expect(mutate(code, "a.ts").switched).toBe(switched);
+  expect(outputOf(code)).not.toContainEqual(expect.stringContaining("Error"));
+  expect(outputOf(switched)).toEqual(outputOf(code));
+  expect(mutants.length).toBeGreaterThan(2);
+  for (const { id, text } of mutants) expect(outputOf(switched, id), text).toEqual(outputOf(text));
+});
+
+test("a comment silences the kinds that it names, for the next line of code or until it is undone", () => {
+  const lines = [
+    "// Stryker disable next-line UpdateOperator: a count",
+    "// Another comment.",
+    "a(b++, -c);",
+    "/* Stryker disable all */ a(b++);",
+    "// Stryker restore all",
+    "a('// Stryker disable all', b++);",
+  ];
+  const { mutants, ignored } = mutate(lines.join("\n"));
+  expect(ignored.map(({ line, why }) => `${line} ${why}`)).toEqual(["3 a count", "4 Ignored using a comment"]);
+  expect(mutants.map(({ line }) => line)).toEqual([3, 6, 6]);
 });
 
 describe("a fault", () => {
@@ -64,15 +138,7 @@ test.each([
   "(function (a = «1») {})(x ? undefined : 0);",
 ])("a mark runs just when its code does: %s", (written) => {
   const span = { start: written.indexOf("«"), end: written.indexOf("»") - 1 };
-  const { code } = withMarks("a.js", written.replace(/[«»]/g, ""), [span], "ran = true");
+  const text = written.replace(/[«»]/g, "");
+  const code = wrapped(text, marksFor(parseProgram("a.js", text), text, [span], "ran = true"));
   expect([true, false].map((x) => runInNewContext(`${code}; ran`, { x, ran: false }))).toEqual([true, false]);
-});
-
-test("generated code that the patterns do not know is an error", () => {
-  const header = "function stryNS_9fa48() { return isActive(id); }";
-  const switching = (code) => () => withOurSwitches("a.js", code, new Map([["0", "1"]]));
-  expect(switching(`${header} stryMutAct_9fa48("0");`)()).toContain('isActive("1")');
-  expect(switching('stryMutAct_9fa48("0");')).toThrow("header was not found");
-  expect(switching(`${header} isMutantOn("0");`)).toThrow("not recognised");
-  expect(switching(`${header} stryMutAct_9fa48("0"); stryMutAct_9fa48('2');`)).toThrow("not recognised");
 });

@@ -1,11 +1,10 @@
-import { child, childNodes, children, parse, type Syntax } from "../../code/syntax.ts";
+import { child, childNodes, children, type Syntax } from "../../code/syntax.ts";
+import { codeStart, insertion, type Wrap } from "./switches.ts";
 
 interface Span {
   start: number;
   end: number;
 }
-
-type Insertion = [offset: number, text: string];
 
 /** For each kind of node, its parts that may be passed over when it runs, and that are not lists of statements. */
 const optionalParts: Record<string, string[]> = {
@@ -24,30 +23,21 @@ const optionalParts: Record<string, string[]> = {
   ForOfStatement: ["body"],
 };
 
-/**
- * Puts the expression `mark` where it runs just when the code of a span is about to. `start` is then the offset of the
- * first statement that is no directive. Undefined for bad syntax.
- */
-export function withMarks(file: string, text: string, spans: readonly Span[], mark: string) {
-  const body = parse(file, text);
-  if (!body) return undefined;
-  const start = body.find(({ directive }) => directive === undefined)?.start ?? text.length;
-  const trimmed = (span: Span) => {
+/** Puts the expression `mark` where it runs just when the code of a span is about to. */
+export function marksFor(program: Syntax, text: string, spans: readonly Span[], mark: string): Wrap[] {
+  const first = codeStart(program);
+  return spans.map((span) => {
     const inside = text.slice(span.start, span.end);
-    const first = span.start + inside.length - inside.trimStart().length;
-    return { start: first, end: first + inside.trim().length };
-  };
-  const program = { type: "Program", start: -1, end: text.length + 1, body };
-  const insertions = spans.flatMap((span) => insertionsIn(program, trimmed(span), mark) ?? []);
-  const insert = (code: string, [offset, added]: Insertion) => code.slice(0, offset) + added + code.slice(offset);
-  const inCode = insertions.map(([offset, added]): Insertion => [Math.max(offset, start), added]);
-  return { code: inCode.sort(([a], [b]) => b - a).reduce(insert, text), start };
+    const start = span.start + inside.length - inside.trimStart().length;
+    const wrap = markIn(program, { start, end: start + inside.trim().length }, mark);
+    return wrap && wrap.start >= first ? wrap : insertion(first, `;${mark};`);
+  });
 }
 
 /** The innermost place in `node` that is entered on every way to the span. */
-function insertionsIn(node: Syntax, span: Span, mark: string): Insertion[] | undefined {
+function markIn(node: Syntax, span: Span, mark: string): Wrap | undefined {
   const holder = childNodes(node).find(({ start, end }) => start <= span.start && span.end <= end);
-  const inner = holder && insertionsIn(holder, span, mark);
+  const inner = holder && markIn(holder, span, mark);
   if (inner) return inner;
 
   const statements = statementsOf(node);
@@ -56,15 +46,12 @@ function insertionsIn(node: Syntax, span: Span, mark: string): Insertion[] | und
   if (statements && span.start >= inside) {
     const touched = statements.find(({ start, end }) => start <= span.start && span.start < end);
     const previous = statements.findLast(({ end }) => end <= span.start);
-    return [[touched?.start ?? previous?.end ?? inside, `;${mark};`]];
+    return insertion(touched?.start ?? previous?.end ?? inside, `;${mark};`);
   }
   if (!holder || !optionalParts[node.type]?.some((field) => child(node, field) === holder)) return undefined;
-  const [open, close] = /(Statement|Declaration)$/.test(holder.type) ? [`{${mark};`, "}"] : [`(${mark},`, ")"];
-  if (holder.type === "BlockStatement") return [[holder.start + 1, `${mark};`]];
-  return [
-    [holder.start, open],
-    [holder.end, close],
-  ];
+  if (holder.type === "BlockStatement") return insertion(holder.start + 1, `${mark};`);
+  const [before, after] = /(Statement|Declaration)$/.test(holder.type) ? [`{${mark};`, "}"] : [`(${mark},`, ")"];
+  return { start: holder.start, end: holder.end, before, after };
 }
 
 function statementsOf(node: Syntax): Syntax[] | undefined {

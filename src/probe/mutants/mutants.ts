@@ -50,11 +50,11 @@ export async function probeMutants(
     ? []
     : source.code.filter((file) => isScript(file) && (changes?.files.has(file) ?? true));
   const { files, spared } = include ? { files: scripts, spared: [] } : likelyParserCode(scripts, command);
-  const { mutants, ignored, switched, unreadable } = await listMutants(source.root, files, changes?.has);
+  const { mutants, ignored, switched, unreadable } = listMutants(source.root, files, changes?.has);
   const faults = request.faults.map((fault) => plantFault(fault, source));
 
   const reasons = unreadable.map(
-    ({ file, why }) => `${file} cannot be mutated (${why}). Mend it, or leave it out with --include.`,
+    (file) => `${file} cannot be mutated, since it does not parse. Mend it, or leave it out with --include.`,
   );
   const reportOf = (tried: Tried) =>
     mutantsReport(reported(ref), { ...tried, ignored, reasons, notes: [...tried.notes, ...spared] });

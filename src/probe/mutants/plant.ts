@@ -1,10 +1,11 @@
 import { checkoutBuild } from "../../builds/prepare.ts";
 import { codeChanges } from "../../code/changes.ts";
+import { parseProgram } from "../../code/syntax.ts";
 import { type Build, isScript } from "../../core/model/build.ts";
 import { type ProbeSubject, pinBuild } from "../job/subject.ts";
 import type { FaultSpec, Mutant } from "../rules/mutants.ts";
 import { applyFault, InvalidFault, type PatchedFile } from "./faults.ts";
-import { withMarks } from "./marks.ts";
+import { marksFor } from "./marks.ts";
 import { switchFor, wired } from "./switches.ts";
 
 /** A fault that the user wrote, ready to be copied into a build. */
@@ -40,9 +41,9 @@ export function plantFault(fault: FaultSpec, build: Build): PlantedFault {
 
 function runnable({ file, text, changes }: PatchedFile, build: Build): string {
   if (isScript(file)) {
-    const marked = withMarks(file, text, changes, switchFor(faultSwitch));
-    if (!marked) throw new InvalidFault(`with it, ${file} does not parse`);
-    return wired(file, marked.code, marked.start);
+    const program = parseProgram(file, text);
+    if (!program) throw new InvalidFault(`with it, ${file} does not parse`);
+    return wired(file, text, program, marksFor(program, text, changes, switchFor(faultSwitch)));
   }
   if (!build.data.includes(file))
     throw new InvalidFault(`${file} is neither JavaScript, TypeScript nor a parser's data`);

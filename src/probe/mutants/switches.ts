@@ -1,4 +1,13 @@
+import { children, type Syntax } from "../../code/syntax.ts";
 import { childFile } from "../child-files.ts";
+
+/** Text to put around a span of a file. */
+export interface Wrap {
+  start: number;
+  end: number;
+  before: string;
+  after: string;
+}
 
 /** Code that is true while the mutant is on, and tells the switchboard that it was reached. */
 export function switchFor(id: string): string {
@@ -10,16 +19,35 @@ export function quotesSwitches(message: string): boolean {
   return /sweepgateSwitches|\(intermediate value\)/.test(message);
 }
 
-/** Connects a file with switches in it to the switchboard. Its first statement is at `start`. */
-export function wired(file: string, code: string, start: number): string {
+export function insertion(at: number, text: string): Wrap {
+  return { start: at, end: at, before: text, after: "" };
+}
+
+/** Of wraps that meet, the outer must come first. */
+export function wrapped(text: string, wraps: readonly Wrap[]): string {
+  const insertions = [
+    ...wraps.map(({ end, after }) => ({ at: end, added: after })).reverse(),
+    ...wraps.map(({ start, before }) => ({ at: start, added: before })),
+  ].sort((a, b) => a.at - b.at);
+  const parts = insertions.map(({ at, added }, index) => text.slice(insertions[index - 1]?.at, at) + added);
+  return parts.join("") + text.slice(insertions.at(-1)?.at);
+}
+
+/** Where the first statement of a file or a function is that is no directive. */
+export function codeStart(block: Syntax): number {
+  return children(block, "body").find(({ directive }) => typeof directive !== "string")?.start ?? block.end;
+}
+
+/** Puts switches into a file, and connects it to the switchboard. */
+export function wired(file: string, text: string, program: Syntax, switches: readonly Wrap[]): string {
   const board = JSON.stringify(childFile("switchboard.cjs"));
   const ending = JSON.stringify(`/${file.replace(/^(\.\.\/)+|\.\w+$/g, "")}`);
   const isMain = "sweepgateSwitches.isMain";
+  const header =
+    `;${isMain} = String(globalThis.process.argv[1]).replace(/\\.\\w+$/, "").endsWith(${ending});` +
+    `sweepgateSwitches().enter(${isMain});\n`;
   const whole = [
-    code.slice(0, start),
-    `;${isMain} = String(globalThis.process.argv[1]).replace(/\\.\\w+$/, "").endsWith(${ending});`,
-    `sweepgateSwitches().enter(${isMain});\n`,
-    code.slice(start),
+    wrapped(text, [insertion(codeStart(program), header), ...switches]),
     `\n;sweepgateSwitches().leave(${isMain});\n`,
     // A declaration, so that it serves before the file's top level has run, as circular imports need.
     "function sweepgateSwitches() {\n",

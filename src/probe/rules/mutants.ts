@@ -8,7 +8,7 @@ import { type ProbeSummary, verdictOf } from "./report.ts";
 export interface Mutant {
   /** A number, or the id of a fault that the user wrote. */
   id: string;
-  /** Stryker's name for the kind of change, or "Fault". */
+  /** The kind of change, or "Fault". */
   mutator: string;
   file: string;
   line: number;
