@@ -53,7 +53,8 @@ export function withSweep<T>(
       const why = latest
         ? "The last sweep that was started from this checkout has no verdict"
         : "No sweep was started from this checkout";
-      throw new UserError(`${why}, so "latest" names none. ${nameOneOf(await seat.perform(readSweeps, { limit: 5 }))}`);
+      const { sweeps } = await seat.perform(readSweeps, { limit: 5 });
+      throw new UserError(`${why}, so "latest" names none. ${nameOneOf(sweeps)}`);
     }
     if (use === "releases" && url === undefined && remoteOf(command) !== undefined) {
       throw new UserError(

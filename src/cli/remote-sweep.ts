@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { UserError } from "../core/model/errors.ts";
 import type { Progress, SweepRequest } from "../core/model/sweep.ts";
-import type { SweepView } from "../core/review/views.ts";
+import type { SweepView } from "../core/review/answers.ts";
 import { type DaemonClient, UnreachableError } from "../daemon/client.ts";
 import { remark } from "./output.ts";
 

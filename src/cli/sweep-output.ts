@@ -20,7 +20,7 @@ export const colors = picocolors.createColors(picocolors.isColorSupported && pro
 
 /** A finished sweep, whose findings offer only what works from this seat. */
 export async function readSeatedSweep(seat: Seat, sweep: string): Promise<SweepReading> {
-  const reading = await seat.perform(readSweep, { sweep });
+  const reading = await seat.perform(readSweep, { id: sweep });
   return { ...reading, report: seatedReport(reading.report, seat.seating) };
 }
 
@@ -50,10 +50,8 @@ export async function writeReportFiles(seat: Seat, reading: SweepReading, folder
   const { report } = reading;
   for (const [name, standing] of changeFiles) {
     const file = await open(join(folder, name), "w");
-    const onItem = (lines: string) => file.appendFile(`${lines}\n`);
-    await seat
-      .perform(streamChanges, { sweep: report.id, filter: { standing } }, { onItem })
-      .finally(() => file.close());
+    const onItem = (lines: string) => file.appendFile(lines);
+    await seat.perform(streamChanges, { id: report.id, standing }, { onItem }).finally(() => file.close());
   }
   await writeFile(join(folder, "REPORT.md"), markdownOf(seat, reading));
   await writeFile(join(folder, "junit.xml"), renderJunit(report));

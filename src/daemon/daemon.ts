@@ -23,11 +23,11 @@ import { createLog } from "./log.ts";
 import { pushWatcher } from "./pushes.ts";
 import { repeat } from "./repeat.ts";
 import { reviewRoutes } from "./review/routes.ts";
+import { apiRoutes } from "./routes/api.ts";
 import { operationRoutes } from "./routes/operations.ts";
-import { requestRoutes } from "./routes/requests.ts";
+import { queueSweeper, requestRoutes } from "./routes/requests.ts";
 import { slackRoutes } from "./routes/slack.ts";
 import { statusRoutes } from "./routes/status.ts";
-import { sweepRoutes } from "./routes/sweeps.ts";
 import { workerRoutes } from "./routes/workers.ts";
 import { CronScheduler } from "./schedules.ts";
 import { createServer, listen } from "./server.ts";
@@ -99,10 +99,11 @@ export async function startDaemon(context: Context, source: ConfigSource, option
 
     const status = () => statusOf(service, queue, watchdog.overdue, workers?.workerStatus());
     const site = () => service.config.server.publicUrl ?? url;
+    const server = { progressOf: (sweep: string) => queue.progressOf(sweep) };
     const app = await createServer(service, ownerOf(service), [
-      sweepRoutes(service, (sweep) => queue.progressOf(sweep)),
-      requestRoutes(service, queue),
-      operationRoutes(service),
+      apiRoutes(service, server),
+      operationRoutes(service, server),
+      requestRoutes(service, queueSweeper(service, queue)),
       workerRoutes(service, workers),
       statusRoutes(service, status),
       slackRoutes({ service, queue, status, site }),

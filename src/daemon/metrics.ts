@@ -1,7 +1,7 @@
 import { collectDefaultMetrics, Gauge, Registry } from "prom-client";
+import type { DaemonStatus } from "../core/review/answers.ts";
 import { countSweeps } from "../store/jobs.ts";
 import type { Store } from "../store/store.ts";
-import type { DaemonStatus } from "./status.ts";
 
 type Sample = [labels: Record<string, string>, value: number];
 

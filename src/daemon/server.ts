@@ -8,7 +8,7 @@ import {
   validatorCompiler,
 } from "fastify-type-provider-zod";
 import { conceal } from "../core/model/environment.ts";
-import { messageOf, StaleError, UserError } from "../core/model/errors.ts";
+import { messageOf, NotFoundError, StaleError, UserError } from "../core/model/errors.ts";
 import { QueueFullError } from "../jobs/service/requests.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { version } from "../system/package.ts";
@@ -59,6 +59,13 @@ export async function listen(app: FastifyInstance, { host, port }: { host: strin
   return `http://${near.includes(":") ? `[${near}]` : near}:${(app.server.address() as AddressInfo).port}`;
 }
 
+/** Aborts once nobody waits for this answer. */
+export function untilClosed(reply: FastifyReply): AbortSignal {
+  const left = new AbortController();
+  reply.raw.once("close", () => left.abort(new UserError("The caller has left.")));
+  return left.signal;
+}
+
 function answerError({ config, log }: Service, error: FastifyError, request: FastifyRequest, reply: FastifyReply) {
   const status = error.statusCode ?? statusOf(error);
   const facts = { method: request.method, route: request.routeOptions.url, address: request.ip, status };
@@ -74,6 +81,7 @@ function answerError({ config, log }: Service, error: FastifyError, request: Fas
 function statusOf(error: Error): number {
   if (error instanceof QueueFullError) return 429;
   if (error instanceof StaleError) return 409;
+  if (error instanceof NotFoundError) return 404;
   return error instanceof UserError ? 400 : 500;
 }
 

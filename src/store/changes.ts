@@ -1,4 +1,4 @@
-import type { ChangeKind, Standing } from "../core/model/change.ts";
+import type { Standing } from "../core/model/change.ts";
 import { UserError } from "../core/model/errors.ts";
 import { sha256 } from "../core/model/hash.ts";
 import type { JudgedChange } from "../core/verdict/judgement.ts";
@@ -12,8 +12,6 @@ export interface ChangeFilter {
   group?: string;
   snapshot?: string;
   source?: string;
-  kind?: ChangeKind;
-  field?: string;
   /** Any of these. */
   groups?: readonly string[];
 }
@@ -109,8 +107,8 @@ function changesOf(
   after: number,
   skip = 0,
 ) {
-  const { standing, group, snapshot, source, kind, field } = filter;
-  const given = Object.entries({ standing, group_id: group, snapshot, source, kind, field }).filter(
+  const { standing, group, snapshot, source } = filter;
+  const given = Object.entries({ standing, group_id: group, snapshot, source }).filter(
     (entry): entry is [string, string] => entry[1] !== undefined,
   );
   const groups = filter.groups ? [JSON.stringify(filter.groups)] : [];

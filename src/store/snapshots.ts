@@ -1,5 +1,5 @@
 import type { Failure } from "../core/drift/failure.ts";
-import { UserError } from "../core/model/errors.ts";
+import { NotFoundError } from "../core/model/errors.ts";
 import type { Capture, Snapshot } from "../core/model/snapshot.ts";
 import type { Store } from "./store.ts";
 
@@ -79,8 +79,8 @@ export function listSnapshots({ db }: Store): Snapshot[] {
 export function findSnapshot({ db }: Store, prefix: string): Snapshot {
   const start = prefix.toLowerCase();
   const [row, other] = db.all<SnapshotRow>(`${selectSnapshots} WHERE id >= ? AND id < ? LIMIT 2`, start, `${start}~`);
-  if (!row) throw new UserError(`There is no snapshot ${prefix}. List them with \`sweepgate snapshots\`.`);
-  if (other) throw new UserError(`Several snapshots start with ${prefix}. Give more of the id.`);
+  if (!row) throw new NotFoundError(`There is no snapshot ${prefix}. List them with \`sweepgate snapshots\`.`);
+  if (other) throw new NotFoundError(`Several snapshots start with ${prefix}. Give more of the id.`);
   return toSnapshot(row);
 }
 

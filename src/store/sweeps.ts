@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import type { BuildRef } from "../core/model/build.ts";
-import { UserError } from "../core/model/errors.ts";
+import { NotFoundError } from "../core/model/errors.ts";
 import type { Plan } from "../core/model/plan.ts";
 import type { Report } from "../core/model/report.ts";
 import type { Sweep, SweepRequest, SweepState, SweepSummary } from "../core/model/sweep.ts";
 import type { Evidence } from "../core/proof/evidence.ts";
-import { isLatest, nameOneOf } from "../core/text/latest.ts";
+import { isLatest } from "../core/text/latest.ts";
 import { limitsOf } from "../core/verdict/selection.ts";
 import { adoptJudgement } from "./changes.ts";
 import type { Store } from "./store.ts";
@@ -53,12 +53,6 @@ function getSweep(store: Store, id: string): Sweep | undefined {
   );
 }
 
-/** Whoever decides must know which sweep they mean, and the store's newest may be anybody's. */
-export function requireId(store: Store, name: string): string {
-  if (!isLatest(name)) return name;
-  throw new UserError(`"latest" could be somebody else's sweep here. ${nameOneOf(listSweeps(store, 5))}`);
-}
-
 /** The sweep whose id starts with `name`, or the newest for "latest". */
 export function findSweep(store: Store, name: string): Sweep {
   const start = name.toLowerCase();
@@ -67,10 +61,10 @@ export function findSweep(store: Store, name: string): Sweep {
     : store.db.all<{ id: string }>("SELECT id FROM sweeps WHERE id >= ? AND id < ? LIMIT 2", start, `${start}~`);
   const sweep = row && getSweep(store, row.id);
   if (!sweep)
-    throw new UserError(
+    throw new NotFoundError(
       `There is no sweep "${name}". List them with \`sweepgate sweeps\`. For a group, run \`sweepgate show latest GROUP\`.`,
     );
-  if (other) throw new UserError(`Several sweeps start with "${name}". Give more of the id.`);
+  if (other) throw new NotFoundError(`Several sweeps start with "${name}". Give more of the id.`);
   return sweep;
 }
 

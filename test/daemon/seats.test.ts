@@ -77,10 +77,10 @@ test("a command prints and exits alike on the daemon's machine and from an empty
   const { id } = listSnapshots(daemon.store)[0];
   const calls = [
     [readSweeps, { limit: 5 }],
-    [readOutcomes, { sweep: listSweeps(daemon.store, 1)[0].id, snapshot: id }],
+    [readOutcomes, { id: listSweeps(daemon.store, 1)[0].id, snapshot: id }],
     [readSnapshot, { id, part: "blob" }],
     [readSnapshots, {}],
-    [readDrift, { sources: ["shop"] }],
+    [readDrift, { source: ["shop"] }],
     [verifyNow, {}],
     [pruneNow, { dryRun: true }],
   ];

@@ -31,11 +31,11 @@ export default function addDrift(program: Command): void {
     .action((ids: string[], flags: Flags, command: Command) =>
       withSeat(command, async (seat) => {
         const capture = captureToAccept(ids, flags);
-        const accepted = flags.accept ? await seat.perform(acceptCaptures, { sources: ids, capture }) : [];
+        const accepted = flags.accept ? (await seat.perform(acceptCaptures, { source: ids, capture })).accepted : [];
         for (const [index, { id, at }] of accepted.entries()) {
           remark(`Capture ${id} of ${ids[index]}, taken at ${formatInstant(at)}, is the new normal.`);
         }
-        const checked = await seat.perform(readDrift, { sources: ids.length > 0 ? ids : undefined });
+        const checked = await seat.perform(readDrift, { source: ids.length > 0 ? ids : undefined });
         const drifts = checked.drifts.map((drift) => ({ ...drift, wayOut: seatedText(drift.wayOut, seat.seating) }));
         if (drifts.length > 0) process.exitCode = 2;
         const quiet = checked.captured.filter(({ id }) => !drifts.some(({ source }) => source === id));

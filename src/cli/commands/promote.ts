@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { plural } from "../../core/text/words.ts";
 import type { PromoteRequest } from "../../core/verdict/promotion.ts";
-import { promoteSweep } from "../../jobs/operations/releases.ts";
+import { promoteSweep } from "../../jobs/operations/decisions.ts";
 import { wholeNumber } from "../arguments.ts";
 import { sweepArgument, withSweep } from "../latest.ts";
 import { printRelease } from "../release-output.ts";
@@ -22,7 +22,12 @@ export default function addPromote(program: Command): void {
     .action((name: string, { json, ...request }: PromoteRequest & { json?: boolean }, command: Command) =>
       withSweep(command, name, "releases", async (seat, sweep) => {
         const { override, replace } = request;
-        const { made, id, changes, changeSet } = await seat.perform(promoteSweep, { sweep, override, replace });
+        const { id, changes, changeSet, ...made } = await seat.perform(promoteSweep, {
+          id: sweep,
+          override,
+          replace,
+          deliver: true,
+        });
         const more = [
           `Its change set has ${plural(changes, "change")}: ${placeOfChangeSet(seat, id, changeSet)}`,
           "Next time: sweepgate sweep --baseline promoted",

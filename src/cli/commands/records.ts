@@ -28,22 +28,22 @@ export default function addRecords(program: Command): void {
     .action((names: string[], { build, against }: Flags, command: Command) =>
       withSeat(command, async (seat) => {
         const sources = names.length > 0 ? names : undefined;
-        let listing = { key: [], unread: [] } as Pick<Listing, "key" | "unread">;
+        let unread: Listing["unread"] = [];
         const read: ReadListing = (take) => {
           const onItem: typeof take = (item) => {
-            if (!("records" in item)) listing = item;
+            if (!("records" in item)) unread = item.unread;
             return take(item);
           };
           // Ctrl-C must end a comparison at once, also while that waits for stdin.
           const following = { onItem, signal: against === undefined ? interruptSignal() : undefined };
           return build === undefined
-            ? seat.perform(streamRecords, { sources }, following)
+            ? seat.perform(streamRecords, { source: sources }, following)
             : seat.perform(streamRecordsOfBuild, { sources, build }, following);
         };
         if (against !== undefined) await printAgainst(seat, against, read);
-        else await read(async (item) => ("records" in item ? printPiece(recordLines(item, listing.key)) : undefined));
-        for (const { source, why } of listing.unread) remark(visible(`${source} is left out: ${why}`));
-        if (listing.unread.length > 0) process.exitCode = 2;
+        else await read(async (item) => ("records" in item ? printPiece(recordLines(item)) : undefined));
+        for (const { source, why } of unread) remark(visible(`${source} is left out: ${why}`));
+        if (unread.length > 0) process.exitCode = 2;
       }),
     );
 }

@@ -14,7 +14,7 @@ export default function addReleases(program: Command): void {
     .option("--json", "print JSON Lines")
     .action(({ after, json }: { after?: number; json?: boolean }, command: Command) =>
       withSeat(command, async (seat) => {
-        const views = await seat.perform(readReleases, { after });
+        const { releases: views } = await seat.perform(readReleases, { after });
         if (views.length === 0 && !after) remark("Nothing is released yet. Promote a passed sweep.");
         for (const view of views) print(json ? JSON.stringify(view) : releaseEntry(view));
       }),
@@ -37,7 +37,7 @@ export default function addReleases(program: Command): void {
     .description("move the ref and call the webhook now, for the releases that still owe that")
     .action((_flags, command: Command) =>
       withSeat(command, async (seat) => {
-        const [first] = await seat.perform(deliverOwed, {});
+        const [first] = (await seat.perform(deliverOwed, {})).owing;
         if (first) throw new UserError([`Release ${first.number} is not delivered.`, ...owedLines(first)].join("\n"));
         print("Every release is delivered.");
       }),

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { rollBack } from "../../jobs/operations/releases.ts";
+import { rollBack } from "../../jobs/operations/decisions.ts";
 import type { RollbackRequest } from "../../jobs/release/rollback.ts";
 import { wholeNumber } from "../arguments.ts";
 import { printRelease } from "../release-output.ts";
@@ -17,7 +17,7 @@ export default function addRollback(program: Command): void {
     .option("--json", "print the release as JSON")
     .action(({ json, reason, to, replace }: RollbackRequest & { json?: boolean }, command: Command) =>
       withSeat(command, async (seat) => {
-        const made = await seat.perform(rollBack, { reason, to, replace });
+        const made = await seat.perform(rollBack, { reason, to, replace, deliver: true });
         printRelease(seat, made, json, ["Once that is applied, check your table: sweepgate records --against FILE"]);
       }),
     );

@@ -10,7 +10,7 @@ import { makeOutFolder } from "../../jobs/sweep/report-files.ts";
 import { groupLines, indent, renderTerminal } from "../../report/terminal.ts";
 import { wholeNumber } from "../arguments.ts";
 import { sweepArgument, withSweep } from "../latest.ts";
-import { print, printJson } from "../output.ts";
+import { print, printJson, printPiece } from "../output.ts";
 import { addSeatOptions, type Seat } from "../seat.ts";
 import { colors, placeOfChangeSet, readSeatedSweep, writeReportFiles } from "../sweep-output.ts";
 
@@ -54,9 +54,9 @@ function showSweep(seat: Seat, { report, hasNextStep, changeSet }: SweepReading,
 
 async function showGroup(seat: Seat, { report }: SweepReading, name: string, flags: Flags): Promise<void> {
   const group = findGroup(report, name);
-  const chosen = { sweep: report.id, filter: { group: group.id } };
-  if (flags.json) return seat.perform(streamChanges, chosen, { onItem: print });
-  const changes = await seat.perform(readChanges, { ...chosen, limit: flags.limit });
+  const chosen = { id: report.id, group: group.id };
+  if (flags.json) return seat.perform(streamChanges, chosen, { onItem: printPiece });
+  const { changes } = await seat.perform(readChanges, { ...chosen, limit: flags.limit });
   print(groupLines(report, group, colors, changes).join("\n"));
   if (group.changes > changes.length)
     print(`and ${plural(group.changes - changes.length, "other")}: add --limit or --json`);
@@ -69,11 +69,14 @@ async function showGroup(seat: Seat, { report }: SweepReading, name: string, fla
 }
 
 async function showSnapshot(seat: Seat, sweep: string, prefix: string, flags: Flags): Promise<void> {
-  const { snapshot, url, baseline, candidate, ...page } = await seat.perform(readOutcomes, { sweep, snapshot: prefix });
-  const changes = await seat.perform(readChanges, {
-    sweep,
-    filter: { snapshot },
-    limit: flags.json ? -1 : flags.limit,
+  const { snapshot, url, baseline, candidate, ...page } = await seat.perform(readOutcomes, {
+    id: sweep,
+    snapshot: prefix,
+  });
+  const { changes } = await seat.perform(readChanges, {
+    id: sweep,
+    snapshot,
+    limit: flags.json ? undefined : flags.limit,
   });
   if (flags.json) return printJson({ snapshot, url, baseline, candidate, changes });
   print(

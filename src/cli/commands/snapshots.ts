@@ -76,7 +76,8 @@ function action<Own>(work: (seat: Seat, flags: Flags & Own, words: string[]) => 
 }
 
 async function rule(seat: Seat, ids: string[], reason: string | null): Promise<void> {
-  for (const { id, url } of await seat.perform(ruleOnSnapshots, { ids, reason })) {
+  const { pages } = await seat.perform(ruleOnSnapshots, { id: ids, reason });
+  for (const { id, url } of pages) {
     print(visible(`${reason === null ? "Released" : "Quarantined"} ${shortId(id)}  ${url}`));
   }
 }

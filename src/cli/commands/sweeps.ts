@@ -1,6 +1,5 @@
 import type { Command } from "commander";
-import type { SweepSummary } from "../../core/model/sweep.ts";
-import { formatInstant } from "../../core/model/time.ts";
+import type { SweepView } from "../../core/review/answers.ts";
 import { clip, shortId, visible } from "../../core/text/words.ts";
 import { readSweeps } from "../../jobs/operations/sweeps.ts";
 import { verdictWord } from "../../report/terminal.ts";
@@ -9,8 +8,6 @@ import { print } from "../output.ts";
 import { addSeatOptions, withSeat } from "../seat.ts";
 import { colors } from "../sweep-output.ts";
 
-type Row = SweepSummary & { promoted: boolean; override: string | null };
-
 export default function addSweeps(program: Command): void {
   addSeatOptions(program.command("sweeps"))
     .description("list past sweeps, newest first")
@@ -18,30 +15,19 @@ export default function addSweeps(program: Command): void {
     .option("--json", "print JSON Lines")
     .action((flags: { limit: number; json?: boolean }, command: Command) =>
       withSeat(command, async (seat) => {
-        const rows = await seat.perform(readSweeps, { limit: flags.limit });
+        const { sweeps: rows } = await seat.perform(readSweeps, { limit: flags.limit });
         if (rows.length === 0) seat.remark("There are no sweeps yet. Run `sweepgate sweep`.");
-        for (const row of rows) print(flags.json ? JSON.stringify(toJson(row)) : toText(row));
+        for (const row of rows) print(flags.json ? JSON.stringify(row) : toText(row));
       }),
     );
 }
 
-function toJson({ createdAt, finishedAt, request, baseline, candidate, ...rest }: Row) {
-  return {
-    ...rest,
-    name: request.name ?? null,
-    createdAt: formatInstant(createdAt),
-    finishedAt: finishedAt && formatInstant(finishedAt),
-    baseline: baseline && { spec: baseline.spec, id: baseline.id },
-    candidate: candidate && { spec: candidate.spec, id: candidate.id },
-  };
-}
-
-function toText(row: Row): string {
-  const { id, state, verdict, headline, error, createdAt, request, baseline, candidate, promoted, override } = row;
-  const specs = [baseline?.spec ?? request.baseline, candidate?.spec ?? request.candidate];
+function toText(row: SweepView): string {
+  const { id, state, verdict, headline, error, createdAt, asked, baseline, candidate, promoted, override } = row;
+  const specs = [baseline?.spec ?? asked.baseline, candidate?.spec ?? asked.candidate];
   const builds = specs.map((spec = "?") => (/^[0-9a-f]{40,64}$/.test(spec) ? shortId(spec) : spec)).join(" -> ");
   const mark = promoted ? `  (promoted${override ? ` by override: ${override}` : ""})` : "";
-  const when = `${formatInstant(createdAt).slice(0, 16)}Z`;
+  const when = `${createdAt.slice(0, 16)}Z`;
   const result = `${verdict ? verdictWord(verdict, colors) : state}  ${visible(clip(headline ?? error ?? "", 300))}`;
   return `${colors.cyan(id)}  ${when}  ${visible(builds + mark)}\n  ${result}`;
 }

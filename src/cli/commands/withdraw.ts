@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { displayName } from "../../config/yaml-file.ts";
 import { describeWithdrawal } from "../../core/review/names.ts";
 import { visible } from "../../core/text/words.ts";
-import { withdrawAccepted } from "../../jobs/operations/sweeps.ts";
+import { withdrawAccepted } from "../../jobs/operations/decisions.ts";
 import { removeApproval } from "../../jobs/review/approval-files.ts";
 import { checkoutHolding } from "../checkout.ts";
 import { sweepArgument, withSweep } from "../latest.ts";
@@ -19,10 +19,10 @@ export default function addWithdraw(program: Command): void {
     .option("--json", "print what was done as JSON")
     .action((name: string, approval: string | undefined, { json }: { json?: boolean }, command: Command) =>
       withSweep(command, name, "decides", async (seat, sweep) => {
-        const { origin, ...done } = await seat.perform(withdrawAccepted, { sweep, approval });
+        const { origin, ...done } = await seat.perform(withdrawAccepted, { id: sweep, approval });
         // For a daemon's sweep, `accept` wrote a copy here.
         const copies = seat.daemon ? removeApproval({ home: checkoutHolding(origin) }, done.approval) : [];
-        const withdrawal = { ...done, files: [...done.files, ...copies].map(displayName) };
+        const withdrawal = { ...done, files: [...done.files, ...copies.map(displayName)] };
         if (json) printJson(withdrawal);
         else seat.print(describeWithdrawal(withdrawal).map(visible).join("\n"));
       }),

@@ -4,7 +4,10 @@ export class UserError extends Error {
   readonly errorCode: string = "refused";
 }
 
-/** A write named the state that its author saw, and that has moved since. */
+/** What was named does not exist. */
+export class NotFoundError extends UserError {}
+
+/** The state is not the one that its caller saw or took for granted, as when someone else has decided first. */
 export class StaleError extends UserError {}
 
 /** A file that the user wrote has a fault. */

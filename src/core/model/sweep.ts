@@ -3,7 +3,8 @@ import type { Report, Verdict } from "./report.ts";
 import type { Instant } from "./time.ts";
 
 /** `skipped` is a named sweep that was asked for while its candidate had nothing to release. */
-export type SweepState = "queued" | "running" | "done" | "error" | "cancelled" | "skipped";
+export const sweepStates = ["queued", "running", "done", "error", "cancelled", "skipped"] as const;
+export type SweepState = (typeof sweepStates)[number];
 
 export const whySkipped =
   "The candidate is the promoted build, but for any docs, tests and intents, so there is nothing to sweep.";
@@ -52,8 +53,10 @@ export interface Sweep {
 /** A line of the history. */
 export type SweepSummary = Omit<Sweep, "report"> & { verdict: Verdict | null; headline: string | null };
 
+export const progressSteps = ["plan", "build", "run", "compare", "confirm", "whatIf", "prove"] as const;
+
 export interface Progress {
-  step: "plan" | "build" | "run" | "compare" | "confirm" | "whatIf" | "prove";
+  step: (typeof progressSteps)[number];
   done: number;
   total: number;
 }

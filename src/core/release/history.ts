@@ -1,5 +1,5 @@
 import type { BuildRef } from "../model/build.ts";
-import { UserError } from "../model/errors.ts";
+import { NotFoundError, UserError } from "../model/errors.ts";
 import type { Release } from "./release.ts";
 
 /** All that has been in service. */
@@ -74,5 +74,5 @@ export function rollbackTarget({ releases, origin }: History, to?: number) {
 }
 
 export function noSuchRelease(number: number): UserError {
-  return new UserError(`There is no release ${number}. List them with \`sweepgate releases\`.`);
+  return new NotFoundError(`There is no release ${number}. List them with \`sweepgate releases\`.`);
 }

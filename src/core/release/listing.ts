@@ -9,6 +9,7 @@ export interface ListedPage {
   url: string;
   snapshot: string;
   seenAt: Instant;
+  key: string[];
   records: Json[];
 }
 
@@ -30,7 +31,7 @@ export interface Listing {
 }
 
 /** The lines of `sweepgate records`. */
-export function recordLines({ source, url, snapshot, seenAt, records }: ListedPage, key: readonly string[]): string {
+export function recordLines({ source, url, snapshot, seenAt, key, records }: ListedPage): string {
   const place = { seenAt: new Date(seenAt).toISOString(), url, snapshot };
   return records.map((record) => jsonLine({ source, key: rowKeyOf(record, key), record, ...place })).join("");
 }

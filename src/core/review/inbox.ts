@@ -2,8 +2,9 @@ import type { ReleaseView, Target } from "../release/release.ts";
 import { restoreSubject } from "../release/restore.ts";
 import { listSome, plural } from "../text/words.ts";
 import { reported } from "../verdict/report-of.ts";
+import type { DaemonStatus } from "./answers.ts";
 import { nameOfBuild, targetNames, troubleWords } from "./names.ts";
-import type { Concern, Overview, ServiceView } from "./views.ts";
+import type { Concern, Overview } from "./views.ts";
 import type { WaitingSweep } from "./waiting.ts";
 
 export interface InboxFacts extends Pick<Overview, "service" | "sources" | "golden" | "audit"> {
@@ -137,7 +138,7 @@ function sourceConcerns(troubled: Overview["sources"]["troubled"]): Concern[] {
   return [...concerns, { urgency: "broken", title, detail: `${listSome(rest, 5)}.`, path: "/sources" }];
 }
 
-function serviceConcerns(service: ServiceView, incidents: readonly string[]): Concern[] {
+function serviceConcerns(service: DaemonStatus, incidents: readonly string[]): Concern[] {
   const { overdue, redis, batches, workers, alerts } = service;
   const { webhook, undelivered, error } = alerts;
   const staysInForce = "The last good config stays in force. The alert and the daemon's log say why.";

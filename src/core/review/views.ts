@@ -3,50 +3,15 @@ import type { CaseResult, GoldenReport } from "../golden/evaluation.ts";
 import type { ChangeLine, Standing } from "../model/change.ts";
 import type { Json, JsonObject } from "../model/json.ts";
 import type { ParserRequest } from "../model/outcome.ts";
-import type { Report, ReportedBuild, Verdict } from "../model/report.ts";
+import type { ReportedBuild, Verdict } from "../model/report.ts";
 import type { Side } from "../model/side.ts";
-import type { Progress, SweepState } from "../model/sweep.ts";
 import type { Caller } from "../model/token.ts";
 import type { ComparedItems } from "../repair/repair.ts";
 import type { PromotionOffer } from "../verdict/promotion.ts";
 import type { Action, StatedLabel } from "./action.ts";
+import type { DaemonStatus } from "./answers.ts";
 
 /** What the API answers the review page. Times are ISO 8601. */
-
-export interface SweepView {
-  id: string;
-  state: SweepState;
-  name: string | null;
-  trigger: string;
-  by: string | null;
-  createdAt: string;
-  finishedAt: string | null;
-  baseline: ReportedBuild | null;
-  candidate: ReportedBuild | null;
-  verdict: Verdict | null;
-  headline: string | null;
-  error: string | null;
-  promoted: boolean;
-  /** It went out, and a later release took that back. */
-  undone: boolean;
-  progress: Progress | null;
-  report?: Report;
-  /** Names this state of the sweep. A decision on it sends this back. */
-  seen?: string;
-  /** If it was judged again in steps, the sweep that has the last word. */
-  lastStep?: string;
-}
-
-/** The part of `/api/status` that the page shows. */
-export interface ServiceView {
-  schedules: { name: string; expression: string; nextAt: string }[];
-  jobs: { id: number; name: string; sweep: string | null; running: boolean; attempts: number }[];
-  overdue: { subject: string; why: string }[];
-  redis: "up" | "down" | "unused";
-  batches: number;
-  workers: { name: string; processes: number; problem: string | null }[];
-  alerts: { webhook: "set" | "unset" | "gone"; undelivered: number; refused: number; error: string | null };
-}
 
 /** One thing that waits for a person. */
 export interface Concern {
@@ -67,7 +32,7 @@ export interface Overview {
   inbox: Concern[];
   promoted: Decision | null;
   /** Null in `sweepgate ui`. */
-  service: ServiceView | null;
+  service: DaemonStatus | null;
   /** The config's `sweeps` that the caller may start from here. */
   namedSweeps: string[];
   sources: {

@@ -1,5 +1,4 @@
-import type { SweepSummary } from "../model/sweep.ts";
-import { formatInstant } from "../model/time.ts";
+import type { SweepView } from "../review/answers.ts";
 import { clip } from "./words.ts";
 
 export function isLatest(name: string): boolean {
@@ -7,11 +6,11 @@ export function isLatest(name: string): boolean {
 }
 
 /** The way out for someone who must name a sweep by its id. */
-export function nameOneOf(sweeps: readonly SweepSummary[]): string {
+export function nameOneOf(sweeps: readonly SweepView[]): string {
   if (sweeps.length === 0) return "There are no sweeps yet. Run `sweepgate sweep`.";
-  const lines = sweeps.map(({ id, createdAt, verdict, state, request, candidate }) => {
-    const what = request.name ?? candidate?.spec ?? request.candidate ?? "";
-    return `  ${id}  ${formatInstant(createdAt).slice(0, 16)}Z  ${verdict ?? state}  ${clip(what, 60)}`;
+  const lines = sweeps.map(({ id, createdAt, verdict, state, name, asked, candidate }) => {
+    const what = name ?? candidate?.spec ?? asked.candidate ?? "";
+    return `  ${id}  ${createdAt.slice(0, 16)}Z  ${verdict ?? state}  ${clip(what, 60)}`;
   });
   return ["Nothing was changed. Name the sweep by its id:", ...lines].join("\n");
 }

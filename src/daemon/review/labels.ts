@@ -49,15 +49,6 @@ export function goldenRoutes(context: Context, isDaemon: boolean): Routes {
   const { store } = context;
   const cases = () => configuredSet(context)?.cases ?? [];
 
-  function labelling(isWanted: (golden: GoldenCase) => boolean): Labelling {
-    const all = cases();
-    return {
-      file: displayName(context.config.golden.file),
-      fields: [...new Set(all.flatMap(({ expect }) => Object.keys(expect)))],
-      cases: all.filter((golden) => golden.retired === undefined && isWanted(golden)).map(caseView),
-    };
-  }
-
   return async (app) => {
     const schema = { summary: "The golden set's accuracy over time, and the failing cases of its newest run" };
     app.get("/api/golden", { schema }, async (): Promise<GoldenView> => {
@@ -74,10 +65,14 @@ export function goldenRoutes(context: Context, isDaemon: boolean): Routes {
     });
 
     const all = { summary: "The golden cases, with their labels" };
-    app.get("/api/golden/cases", { schema: all }, async () => labelling(() => true));
-
-    const waiting = { summary: "The golden cases that have no label yet" };
-    app.get("/api/golden/unlabelled", { schema: waiting }, async () => labelling((golden) => !isActive(golden)));
+    app.get("/api/golden/cases", { schema: all }, async (): Promise<Labelling> => {
+      const known = cases();
+      return {
+        file: displayName(context.config.golden.file),
+        fields: [...new Set(known.flatMap(({ expect }) => Object.keys(expect)))],
+        cases: known.filter((golden) => golden.retired === undefined).map(caseView),
+      };
+    });
 
     const page = { summary: "A golden case's page, in a sandbox", querystring: pageQuery.extend({ case: z.string() }) };
     app.get("/api/golden/page", { schema: page }, async ({ query }, reply) => {

@@ -1,9 +1,10 @@
 import { isActive } from "../../core/golden/case.ts";
 import { isWatched } from "../../core/model/source.ts";
 import { allows, type Caller } from "../../core/model/token.ts";
+import type { DaemonStatus } from "../../core/review/answers.ts";
 import { inboxOf, moodOf } from "../../core/review/inbox.ts";
 import { scopeToRun } from "../../core/review/offers.ts";
-import type { Overview, ServiceView } from "../../core/review/views.ts";
+import type { Overview } from "../../core/review/views.ts";
 import type { Context } from "../../jobs/context.ts";
 import { releaseViews } from "../../jobs/release/list.ts";
 import { promoted } from "../../jobs/review/decisions.ts";
@@ -21,7 +22,7 @@ interface Asking {
   /** How many sources are being checked for drift. */
   checking: number;
   /** Only a daemon has one. */
-  status?: ServiceView;
+  status?: DaemonStatus;
 }
 
 export async function overviewOf(context: Context, { caller, checking, status }: Asking): Promise<Overview> {

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { ServiceView, SessionView } from "../../core/review/views.ts";
+import type { DaemonStatus } from "../../core/review/answers.ts";
+import type { SessionView } from "../../core/review/views.ts";
 import { CatchUp } from "../../jobs/review/catch-up.ts";
 import type { Service } from "../../jobs/service/service.ts";
-import { releaseRoutes } from "../routes/releases.ts";
 import type { Routes } from "../server.ts";
 import { auditRoutes } from "./audits.ts";
 import { decisionRoutes } from "./decisions.ts";
@@ -10,10 +10,10 @@ import { goldenRoutes } from "./labels.ts";
 import { overviewOf } from "./overview.ts";
 import { pageRoutes } from "./page.ts";
 import { sourceRoutes } from "./sources.ts";
-import { changeRoutes } from "./sweeps.ts";
+import { evidenceRoutes } from "./sweeps.ts";
 
 /** The review page, and the API that it needs besides the sweeps themselves. Only a daemon has a `status`. */
-export function reviewRoutes(service: Service, status?: () => ServiceView): Routes {
+export function reviewRoutes(service: Service, status?: () => DaemonStatus): Routes {
   const isDaemon = status !== undefined;
   return async (app) => {
     const catchUp = new CatchUp(service);
@@ -28,9 +28,8 @@ export function reviewRoutes(service: Service, status?: () => ServiceView): Rout
     for (const routes of [
       sessionRoutes(service, isDaemon),
       pageRoutes(service),
-      changeRoutes(service),
-      decisionRoutes(service, isDaemon),
-      releaseRoutes(service),
+      evidenceRoutes(service),
+      decisionRoutes(service),
       sourceRoutes(service, catchUp),
       goldenRoutes(service, isDaemon),
       auditRoutes(service),

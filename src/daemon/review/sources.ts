@@ -1,26 +1,16 @@
 import pLimit from "p-limit";
 import { z } from "zod";
 import { sourceOf } from "../../config/config.ts";
-import { UserError } from "../../core/model/errors.ts";
 import type { RecordedResponse } from "../../core/model/snapshot.ts";
 import type { Context } from "../../jobs/context.ts";
-import { updateHistories } from "../../jobs/history/update.ts";
-import { explain } from "../../jobs/history/why.ts";
 import type { CatchUp } from "../../jobs/review/catch-up.ts";
-import { undoPath } from "../../jobs/review/decisions.ts";
-import { ruleOnPage } from "../../jobs/review/quarantine.ts";
 import { replayView } from "../../jobs/review/replay.ts";
-import { alreadyDecided } from "../../jobs/review/seen.ts";
-import { acceptSeenDrift, filesOf, snapshotView, sourceView } from "../../jobs/review/source.ts";
+import { filesOf, snapshotView, sourceView } from "../../jobs/review/source.ts";
 import { sourceList } from "../../jobs/review/sources.ts";
-import { checkDrift } from "../../jobs/snapshots/drift.ts";
 import { fixtureAt } from "../../jobs/snapshots/fixtures.ts";
-import { standingAction } from "../../store/actions.ts";
-import { currentPromotion } from "../../store/decisions.ts";
 import { findSnapshot } from "../../store/snapshots.ts";
-import { onBehalfOf } from "../auth.ts";
-import { HttpError, withStatus } from "../http-error.ts";
-import type { Routes } from "../server.ts";
+import { HttpError } from "../http-error.ts";
+import { type Routes, untilClosed } from "../server.ts";
 import { bodyAt, pageQuery, sendScreenshot, sendStoredPage, snapshotQuery } from "./sandbox.ts";
 
 const params = z.object({ id: z.string().min(1) });
@@ -28,7 +18,7 @@ const params = z.object({ id: z.string().min(1) });
 /** Sources and their snapshots. */
 export function sourceRoutes(context: Context, catchUp: CatchUp): Routes {
   const { store } = context;
-  const snapshotAt = (id: string) => withStatus(404, () => findSnapshot(store, id));
+  const snapshotAt = (id: string) => findSnapshot(store, id);
   // A program may start a browser, so reloading a page must not pile up runs.
   const inTurn = pLimit(1);
 
@@ -45,30 +35,10 @@ export function sourceRoutes(context: Context, catchUp: CatchUp): Routes {
       return sourceList(context, query.search, query.limit);
     });
 
-    const why = {
-      summary: "Items by key or by words, each with its history, as `sweepgate why --json` gives them",
-      querystring: z.object({ text: z.string().describe("An item's key, or words that it holds") }),
-    };
-    app.get("/api/items", { schema: why }, async ({ query }) => {
-      await updateHistories(context);
-      return explain(context, query.text);
-    });
-
-    const check = {
-      summary: "Check for drift, as `sweepgate drift` does",
-      body: z.strictObject({ source: z.string().optional() }),
-    };
-    app.post("/api/sources/check", { config: { scope: "read" }, schema: check }, async ({ body: { source } }) => {
-      if (!currentPromotion(store))
-        throw new HttpError(400, "No build is promoted, so no records can be read. Promote a sweep first.");
-      const drifts = await checkDrift(context, source === undefined ? undefined : [source]);
-      return { drifting: new Set(drifts.map((drift) => drift.source)).size };
-    });
-
     const one = { summary: "One source, with its fill rates and its newest and quarantined pages", params };
     app.get("/api/sources/:id", { schema: one }, async (request) => {
       await catchUp.run();
-      return withStatus(404, () => sourceView(context, request.params.id));
+      return sourceView(context, request.params.id);
     });
 
     const file = {
@@ -88,18 +58,6 @@ export function sourceRoutes(context: Context, catchUp: CatchUp): Routes {
       );
     });
 
-    const querystring = z.object({ capture: z.coerce.number().int().optional() });
-    const drift = {
-      summary: "Make a source's newest capture the new normal, if it is the named one",
-      params,
-      querystring,
-    };
-    app.post("/api/sources/:id/accept-drift", { schema: drift }, async (request) => {
-      const { id } = request.params;
-      const { capture, action } = acceptSeenDrift(onBehalfOf(request, context), id, request.query.capture);
-      return { id, capture, undo: action && undoPath(action) };
-    });
-
     const about = { summary: "Where and when a snapshot was taken, and the requests that it answers", params };
     app.get("/api/snapshots/:id", { schema: about }, async (request) =>
       snapshotView(context, snapshotAt(request.params.id)),
@@ -110,28 +68,9 @@ export function sourceRoutes(context: Context, catchUp: CatchUp): Routes {
       params,
       querystring: z.object({ console: z.stringbool().default(false).describe("Run it again, to hear its console") }),
     };
-    app.get("/api/snapshots/:id/replay", { schema: replay }, async ({ params, query }, reply) => {
-      const left = new AbortController();
-      reply.raw.once("close", () => left.abort(new UserError("The caller has left.")));
-      return inTurn(replayView, context, snapshotAt(params.id), { withConsole: query.console, signal: left.signal });
-    });
-
-    const release = {
-      summary: "Release a snapshot from quarantine",
-      params,
-      body: z
-        .strictObject({ seen: z.string().optional().describe("Refuse unless this is why it is quarantined") })
-        .nullish(),
-    };
-    app.post("/api/snapshots/:id/release", { schema: release }, async (request) => {
-      const snapshot = snapshotAt(request.params.id);
-      const { id, quarantined } = snapshot;
-      if (request.body?.seen !== undefined && request.body.seen !== quarantined) {
-        const by = standingAction(store, { snapshot: id })?.by;
-        throw alreadyDecided(by, quarantined === null ? "released this page" : "quarantined this page anew");
-      }
-      return { id, undo: undoPath(ruleOnPage(onBehalfOf(request, context), snapshot, null)) };
-    });
+    app.get("/api/snapshots/:id/replay", { schema: replay }, async ({ params, query }, reply) =>
+      inTurn(replayView, context, snapshotAt(params.id), { withConsole: query.console, signal: untilClosed(reply) }),
+    );
 
     const page = { summary: "A snapshot, in a sandbox", params, querystring: snapshotQuery };
     app.get("/api/snapshots/:id/page", { schema: page }, async (request, reply) => {

@@ -1,24 +1,32 @@
 import { randomBytes } from "node:crypto";
+import { addNotSwept } from "../../config/not-swept.ts";
+import { displayName } from "../../config/yaml-file.ts";
+import type { NotSwept } from "../../core/proof/not-swept.ts";
 import type { Context } from "../../jobs/context.ts";
+import type { Server } from "../../jobs/operations/operation.ts";
 import { deliverReleases, targetsWith } from "../../jobs/release/deliver.ts";
 import { LocalSweeps } from "../../jobs/review/local-sweeps.ts";
+import type { Service } from "../../jobs/service/service.ts";
 import { type Daemon, serviceOf } from "../daemon.ts";
-import { withStatus } from "../http-error.ts";
 import { repeat } from "../repeat.ts";
-import { sweepBody } from "../routes/requests.ts";
-import { sweepParams, sweepRoutes, sweepToDecide } from "../routes/sweeps.ts";
-import { createServer, listen, type Routes } from "../server.ts";
+import { apiRoutes } from "../routes/api.ts";
+import { requestRoutes } from "../routes/requests.ts";
+import { createServer, listen } from "../server.ts";
 import { labelRoutes } from "./labels.ts";
 import { reviewRoutes } from "./routes.ts";
 
 /** The review page over a local store, on loopback. Its `url` signs in, with a token that ends with this process. */
 export async function startUi(context: Context, port: number, onStarted?: (sweep: string) => void): Promise<Daemon> {
   const service = serviceOf(context);
-  const sweeps = new LocalSweeps(service);
+  const sweeps = new LocalSweeps(service, onStarted);
+  const server: Server = {
+    progressOf: (id) => sweeps.progressOf(id),
+    listAsNotSwept: context.config.commit === undefined ? (entries) => listAsNotSwept(service, entries) : undefined,
+  };
   const token = randomBytes(24).toString("base64url");
   const app = await createServer(service, { name: context.by ?? "owner", token }, [
-    sweepRoutes(service, (id) => sweeps.progressOf(id)),
-    localRequestRoutes(service, sweeps, onStarted),
+    apiRoutes(service, server),
+    requestRoutes(service, sweeps),
     reviewRoutes(service),
     labelRoutes(service),
   ]);
@@ -35,21 +43,10 @@ export async function startUi(context: Context, port: number, onStarted?: (sweep
   };
 }
 
-function localRequestRoutes(context: Context, sweeps: LocalSweeps, onStarted?: (sweep: string) => void): Routes {
-  const config = { scope: "sweep" } as const;
-  return async (app) => {
-    const start = { summary: "Start a sweep. Without a candidate, of the working tree.", body: sweepBody };
-    app.post("/api/sweeps", { config, schema: start }, async ({ body }, reply) => {
-      const id = await sweeps.start(body);
-      onStarted?.(id);
-      return reply.code(202).send({ id });
-    });
-
-    const cancel = { summary: "Cancel a sweep", params: sweepParams };
-    app.post("/api/sweeps/:id/cancel", { config, schema: cancel }, async ({ params }) => {
-      const sweep = sweepToDecide(context, params.id);
-      withStatus(409, () => sweeps.cancel(sweep));
-      return { id: sweep.id };
-    });
-  };
+function listAsNotSwept(service: Service, entries: NotSwept[]): string {
+  const { file, parser } = service.config;
+  addNotSwept(file, entries);
+  // The config was read at the start, and the next sweep from this page must know of them too.
+  service.config = { ...service.config, parser: { ...parser, notSwept: [...parser.notSwept, ...entries] } };
+  return displayName(file);
 }

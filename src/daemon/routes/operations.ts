@@ -1,9 +1,10 @@
 import { once } from "node:events";
 import { constants, createBrotliCompress } from "node:zlib";
-import type { FastifyReply } from "fastify";
+import type { FastifyReply, FastifyRequest } from "fastify";
 import { conceal } from "../../core/model/environment.ts";
 import { UserError } from "../../core/model/errors.ts";
-import type { AnswerLine, Call, Operation } from "../../jobs/operations/operation.ts";
+import * as decisions from "../../jobs/operations/decisions.ts";
+import type { AnswerLine, AnyOperation, Call, Server } from "../../jobs/operations/operation.ts";
 import * as pull from "../../jobs/operations/pull.ts";
 import * as releases from "../../jobs/operations/releases.ts";
 import * as setting from "../../jobs/operations/setting.ts";
@@ -16,40 +17,50 @@ import { whyUnshielded } from "../../jobs/service/requests.ts";
 import type { Service } from "../../jobs/service/service.ts";
 import { explainFullDisk } from "../../store/disk.ts";
 import { onBehalfOf, requireScope } from "../auth.ts";
-import { ownFault, type Routes } from "../server.ts";
-
-type AnyOperation = Operation<unknown, unknown, unknown>;
+import { ownFault, type Routes, untilClosed } from "../server.ts";
 
 /** Well within the minute after which a proxy drops a silent connection. */
 const keepAliveMs = 15_000;
 const progressEveryMs = 200;
 
-const operations = [pull, releases, setting, snapshots, sources, sweeps, tokens]
+const operations = [decisions, pull, releases, setting, snapshots, sources, sweeps, tokens]
   .flatMap((module): unknown[] => Object.values(module))
-  .filter((exported): exported is AnyOperation => "run" in Object(exported));
+  .filter((exported): exported is AnyOperation => "scope" in Object(exported));
 
 /** What commands call with `--remote`. It changes between versions, so it is not in the OpenAPI document. */
-export function operationRoutes(service: Service): Routes {
+export function operationRoutes(service: Service, server: Server): Routes {
   return async (app) => {
-    for (const { name, scope, input, checkRemote, buildsRun, run } of operations) {
-      const options = { config: { scope }, schema: { hide: true, body: input } };
-      app.post(`/api/operations/${name}`, options, async (request, reply) => {
-        checkRemote?.(request.body);
-        const builds = await Promise.all((buildsRun?.(request.body) ?? []).map((spec) => resolveSpec(service, spec)));
-        const risk = await whyUnshielded(service, builds);
-        if (risk) requireScope(request.caller, "decide", `${risk}. So running it`);
-        const { call, end } = startAnswer(reply);
-        try {
-          // Someone may have pushed the source a moment ago.
-          if (name === sources.captureNow.name) await service.refreshConfig?.({ briefly: true });
-          end({ result: (await run(onBehalfOf(request, service), request.body, call)) ?? null });
-          if (scope !== "read") service.log.info({ by: request.caller.name }, `Ran ${name}`);
-        } catch (error) {
-          end(call.signal.aborted ? undefined : errorLine(service, name, explainFullDisk(error)));
-        }
-        return reply;
-      });
+    for (const operation of operations) {
+      const { name, scope, input } = operation;
+      app.post(
+        `/api/operations/${name}`,
+        { config: { scope }, schema: { hide: true, body: input } },
+        async (request, reply) => {
+          const run = await admit(service, request, operation, request.body);
+          const { call, end } = startAnswer(reply);
+          try {
+            end({ result: (await run({ ...call, server })) ?? null });
+          } catch (error) {
+            end(call.signal.aborted ? undefined : errorLine(service, name, explainFullDisk(error)));
+          }
+          return reply;
+        },
+      );
     }
+  };
+}
+
+/** Refuses what this caller may not ask of a server. Returns what runs it in their name. */
+export async function admit(service: Service, request: FastifyRequest, operation: AnyOperation, input: unknown) {
+  operation.checkRemote?.(input);
+  const builds = await Promise.all((operation.buildsRun?.(input) ?? []).map((spec) => resolveSpec(service, spec)));
+  const risk = await whyUnshielded(service, builds);
+  if (risk) requireScope(request.caller, "decide", `${risk}. So running it`);
+  return async (call: Call<unknown>) => {
+    if (operation.needsNewestConfig) await service.refreshConfig?.({ briefly: true });
+    const result = await operation.run(onBehalfOf(request, service), input, call);
+    if (operation.scope !== "read") service.log.info({ by: request.caller.name, input }, `Ran ${operation.name}`);
+    return result;
   };
 }
 
@@ -59,14 +70,12 @@ function startAnswer(reply: FastifyReply) {
   const stream = createBrotliCompress({ params, flush: constants.BROTLI_OPERATION_FLUSH });
   const send = (line: AnswerLine) => stream.write(`${JSON.stringify(line)}\n`);
   const keepAlive = setInterval(() => stream.write("\n"), keepAliveMs);
-  const left = new AbortController();
-  reply.raw.once("close", () => left.abort());
+  const signal = untilClosed(reply);
   reply
     .headers({ "content-type": "application/jsonl", "content-encoding": "br", "x-accel-buffering": "no" })
     .send(stream);
 
   let toldAt = 0;
-  const { signal } = left;
   const call = {
     signal,
     emit(item) {

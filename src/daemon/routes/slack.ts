@@ -2,9 +2,11 @@ import { z } from "zod";
 import type { Alert } from "../../core/model/alert.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { SweepRequest } from "../../core/model/sweep.ts";
+import type { DaemonStatus } from "../../core/review/answers.ts";
 import { addressed } from "../../core/text/alerts.ts";
 import { formatCount, plural } from "../../core/text/words.ts";
 import { explain } from "../../jobs/history/why.ts";
+import { sweepToDecide } from "../../jobs/review/sweeps.ts";
 import type { JobQueue } from "../../jobs/service/queue.ts";
 import { checkRequest, requestSweep } from "../../jobs/service/requests.ts";
 import type { Service } from "../../jobs/service/service.ts";
@@ -12,10 +14,9 @@ import { sweepName } from "../../jobs/service/sweep-alerts.ts";
 import { isFromSlack, signatureLifeMs } from "../../notify/signature.ts";
 import { slackMessage } from "../../notify/slack-message.ts";
 import { whyAlert } from "../../report/why.ts";
-import { findSweep, listSweeps, requireId } from "../../store/sweeps.ts";
+import { listSweeps } from "../../store/sweeps.ts";
 import { HttpError } from "../http-error.ts";
 import type { Routes } from "../server.ts";
-import type { DaemonStatus } from "../status.ts";
 
 export interface SlashParts {
   service: Service;
@@ -81,7 +82,7 @@ function answerTo(parts: SlashParts, text: string, replyTo: string | undefined):
   const verb = word.toLowerCase();
   try {
     if (verb === "cancel" && other && !extra) {
-      const sweep = findSweep(service.store, requireId(service.store, other));
+      const sweep = sweepToDecide(service, other);
       queue.cancel(sweep);
       return { title: "Cancelled", summary: `The sweep ${sweep.id} will have no verdict.` };
     }

@@ -1,13 +1,13 @@
 import { Registry } from "prom-client";
+import { type DaemonStatus, daemonStatus } from "../../core/review/answers.ts";
 import type { Service } from "../../jobs/service/service.ts";
 import { createMetrics } from "../metrics.ts";
 import type { Routes } from "../server.ts";
-import { type DaemonStatus, statusSchema } from "../status.ts";
 
 export function statusRoutes({ store }: Service, status: () => DaemonStatus): Routes {
   const metricsOf = createMetrics(store);
   return async (app) => {
-    const schema = { summary: "Schedules, jobs, workers and undelivered alerts", response: { 200: statusSchema } };
+    const schema = { summary: "Schedules, jobs, workers and undelivered alerts", response: { 200: daemonStatus } };
     app.get("/api/status", { schema }, async () => status());
 
     const ready = { summary: "503 while any work is overdue or Redis is down, and else 200", security: [] };

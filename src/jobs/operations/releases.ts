@@ -1,64 +1,35 @@
 import { z } from "zod";
 import type { ListedPage, Listing } from "../../core/release/listing.ts";
-import { changeSetPath } from "../../store/change-sets.ts";
-import { requireId } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
-import { deliverNow, handOver } from "../release/hand-over.ts";
-import { releaseViews } from "../release/list.ts";
-import { promote } from "../release/promote.ts";
+import { deliverNow } from "../release/hand-over.ts";
+import { releaseView, releaseViews } from "../release/list.ts";
 import { emitPatch } from "../release/read-patch.ts";
 import { currentRecords, type RecordsRequest } from "../release/records.ts";
 import { resume } from "../release/resume.ts";
-import { rollback } from "../release/rollback.ts";
 import { requireRevisions } from "../service/requests.ts";
-import { readSettings } from "../service/settings.ts";
-import { finishedSweep } from "../sweep/finished.ts";
-import { type Call, operation } from "./operation.ts";
+import { type Call, flag, names, operation, whole } from "./operation.ts";
 
-const number = z.number().int();
-const reason = z.string().max(2000);
-const sources = z.array(z.string()).optional();
-
-export const promoteSweep = operation({
-  name: "promote",
-  scope: "decide",
-  input: z.object({ sweep: z.string(), override: reason.optional(), replace: number.optional() }),
-  async run(context, { sweep, ...request }) {
-    // A fault in them must show before the release, and not after it.
-    readSettings(context.environment);
-    const finished = finishedSweep(context, requireId(context.store, sweep));
-    const made = await handOver(context, await promote(context, finished, request));
-    const { id, report } = finished;
-    return { made, id, changes: report.counts.intended, changeSet: changeSetPath(context.store, id) };
-  },
-});
-
-export const rollBack = operation({
-  name: "rollback",
-  scope: "decide",
-  input: z.object({ reason, to: number.optional(), replace: number.optional() }),
-  async run(context, request) {
-    readSettings(context.environment);
-    return handOver(context, await rollback(context, request));
-  },
-});
+const sources = names.optional().describe("Ids or globs");
 
 export const readReleases = operation({
   name: "releases",
   scope: "read",
-  input: z.object({ after: number.optional() }),
-  run: (context, range) => releaseViews(context, range),
+  input: z.object({
+    after: whole.optional().describe("Only the later ones. Without it, the newest are listed."),
+    limit: whole.min(1).max(1000).optional(),
+  }),
+  run: (context, range) => ({ releases: releaseViews(context, range) }),
 });
 
 /** Emits JSON Lines in pieces, and returns the notes on them. */
 export const streamPatch = operation({
   name: "patch",
   scope: "read",
-  input: z.object({ number, delisted: z.boolean().optional() }),
+  input: z.object({ number: whole, delisted: flag.optional().describe("Also mend items that are no longer listed") }),
   async run(context, { number, delisted = false }, { emit }: Call<string>) {
     await emitPatch(context, number, delisted, emit);
-    return releaseViews(context, { after: number - 1, limit: 1 })[0]?.patch?.notes ?? [];
+    return releaseView(context, number).patch?.notes ?? [];
   },
 });
 
@@ -66,7 +37,7 @@ export const deliverOwed = operation({
   name: "deliver",
   scope: "decide",
   input: z.object({}),
-  run: (context) => deliverNow(context),
+  run: async (context) => ({ owing: await deliverNow(context) }),
 });
 
 export const resumeStore = operation({
@@ -79,8 +50,8 @@ export const resumeStore = operation({
 export const streamRecords = operation({
   name: "records",
   scope: "read",
-  input: z.object({ sources }),
-  run: emitRecords,
+  input: z.object({ source: sources }),
+  run: (context, { source }, call: RecordsCall) => emitRecords(context, { sources: source }, call),
 });
 
 /** It runs a branch's code, as a sweep does. */
@@ -89,12 +60,14 @@ export const streamRecordsOfBuild = operation({
   scope: "sweep",
   input: z.object({ sources, build: z.string() }),
   checkRemote: ({ build }) => requireRevisions([build]),
-  buildsRun: ({ build }) => (build === undefined ? [] : [build]),
-  run: emitRecords,
+  buildsRun: ({ build }) => [build],
+  run: (context, request, call: RecordsCall) => emitRecords(context, request, call),
 });
 
+type RecordsCall = Call<Listing | ListedPage>;
+
 /** Emits what is listed, and then its pages. */
-async function emitRecords(context: Context, request: RecordsRequest, { emit, signal }: Call<Listing | ListedPage>) {
+async function emitRecords(context: Context, request: RecordsRequest, { emit, signal }: RecordsCall) {
   const { pages, ...listing } = await withLocalExecutor(context, (executor) =>
     currentRecords(context, executor, request, signal),
   );

@@ -3,11 +3,14 @@ import { sourceOf } from "../../config/config.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import { formatInstant } from "../../core/model/time.ts";
+import { standingAction } from "../../store/actions.ts";
 import { findSnapshot } from "../../store/snapshots.ts";
+import { undoPathOf } from "../review/decisions.ts";
 import { ruleOnPage } from "../review/quarantine.ts";
+import { alreadyDecided } from "../review/seen.ts";
 import { chooseSnapshots } from "../snapshots/choose.ts";
 import { writeExport } from "../snapshots/export.ts";
-import { type Call, operation } from "./operation.ts";
+import { type Call, names, operation, reason } from "./operation.ts";
 
 export const snapshotFilter = z.object({
   sources: z.array(z.string()).optional(),
@@ -44,11 +47,20 @@ export const readSnapshot = operation({
 export const ruleOnSnapshots = operation({
   name: "quarantine",
   scope: "decide",
-  input: z.object({ ids: z.array(z.string()), reason: z.string().max(2000).nullable() }),
-  run(context, { ids, reason }) {
+  input: z.object({
+    id: names,
+    reason: reason.nullable(),
+    seen: z.string().optional().describe("Refuse unless this is why they are quarantined"),
+  }),
+  run(context, { id: ids, reason, seen }) {
     const snapshots = ids.map((id) => findSnapshot(context.store, id));
-    for (const snapshot of snapshots) ruleOnPage(context, snapshot, reason);
-    return snapshots.map(({ id, url }) => ({ id, url }));
+    const moved = snapshots.find(({ quarantined }) => seen !== undefined && seen !== quarantined);
+    if (moved) {
+      const by = standingAction(context.store, { snapshot: moved.id })?.by;
+      throw alreadyDecided(by, moved.quarantined === null ? "released this page" : "quarantined this page anew");
+    }
+    const actions = snapshots.map((snapshot) => ruleOnPage(context, snapshot, reason));
+    return { pages: snapshots.map(({ id, url }) => ({ id, url })), undo: undoPathOf(actions) };
   },
 });
 

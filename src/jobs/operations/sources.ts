@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { mostTries } from "../../core/repair/repair.ts";
+import { standingAction } from "../../store/actions.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { listReadings } from "../../store/readings.ts";
 import { createRepair, findRepair, saveResult } from "../../store/repairs.ts";
 import { newestLiveCapture } from "../../store/review.ts";
-import { operation } from "./operation.ts";
+import { undoPathOf } from "../review/decisions.ts";
+import { names, operation, whole } from "./operation.ts";
 
 const sources = z.array(z.string());
 const mostReadings = 10;
@@ -13,6 +15,7 @@ export const captureNow = operation({
   name: "capture",
   scope: "sweep",
   input: z.object({ sources: sources.optional() }),
+  needsNewestConfig: true,
   async run(context, { sources }, { signal, onProgress }) {
     const { captureSources } = await import("../snapshots/capture.ts");
     const results = await captureSources(context, sources, {
@@ -28,8 +31,8 @@ export const captureNow = operation({
 export const readDrift = operation({
   name: "drift",
   scope: "read",
-  input: z.object({ sources: sources.optional() }),
-  async run(context, { sources }, { signal }) {
+  input: z.object({ source: names.optional() }),
+  async run(context, { source: sources }, { signal }) {
     const { store } = context;
     const { checkDrift, watchedSources } = await import("../snapshots/drift.ts");
     const drifts = await checkDrift(context, sources, { signal });
@@ -58,17 +61,26 @@ export const readDrift = operation({
 export const acceptCaptures = operation({
   name: "accept-drift",
   scope: "decide",
-  input: z.object({ sources, capture: z.number().int().optional() }),
-  async run(context, { sources, capture }) {
+  input: z.object({
+    source: names,
+    capture: whole.optional().describe("Default: each source's newest"),
+    isSeen: z.boolean().optional().describe("Refuse a `capture` that is no longer the newest, or no longer drifts"),
+  }),
+  async run(context, { source: sources, capture, isSeen }) {
     const { acceptDrift } = await import("../snapshots/drift.ts");
-    return acceptDrift(context, sources, capture).map(({ id, at }) => ({ id, at }));
+    const { requireDrifting } = await import("../review/source.ts");
+    return context.store.db.transaction(() => {
+      if (isSeen && capture !== undefined) for (const source of sources) requireDrifting(context, source, capture);
+      const accepted = acceptDrift(context, sources, capture).map(({ id, at }) => ({ id, at }));
+      return { accepted, undo: undoPathOf(sources.map((source) => standingAction(context.store, { source })?.id)) };
+    });
   },
 });
 
 export const askWhy = operation({
   name: "why",
   scope: "read",
-  input: z.object({ text: z.string() }),
+  input: z.object({ text: z.string().describe("An item's key, or words that it holds") }),
   async run(context, { text }, { signal }) {
     const [{ updateHistories }, { explain }] = await Promise.all([
       import("../history/update.ts"),

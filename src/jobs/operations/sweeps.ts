@@ -1,39 +1,54 @@
 import { z } from "zod";
-import type { Approval } from "../../core/intents/approval.ts";
-import type { ChangeLine } from "../../core/model/change.ts";
+import type { SweepView } from "../../core/review/answers.ts";
+import { fits } from "../../core/review/filter.ts";
+import type { ChangePage } from "../../core/review/views.ts";
 import { changeSetPath } from "../../store/change-sets.ts";
-import { changeBatches, listChanges } from "../../store/changes.ts";
+import { changesAsJsonLines, listChanges } from "../../store/changes.ts";
 import { currentPromotion, listPromotions } from "../../store/decisions.ts";
-import { endOrphanedSweeps, listSweeps, requireId } from "../../store/sweeps.ts";
+import { lastStepOf } from "../../store/jobs.ts";
+import { endOrphanedSweeps, findSweep, listSweeps } from "../../store/sweeps.ts";
+import type { Context } from "../context.ts";
 import { lackedRelease } from "../release/lacking.ts";
 import { releasesOnPass } from "../release/refusal.ts";
 import { approvalPlaceOf } from "../review/approval-files.ts";
+import { stateOfSweep } from "../review/seen.ts";
+import { sweepViews } from "../review/sweeps.ts";
 import { findPage, finishedSweep, hasNextStep } from "../sweep/finished.ts";
-import { type Call, operation } from "./operation.ts";
+import { type Call, operation, whole } from "./operation.ts";
 
-const sweep = z.string();
-const limit = z.number().int();
+const id = z.string().describe('The sweep\'s id, the start of it, or "latest" for the newest');
 
 export const readSweeps = operation({
   name: "sweeps",
   scope: "read",
-  input: z.object({ limit }),
-  run({ store }, { limit }) {
-    endOrphanedSweeps(store);
-    const promotions = listPromotions(store);
-    return listSweeps(store, limit).map((sweep) => {
-      const promotion = promotions.find((one) => one.sweep === sweep.id);
-      return { ...sweep, promoted: promotion !== undefined, override: promotion?.reason ?? null };
-    });
+  input: z.object({ limit: whole.min(1).default(100) }),
+  run(context, { limit }, { server }) {
+    endOrphanedSweeps(context.store);
+    return { sweeps: sweepViews(context, listSweeps(context.store, limit), server?.progressOf) };
   },
 });
 
+export const readSweepState = operation({
+  name: "sweep-state",
+  scope: "read",
+  input: z.object({ id }),
+  run(context, { id }, { server }): SweepView {
+    endOrphanedSweeps(context.store);
+    const { report, ...sweep } = findSweep(context.store, id);
+    const summary = { ...sweep, verdict: report?.verdict ?? null, headline: report?.headline ?? null };
+    const [view] = sweepViews(context, [summary], server?.progressOf) as [SweepView];
+    if (view.state !== "done" || !report) return view;
+    return { ...view, report, seen: stateOfSweep(context, report), lastStep: lastStepOf(context.store, sweep.id) };
+  },
+});
+
+/** All that a command prints of a finished sweep. */
 export const readSweep = operation({
   name: "sweep",
   scope: "read",
-  input: z.object({ sweep }),
-  async run(context, { sweep }) {
-    const finished = finishedSweep(context, sweep);
+  input: z.object({ id }),
+  async run(context, input) {
+    const finished = finishedSweep(context, input.id);
     const { id, report, builds } = finished;
     const isPromoted = listPromotions(context.store).some(({ sweep }) => sweep === id);
     return {
@@ -55,72 +70,60 @@ export const readSweep = operation({
 
 export type SweepReading = Awaited<ReturnType<typeof readSweep.run>>;
 
-const filter = z.object({
+const changeFilter = z.object({
+  id,
   group: z.string().optional(),
   snapshot: z.string().optional(),
-  standing: z.enum(["intended", "sideEffect"]).optional(),
+  source: z.string().optional(),
+  field: z.string().optional().describe("Only the groups that concern this field"),
+  kind: z.string().optional().describe("Only the groups of this kind"),
+  standing: z.enum(["intended", "sideEffect", "unstable"]).optional(),
 });
 
-/** The first changes that fit. A `limit` of -1 is none. */
+function chosenBy(context: Context, { id, source, field = "", kind = "", ...filter }: z.output<typeof changeFilter>) {
+  const { report } = finishedSweep(context, id);
+  const fitting = report.groups.filter((group) => fits(group, { source: "", field, kind }));
+  const groups = field || kind ? fitting.map((group) => group.id) : undefined;
+  return { sweep: report.id, filter: { ...filter, source: source || undefined, groups } };
+}
+
 export const readChanges = operation({
   name: "changes",
   scope: "read",
-  input: z.object({ sweep, filter, limit }),
-  run: ({ store }, { sweep, filter, limit }) =>
-    listChanges(store, sweep, filter, limit).map(({ standing, line }) => ({
-      standing,
-      ...(JSON.parse(line) as ChangeLine),
-    })),
+  input: changeFilter.extend({
+    limit: whole.min(1).optional(),
+    after: whole.optional().describe("The `next` of the page before"),
+    skip: whole.optional().describe("How many to leave out at the start"),
+  }),
+  run(context, { limit, after, skip, ...asked }): ChangePage {
+    const { sweep, filter } = chosenBy(context, asked);
+    const rows = listChanges(context.store, sweep, filter, limit === undefined ? -1 : limit + 1, after, skip);
+    const shown = rows.slice(0, limit);
+    return {
+      changes: shown.map(({ standing, line }) => ({ standing, ...JSON.parse(line) })),
+      next: rows.length > shown.length ? (shown.at(-1)?.position ?? null) : null,
+    };
+  },
 });
 
-/** All changes that fit, as pieces of JSON Lines without their last line break. */
+/** Emits all changes that fit, as pieces of JSON Lines. */
 export const streamChanges = operation({
   name: "change-lines",
   scope: "read",
-  input: z.object({ sweep, filter }),
-  async run({ store }, { sweep, filter }, { emit }: Call<string>) {
-    for (const batch of changeBatches(store, sweep, filter)) await emit(batch.map(({ line }) => line).join("\n"));
+  input: changeFilter,
+  async run(context, asked, { emit }: Call<string>) {
+    const { sweep, filter } = chosenBy(context, asked);
+    for (const piece of changesAsJsonLines(context.store, sweep, filter)) await emit(piece);
   },
 });
 
 export const readOutcomes = operation({
   name: "outcomes",
   scope: "read",
-  input: z.object({ sweep, snapshot: z.string() }),
+  input: z.object({ id, snapshot: z.string() }),
   run(context, input) {
-    const { snapshot, url, page, baseline, candidate } = findPage(context, input.sweep, input.snapshot);
+    const { snapshot, url, page, baseline, candidate } = findPage(context, input.id, input.snapshot);
     const { source, now, timezone } = page;
     return { snapshot, url, source, now, timezone, baseline: baseline.outcome, candidate: candidate.outcome };
-  },
-});
-
-/** With `isFiled`, the caller writes the approval down as it is emitted, and the store does not keep it for later sweeps. */
-export const acceptChanges = operation({
-  name: "accept",
-  scope: "decide",
-  input: z.object({
-    sweep,
-    ids: z.array(z.string()).readonly(),
-    sources: z.array(z.string()).readonly().optional(),
-    reason: z.string().max(2000),
-    always: z.boolean().optional(),
-    isFiled: z.boolean(),
-  }),
-  async run(context, { sweep, isFiled, ...request }, { emit }: Call<Approval>) {
-    const { accept } = await import("../review/accept.ts");
-    const finished = finishedSweep(context, requireId(context.store, sweep));
-    const { approval, release } = await accept(context, finished, request, isFiled ? emit : undefined);
-    return { approval, release };
-  },
-});
-
-export const withdrawAccepted = operation({
-  name: "withdraw",
-  scope: "decide",
-  input: z.object({ sweep, approval: z.string().optional() }),
-  async run(context, { sweep, approval }) {
-    const { withdrawApproval } = await import("../review/withdraw.ts");
-    const finished = finishedSweep(context, requireId(context.store, sweep));
-    return { ...(await withdrawApproval(context, finished, approval)), origin: finished.builds.candidate.origin };
   },
 });

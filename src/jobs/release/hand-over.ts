@@ -8,7 +8,7 @@ import { restoredFrom } from "../../store/restored.ts";
 import type { Context } from "../context.ts";
 import { deliverAlerts } from "../service/deliver.ts";
 import { readSettings } from "../service/settings.ts";
-import { deliverReleases, targetsWith } from "./deliver.ts";
+import { type Delivering, deliverReleases, targetsWith } from "./deliver.ts";
 import { releaseView, releaseViews } from "./list.ts";
 
 // A command delivers what it can at once. What it cannot stays owed, and a daemon on the same store takes it up.
@@ -19,19 +19,21 @@ export interface HandedOver {
   announcement?: { waitsBecause: string | null };
 }
 
-export async function handOver(context: Context, release: Release): Promise<HandedOver> {
-  const { store, config } = context;
-  const settings = readSettings(context.environment);
+export async function handOver(context: Delivering, release: Release): Promise<HandedOver> {
+  const { store, config, settings } = context;
   const site = config.server.publicUrl ?? readAddress(store.folder)?.url;
   await Promise.all([
-    deliverReleases({ ...context, settings }, targetsWith(settings)),
-    settings.webhook && deliverAlerts({ ...context, settings }, site),
+    deliverReleases(context, targetsWith(settings)),
+    settings.webhook && deliverAlerts(context, site),
   ]);
-  if (release.reason === null) return { release: releaseView(context, release) };
+  if (release.reason === null) return { release: releaseView(context, release.number) };
 
   const { undelivered, error } = outboxState(store);
   const why = error ?? (settings.webhook ? "other alerts are ahead of it" : "SLACK_WEBHOOK_URL is not set here");
-  return { release: releaseView(context, release), announcement: { waitsBecause: undelivered === 0 ? null : why } };
+  return {
+    release: releaseView(context, release.number),
+    announcement: { waitsBecause: undelivered === 0 ? null : why },
+  };
 }
 
 /** Tries all that is owed now, whatever it waits for. Returns the releases that still owe something. */

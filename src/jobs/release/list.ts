@@ -26,6 +26,6 @@ export function releaseViews({ store, config }: Context, { after, limit }: { aft
   );
 }
 
-export function releaseView(context: Context, { number }: Release): ReleaseView {
+export function releaseView(context: Context, number: number): ReleaseView {
   return releaseViews(context, { after: number - 1, limit: 1 })[0] as ReleaseView;
 }

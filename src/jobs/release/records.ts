@@ -63,7 +63,8 @@ export async function currentRecords(
   function* pages(): Generator<ListedPage> {
     for (const { snapshot, seenAt, outcome } of read) {
       const { source, url, id } = snapshot;
-      if (!unread.has(source)) yield { source, url, snapshot: id, seenAt, records: recordsOf(outcome()).map(plain) };
+      if (!unread.has(source))
+        yield { source, url, snapshot: id, seenAt, key: reader.key, records: recordsOf(outcome()).map(plain) };
     }
   }
   return {

@@ -73,7 +73,7 @@ export async function accept(context: Context, sweep: FinishedSweep, request: Ac
   const accepted = { ...sweep, plan, report };
   if (report.verdict === "pass") await judgeLaterSweeps(context, accepted);
   const release = await promoteIfDue(context, accepted);
-  return { report, approval, release: release?.number ?? null };
+  return { report, approval, entries, release: release?.number ?? null };
 }
 
 /** Its change set and its patch have gone out, and must stay what its report says. */

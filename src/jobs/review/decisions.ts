@@ -38,6 +38,11 @@ export function undoPath(action: number): string {
   return `/decisions/${action}/undo`;
 }
 
+/** One request undoes one action, so several have no path. */
+export function undoPathOf([only, ...others]: (number | undefined)[]): string | null {
+  return only === undefined || others.length > 0 ? null : undoPath(only);
+}
+
 export function withdrawalPath(sweep: string, approval: string): string {
   return `/sweeps/${sweep}/approvals/${encodeURIComponent(approval)}/undo`;
 }

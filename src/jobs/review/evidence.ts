@@ -1,6 +1,6 @@
 import { recordsOf } from "../../core/compare/compare.ts";
 import { editedBody, parseEdit } from "../../core/model/edit.ts";
-import { UserError } from "../../core/model/errors.ts";
+import { NotFoundError } from "../../core/model/errors.ts";
 import type { Page } from "../../core/model/page.ts";
 import type { Side } from "../../core/model/side.ts";
 import { formatInstant } from "../../core/model/time.ts";
@@ -66,7 +66,7 @@ async function answerHolding({ store }: Context, { recorded }: Page, word: strin
 /** A made-up case's page as both builds got it: the body that its edits are in. `place` is the case's in the report. */
 export async function madeUpBody(context: Context, { id, report }: FinishedSweep, place: number) {
   const madeUp = report.madeUp?.[place];
-  if (!madeUp) throw new UserError(`The sweep ${id} has no such made-up page. Open the sweep again.`);
+  if (!madeUp) throw new NotFoundError(`The sweep ${id} has no such made-up page. Open the sweep again.`);
   const { page } = findPage(context, id, madeUp.snapshot);
   const edits = madeUp.replay.flatMap((word, at, words) => (words[at - 1] === "--edit" ? parseEdit(word) : []));
   const isEdited = ({ blob }: { blob: string | null }) => edits.some((edit) => blob?.startsWith(edit.blob));

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { messageOf, UserError } from "../../core/model/errors.ts";
+import { messageOf, StaleError, UserError } from "../../core/model/errors.ts";
 import type { Progress, Sweep, SweepRequest } from "../../core/model/sweep.ts";
 import { abandonSweep, createSweep, saveBuilds } from "../../store/sweeps.ts";
 import { requireAdapter, withLocalExecutor } from "../parsing/executor.ts";
@@ -19,11 +19,13 @@ interface Started {
  */
 export class LocalSweeps {
   readonly #service: Service;
+  readonly #onStarted: ((sweep: string) => void) | undefined;
   readonly #started = new Map<string, Started>();
   readonly #inTurn = pLimit(1);
 
-  constructor(service: Service) {
+  constructor(service: Service, onStarted?: (sweep: string) => void) {
     this.#service = service;
+    this.#onStarted = onStarted;
   }
 
   /** Returns its id. Without a candidate, it sweeps the working tree. */
@@ -41,14 +43,15 @@ export class LocalSweeps {
     saveBuilds(service.store, id, baseline, candidate);
     const started: Started = { stop: new AbortController(), progress: null, ended: this.#inTurn(() => this.#run(id)) };
     this.#started.set(id, started);
+    this.#onStarted?.(id);
     return id;
   }
 
   /** Another command's sweep runs on to its end, and then finds that it was cancelled. */
   cancel({ id, request }: Sweep): void {
     if (request.trigger !== "cli")
-      throw new UserError(`The sweep ${id} is a daemon's. Cancel it on that daemon's page.`);
-    if (!abandonSweep(this.#service.store, id, "cancelled")) throw new UserError(`The sweep ${id} has ended already.`);
+      throw new StaleError(`The sweep ${id} is a daemon's. Cancel it on that daemon's page.`);
+    if (!abandonSweep(this.#service.store, id, "cancelled")) throw new StaleError(`The sweep ${id} has ended already.`);
     this.#started.get(id)?.stop.abort();
   }
 

@@ -4,7 +4,7 @@ import { structuredPatch } from "diff";
 import type { CaptureSummary } from "../../core/drift/drift.ts";
 import type { Build } from "../../core/model/build.ts";
 import { ownEntry, union } from "../../core/model/collections.ts";
-import { UserError } from "../../core/model/errors.ts";
+import { NotFoundError } from "../../core/model/errors.ts";
 import { marksOf } from "../../core/review/marks.ts";
 import type { FileDiff, RepairView } from "../../core/review/views.ts";
 import { repairWithSweep } from "../../store/repairs.ts";
@@ -20,7 +20,7 @@ const most = { bytes: 1_000_000, edits: 5000 };
 export async function repairView(context: Context, { id, builds, plan }: FinishedSweep): Promise<RepairView> {
   const { store } = context;
   const repair = repairWithSweep(store, id);
-  if (!repair) throw new UserError(`The sweep ${id} is no repair's.`);
+  if (!repair) throw new NotFoundError(`The sweep ${id} is no repair's.`);
   const pageOf = (capture: CaptureSummary | null | undefined) => {
     const snapshot = capture?.page?.snapshot;
     return snapshot && hasSnapshot(store, snapshot) ? pageView(findSnapshot(store, snapshot)) : null;

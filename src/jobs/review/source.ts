@@ -16,7 +16,6 @@ import { newestLiveCapture, type PageLine, pageLines } from "../../store/review.
 import { snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { requireKnownSources } from "../snapshots/choose.ts";
-import { acceptDrift } from "../snapshots/drift.ts";
 import { pathsOf } from "../snapshots/fixtures.ts";
 import { alreadyDecided } from "./seen.ts";
 import { readingsSinceGood, readingView, type SourceState, sourceStates } from "./sources.ts";
@@ -73,25 +72,19 @@ function repairOf({ store }: Context, source: string, good: CaptureState | undef
     : { sentence, sweep: result.sweep, output: null };
 }
 
-/** Accepts the capture that a reviewer saw, if it is still the newest and still drifts. Without `seen`, the newest. */
-export function acceptSeenDrift(context: Context, source: string, seen: number | undefined) {
+/** Refuses unless the capture that a reviewer saw is still the newest, and still drifts. */
+export function requireDrifting(context: Context, source: string, seen: number): void {
   const { config, store } = context;
-  return store.db.transaction(() => {
-    const newest = newestLiveCapture(store, source);
-    const lastAction = () => standingAction(store, { source });
-    if (seen !== undefined) {
-      if (seen !== newest?.id) {
-        throw new StaleError(
-          "There is a newer capture than the one that you saw, so nothing was accepted. Look at that one.",
-        );
-      }
-      if (newest.accepted) throw alreadyDecided(lastAction()?.by, "accepted this capture");
-      if (sourceStates(context, [sourceOf(config, source)])[0]?.trouble?.acceptable !== seen) {
-        throw new StaleError("A later check has found no drift to accept in this capture. Nothing was changed.");
-      }
-    }
-    return { capture: acceptDrift(context, [source], seen)[0]?.id, action: lastAction()?.id };
-  });
+  const newest = newestLiveCapture(store, source);
+  if (seen !== newest?.id) {
+    throw new StaleError(
+      "There is a newer capture than the one that you saw, so nothing was accepted. Look at that one.",
+    );
+  }
+  if (newest.accepted) throw alreadyDecided(standingAction(store, { source })?.by, "accepted this capture");
+  if (sourceStates(context, [sourceOf(config, source)])[0]?.trouble?.acceptable !== seen) {
+    throw new StaleError("A later check has found no drift to accept in this capture. Nothing was changed.");
+  }
 }
 
 export function pageView({ id, source, url, status, capturedAt, screenshot, quarantined }: PageLine): PageView {

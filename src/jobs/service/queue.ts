@@ -1,5 +1,5 @@
 import { releaseClaims } from "../../builds/cache.ts";
-import { messageOf, UserError } from "../../core/model/errors.ts";
+import { messageOf, StaleError } from "../../core/model/errors.ts";
 import { type Job, type JobKind, kindName, workName } from "../../core/model/job.ts";
 import type { Owed } from "../../core/model/owed.ts";
 import type { Progress, Sweep } from "../../core/model/sweep.ts";
@@ -80,12 +80,13 @@ export class JobQueue {
   /** Ends a sweep, or all the steps of which it is one, without a verdict or an alert. */
   cancel({ id, state, request }: Sweep): void {
     const { store, log } = this.#service;
-    if (request.trigger === "cli") throw new UserError(`The sweep ${id} belongs to a command. Interrupt that command.`);
+    if (request.trigger === "cli")
+      throw new StaleError(`The sweep ${id} belongs to a command. Interrupt that command.`);
     const owner = request.stepOf ?? id;
     const job = listJobs(store).find(({ sweep }) => sweep === owner);
     store.db.transaction(() => {
       const isCancelled = abandonSweep(store, id, "cancelled") || job?.sweep === id;
-      if (!isCancelled) throw new UserError(`The sweep ${id} has ended already (${state}).`);
+      if (!isCancelled) throw new StaleError(`The sweep ${id} has ended already (${state}).`);
       if (job) deleteJob(store, job.id);
     });
     for (const { jobs, stop } of this.#running.values()) if (jobs[0].id === job?.id) stop.abort();

@@ -1,5 +1,5 @@
 import { suggest } from "../../config/check.ts";
-import { UserError } from "../../core/model/errors.ts";
+import { NotFoundError } from "../../core/model/errors.ts";
 import type { Capture, Snapshot } from "../../core/model/snapshot.ts";
 import type { Instant } from "../../core/model/time.ts";
 import { listCaptures, listSnapshots, newestCaptures } from "../../store/snapshots.ts";
@@ -38,7 +38,7 @@ export function requireKnownSources({ config, store }: Context, ids: string[] = 
   ];
   const unknown = ids.find((id) => !known.includes(id));
   if (unknown === undefined) return;
-  throw new UserError(
+  throw new NotFoundError(
     `There is no source "${unknown}". ${known.length > 0 ? suggest(unknown, known) : "Add it to `sources`."}`,
   );
 }

@@ -1,4 +1,4 @@
-import { UserError } from "../../core/model/errors.ts";
+import { NotFoundError, StaleError, UserError } from "../../core/model/errors.ts";
 import type { SweptPage } from "../../core/model/planned-page.ts";
 import type { Group, Report } from "../../core/model/report.ts";
 import { whySkipped } from "../../core/model/sweep.ts";
@@ -15,10 +15,11 @@ export function finishedSweep(context: Context, name: string): FinishedSweep {
   const sweep = findSweep(context.store, name);
   const planned = plannedSweep(context, sweep);
   if (planned && sweep.report) return { ...planned, report: sweep.report };
-  if (sweep.state === "skipped") throw new UserError(`The sweep ${sweep.id} was skipped. ${sweep.error ?? whySkipped}`);
+  if (sweep.state === "skipped")
+    throw new StaleError(`The sweep ${sweep.id} was skipped. ${sweep.error ?? whySkipped}`);
   const isUnderWay = sweep.state === "queued" || sweep.state === "running";
   const why = sweep.error ? `it ended in an error: ${sweep.error}\n` : `it is ${sweep.state}. `;
-  throw new UserError(`The sweep ${sweep.id} has no verdict: ${why}${isUnderWay ? "Wait for it." : "Sweep again."}`);
+  throw new StaleError(`The sweep ${sweep.id} has no verdict: ${why}${isUnderWay ? "Wait for it." : "Sweep again."}`);
 }
 
 /** After a full pass the next step is to promote, which is not offered where it would be refused. */
@@ -37,10 +38,10 @@ export function findGroup(report: Report, name: string): Group {
 /** One of a sweep's snapshots with both its outcomes, by the start of its id. */
 export function findPage({ store }: Context, sweep: string, prefix: string): SweptPage {
   const [position, other] = positionsOf(store, sweep, prefix.toLowerCase());
-  if (other !== undefined) throw new UserError(`Several snapshots start with ${prefix}. Give more of the id.`);
+  if (other !== undefined) throw new NotFoundError(`Several snapshots start with ${prefix}. Give more of the id.`);
   const swept = sweptPage(store, sweep, position ?? -1);
   if (swept) return swept;
-  throw new UserError(
+  throw new NotFoundError(
     `The sweep ${sweep} has no outcomes for a snapshot ${prefix}. Take an id from \`sweepgate show ${sweep}\`.`,
   );
 }

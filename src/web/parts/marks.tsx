@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Verdict } from "../../core/model/report.ts";
-import type { SweepView } from "../../core/review/views.ts";
+import type { SweepView } from "../../core/review/answers.ts";
 
 export type Tone = "good" | "bad" | "warn" | "busy" | "idle";
 

@@ -1,5 +1,5 @@
+import type { SweepView } from "../../core/review/answers.ts";
 import { nameOfBuild } from "../../core/review/names.ts";
-import type { SweepView } from "../../core/review/views.ts";
 import { stepNames } from "../../core/text/phrases.ts";
 import { formatCount, visible } from "../../core/text/words.ts";
 import { Badge, toneOf } from "./marks.tsx";

@@ -1,4 +1,5 @@
-import type { Concern, Overview, ServiceView, SweepView } from "../../core/review/views.ts";
+import type { DaemonStatus, SweepView } from "../../core/review/answers.ts";
+import type { Concern, Overview } from "../../core/review/views.ts";
 import { plural, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { Fact } from "../parts/fact.tsx";
@@ -110,7 +111,7 @@ function InService({ promoted }: Pick<Overview, "promoted">) {
   );
 }
 
-function Service({ service: { schedules, jobs, workers, redis, batches, alerts } }: { service: ServiceView }) {
+function Service({ service: { schedules, jobs, workers, redis, batches, alerts } }: { service: DaemonStatus }) {
   const running = jobs.filter((job) => job.running).length;
   const next = schedules.toSorted((a, b) => a.nextAt.localeCompare(b.nextAt));
   const crew = workers.map(({ name, processes }) => `${name} (${plural(processes, "process", "processes")})`);

@@ -102,15 +102,7 @@ function ReleaseRow({ release, onRollBack }: { release: ReleaseView; onRollBack?
         ))}
         {deliveries.some(({ done, error }) => !done && error !== null) && (
           <div class="actions">
-            <WriteButton<{ owed: number[]; error: string | null }>
-              path="/releases/deliver"
-              class="small"
-              said={({ owed, error }) =>
-                owed.length === 0
-                  ? "All is delivered."
-                  : { tone: "bad", text: `Still not delivered: ${releaseNames(owed)}. ${error ?? ""}` }
-              }
-            >
+            <WriteButton path="/releases/deliver" class="small" said={saidOfDelivery}>
               Deliver now
             </WriteButton>
           </div>
@@ -127,6 +119,13 @@ function ReleaseRow({ release, onRollBack }: { release: ReleaseView; onRollBack?
       )}
     </li>
   );
+}
+
+function saidOfDelivery({ owing }: { owing: ReleaseView[] }) {
+  if (owing.length === 0) return "All is delivered.";
+  const failed = owing.flatMap(({ deliveries }) => deliveries).find(({ done, error }) => !done && error);
+  const names = releaseNames(owing.map(({ number }) => number));
+  return { tone: "bad", text: `Still not delivered: ${names}. ${failed?.error ?? ""}` } as const;
 }
 
 function Delivery({ delivery: { target, done, attempts, error } }: { delivery: ReleaseView["deliveries"][number] }) {

@@ -60,7 +60,6 @@ function Doubt({ source }: { source: SourceView }) {
 
 function TroubleBanner({ source: { id, fields, repair }, trouble }: { source: SourceView; trouble: Trouble }) {
   const { kind, sentence, drifts, acceptable } = trouble;
-  const path = `/sources/${encodeURIComponent(id)}`;
   const never = `Run \`sweepgate capture ${shellWord(id)}\`, or give it a \`schedule\`.`;
   const waysOut = kind === "neverCaptured" ? [never] : [...new Set(drifts.map(({ wayOut }) => wayOut))];
   return (
@@ -100,7 +99,7 @@ function TroubleBanner({ source: { id, fields, repair }, trouble }: { source: So
       {acceptable !== null && (
         <div class="actions">
           <WriteButton
-            path={`${path}/accept-drift?capture=${acceptable}`}
+            path={`/sources/${encodeURIComponent(id)}/accept-drift?capture=${acceptable}`}
             said={() => `Capture ${acceptable} of ${id} is the new normal.`}
           >
             Accept as the new normal

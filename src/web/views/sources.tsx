@@ -54,10 +54,11 @@ export function SourcesPage({ query }: { query: URLSearchParams }) {
 
 /** `sweepgate drift`, of one source or of all. */
 export function CheckButton({ source }: { source?: string }) {
-  const said = ({ drifting }: { drifting: number }) =>
-    drifting === 0
-      ? "The check found no drift."
-      : ({ tone: "warn", text: `The check found drift in ${source ?? plural(drifting, "source")}.` } as const);
+  function said({ drifts }: { drifts: { source: string }[] }) {
+    const drifting = new Set(drifts.map((drift) => drift.source)).size;
+    if (drifting === 0) return "The check found no drift.";
+    return { tone: "warn", text: `The check found drift in ${source ?? plural(drifting, "source")}.` } as const;
+  }
   return (
     <WriteButton path="/sources/check" body={{ source }} scope="read" said={said}>
       Check for drift

@@ -1,4 +1,5 @@
-import type { Overview, SweepView } from "../../core/review/views.ts";
+import type { SweepView } from "../../core/review/answers.ts";
+import type { Overview } from "../../core/review/views.ts";
 import { useApi } from "../api.ts";
 import { StartForm } from "../parts/start-form.tsx";
 import { Loaded, Section } from "../parts/states.tsx";

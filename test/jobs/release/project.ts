@@ -54,7 +54,7 @@ export class OpenProject extends Project {
   }
 
   async records(request = {}) {
-    const { key, pages, unread } = await currentRecords(this.context, this.executor, request);
-    return { lines: parseJsonLines([...pages].map((page) => recordLines(page, key)).join("")), unread };
+    const { pages, unread } = await currentRecords(this.context, this.executor, request);
+    return { lines: parseJsonLines([...pages].map(recordLines).join("")), unread };
   }
 }

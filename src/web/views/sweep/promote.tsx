@@ -1,9 +1,10 @@
 import { useState } from "preact/hooks";
 import type { Report } from "../../../core/model/report.ts";
 import { type ReleaseView, releasedName } from "../../../core/release/release.ts";
+import type { SweepView } from "../../../core/review/answers.ts";
 import { nameOfBuild } from "../../../core/review/names.ts";
 import { scopeToRun } from "../../../core/review/offers.ts";
-import type { SweepDecisions, SweepView } from "../../../core/review/views.ts";
+import type { SweepDecisions } from "../../../core/review/views.ts";
 import { plural, visible } from "../../../core/text/words.ts";
 import { Dialog, ReasonField } from "../../parts/dialog.tsx";
 import { Badge } from "../../parts/marks.tsx";

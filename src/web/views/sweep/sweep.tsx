@@ -1,6 +1,7 @@
 import { useContext } from "preact/hooks";
 import type { Report } from "../../../core/model/report.ts";
-import type { SweepDecisions, SweepView } from "../../../core/review/views.ts";
+import type { SweepView } from "../../../core/review/answers.ts";
+import type { SweepDecisions } from "../../../core/review/views.ts";
 import { plural, visible } from "../../../core/text/words.ts";
 import { useApi } from "../../api.ts";
 import { Banner, toneOf } from "../../parts/marks.tsx";

@@ -1,8 +1,9 @@
 import { waivableIn } from "../../../core/intents/waivable.ts";
 import type { Finding } from "../../../core/model/finding.ts";
 import type { Group, Report } from "../../../core/model/report.ts";
+import type { SweepView } from "../../../core/review/answers.ts";
 import { changesIn, type Filter, fits } from "../../../core/review/filter.ts";
-import type { SweepDecisions, SweepView } from "../../../core/review/views.ts";
+import type { SweepDecisions } from "../../../core/review/views.ts";
 import { findingText } from "../../../core/text/phrases.ts";
 import { formatCount, visible } from "../../../core/text/words.ts";
 import { Banner, verdictTones } from "../../parts/marks.tsx";
