@@ -17,6 +17,7 @@ import { execa } from "execa";
 import colors from "picocolors";
 import { stringify } from "yaml";
 import { progressBar } from "../build/cli/output.js";
+import { stepNames } from "../build/core/text/phrases.js";
 import { formatCount } from "../build/core/text/words.js";
 import {
   createHistory,
@@ -196,7 +197,6 @@ async function startDaemon() {
 
 /** Shows the daemon's progress until one of its sweeps is the wanted one. */
 async function follow(isWanted) {
-  const steps = { plan: "Planning", build: "Installing", run: "Parsing", compare: "Comparing" };
   const bar = progressBar();
   try {
     for (;;) {
@@ -206,7 +206,7 @@ async function follow(isWanted) {
       const wanted = sweeps.findLast(isWanted);
       if (wanted) return wanted;
       const { step, done = 0, total = 0 } = sweeps[0]?.progress ?? {};
-      bar.update(step ? (steps[step] ?? "Proving") : "Capturing", done, total);
+      bar.update(step ? stepNames[step] : "Capturing", done, total);
       await setTimeout(250);
     }
   } finally {

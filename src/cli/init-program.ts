@@ -27,7 +27,7 @@ export async function recordAndReport(
     process.stderr.write(colors.dim(stripVTControlCharacters(text).split("\n").map(visible).join("\n")));
   for (let program = written; ; ) {
     const hosts = listSome(program.hosts, 8) || "no host yet";
-    remark(`\n${visible(`Recording \`${program.run}\`, which may reach ${hosts}.`)}`);
+    remark(`\n${visible(`Running \`${program.run}\`, which may reach ${hosts}.`)}`);
     const result = await withContext(command, (context) =>
       recordFirst(context, program.id, { signal, onPrint, allow }),
     );
@@ -66,28 +66,28 @@ function report(
   const read = elsewhere.filter(({ methods }) => methods.includes("GET")).map(({ host }) => host);
   const keptFrom = elsewhere.map(({ host, methods }) => `${host} (${methods.join(", ")})`);
   const onHosts = [
-    ...(keptFrom.length > 0 ? [`A stand-in answered for ${listSome(keptFrom, 8)}. Nothing was sent there.`] : []),
+    ...(keptFrom.length > 0 ? [`Sweepgate itself answered for ${listSome(keptFrom, 8)}, and sent nothing there.`] : []),
     ...(read.length > 0 ? [`If it scrapes ${read.length > 1 ? "those" : "that"}: ${initWith(read)}`] : []),
   ];
   const lines = (all: string[]) => print(["", ...all].map(visible).join("\n"));
   if (!replay) {
     const next = capture.error?.includes("stopWhenIdle") ? initWith([], "20s") : initWith([]);
     lines([
-      `The recording failed: ${capture.error}.`,
+      `No snapshot was taken: ${capture.error}.`,
       ...printsLines(capture.prints),
       ...onHosts,
-      ...(elsewhere.length > 0
+      ...(elsewhere.length > 0 && program.hosts.length > 0
         ? ["If it needs a certain answer from there, give that under the source's `responses`."]
         : []),
       ...(read.length > 0 ? [] : [`Then run: ${next}`]),
     ]);
   } else if (!isComparable(replay) || outputs.length === 0) {
-    lines(["It is recorded, but a sweep could not compare its replay.", ...onHosts, ""]);
+    lines(["The snapshot is stored, but a sweep could not compare it.", ...onHosts, ""]);
     print(renderTrial(replay, colors, process.stdout.columns || 120));
   } else {
     const width = Math.max(...outputs.map(({ records }) => formatCount(records).length));
     lines([
-      `Recorded ${plural(capture.pages[0]?.responses.length ?? 0, "answer")}. Replayed with the network closed, it gives these records:`,
+      `Stored ${plural(capture.pages[0]?.responses.length ?? 0, "response")} as a snapshot. With no network, it gives these records:`,
       ...outputs
         .slice(0, mostOutputsShown)
         .map(({ name, records }) => `  ${formatCount(records).padStart(width)}  ${name}`),

@@ -1,7 +1,6 @@
 import { open, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import picocolors from "picocolors";
-import { displayName } from "../config/yaml-file.ts";
 import type { Progress } from "../core/model/sweep.ts";
 import { stepNames } from "../core/text/phrases.ts";
 import { seatedReport, seatedText } from "../core/text/seat.ts";
@@ -38,11 +37,6 @@ export function printVerdict(
 
 export function markdownOf(seat: Seat, { report, hasNextStep }: SweepReading): string {
   return seatedText(renderMarkdown(report, { hasNextStep }), seat.seating);
-}
-
-/** Where the reader finds a released change set, which lies at `path` in the store. */
-export function placeOfChangeSet({ daemon }: Seat, sweep: string, path: string): string {
-  return visible(daemon ? `${daemon.url}/api/sweeps/${sweep}/changeset.jsonl` : displayName(path));
 }
 
 /** Writes the files of `--out`. `report.json` comes last, so that it stands only beside whole ones. */

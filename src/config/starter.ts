@@ -50,7 +50,7 @@ export function starterConfig(project: DetectedProject, timezone: string, store:
   return `${configHead(project, timezone, store)}
 parser:
 ${parserLines(project).join("\n")}
-  # key: [id] # what identifies a record on a page; \`sweepgate try\` suggests it
+  # key: [id] # the fields that tell records apart; \`sweepgate try\` suggests it
 
 sources:
   # Saved pages, read where they are${project.scrapy ? ". A source's id is its spider's name" : ""}:
@@ -60,7 +60,7 @@ sources:
   # - id: north-shop
   #   url: https://shop.example/events
   #   next: ".paging a.next"
-  #   mustMatch: "ul.items" # a page without it is quarantined
+  #   mustMatch: "ul.items" # what every real listing holds, and an error page does not
 `;
 }
 

@@ -4,14 +4,14 @@ import type { Gap, Group, Report, Verdict } from "../core/model/report.ts";
 import type { NextStep } from "../core/text/commands.ts";
 import { nextSteps, stepsOfFinding } from "../core/text/commands.ts";
 import * as say from "../core/text/phrases.ts";
-import { clip, listSome, plural, shortId, visible } from "../core/text/words.ts";
+import { clip, listSome, shortId, visible } from "../core/text/words.ts";
 
 const mostGroups = 10;
 const mostRows = 10;
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
-/** Side effects get the detail and the rest a count. The verdict stands last but for the next command. */
+/** Only what is not clean is shown, unless `everything` is asked for. The verdict stands last but for the next command. */
 export function renderTerminal(
   report: Report,
   colors: Colors,
@@ -20,6 +20,8 @@ export function renderTerminal(
   const some = (rows: string[], most = mostRows) => (everything ? rows : firstRows(rows, most, report.id));
   const section = (title: string, rows: string[]) => (rows.length > 0 ? [colors.bold(title), ...indent(rows)] : []);
   const groups = (standing: Group["standing"]) => report.groups.filter((group) => group.standing === standing);
+  const steps = hasNextStep ? nextSteps(report) : [];
+  if (report.verdict === "pass" && !everything) steps.unshift(["See what was checked", `sweepgate show ${report.id}`]);
 
   const sections = [
     [visible(say.sweepTitle(report))],
@@ -55,9 +57,11 @@ export function renderTerminal(
         5,
       ),
     ),
-    section("Proof", say.hasCompared(report) ? proofRows(report, colors) : []),
+    everything
+      ? section("Proof", say.hasCompared(report) ? proofRows(report, colors) : [])
+      : section("Keep in mind", say.caveats(report).map(visible)),
     [verdictLine(report, colors), ...indent(some(findingRows(report, colors)))],
-    hasNextStep ? nextSteps(report).map((step) => stepLine(step, colors)) : [],
+    steps.map((step) => stepLine(step, colors)),
   ];
   return sections
     .filter((rows) => rows.length > 0)
@@ -124,9 +128,9 @@ function gapRows({ gaps }: Report, everything: boolean): string[] {
 }
 
 function intentRows({ intents, groups }: Report, colors: Colors, everything: boolean): string[] {
-  const shown = intents.filter(({ spent, nearMisses }) => everything || !spent || nearMisses.length > 0);
+  const shown = intents.filter(({ met, nearMisses }) => everything || !met || nearMisses.length > 0);
   const width = Math.max(0, ...shown.map(({ id }) => id.length));
-  const rows = shown
+  return shown
     .toSorted((a, b) => Number(a.met) - Number(b.met))
     .map((intent) => {
       const own = groups.filter((group) => group.intent === intent.id);
@@ -137,8 +141,6 @@ function intentRows({ intents, groups }: Report, colors: Colors, everything: boo
       ];
       return [`${intent.id.padEnd(width)}  ${state}`, ...indent(details)].join("\n");
     });
-  const spent = intents.length - shown.length;
-  return spent > 0 ? [...rows, colors.dim(`${plural(spent, "spent intent")}, held by the baseline too`)] : rows;
 }
 
 function notRunRows({ proof }: Report): string[] {

@@ -36,8 +36,8 @@ function heading({ build, page }: Trial): string[] {
   const from = { snapshot: `snapshot ${shortId(page.snapshot ?? "")}`, fetch: "fetched now, not stored" };
   const clock = DateTime.fromISO(page.now, { zone: page.timezone, locale: "en" }).toFormat("yyyy-MM-dd HH:mm");
   return [
-    `Build  ${say.buildName(build)}`,
-    `Page   ${page.url} (${{ ...from, fixture: "fixture", file: "file" }[page.from]}${page.madeUp ? ", with a made-up edit" : ""}; source ${page.source})`,
+    `Code   ${say.buildName(build)}`,
+    `Page   ${page.url} (${{ ...from, fixture: "saved page", file: "file" }[page.from]}${page.madeUp ? ", with a made-up edit" : ""}; source ${page.source})`,
     `Clock  ${clock} in ${page.timezone}`,
   ];
 }

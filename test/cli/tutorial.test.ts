@@ -4,12 +4,20 @@ import { Folder } from "../support/folder.ts";
 
 const tutorial = readFileSync(new URL("../../docs/tutorial.md", import.meta.url), "utf8");
 
-test("the tutorial prints what it shows", async () => {
+/** Terms that the rest of the manual teaches, and a newcomer should not need. */
+const laterTerms =
+  /\b(baseline|candidate|proof|change set|approv|spent|waive|fixture|quarantin|finding|gap|made-up page|what.if|stand-in)/i;
+
+test("the tutorial prints what it shows, in a newcomer's words", async () => {
   const folder = new Folder();
   folder.git("init", "--initial-branch", "main");
+  const outputs = [];
   const run = async (line) => {
     const [program, ...words] = line.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ""));
-    return program === "git" ? folder.git(...words) : (await folder.sweepgate(words)).stdout;
+    if (program === "git") return folder.git(...words);
+    const { stdout, stderr } = await folder.sweepgate(words);
+    outputs.push(stdout, stderr);
+    return stdout;
   };
   const shown = [];
   for (const [, file, language, text] of tutorial.matchAll(/(?:\n`(\S+)`:\n\n)?```(\w+)\n(.*?)```/gs)) {
@@ -27,4 +35,5 @@ test("the tutorial prints what it shows", async () => {
   }
   expect(shown.length).toBeGreaterThan(6);
   for (const [printed, line] of shown) expect(printed).toContain(line);
+  for (const text of [tutorial, ...outputs]) expect(text).not.toMatch(laterTerms);
 });

@@ -100,7 +100,7 @@ describe("the verdict's words", () => {
   });
 
   test("side effects are counted in the first reason", () => {
-    expect(reportOf({ before: [a, b], after: [] }).reasons[0]).toContain("2 changes are covered by no intent");
+    expect(reportOf({ before: [a, b], after: [] }).reasons[0]).toContain("2 changes have not been accepted");
   });
 
   test("an intent that matched too much is told to check its count", () => {

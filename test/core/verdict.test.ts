@@ -101,7 +101,7 @@ describe("the verdict", () => {
     const report = reportOf({ before: records, after: dearer }, { lines: [otherCall], trace });
     expect(report.verdict).toBe("fail");
     expect(report.reasons).toEqual([
-      expect.stringMatching(/^1 change is covered by no intent.*sweepgate accept/),
+      expect.stringMatching(/^1 change has not been accepted.*sweepgate accept/),
       expect.stringContaining("No compared page runs"),
     ]);
   });
@@ -146,7 +146,7 @@ describe("the verdict", () => {
   test.each([
     ["noSnapshots", "inconclusive", "Capture or import"],
     ["nothingToCompare", "inconclusive", "--baseline"],
-    ["baselineBroken", "inconclusive", "another baseline"],
+    ["baselineBroken", "inconclusive", "another commit"],
     ["candidateBroken", "fail", "once that is mended"],
   ])("%s is %s, with a way out", (code, verdict, wayOut) => {
     const report = reportOf(same);

@@ -180,7 +180,7 @@ test("a week of work from a laptop, CI and Slack, with nobody on the server", { 
   expect([adding, dropping].map(({ stderr }) => stderr.includes("not pushed"))).toEqual([false, true]);
   // The daemon keeps this approval, and it outlives the merge with the other branch.
   await lead(nowhere, offered(dropping.stdout, "accept"));
-  expect(adding.stdout).toContain("Give its source a page");
+  expect(adding.stdout).toContain("Add a page that runs it");
   merge("drop-west");
   merge("add-east");
   asked.length = 0;

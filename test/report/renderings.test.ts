@@ -39,20 +39,27 @@ Side effects
               - status: "active"
               + status: "expired"
 
-Intents
-  open-range  2 records
-
-Proof
-  every page  2 of 2 pages compared.
-  right code  The old and the new code ran apart, with the clock set to each page's time.
-  lines ran   No lines of parser code changed.
-  self-test   Sweepgate put 12 test faults in copies of your records, and overlooked none.
-  repeated    0 pages were parsed again, with the same result.
-
 FAIL  4 of 4 records changed, 2 as intended. 2 side effects. No lines of parser code changed.
-  2 changes are covered by no intent. Mend the parser, or accept what is wanted.
+  2 changes have not been accepted. Mend the parser, or accept what is wanted.
     See it: sweepgate show 5eed GROUP-ID
     If it is wanted: sweepgate accept 5eed GROUP-ID --reason WHY`);
+});
+
+test("a pass prints its headline and what is not clean, and keeps its proof for `show`", () => {
+  const { report } = judgePages([{ before: [{ id: 1 }], after: [{ id: 1 }] }]);
+  expect(renderTerminal(report, plain)).toBe(`Sweep 5eed: a (aaaaaaaa) -> b (bbbbbbbb), 1 snapshot
+
+PASS  0 of 1 record changed. 0 side effects. No lines of parser code changed.
+
+See what was checked: sweepgate show 5eed
+Commit it, or release it as it is: sweepgate promote 5eed`);
+  expect(renderTerminal(report, plain, { everything: true })).toMatch(/^Proof\n {2}every page {2}1 of 1 page/m);
+
+  const staged = { ok: true, detail: `${report.proof.staged.detail} Only hooks closed the network.` };
+  const loose = { ...report, compare: ["ignore seenAt"], proof: { ...report.proof, staged } };
+  expect(renderTerminal(loose, plain)).toContain(
+    "Keep in mind\n  Only hooks closed the network.\n  Your rules: ignore seenAt.\n\nPASS",
+  );
 });
 
 test("scraped text cannot steer a terminal", () => {

@@ -40,7 +40,7 @@ export default function addAccept(program: Command): void {
     )
     .argument("<sweep>", sweepArgument)
     .argument("[group...]", "the ids of groups or findings")
-    .option("--all", "accept all that a person may waive")
+    .option("--all", "accept everything that can be accepted")
     .option("--always", "also list the untested code under parser.notSwept, so that it stops no later sweep")
     .option("--source <id>", "only what concerns this source; a glob or a list", collect)
     .option("--reason <text>", "why these changes are wanted")
@@ -137,8 +137,8 @@ function summaryOf({ changes, waivers }: Approval, files: ApprovalFiles | undefi
       ? whereWritten(files)
       : "The daemon keeps the approval. In a checkout of the candidate, it would be a file too.",
     ...changes.map(({ title, share, source }) => `  ${title}: ${source ?? share.map(formatCount).join(" of ")}`),
-    ...waivers.map(({ code, subjects }) => `  waived, ${code}: ${listSome(subjects)}`),
-    ...(files?.deleted ?? []).map((file) => `Deleted ${displayName(file)}, which is merged and so spent.`),
+    ...waivers.map(({ code, subjects }) => `  ${code}: ${listSome(subjects)}`),
+    ...(files?.deleted ?? []).map((file) => `Deleted ${displayName(file)}, which is merged and no longer needed.`),
     "",
   ];
 }

@@ -1,12 +1,10 @@
 import type { Command } from "commander";
-import { plural } from "../../core/text/words.ts";
 import type { PromoteRequest } from "../../core/verdict/promotion.ts";
 import { promoteSweep } from "../../jobs/operations/decisions.ts";
 import { wholeNumber } from "../arguments.ts";
 import { sweepArgument, withSweep } from "../latest.ts";
 import { printRelease } from "../release-output.ts";
 import { addSeatOptions } from "../seat.ts";
-import { placeOfChangeSet } from "../sweep-output.ts";
 
 export default function addPromote(program: Command): void {
   addSeatOptions(program.command("promote"))
@@ -22,17 +20,8 @@ export default function addPromote(program: Command): void {
     .action((name: string, { json, ...request }: PromoteRequest & { json?: boolean }, command: Command) =>
       withSweep(command, name, "releases", async (seat, sweep) => {
         const { override, replace } = request;
-        const { id, changes, changeSet, ...made } = await seat.perform(promoteSweep, {
-          id: sweep,
-          override,
-          replace,
-          deliver: true,
-        });
-        const more = [
-          `Its change set has ${plural(changes, "change")}: ${placeOfChangeSet(seat, id, changeSet)}`,
-          "Next time: sweepgate sweep --baseline promoted",
-        ];
-        printRelease(seat, made, json, made.release.kind === "release" ? more : []);
+        const made = await seat.perform(promoteSweep, { id: sweep, override, replace, deliver: true });
+        printRelease(seat, made, json);
       }),
     );
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { displayName } from "../../config/yaml-file.ts";
 import { describeOutcome, recordsOf } from "../../core/compare/compare.ts";
 import { formatInstant } from "../../core/model/time.ts";
 import { acceptCommand, commandText } from "../../core/text/commands.ts";
@@ -12,7 +13,7 @@ import { wholeNumber } from "../arguments.ts";
 import { sweepArgument, withSweep } from "../latest.ts";
 import { print, printJson, printPiece } from "../output.ts";
 import { addSeatOptions, type Seat } from "../seat.ts";
-import { colors, placeOfChangeSet, readSeatedSweep, writeReportFiles } from "../sweep-output.ts";
+import { colors, readSeatedSweep, writeReportFiles } from "../sweep-output.ts";
 
 interface Flags {
   snapshot?: string;
@@ -49,7 +50,9 @@ export default function addShow(program: Command): void {
 
 function showSweep(seat: Seat, { report, hasNextStep, changeSet }: SweepReading, flags: Flags): void {
   seat.print(renderTerminal(report, colors, { everything: !flags.brief, hasNextStep }));
-  if (changeSet) print(`\nPromoted. Its change set: ${placeOfChangeSet(seat, report.id, changeSet)}`);
+  if (!changeSet) return;
+  const place = seat.daemon ? `${seat.daemon.url}/api/sweeps/${report.id}/changeset.jsonl` : displayName(changeSet);
+  print(`\nPromoted. Its change set: ${visible(place)}`);
 }
 
 async function showGroup(seat: Seat, { report }: SweepReading, name: string, flags: Flags): Promise<void> {

@@ -27,7 +27,7 @@ export function choose(report: Report, names: readonly string[], globs?: readonl
   const groups = all.groups.filter((group) => isNamed(group) && group.sources.some(({ source }) => isWanted(source)));
   const doubts = all.doubts.filter((doubt) => isNamed(doubt) && isWanted(doubt.source)).map(({ id }) => id);
   if (groups.length + doubts.length === 0) {
-    const why = report.verdict === "pass" || globs ? "" : " What stops it cannot be waived: mend that.";
+    const why = report.verdict === "pass" || globs ? "" : " What stops it cannot be accepted: mend that.";
     throw new UserError(`The sweep ${report.id} has nothing to accept${globs ? ` for ${listSome(globs)}` : ""}.${why}`);
   }
   const sources =

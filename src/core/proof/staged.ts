@@ -4,6 +4,7 @@ import type { PageResult } from "../model/run.ts";
 import type { Side } from "../model/side.ts";
 import { formatInstant } from "../model/time.ts";
 import type { Trace } from "../model/trace.ts";
+import { cleanlyStaged } from "../text/phrases.ts";
 import { listSome } from "../text/words.ts";
 
 /** How a process was not set up for its page, if it was not, with the way out. */
@@ -70,9 +71,8 @@ export function proveStaged(
     ...(elsewhere ? [`The parser started ${elsewhere.incomplete}, which saw the real clock.`] : []),
     ...(withheld ? [withheld] : []),
   ];
-  const usual = "The old and the new code ran apart, with the clock set to each page's time.";
   const onHooks = traces.candidate.hooksOnly ? " With no namespace here, only hooks closed the network." : "";
-  return { ok: true, detail: (doubts.join(" ") || usual) + onHooks };
+  return { ok: true, detail: (doubts.join(" ") || cleanlyStaged) + onHooks };
 }
 
 export function withheldNote(traces: readonly Trace[]): string | undefined {

@@ -18,12 +18,12 @@ import { formatCount, listSome, plural, shortId } from "./words.ts";
 
 export const stepNames: Record<Progress["step"], string> = {
   plan: "Planning",
-  build: "Preparing the builds, and parsing a first page",
+  build: "Preparing the old and the new code",
   run: "Parsing",
   compare: "Comparing",
   confirm: "Repeating a sample",
   whatIf: "Trying other dates and pages",
-  prove: "Proving",
+  prove: "Checking the result",
 };
 
 export function buildName({ spec, id, commit }: ReportedBuild): string {
@@ -139,6 +139,20 @@ export function proofNotes(report: Report): [name: string, text: string][] {
     ["baseline", baseline.why !== undefined && `${buildName(baseline)} is ${baseline.why}.`],
   ];
   return notes.filter((note): note is [string, string] => Boolean(note[1]));
+}
+
+/** The proof's word when nothing about the runs is in doubt. */
+export const cleanlyStaged = "The old and the new code ran apart, with the clock set to each page's time.";
+
+/** What weakens a verdict without stopping it. The rest of the proof is shown on demand. */
+export function caveats({ proof: { staged, exercised, changedLines, canary }, golden, compare }: Report): string[] {
+  return [
+    staged.ok && staged.detail.replace(cleanlyStaged, "").trim(),
+    exercised.ok && !changedLines && exercised.detail,
+    ...(golden?.notes ?? []),
+    compare.length > 0 && `Your rules: ${compare.join("; ")}.`,
+    canary.blindSpots.length > 0 && `This sweep would not notice ${listSome(canary.blindSpots, 5)}.`,
+  ].filter((line): line is string => Boolean(line));
 }
 
 function describeWhatIf({ moments, variations }: NonNullable<Report["whatIf"]>, differing: number): string | false {

@@ -31,14 +31,14 @@ const stops: Record<Stop["code"], { headline: string; wayOut: string }> = {
     wayOut: "Capture a page that runs it, or sweep without --affected.",
   },
   nothingToCompare: {
-    headline: "The baseline and the candidate have the very same parser.",
-    wayOut: "Change the parser first or, if the change is committed, name a commit before it with --baseline.",
+    headline: "The parser has not changed.",
+    wayOut: "Edit it first or, if your change is committed, name a commit before it with --baseline.",
   },
   baselineBroken: {
-    headline: "The baseline cannot be built or loaded.",
-    wayOut: "If the adapter and `parser.install` are right for it, name another baseline.",
+    headline: "The old code cannot be built or loaded.",
+    wayOut: "Correct `parser.install` or the adapter, or name another commit with --baseline.",
   },
-  candidateBroken: { headline: "The candidate cannot be built or run.", wayOut: "Sweep again once that is mended." },
+  candidateBroken: { headline: "The new code cannot be built or run.", wayOut: "Sweep again once that is mended." },
 };
 
 export function stopHeadline({ code }: Stop): string {
@@ -87,25 +87,21 @@ function changeFindings(report: ReportBody): Finding[] {
     if (source === undefined || report.sources.new.some((one) => one.source === source && one.faults[0])) return [];
     const more = { source, id, next: [sweepgate("show", report.id, id), acceptCommand(report, id)] };
     if (kind === "sourceRemoved")
-      return finding(kind, `The candidate no longer reads ${source}. Accept that, or bring its parser back.`, more);
+      return finding(kind, `The new code no longer reads ${source}. Accept that, or bring its parser back.`, more);
     if (kind === "added")
       return finding("sourceAdded", `${source} is new, so nothing can check its records. Read them, and accept.`, more);
     const redesign = report.sources.redesigned.find((one) => one.source === source);
-    const message = `The candidate follows a redesign of ${source}. ${redesign ? sameItemsWords(redesign.inBoth) : ""}If the records are right, accept that.`;
+    const message = `The new code follows a redesign of ${source}. ${redesign ? sameItemsWords(redesign.inBoth) : ""}If the records are right, accept that.`;
     return finding("redesigned", message, more);
   });
   const [first] = ordinary;
   if (!first) return ofSources;
 
-  const count = plural(
-    ordinary.reduce((sum, { changes }) => sum + changes, 0),
-    "change is",
-    "changes are",
-  );
+  const count = ordinary.reduce((sum, { changes }) => sum + changes, 0);
   const [source, another] = new Set(ordinary.flatMap(({ sources }) => sources.map(({ source }) => source)));
   const acceptable = ordinary.find(({ erratic }) => !erratic);
   const next = [sweepgate("show", report.id, first.id), ...(acceptable ? [acceptCommand(report, acceptable.id)] : [])];
-  const message = `${count} covered by no intent. Mend the parser, or accept what is wanted.`;
+  const message = `${plural(count, "change has", "changes have")} not been accepted. Mend the parser, or accept what is wanted.`;
   return [finding("sideEffects", message, { source: another ? undefined : source, next }), ...ofSources];
 }
 
@@ -113,7 +109,7 @@ function changeFindings(report: ReportBody): Finding[] {
 function momentFindings(report: ReportBody): Finding[] {
   return (report.madeUp ?? []).flatMap(({ group, source, sentence, replay }) => {
     if (group === undefined) return [];
-    const message = `The builds differ at another moment, on a page of ${source}. ${sentence} Mend the parser, or accept that.`;
+    const message = `The old and the new code differ at another moment, on a page of ${source}. ${sentence} Mend the parser, or accept that.`;
     return finding("sideEffects", message, { source, next: [replay, acceptCommand(report, group)] });
   });
 }
@@ -187,9 +183,9 @@ export function describeDoubt({ code, why, file, places = [], functions = [], ca
   const shown = describeCases(cases);
   const sentences = {
     untested: {
-      notLoaded: `${file} changed, and no page loads it. Give its source a page, have the adapter run it, or accept it untested.`,
+      notLoaded: `${file} changed, and no page loads it. Add a page that runs it, or accept it untested.`,
       notApplied: `${file} changed, and the build did not apply it. Set a \`parser.install\` that does, or accept it untested.`,
-      notRun: `${untested} Capture a page that does, or accept it untested.`,
+      notRun: `${untested} Add a page that does, or accept it untested.`,
     }[why ?? "notRun"],
     whatIf: `No stored page shows what the change to ${file} does.${shown}${places.length > 0 ? ` ${untested}` : ""} Mend the parser, or accept that.`,
     undefinedName: `${file} uses a name that is not defined${places.length > 0 ? `: ${listSome(places)}` : ""}.${shown} Define it, or correct its spelling.`,

@@ -33,7 +33,7 @@ function headlineOf(body: ReportBody): string {
         (atMoments > 0
           ? `, ${atMoments < sideEffects ? `${formatCount(atMoments)} of them ` : ""}only at other dates or times`
           : ""),
-    body.madeUp?.some(({ edit }) => edit) && "The builds differ on an edited copy of a page",
+    body.madeUp?.some(({ edit }) => edit) && "The old and the new code differ on an edited copy of a page",
     unmet > 0 && `${plural(unmet, "intent")} matched too few or too many records`,
     golden?.broken.length && plural(golden.broken.length, "labelled case now fails", "labelled cases now fail"),
     golden?.notes.length && "The labelled cases changed",

@@ -175,7 +175,7 @@ function troubleOf(
     const tried = hostsElsewhere(outcome, program).map(({ host }) => host);
     const instead =
       tried.length > 0
-        ? `It asked ${listSome(tried)}: add the shops among those to \`hosts\``
+        ? `It asked ${listSome(tried)}, which \`hosts\` does not list`
         : outcome.kind === "failure"
           ? outcome.message
           : "Check its `run`";

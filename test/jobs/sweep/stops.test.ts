@@ -42,7 +42,7 @@ test("with nothing to compare the verdict is inconclusive, and every file is sti
   await project.addPages([rows(1)]);
   expect(await project.sweep()).toMatchObject({
     exitCode: 3,
-    stdout: expect.stringMatching(/the very same parser.*sweep --baseline '\w{12}~1' /s),
+    stdout: expect.stringMatching(/parser has not changed.*sweep --baseline '\w{12}~1' /s),
   });
 });
 
@@ -51,7 +51,7 @@ test("a candidate that does not load fails; a baseline that does not is inconclu
   project.write({ "parse.mjs": "\nthrow new Error('no config');" });
   expect(await project.sweep()).toMatchObject({
     exitCode: 2,
-    stdout: expect.stringMatching(/candidate cannot be built or run[\s\S]*no config/),
+    stdout: expect.stringMatching(/new code cannot be built or run[\s\S]*no config/),
   });
   project.commit("Break it");
   project.write({ "parse.mjs": "export {", "out/report.json": "{}" });
@@ -59,7 +59,7 @@ test("a candidate that does not load fails; a baseline that does not is inconclu
   expect(readdirSync(project.at("out"))).toEqual([]);
   expect(await project.sweep()).toMatchObject({
     exitCode: 3,
-    stdout: expect.stringMatching(/baseline cannot be built or loaded[\s\S]*no config/),
+    stdout: expect.stringMatching(/old code cannot be built or loaded[\s\S]*no config/),
   });
 });
 
