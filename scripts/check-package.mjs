@@ -44,6 +44,8 @@ function checkScripts() {
   const { packages } = JSON.parse(readFileSync(join(scratch, "tool/package-lock.json"), "utf8"));
   const scripted = Object.keys(packages).filter((path) => packages[path].hasInstallScript);
   assert.deepEqual(scripted, [], `${scripted} would run an install script. See scripts/ship-packages.mjs.`);
+  const { scripts } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
+  assert(!scripts.prepare, "npm takes a tarball's `prepare` for an install script, and warns of it. Use `prepack`.");
 }
 
 async function checkSize() {

@@ -114,3 +114,9 @@ test("the image's user owns the folder in which commands run", () => {
   const [, workdir] = /USER node\nWORKDIR (\S+)/.exec(dockerfile);
   expect(/install -d -o node -g node (.*)/.exec(dockerfile)[1].split(" ")).toContain(workdir);
 });
+
+test("the image is given every script that the build imports", () => {
+  const imported = shipped("scripts/build.mjs").match(/(?<=from "\.\/)[^"]+/g);
+  const given = shipped(".dockerignore").match(/(?<=^!scripts\/).*/gm);
+  expect(given.toSorted()).toEqual(["build.mjs", ...imported].toSorted());
+});
