@@ -136,7 +136,7 @@ describe("probe clock --command", () => {
   });
 });
 
-test("for a build, it lists the fields that move and the lines that read the clock or zone", async () => {
+test("for a build, it lists the fields that move with the clock or zone", async () => {
   const parser = [
     "interface Row { id: number }",
     "export function parse(text: string) {",
@@ -160,10 +160,17 @@ test("for a build, it lists the fields that move and the lines that read the clo
     { field: "open", movesWith: ["clock"], allowed: true, stages: ["a leap day", "a year on"] },
     { field: "starts", movesWith: ["zone"], allowed: false },
   ]);
-  expect(report.lines).toMatchObject([
-    { file: "parse.ts", line: 3, reads: ["clock"] },
-    { file: "parse.ts", line: 4, reads: ["zone"] },
-  ]);
+});
+
+test("a parser that sets its own zone proves nothing about the zone", async () => {
+  const project = new Folder({
+    "sweepgate.yaml": configWith(),
+    "adapter.mjs": adapter,
+    "parse.mjs": 'process.env.TZ = "Europe/Paris";\nexport const parse = (title) => ({ title });',
+    "golden/golden.yaml": "evalNow: 2026-08-05\ncases: [{ id: a, text: Album, expect: { title: Album } }]",
+  });
+  const report = await probe(project, "--zones", "Asia/Seoul");
+  expect(report).toMatchObject({ exitCode: 3, reasons: [expect.stringContaining("in Europe/Paris, not")] });
 });
 
 test("a build's pages that no stage can compare prove nothing", async () => {

@@ -1,15 +1,13 @@
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
-import { logTimeReads } from "./time-reads.ts";
 
 // Stands between the runner and the user's adapter. Each page says, in a param of ours, which mutant it is to meet.
 
 type Page = { params: Record<string, unknown> };
 
-export default async function setUp(build: { root: string }): Promise<unknown> {
-  const { SWEEPGATE_PROBED_ADAPTER = "", SWEEPGATE_PROBE_LOG = "", SWEEPGATE_PROBE_TIME } = process.env;
+export default async function setUp(build: object): Promise<unknown> {
+  const { SWEEPGATE_PROBED_ADAPTER = "" } = process.env;
   const switchboard = createRequire(import.meta.url)("./switchboard.cjs");
-  if (SWEEPGATE_PROBE_TIME) logTimeReads(SWEEPGATE_PROBE_LOG, Reflect.get(build, Symbol.for("sweepgate.probe")));
   const { default: exported } = await import(pathToFileURL(SWEEPGATE_PROBED_ADAPTER).href);
   const setUpTheirs = exported?.default ?? exported;
   const parse = typeof setUpTheirs === "function" ? await setUpTheirs(build) : undefined;

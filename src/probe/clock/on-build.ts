@@ -1,18 +1,14 @@
-import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { prepareBuild } from "../../builds/prepare.ts";
-import { displayName } from "../../config/yaml-file.ts";
-import type { Build, BuildRef } from "../../core/model/build.ts";
+import type { BuildRef } from "../../core/model/build.ts";
 import { entryOf, groupBy, spread } from "../../core/model/collections.ts";
 import type { Outcome } from "../../core/model/outcome.ts";
 import type { Page } from "../../core/model/page.ts";
-import type { RunResult } from "../../core/model/run.ts";
-import { traceOf } from "../../core/model/run.ts";
+import { type RunResult, traceOf } from "../../core/model/run.ts";
 import type { Instant } from "../../core/model/time.ts";
-import { clip, formatCount, plural } from "../../core/text/words.ts";
+import { proveStaged, stagingFault } from "../../core/proof/staged.ts";
+import { formatCount, plural } from "../../core/text/words.ts";
 import { reported } from "../../core/verdict/report-of.ts";
-import { pathFrom, realPath } from "../../system/paths.ts";
-import { Harness, type HarnessOptions, withHarness } from "../job/harness.ts";
+import { type Executor, withLocalExecutor } from "../../jobs/parsing/executor.ts";
 import { type PageChoice, type ProbePages, withProbePages } from "../job/pages.ts";
 import { withScratch } from "../job/scratch.ts";
 import { inSlots, slotNumbers } from "../job/slots.ts";
@@ -20,8 +16,6 @@ import type { ProbeOptions, ProbeSubject } from "../job/subject.ts";
 import {
   type BuildClockReport,
   buildClockReport,
-  type Cause,
-  type ClockRead,
   type Contrast,
   canContrast,
   movingFields,
@@ -40,7 +34,7 @@ export interface BuildClockRequest extends PageChoice {
   jobs?: number;
 }
 
-/** Parses the same pages at each stage, in new processes, and lists what moved. */
+/** Parses the same pages at each stage, in fresh modules, and lists what moved. */
 export function probeBuildClock(
   subject: ProbeSubject,
   ref: BuildRef,
@@ -48,37 +42,42 @@ export function probeBuildClock(
   options: ProbeOptions,
 ): Promise<BuildClockReport> {
   return withScratch(subject.builds, (scratch) =>
-    withProbePages(subject, ref, request, scratch, async (probePages) => {
-      const harnessOptions = { context: probePages.context, scratch, signal: options.signal };
-      const build = await prepareBuild(ref, subject.builds);
-      return compareStages(harnessOptions, build, probePages, request, options);
-    }),
+    withProbePages(subject, ref, request, scratch, (probePages) =>
+      withLocalExecutor(probePages.context, (executor) => compareStages(executor, ref, probePages, request, options)),
+    ),
   );
 }
 
 async function compareStages(
-  harnessOptions: HarnessOptions,
-  build: Build,
+  executor: Executor,
+  build: BuildRef,
   probePages: ProbePages,
   request: BuildClockRequest,
-  { onProgress }: ProbeOptions,
+  { onProgress, signal }: ProbeOptions,
 ): Promise<BuildClockReport> {
-  const { parser, compare } = harnessOptions.context.config;
+  const { parser, compare } = probePages.context.config;
   const settings = { key: parser.key, rules: compare };
   const all = [...probePages.golden, ...probePages.snapshots].map(({ page }) => page);
   const pages = sampleOf(all, request.mostPages);
   const start = request.now ?? pages.reduce((latest, { now }) => Math.max(latest, now), 0);
   const stages = stagesFrom(start, request.timezone, request.zones);
-  const runs = new StagedRuns(harnessOptions, build, pages);
+  const parse = async (change: Partial<Page>): Promise<Outcome[]> => {
+    const staged = pages.map((page) => ({ ...page, ...change }));
+    const result = await executor.run({ build, instrument: false, fresh: true, pages: staged }, { signal });
+    requireStaged(staged, result);
+    return result.results.map(({ outcome }) => outcome);
+  };
 
   onProgress("Parsing", 0, stages.length);
-  const [asStored, again] = await Promise.all([runs.parse({}), runs.parse({}, { watchesTime: true })]);
+  const [asStored, again] = await Promise.all([parse({}), parse({})]);
   requireComparable(asStored, again, settings);
 
+  // Each page in its own zone. Several stages share one instant, and so one run.
+  const atHome = new Map<Instant, Promise<Outcome[]>>();
   const contrastAt = async ({ name: stage, now, timezone }: ClockSetting): Promise<Contrast> => {
-    const home = await runs.atHome(now);
+    const home = await entryOf(atHome, now, () => parse({ now }));
     if (timezone === request.timezone) return { stage, cause: "clock", before: asStored, after: home };
-    return { stage, cause: "zone", before: home, after: await runs.parse({ now, timezone }) };
+    return { stage, cause: "zone", before: home, after: await parse({ now, timezone }) };
   };
   const slots = slotNumbers(request.jobs ?? availableParallelism());
   const contrasts = await inSlots(slots, stages, contrastAt, (...count) => onProgress("Parsing", ...count));
@@ -90,48 +89,13 @@ async function compareStages(
       `${formatCount(pages.length)} of ${formatCount(all.length)} pages were used. Raise --pages for more.`,
     compared < pages.length &&
       `No field could move on ${plural(pages.length - compared, "page")} where the build fails, has no parser or lacks a response.`,
-    parser.command !== undefined && "The lines that read the clock are found only in JavaScript and TypeScript.",
   ];
-  return buildClockReport(reported(build.ref), {
+  return buildClockReport(reported(build), {
     pages: compared,
     stages: stages.map(({ name }) => name),
     fields: movingFields(contrasts, urls, settings, request.allow),
-    lines: readsIn(runs.logged, build, parser.adapter),
     notes: notes.filter((note) => note !== false),
   });
-}
-
-/** Parses the same pages at other times and in other zones, each time in a new process. */
-class StagedRuns {
-  /** What the processes logged of their reads of the clock and zone. */
-  readonly logged = new Set<string>();
-  readonly #harnessOptions: HarnessOptions;
-  readonly #build: Build;
-  readonly #pages: Page[];
-  readonly #atHome = new Map<Instant, Promise<Outcome[]>>();
-
-  constructor(harnessOptions: HarnessOptions, build: Build, pages: Page[]) {
-    this.#harnessOptions = harnessOptions;
-    this.#build = build;
-    this.#pages = pages;
-  }
-
-  /** Watching for reads is slow, so only one run should. */
-  parse(change: Partial<Page>, { watchesTime = false } = {}): Promise<Outcome[]> {
-    const staged = this.#pages.map((page) => ({ ...page, ...change }));
-    const environment = watchesTime ? { SWEEPGATE_PROBE_TIME: "1" } : {};
-    return withHarness(new Harness(this.#harnessOptions, this.#build, environment), async (harness) => {
-      const result = await harness.parse(staged);
-      requireStaged(staged, result);
-      for (const line of result.lines) this.logged.add(line);
-      return result.results.map(({ outcome }) => outcome);
-    });
-  }
-
-  /** Each page in its own zone. Several stages share one instant, and so one run. */
-  atHome(now: Instant): Promise<Outcome[]> {
-    return entryOf(this.#atHome, now, () => this.parse({ now }));
-  }
 }
 
 /** Some pages of every source. */
@@ -142,33 +106,13 @@ function sampleOf(pages: Page[], most: number): Page[] {
 }
 
 function requireStaged(pages: Page[], { results, runs }: RunResult): void {
-  const isOff = results.some(({ staged, outcome }, index) => {
-    // A process that hung or crashed could not say, and its outcome differs anyway.
-    if (!staged) return outcome.kind !== "failure";
-    return staged.now !== pages[index]?.now || staged.timezone !== pages[index]?.timezone;
-  });
-  if (!isOff && !traceOf({ runs }).notPinned.some((pin) => pin === "clock" || pin === "zone")) return;
-  throw new CannotTell(
-    "The staged clock did not take effect: the parser's process found another time or zone. " +
-      "Stop the parser from setting TZ or replacing Date. A parser.command must pin both.",
-  );
-}
-
-function readsIn(logged: Set<string>, build: Build, adapter: string | undefined): ClockRead[] {
-  const reads = new Map<string, ClockRead>();
-  for (const entry of [...logged].sort()) {
-    const [, cause, path = "", line] = /^time (\w+) (.+):(\d+)$/.exec(entry) ?? [];
-    const isAdapter = adapter !== undefined && path === realPath(adapter);
-    const file = isAdapter ? displayName(adapter) : pathFrom(build.root, path);
-    if (!isAdapter && !Object.hasOwn(build.files, file)) continue;
-    const textOf = () => readFileSync(path, "utf8").split("\n")[Number(line) - 1]?.trim() ?? "";
-    const read = entryOf(reads, `${file}:${line}`, () => ({
-      file,
-      line: Number(line),
-      reads: [],
-      text: clip(textOf(), 160),
-    }));
-    read.reads.push(cause as Cause);
+  const trace = traceOf({ runs });
+  const fault = results.map(({ staged }, index) => stagingFault(pages[index] as Page, staged)).find(Boolean);
+  const { ok, detail } = proveStaged({ baseline: trace, candidate: trace }, fault);
+  if (!ok) throw new CannotTell(detail);
+  if (trace.notPinned.some((pin) => pin === "clock" || pin === "zone")) {
+    throw new CannotTell(
+      "The staged clock did not take effect. A parser.command must pin both the clock and the zone.",
+    );
   }
-  return [...reads.values()].sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
 }

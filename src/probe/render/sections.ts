@@ -75,7 +75,7 @@ function runSections({ command, runs }: CommandClockReport): ReportSection[] {
   ];
 }
 
-function fieldSections({ fields, lines }: BuildClockReport): ReportSection[] {
+function fieldSections({ fields }: BuildClockReport): ReportSection[] {
   const moving = fields.map(({ field, movesWith, stages, allowed, example }) => {
     const [before, after] = showPair(example.before, example.after);
     const record = Object.keys(example.key).length > 0 ? ` ${showValue(example.key)}` : "";
@@ -85,14 +85,7 @@ function fieldSections({ fields, lines }: BuildClockReport): ReportSection[] {
       isDiff: true,
     };
   });
-  const reads = lines.map(({ file, line, reads, text }) => ({
-    line: `${file}:${line}  reads the ${reads.join(" and the ")}`,
-    code: [text],
-  }));
-  return [
-    { title: "Fields that move", items: moving },
-    { title: "Lines that read the clock or zone", items: reads },
-  ];
+  return [{ title: "Fields that move", items: moving }];
 }
 
 function mutantSections({ check, results, golden, sweep, offers }: MutantsReport): ReportSection[] {

@@ -7,7 +7,7 @@ import type { ReportedBuild } from "../../core/model/report.ts";
 import { listSome, plural } from "../../core/text/words.ts";
 import { CannotTell, type ProbeSummary, verdictOf } from "./report.ts";
 
-export type Cause = "clock" | "zone";
+type Cause = "clock" | "zone";
 
 /** A field whose value depends on when or where the parser runs. A change to whole records is named in brackets. */
 export interface MovingField {
@@ -19,19 +19,11 @@ export interface MovingField {
   example: { stage: string; url: string; key: JsonObject; before?: Json; after?: Json };
 }
 
-export interface ClockRead {
-  file: string;
-  line: number;
-  reads: Cause[];
-  text: string;
-}
-
 export interface BuildClockReport extends ProbeSummary {
   probe: "clock";
   pages: number;
   stages: string[];
   fields: MovingField[];
-  lines: ClockRead[];
 }
 
 /** The outcomes of the same pages, in two runs that differ in one thing. */
@@ -105,7 +97,7 @@ export function differencesOf(before: Outcome, after: Outcome, settings: Compare
 
 export function buildClockReport(
   build: ReportedBuild,
-  found: Pick<BuildClockReport, "pages" | "stages" | "fields" | "lines" | "notes">,
+  found: Pick<BuildClockReport, "pages" | "stages" | "fields" | "notes">,
 ): BuildClockReport {
   const { pages, stages, fields } = found;
   const findings = fields.filter(({ allowed }) => !allowed).length;

@@ -4,8 +4,6 @@ import { basename, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { NodeSetup } from "../protocol.ts";
 import { importerName } from "../protocol.ts";
-import { watchClock } from "./clock.ts";
-import { framesIn } from "./fault.ts";
 import type { Loader } from "./loader.ts";
 import { observe } from "./observations.ts";
 
@@ -44,11 +42,6 @@ function buildFor({ root, packageName }: NodeSetup, loader: Loader) {
   return {
     root,
     unsupported,
-    /** Not for users: the clock probe hears of each read, and finds its line as it was written. */
-    [Symbol.for("sweepgate.probe")]: {
-      watchClock,
-      framesIn: (stack: string) => framesIn(stack, (path) => loader.textOf(path)),
-    },
     has(path: string): boolean {
       observe({ files: [resolve(folder, path)] });
       return existsSync(resolve(folder, path));

@@ -15,14 +15,9 @@ let instant: Instant = 0;
 let inspected = 0;
 let reads = 0;
 let isOwn: (path: string) => boolean;
-let onRead: (() => void) | undefined;
 
 export function setClock(now: Instant): void {
   instant = now;
-}
-
-export function watchClock(listener: () => void): void {
-  onRead = listener;
 }
 
 /** How often the build read the clock since the last call. What a package reads for itself as it loads is left out. */
@@ -66,7 +61,6 @@ function freezeRealm(realm: Realm): void {
 }
 
 function read(callee: (...values: never[]) => unknown): Instant {
-  onRead?.();
   const isInspected = hasLimiter || ++inspected <= mostInspectedReads;
   const caller = (isInspected && stackOf(callee, 1)[0]?.getFileName()) || "";
   if (isMachinery(caller)) {

@@ -41,7 +41,7 @@ export function withSyntaxErrorLine(conclusion: TaskResult, { imports = [] }: Ob
   return conclusion;
 }
 
-export function framesIn(stack: string, textOf: (path: string) => string): ThrownError["frames"] {
+function framesIn(stack: string, textOf: (path: string) => string): ThrownError["frames"] {
   return [...stack.matchAll(place)]
     .filter(([, file = ""]) => !isTool(file) && !/build\.import|<anonymous>/.test(file))
     .map(([whole, file = "", line, column = 1]) => {
