@@ -10,7 +10,7 @@ import type { PageBytes } from "./found.ts";
 import { isGarbled, lostEncoding } from "./garbled.ts";
 import { Markup } from "./markup.ts";
 import { type Stub, stubOf } from "./stub.ts";
-import { Node, TooComplexError } from "./tree.ts";
+import { Node, TooComplexError, unlessTooComplex } from "./tree.ts";
 
 /** Fewer shared links than this could be chance. */
 const leastMenuLinks = 3;
@@ -186,16 +186,6 @@ export class Content {
   #exactly(rounded: number): bigint {
     const written = [...this.#markup.text.matchAll(/-?\d{16,}/g)].findLast(([digits]) => Number(digits) === rounded);
     return BigInt(written?.[0] ?? rounded);
-  }
-}
-
-/** For what no one has asked for. A page that is too large to search is a good one, unless a pattern must search it. */
-function unlessTooComplex<T>(work: () => T): T | undefined {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof TooComplexError) return undefined;
-    throw error;
   }
 }
 

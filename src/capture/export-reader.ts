@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { sha256 } from "../core/model/hash.ts";
+import { jsonIn } from "../core/model/json.ts";
 import { capturesSchema, factsField, factsSchema } from "./export-format.ts";
 import { DamagedArchiveError, type ExportedResponse, type Found } from "./found.ts";
 
@@ -47,9 +48,7 @@ export class ExportReader {
 }
 
 function parseJson<T>(schema: z.ZodType<T>, text: string): T {
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    throw new DamagedArchiveError("a record is damaged, or comes from a newer Sweepgate");
-  }
+  const { data } = schema.safeParse(jsonIn(text));
+  if (data === undefined) throw new DamagedArchiveError("a record is damaged, or comes from a newer Sweepgate");
+  return data;
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
-import { formatInstant } from "../core/model/time.ts";
+import { formatInstant, retryAfterMs } from "../core/model/time.ts";
 import { dayMs } from "../core/snapshots/retention.ts";
 import { FetchError, type HttpResponse } from "./http.ts";
 
@@ -36,10 +36,8 @@ class Host {
 
   /** Holds back every source on this host for as long as a response's Retry-After asks, up to a day. */
   heed({ status, headers }: HttpResponse): void {
-    const asked = headers["retry-after"]?.trim();
-    if (status < 400 || !asked) return;
-    const waitMs = /^\d+(\.\d+)?$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
-    if (waitMs > 0) this.#closedUntil = performance.now() + Math.min(waitMs, dayMs);
+    const waitMs = retryAfterMs(headers["retry-after"] ?? "", Date.now());
+    if (status >= 400 && waitMs) this.#closedUntil = performance.now() + Math.min(waitMs, dayMs);
   }
 
   isClosed(): boolean {

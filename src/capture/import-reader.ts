@@ -1,4 +1,4 @@
-import { isObject, type Json } from "../core/model/json.ts";
+import { isObject, type Json, jsonIn } from "../core/model/json.ts";
 import { isPassword, Secrets, secretsInFields, secretsInJson } from "../core/model/secrets.ts";
 import { pageText } from "../core/text/page-text.ts";
 import { type Archive, archiveName, openArchive } from "./archives.ts";
@@ -64,7 +64,8 @@ async function* archivedPages(read: Archive, options: FileOptions): AsyncGenerat
 
 /** The reply to a login is left out. A listing that comes with a token stays, with the token masked. */
 function withoutSecrets(page: FoundPage, secrets: Secrets, wasSentPassword: boolean): Importable {
-  const json = page.body.length <= largestLoginBytes ? jsonOf(page) : undefined;
+  const json =
+    page.body.length <= largestLoginBytes ? jsonIn(pageText(page.body, page.headers, page.encoding)) : undefined;
   const handedOut = secretsInJson(json);
   for (const [name, value] of handedOut) secrets.add(name, value);
   if ((wasSentPassword || handedOut.length > 0) && !hasItems(json)) return skipped("login", page.url);
@@ -74,14 +75,6 @@ function withoutSecrets(page: FoundPage, secrets: Secrets, wasSentPassword: bool
     headers: secrets.maskHeaders(page.headers),
     body: secrets.maskBytes(page.body),
   };
-}
-
-function jsonOf({ body, headers, encoding }: FoundPage): Json | undefined {
-  try {
-    return JSON.parse(pageText(body, headers, encoding));
-  } catch {
-    return undefined;
-  }
 }
 
 function hasItems(value: Json | undefined, depth = 0): boolean {

@@ -1,4 +1,4 @@
-import type { Json } from "../core/model/json.ts";
+import { type Json, jsonIn } from "../core/model/json.ts";
 import { formatCount } from "../core/text/words.ts";
 import { mostNodes, type Node, parseTree, TooComplexError } from "./tree.ts";
 
@@ -40,11 +40,7 @@ export class Markup {
       if (this.text.length > smallLength && countOf("{", this.text) + countOf("[", this.text) > mostNodes) {
         throw new TooComplexError(`it has over ${formatCount(mostNodes)} objects and lists`);
       }
-      try {
-        return JSON.parse(this.text);
-      } catch {
-        return undefined;
-      }
+      return jsonIn(this.text);
     });
   }
 

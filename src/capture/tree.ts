@@ -14,6 +14,16 @@ const noAttributes = "{}";
 /** A page is past a limit of what can be searched. The message says which, as a clause. */
 export class TooComplexError extends Error {}
 
+/** For what no one has asked for. A page that is too large to search is a good one, unless a pattern must search it. */
+export function unlessTooComplex<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof TooComplexError) return undefined;
+    throw error;
+  }
+}
+
 /**
  * What cheerio's selector engine asks of a node, in a sixth of the memory of cheerio's own. A page within `maxSize` can
  * hold a million of them.

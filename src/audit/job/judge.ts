@@ -1,3 +1,4 @@
+import { recordsOf } from "../../core/compare/compare.ts";
 import type { Outcome } from "../../core/model/outcome.ts";
 import type { Source } from "../../core/model/source.ts";
 import { globMatches } from "../../core/text/pattern.ts";
@@ -27,7 +28,7 @@ export async function judgePage(
   { view, input }: Load,
   outcome: Outcome,
 ): Promise<JudgedPage> {
-  const records = outcome.kind === "records" ? outcome.records : [];
+  const records = recordsOf(outcome);
   const counts = { ...noCounts(), records: records.length };
   const unverifiable = (detail: string): JudgedPage => ({
     counts,

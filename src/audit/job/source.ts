@@ -2,6 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Visit } from "../../capture/visit.ts";
 import type { Web } from "../../capture/web.ts";
+import { recordsOf } from "../../core/compare/compare.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import { idOf } from "../../core/model/hash.ts";
 import type { Outcome } from "../../core/model/outcome.ts";
@@ -53,7 +54,6 @@ export async function auditSource(auditing: Auditing, visit: Visit): Promise<Sou
     loads.map(({ input }) => input),
   );
   const { results } = await parsePages(context, executor, build, inputs, { instrument: false, signal });
-  const recordsOf = (outcome: Outcome) => (outcome.kind === "records" ? outcome.records : []);
   const trusted = results.flatMap(({ outcome }, index) => (loads[index]?.input.quarantined ? [] : recordsOf(outcome)));
   const fields = findFields(trusted, auditSettings(context.config).fields, source.id);
 

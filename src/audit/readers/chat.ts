@@ -2,6 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { Environment } from "../../core/model/environment.ts";
 import { messageOf } from "../../core/model/errors.ts";
+import { jsonIn } from "../../core/model/json.ts";
+import { retryAfterMs } from "../../core/model/time.ts";
 import { clip, plural } from "../../core/text/words.ts";
 import { ReadingError } from "../rules/reading.ts";
 
@@ -111,7 +113,7 @@ export class Chat {
     const spent = spentQuota(status, error);
     if (!spent && (status === 408 || status === 429 || status >= 500)) {
       const retryDelay = error?.details.find((detail) => detail.retryDelay)?.retryDelay ?? "";
-      throw new PassingFault(fault, waitOf(retryAfter) ?? waitOf(retryDelay.replace(/s$/, "")));
+      throw new PassingFault(fault, retryAfterMs(retryAfter || retryDelay.replace(/s$/, ""), Date.now()));
     }
     const refusal = new ReadingError(`${fault} ${spent ?? "Check SWEEPGATE_MODEL_KEY and `audit.model`."}`);
     if (!mayBeAboutImage(status, error)) this.#stopped = refusal;
@@ -173,18 +175,4 @@ function answerIn<T>(reply: unknown, schema: z.ZodType<T>): T {
   const answer = schema.safeParse(jsonIn(content));
   if (answer.success) return answer.data;
   throw new PassingFault(`The model's reply is not the JSON that was asked for: "${clip(content, 100)}".`, 0);
-}
-
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** `Retry-After` holds seconds or a date. */
-function waitOf(retryAfter: string): number | undefined {
-  const ms = /^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
-  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }

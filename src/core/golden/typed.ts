@@ -1,14 +1,11 @@
-import type { Json, JsonObject } from "../model/json.ts";
+import { type Json, type JsonObject, jsonIn } from "../model/json.ts";
 import { visible } from "../text/words.ts";
 
 /** A label's value as its user typed it: JSON, or else text. An id or a code that a number cannot hold stays text. */
 export function typed(text: string): Json {
-  try {
-    const value = JSON.parse(text);
-    return typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? text : value;
-  } catch {
-    return text;
-  }
+  const value = jsonIn(text);
+  const isInexact = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return value === undefined || isInexact ? text : value;
 }
 
 /** What to type for a value. */

@@ -7,6 +7,15 @@ export function isTagged(value: Json | undefined): value is { $type: string; val
 }
 
 /** An object with fields to descend into. A tagged value is compared as a whole. */
+/** Undefined for a text that is no JSON. */
+export function jsonIn(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 export function isObject(value: Json | undefined): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !Object.hasOwn(value, "$type");
 }

@@ -1,5 +1,5 @@
 import { sha256 } from "./hash.ts";
-import { isObject, type Json } from "./json.ts";
+import { isObject, type Json, jsonIn } from "./json.ts";
 
 /** Names are compared in lower case, without their punctuation. */
 const passwordName = /(password|passwd|passphrase)$|^(pwd|pass)$/;
@@ -73,13 +73,7 @@ export function secretsInJson(value: Json | undefined, depth = 0): [name: string
 
 /** The fields of a URL's query, a form or a JSON body that hold secrets. */
 export function secretsInFields(text: string): [name: string, value: string][] {
-  if (/^\s*\{/.test(text)) {
-    try {
-      return secretsInJson(JSON.parse(text));
-    } catch {
-      return [];
-    }
-  }
+  if (/^\s*\{/.test(text)) return secretsInJson(jsonIn(text));
   return [...`?${text}`.matchAll(parameter)]
     .map(([, , name = "", value = ""]): [string, string] => [name, decoded(value)])
     .filter(([name, value]) => isSecret(name, value));

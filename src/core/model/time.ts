@@ -47,3 +47,9 @@ export function parseInstant(text: string, timezone: string): Instant | undefine
 export function formatInstant(instant: Instant): string {
   return new Date(instant).toISOString();
 }
+
+/** How long a `Retry-After` header asks to wait. It holds seconds or a date. */
+export function retryAfterMs(header: string, now: Instant): number | undefined {
+  const ms = /^\s*[\d.]+\s*$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}

@@ -1,5 +1,6 @@
 import { dirname, resolve } from "node:path";
 import { readIfFile } from "../../builds/packages.ts";
+import { suggestMustMatch } from "../../capture/must-match.ts";
 import { sourceOf } from "../../config/config.ts";
 import { keyText } from "../../core/compare/key.ts";
 import type { Build } from "../../core/model/build.ts";
@@ -14,7 +15,6 @@ import { formatInstant, type Instant } from "../../core/model/time.ts";
 import type { Trial } from "../../core/model/trial.ts";
 import { proveStaged, stagingFault } from "../../core/proof/staged.ts";
 import { suggestKey } from "../../core/suggest/key.ts";
-import { suggestMustMatch } from "../../core/suggest/must-match.ts";
 import { pageText } from "../../core/text/page-text.ts";
 import { paramsBody } from "../../core/what-if/params.ts";
 import { Runner } from "../../runner/runner.ts";

@@ -1,5 +1,6 @@
 import { child, type Syntax } from "../../code/syntax.ts";
 import { entryOf } from "../../core/model/collections.ts";
+import { LineIndex } from "../../core/model/line-index.ts";
 import { clip } from "../../core/text/words.ts";
 import { type Guard, type GuardFinding, type GuardMatch, topLevel } from "../rules/guards.ts";
 import { forbiddenName } from "./forbidden.ts";
@@ -86,13 +87,12 @@ function isCallOf({ call, paths }: Use, name: string): boolean {
 
 /** One for each line and function, in the file's order. */
 function findingsOf(breaches: Breach[], { file, text }: Module): GuardFinding[] {
-  const lineStarts = [0, ...[...text.matchAll(/\r\n?|\n/g)].map((end) => end.index + end[0].length)];
+  const lines = new LineIndex(text);
   const findings = new Map<string, GuardFinding>();
   for (const { node, owners, message } of breaches.toSorted((a, b) => a.node.start - b.node.start)) {
-    const at = (child(node, "property") ?? node).start;
-    const line = lineStarts.findLastIndex((start) => start <= at) + 1;
+    const [line] = lines.positionOf((child(node, "property") ?? node).start);
     const name = owners.at(-1)?.names[0] ?? topLevel;
-    const shown = clip(text.slice(lineStarts[line - 1], lineStarts[line]).trim(), 160);
+    const shown = clip(lines.textOf(line).trim(), 160);
     findings.set(`${line} ${name} ${message}`, { file, line, function: name, message, text: shown });
   }
   return [...findings.values()];

@@ -2,6 +2,7 @@ import { checkoutBuild } from "../../builds/prepare.ts";
 import { codeChanges } from "../../code/changes.ts";
 import { parseProgram } from "../../code/syntax.ts";
 import { type Build, isScript } from "../../core/model/build.ts";
+import { jsonIn } from "../../core/model/json.ts";
 import { type ProbeSubject, pinBuild } from "../job/subject.ts";
 import type { FaultSpec, Mutant } from "../rules/mutants.ts";
 import { applyFault, InvalidFault, type PatchedFile } from "./faults.ts";
@@ -47,17 +48,8 @@ function runnable({ file, text, changes }: PatchedFile, build: Build): string {
   }
   if (!build.data.includes(file))
     throw new InvalidFault(`${file} is neither JavaScript, TypeScript nor a parser's data`);
-  if (file.endsWith(".json") && !isJson(text)) throw new InvalidFault(`with it, ${file} does not parse`);
+  if (file.endsWith(".json") && jsonIn(text) === undefined) throw new InvalidFault(`with it, ${file} does not parse`);
   return text;
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 /** The lines of a build whose code differs from `base`. A file whose lines cannot be compared counts whole. */

@@ -1,11 +1,13 @@
 import { buildName } from "../../core/text/phrases.ts";
 import { formatCount, visible } from "../../core/text/words.ts";
 import { codeBlock, escapeMarkdown, markdownTable } from "../../report/markup.ts";
+import { renderTable } from "../../report/table.ts";
 import type { Colors } from "../../report/terminal.ts";
 import type { ProbeVerdict } from "../rules/report.ts";
 import { adviceFor, type Item, type ProbeReport, type ReportSection, sectionsOf } from "./sections.ts";
 
 const mostItems = 50;
+const widestTable = 500;
 const tints: Record<ProbeVerdict, "green" | "red" | "yellow"> = {
   sound: "green",
   findings: "red",
@@ -69,8 +71,8 @@ function remarksOf(report: ProbeReport): Item[] {
 }
 
 function aligned(table: string[][]): string[] {
-  const rows = table.map((cells) => cells.map(visible));
-  const padded = (cell: string, column: number) =>
-    cell.padEnd(Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  return rows.map((cells) => cells.map(padded).join("  ").trimEnd());
+  return renderTable(
+    table.map((cells) => cells.map(visible)),
+    widestTable,
+  ).lines;
 }

@@ -2,8 +2,8 @@ import picocolors from "picocolors";
 import stringWidth from "string-width";
 import { expect, test } from "vitest";
 import { Content } from "../../../src/capture/content.ts";
+import { suggestMustMatch } from "../../../src/capture/must-match.ts";
 import { suggestKey } from "../../../src/core/suggest/key.ts";
-import { suggestMustMatch } from "../../../src/core/suggest/must-match.ts";
 import { renderTable } from "../../../src/report/table.ts";
 import { renderTrial } from "../../../src/report/trial.ts";
 

@@ -1,9 +1,7 @@
-import { type Cheerio, type CheerioAPI, load } from "cheerio";
-import { entryOf, groupBy, spread } from "../model/collections.ts";
-import { isObject, type Json } from "../model/json.ts";
-import { recordFields } from "./key.ts";
-
-type Node = ReturnType<ReturnType<CheerioAPI["root"]>["children"]> extends Cheerio<infer Element> ? Element : never;
+import { entryOf, groupBy, spread } from "../core/model/collections.ts";
+import { isObject, type Json, jsonIn } from "../core/model/json.ts";
+import { recordFields } from "../core/suggest/key.ts";
+import { type Node, parseTree, unlessTooComplex } from "./tree.ts";
 
 const mostRecords = 30;
 const mostSteps = 4;
@@ -14,20 +12,11 @@ const deepestJson = 8;
  * items, so that a listing which has merely run empty is not quarantined.
  */
 export function suggestMustMatch(text: string, records: readonly Json[]): string | undefined {
-  const json = parseJson(text);
+  const json = jsonIn(text);
   if (json !== undefined) return listPath(json, records.length);
-  const $ = load(text);
-  $("script, style, template, noscript").remove();
-  const holder = holderOf($, spread(records, mostRecords));
-  return holder && selectorOf($, holder);
-}
-
-function parseJson(text: string): Json | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  const page = unlessTooComplex(() => parseTree(text, { isXml: false, withText: true }));
+  const holder = page && holderOf(page, spread(records, mostRecords));
+  return holder && selectorOf(page, holder);
 }
 
 /** The list whose length is nearest to the number of records. */
@@ -42,19 +31,19 @@ function listPath(json: Json, count: number): string | undefined {
 }
 
 /** The innermost element that shows most of the records. A banner that repeats a few of them does not count. */
-function holderOf($: CheerioAPI, records: readonly Json[]): Node | undefined {
-  const showing = groupBy($("body *").toArray(), (element) =>
-    tidy(element.children.map((child) => (child.type === "text" ? child.data : "")).join("")),
+function holderOf(page: Node, records: readonly Json[]): Node | undefined {
+  const showing = groupBy(page.find("body *:not(script, style, template, noscript)"), ({ children }) =>
+    tidy(children.map(({ name, data }) => (name === "#text" ? data : "")).join("")),
   );
   const shown = new Map<Node, Set<string>>();
   for (const [text, element] of bestField(records, showing)) {
-    for (const around of $(element).parentsUntil("html")) entryOf(shown, around, () => new Set()).add(text);
+    for (const around of ancestorsOf(element)) entryOf(shown, around, () => new Set()).add(text);
   }
   const most = [...shown.values()].reduce((size, texts) => Math.max(size, texts.size), 0);
   const holders = [...shown].filter(([, texts]) => texts.size === most).map(([element]) => element);
   // One record alone does not show where its item ends and the list begins.
   if (most < 2) return undefined;
-  return holders.sort((a, b) => $(b).parents().length - $(a).parents().length)[0];
+  return holders.sort((a, b) => ancestorsOf(b).length - ancestorsOf(a).length)[0];
 }
 
 /** Where the page shows the values of the one field that it shows most values of. */
@@ -68,17 +57,24 @@ function bestField(records: readonly Json[], showing: Map<string, Node[]>): [tex
 }
 
 /** From the nearest element with a name that a person chose, down to this one. */
-function selectorOf($: CheerioAPI, holder: Node): string | undefined {
+function selectorOf(page: Node, holder: Node): string | undefined {
   const steps: string[] = [];
-  for (const { name: tag, attribs } of [holder, ...$(holder).parents()].slice(0, mostSteps)) {
-    if (!/^[a-z][a-z\d-]*$/.test(tag) || tag === "html") return undefined;
+  for (const { name: tag, attribs } of [holder, ...ancestorsOf(holder)].slice(0, mostSteps)) {
+    if (!/^[a-z][a-z\d-]*$/.test(tag)) return undefined;
     const names = [`#${attribs.id}`, ...(attribs.class ?? "").split(/\s+/).map((name) => `.${name}`)];
     const chosen = names.slice(attribs.id ? 0 : 1).filter(isChosen);
-    const [name] = chosen.sort((a, b) => $(tag + a).length - $(tag + b).length);
+    const [name] = chosen.sort((a, b) => page.find(tag + a).length - page.find(tag + b).length);
     steps.unshift(tag + (name ?? ""));
     if (name) return steps.join(" > ");
   }
   return undefined;
+}
+
+/** From its parent up to the body. */
+function ancestorsOf(node: Node): Node[] {
+  const ancestors: Node[] = [];
+  for (let above = node.parent; above && above.name !== "html"; above = above.parent) ancestors.push(above);
+  return ancestors;
 }
 
 /** Names with digits, and those of CSS-in-JS libraries, are generated, and change with the site's next release. */
