@@ -1,5 +1,4 @@
 import { messageOf, UserError } from "../core/model/errors.ts";
-import { heldByRestore } from "../core/release/restore.ts";
 import type { Context } from "../jobs/context.ts";
 import { requireAdapter } from "../jobs/parsing/executor.ts";
 import { allTargets, deliverReleases } from "../jobs/release/deliver.ts";
@@ -13,7 +12,7 @@ import { readSettings } from "../jobs/service/settings.ts";
 import { lockStore, saveAddress } from "../store/daemon-files.ts";
 import { makeDeliveriesDue } from "../store/deliveries.ts";
 import { unblockOutbox } from "../store/outbox.ts";
-import { restoredFrom } from "../store/restored.ts";
+import { restoreRefusal } from "../store/restored.ts";
 import { endWaitsBeyond } from "../store/waits.ts";
 import { ownerOf } from "./auth.ts";
 import { ConfigFollower } from "./config-follower.ts";
@@ -133,8 +132,8 @@ export async function startDaemon(context: Context, source: ConfigSource, option
     );
 
     saveAddress(store.folder, url);
-    const backedUpAt = restoredFrom(store);
-    if (backedUpAt !== undefined) log.warn(heldByRestore(backedUpAt, "releases and named tokens are held"));
+    const held = restoreRefusal(store, "releases and named tokens are held");
+    if (held) log.warn(held);
     if (!settings.webhook) log.warn("SLACK_WEBHOOK_URL is not set, so alerts are only logged");
     undo.push(() => log.info("Stopping. What is unfinished stays pending."));
     log.info({ url }, `Listening on ${url}`);

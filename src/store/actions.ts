@@ -40,6 +40,18 @@ export function withdrawnApprovals({ db }: Store): Set<string> {
   return new Set(db.all<{ id: string }>(sql).map(({ id }) => id));
 }
 
+export function saveDismissal(store: Store, sweep: string, by: string | undefined): number {
+  const id = saveAction(store, { kind: "dismissed", sweep }, { by });
+  store.db.run("UPDATE sweeps SET dismissal = ? WHERE id = ?", id, sweep);
+  return id;
+}
+
+/** The sweeps that were dismissed with the result that they have had ever since, each with who did that. */
+export function dismissedSweeps({ db }: Store): Map<string, string | null> {
+  const sql = `SELECT sweeps.id, decided_by AS "by" FROM sweeps JOIN actions ON actions.id = dismissal WHERE undone_at IS NULL`;
+  return new Map(db.all<{ id: string; by: string | null }>(sql).map(({ id, by }) => [id, by]));
+}
+
 export function markUndone({ db }: Store, id: number, by: string | undefined): void {
   db.run("UPDATE actions SET undone_at = ?, undone_by = ? WHERE id = ?", Date.now(), by ?? null, id);
 }

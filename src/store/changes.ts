@@ -51,9 +51,8 @@ function savePart({ db }: Store, changes: readonly JudgedChange[]): { id: number
   if (known) return { id: known.id, digest };
   const { id } = db.run("INSERT INTO change_parts (digest) VALUES (?)", digest);
   for (const [position, { standing, line, json }] of rows.entries()) {
-    const { group, snapshot, source, kind, field = null } = line;
-    const sql = "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
-    db.run(sql, id, position, standing, group, snapshot, source, kind, field, json);
+    const { group, snapshot, source } = line;
+    db.run("INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)", id, position, standing, group, snapshot, source, json);
   }
   return { id, digest };
 }

@@ -13,8 +13,6 @@ export type NewRelease = Pick<Release, "build" | "archive" | "at"> & Partial<Omi
 
 export interface Acceptance {
   sweep: string;
-  /** The ids of the groups and findings, with spaces between them. */
-  group: string;
   /** Set when it is in no file, and so only the store can offer it to later sweeps. */
   pair: string | null;
   approval: Approval | null;
@@ -74,10 +72,9 @@ function releasesWhere({ db }: Store, clause: string, parameter: number): Releas
 }
 
 export function saveAcceptance({ db }: Store, acceptance: Omit<Acceptance, "intents">): void {
-  const { sweep, group, pair, approval, at, by } = acceptance;
-  const sql = `INSERT INTO acceptances (sweep, group_id, pair, intents, approval, at, decided_by)
-    VALUES (?, ?, ?, '[]', ?, ?, ?)`;
-  db.run(sql, sweep, group, pair, JSON.stringify(approval), at, by);
+  const { sweep, pair, approval, at, by } = acceptance;
+  const sql = "INSERT INTO acceptances (sweep, pair, intents, approval, at, decided_by) VALUES (?, ?, '[]', ?, ?, ?)";
+  db.run(sql, sweep, pair, JSON.stringify(approval), at, by);
 }
 
 export function deleteAcceptance({ db }: Store, approval: string): void {
@@ -88,9 +85,7 @@ export function deleteAcceptance({ db }: Store, approval: string): void {
 export function listAcceptances({ db }: Store): Acceptance[] {
   type Row = Omit<Acceptance, "intents" | "approval"> & { intents: string; approval: string | null };
   return db
-    .all<Row>(
-      `SELECT sweep, group_id AS "group", pair, intents, approval, at, decided_by AS "by" FROM acceptances ORDER BY id`,
-    )
+    .all<Row>(`SELECT sweep, pair, intents, approval, at, decided_by AS "by" FROM acceptances ORDER BY id`)
     .map((row) => ({ ...row, intents: JSON.parse(row.intents), approval: JSON.parse(row.approval ?? "null") }));
 }
 

@@ -148,8 +148,9 @@ export interface Conclusion {
 export function concludeSweep(store: Store, { report, judgement, evidence }: Conclusion): boolean {
   return store.db.transaction(() => {
     const { changes } = store.db.run(
-      `UPDATE sweeps SET state = 'done', finished_at = coalesce(finished_at, ?), verdict = ?, headline = ?
-       WHERE id = ? AND state IN ('running', 'done')`,
+      `UPDATE sweeps SET state = 'done', finished_at = coalesce(finished_at, ?1), verdict = ?2, headline = ?3,
+         dismissal = iif(verdict = ?2 AND headline = ?3, dismissal, NULL)
+       WHERE id = ?4 AND state IN ('running', 'done')`,
       Date.now(),
       report.verdict,
       JSON.stringify(report.headline),

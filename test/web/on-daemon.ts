@@ -5,8 +5,9 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { addNamedToken, revokeNamedToken } from "../../src/jobs/operations/tokens.ts";
 import { currentPromotion } from "../../src/store/decisions.ts";
 import { listJobs } from "../../src/store/jobs.ts";
+import { markAsBackup, markAsResumed } from "../../src/store/restored.ts";
 import { startDaemonHere } from "../daemon/in-process.ts";
-import { project, serve, slackStandIn } from "../daemon/project.ts";
+import { parser as plainParser, project, serve, slackStandIn } from "../daemon/project.ts";
 import { OpenProject } from "../jobs/release/project.ts";
 import { site, siteAdapter } from "../jobs/sweep/sites.ts";
 import { startDaemon, token } from "../support/daemon.ts";
@@ -237,6 +238,13 @@ test("on a phone, from an alert through a redesign's approval to a release and i
   await tab.getByRole("link", { name: "has not reached its webhook" }).tap();
   await tab.getByText(/Has not reached the webhook.*500/).waitFor();
   await fitsAPhone(tab, "releases-stuck");
+  // A restored store would refuse to deliver, until it is resumed.
+  markAsBackup(daemon.store, 0);
+  await tab.reload();
+  await tab.getByText(/restored from a backup.*delivers no release/).waitFor();
+  expect(await tab.getByRole("button", { name: /Deliver now|Roll back/ }).count()).toBe(0);
+  await fitsAPhone(tab, "releases-held");
+  markAsResumed(daemon.store);
   await press(tab, "Deliver now");
   await tab.locator(".notice.bad", { hasText: /Still not delivered: release.* 500/ }).waitFor();
   // Not sooner, or the daemon's own retry could take the button away.
@@ -353,6 +361,32 @@ repair: { command: "cp ${desk.at("right.mjs")} parse.mjs; sed -i '/id:/s/[.]item
   await fitsAPhone(tab, "item");
   await tab.getByRole("link", { name: "The page", exact: true }).last().tap();
   expect(await tab.frameLocator("iframe").locator("mark").innerText()).toBe("단추 포토북 north 5집");
+});
+
+test("with no namespaces, a token that may only sweep is not offered a branch that is not merged", async () => {
+  const { repo, home } = project();
+  repo.commit("Merged", { "parse.mjs": plainParser("// Merged") });
+  repo.git("checkout", "--quiet", "-b", "branch", "v1");
+  repo.commit("Not merged", { "parse.mjs": plainParser("// Not merged") });
+  repo.git("checkout", "--quiet", "main");
+  const daemon = await startDaemon(home.refuseNamespaces());
+  const { id } = await daemon.sweep({ baseline: "v1", candidate: "branch" });
+  const merged = await daemon.sweep({ baseline: "v1", candidate: "main" });
+  await daemon.ask(`/api/sweeps/${merged.id}/promote`, {});
+  const { stdout } = await home.sweepgate(["tokens", "add", "ci", "--scope", "sweep"]);
+
+  const tab = await openTab();
+  for (const [secret, offers] of [
+    [token, 1],
+    [stdout.trim(), 0],
+  ]) {
+    await tab.goto(`${daemon.url}/sweeps/${id}?token=${secret}`);
+    await heading(tab, "pass");
+    expect(await tab.getByRole("button", { name: "Sweep again" }).count()).toBe(offers);
+  }
+  await tab.getByRole("link", { name: "Overview" }).click();
+  await tab.getByText("your token sweeps only what is merged").waitFor();
+  await fitsAPhone(tab, "only-merged");
 });
 
 test("a session is traded for the token, holds for one host, and writes only from the page", async () => {

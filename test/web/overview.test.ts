@@ -24,7 +24,7 @@ const build = (spec, id) => ({ spec, id, codeId: id, origin: { kind: "npm", name
 
 /**
  * A team at work on a real store, whose sweeps are only their verdicts. `open` is its own plain account of what nobody has
- * decided: for each branch, the newest pass and the newest sweep, unless it went out or was dismissed as it now stands.
+ * decided: for each branch, the newest pass and the newest sweep, unless it went out or was dismissed since its last verdict.
  */
 class Team {
   sweeps = [];
@@ -83,7 +83,7 @@ class Team {
   }
 
   #judge(sweep, verdict) {
-    const { id, baseline, candidate } = Object.assign(sweep, { verdict });
+    const { id, baseline, candidate } = Object.assign(sweep, { verdict, dismissedAs: undefined });
     const report = {
       id,
       verdict,

@@ -14,8 +14,7 @@ export type Action =
       was: { quarantined: string | null; byHand: boolean };
     }
   | { kind: "labelled"; case: string; was: StatedLabel; is: StatedLabel }
-  // `as` names the result that was dismissed. Earlier releases lack it.
-  | { kind: "dismissed"; sweep: string; as?: string }
+  | { kind: "dismissed"; sweep: string }
   // An approval becomes an action only when it is withdrawn. `holders` are the sweeps that rested on it.
   | { kind: "accepted"; sweep: string; approval: string; title: string; holders?: string[] };
 

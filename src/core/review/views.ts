@@ -5,7 +5,7 @@ import type { Json, JsonObject } from "../model/json.ts";
 import type { ParserRequest } from "../model/outcome.ts";
 import type { ReportedBuild, Verdict } from "../model/report.ts";
 import type { Side } from "../model/side.ts";
-import type { Caller } from "../model/token.ts";
+import type { Caller, Scope } from "../model/token.ts";
 import type { ComparedItems } from "../repair/repair.ts";
 import type { PromotionOffer } from "../verdict/promotion.ts";
 import type { Action, StatedLabel } from "./action.ts";
@@ -35,6 +35,8 @@ export interface Overview {
   service: DaemonStatus | null;
   /** The config's `sweeps` that the caller may start from here. */
   namedSweeps: string[];
+  /** The server would refuse the caller a sweep of a branch that is not merged. */
+  sweepsOnlyMerged: boolean;
   sources: {
     total: number;
     /** The watched ones with no trouble that are not read, or have too little history. */
@@ -135,6 +137,8 @@ export interface RollbackView {
 
 /** The rollbacks that would be taken now. */
 export interface RollbackOffers {
+  /** Why the store would take none, and would deliver nothing. */
+  held?: string;
   back: boolean;
   to: number[];
 }
@@ -165,6 +169,8 @@ export interface SweepDecisions extends PromotionOffer {
   inService: string | null;
   /** Its entry says `promote: auto`, so the accept that makes it pass also releases it. */
   releasesOnPass: boolean;
+  /** What a token must allow to sweep its candidate again. */
+  scopeToRepeat: Scope;
   repair: { title: string; isReady: boolean; branch: string; findings: string[]; notes: string[] } | null;
 }
 

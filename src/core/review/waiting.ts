@@ -1,11 +1,9 @@
-import { idOf } from "../model/hash.ts";
 import type { SweepSummary } from "../model/sweep.ts";
 import type { Instant } from "../model/time.ts";
 import { isSameBuild } from "../release/history.ts";
 import type { Release } from "../release/release.ts";
 import { dayMs } from "../snapshots/retention.ts";
 import { limitsOf } from "../verdict/selection.ts";
-import type { Action } from "./action.ts";
 
 export interface WaitingSweep extends SweepSummary {
   /** For a pass that `promote` would refuse: why, and what it needs. */
@@ -13,8 +11,6 @@ export interface WaitingSweep extends SweepSummary {
   /** For a repair's sweep: how the repair stands. */
   repair?: { title: string; isReady: boolean };
 }
-
-type Result = Pick<SweepSummary, "verdict" | "headline">;
 
 /** A failed branch that nobody has swept for this long is taken to be given up. */
 const branchLifeMs = 14 * dayMs;
@@ -46,14 +42,4 @@ export function wentOut({ id, verdict, candidate, createdAt }: SweepSummary, rel
     // A pass is often committed with its approval, and released as that commit.
     return verdict === "pass" && at >= createdAt && isSameBuild(build, candidate);
   });
-}
-
-export function dismissalOf(sweep: string, { verdict, headline }: Result) {
-  return { kind: "dismissed", sweep, as: idOf(verdict, headline).slice(0, 12) } as const;
-}
-
-/** A dismissal is of one result. Once an accept or its withdrawal gives another, the sweep waits again. */
-export function isDismissedBy(action: Action | undefined, result: Result): boolean {
-  if (action?.kind !== "dismissed") return false;
-  return action.as === undefined ? result.verdict !== "pass" : action.as === dismissalOf(action.sweep, result).as;
 }

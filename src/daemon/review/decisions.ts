@@ -2,16 +2,17 @@ import { z } from "zod";
 import { rollbackTarget, undoerOf, undoneBy } from "../../core/release/history.ts";
 import { nameOfBuild } from "../../core/review/names.ts";
 import { canRollBack } from "../../core/review/offers.ts";
-import type { RollbackOffers, RollbackView } from "../../core/review/views.ts";
+import type { RollbackOffers, RollbackView, SweepDecisions } from "../../core/review/views.ts";
 import { reported } from "../../core/verdict/report-of.ts";
 import { decisionsOn, listDecisions, undoPath } from "../../jobs/review/decisions.ts";
 import { sweepToDecide } from "../../jobs/review/sweeps.ts";
 import { undoAction } from "../../jobs/review/undo.ts";
 import { dismissSweep } from "../../jobs/review/waiting.ts";
+import { whyUnshielded } from "../../jobs/service/requests.ts";
 import type { Service } from "../../jobs/service/service.ts";
 import { finishedSweep } from "../../jobs/sweep/finished.ts";
 import { readHistory } from "../../store/decisions.ts";
-import { restoredFrom } from "../../store/restored.ts";
+import { restoreRefusal } from "../../store/restored.ts";
 import { onBehalfOf } from "../auth.ts";
 import { HttpError } from "../http-error.ts";
 import { sweepParams } from "../routes/requests.ts";
@@ -20,7 +21,7 @@ import type { Routes } from "../server.ts";
 const number = z.coerce.number().int().min(1);
 
 /** The history of all decisions, and those that only the review page makes or previews. */
-export function decisionRoutes(service: Service): Routes {
+export function decisionRoutes(service: Service, isDaemon: boolean): Routes {
   return async (app) => {
     const all = { summary: "Decisions, newest first", querystring: z.object({ limit: number.max(1000).default(200) }) };
     app.get("/api/decisions", { schema: all }, async ({ query }) => ({
@@ -37,9 +38,14 @@ export function decisionRoutes(service: Service): Routes {
     });
 
     const own = { summary: "A sweep's decisions, and the YAML of its approvals", params: sweepParams };
-    app.get("/api/sweeps/:id/decisions", { schema: own }, async ({ params }) =>
-      decisionsOn(service, finishedSweep(service, params.id)),
-    );
+    app.get("/api/sweeps/:id/decisions", { schema: own }, async ({ params }): Promise<SweepDecisions> => {
+      const sweep = finishedSweep(service, params.id);
+      const decided = decisionsOn(service, sweep);
+      const isUnnamed = sweep.request.name === undefined;
+      const takesDecide =
+        isDaemon && (isUnnamed ? await whyUnshielded(service, [sweep.builds.candidate]) : decided.releasesOnPass);
+      return { ...decided, scopeToRepeat: takesDecide ? "decide" : "sweep" };
+    });
 
     const file = { summary: "The approvals that the store keeps for a sweep, as an intents file", params: sweepParams };
     app.get("/api/sweeps/:id/intents.yaml", { schema: file }, async ({ params }, reply) => {
@@ -67,7 +73,8 @@ export function decisionRoutes(service: Service): Routes {
 
     const offers = { summary: "The rollbacks that would be taken now" };
     app.get("/api/rollback/offers", { schema: offers }, async (): Promise<RollbackOffers> => {
-      if (restoredFrom(service.store) !== undefined) return { back: false, to: [] };
+      const held = restoreRefusal(service.store, "it makes and delivers no release");
+      if (held) return { held, back: false, to: [] };
       const history = readHistory(service.store);
       const to = history.releases.flatMap(({ number, restores }) =>
         restores === null && canRollBack(history, number) ? number : [],

@@ -14,6 +14,7 @@ import { currentPromotion } from "../../store/decisions.ts";
 import { goldenHistory } from "../../store/golden-runs.ts";
 import { listIncidents } from "../../store/incidents.ts";
 import { countSweeps } from "../../store/jobs.ts";
+import { whyNoNamespaces } from "../../system/sandbox.ts";
 import { auditLines } from "./audits.ts";
 import { isScoreOld, readableSet } from "./labels.ts";
 
@@ -52,6 +53,7 @@ export async function overviewOf(context: Context, { caller, checking, status }:
     mood: moodOf({ inbox, sources: facts.sources }, isAnyJudged || promotion !== undefined),
     promoted: promotion ? promoted(promotion) : null,
     namedSweeps: config.sweeps.flatMap((entry) => (status && allows(caller, scopeToRun(entry)) ? entry.name : [])),
+    sweepsOnlyMerged: status !== undefined && !allows(caller, "decide") && whyNoNamespaces() !== undefined,
   };
 }
 

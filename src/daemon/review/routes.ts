@@ -29,7 +29,7 @@ export function reviewRoutes(service: Service, status?: () => DaemonStatus): Rou
       sessionRoutes(service, isDaemon),
       pageRoutes(service),
       evidenceRoutes(service),
-      decisionRoutes(service),
+      decisionRoutes(service, isDaemon),
       sourceRoutes(service, catchUp),
       goldenRoutes(service, isDaemon),
       auditRoutes(service),

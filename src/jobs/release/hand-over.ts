@@ -1,10 +1,9 @@
 import { UserError } from "../../core/model/errors.ts";
 import type { Release, ReleaseView } from "../../core/release/release.ts";
-import { heldByRestore } from "../../core/release/restore.ts";
 import { readAddress } from "../../store/daemon-files.ts";
 import { makeDeliveriesDue } from "../../store/deliveries.ts";
 import { outboxState } from "../../store/outbox.ts";
-import { restoredFrom } from "../../store/restored.ts";
+import { restoreRefusal } from "../../store/restored.ts";
 import type { Context } from "../context.ts";
 import { deliverAlerts } from "../service/deliver.ts";
 import { readSettings } from "../service/settings.ts";
@@ -38,8 +37,8 @@ export async function handOver(context: Delivering, release: Release): Promise<H
 
 /** Tries all that is owed now, whatever it waits for. Returns the releases that still owe something. */
 export async function deliverNow(context: Context): Promise<ReleaseView[]> {
-  const backedUpAt = restoredFrom(context.store);
-  if (backedUpAt !== undefined) throw new UserError(heldByRestore(backedUpAt, "it delivers nothing"));
+  const held = restoreRefusal(context.store, "it delivers nothing");
+  if (held) throw new UserError(held);
   makeDeliveriesDue(context.store);
   await deliverReleases({ ...context, settings: readSettings(context.environment) });
   return releaseViews(context).filter(({ deliveries }) => deliveries.some(({ done }) => !done));

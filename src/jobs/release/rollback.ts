@@ -1,11 +1,10 @@
 import { StaleError, UserError } from "../../core/model/errors.ts";
 import { rollbackTarget, undoneBy } from "../../core/release/history.ts";
 import type { Release } from "../../core/release/release.ts";
-import { heldByRestore } from "../../core/release/restore.ts";
 import { movedRefusal } from "../../core/verdict/promotion.ts";
 import { currentPromotion, readHistory } from "../../store/decisions.ts";
 import { postAlert } from "../../store/outbox.ts";
-import { restoredFrom } from "../../store/restored.ts";
+import { restoreRefusal } from "../../store/restored.ts";
 import type { Context } from "../context.ts";
 import { rollbackAlert } from "./alerts.ts";
 import { rollbackPatch } from "./fresh-pages.ts";
@@ -24,8 +23,8 @@ export async function rollback(context: Context, request: RollbackRequest): Prom
   const { store } = context;
   const reason = request.reason.trim();
   if (reason === "") throw new UserError("The reason is empty. Say what is wrong with the release.");
-  const backedUpAt = restoredFrom(store);
-  if (backedUpAt !== undefined) throw new UserError(heldByRestore(backedUpAt, "it makes no release"));
+  const held = restoreRefusal(store, "it makes no release");
+  if (held) throw new UserError(held);
   const requireCurrent = (number: number | undefined) => {
     const refusal = movedRefusal(currentPromotion(store), number);
     if (refusal) throw new StaleError(refusal);

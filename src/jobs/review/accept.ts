@@ -58,14 +58,7 @@ export async function accept(context: Context, sweep: FinishedSweep, request: Ac
       );
     }
     const pair = file ? null : pairId(sweep.builds);
-    saveAcceptance(store, {
-      sweep: sweep.id,
-      group: ids.join(" "),
-      pair,
-      approval,
-      at: Date.now(),
-      by: context.by ?? null,
-    });
+    saveAcceptance(store, { sweep: sweep.id, pair, approval, at: Date.now(), by: context.by ?? null });
     savePlan(store, sweep.id, plan);
     concludeSweep(store, { report, judgement: judged.id, evidence: judged.evidence });
     file?.(approval);

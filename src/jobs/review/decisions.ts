@@ -62,7 +62,7 @@ export function withdrawalsFrom({ store }: Context, { id, intents }: Report): Re
   );
 }
 
-export function decisionsOn(context: Context, finished: FinishedSweep): SweepDecisions {
+export function decisionsOn(context: Context, finished: FinishedSweep): Omit<SweepDecisions, "scopeToRepeat"> {
   const { store } = context;
   const { id, report } = finished;
   const facts = promotionFacts(context, finished);

@@ -135,9 +135,6 @@ function troubleOf({ store }: Context, id: string, { newest, last, hasQuarantine
     return trouble("drifted", [{ kind: "threw", sentence: newest.buildError }], newest.id);
 
   if (!last?.drifted) return null;
-  // Release 0.1.0 stored that a capture drifted, and not how.
-  const found: DriftSign[] =
-    last.history === null ? [{ kind: "recordsFell", sentence: "The last check found drift." }] : last.signs;
-  const signs = standingSigns(found, (lastAcceptedCapture(store, id) ?? 0) >= last.capture);
+  const signs = standingSigns(last.signs, (lastAcceptedCapture(store, id) ?? 0) >= last.capture);
   return signs.length > 0 ? trouble("drifted", signs, last.capture) : null;
 }

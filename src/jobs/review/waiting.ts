@@ -3,9 +3,9 @@ import { entryOf } from "../../core/model/collections.ts";
 import type { Sweep, SweepSummary } from "../../core/model/sweep.ts";
 import { commitOf, type Release } from "../../core/release/release.ts";
 import { repairTitle } from "../../core/repair/repair.ts";
-import { dismissalOf, isDismissedBy, lastWords, type WaitingSweep, wentOut } from "../../core/review/waiting.ts";
+import { lastWords, type WaitingSweep, wentOut } from "../../core/review/waiting.ts";
 import { promotionOffer } from "../../core/verdict/promotion.ts";
-import { saveAction, standingAction } from "../../store/actions.ts";
+import { dismissedSweeps, saveDismissal } from "../../store/actions.ts";
 import { listPromotions } from "../../store/decisions.ts";
 import { repairWithSweep } from "../../store/repairs.ts";
 import { endOrphanedSweeps, listSweeps, overturningSweep } from "../../store/sweeps.ts";
@@ -22,9 +22,9 @@ export async function waitingSweeps(context: Context): Promise<WaitingSweep[]> {
   const { store } = context;
   endOrphanedSweeps(store);
   const releases = listPromotions(store);
+  const dismissed = dismissedSweeps(store);
   const open = lastWords(listSweeps(store, mostSweeps), Date.now())
-    .filter((sweep) => !wentOut(sweep, releases))
-    .filter((sweep) => !isDismissedBy(standingAction(store, { sweep: sweep.id })?.action, sweep))
+    .filter((sweep) => !dismissed.has(sweep.id) && !wentOut(sweep, releases))
     // The sweep that overturns a pass waits in its place.
     .filter(({ id, verdict }) => verdict !== "pass" || !overturningSweep(store, id))
     .flatMap((sweep) => withNeeds(context, sweep));
@@ -61,11 +61,10 @@ async function wasMerged(context: Context, sweep: WaitingSweep, current: Release
 }
 
 /** Takes a sweep off the overview until its result changes. Returns the id of that action. */
-export function dismissSweep({ store, by }: Context, { id, report }: Sweep): number {
-  const result = { verdict: report?.verdict ?? null, headline: report?.headline ?? null };
+export function dismissSweep({ store, by }: Context, { id }: Sweep): number {
   return store.db.transaction(() => {
-    const earlier = standingAction(store, { sweep: id });
-    if (isDismissedBy(earlier?.action, result)) throw alreadyDecided(earlier?.by, "dismissed this sweep");
-    return saveAction(store, dismissalOf(id, result), { by });
+    const dismissed = dismissedSweeps(store);
+    if (dismissed.has(id)) throw alreadyDecided(dismissed.get(id), "dismissed this sweep");
+    return saveDismissal(store, id, by);
   });
 }

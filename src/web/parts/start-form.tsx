@@ -25,6 +25,7 @@ export function StartForm({ overview }: { overview: Overview | undefined }) {
     ]);
     start(Object.fromEntries(fields.filter(([, value]) => value !== "")));
   }
+  const revision = overview?.sweepsOnlyMerged ? "a merged tag or commit" : "a branch, tag or commit";
   if (!maySweep) return null;
   return (
     <Section title="Start a sweep">
@@ -38,10 +39,15 @@ export function StartForm({ overview }: { overview: Overview | undefined }) {
           <input
             name="candidate"
             required={isDaemon}
-            placeholder={isDaemon ? "a branch, tag or commit" : "the working tree"}
+            placeholder={isDaemon ? revision : "the working tree"}
             {...verbatim}
           />
         </label>
+        {overview?.sweepsOnlyMerged && (
+          <p class="soft">
+            This server cannot keep a branch's code from its store, so your token sweeps only what is merged.
+          </p>
+        )}
         <ErrorNotice error={error} />
         <div class="actions">
           <button type="submit" class="primary" aria-busy={busy}>

@@ -6,7 +6,7 @@ import { plural, visible } from "../../core/text/words.ts";
 import { useApi } from "../api.ts";
 import { Dialog, ReasonField } from "../parts/dialog.tsx";
 import { Badge, Icon } from "../parts/marks.tsx";
-import { Empty, Loaded, Some } from "../parts/states.tsx";
+import { Empty, ErrorNotice, Loaded, Some } from "../parts/states.tsx";
 import { Command, Prose, Time } from "../parts/text.tsx";
 import { WriteButton } from "../parts/write-button.tsx";
 import { useTitle, withQuery } from "../router.ts";
@@ -35,12 +35,14 @@ export function ReleasesPage() {
   const [rollback, setRollback] = useState<Rollback>();
   const replace = list.data?.releases.at(-1)?.number ?? 0;
   // The query only has it asked again after each release.
-  const offers = useApi<RollbackOffers>(withQuery("/rollback/offers", { after: replace }), undefined, true).data;
+  const offersPath = withQuery("/rollback/offers", { after: replace });
+  const offers = useApi<RollbackOffers>(offersPath, ({ held }) => (held ? 5000 : undefined), true).data;
   const isOffered = ({ state, number }: ReleaseView) =>
     state === "current" ? offers?.back : offers?.to.includes(number);
   return (
     <>
       <h1>Releases</h1>
+      <ErrorNotice error={offers?.held} />
       <Loaded from={list}>
         {({ releases }) =>
           releases.length === 0 ? (
@@ -54,6 +56,7 @@ export function ReleasesPage() {
                 <ReleaseRow
                   key={release.number}
                   release={release}
+                  mayDeliver={offers !== undefined && !offers.held}
                   onRollBack={isOffered(release) ? (to) => setRollback({ replace, to }) : undefined}
                 />
               )}
@@ -66,7 +69,13 @@ export function ReleasesPage() {
   );
 }
 
-function ReleaseRow({ release, onRollBack }: { release: ReleaseView; onRollBack?(to?: number): void }) {
+interface RowProps {
+  release: ReleaseView;
+  mayDeliver: boolean;
+  onRollBack?(to?: number): void;
+}
+
+function ReleaseRow({ release, mayDeliver, onRollBack }: RowProps) {
   const { number, kind, state, sweep, at, by, reason, undoes, patch, deliveries } = release;
   const mayDecide = useMay("decide");
   const isCurrent = state === "current";
@@ -100,7 +109,7 @@ function ReleaseRow({ release, onRollBack }: { release: ReleaseView; onRollBack?
         {deliveries.map((delivery) => (
           <Delivery key={delivery.target} delivery={delivery} />
         ))}
-        {deliveries.some(({ done, error }) => !done && error !== null) && (
+        {mayDeliver && deliveries.some(({ done, error }) => !done && error !== null) && (
           <div class="actions">
             <WriteButton path="/releases/deliver" class="small" said={saidOfDelivery}>
               Deliver now

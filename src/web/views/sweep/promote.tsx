@@ -3,7 +3,6 @@ import type { Report } from "../../../core/model/report.ts";
 import { type ReleaseView, releasedName } from "../../../core/release/release.ts";
 import type { SweepView } from "../../../core/review/answers.ts";
 import { nameOfBuild } from "../../../core/review/names.ts";
-import { scopeToRun } from "../../../core/review/offers.ts";
 import type { SweepDecisions } from "../../../core/review/views.ts";
 import { plural, visible } from "../../../core/text/words.ts";
 import { Dialog, ReasonField } from "../../parts/dialog.tsx";
@@ -50,7 +49,7 @@ export function Promotion(props: Props) {
 export function SweepAgain({ sweep: { name, candidate }, decided }: { sweep: SweepView; decided: SweepDecisions }) {
   const { busy, run } = useAction({ hasRoomForError: false });
   const isDaemon = useIsDaemon();
-  const mayStart = useMay(scopeToRun({ promote: isDaemon && decided.releasesOnPass ? "auto" : "manual" }));
+  const mayStart = useMay(decided.scopeToRepeat);
   const spec = candidate?.spec === "dir:." && !isDaemon ? undefined : candidate?.spec;
   if (!mayStart || spec?.includes(":")) return null;
   const request = name !== null && isDaemon ? { name } : { candidate: spec };
