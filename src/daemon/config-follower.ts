@@ -1,17 +1,19 @@
 import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { setTimeout } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import type { Config } from "../config/config.ts";
 import { conceal } from "../core/model/environment.ts";
 import { messageOf } from "../core/model/errors.ts";
+import { idOf } from "../core/model/hash.ts";
 import type { Owed } from "../core/model/owed.ts";
 import { plural, shortId } from "../core/text/words.ts";
 import { requireAdapter } from "../jobs/parsing/executor.ts";
+import type { RepositoryConfig } from "../jobs/repository-config.ts";
 import { alertOnProblem, alertOnRecovery, errorFingerprint } from "../jobs/service/incidents.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { saveConfigCommit } from "../store/daemon-files.ts";
-import type { ConfigSource } from "./config-sources.ts";
 
 /** An install may have failed only for the moment, and a file may lack only an adapter that is about to be written. */
 const retryAfterMs = { remote: 10 * 60_000, local: 30_000 };
@@ -148,4 +150,27 @@ export class ConfigFollower {
     const { commit } = this.#service.config;
     return `The last good config${commit ? `, of ${shortId(commit)},` : ""} stays in force.`;
   }
+}
+
+/** Where a daemon's config is kept. */
+export interface ConfigSource {
+  /** Whether a look takes a fetch. */
+  isRemote: boolean;
+  /** What stands there now, as a name that changes when it does. */
+  look(inForce: Config): Promise<string>;
+  load(version: string, inForce: Config): Promise<Config>;
+}
+
+export function repositorySource(repository: RepositoryConfig): ConfigSource {
+  return { isRemote: true, look: () => repository.newestCommit(), load: (commit) => repository.load(commit) };
+}
+
+/** A file is looked at by its text, and its sources module's: a container's mount gives no notice of an edit. */
+export function fileSource(read: (file: string) => Promise<Config>): ConfigSource {
+  const textOf = (path: string | undefined) => (path ? readFile(path, "utf8").catch(() => "") : "");
+  return {
+    isRemote: false,
+    look: async ({ file, sourcesModule }) => idOf(await textOf(file), await textOf(sourcesModule)),
+    load: (_, { file }) => read(file),
+  };
 }

@@ -6,8 +6,7 @@ import { type JobKind, type Schedule, workName } from "../core/model/job.ts";
 import { isWatched } from "../core/model/source.ts";
 import { enqueueScheduled } from "../jobs/service/requests.ts";
 import type { Service } from "../jobs/service/service.ts";
-import { deleteSchedule, listSchedules, saveSchedule } from "../store/schedules.ts";
-import { endWaitsBeyond } from "../store/waits.ts";
+import { deleteSchedule, endWaitsBeyond, listSchedules, saveSchedule } from "../store/jobs.ts";
 
 /** Clear of the hours that a change of the clocks skips or repeats. */
 const pruneSchedule = "41 4 * * *";

@@ -7,9 +7,8 @@ import { engine } from "../jobs/parsing/engine.ts";
 import type { JobQueue } from "../jobs/service/queue.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { currentPromotion } from "../store/decisions.ts";
-import { listJobs } from "../store/jobs.ts";
+import { listJobs, listSchedules } from "../store/jobs.ts";
 import { outboxState } from "../store/outbox.ts";
-import { listSchedules } from "../store/schedules.ts";
 
 export type WorkerStatus = Pick<DaemonStatus, "redis" | "batches" | "workers">;
 

@@ -53,13 +53,18 @@ export function findRelease(store: Store, number: number): Release {
   return release;
 }
 
+/** The first release that a sweep went out as. */
+export function releaseOfSweep(store: Store, sweep: string): Release | undefined {
+  return releasesWhere(store, "WHERE sweep = ? ORDER BY number LIMIT 1", sweep)[0];
+}
+
 export function readHistory(store: Store): History {
   const sql = "SELECT baseline FROM sweeps WHERE id = (SELECT sweep FROM releases ORDER BY number LIMIT 1)";
   const first = store.db.get<{ baseline: string }>(sql);
   return { releases: listPromotions(store), origin: first && (JSON.parse(first.baseline) as BuildRef) };
 }
 
-function releasesWhere({ db }: Store, clause: string, parameter: number): Release[] {
+function releasesWhere({ db }: Store, clause: string, parameter: number | string): Release[] {
   const sql = `SELECT number, build, archive, sweep, reason, restores, undoes, spent_intents AS spentIntents, patch, at,
     decided_by AS "by" FROM releases ${clause}`;
   return db.all<ReleaseRow>(sql, parameter).map((row) => ({

@@ -1,4 +1,4 @@
-import type { Job, JobKind, Work } from "../core/model/job.ts";
+import type { Job, JobKind, Schedule, ScheduleState, Work } from "../core/model/job.ts";
 import type { Instant } from "../core/model/time.ts";
 import type { Store } from "./store.ts";
 
@@ -64,4 +64,34 @@ export function lastStepOf({ db }: Store, sweep: string): string | undefined {
 /** How many sweeps there are of each verdict, and of each state that has none. */
 export function countSweeps({ db }: Store): { result: string; count: number }[] {
   return db.all("SELECT coalesce(verdict, state) AS result, count(*) AS count FROM sweeps GROUP BY result");
+}
+
+/** Ends the waits that reach past an instant. A clock that was ahead has set them. */
+export function endWaitsBeyond({ db }: Store, instant: Instant): void {
+  for (const table of ["jobs", "outbox", "deliveries"])
+    db.run(`UPDATE ${table} SET not_before = 0 WHERE not_before > ?`, instant);
+  db.run("UPDATE deliveries SET held_until = 0 WHERE held_until > ?", instant);
+  db.run("UPDATE schedules SET last_success_at = ?1 WHERE last_success_at > ?1", Date.now());
+}
+
+/** The next to run comes first. */
+export function listSchedules({ db }: Store): ScheduleState[] {
+  return db.all<ScheduleState>(
+    `SELECT kind, subject, expression, timezone, next_at AS nextAt, last_success_at AS lastSuccessAt
+     FROM schedules ORDER BY next_at, kind, subject`,
+  );
+}
+
+export function saveSchedule({ db }: Store, { kind, subject, expression, timezone }: Schedule, nextAt: Instant): void {
+  const sql = `INSERT INTO schedules VALUES (?, ?, ?, ?, ?, NULL) ON CONFLICT DO UPDATE
+    SET expression = excluded.expression, timezone = excluded.timezone, next_at = excluded.next_at`;
+  db.run(sql, kind, subject, expression, timezone, nextAt);
+}
+
+export function deleteSchedule({ db }: Store, { kind, subject }: Work): void {
+  db.run("DELETE FROM schedules WHERE kind = ? AND subject = ?", kind, subject);
+}
+
+export function saveSuccess({ db }: Store, { kind, subject }: Work): void {
+  db.run("UPDATE schedules SET last_success_at = ? WHERE kind = ? AND subject = ?", Date.now(), kind, subject);
 }

@@ -5,10 +5,6 @@ import type { Steps } from "./turns.ts";
 const among = "IN (SELECT value FROM json_each(?))";
 const rowsPerStep = 200;
 
-export function capturedSources({ db }: Store): string[] {
-  return db.all<{ source: string }>("SELECT DISTINCT source FROM captures").map(({ source }) => source);
-}
-
 /** When an import's pages were seen, which can be long before its own instant. */
 export function pageInstants({ db }: Store, capture: number): Instant[] {
   const sql = "SELECT DISTINCT captured_at AS at FROM sightings JOIN snapshots ON snapshot = id WHERE capture = ?";

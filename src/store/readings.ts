@@ -81,8 +81,10 @@ export function listReadings({ db }: Store, source: string, limit: number): Stor
 
 /** The flips that stand in sources' newest captures, by source. */
 export function standingFlips({ db }: Store): Flip[] {
-  const sql = `SELECT source, signs FROM (SELECT source, max(id) AS newest FROM captures WHERE NOT imported GROUP BY source)
-    JOIN readings ON capture = newest WHERE drifted AND NOT (SELECT accepted FROM captures WHERE id = newest) ORDER BY source`;
+  const sql = `SELECT source, signs FROM readings INDEXED BY readings_with_flips CROSS JOIN captures AS own ON id = capture
+    WHERE drifted AND instr(signs, '"flip"') AND NOT accepted
+      AND id = (SELECT id FROM captures WHERE source = own.source AND NOT imported ORDER BY ordered_at DESC, id DESC LIMIT 1)
+    ORDER BY source`;
   return db
     .all<{ source: string; signs: string }>(sql)
     .flatMap(({ source, signs }) =>

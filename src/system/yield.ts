@@ -8,3 +8,9 @@ export async function yieldIfBusy(): Promise<void> {
   await setImmediate();
   lastTurn = performance.now();
 }
+
+/** Unlike `Promise.all`, it leaves nothing running when one fails, and the first one's fault wins. */
+export async function allEnded<T extends readonly unknown[] | []>(promises: T) {
+  await Promise.allSettled(promises);
+  return Promise.all(promises);
+}

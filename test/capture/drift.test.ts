@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { sha256 } from "../../src/core/model/hash.ts";
 import { resolveSpec } from "../../src/jobs/parsing/builds.ts";
-import { sourceLines } from "../../src/jobs/review/sources.ts";
+import { sourceList } from "../../src/jobs/review/sources.ts";
 import { acceptDrift, checkDrift } from "../../src/jobs/snapshots/drift.ts";
 import { savePromotion } from "../../src/store/decisions.ts";
 import { adapter, listing, projectOf, serve } from "./support.ts";
@@ -51,7 +51,7 @@ async function watchedShop(code = parser("li"), settings = {}) {
     return project.capture({ now: ++day });
   };
   const drifts = () => project.run((context) => checkDrift(context, undefined));
-  const line = () => project.run((context) => sourceLines(context)[0]);
+  const line = () => project.run((context) => sourceList(context).sources[0]);
 
   return { project, promote, captureOf, drifts, line };
 }

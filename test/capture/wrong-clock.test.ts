@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { capturesToKeep, dayMs, oldSweeps } from "../../src/core/snapshots/retention.ts";
 import { captureStates } from "../../src/store/readings.ts";
-import { newestLiveCapture } from "../../src/store/review.ts";
-import { lastSeen, newestCaptures } from "../../src/store/snapshots.ts";
+import { lastSeen, newestCaptures, newestLiveCapture } from "../../src/store/snapshots.ts";
 import { listing, projectOf, serve } from "./support.ts";
 
 const today = Date.parse("2026-08-05T03:00:00Z");

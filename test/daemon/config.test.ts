@@ -1,14 +1,13 @@
 import { existsSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
-import { ConfigFollower } from "../../src/daemon/config-follower.ts";
-import { repositorySource } from "../../src/daemon/config-sources.ts";
+import { ConfigFollower, repositorySource } from "../../src/daemon/config-follower.ts";
 import { contextWith } from "../../src/jobs/context.ts";
 import { repinGolden } from "../../src/jobs/golden/repin.ts";
 import { resolveSpec } from "../../src/jobs/parsing/builds.ts";
 import { RepositoryConfig } from "../../src/jobs/repository-config.ts";
 import { readSettings } from "../../src/jobs/service/settings.ts";
-import { listSchedules } from "../../src/store/schedules.ts";
+import { listSchedules } from "../../src/store/jobs.ts";
 import { Folder } from "../support/folder.ts";
 import { posted, startDaemonHere } from "./in-process.ts";
 import { adapter, page, parser, project } from "./project.ts";

@@ -1,7 +1,7 @@
 import { pino } from "pino";
 import { onTestFinished } from "vitest";
 import { loadConfig } from "../../src/config/config.ts";
-import { fileSource } from "../../src/daemon/config-sources.ts";
+import { fileSource } from "../../src/daemon/config-follower.ts";
 import { startDaemon } from "../../src/daemon/daemon.ts";
 import { openContext } from "../../src/jobs/context.ts";
 import { readSettings } from "../../src/jobs/service/settings.ts";

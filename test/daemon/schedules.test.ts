@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { listJobs } from "../../src/store/jobs.ts";
-import { saveSchedule } from "../../src/store/schedules.ts";
+import { listJobs, saveSchedule } from "../../src/store/jobs.ts";
 import { openStore } from "../../src/store/store.ts";
 import { startDaemon } from "../support/daemon.ts";
 import { Gate, intents, parser, project, slackStandIn } from "./project.ts";

@@ -8,9 +8,8 @@ import { JobQueue } from "../../src/jobs/service/queue.ts";
 import { WorkerRegistry } from "../../src/jobs/workers/registry.ts";
 import { savePromotion } from "../../src/store/decisions.ts";
 import { oweDelivery } from "../../src/store/deliveries.ts";
-import { enqueueJob, listJobs, readyJobs, saveAttempts } from "../../src/store/jobs.ts";
+import { enqueueJob, listJobs, listSchedules, readyJobs, saveAttempts } from "../../src/store/jobs.ts";
 import { postAlert } from "../../src/store/outbox.ts";
-import { listSchedules } from "../../src/store/schedules.ts";
 import { openService } from "./in-process.ts";
 import { page, project, serve, slackStandIn } from "./project.ts";
 

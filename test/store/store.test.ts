@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { dismissedSweeps } from "../../src/store/actions.ts";
 import { createToken } from "../../src/store/daemon-files.ts";
 import { Database } from "../../src/store/database.ts";
+import { listReadings } from "../../src/store/readings.ts";
 import { migrations } from "../../src/store/schema/migrations.ts";
 import { openStore } from "../../src/store/store.ts";
 import { Folder, parseJsonLines } from "../support/folder.ts";
@@ -47,4 +49,23 @@ test("several processes can make and fill one store at once", async () => {
   expect(parseJsonLines((await folder.sweepgate(["snapshots", "--json"])).stdout).map(({ source }) => source)).toEqual(
     sources,
   );
+});
+
+test("an earlier format's dismissals and drifts still stand", () => {
+  const { path } = new Folder();
+  const db = new Database(`${path}/sweepgate.db`);
+  db.migrate(migrations.slice(0, 9));
+  db.exec(`
+    INSERT INTO sweeps (id, state, request, created_at, verdict) VALUES
+      ('failed', 'done', '{}', 0, 'fail'), ('accepted', 'done', '{}', 0, 'pass'), ('undone', 'done', '{}', 0, 'fail');
+    INSERT INTO actions (subject, action, at, decided_by, undone_at)
+      SELECT 'sweep ' || id, '{}', 0, 'lead', iif(id = 'undone', 1, NULL) FROM sweeps;
+    INSERT INTO captures (source, at, reached_max_pages) VALUES ('shop', 0, 0), ('shop', 1, 0);
+    INSERT INTO readings (capture, build, records, fill_rates, drifted) VALUES (1, '', 9, '{}', 0), (2, '', 0, '{}', 1);`);
+  db.close();
+
+  const store = openStore(path);
+  expect([...dismissedSweeps(store)]).toEqual([["failed", "lead"]]);
+  expect(listReadings(store, "shop", 9)).toMatchObject([{ signs: [] }, { signs: [{ kind: "recordsFell" }] }]);
+  store.db.close();
 });

@@ -10,9 +10,9 @@ import type { Source } from "../../core/model/source.ts";
 import { formatInstant } from "../../core/model/time.ts";
 import { shortId } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
-import { resolveSpecOrDefault } from "../../jobs/parsing/builds.ts";
+import { buildInService, resolveSpecOrDefault } from "../../jobs/parsing/builds.ts";
 import { type Executor, requireAdapter } from "../../jobs/parsing/executor.ts";
-import { type CheckSummary, inStoreFolder, reportFolder, scheduledBuild } from "../../jobs/service/scheduled-checks.ts";
+import { type CheckSummary, inStoreFolder, reportFolder } from "../../jobs/service/scheduled-checks.ts";
 import { chooseSources } from "../../jobs/snapshots/capture.ts";
 import { requireKnownSources } from "../../jobs/snapshots/choose.ts";
 import { Recorder } from "../../jobs/snapshots/record.ts";
@@ -96,7 +96,7 @@ export async function scheduledAudit(
   executor: Executor,
   signal?: AbortSignal,
 ): Promise<CheckSummary> {
-  const build = await scheduledBuild(context);
+  const build = await buildInService(context);
   const { report, folder } = await inStoreFolder(context, "audit-", (out) =>
     audit(context, executor, { build, out, signal }),
   );

@@ -17,7 +17,7 @@ export default function addDaemon(program: Command): void {
       withContext(command, async (context) => {
         const stopped = once(stopSignal(), "abort");
         const { startDaemon } = await import("../../daemon/daemon.ts");
-        const { fileSource, repositorySource } = await import("../../daemon/config-sources.ts");
+        const { fileSource, repositorySource } = await import("../../daemon/config-follower.ts");
         const repository = await repositoryOf(command);
         const source = repository
           ? repositorySource(repository)

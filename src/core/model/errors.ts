@@ -25,6 +25,11 @@ export class BuildError extends UserError {
   override readonly errorCode = "brokenBuild";
 }
 
+/** For a `catch` where the work can do without the result. A fault of our own still ends it. */
+export function ignoreUserError(error: unknown): undefined {
+  if (!(error instanceof UserError)) throw error;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -264,7 +264,6 @@ export interface SourceView extends SourceLine, Pick<SourceList, "canCheck"> {
   newest: CaptureView | null;
   /** Set while there is trouble. */
   lastGood: CaptureView | null;
-  newestPages: PageView[];
   /** Newest first. */
   quarantinedPages: PageView[];
 }

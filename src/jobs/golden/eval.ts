@@ -10,9 +10,9 @@ import { idOf } from "../../core/model/hash.ts";
 import { goldenMarkdown, goldenProblems } from "../../report/golden-evaluation.ts";
 import { lastGoldenReport, saveGoldenRun } from "../../store/golden-runs.ts";
 import type { Context } from "../context.ts";
-import { resolveSpecOrDefault } from "../parsing/builds.ts";
+import { buildInService, resolveSpecOrDefault } from "../parsing/builds.ts";
 import { type Executor, requireAdapter } from "../parsing/executor.ts";
-import { type CheckSummary, inStoreFolder, reportFolder, scheduledBuild } from "../service/scheduled-checks.ts";
+import { type CheckSummary, inStoreFolder, reportFolder } from "../service/scheduled-checks.ts";
 import { spentBy } from "../sweep/intents.ts";
 import { configuredSet, noGoldenFile, scoreCases, setInBuild, stageCases } from "./cases.ts";
 
@@ -41,7 +41,7 @@ export async function scheduledGolden(
   executor: Executor,
   signal?: AbortSignal,
 ): Promise<CheckSummary> {
-  const build = await scheduledBuild(context);
+  const build = await buildInService(context);
   const set = (await setInBuild(context, build)) ?? configuredSet(context);
   const { report, folder } = await inStoreFolder(context, "eval-", (out) =>
     evalSet(context, executor, build, set, { out, signal }),

@@ -12,7 +12,7 @@ import {
 } from "../../core/history/events.ts";
 import { titleFinder, titleOf } from "../../core/history/words.ts";
 import type { CompareRules } from "../../core/model/change.ts";
-import { UserError } from "../../core/model/errors.ts";
+import { ignoreUserError, UserError } from "../../core/model/errors.ts";
 import type { Json } from "../../core/model/json.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import type { Instant } from "../../core/model/time.ts";
@@ -30,6 +30,7 @@ import {
 } from "../../store/history.ts";
 import { captureStates } from "../../store/readings.ts";
 import { snapshotsOf } from "../../store/snapshots.ts";
+import { allEnded } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
 import { whyUnread } from "../release/listing.ts";
@@ -48,20 +49,16 @@ export async function updateHistories(context: Context, signal?: AbortSignal): P
   const release = currentPromotion(context.store);
   const behind = release ? sourcesBehind(context.store, release.number) : [];
   if (!release || behind.length === 0) return;
-  const unlessBroken = (error: unknown) => {
-    if (!(error instanceof UserError)) throw error;
-  };
-  const reader = await readerOf(context, release.build).catch(unlessBroken);
+  const reader = await readerOf(context, release.build).catch(ignoreUserError);
   if (!reader) return;
   await withLocalExecutor(context, async (executor) => {
     const promoted = { build: release.build, executor, signal };
     const limit = pLimit(executor.width);
     const updates = behind.map((source) =>
-      limit(() => new Update(reader, promoted, release, source).run().catch(unlessBroken)),
+      limit(() => new Update(reader, promoted, release, source).run().catch(ignoreUserError)),
     );
     // The executor must outlive every update.
-    await Promise.allSettled(updates);
-    await Promise.all(updates);
+    await allEnded(updates);
   });
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { currentPromotion } from "../../store/decisions.ts";
-import { capturedSources } from "../../store/pruning.ts";
+import { capturedSources } from "../../store/snapshots.ts";
 import { operation } from "./operation.ts";
 
 /** What a request is read against: the zone of its times, what `promoted` stands for, and which sources have pages. */

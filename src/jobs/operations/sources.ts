@@ -4,7 +4,7 @@ import { standingAction } from "../../store/actions.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { listReadings } from "../../store/readings.ts";
 import { createRepair, findRepair, saveResult } from "../../store/repairs.ts";
-import { newestLiveCapture } from "../../store/review.ts";
+import { newestLiveCapture } from "../../store/snapshots.ts";
 import { undoPathOf } from "../review/decisions.ts";
 import { names, operation, whole } from "./operation.ts";
 

@@ -4,7 +4,7 @@ import { fits } from "../../core/review/filter.ts";
 import type { ChangePage } from "../../core/review/views.ts";
 import { changeSetPath } from "../../store/change-sets.ts";
 import { changesAsJsonLines, listChanges } from "../../store/changes.ts";
-import { currentPromotion, listPromotions } from "../../store/decisions.ts";
+import { currentPromotion, releaseOfSweep } from "../../store/decisions.ts";
 import { lastStepOf } from "../../store/jobs.ts";
 import { endOrphanedSweeps, findSweep, listSweeps } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
@@ -50,7 +50,7 @@ export const readSweep = operation({
   async run(context, input) {
     const finished = finishedSweep(context, input.id);
     const { id, report, builds } = finished;
-    const isPromoted = listPromotions(context.store).some(({ sweep }) => sweep === id);
+    const isPromoted = releaseOfSweep(context.store, id) !== undefined;
     return {
       report,
       hasNextStep: !isPromoted && hasNextStep(context, report),

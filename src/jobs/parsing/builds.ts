@@ -56,6 +56,11 @@ export function resolveSpecOrDefault(context: Context, spec: string | undefined)
   return resolveSpec(context, currentPromotion(context.store) ? "promoted" : "HEAD");
 }
 
+/** The promoted build or, until there is one, the working tree or the head of the parser's repository. */
+export function buildInService(context: Context): Promise<BuildRef> {
+  return resolveSpecOrDefault(context, currentPromotion(context.store) && "promoted");
+}
+
 /** The build's files, not installed. */
 export async function buildFiles(context: Context, ref: BuildRef): Promise<Build> {
   await restore(context, ref);

@@ -4,7 +4,7 @@ import { readKey, readSetUp } from "../../config/set-up.ts";
 import { openYaml } from "../../config/yaml-file.ts";
 import { type Approval, setAsideBy } from "../../core/intents/approval.ts";
 import type { BuildRef } from "../../core/model/build.ts";
-import { UserError } from "../../core/model/errors.ts";
+import { ignoreUserError } from "../../core/model/errors.ts";
 import type { Instant } from "../../core/model/time.ts";
 import { pathFrom, realPath } from "../../system/paths.ts";
 import type { Context } from "../context.ts";
@@ -31,9 +31,7 @@ export interface ReaderOptions {
 export async function readerOf(context: Context, build: BuildRef, options: ReaderOptions = {}): Promise<Reader> {
   const { config } = context;
   // Nobody can mend an old commit, so a fault in its config must not stop a rollback.
-  const own = await ownSetUp(context, build).catch((error) => {
-    if (!(error instanceof UserError)) throw error;
-  });
+  const own = await ownSetUp(context, build).catch(ignoreUserError);
   const { approvals } = await spentBy(context, build);
   return {
     build,

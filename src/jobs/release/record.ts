@@ -1,10 +1,10 @@
 import { packBuild } from "../../builds/archive.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import { commitOf, type Release, type Target } from "../../core/release/release.ts";
-import { findRelease, listPromotions, type NewRelease, savePromotion } from "../../store/decisions.ts";
+import { findRelease, type NewRelease, releaseOfSweep, savePromotion } from "../../store/decisions.ts";
 import { oweDelivery } from "../../store/deliveries.ts";
-import { listIncidents } from "../../store/incidents.ts";
 import { enqueueJob } from "../../store/jobs.ts";
+import { listIncidents } from "../../store/outbox.ts";
 import type { Context } from "../context.ts";
 import { buildContext } from "../parsing/builds.ts";
 import { emptyPatch } from "./patch.ts";
@@ -13,7 +13,7 @@ import { emptyPatch } from "./patch.ts";
 export function recordRelease({ store, config, by }: Context, fresh: Omit<NewRelease, "at" | "by">): Release {
   return store.db.transaction(() => {
     const owes: Record<Target, unknown> = {
-      changeSet: fresh.sweep && !listPromotions(store).some(({ sweep }) => sweep === fresh.sweep),
+      changeSet: fresh.sweep && !releaseOfSweep(store, fresh.sweep),
       ref: config.release.ref && commitOf(fresh.build),
       webhook: config.release.webhook,
     };

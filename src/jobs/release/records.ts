@@ -1,5 +1,6 @@
 import { sourceOf } from "../../config/config.ts";
 import { recordsOf } from "../../core/compare/compare.ts";
+import { union } from "../../core/model/collections.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import { isWatched } from "../../core/model/source.ts";
@@ -7,11 +8,11 @@ import type { ListedPage, Listing } from "../../core/release/listing.ts";
 import { plain } from "../../core/release/plain.ts";
 import { globMatches } from "../../core/text/pattern.ts";
 import { listSome } from "../../core/text/words.ts";
-import { capturedSources } from "../../store/pruning.ts";
 import { yieldIfBusy } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { resolveSpec } from "../parsing/builds.ts";
 import { type Executor, requireAdapter } from "../parsing/executor.ts";
+import { knownSourceIds } from "../snapshots/choose.ts";
 import { fixturePages, newestGood, readPages, reconsiderDrift, sourcesOf, whyUnread } from "./listing.ts";
 import { readerOf } from "./reader.ts";
 
@@ -34,9 +35,10 @@ export async function currentRecords(
   requireAdapter(context);
   const reader = await readerOf(context, await resolveSpec(context, request.build ?? "promoted"));
   const { compare: rules, timezone, sources: listed } = reader.context.config;
-  const known = [
-    ...new Set([...listed, ...context.config.sources].map(({ id }) => id).concat(capturedSources(context.store))),
-  ];
+  const known = union(
+    listed.map(({ id }) => id),
+    knownSourceIds(context),
+  );
   const sources = chosenOf(known.sort(), request.sources);
 
   const unread = new Map<string, string>();

@@ -3,14 +3,14 @@ import { approvalId, approvalOf, choose, entriesToAdd } from "../../core/intents
 import { UserError } from "../../core/model/errors.ts";
 import { entryText } from "../../core/proof/not-swept.ts";
 import { type Doubt, doubtId } from "../../core/proof/waivers.ts";
-import { listPromotions, saveAcceptance } from "../../store/decisions.ts";
+import { releaseOfSweep, saveAcceptance } from "../../store/decisions.ts";
 import { concludeSweep, hasApprovals, readEvidence, savePlan } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
-import { judgeLaterSweeps } from "../release/later-sweeps.ts";
 import { promoteIfDue } from "../release/promote.ts";
 import type { FinishedSweep } from "../sweep/finished.ts";
 import { pairId } from "../sweep/intents.ts";
 import { judge, reportOn } from "../sweep/judge.ts";
+import { judgeLaterSweeps } from "./judge-again.ts";
 
 export interface AcceptRequest {
   /** Ids of groups and findings, or their starts. With none, all that a person may waive. */
@@ -71,7 +71,7 @@ export async function accept(context: Context, sweep: FinishedSweep, request: Ac
 
 /** Its change set and its patch have gone out, and must stay what its report says. */
 function requireUnreleased({ store }: Context, id: string): void {
-  const release = listPromotions(store).findLast(({ sweep }) => sweep === id);
+  const release = releaseOfSweep(store, id);
   if (release)
     throw new UserError(`The sweep ${id} went out as release ${release.number}, so it takes no more accepts.`);
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isWatched } from "../../core/model/source.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { listReadings } from "../../store/readings.ts";
-import { newestLiveCapture } from "../../store/review.ts";
+import { newestLiveCapture } from "../../store/snapshots.ts";
 import type { Service } from "../service/service.ts";
 import { checkDrift } from "../snapshots/drift.ts";
 

@@ -1,7 +1,6 @@
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import { saveAction } from "../../store/actions.ts";
-import { isRuledByHand } from "../../store/review.ts";
-import { setQuarantine } from "../../store/snapshots.ts";
+import { isRuledByHand, setQuarantine } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 
 /** A person quarantines a page or, with null, releases it. Returns the id of that action. */

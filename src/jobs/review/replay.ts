@@ -9,13 +9,12 @@ import { nameOfBuild } from "../../core/review/names.ts";
 import { outcomeView } from "../../core/review/outcome-view.ts";
 import type { ReplayView } from "../../core/review/views.ts";
 import { reported } from "../../core/verdict/report-of.ts";
-import { Runner } from "../../runner/runner.ts";
 import type { Context } from "../context.ts";
-import { processOptions, readyBuild } from "../parsing/builds.ts";
+import { buildInService, readyBuild } from "../parsing/builds.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
+import { runOnePage } from "../parsing/one-page.ts";
 import { pagesOf } from "../parsing/pages.ts";
 import { parsePages } from "../parsing/parse.ts";
-import { scheduledBuild } from "../service/scheduled-checks.ts";
 
 const mostRecords = 100;
 const mostPrints = 20_000;
@@ -31,7 +30,7 @@ export async function replayView(
 ): Promise<ReplayView> {
   const [page] = await pagesOf(context, [snapshot]);
   if (!page?.program) throw new UserError(`${snapshot.source} has no \`run\`, so its snapshots are no recordings.`);
-  const build = await scheduledBuild(context);
+  const build = await buildInService(context);
   const cached = async () => {
     const { results } = await withLocalExecutor(context, (executor) =>
       parsePages(context, executor, build, [page], { signal }),
@@ -44,18 +43,10 @@ export async function replayView(
 }
 
 async function runAloud(context: Context, ref: BuildRef, page: Page, signal: AbortSignal): Promise<Outcome> {
-  const { store, config } = context;
   let prints = "";
-  const build = await readyBuild(context, ref);
-  const runner = new Runner({
-    ...processOptions(context),
-    readBlob: (hash) => store.blobs.get(hash),
-    onPrint(text) {
-      prints = (prints + text).slice(-mostPrints);
-    },
-  });
-  const { results } = await runner
-    .run({ build, parser: config.parser, instrument: false }, [page], { signal })
-    .finally(() => runner.close());
-  return { ...(results[0] as PageResult).outcome, prints: stripVTControlCharacters(prints).trim() };
+  const onPrint = (text: string) => {
+    prints = (prints + text).slice(-mostPrints);
+  };
+  const { outcome } = await runOnePage(context, await readyBuild(context, ref), page, { signal, onPrint });
+  return { ...outcome, prints: stripVTControlCharacters(prints).trim() };
 }

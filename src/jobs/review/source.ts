@@ -12,13 +12,12 @@ import { currentPromotion } from "../../store/decisions.ts";
 import { listJobs } from "../../store/jobs.ts";
 import { captureStates, lastProfile, type StoredReading, storedFillRates } from "../../store/readings.ts";
 import { lastRepairOf } from "../../store/repairs.ts";
-import { newestLiveCapture, type PageLine, pageLines } from "../../store/review.ts";
-import { snapshotsOf } from "../../store/snapshots.ts";
+import { newestLiveCapture, type PageLine, pageLines, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { requireKnownSources } from "../snapshots/choose.ts";
 import { pathsOf } from "../snapshots/fixtures.ts";
 import { alreadyDecided } from "./seen.ts";
-import { readingsSinceGood, readingView, type SourceState, sourceStates } from "./sources.ts";
+import { readingsSinceGood, type SourceState, sourceLine, sourceStates } from "./sources.ts";
 
 export async function sourceView(context: Context, id: string): Promise<SourceView> {
   const { config, store } = context;
@@ -30,12 +29,10 @@ export async function sourceView(context: Context, id: string): Promise<SourceVi
   const captures = captureStates(store, id);
   const [newest, ...earlier] = state.trouble ? captures.filter(({ imported }) => !imported) : captures;
   const good = state.trouble ? earlier.find((capture) => capture.accepted || isGood(capture)) : undefined;
-  const newestView = newest ? captureView(context, newest) : null;
   const fields = new Set(state.trouble?.drifts.flatMap(({ field }) => field || []));
   return {
-    ...state,
+    ...sourceLine(context, state, readings),
     canCheck: isWatched(source) && newest !== undefined && currentPromotion(store) !== undefined,
-    readings: readings.map(readingView),
     url: source.url ? storedUrl(source.url, config.variables) : null,
     run: source.program?.run ?? null,
     files: (await filesOf(context, source)).map(({ path }) => path),
@@ -43,9 +40,8 @@ export async function sourceView(context: Context, id: string): Promise<SourceVi
     repair: state.trouble && repairOf(context, id, good),
     fillRates: fillRatesOf(context, readings),
     fields: [...fields].map((field) => ({ field, points: pointsOf(context, field, readings) })),
-    newest: newestView,
+    newest: newest ? captureView(context, newest) : null,
     lastGood: good ? captureView(context, good) : null,
-    newestPages: newestView?.pages ?? [],
     quarantinedPages: pageLines(store, id, "quarantined").map(pageView),
   };
 }

@@ -9,20 +9,26 @@ import { troubleWords } from "../../core/review/names.ts";
 import type { SourceLine, SourceList, Trouble } from "../../core/review/views.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { lastAcceptedCapture, listReadings, type StoredReading } from "../../store/readings.ts";
-import { countQuarantined, type LiveCapture, newestLiveCapture } from "../../store/review.ts";
-import { newestCaptures, snapshotsOf } from "../../store/snapshots.ts";
+import {
+  capturedSources,
+  countQuarantined,
+  type LiveCapture,
+  newestCapture,
+  newestLiveCapture,
+  snapshotsOf,
+} from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { captureSign, examplesWithPages } from "../snapshots/drift.ts";
 
 const mostReadings = 40;
 
-export type SourceState = Omit<SourceLine, "readings">;
+export type SourceState = Omit<SourceLine, "readings" | "lastCaptureAt">;
 
 /** The config's sources, and then those that only the store knows. */
 export function knownSources({ config, store }: Context): Source[] {
   const configured = new Set(config.sources.map(({ id }) => id));
-  const others = newestCaptures(store).filter(({ source }) => !configured.has(source));
-  return [...config.sources, ...others.map(({ source }) => sourceOf(config, source))];
+  const others = capturedSources(store).filter((id) => !configured.has(id));
+  return [...config.sources, ...others.map((id) => sourceOf(config, id))];
 }
 
 /** The first `limit` sources whose id or URL holds `search`. Only they get their readings, which cost the most. */
@@ -33,21 +39,16 @@ export function sourceList(context: Context, search = "", limit?: number): Sourc
   const found = knownSources(context).filter((source) => wanted === "" || textOf(source).includes(wanted));
   const shown = sourceStates(context, found).slice(0, limit);
   return {
-    sources: shown.map((state) => withReadings(context, state)),
+    sources: shown.map((state) => sourceLine(context, state)),
     total: found.length,
     canCheck: currentPromotion(context.store) !== undefined,
   };
-}
-
-export function sourceLines(context: Context, sources = knownSources(context)): SourceLine[] {
-  return sourceStates(context, sources).map((state) => withReadings(context, state));
 }
 
 /** How each source stands, as the last check for drift left it. The troubled come first. It runs no parser. */
 export function sourceStates(context: Context, sources: readonly Source[]): SourceState[] {
   const { store } = context;
   const quarantined = countQuarantined(store);
-  const capturedAt = new Map(newestCaptures(store).map(({ source, at }) => [source, formatInstant(at)]));
   const promoted = currentPromotion(store)?.build.id;
   const states = sources.map((source): SourceState => {
     const { id } = source;
@@ -60,7 +61,6 @@ export function sourceStates(context: Context, sources: readonly Source[]): Sour
       id,
       kind: kindOf(source),
       retired: source.retired ?? null,
-      lastCaptureAt: capturedAt.get(id) ?? null,
       trouble: isWatched(source) ? troubleOf(context, id, { newest, last, hasQuarantined: quarantined.has(id) }) : null,
       isRead: history !== null,
       shortHistory: history === null ? null : (shortHistory(history) ?? null),
@@ -82,12 +82,17 @@ function rankOf({ trouble, retired }: SourceState): number {
   return troubleOrder.length + Number(retired !== null);
 }
 
-function withReadings({ store }: Context, state: SourceState): SourceLine {
-  return { ...state, readings: listReadings(store, state.id, mostReadings).map(readingView) };
-}
-
-export function readingView({ at, records, drifted }: StoredReading): SourceLine["readings"][number] {
-  return { at: formatInstant(at), records, drifted };
+export function sourceLine(
+  { store }: Context,
+  state: SourceState,
+  readings = listReadings(store, state.id, mostReadings),
+): SourceLine {
+  const capture = newestCapture(store, state.id);
+  return {
+    ...state,
+    lastCaptureAt: capture ? formatInstant(capture.at) : null,
+    readings: readings.map(({ at, records, drifted }) => ({ at: formatInstant(at), records, drifted })),
+  };
 }
 
 /** A source's latest readings, oldest first. However long a drift lasts, the last good ones stay among them. */

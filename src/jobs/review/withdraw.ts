@@ -7,12 +7,12 @@ import type { Withdrawal } from "../../core/review/views.ts";
 import { noRulings } from "../../core/verdict/rulings.ts";
 import { listActions, markUndone, saveAction } from "../../store/actions.ts";
 import { type Acceptance, deleteAcceptance, listAcceptances, listPromotions } from "../../store/decisions.ts";
-import { concludeSweep, hasApprovals, listSweeps, readEvidence, savePlan } from "../../store/sweeps.ts";
+import { listSweeps, readEvidence } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { type FinishedSweep, finishedSweep } from "../sweep/finished.ts";
-import { judge, reportOn } from "../sweep/judge.ts";
 import { approvalPlaceOf, removeApproval } from "./approval-files.ts";
 import { acceptancesIn } from "./decisions.ts";
+import { judgeWith } from "./judge-again.ts";
 import { alreadyDecided } from "./seen.ts";
 
 type Given = Acceptance & { approval: Approval };
@@ -75,18 +75,7 @@ function holdersOf(context: Context, given: Given): string[] {
 
 /** Null where its outcomes are no longer stored, or something else was decided on it meanwhile. */
 async function judgeWithout(context: Context, sweep: FinishedSweep, approval: string): Promise<Verdict | null> {
-  const { store } = context;
-  const evidence = readEvidence(store, sweep.id);
-  if (!evidence) return null;
-  const plan = { ...sweep.plan, approvals: sweep.plan.approvals.filter(({ id }) => id !== approval) };
-  const judging = { ...sweep, plan, context };
-  const judged = await judge(judging, { ...evidence, rulings: noRulings });
-  const { report } = reportOn(judging, judged);
-  return store.db.transaction(() => {
-    const wentOut = listPromotions(store).some((release) => release.sweep === sweep.id);
-    if (wentOut || !hasApprovals(store, sweep.id, sweep.plan)) return null;
-    savePlan(store, sweep.id, plan);
-    concludeSweep(store, { report, judgement: judged.id, evidence: judged.evidence });
-    return report.verdict;
-  });
+  const evidence = readEvidence(context.store, sweep.id);
+  const others = sweep.plan.approvals.filter(({ id }) => id !== approval);
+  return evidence && judgeWith(context, sweep, others, { ...evidence, rulings: noRulings });
 }

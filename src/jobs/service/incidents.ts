@@ -2,8 +2,7 @@ import { type Observation, type Problem, updateIncidents } from "../../core/drif
 import type { Alert } from "../../core/model/alert.ts";
 import { idOf } from "../../core/model/hash.ts";
 import { formatInstant } from "../../core/model/time.ts";
-import { listIncidents, replaceIncidents } from "../../store/incidents.ts";
-import { postAlert } from "../../store/outbox.ts";
+import { listIncidents, postAlert, replaceIncidents } from "../../store/outbox.ts";
 import type { Service } from "./service.ts";
 
 type Alerting = Pick<Service, "store" | "settings">;

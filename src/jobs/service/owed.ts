@@ -4,10 +4,9 @@ import { roomNeededBy } from "../../core/model/source.ts";
 import { listSome, plural } from "../../core/text/words.ts";
 import { owedDeliveries } from "../../store/deliveries.ts";
 import { lackOfRoom } from "../../store/disk.ts";
-import { listIncidents } from "../../store/incidents.ts";
-import { oldestUndelivered, outboxState } from "../../store/outbox.ts";
+import { listSchedules } from "../../store/jobs.ts";
+import { listIncidents, oldestUndelivered, outboxState } from "../../store/outbox.ts";
 import { restoredFrom } from "../../store/restored.ts";
-import { listSchedules } from "../../store/schedules.ts";
 import { namedTargets, targetSubjects } from "../release/deliver.ts";
 import type { Service } from "./service.ts";
 

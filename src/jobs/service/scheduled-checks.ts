@@ -2,13 +2,10 @@ import { accessSync, constants, mkdirSync, readdirSync, writeFileSync } from "no
 import { rm } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { DateTime } from "luxon";
-import type { BuildRef } from "../../core/model/build.ts";
 import { messageOf, UserError } from "../../core/model/errors.ts";
 import type { Verdict } from "../../core/model/report.ts";
 import { forgetAuditIn } from "../../store/audits.ts";
-import { currentPromotion } from "../../store/decisions.ts";
 import type { Context } from "../context.ts";
-import { resolveSpecOrDefault } from "../parsing/builds.ts";
 import { makeOutFolder } from "../sweep/report-files.ts";
 
 /** What a scheduled run of the golden set or the audit found, fit for an alert. Its text is plain, and not escaped. */
@@ -26,11 +23,6 @@ export interface CheckSummary {
 }
 
 const scheduledReportsKept = 14;
-
-/** The build in service: the promoted one or, until there is one, the head of the parser's repository. */
-export function scheduledBuild(context: Context): Promise<BuildRef> {
-  return resolveSpecOrDefault(context, currentPromotion(context.store) && "promoted");
-}
 
 /** Makes `out`, or else a new folder named by `prefix` and the local time, under `reports` beside the config or in the store. */
 export async function reportFolder({ config, store }: Context, prefix: string, out?: string): Promise<string> {

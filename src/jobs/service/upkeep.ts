@@ -5,10 +5,9 @@ import { isWatched } from "../../core/model/source.ts";
 import { dayMs } from "../../core/snapshots/retention.ts";
 import { plural } from "../../core/text/words.ts";
 import { DiskFullError } from "../../store/disk.ts";
-import { deleteIncidents } from "../../store/incidents.ts";
-import { deleteOutboxEntries } from "../../store/outbox.ts";
-import { saveSuccess } from "../../store/schedules.ts";
-import { newestCaptures } from "../../store/snapshots.ts";
+import { saveSuccess } from "../../store/jobs.ts";
+import { deleteIncidents, deleteOutboxEntries } from "../../store/outbox.ts";
+import { capturedSources } from "../../store/snapshots.ts";
 import { updateHistories } from "../history/update.ts";
 import { captureSources } from "../snapshots/capture.ts";
 import { checkDrift } from "../snapshots/drift.ts";
@@ -29,7 +28,7 @@ export const captureJob = upkeep(async (attempt) => {
 
 /** Before a sweep. A source that cannot be captured is left to it, as a gap, and stops no sweep that it is no part of. */
 export async function captureNewSources(attempt: Attempt): Promise<void> {
-  const known = new Set(newestCaptures(attempt.store).map(({ source }) => source));
+  const known = new Set(capturedSources(attempt.store));
   const fresh = attempt.config.sources.filter((source) => isWatched(source) && !known.has(source.id));
   if (fresh.length === 0) return;
   await captureAndCheck(

@@ -13,15 +13,14 @@ import { buildName } from "../../core/text/phrases.ts";
 import { listSome, plural, shortId } from "../../core/text/words.ts";
 import { currentPromotion } from "../../store/decisions.ts";
 import { requireRoom } from "../../store/disk.ts";
-import { newestCaptures } from "../../store/snapshots.ts";
+import { capturedSources } from "../../store/snapshots.ts";
 import { printedBy } from "../../system/program.ts";
 import { whyNoNamespaces } from "../../system/sandbox.ts";
 import type { Context } from "../context.ts";
-import { buildContext, resolveSpec } from "../parsing/builds.ts";
+import { buildContext, buildInService, resolveSpec } from "../parsing/builds.ts";
 import { requireAdapter, withLocalExecutor } from "../parsing/executor.ts";
 import type { RepositoryConfig } from "../repository-config.ts";
 import { resolveConfigured } from "../service/baseline.ts";
-import { scheduledBuild } from "../service/scheduled-checks.ts";
 import { type Diagnosis, type HealthCheck, neededIf, type SideNeeds } from "./health-check.ts";
 import { serviceChecks } from "./service-checks.ts";
 
@@ -111,7 +110,7 @@ function projectChecks(context: Context, side: SideNeeds): HealthCheck[] {
 
 function lookAtStore({ config, store }: Context) {
   requireRoom(store, roomNeededBy(config.sources));
-  const hasPages = newestCaptures(store).length > 0 || config.sources.some(({ files }) => files.length > 0);
+  const hasPages = capturedSources(store).length > 0 || config.sources.some(({ files }) => files.length > 0);
   if (hasPages) return store.folder;
   return {
     note: `${store.folder} has no snapshots yet. Take some with \`sweepgate capture\` or \`sweepgate import\`.`,
@@ -149,7 +148,7 @@ async function lookAtOpenSsl(): Promise<string> {
 async function lookAtParser(context: Context) {
   requireAdapter(context);
   const isWorkingTree = hasWorkingTree(buildContext(context)) && context.config.sweeps.length === 0;
-  const build = await (isWorkingTree ? resolveSpec(context) : scheduledBuild(context));
+  const build = await (isWorkingTree ? resolveSpec(context) : buildInService(context));
   const { runs } = await withLocalExecutor(context, (executor) =>
     executor.run({ build, instrument: false, fresh: true, pages: [] }, {}),
   );

@@ -10,10 +10,10 @@ import type { Snapshot } from "../../core/model/snapshot.ts";
 import type { Source } from "../../core/model/source.ts";
 import type { Trial } from "../../core/model/trial.ts";
 import type { AnswerLive } from "../../runner/runner.ts";
-import { findSnapshot, listSnapshots, newestCaptures, snapshotsOf } from "../../store/snapshots.ts";
+import { findSnapshot, listSnapshots, newestCapture, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import type { Parsable } from "../parsing/pages.ts";
-import { requireKnownSources } from "../snapshots/choose.ts";
+import { knownSourceIds, requireKnownSources } from "../snapshots/choose.ts";
 import { type Fixture, fixtureAt, fixturesOf, pathsOf } from "../snapshots/fixtures.ts";
 
 /** The id of the source of a page that belongs to none. */
@@ -39,7 +39,7 @@ export interface TrialPage extends Pick<Trial["page"], "from" | "snapshot" | "qu
 
 /** The page that a user names, or the source to fetch it from. */
 export async function findTrialPage(context: Context, request: PageRequest): Promise<TrialPage | { fetch: Source }> {
-  const { config, store } = context;
+  const { config } = context;
   const { target } = request;
   // Straight after `init` there are no sources, and a page may still need one's name, as a spider's does.
   if (request.source !== undefined && config.sources.length > 0) requireKnownSources(context, [request.source]);
@@ -47,10 +47,10 @@ export async function findTrialPage(context: Context, request: PageRequest): Pro
   if (request.snapshot !== undefined) return ofSnapshot(context, sourceOf(config, target), request.snapshot);
   if (/^https?:\/\//i.test(target)) return { fetch: sourceAt(context, target, named) };
 
-  const ids = [...config.sources.map(({ id }) => id), ...newestCaptures(store).map(({ source }) => source)];
+  const ids = knownSourceIds(context);
   if (ids.includes(target)) return ofSource(context, sourceOf(config, target), request.fetch);
   if (statSync(target, { throwIfNoEntry: false })?.isFile()) return ofFile(context, resolve(target), named);
-  const advice = ids.length > 0 && !/[/\\]/.test(target) ? suggest(target, [...new Set(ids)].slice(0, 500)) : "";
+  const advice = ids.length > 0 && !/[/\\]/.test(target) ? suggest(target, ids.slice(0, 500)) : "";
   const wayOut = advice.startsWith("Did") ? advice : "Name a source's id, a saved page or a URL with its https://.";
   throw new UserError(`"${target}" is neither a source nor a file. ${wayOut}`);
 }
@@ -81,7 +81,7 @@ async function ofStored(store: Context["store"], snapshot: Snapshot): Promise<Tr
 
 /** The first page of the newest capture, even a quarantined one: after a redesign, that is the page to look at. */
 async function newestSnapshot({ store }: Context, { id }: Source): Promise<TrialPage | undefined> {
-  const capture = newestCaptures(store).find(({ source }) => source === id);
+  const capture = newestCapture(store, id);
   const [first] = capture ? snapshotsOf(store, capture.id) : [];
   const snapshot = first ?? listSnapshots(store).findLast(({ source }) => source === id);
   return snapshot && ofStored(store, snapshot);

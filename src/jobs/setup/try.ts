@@ -9,7 +9,6 @@ import { UserError } from "../../core/model/errors.ts";
 import { isObject } from "../../core/model/json.ts";
 import type { Outcome, Parsed } from "../../core/model/outcome.ts";
 import type { Page } from "../../core/model/page.ts";
-import type { PageResult } from "../../core/model/run.ts";
 import { traceOf } from "../../core/model/run.ts";
 import { formatInstant, type Instant } from "../../core/model/time.ts";
 import type { Trial } from "../../core/model/trial.ts";
@@ -17,10 +16,10 @@ import { proveStaged, stagingFault } from "../../core/proof/staged.ts";
 import { suggestKey } from "../../core/suggest/key.ts";
 import { pageText } from "../../core/text/page-text.ts";
 import { paramsBody } from "../../core/what-if/params.ts";
-import { Runner } from "../../runner/runner.ts";
 import type { Context } from "../context.ts";
-import { processOptions, readyBuild, resolveSpecOrDefault } from "../parsing/builds.ts";
+import { readyBuild, resolveSpecOrDefault } from "../parsing/builds.ts";
 import { requireAdapter } from "../parsing/executor.ts";
+import { runOnePage } from "../parsing/one-page.ts";
 import { pagesOf } from "../parsing/pages.ts";
 import { findTrialPage, type PageRequest, type TrialPage } from "./find-page.ts";
 
@@ -49,18 +48,11 @@ async function trial(
   found: TrialPage,
   { now, edits = [], signal }: TrialRequest,
 ): Promise<Trial> {
-  const { parser } = context.config;
   const { from, snapshot, quarantined, parsable, body, answer } = found;
   const [real] = (await pagesOf(context, [parsable], now)) as [Page];
   const page = edits.length > 0 ? withEdits(real, edits) : real;
-  const readBlob = async (hash: string) => (hash === page.blob ? body : context.store.blobs.get(hash));
-  const runner = new Runner({ ...processOptions(context), readBlob });
-  const { results, runs } = await runner
-    .run({ build, parser, instrument: false }, [page], { signal, answer })
-    .finally(() => runner.close());
+  const { outcome, staged, runs } = await runOnePage(context, build, page, { body, signal, answer });
   const trace = traceOf({ runs });
-
-  const { outcome, staged } = results[0] as PageResult;
   const staging = proveStaged({ baseline: trace, candidate: trace }, stagingFault(page, staged));
   const { spec, id, origin } = build.ref;
   const { source, timezone } = page;

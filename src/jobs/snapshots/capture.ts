@@ -18,6 +18,7 @@ import type { Instant } from "../../core/model/time.ts";
 import { isPaged } from "../../core/snapshots/placeholders.ts";
 import { requireRoom } from "../../store/disk.ts";
 import { judgeAgain, lastSeenAt, newestBlobAt, placeLast, rulingOn, saveCapture } from "../../store/snapshots.ts";
+import { allEnded } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { LocalExecutor } from "../parsing/executor.ts";
 import { requireKnownSources } from "./choose.ts";
@@ -89,8 +90,7 @@ export async function captureSources(
       onProgress?.({ done: ++done, total: visits.length });
       return result;
     });
-    await Promise.allSettled(captures);
-    return await Promise.all(captures);
+    return await allEnded(captures);
   } finally {
     await Promise.all([web.close(), recorder.close(), executor.close()]);
   }

@@ -1,8 +1,9 @@
 import { suggest } from "../../config/check.ts";
+import { union } from "../../core/model/collections.ts";
 import { NotFoundError } from "../../core/model/errors.ts";
 import type { Capture, Snapshot } from "../../core/model/snapshot.ts";
 import type { Instant } from "../../core/model/time.ts";
-import { listCaptures, listSnapshots, newestCaptures } from "../../store/snapshots.ts";
+import { capturedSources, listCaptures, listSnapshots, newestCaptures } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 
 export interface SnapshotFilter {
@@ -30,12 +31,15 @@ export function chooseCaptures(context: Context, selection: SnapshotFilter): Cap
   );
 }
 
-/** Refuses an id that is neither in the config nor in the store. */
-export function requireKnownSources({ config, store }: Context, ids: string[] = []): void {
+/** The config's sources, and then those that only the store knows. */
+export function knownSourceIds({ config, store }: Context): string[] {
+  const configured = config.sources.map(({ id }) => id);
+  return union(configured, capturedSources(store));
+}
+
+export function requireKnownSources(context: Context, ids: string[] = []): void {
   if (ids.length === 0) return;
-  const known = [
-    ...new Set([...config.sources.map(({ id }) => id), ...newestCaptures(store).map(({ source }) => source)]),
-  ];
+  const known = knownSourceIds(context);
   const unknown = ids.find((id) => !known.includes(id));
   if (unknown === undefined) return;
   throw new NotFoundError(

@@ -8,8 +8,7 @@ import type { Instant } from "../../core/model/time.ts";
 import { isGood } from "../../core/snapshots/retention.ts";
 import { pageText } from "../../core/text/page-text.ts";
 import { captureStates } from "../../store/readings.ts";
-import { quarantinedIds } from "../../store/review.ts";
-import { findSnapshot, rulingOn, setQuarantine, snapshotsOf } from "../../store/snapshots.ts";
+import { findSnapshot, quarantinedIds, rulingOn, setQuarantine, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { outcomesOn, type Promoted, textsOf } from "./drift-reading.ts";
 

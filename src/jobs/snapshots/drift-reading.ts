@@ -1,6 +1,6 @@
 import { sourceOf } from "../../config/config.ts";
 import type { BuildRef } from "../../core/model/build.ts";
-import { UserError } from "../../core/model/errors.ts";
+import { ignoreUserError } from "../../core/model/errors.ts";
 import type { Outcome } from "../../core/model/outcome.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import type { Source } from "../../core/model/source.ts";
@@ -30,9 +30,7 @@ const ownSources = new WeakMap<Promoted, Promise<Source[]>>();
 export function ownSourcesOf(context: Context, promoted: Promoted): Promise<Source[]> {
   const read = async () => {
     const { readerOf } = await import("../release/reader.ts");
-    const reader = await readerOf(context, promoted.build).catch((error) => {
-      if (!(error instanceof UserError)) throw error;
-    });
+    const reader = await readerOf(context, promoted.build).catch(ignoreUserError);
     return (reader?.context ?? context).config.sources;
   };
   const sources = ownSources.get(promoted) ?? read();

@@ -13,6 +13,7 @@ import { clip, shellWord } from "../../core/text/words.ts";
 import { saveAction } from "../../store/actions.ts";
 import { acceptCapture, captureStates, saveBuildError, standingFlips } from "../../store/readings.ts";
 import { snapshotsOf } from "../../store/snapshots.ts";
+import { allEnded } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
 import { requireKnownSources } from "./choose.ts";
@@ -44,8 +45,7 @@ export async function checkDrift(
         onChecked?.(source.id, drifts);
       });
       // The executor must outlive every check.
-      await Promise.allSettled(checks);
-      await Promise.all(checks);
+      await allEnded(checks);
     }
 
     const flips = standingFlips(context.store);

@@ -15,7 +15,6 @@ import { currentPromotion, listPromotions } from "../../store/decisions.ts";
 import { isShortOfRoom, keepReserve, releaseReserve } from "../../store/disk.ts";
 import { collectGarbage } from "../../store/garbage.ts";
 import {
-  capturedSources,
   capturesOfListed,
   deleteCapture,
   deleteClaims,
@@ -29,6 +28,7 @@ import {
   shrinkDatabase,
 } from "../../store/pruning.ts";
 import { captureStates } from "../../store/readings.ts";
+import { capturedSources } from "../../store/snapshots.ts";
 import { listSweeps, readPlan } from "../../store/sweeps.ts";
 import { inTurns, type Steps } from "../../store/turns.ts";
 import { deleteUpgradeCopies } from "../../store/upgrade.ts";

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { chunks } from "../../core/model/collections.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { sha256 } from "../../core/model/hash.ts";
 import { blobsOf, captureKey, type Snapshot } from "../../core/model/snapshot.ts";
@@ -43,7 +44,7 @@ export async function pullSnapshots(
   const lacking = index.captures.filter(([, key]) => !held.has(key)).map(([id]) => id);
 
   const pull = { context, ask, signal, pulled: { captures: 0, snapshots: 0, bytes: 0, damaged: 0 } };
-  for (const [number, ids] of inPieces(lacking, 100).entries()) {
+  for (const [number, ids] of chunks(lacking, 100).entries()) {
     onProgress?.(100 * number, lacking.length);
     await pullCaptures(pull, ids);
   }
@@ -96,7 +97,7 @@ async function pullBlobs({ context, ask, signal, pulled }: Pull, snapshots: Snap
     written.push(await store.blobs.put(bytes, likes.get(hash)));
     pulled.bytes += bytes.length;
   }
-  for (const hashes of inPieces(lacking, mostAtOnce)) {
+  for (const hashes of chunks(lacking, mostAtOnce)) {
     requireRoom(store, roomNeededBy(config.sources));
     await ask(streamBlobs, { hashes }, { onItem, signal });
   }
@@ -112,8 +113,4 @@ function likesOf({ store }: Context, snapshots: Snapshot[]): Map<string, string 
     lastAt.set(`${source} ${url}`, blob);
   }
   return likes;
-}
-
-function inPieces<T>(items: T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
 }

@@ -6,18 +6,16 @@ import type { BuildRef } from "../../core/model/build.ts";
 import { sha256 } from "../../core/model/hash.ts";
 import { concealed, type Outcome } from "../../core/model/outcome.ts";
 import type { Page } from "../../core/model/page.ts";
-import type { PageResult } from "../../core/model/run.ts";
 import { type RecordedResponse, type Snapshot, withId } from "../../core/model/snapshot.ts";
 import type { Program, Source } from "../../core/model/source.ts";
 import type { Instant } from "../../core/model/time.ts";
 import { headerOfRun, hostsElsewhere, variablesOf, withVariables } from "../../core/programs/recording.ts";
 import { askedHeader } from "../../core/snapshots/matching.ts";
 import { listSome, plural } from "../../core/text/words.ts";
-import { Runner, type RunnerOptions } from "../../runner/runner.ts";
-import { currentPromotion } from "../../store/decisions.ts";
-import { newestCaptures, snapshotsOf } from "../../store/snapshots.ts";
+import { newestCapture, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
-import { buildContext, processOptions, readyBuild, resolveSpec, resolveSpecOrDefault } from "../parsing/builds.ts";
+import { buildContext, buildInService, readyBuild, resolveSpec } from "../parsing/builds.ts";
+import { type OnePageOptions, runOnePage } from "../parsing/one-page.ts";
 import { pagesOf } from "../parsing/pages.ts";
 import { ProgramTape } from "./program-tape.ts";
 
@@ -40,7 +38,7 @@ export interface ProgramRecording {
 
 /** The build in service. Where someone is at work on a change, also both builds of their next sweep. */
 export async function buildsToRecord(context: Context, isForChange: boolean): Promise<BuildRef[]> {
-  const builds = [await resolveSpecOrDefault(context, currentPromotion(context.store) && "promoted")];
+  const builds = [await buildInService(context)];
   if (!isForChange || !hasWorkingTree(buildContext(context))) return builds;
   const candidate = await resolveSpec(context);
   const baseline = await defaultBaseline(buildContext(context), candidate).catch(() => undefined);
@@ -108,7 +106,7 @@ async function runLive(context: Context, source: Source, build: BuildRef, networ
   const written = source.program as Program;
   const program = withVariables(written, config.variables);
   const variables = Object.fromEntries(variablesOf(written).map((name) => [name, config.variables[name] ?? ""]));
-  const last = newestCaptures(store).find((capture) => capture.source === source.id);
+  const last = newestCapture(store, source.id);
   const earlier = last ? snapshotsOf(store, last.id).flatMap(({ responses }) => responses) : [];
   const tape = new ProgramTape(store, network, source, variables, earlier);
   const blank = {
@@ -131,23 +129,9 @@ async function runLive(context: Context, source: Source, build: BuildRef, networ
   return { tape, outcome, tookMs: Math.round(performance.now() - start), responses: await tape.finish() };
 }
 
-async function run(
-  context: Context,
-  ref: BuildRef,
-  page: Page,
-  options: RunnerOptions & Pick<RecordOptions, "onPrint">,
-): Promise<Outcome> {
-  const { store, config } = context;
-  const build = await readyBuild(context, ref);
-  const runner = new Runner({
-    ...processOptions(context),
-    onPrint: options.onPrint,
-    readBlob: (hash) => store.blobs.get(hash),
-  });
-  const { results } = await runner
-    .run({ build, parser: config.parser, instrument: false }, [page], options)
-    .finally(() => runner.close());
-  return concealed((results[0] as PageResult).outcome, config.variables);
+async function run(context: Context, ref: BuildRef, page: Page, options: OnePageOptions): Promise<Outcome> {
+  const { outcome } = await runOnePage(context, await readyBuild(context, ref), page, options);
+  return concealed(outcome, context.config.variables);
 }
 
 /** One shop of several that refuses is a doubt. When all do, or the program fails, the capture has failed. */

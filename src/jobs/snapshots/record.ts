@@ -17,7 +17,6 @@ import { isHome } from "../../core/snapshots/address.ts";
 import { askedHeader, askedOf } from "../../core/snapshots/matching.ts";
 import { formatCount } from "../../core/text/words.ts";
 import type { LiveRequest, LiveResponse, Runner } from "../../runner/runner.ts";
-import { currentPromotion } from "../../store/decisions.ts";
 import { DiskFullError, requireRoom } from "../../store/disk.ts";
 import { lastSeenAt } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
@@ -75,9 +74,9 @@ export class Recorder {
 
   async #start(): Promise<{ build: Build; runner: Runner }> {
     const context = this.#context;
-    const { processOptions, readyBuild, resolveSpecOrDefault } = await import("../parsing/builds.ts");
+    const { processOptions, readyBuild, buildInService } = await import("../parsing/builds.ts");
     const { Runner } = await import("../../runner/runner.ts");
-    const ref = this.#ref ?? (await resolveSpecOrDefault(context, currentPromotion(context.store) && "promoted"));
+    const ref = this.#ref ?? (await buildInService(context));
     const build = await readyBuild(context, ref);
     const readBlob = (hash: string) => context.store.blobs.get(hash);
     return { build, runner: new Runner({ ...processOptions(context), readBlob }) };

@@ -1,5 +1,6 @@
 import { BuildError } from "../../core/model/errors.ts";
 import type { Side } from "../../core/model/side.ts";
+import { allEnded } from "../../system/yield.ts";
 
 /** One side cannot be built or loaded, which is a verdict and no fault of ours. */
 export class BrokenBuild extends Error {
@@ -13,14 +14,8 @@ export class BrokenBuild extends Error {
 
 /** Does something for both builds at once. When both are broken, the baseline is the one that counts. */
 export async function onBothSides<T>(work: (side: Side) => Promise<T>): Promise<Record<Side, T>> {
-  const [baseline, candidate] = await both(onSide("baseline", work), onSide("candidate", work));
+  const [baseline, candidate] = await allEnded([onSide("baseline", work), onSide("candidate", work)]);
   return { baseline, candidate };
-}
-
-/** Unlike `Promise.all`, it leaves nothing running when one fails, and the first one's fault wins. */
-export async function both<A, B>(first: Promise<A>, second: Promise<B>): Promise<[A, B]> {
-  await Promise.allSettled([first, second]);
-  return [await first, await second];
 }
 
 export function onSide<T>(side: Side, work: (side: Side) => Promise<T>): Promise<T> {

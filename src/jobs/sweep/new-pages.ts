@@ -4,7 +4,7 @@ import { BuildError, CorruptBlobError } from "../../core/model/errors.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import { lacksMustMatch, type Source } from "../../core/model/source.ts";
 import type { Holdings } from "../../core/verdict/selection.ts";
-import { isRuledByHand } from "../../store/review.ts";
+import { isRuledByHand } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
 import { outcomesOn } from "../snapshots/drift-reading.ts";

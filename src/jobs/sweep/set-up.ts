@@ -15,9 +15,10 @@ import { sides } from "../../core/model/side.ts";
 import { entryText } from "../../core/proof/not-swept.ts";
 import { adapterFiles, settingsFor } from "../../runner/setup.ts";
 import { isInside, pathFrom, realPath } from "../../system/paths.ts";
+import { allEnded } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { buildContext, buildFiles, moduleOptions, readyBuild } from "../parsing/builds.ts";
-import { both, onBothSides } from "./both-sides.ts";
+import { onBothSides } from "./both-sides.ts";
 
 /** The config as one build has it. */
 export interface BuildSetUp {
@@ -44,10 +45,10 @@ export async function setUpsOf(context: Context, builds: Pair<BuildRef>): Promis
     context.config.commit === undefined &&
     !isWorkingTree(context, builds.candidate) &&
     (await hasUncommittedEdits(context.config.file, buildContext(context)));
-  const [baseline, candidate] = await both(
+  const [baseline, candidate] = await allEnded([
     baselineSetUp(context, files.baseline, before !== undefined && !isOverridden),
     setUpOf(context, files.candidate, after !== undefined && !isOverridden),
-  );
+  ]);
   // With no config of its own, the baseline has no rules but the candidate's.
   if (baseline.isBorrowed)
     baseline.context = withSetUp(baseline.context, { compare: candidate.context.config.compare });

@@ -17,10 +17,11 @@ import {
   readPlan,
   startSweep,
 } from "../../store/sweeps.ts";
+import { allEnded } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { compareGolden } from "../golden/compare.ts";
 import { type Executor, requireAdapter } from "../parsing/executor.ts";
-import { BrokenBuild, both } from "./both-sides.ts";
+import { BrokenBuild } from "./both-sides.ts";
 import { confirm, spoiledByInstruments } from "./confirm.ts";
 import { changeEvidence } from "./evidence.ts";
 import { judge, reportOn } from "./judge.ts";
@@ -89,7 +90,7 @@ async function conclude(sweeping: Sweeping): Promise<Conclusion> {
 async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<Conclusion> {
   const { context, executor, builds, signal } = sweeping;
   const scoring = compareGolden(context, executor, builds, { signal, salt: cacheSalt(sweeping) });
-  const [runs, golden] = await both(runBuilds(sweeping, instrument), scoring);
+  const [runs, golden] = await allEnded([runBuilds(sweeping, instrument), scoring]);
   if (!instrument)
     for (const { trace } of runs.candidate) trace.notMeasured = "counting statements changes what this parser returns";
   const evidence: Evidence = {

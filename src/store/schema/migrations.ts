@@ -132,4 +132,7 @@ export const migrations = [
   ALTER TABLE changes DROP COLUMN field;
   ALTER TABLE acceptances DROP COLUMN group_id;
   CREATE INDEX releases_by_sweep ON releases (sweep);`,
+
+  // The check of each source asks for all others' flips.
+  `CREATE INDEX readings_with_flips ON readings (capture) WHERE drifted AND instr(signs, '"flip"');`,
 ];
