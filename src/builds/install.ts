@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { lstatSync, readFileSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import { UserError } from "../core/model/errors.ts";
 import { idOf } from "../core/model/hash.ts";
@@ -13,7 +13,6 @@ import { commandEnvironment } from "./environment.ts";
 import { cloneModules, modulesFolders } from "./node-modules.ts";
 import type { Manager, PackageProject, Packages } from "./packages.ts";
 import { linkVirtualenv, pythonInstall, sharedVirtualenv, virtualenvSettings } from "./virtualenv.ts";
-import { withoutSweepgate } from "./without-sweepgate.ts";
 
 /** Development dependencies are asked for by name: a build step needs them, also where NODE_ENV is production. */
 const commands: Record<Manager, { locked: string; unlocked: string }> = {
@@ -141,4 +140,23 @@ function localPaths(text: string, folder: string): string[] {
 /** Installed packages may hold binaries for one platform and one version of Node. */
 export function machine(): string {
   return `${process.platform} ${process.arch} ${process.versions.modules}`;
+}
+
+/**
+ * Hides Sweepgate from the development dependencies of the copy at `top` while npm installs. No parser needs it, it is
+ * often larger than all the rest, and it may be a tarball outside the repository. npm drops what only the lockfile
+ * names; pnpm and Yarn would call the lockfile out of step.
+ */
+async function withoutSweepgate(packages: Packages, top: string, install: () => Promise<void>): Promise<void> {
+  const pathOf = (folder: string) => join(top, folder, "package.json");
+  const listing = packages.folders.filter(
+    (folder) => "sweepgate" in Object(packages.json(folder).devDependencies) && lstatSync(pathOf(folder)).isFile(),
+  );
+  for (const folder of listing) {
+    const json = packages.json(folder);
+    const { sweepgate: _, ...devDependencies } = Object(json.devDependencies);
+    writeFileSync(pathOf(folder), JSON.stringify({ ...json, devDependencies }));
+  }
+  await install();
+  for (const folder of listing) writeFileSync(pathOf(folder), packages.text(folder, "package.json"));
 }

@@ -1,6 +1,6 @@
 import type { Socket } from "node:net";
 import { buildConnector, type Dispatcher, Pool } from "undici";
-import { type Head, headOf, largestHeadBytes } from "./response-head.ts";
+import { type Head, headOf, largestHeadBytes } from "./raw-response.ts";
 
 /** undici's parser refuses what browsers and curl read every day, so each head is written anew before it sees it. */
 export function forgivingPool(origin: string | URL, options: Pool.Options): Dispatcher {

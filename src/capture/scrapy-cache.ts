@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { DamagedArchiveError, type Found, isDocument, isSuccess, largestFormBytes, skipped } from "./found.ts";
 import { TooLargeError, unpack } from "./http.ts";
-import { storedBody } from "./stored-body.ts";
+import { storedBody } from "./raw-response.ts";
 
 /** The files of one exchange, in a folder of its own. */
 export const scrapyCacheFile = /^(meta|pickled_meta|(request|response)_(headers|body))$/;

@@ -5,8 +5,7 @@ import type { Instant } from "../core/model/time.ts";
 import { contentTypeOf, pageText } from "../core/text/page-text.ts";
 import type { PageBytes } from "./found.ts";
 import { FetchError, TooLargeError, unpack } from "./http.ts";
-import { headOf } from "./response-head.ts";
-import { storedBody } from "./stored-body.ts";
+import { headOf, storedBody } from "./raw-response.ts";
 
 /** A document, with what its wrapping said of it. */
 export interface Unwrapped extends PageBytes {

@@ -1,5 +1,5 @@
 import { AsyncIterReader, LimitReader, WARCParser, type WARCRecord } from "warcio";
-import { ExportReader } from "./export-reader.ts";
+import { ExportReader } from "./export.ts";
 import {
   type Exchange,
   type Found,
@@ -10,7 +10,7 @@ import {
   type Skipped,
   skipped,
 } from "./found.ts";
-import { storedBody } from "./stored-body.ts";
+import { storedBody } from "./raw-response.ts";
 
 /** Reads a WARC record by record. An export of ours must be whole; any other gives the records before its damage. */
 export async function* readWarc(

@@ -1,9 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { boundAgrees, leansToShown, priceAgrees } from "../../src/audit/rules/agreement.ts";
 import { claimOf, findFields } from "../../src/audit/rules/fields.ts";
 import { labelOfFinding } from "../../src/audit/rules/label.ts";
 import { loadFault, readingFault } from "../../src/audit/rules/page.ts";
-import { boundAgrees } from "../../src/audit/rules/period.ts";
-import { leansToShown, priceAgrees } from "../../src/audit/rules/price.ts";
 import { raiseQuestions } from "../../src/audit/rules/questions.ts";
 import { summarize } from "../../src/audit/rules/report.ts";
 import { decideAudit } from "../../src/audit/rules/rule.ts";

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { executedTests } from "../../src/probe/rules/check-run.ts";
 import { commandClockReport, requireStaged } from "../../src/probe/rules/clock.ts";
 import { requireComparable } from "../../src/probe/rules/moving.ts";
 import { stagesFrom, stageTime } from "../../src/probe/rules/stages.ts";
-import { executedTests } from "../../src/probe/rules/test-count.ts";
 import { Folder } from "../support/folder.ts";
 import { adapter, configWith } from "../support/project.ts";
 

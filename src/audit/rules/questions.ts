@@ -1,10 +1,8 @@
 import { groupBy } from "../../core/model/collections.ts";
 import { idOf } from "../../core/model/hash.ts";
 import { valueAt } from "../../core/model/json.ts";
-import { isCut } from "./cut-title.ts";
+import { type Bound, boundAgrees, isCut, priceAgrees } from "./agreement.ts";
 import type { Claim, Fields } from "./fields.ts";
-import { type Bound, boundAgrees } from "./period.ts";
-import { priceAgrees } from "./price.ts";
 import type { Reading, SeenItem } from "./reading.ts";
 import type { Aspect } from "./report.ts";
 import { fold, periodIn } from "./shown.ts";

@@ -1,6 +1,7 @@
 import type { Json } from "../../core/model/json.ts";
 import type { ReportedBuild, Verdict } from "../../core/model/report.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
+import type { AuditLineView } from "../../core/review/views.ts";
 import { clip, formatCount, plural } from "../../core/text/words.ts";
 import type { Fields } from "./fields.ts";
 import type { Box, ReaderName } from "./reading.ts";
@@ -148,4 +149,11 @@ export function summarize(sources: readonly AuditedSource[], found: readonly Aud
     counts,
     findings: findingKinds.flatMap((kind) => found.filter((finding) => finding.kind === kind)),
   };
+}
+
+/** One audit, as the API gives it to the review page. */
+export interface AuditView extends AuditLineView, Pick<AuditReport, "readers" | "skipped"> {
+  /** How far the audit looked, in sentences. */
+  coverage: string[];
+  findings: (AuditFinding & { screenshot: Pick<AuditedPage, "width" | "height"> | null })[];
 }

@@ -1,8 +1,8 @@
 import { valueAt } from "../../core/model/json.ts";
 import { clip } from "../../core/text/words.ts";
+import { leansToShown } from "./agreement.ts";
 import type { Claim } from "./fields.ts";
 import { evidence, ruleStray, ruleUnreported, ruleUnseen, unverifiable } from "./one-sided.ts";
-import { leansToShown } from "./price.ts";
 import {
   type AuditTerms,
   compareBound,

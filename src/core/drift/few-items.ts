@@ -6,7 +6,7 @@ import { formatCount, plural } from "../text/words.ts";
 import type { DriftKind } from "./drift.ts";
 import type { FieldCheck, FieldEvidence } from "./field.ts";
 import type { Item, SameItem } from "./items.ts";
-import { isOver } from "./over.ts";
+import { isOver } from "./items.ts";
 import { leastItems, median } from "./statistics.ts";
 import { comesAndGoes, flawOf, flaws, instantOf, isFar, isMoney, numberOf } from "./values.ts";
 

@@ -1,3 +1,4 @@
+import { recordsOf } from "../compare/compare.ts";
 import { keyText } from "../compare/key.ts";
 import { isEmpty, isObject, isTagged, type Json, valueAt } from "../model/json.ts";
 import type { Outcome } from "../model/outcome.ts";
@@ -35,7 +36,7 @@ const keySample = 50;
 
 export function itemsOf(outcomes: readonly Outcome[]): Item[] {
   return outcomes.flatMap((outcome, page) =>
-    (outcome.kind === "records" ? outcome.records : []).map((record) => {
+    recordsOf(outcome).map((record) => {
       const values = new Map<string, Json>();
       collect(record, "", values);
       return { record, page, values };
@@ -115,4 +116,18 @@ function nameOf({ record, values }: Item, field: string, key: readonly string[])
 export function shown(value: Json | undefined): string {
   if (isTagged(value) && typeof value.value === "string") return clip(value.value, 60);
   return clip(JSON.stringify(value) ?? "absent", 60);
+}
+
+const overWords =
+  /^(.*\/)?(sold.?out|out.?of.?stock|expired|ended|closed|unavailable|품절|매진|마감|종료|売り切れ|完売)$/i;
+const overFlags = /sold_?out|out_?of_?stock|expired|ended|closed/i;
+const liveFlags = /(^|\.|is_?)(available|in_?stock|active)$/i;
+
+/** Whether a record says that its item is sold out or has ended. Shops clear such items away in batches. */
+export function isOver({ values }: Item): boolean {
+  for (const [field, value] of values) {
+    if (typeof value === "boolean" && (value ? overFlags : liveFlags).test(field)) return true;
+    if (typeof value === "string" && value.length <= 40 && overWords.test(value)) return true;
+  }
+  return false;
 }

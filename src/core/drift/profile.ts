@@ -1,8 +1,7 @@
 import { entryOf, increment } from "../model/collections.ts";
 import type { Json } from "../model/json.ts";
 import type { Outcome } from "../model/outcome.ts";
-import { type Item, itemsOf, repeatedItems } from "./items.ts";
-import { isOver } from "./over.ts";
+import { type Item, isOver, itemsOf, repeatedItems } from "./items.ts";
 import { median } from "./statistics.ts";
 import { type Flaw, flawOf, numberOf, stateOf, typeOf } from "./values.ts";
 

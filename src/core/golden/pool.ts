@@ -1,3 +1,4 @@
+import { recordsOf } from "../compare/compare.ts";
 import { keyText } from "../compare/key.ts";
 import { canonical, isObject, type Json, type JsonObject, valueAt } from "../model/json.ts";
 import type { Outcome } from "../model/outcome.ts";
@@ -30,7 +31,7 @@ export class RecordPool<Page extends { source: string; url: string }> {
   /** Pages come oldest first. `known` holds the cases that the page's source has already. */
   add(page: Page, outcome: Outcome, known: readonly GoldenCase[]): void {
     if (outcome.kind === "unsupported") return;
-    const records = outcome.kind === "records" ? outcome.records : [];
+    const records = recordsOf(outcome);
     const pageIsKnown = known.some(({ record, url }) => !record && url === page.url);
     // A page that yields nothing is where a parser is likeliest to be wrong.
     if (records.length === 0 && !pageIsKnown) {

@@ -1,4 +1,4 @@
-import { lacksCommit } from "../../builds/lacks.ts";
+import { lacksCommit } from "../../builds/history.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import { inForce, isSameBuild } from "../../core/release/history.ts";
 import { commitOf, factsOf, type Release, releasedName } from "../../core/release/release.ts";

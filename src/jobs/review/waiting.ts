@@ -1,4 +1,4 @@
-import { holdsCommit } from "../../builds/lacks.ts";
+import { holdsCommit } from "../../builds/history.ts";
 import { entryOf } from "../../core/model/collections.ts";
 import type { Sweep, SweepSummary } from "../../core/model/sweep.ts";
 import { commitOf, type Release } from "../../core/release/release.ts";

@@ -13,7 +13,7 @@ export async function writeExport(context: Context, selection: SnapshotFilter, i
   const { captures, snapshots } = chooseSnapshots(context, selection);
   if (snapshots.length === 0)
     throw new UserError("There are no snapshots to export. List them with `sweepgate snapshots`.");
-  const { writeWarc } = await import("../../capture/export-writer.ts");
+  const { writeWarc } = await import("../../capture/export.ts");
   const chosen = { captures, snapshots: snapshots.map(withSecretsMasked) };
   for await (const piece of writeWarc(chosen, (hash) => context.store.blobs.get(hash), isPacked)) await write(piece);
   return snapshots.length;

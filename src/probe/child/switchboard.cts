@@ -1,5 +1,5 @@
 // Mutated files load this, in whatever process runs them. It says which mutant is on, and logs which were reached.
-// It is CommonJS so that any file can load it at once. ../mutants/reached.ts reads the log.
+// It is CommonJS so that any file can load it at once. ../mutants/switches.ts reads the log.
 
 const { openSync, writeSync } = require("node:fs") as typeof import("node:fs");
 

@@ -4,9 +4,9 @@ import type { BuildRef } from "../../core/model/build.ts";
 import type { Environment } from "../../core/model/environment.ts";
 import { reported } from "../../core/verdict/report-of.ts";
 import { clockRedirects } from "../../runner/child/redirect-clock.ts";
-import { childFile } from "../child-files.ts";
+import { packageFile } from "../../system/package.ts";
 import { runCommand, type TestCommand } from "../job/command.ts";
-import type { Log } from "../job/log.ts";
+import type { Log } from "../job/scratch.ts";
 import { withScratch } from "../job/scratch.ts";
 import { inSlots, slotNumbers } from "../job/slots.ts";
 import type { ProbeOptions, ProbeSubject } from "../job/subject.ts";
@@ -65,7 +65,7 @@ function stagedEnvironment(stage: ClockSetting, log: Log, { NODE_OPTIONS = "" }:
   const preload = `${log.path}.cjs`;
   const flag = `--require ${JSON.stringify(preload)}`;
   const shift = { offsetMs: stage.now - Date.now(), timezone: stage.timezone, log: log.path, flag };
-  const shiftClock = `require(${JSON.stringify(childFile("shift-clock.cjs"))})`;
+  const shiftClock = `require(${JSON.stringify(packageFile("dist/probe/child/shift-clock.cjs"))})`;
   writeFileSync(preload, `${shiftClock}(${JSON.stringify(shift)}, [${Object.values(clockRedirects)}]);\n`);
   return { TZ: stage.timezone, NODE_OPTIONS: `${NODE_OPTIONS} ${flag}`.trim(), SWEEPGATE_CLOCK_CONFIRMED: "" };
 }

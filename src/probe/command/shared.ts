@@ -1,4 +1,6 @@
 import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { collect, wholeNumber } from "../../cli/arguments.ts";
 import { configFileOf } from "../../cli/context.ts";
@@ -9,15 +11,15 @@ import { colors } from "../../cli/sweep-output.ts";
 import { shown } from "../../config/check.ts";
 import { timeLimit } from "../../config/values.ts";
 import type { BuildRef } from "../../core/model/build.ts";
-import { UserError } from "../../core/model/errors.ts";
+import { BuildError, UserError } from "../../core/model/errors.ts";
+import { reported } from "../../core/verdict/report-of.ts";
 import { makeOutFolder } from "../../jobs/sweep/report-files.ts";
 import type { TestCommand } from "../job/command.ts";
 import type { PageChoice } from "../job/pages.ts";
-import { orInconclusive, writeProbeReport } from "../job/report.ts";
 import { openSubject, type ProbeOptions, type ProbeSubject, pinBuild } from "../job/subject.ts";
-import { probeTerminal } from "../render/render.ts";
+import { probeMarkdown, probeTerminal } from "../render/render.ts";
 import type { ProbeReport } from "../render/sections.ts";
-import { probeExitCodes } from "../rules/report.ts";
+import { CannotTell, probeExitCodes } from "../rules/report.ts";
 
 export interface ProbeFlags {
   build?: string;
@@ -98,4 +100,34 @@ export async function runProbe(
   if (flags.json) printJson(report);
   else print(probeTerminal(report, colors));
   process.exitCode = probeExitCodes[report.verdict];
+}
+
+/** A probe that cannot tell still reports, but with no score. */
+async function orInconclusive(
+  probe: ProbeReport["probe"],
+  ref: BuildRef,
+  work: Promise<ProbeReport>,
+): Promise<ProbeReport> {
+  try {
+    return await work;
+  } catch (error) {
+    if (!(error instanceof CannotTell || error instanceof BuildError)) throw error;
+    const headline = probe === "mutants" ? "There is no score." : "Nothing was checked.";
+    const reasons = [error.message.trimEnd()];
+    return {
+      format: 1,
+      probe,
+      verdict: "inconclusive",
+      headline,
+      reasons,
+      notes: [],
+      build: reported(ref),
+      stopped: true,
+    };
+  }
+}
+
+async function writeProbeReport(report: ProbeReport, folder: string): Promise<void> {
+  await writeFile(join(folder, "REPORT.md"), probeMarkdown(report));
+  await writeFile(join(folder, "report.json"), `${JSON.stringify(report, null, 2)}\n`);
 }

@@ -8,7 +8,7 @@ import type { Environment } from "../../core/model/environment.ts";
 import { pathFrom } from "../../system/paths.ts";
 import { limitMinutes, run } from "../../system/program.ts";
 import type { CheckRun } from "../rules/check-run.ts";
-import { executedInJunit, executedTests } from "../rules/test-count.ts";
+import { executedInJunit, executedTests } from "../rules/check-run.ts";
 
 /** A user's test command. */
 export interface TestCommand {

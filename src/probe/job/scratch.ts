@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, relative } from "node:path";
 import { runStep } from "../../builds/command.ts";
@@ -7,7 +7,6 @@ import { managerSettings } from "../../builds/install.ts";
 import { cloneModules } from "../../builds/node-modules.ts";
 import type { Build } from "../../core/model/build.ts";
 import { pathFrom } from "../../system/paths.ts";
-import { Log } from "./log.ts";
 
 /** A probe's own folder, for copies of a build and for logs. */
 export class Scratch {
@@ -74,4 +73,21 @@ export async function withScratch<T>(builds: BuildContext, work: (scratch: Scrat
 
 function remove(folder: string): void {
   rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** A file to which probed processes append what they see. */
+export class Log {
+  readonly path: string;
+
+  constructor(path: string) {
+    this.path = path;
+    writeFileSync(path, "");
+  }
+
+  /** The lines since the last call. Nothing may be writing meanwhile. */
+  take(): string[] {
+    const lines = readFileSync(this.path, "utf8").split("\n").filter(Boolean);
+    writeFileSync(this.path, "");
+    return lines;
+  }
 }

@@ -7,7 +7,7 @@ import { type CheckRun, copyHint, describeEnding, uncounted } from "../rules/che
 import { type MutantRun, mutantStatus } from "../rules/mutants.ts";
 import { CannotTell } from "../rules/report.ts";
 import { faultSwitch } from "./plant.ts";
-import { anyFile, brokeImport, loopLimit, noReach, outsidePages, type ReachedMarks, reachByPage } from "./reached.ts";
+import { anyFile, brokeImport, loopLimit, noReach, outsidePages, type ReachedMarks, reachByPage } from "./switches.ts";
 import { doesNotLoad, type Trials, type Tried, tryEach } from "./trials.ts";
 
 type Observed = CheckRun & { elapsedMs: number; reach: ReachedMarks };

@@ -2,14 +2,14 @@ import { availableParallelism } from "node:os";
 import type { Build } from "../../core/model/build.ts";
 import { chunks } from "../../core/model/collections.ts";
 import { BuildError } from "../../core/model/errors.ts";
-import { Harness, type HarnessOptions, type Switch, withHarness } from "../job/harness.ts";
 import type { ProbePages } from "../job/pages.ts";
 import { inSlots, slotNumbers } from "../job/slots.ts";
 import { answerOf, type MutantRun, mutantStatus, type Question } from "../rules/mutants.ts";
 import { CannotTell } from "../rules/report.ts";
+import { Harness, type HarnessOptions, type Switch, withHarness } from "./harness.ts";
 import { batchSize, type CoveringPage, measureCoverage, type PageCoverage } from "./page-coverage.ts";
 import { faultSwitch } from "./plant.ts";
-import { brokeImport, loopLimit, reachByPage } from "./reached.ts";
+import { brokeImport, loopLimit, reachByPage } from "./switches.ts";
 import { doesNotLoad, type TrialResult, type Trials, type Tried, tryEach } from "./trials.ts";
 
 /** A process that stays, in which mutants are switched on and off. */

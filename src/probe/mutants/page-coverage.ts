@@ -5,14 +5,13 @@ import { idOf } from "../../core/model/hash.ts";
 import { isCacheable, type Outcome } from "../../core/model/outcome.ts";
 import type { Page } from "../../core/model/page.ts";
 import { listSome, plural } from "../../core/text/words.ts";
-import type { Harness } from "../job/harness.ts";
 import type { GoldenInput, ProbePages } from "../job/pages.ts";
 import { inSlots } from "../job/slots.ts";
 import type { Question } from "../rules/mutants.ts";
 import { goldenJudge, type Judge, mostVariedFirst, sweepJudge } from "../rules/questions.ts";
 import { CannotTell } from "../rules/report.ts";
-import { noReach, outsidePages, type ReachedMarks, reachByPage } from "./reached.ts";
-import { quotesSwitches } from "./switches.ts";
+import type { Harness } from "./harness.ts";
+import { noReach, outsidePages, quotesSwitches, type ReachedMarks, reachByPage } from "./switches.ts";
 
 /** A page that passed with nothing planted. */
 export interface CoveringPage {

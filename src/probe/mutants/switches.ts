@@ -1,5 +1,6 @@
 import { children, type Syntax } from "../../code/syntax.ts";
-import { childFile } from "../child-files.ts";
+import { entryOf } from "../../core/model/collections.ts";
+import { packageFile } from "../../system/package.ts";
 
 /** Text to put around a span of a file. */
 export interface Wrap {
@@ -40,7 +41,7 @@ export function codeStart(block: Syntax): number {
 
 /** Puts switches into a file, and connects it to the switchboard. */
 export function wired(file: string, text: string, program: Syntax, switches: readonly Wrap[]): string {
-  const board = JSON.stringify(childFile("switchboard.cjs"));
+  const board = JSON.stringify(packageFile("dist/probe/child/switchboard.cjs"));
   const ending = JSON.stringify(`/${file.replace(/^(\.\.\/)+|\.\w+$/g, "")}`);
   const isMain = "sweepgateSwitches.isMain";
   const header =
@@ -56,4 +57,46 @@ export function wired(file: string, text: string, program: Syntax, switches: rea
   ].join("");
   // A type error in a mutant says nothing about the check.
   return whole.replace(/^(#!.*\n)?/, "$1// @ts-nocheck\n");
+}
+
+/** Which mutants a stretch of work came to. */
+export interface ReachedMarks {
+  /** Each with about how often. */
+  counts: Map<string, number>;
+  inImport: Set<string>;
+  /** Those whose import then came to its end. */
+  loaded: Set<string>;
+}
+
+/** The part of a log that belongs to no page: the loading of a build, or all of a command. */
+export const outsidePages = "load";
+
+/** Stands in `counts` once any mutated file was loaded. */
+export const anyFile = "file";
+
+export function noReach(): ReachedMarks {
+  return { counts: new Map(), inImport: new Set(), loaded: new Set() };
+}
+
+/** Reads the switchboard's log, by page. */
+export function reachByPage(lines: readonly string[]): Map<string, ReachedMarks> {
+  const pages = new Map<string, ReachedMarks>();
+  for (const line of lines) {
+    const [page = "", id = "", event] = line.split(" ");
+    const reach = entryOf(pages, page, noReach);
+    if (event === "import") reach.inImport.add(id);
+    else if (event === "loaded") reach.loaded.add(id);
+    else reach.counts.set(id, Math.max(reach.counts.get(id) ?? 0, Number(event)));
+  }
+  return pages;
+}
+
+/** Whether a mutant ran while a file was imported, and that import never ended. */
+export function brokeImport(reach: ReachedMarks, id: string): boolean {
+  return reach.inImport.has(id) && !reach.loaded.has(id);
+}
+
+/** A mutant that runs this often, where the clean code ran `count` times, is in an endless loop. */
+export function loopLimit(count: number): number {
+  return 200 * Math.max(count, 1024);
 }

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { AuditView } from "../../audit/rules/audit-view.ts";
+import type { AuditView } from "../../audit/rules/report.ts";
 import { describeSighting, type Sighting } from "../../audit/rules/report.ts";
 import { markId } from "../../core/review/inert-page.ts";
 import { nameOfBuild } from "../../core/review/names.ts";

@@ -1,16 +1,14 @@
 import type { Build } from "../../core/model/build.ts";
 import type { Environment } from "../../core/model/environment.ts";
 import type { Page } from "../../core/model/page.ts";
-import type { RunResult } from "../../core/model/run.ts";
-import { traceOf } from "../../core/model/run.ts";
+import { type RunResult, traceOf } from "../../core/model/run.ts";
 import { listSome } from "../../core/text/words.ts";
 import type { Context } from "../../jobs/context.ts";
 import { processOptions } from "../../jobs/parsing/builds.ts";
 import { Runner, type RunSetup } from "../../runner/runner.ts";
-import { childFile } from "../child-files.ts";
+import { packageFile } from "../../system/package.ts";
+import type { Log, Scratch } from "../job/scratch.ts";
 import { CannotTell } from "../rules/report.ts";
-import type { Log } from "./log.ts";
-import type { Scratch } from "./scratch.ts";
 
 export interface HarnessOptions {
   context: Context;
@@ -41,7 +39,7 @@ export class Harness {
     this.#signal = signal;
     this.#setup = {
       build: adapter ? { ...build, ref: { ...build.ref, adapter: undefined } } : build,
-      parser: { ...config.parser, adapter: adapter && childFile("adapter.js") },
+      parser: { ...config.parser, adapter: adapter && packageFile("dist/probe/child/adapter.js") },
       instrument: false,
     };
     this.#runner = new Runner({
