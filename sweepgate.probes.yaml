@@ -8,7 +8,7 @@ guards:
     }
   - { files: [test/core, test/probe], forbid: wall-clock, reason: these tests must not depend on the day }
   - files: [src]
-    symbol: savePromotion
+    symbol: saveRelease
     onlyIn: [recordRelease]
     reason: every release owes its deliveries
   - files: [src]

@@ -67,7 +67,7 @@ async function captureDay({ ids, context: { store } }, day) {
       quarantined: null,
     });
     saveCapture(store, { source, at, error: null, reachedMaxPages: false, snapshots: [page.id] }, [page]);
-    store.blobs.release([blob]);
+    store.blobs.unclaim([blob]);
   };
   for (let start = 0; start < ids.length; start += 50) await Promise.all(ids.slice(start, start + 50).map(captureOne));
 }

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { eventsBetween, itemKey } from "../build/core/history/events.js";
 import { openContext } from "../build/jobs/context.js";
-import { savePromotion } from "../build/store/decisions.js";
+import { saveRelease } from "../build/store/decisions.js";
 import { historySize, saveEvents } from "../build/store/history.js";
 import { saveCapture } from "../build/store/snapshots.js";
 import { simulateDays } from "../examples/kpop-shops/simulator/index.mjs";
@@ -22,7 +22,7 @@ const megabytes = (file) => (statSync(file).size / 1e6).toFixed(1);
 try {
   writeFileSync(join(folder, "sweepgate.yaml"), "timezone: Asia/Seoul\nparser: { adapter: adapter.mjs, key: [id] }\n");
   const { store } = await openContext(join(folder, "sweepgate.yaml"), process.env);
-  const release = savePromotion(store, { build: { spec: "simulated", id: "0" }, archive: null, at: 0 });
+  const release = saveRelease(store, { build: { spec: "simulated", id: "0" }, archive: null, at: 0 });
   let [sample, count] = [undefined, 0];
   for (const life of simulateDays({ now, life: true })) {
     let before = new Map();

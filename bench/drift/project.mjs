@@ -6,7 +6,7 @@ import { stringify } from "yaml";
 import { openContext } from "../../build/jobs/context.js";
 import { resolveSpec } from "../../build/jobs/parsing/builds.js";
 import { captureSources } from "../../build/jobs/snapshots/capture.js";
-import { savePromotion } from "../../build/store/decisions.js";
+import { saveRelease } from "../../build/store/decisions.js";
 import { createHistory, serveShops } from "../../examples/kpop-shops/simulator/index.mjs";
 import { now } from "./watcher.mjs";
 
@@ -24,7 +24,7 @@ export async function openProject(options) {
   const environment = { ...process.env, SWEEPGATE_CACHE: join(home, "cache") };
   const context = await openContext(join(home, "sweepgate.yaml"), environment);
   const build = await resolveSpec(context, "v3");
-  savePromotion(context.store, { build, archive: null, at: 0 });
+  saveRelease(context.store, { build, archive: null, at: 0 });
   return {
     context,
     build,

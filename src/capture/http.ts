@@ -1,6 +1,6 @@
 import { promisify } from "node:util";
 import { brotliDecompress, inflateRaw, unzip } from "node:zlib";
-import type { Failure } from "../core/drift/failure.ts";
+import type { CaptureFailure } from "../core/drift/failure.ts";
 import { isHome } from "../core/snapshots/address.ts";
 import { formatSize } from "../core/text/size.ts";
 
@@ -28,9 +28,9 @@ export interface HttpResponse {
 export class FetchError extends Error {
   readonly worthRetrying: boolean;
   /** Unless it says otherwise, the site answered, and not as the source expects. */
-  readonly failure: Failure;
+  readonly failure: CaptureFailure;
 
-  constructor(message: string, options: { worthRetrying?: boolean; failure?: Failure } = {}) {
+  constructor(message: string, options: { worthRetrying?: boolean; failure?: CaptureFailure } = {}) {
     super(message);
     this.worthRetrying = options.worthRetrying ?? false;
     this.failure = options.failure ?? (this.worthRetrying ? "down" : "changed");

@@ -1,5 +1,5 @@
 import { crc32 } from "node:zlib";
-import type { Failure } from "../core/drift/failure.ts";
+import type { CaptureFailure } from "../core/drift/failure.ts";
 import { hasCursor, isNumbered } from "../core/snapshots/placeholders.ts";
 import { shellWord } from "../core/text/words.ts";
 import { Content } from "./content.ts";
@@ -181,6 +181,6 @@ async function at<T>(step: Step, work: () => T | Promise<T>): Promise<T> {
 
 class StepError extends FetchError {}
 
-function faultAt({ url }: Step, message: string, failure?: Failure): FetchError {
+function faultAt({ url }: Step, message: string, failure?: CaptureFailure): FetchError {
   return new StepError(`${url.origin}${url.pathname}${url.search}: ${message}`, { failure });
 }

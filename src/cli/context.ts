@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { type Config, findConfig, isGitUrl, loadConfig } from "../config/config.ts";
 import { type Context, contextWith } from "../jobs/context.ts";
 import type { RepositoryConfig } from "../jobs/repository-config.ts";
-import { readConfigPlace } from "../store/daemon-files.ts";
+import { readFollowedConfig } from "../store/daemon-files.ts";
 import { remark } from "./output.ts";
 import { sideSections } from "./side-sections.ts";
 
@@ -46,7 +46,7 @@ export async function repositoryOf(command: Command): Promise<RepositoryConfig |
 export async function followedRepository(command: Command): Promise<RepositoryConfig | undefined> {
   if (namedConfig(command) !== undefined || existsSync("sweepgate.yaml")) return undefined;
   const store = namedStore(command) ?? (await import("./server-store.ts")).storeOfThisFolder();
-  const place = readConfigPlace(store);
+  const place = readFollowedConfig(store);
   if (!place) return undefined;
   const { RepositoryConfig } = await import("../jobs/repository-config.ts");
   return new RepositoryConfig({ ...place, store }, process.env, sideSections);

@@ -13,7 +13,7 @@ export class UnreachableError extends UserError {}
 type Body = Dispatcher.ResponseData["body"];
 type Headers = Dispatcher.ResponseData["headers"];
 
-export interface Call {
+export interface ApiCall {
   /** With one, the call is a POST. */
   body?: object;
   query?: Record<string, string>;
@@ -32,12 +32,12 @@ export class DaemonClient {
     this.#token = token;
   }
 
-  json<T>(path: string, call: Call = {}): Promise<T> {
+  json<T>(path: string, call: ApiCall = {}): Promise<T> {
     return this.read(path, call, (body) => body.json() as Promise<T>);
   }
 
   /** The lines of an answer as they come. It ends early, with no error, if the connection does. */
-  async *lines(path: string, call: Call): AsyncGenerator<string> {
+  async *lines(path: string, call: ApiCall): AsyncGenerator<string> {
     const stream = await this.read(path, call, async (body, headers) =>
       headers["content-encoding"] === "br" ? pipeline(body, createBrotliDecompress(), () => {}) : body,
     );
@@ -56,7 +56,7 @@ export class DaemonClient {
 
   async read<T>(
     path: string,
-    { body, query, signal }: Call,
+    { body, query, signal }: ApiCall,
     take: (body: Body, headers: Headers) => Promise<T>,
   ): Promise<T> {
     try {

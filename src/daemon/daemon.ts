@@ -4,7 +4,7 @@ import { requireAdapter } from "../jobs/parsing/executor.ts";
 import { allTargets, deliverReleases } from "../jobs/release/deliver.ts";
 import { alertIfRestored } from "../jobs/release/resume.ts";
 import { pinBaseline } from "../jobs/service/baseline.ts";
-import { deliverAlerts, goneWaitMs } from "../jobs/service/deliver.ts";
+import { goneWaitMs, sendAlerts } from "../jobs/service/outbox.ts";
 import { owedInStore } from "../jobs/service/owed.ts";
 import { JobQueue } from "../jobs/service/queue.ts";
 import type { Service } from "../jobs/service/service.ts";
@@ -115,7 +115,7 @@ export async function startDaemon(context: Context, source: ConfigSource, option
 
     unblockOutbox(store);
     endWaitsBeyond(store, Date.now() + goneWaitMs);
-    undo.push(repeat(pollMs, log, (signal) => deliverAlerts(service, site(), signal)));
+    undo.push(repeat(pollMs, log, (signal) => sendAlerts(service, site(), signal)));
     makeDeliveriesDue(store);
     for (const target of allTargets)
       undo.push(repeat(pollMs, log, (signal) => deliverReleases(service, [target], signal)));

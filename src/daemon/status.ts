@@ -6,7 +6,7 @@ import type { DaemonStatus } from "../core/review/answers.ts";
 import { engine } from "../jobs/parsing/engine.ts";
 import type { JobQueue } from "../jobs/service/queue.ts";
 import type { Service } from "../jobs/service/service.ts";
-import { currentPromotion } from "../store/decisions.ts";
+import { currentRelease } from "../store/decisions.ts";
 import { listJobs, listSchedules } from "../store/jobs.ts";
 import { outboxState } from "../store/outbox.ts";
 
@@ -18,7 +18,7 @@ export function statusOf(
   overdue: readonly Owed[],
   workerStatus: WorkerStatus = { redis: "unused", batches: 0, workers: [] },
 ): DaemonStatus {
-  const promotion = currentPromotion(store);
+  const promotion = currentRelease(store);
   const { webhookGone, ...outbox } = outboxState(store);
   return {
     engine,

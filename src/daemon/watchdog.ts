@@ -1,7 +1,7 @@
 import type { Alert } from "../core/model/alert.ts";
 import { messageOf } from "../core/model/errors.ts";
 import { type Owed, overdueAlert, type Waiting, waitingFor } from "../core/model/owed.ts";
-import { sendAlert } from "../jobs/service/deliver.ts";
+import { sendAlert } from "../jobs/service/outbox.ts";
 import type { Service } from "../jobs/service/service.ts";
 import { ping } from "../notify/ping.ts";
 
@@ -65,9 +65,9 @@ export class Watchdog {
 
   async #send(alert: Alert, site: string | undefined): Promise<boolean> {
     const { settings, log } = this.#service;
-    const delivery = settings.webhook ? await sendAlert(this.#service, settings.webhook, alert, site) : undefined;
-    const failure = delivery && delivery.kind !== "sent" ? ` (not sent: ${delivery.error})` : "";
+    const result = settings.webhook ? await sendAlert(this.#service, settings.webhook, alert, site) : undefined;
+    const failure = result && result.kind !== "sent" ? ` (not sent: ${result.error})` : "";
     log.warn({ alert }, alert.title + failure);
-    return delivery?.kind !== "later";
+    return result?.kind !== "later";
   }
 }

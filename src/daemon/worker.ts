@@ -11,7 +11,7 @@ import { readSettings, type Settings } from "../jobs/service/settings.ts";
 import { type BatchInputs, BatchParser } from "../jobs/workers/batch-parser.ts";
 import { consume } from "../jobs/workers/consumer.ts";
 import { blobsOfPages, type Joined, type WorkerBatch, type WorkerReply } from "../jobs/workers/protocol.ts";
-import { type Call, DaemonClient, UnreachableError } from "./client.ts";
+import { type ApiCall, DaemonClient, UnreachableError } from "./client.ts";
 import { HttpError } from "./http-error.ts";
 import { createLog } from "./log.ts";
 
@@ -102,7 +102,7 @@ export class Worker {
     }
   }
 
-  async #parse(batch: WorkerBatch, path: string, call: Call & { signal: AbortSignal }): Promise<WorkerReply> {
+  async #parse(batch: WorkerBatch, path: string, call: ApiCall & { signal: AbortSignal }): Promise<WorkerReply> {
     try {
       return { result: await this.#parser.parse(batch, await this.#inputs(batch, path, call), call.signal) };
     } catch (error) {
@@ -117,7 +117,7 @@ export class Worker {
     return setTimeout(this.#settings.retryDelayMs, undefined, { ref: false });
   }
 
-  async #inputs({ pages }: WorkerBatch, path: string, call: Call): Promise<BatchInputs> {
+  async #inputs({ pages }: WorkerBatch, path: string, call: ApiCall): Promise<BatchInputs> {
     const blobs = new Map<string, Uint8Array>();
     await this.#client.read(`${path}/blobs`, call, async (body) => {
       const reader = new ByteReader(body);

@@ -13,7 +13,7 @@ import type { ParserSettings } from "../core/model/build.ts";
 import type { Environment } from "../core/model/environment.ts";
 import { InvalidFileError, UserError } from "../core/model/errors.ts";
 import { shortId } from "../core/text/words.ts";
-import { readConfigCommit, saveConfigPlace } from "../store/daemon-files.ts";
+import { readConfigCommit, saveFollowedConfig } from "../store/daemon-files.ts";
 import { isInside, pathFrom } from "../system/paths.ts";
 
 /** Where a server finds its config. */
@@ -62,7 +62,7 @@ export class RepositoryConfig {
 
   /** Lets commands on this machine find the config from the store alone. */
   remember(): void {
-    saveConfigPlace(this.#store, { repo: loginOf(this.#url)?.url ?? this.#url, file: this.#path });
+    saveFollowedConfig(this.#store, { repo: loginOf(this.#url)?.url ?? this.#url, file: this.#path });
   }
 
   /** Fetches. */

@@ -1,4 +1,4 @@
-import type { Delivery } from "../core/model/alert.ts";
+import type { PostResult } from "../core/model/alert.ts";
 import type { Environment } from "../core/model/environment.ts";
 import { messageOf } from "../core/model/errors.ts";
 import { clip } from "../core/text/words.ts";
@@ -14,14 +14,14 @@ const aboutTheAddress =
   /^(no_(service|service_id|active_hooks|team)|team_disabled|invalid_token|(channel|user)_not_found|channel_is_archived|action_prohibited|posting_to_general_channel_denied|(used|expired)_url)$/;
 
 /** One try. What it returns never holds the URL, which is a secret. */
-export async function postToSlack(url: string, message: SlackMessage, environment: Environment): Promise<Delivery> {
-  const delivery = await post(url, message, environment);
-  if (delivery.kind !== "refused" && delivery.kind !== "unexplained") return delivery;
+export async function postToSlack(url: string, message: SlackMessage, environment: Environment): Promise<PostResult> {
+  const result = await post(url, message, environment);
+  if (result.kind !== "refused" && result.kind !== "unexplained") return result;
   // Its reminders would be refused too, so people would never hear of it. The text alone still says what is wrong.
   return post(url, { ...message, blocks: undefined }, environment);
 }
 
-async function post(url: string, message: object, environment: Environment): Promise<Delivery> {
+async function post(url: string, message: object, environment: Environment): Promise<PostResult> {
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return { kind: "gone", error: "The webhook is not a URL" };
   const [{ request }, { httpAgent }] = await Promise.all([import("undici"), import("../system/http.ts")]);
   const dispatcher = httpAgent(environment);
@@ -33,7 +33,7 @@ async function post(url: string, message: object, environment: Environment): Pro
       body: JSON.stringify(message),
       signal: AbortSignal.timeout(postLimitMs),
     });
-    return deliveryOf(statusCode, (await body.text()).trim(), Number(headers["retry-after"]));
+    return resultOf(statusCode, (await body.text()).trim(), Number(headers["retry-after"]));
   } catch (error) {
     return { kind: "later", error: `Slack cannot be reached: ${messageOf(error)}` };
   } finally {
@@ -41,7 +41,7 @@ async function post(url: string, message: object, environment: Environment): Pro
   }
 }
 
-function deliveryOf(status: number, body: string, retryAfterSeconds: number): Delivery {
+function resultOf(status: number, body: string, retryAfterSeconds: number): PostResult {
   if (status >= 200 && status < 300) return { kind: "sent" };
   // Slack names its errors with one word. Anything else is some other server's page, which may quote the URL.
   const error = /^\w+$/.test(body)

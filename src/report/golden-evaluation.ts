@@ -1,4 +1,4 @@
-import { type CaseResult, type GoldenReport, percent, type Tally } from "../core/golden/evaluation.ts";
+import { accuracyText, type CaseResult, type GoldenReport, type Tally } from "../core/golden/evaluation.ts";
 import { formatCount, listSome, plural, shellWord, visible } from "../core/text/words.ts";
 import { escapeMarkdown, markdownTable } from "./markup.ts";
 import { type Colors, indent, verdictWord } from "./terminal.ts";
@@ -27,11 +27,12 @@ export function goldenTerminal(report: GoldenReport, colors: Colors): string {
     const shown = all.slice(0, mostTallies);
     const width = Math.max(...shown.map(({ name }) => name.length));
     const lines = shown.map(
-      (tally) => `${visible(tally.name).padEnd(width)}  ${percent(tally).padStart(5)}  ${tally.passed}/${tally.total}`,
+      (tally) =>
+        `${visible(tally.name).padEnd(width)}  ${accuracyText(tally).padStart(5)}  ${tally.passed}/${tally.total}`,
     );
     const rest = all.slice(mostTallies);
     return rest.length > 0
-      ? [...lines, `and ${formatCount(rest.length)} more, at ${percent(rest[0] as Tally)} or better`]
+      ? [...lines, `and ${formatCount(rest.length)} more, at ${accuracyText(rest[0] as Tally)} or better`]
       : lines;
   };
   const section = (title: string, lines: string[]) => (lines.length > 0 ? [colors.bold(title), ...indent(lines)] : []);
@@ -61,7 +62,7 @@ export function goldenMarkdown(report: GoldenReport): string {
     table(
       `By ${name.toLowerCase()}`,
       [name, "Accuracy", "Passed"],
-      all.map((one) => [one.name, percent(one), `${one.passed} of ${one.total}`]),
+      all.map((one) => [one.name, accuracyText(one), `${one.passed} of ${one.total}`]),
     );
   const idRows = (lists: [string, string[]][]) => lists.map(([what, ids]) => [what, ids.join(", ")]);
   const failures = cases.filter(({ passed }) => !passed);

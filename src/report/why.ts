@@ -1,10 +1,10 @@
 import {
   describeEvent,
+  describeItem,
   describeLine,
   type ItemStory,
   itemName,
   minuteOf,
-  standingOf,
   type ToldEvent,
   type Why,
   withoutStories,
@@ -24,7 +24,7 @@ export function renderWhy(why: Why): string {
 /** Slack cuts a long piece at its end, so there the newest event comes first. */
 export function whyAlert(why: Why): Alert {
   const told = why.items.map((item) => ({
-    heading: `${itemName(item)}\n${standingOf(item)}`,
+    heading: `${itemName(item)}\n${describeItem(item)}`,
     lines: [...troubleLines(item), ...item.events.toReversed().map(eventLine)],
   }));
   const listed = why.others.length > 0 ? [{ heading: "Items", lines: why.others.map(describeLine) }] : [];
@@ -40,7 +40,7 @@ function storyLines(item: ItemStory): string[] {
   const { events, earlier, record, listed } = item;
   const page = events.findLast(({ snapshot }) => snapshot)?.snapshot;
   return [
-    standingOf(item),
+    describeItem(item),
     ...troubleLines(item),
     ...(earlier > 0 ? [`${plural(earlier, "earlier event")} left out`] : []),
     ...events.map(eventLine),

@@ -27,7 +27,7 @@ export function findAction({ db }: Store, id: number): RecordedAction | undefine
 }
 
 /** The newest action on a subject that is not undone. */
-export function standingAction({ db }: Store, subject: Subject): RecordedAction | undefined {
+export function actionInForce({ db }: Store, subject: Subject): RecordedAction | undefined {
   const sql = `${selectActions} WHERE subject = ? AND undone_at IS NULL ORDER BY id DESC LIMIT 1`;
   const row = db.get<Row>(sql, subjectOf(subject));
   return row && toAction(row);

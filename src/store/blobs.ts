@@ -54,7 +54,7 @@ export class Blobs {
   }
 
   /** Ends the claim of one `put` of each blob. A claim that no one ends lasts a day. */
-  release(hashes: readonly string[]): void {
+  unclaim(hashes: readonly string[]): void {
     const sql =
       "DELETE FROM blob_claims WHERE rowid = (SELECT max(rowid) FROM blob_claims WHERE hash = ? AND NOT standing)";
     for (const hash of hashes) this.#db?.run(sql, hash);

@@ -74,17 +74,17 @@ export function saveConfigCommit(folder: string, commit: string): void {
 }
 
 /** Where a daemon that follows a repository finds its config. */
-export interface ConfigPlace {
+export interface FollowedConfig {
   /** It holds no login. */
   repo: string;
   file: string;
 }
 
-export function readConfigPlace(folder: string): ConfigPlace | undefined {
+export function readFollowedConfig(folder: string): FollowedConfig | undefined {
   return JSON.parse(readLine(join(folder, "daemon.repo")) ?? "null") ?? undefined;
 }
 
-export function saveConfigPlace(folder: string, place: ConfigPlace): void {
+export function saveFollowedConfig(folder: string, place: FollowedConfig): void {
   writeFileAtomic.sync(join(folder, "daemon.repo"), `${JSON.stringify(place)}\n`);
 }
 

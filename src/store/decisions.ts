@@ -2,7 +2,7 @@ import type { Approval } from "../core/intents/approval.ts";
 import type { Intent } from "../core/intents/intent.ts";
 import type { BuildRef } from "../core/model/build.ts";
 import type { Instant } from "../core/model/time.ts";
-import { type History, noSuchRelease } from "../core/release/history.ts";
+import { noSuchRelease, type ReleaseHistory } from "../core/release/history.ts";
 import type { Release, StoredPatch } from "../core/release/release.ts";
 import type { Store } from "./store.ts";
 
@@ -24,7 +24,7 @@ export interface Acceptance {
 }
 
 /** Returns the release's number. */
-export function savePromotion({ db }: Store, release: NewRelease): number {
+export function saveRelease({ db }: Store, release: NewRelease): number {
   const { build, archive, sweep = null, reason = null, restores = null, at, by = null } = release;
   const json = [build, release.undoes ?? [], release.spentIntents ?? []].map((value) => JSON.stringify(value));
   const patch = release.patch ? JSON.stringify(release.patch) : null;
@@ -39,12 +39,12 @@ export function savePatch({ db }: Store, release: number, patch: StoredPatch): v
 }
 
 /** Newest first. */
-export function listPromotions(store: Store, limit = -1): Release[] {
+export function listReleases(store: Store, limit = -1): Release[] {
   return releasesWhere(store, "ORDER BY number DESC LIMIT ?", limit);
 }
 
-export function currentPromotion(store: Store): Release | undefined {
-  return listPromotions(store, 1)[0];
+export function currentRelease(store: Store): Release | undefined {
+  return listReleases(store, 1)[0];
 }
 
 export function findRelease(store: Store, number: number): Release {
@@ -58,10 +58,10 @@ export function releaseOfSweep(store: Store, sweep: string): Release | undefined
   return releasesWhere(store, "WHERE sweep = ? ORDER BY number LIMIT 1", sweep)[0];
 }
 
-export function readHistory(store: Store): History {
+export function readReleaseHistory(store: Store): ReleaseHistory {
   const sql = "SELECT baseline FROM sweeps WHERE id = (SELECT sweep FROM releases ORDER BY number LIMIT 1)";
   const first = store.db.get<{ baseline: string }>(sql);
-  return { releases: listPromotions(store), origin: first && (JSON.parse(first.baseline) as BuildRef) };
+  return { releases: listReleases(store), origin: first && (JSON.parse(first.baseline) as BuildRef) };
 }
 
 function releasesWhere({ db }: Store, clause: string, parameter: number | string): Release[] {

@@ -54,7 +54,7 @@ export function keepReserve(folder: string): void {
   }
 }
 
-export function releaseReserve(folder: string): void {
+export function freeReserve(folder: string): void {
   if (statSync(folder, { throwIfNoEntry: false })?.isDirectory() && isShortOfRoom(folder)) {
     rmSync(join(folder, reserveName), { force: true });
   }

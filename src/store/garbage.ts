@@ -6,7 +6,7 @@ import { yieldIfBusy } from "../system/yield.ts";
 import { lastCaptureId } from "./snapshots.ts";
 import type { Store } from "./store.ts";
 import { textOfPart } from "./sweep-documents.ts";
-import { inTurns, type Steps } from "./turns.ts";
+import { runSteps, type Steps } from "./turns.ts";
 
 /** Large tables that hold no blob alive. `planned_pages` does, but only for some sweeps. */
 const passedOver = [
@@ -74,7 +74,7 @@ export async function collectGarbage(store: Store, options: GarbageOptions): Pro
       yield;
     }
   }
-  await inTurns(store, removeFiles(), noteNewNeeds);
+  await runSteps(store, removeFiles(), noteNewNeeds);
   return bytes;
 }
 

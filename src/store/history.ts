@@ -31,7 +31,7 @@ export interface NewEvent {
   url?: string;
 }
 
-export interface Step {
+export interface HistoryStep {
   at: Instant;
   capture: number;
   previous: number;
@@ -149,8 +149,11 @@ function unpacked({ dictionary, words, story }: Packed): Story {
   return JSON.parse(inflateRawSync(story, { dictionary: dictionaryOf(dictionary, words) }).toString());
 }
 
-export function readStep({ db }: Store, id: number): Step {
-  return db.get<Step>("SELECT at, capture, previous, release FROM history_steps WHERE id = ?", id) as Step;
+export function readStep({ db }: Store, id: number): HistoryStep {
+  return db.get<HistoryStep>(
+    "SELECT at, capture, previous, release FROM history_steps WHERE id = ?",
+    id,
+  ) as HistoryStep;
 }
 
 /** The id of the snapshot at a place in a capture. Null once that is pruned. */
@@ -176,7 +179,7 @@ export function ordinaryMoves({ db }: Store, source: string, before: number): Fi
   return events.flatMap(({ step, changes = [] }) => (steps.has(step) ? changes : []));
 }
 
-export interface Search {
+export interface ItemSearch {
   /** Folded. An item holds one if its key or its text does, or if it is its source's id. */
   words: readonly string[];
   /** An item with one of these fits better than any that only holds the words. */
@@ -186,7 +189,7 @@ export interface Search {
 }
 
 /** The items that fit best: the latest of them, and how many each source has. */
-export function findItems({ db }: Store, { words, keys, needsAll }: Search, limit: number) {
+export function findItems({ db }: Store, { words, keys, needsAll }: ItemSearch, limit: number) {
   const isSource = "history IN (SELECT id FROM histories WHERE source = ?#)";
   const held = words.map((_, index) =>
     `(instr(words, ?#) OR instr(lower(key), ?#) OR ${isSource})`.replaceAll("#", String(index + 4)),

@@ -7,7 +7,7 @@ import type { Store } from "./store.ts";
  * `blocked` still waits, but for another webhook. `aside` waits too, and lets later alerts pass. `logged` had no webhook
  * to go to. `refused` will never be sent.
  */
-export type DeliveryState = "waiting" | "blocked" | "aside" | "sent" | "logged" | "refused";
+export type OutboxEntryState = "waiting" | "blocked" | "aside" | "sent" | "logged" | "refused";
 
 /** An alert in the outbox. */
 export interface OutboxEntry {
@@ -54,7 +54,7 @@ export function takeOutboxEntry({ db }: Store, now: Instant, heldUntil: Instant)
 export function settleOutboxEntry(
   { db }: Store,
   id: number,
-  state: DeliveryState,
+  state: OutboxEntryState,
   error?: string,
   notBefore = 0,
 ): void {

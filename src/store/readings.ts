@@ -1,5 +1,5 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { type DriftSign, type Flip, standingSigns } from "../core/drift/drift.ts";
+import { type DriftSign, type Flip, remainingSigns } from "../core/drift/drift.ts";
 import type { Profile } from "../core/drift/profile.ts";
 import type { Instant } from "../core/model/time.ts";
 import type { CaptureState } from "../core/snapshots/retention.ts";
@@ -74,13 +74,13 @@ export function listReadings({ db }: Store, source: string, limit: number): Stor
     )
     .map(({ accepted, ...row }) => {
       const signs: DriftSign[] = JSON.parse(row.signs);
-      return { ...row, signs, drifted: row.drifted === 1 && (!accepted || standingSigns(signs, true).length > 0) };
+      return { ...row, signs, drifted: row.drifted === 1 && (!accepted || remainingSigns(signs, true).length > 0) };
     })
     .reverse();
 }
 
 /** The flips that stand in sources' newest captures, by source. */
-export function standingFlips({ db }: Store): Flip[] {
+export function currentFlips({ db }: Store): Flip[] {
   const sql = `SELECT source, signs FROM readings INDEXED BY readings_with_flips CROSS JOIN captures AS own ON id = capture
     WHERE drifted AND instr(signs, '"flip"') AND NOT accepted
       AND id = (SELECT id FROM captures WHERE source = own.source AND NOT imported ORDER BY ordered_at DESC, id DESC LIMIT 1)

@@ -1,4 +1,4 @@
-import type { Failure } from "../core/drift/failure.ts";
+import type { CaptureFailure } from "../core/drift/failure.ts";
 import { NotFoundError } from "../core/model/errors.ts";
 import type { Capture, Snapshot } from "../core/model/snapshot.ts";
 import type { Store } from "./store.ts";
@@ -11,7 +11,7 @@ type CaptureRow = Pick<Capture, "id" | "source" | "at" | "error"> & {
 };
 export type NewCapture = Omit<Capture, "id" | "imported"> & {
   imported?: boolean;
-  failure?: Failure | null;
+  failure?: CaptureFailure | null;
   isCutShort?: boolean;
 };
 
@@ -167,7 +167,7 @@ export function lastSeenAt({ db }: Store, source: string, url: string): Snapshot
   return isKnown ? db.all<SnapshotRow>(sql, url, source, url).map(toSnapshot) : [];
 }
 
-export function setFailure({ db }: Store, capture: number, failure: Failure): void {
+export function setFailure({ db }: Store, capture: number, failure: CaptureFailure): void {
   db.run("UPDATE captures SET failure = ? WHERE id = ?", failure, capture);
 }
 
@@ -184,7 +184,7 @@ export function rulingOn({ db }: Store, snapshot: Snapshot): Pick<Snapshot, "qua
 }
 
 /** Stores the verdict that today's rules gave a saved snapshot, unless a person has ruled on its bytes. */
-export function judgeAgain<Page extends Snapshot>(store: Store, snapshot: Page): Page {
+export function saveQuarantine<Page extends Snapshot>(store: Store, snapshot: Page): Page {
   const ruling = rulingOn(store, snapshot);
   const { quarantined } = ruling ?? snapshot;
   setQuarantine(store, snapshot.id, quarantined, ruling !== undefined);
@@ -208,7 +208,7 @@ export interface LiveCapture {
   id: number;
   at: number;
   error: string | null;
-  failure: Failure | null;
+  failure: CaptureFailure | null;
   cutShort: number;
   accepted: number;
   /** Why the promoted build could not run on it, at the last check. */

@@ -10,7 +10,7 @@ const pauseMs = 110;
 export type Steps = Generator<void, void>;
 
 /** Runs long work in short transactions, so that other writers wait for one turn at most. */
-export async function inTurns(store: Store, steps: Steps, onTurn = () => {}): Promise<void> {
+export async function runSteps(store: Store, steps: Steps, onTurn = () => {}): Promise<void> {
   for (let isDone = false; !isDone; ) {
     // On a full disk the log has room for one step, and must then be emptied.
     const isTight = isShortOfRoom(store.folder);

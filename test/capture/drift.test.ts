@@ -3,7 +3,7 @@ import { sha256 } from "../../src/core/model/hash.ts";
 import { resolveSpec } from "../../src/jobs/parsing/builds.ts";
 import { sourceList } from "../../src/jobs/review/sources.ts";
 import { acceptDrift, checkDrift } from "../../src/jobs/snapshots/drift.ts";
-import { savePromotion } from "../../src/store/decisions.ts";
+import { saveRelease } from "../../src/store/decisions.ts";
 import { adapter, listing, projectOf, serve } from "./support.ts";
 
 test("without a promoted build, a failed or quarantined capture drifts until it is mended", async () => {
@@ -43,7 +43,7 @@ async function watchedShop(code = parser("li"), settings = {}) {
   const promote = () =>
     project.run(async (context) => {
       const build = await resolveSpec(context, "HEAD");
-      savePromotion(context.store, { build, archive: null, at: 0 });
+      saveRelease(context.store, { build, archive: null, at: 0 });
     });
   let day = 0;
   const captureOf = (body) => {

@@ -6,7 +6,7 @@ import { capturesToKeep, dayMs, openFindings } from "../../src/core/snapshots/re
 import { captureSources } from "../../src/jobs/snapshots/capture.ts";
 import { pruneStore } from "../../src/jobs/snapshots/prune.ts";
 import { verifyStore } from "../../src/jobs/snapshots/verify.ts";
-import { savePromotion } from "../../src/store/decisions.ts";
+import { saveRelease } from "../../src/store/decisions.ts";
 import { listBlobFiles } from "../../src/store/garbage.ts";
 import { saveOutcome, saveRun } from "../../src/store/outcomes.ts";
 import { listSnapshots } from "../../src/store/snapshots.ts";
@@ -128,7 +128,7 @@ test("what a sweep under way, an open finding, a promotion or a writer needs is 
     const fixture = await store.blobs.ensure(Buffer.from("a fixture"));
     const archive = await store.blobs.put(Buffer.from("a build"));
     const unsaved = await store.blobs.put(Buffer.from("a page whose capture is still running"));
-    savePromotion(store, { build: { id: "b" }, archive, at: 0 });
+    saveRelease(store, { build: { id: "b" }, archive, at: 0 });
     function sweepOver(request, snapshot, blob = snapshot.blob) {
       const id = createSweep(store, { trigger: "schedule", ...request });
       startSweep(store, id);

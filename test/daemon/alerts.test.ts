@@ -3,8 +3,8 @@ import { faultsOf, textOf } from "../../scripts/slack-stand-in.mjs";
 import { updateIncidents } from "../../src/core/drift/incident.ts";
 import { handlers } from "../../src/daemon/handlers.ts";
 import { pinBaseline } from "../../src/jobs/service/baseline.ts";
-import { deliverAlerts } from "../../src/jobs/service/deliver.ts";
 import { alertOnDrifts } from "../../src/jobs/service/drift-alerts.ts";
+import { sendAlerts } from "../../src/jobs/service/outbox.ts";
 import { JobQueue } from "../../src/jobs/service/queue.ts";
 import { enqueueScheduled } from "../../src/jobs/service/requests.ts";
 import { findingOf } from "../../src/jobs/service/sweep-alerts.ts";
@@ -193,8 +193,8 @@ test("the outbox keeps its order, sends a refused alert again as plain text, and
   for (const title of ["Plain", "Refused", "First", "Second"]) postAlert(service.store, { title, summary: "Words" });
   const [taken, refused] = [{ status: 200 }, { status: 400, body: "invalid_blocks" }];
   slack.answerNext(refused, taken, refused, refused, { status: 410, body: "channel_is_archived" });
-  await deliverAlerts(service, undefined);
-  await deliverAlerts(service, undefined);
+  await sendAlerts(service, undefined);
+  await sendAlerts(service, undefined);
   expect(outboxState(service.store)).toMatchObject({ undelivered: 2, refused: 1, webhookGone: true });
   expect(slack.requests).toHaveLength(5);
 
@@ -213,7 +213,7 @@ test("a refusal that is not in Slack's words holds no later alert back, and lose
   const service = await openService(project().home, { SLACK_WEBHOOK_URL: slack.url, SWEEPGATE_RETRY_DELAY: "1h" });
   const send = (title) => {
     postAlert(service.store, { title, summary: "Words" });
-    return deliverAlerts(service, undefined);
+    return sendAlerts(service, undefined);
   };
   const blocked = { status: 403, body: "<h1>Blocked: no_service</h1>" };
   slack.answerNext(blocked, blocked);

@@ -6,7 +6,7 @@ import { Watchdog } from "../../src/daemon/watchdog.ts";
 import { owedInStore } from "../../src/jobs/service/owed.ts";
 import { JobQueue } from "../../src/jobs/service/queue.ts";
 import { WorkerRegistry } from "../../src/jobs/workers/registry.ts";
-import { savePromotion } from "../../src/store/decisions.ts";
+import { saveRelease } from "../../src/store/decisions.ts";
 import { oweDelivery } from "../../src/store/deliveries.ts";
 import { enqueueJob, listJobs, listSchedules, readyJobs, saveAttempts } from "../../src/store/jobs.ts";
 import { postAlert } from "../../src/store/outbox.ts";
@@ -99,7 +99,7 @@ test("room, ticks, releases, alerts and batches are all owed by the same rule", 
   const service = await openService(project({ config: "capture: { minFree: 999999gb }" }).home);
   const { store } = service;
   store.db.run("INSERT INTO schedules VALUES ('prune', '', '0 0 * * *', 'UTC', 1, NULL)");
-  oweDelivery(store, "changeSet", savePromotion(store, { build: { id: "b" }, archive: null, at: 0 }));
+  oweDelivery(store, "changeSet", saveRelease(store, { build: { id: "b" }, archive: null, at: 0 }));
   postAlert(store, { title: "Waits", summary: "" });
   const registry = new WorkerRegistry(service);
   const { after } = watching(service, () => [...owedInStore(service), ...registry.owed({ waiting: 3 })]);

@@ -5,7 +5,7 @@ import { resolveSpec } from "../../src/jobs/parsing/builds.ts";
 import { captureSources } from "../../src/jobs/snapshots/capture.ts";
 import { acceptDrift, checkDrift } from "../../src/jobs/snapshots/drift.ts";
 import { renderWhy } from "../../src/report/why.ts";
-import { savePromotion } from "../../src/store/decisions.ts";
+import { saveRelease } from "../../src/store/decisions.ts";
 import { adapter, Project, serve } from "../capture/support.ts";
 
 const day = 86_400_000;
@@ -22,7 +22,7 @@ async function watching(ids = ["shop"], settings = {}) {
   const release = (code, at) => {
     project.commit("Release", { "adapter.mjs": adapter, "parse.mjs": code });
     return project.run(async (context) =>
-      savePromotion(context.store, { build: await resolveSpec(context, "HEAD"), archive: null, at }),
+      saveRelease(context.store, { build: await resolveSpec(context, "HEAD"), archive: null, at }),
     );
   };
   await release(parser(), 0);

@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { pruneStore } from "../../src/jobs/snapshots/prune.ts";
 import { adoptJudgement, createJudgement, listChanges, saveChanges } from "../../src/store/changes.ts";
-import { listPromotions, savePromotion } from "../../src/store/decisions.ts";
+import { listReleases, saveRelease } from "../../src/store/decisions.ts";
 import { openStore } from "../../src/store/store.ts";
 import { positionsOf, savePlannedPages } from "../../src/store/sweep-pages.ts";
 import { abandonSweep, createSweep } from "../../src/store/sweeps.ts";
@@ -45,14 +45,14 @@ test("with no `keep`, old sweeps go, and the packed files of old releases that a
     sweepOf(store, ["1", "2"]);
     for (let number = 0; number < 13; number++) {
       const build = { id: `${number % 12}`, origin: { kind: number === 1 ? "dir" : "git" } };
-      savePromotion(store, { build, archive: await store.blobs.put(Buffer.from(build.id)), at: 0 });
+      saveRelease(store, { build, archive: await store.blobs.put(Buffer.from(build.id)), at: 0 });
     }
     sweepDaily(store, 29);
     expect(await pruneStore(context)).toMatchObject({ sweeps: 0 });
     sweepDaily(store, 30);
     expect(await pruneStore(context)).toMatchObject({ sweeps: 1 });
     expect(["changes", "change_parts", "judged_parts"].map((table) => count(store, table))).toEqual([0, 0, 0]);
-    expect(listPromotions(store).flatMap(({ build, archive }) => (archive ? [] : build.id))).toEqual(["2"]);
+    expect(listReleases(store).flatMap(({ build, archive }) => (archive ? [] : build.id))).toEqual(["2"]);
   }));
 
 test("a released sweep keeps its changes, and gives up its pages' outcomes sooner than another", () =>
@@ -63,7 +63,7 @@ test("a released sweep keeps its changes, and gives up its pages' outcomes soone
       savePlannedPages(store, id, [
         { position: 0, snapshot, page: { params: {}, headers: {}, recorded: [], declared: [] } },
       ]);
-      if (snapshot !== "not released") savePromotion(store, { build: { id }, archive: null, sweep: id, at: 0 });
+      if (snapshot !== "not released") saveRelease(store, { build: { id }, archive: null, sweep: id, at: 0 });
       return id;
     });
     sweepDaily(store, 5);

@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { dismissedSweeps } from "../../src/store/actions.ts";
 import { createToken } from "../../src/store/daemon-files.ts";
 import { Database } from "../../src/store/database.ts";
-import { listReadings } from "../../src/store/readings.ts";
+import { acceptCapture, currentFlips, listReadings, saveReading } from "../../src/store/readings.ts";
 import { migrations } from "../../src/store/schema/migrations.ts";
+import { saveCapture } from "../../src/store/snapshots.ts";
 import { openStore } from "../../src/store/store.ts";
 import { Folder, parseJsonLines } from "../support/folder.ts";
 import { configWith } from "../support/project.ts";
@@ -67,5 +68,22 @@ test("an earlier format's dismissals and drifts still stand", () => {
   const store = openStore(path);
   expect([...dismissedSweeps(store)]).toEqual([["failed", "lead"]]);
   expect(listReadings(store, "shop", 9)).toMatchObject([{ signs: [] }, { signs: [{ kind: "recordsFell" }] }]);
+  store.db.close();
+});
+
+test("a flip counts while its capture is the source's newest, and is not accepted", () => {
+  const store = openStore(new Folder().path);
+  const flip = { from: "active", to: "expired" };
+  const capture = (source, sign, more = {}) => {
+    const id = saveCapture(store, { source, at: 0, error: null, reachedMaxPages: false, snapshots: [], ...more }, []);
+    if (sign) saveReading(store, { capture: id, build: "", records: 1, signs: [sign], history: 5 });
+    return id;
+  };
+  for (const source of ["flipped", "imported", "mended"]) capture(source, { field: "status", flip });
+  capture("imported", undefined, { imported: true });
+  capture("mended");
+  capture("other", { field: "status" });
+  acceptCapture(store, capture("accepted", { field: "status", flip }));
+  expect(currentFlips(store)).toEqual(["flipped", "imported"].map((source) => ({ source, field: "status", ...flip })));
   store.db.close();
 });

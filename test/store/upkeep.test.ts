@@ -14,7 +14,7 @@ import { saveCapture } from "../../src/store/snapshots.ts";
 import { openStore } from "../../src/store/store.ts";
 import { sweptPage } from "../../src/store/sweep-pages.ts";
 import { deleteSweep, findSweep } from "../../src/store/sweeps.ts";
-import { inTurns } from "../../src/store/turns.ts";
+import { runSteps } from "../../src/store/turns.ts";
 import { adapter, Project } from "../capture/support.ts";
 import { sweepDaily } from "../support/days.ts";
 import { Folder } from "../support/folder.ts";
@@ -41,7 +41,7 @@ async function addPage(store, source, day, text = `[{"id":1,"price":${day}}]`) {
   };
   const page = withId({ ...facts, encoding: null, screenshot: null, responses: [], quarantined: null });
   saveCapture(store, { source, at: day * dayMs, error: null, reachedMaxPages: false, snapshots: [page.id] }, [page]);
-  store.blobs.release([blob]);
+  store.blobs.unclaim([blob]);
   return blob;
 }
 
@@ -133,7 +133,7 @@ test("long work gives up the write lock until another process has had it", async
       while (count(store, "captures") < 2 && importing.exitCode === null)
         yield void Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
     }
-    await inTurns(store, untilImported());
+    await runSteps(store, untilImported());
     expect(await importing).toMatchObject({ exitCode: 0 });
   });
 });
@@ -143,7 +143,7 @@ test("a file that a capture takes up while garbage is sought is spared", async (
     const [saved, claimed, unwanted] = await Promise.all(
       ["a", "b", "c"].map((text) => store.blobs.put(Buffer.from(text))),
     );
-    store.blobs.release([saved, claimed, unwanted]);
+    store.blobs.unclaim([saved, claimed, unwanted]);
     const meanwhile = [];
     // Bases are looked up after the tables have been read.
     vi.spyOn(store.blobs, "baseOf").mockImplementationOnce(() => {

@@ -3,7 +3,7 @@ import iconv from "iconv-lite";
 import { request } from "undici";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { addNamedToken, revokeNamedToken } from "../../src/jobs/operations/tokens.ts";
-import { currentPromotion } from "../../src/store/decisions.ts";
+import { currentRelease } from "../../src/store/decisions.ts";
 import { listJobs } from "../../src/store/jobs.ts";
 import { markAsBackup, markAsResumed } from "../../src/store/restored.ts";
 import { startDaemonHere } from "../daemon/in-process.ts";
@@ -337,11 +337,11 @@ repair: { command: "cp ${desk.at("right.mjs")} parse.mjs; sed -i '/id:/s/[.]item
     await tab.touchscreen.tap(x + width / 2, y + height / 2);
   }
   await notice(tab, "went out as release 2");
-  expect(currentPromotion(daemon.store)).toMatchObject({ by: "lead", reason: null, sweep: link.split("/").at(-1) });
+  expect(currentRelease(daemon.store)).toMatchObject({ by: "lead", reason: null, sweep: link.split("/").at(-1) });
   await fitsAPhone(tab, "repair-released");
 
   // A second sweep of the build in service can neither be promoted nor overridden.
-  const again = await night({ baseline: "v1", candidate: currentPromotion(daemon.store).build.spec });
+  const again = await night({ baseline: "v1", candidate: currentRelease(daemon.store).build.spec });
   await tab.goto(`${daemon.url}/sweeps/${again}`);
   await tab.locator(".banner .actions").waitFor({ state: "attached" });
   expect(await buttons()).not.toEqual(expect.arrayContaining([expect.stringMatching(/Override|Promote/)]));

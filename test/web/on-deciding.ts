@@ -8,7 +8,7 @@ import { rollback } from "../../src/jobs/release/rollback.ts";
 import { captureSources } from "../../src/jobs/snapshots/capture.ts";
 import { checkDrift } from "../../src/jobs/snapshots/drift.ts";
 import { sweepNow } from "../../src/jobs/sweep/sweep.ts";
-import { savePromotion } from "../../src/store/decisions.ts";
+import { saveRelease } from "../../src/store/decisions.ts";
 import { serve } from "../capture/support.ts";
 import { OpenProject, reading } from "../jobs/release/project.ts";
 import { site, siteAdapter } from "../jobs/sweep/sites.ts";
@@ -247,7 +247,7 @@ test("a source shows all its pages and its history, and the overview follows eac
   }).open();
   const { context } = scraper;
   await scraper.capture("archive", 5, rows(8));
-  savePromotion(context.store, { build: await resolveSpec(context, "HEAD"), archive: null, at: 1 });
+  saveRelease(context.store, { build: await resolveSpec(context, "HEAD"), archive: null, at: 1 });
   let hour = 0;
   const capture = (source) => captureSources(context, [source], { now: Date.UTC(2026, 7, 1, hour++) });
   const show = (factor) => {

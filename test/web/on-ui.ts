@@ -12,7 +12,7 @@ import { checkDrift } from "../../src/jobs/snapshots/drift.ts";
 import { finishedSweep } from "../../src/jobs/sweep/finished.ts";
 import { sweepNow } from "../../src/jobs/sweep/sweep.ts";
 import { saveAudit } from "../../src/store/audits.ts";
-import { currentPromotion, savePromotion } from "../../src/store/decisions.ts";
+import { currentRelease, saveRelease } from "../../src/store/decisions.ts";
 import { countQuarantined, saveCapture } from "../../src/store/snapshots.ts";
 import { serve } from "../daemon/project.ts";
 import { OpenProject, reading } from "../jobs/release/project.ts";
@@ -154,7 +154,7 @@ test("a sweep: the filter, the place, two tabs, undo, and an override from an ol
   await oldAlert.locator("dialog input").fill("From an old alert");
   await press(oldAlert, "Override and promote");
   await notice(oldAlert, /Already decided: tester put fees .* in service, as release 1/);
-  expect(currentPromotion(scraper.context.store).number).toBe(1);
+  expect(currentRelease(scraper.context.store).number).toBe(1);
 
   // The other branch still waits, until it is dismissed.
   await visit("/");
@@ -268,7 +268,7 @@ test("a source: what is accepted is what was seen, it stays accepted, and it can
   }).open();
   const { context } = scraper;
   const promote = async () =>
-    savePromotion(context.store, { build: await resolveSpec(context, "HEAD"), archive: null, at: 1 });
+    saveRelease(context.store, { build: await resolveSpec(context, "HEAD"), archive: null, at: 1 });
   let day = 0;
   async function capture(source, answer, { checks = true } = {}) {
     answers[`/${source}`] = answer;

@@ -7,7 +7,7 @@ import { promotionRefusalOf } from "../../src/jobs/release/refusal.ts";
 import { decisionsOn } from "../../src/jobs/review/decisions.ts";
 import { dismissSweep } from "../../src/jobs/review/waiting.ts";
 import { finishedSweep } from "../../src/jobs/sweep/finished.ts";
-import { savePromotion } from "../../src/store/decisions.ts";
+import { saveRelease } from "../../src/store/decisions.ts";
 import {
   abandonSweep,
   concludeSweep,
@@ -32,7 +32,7 @@ class Team {
 
   constructor(context) {
     this.context = context;
-    savePromotion(context.store, { build: this.served[0], archive: null, at: 0 });
+    saveRelease(context.store, { build: this.served[0], archive: null, at: 0 });
   }
 
   get open() {
@@ -77,7 +77,7 @@ class Team {
     const isTaken = promotionRefusalOf(this.context, finished) === undefined;
     expect(decisionsOn(this.context, finished).way === "promote").toBe(isTaken);
     if (!isTaken) return;
-    savePromotion(this.context.store, { build: sweep.candidate, sweep: sweep.id, archive: null, at: Date.now() });
+    saveRelease(this.context.store, { build: sweep.candidate, sweep: sweep.id, archive: null, at: Date.now() });
     this.served.push(sweep.candidate);
     sweep.isReleased = true;
   }

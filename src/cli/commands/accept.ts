@@ -11,7 +11,7 @@ import { entryText } from "../../core/proof/not-swept.ts";
 import { buildName } from "../../core/text/phrases.ts";
 import { formatCount, listSome, shellWord, visible } from "../../core/text/words.ts";
 import { acceptChanges } from "../../jobs/operations/decisions.ts";
-import type { SweepReading } from "../../jobs/operations/sweeps.ts";
+import type { SweepDetails } from "../../jobs/operations/sweeps.ts";
 import type { AcceptRequest } from "../../jobs/review/accept.ts";
 import { ApprovalFiles } from "../../jobs/review/approval-files.ts";
 import { makeOutFolder } from "../../jobs/sweep/report-files.ts";
@@ -93,7 +93,7 @@ function isAtTerminal(): boolean {
 }
 
 /** Undefined where no file can be written, and the store keeps the approval. */
-function filesFor(seat: Seat, { approvalPlace, origin }: SweepReading, named?: string): ApprovalFiles | undefined {
+function filesFor(seat: Seat, { approvalPlace, origin }: SweepDetails, named?: string): ApprovalFiles | undefined {
   // On a branch without the change, the approval would be merged first, and so be spent before its time.
   const place = seat.daemon ? { ...approvalPlace, home: checkoutHolding(origin), file: undefined } : approvalPlace;
   const file = named ?? place.file;

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { addFinding } from "../../audit/job/add-finding.ts";
 import type { Repin } from "../../config/golden-edit.ts";
 import { displayName } from "../../config/yaml-file.ts";
-import { percent } from "../../core/golden/evaluation.ts";
+import { accuracyText } from "../../core/golden/evaluation.ts";
 import { labelText, typed } from "../../core/golden/typed.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { JsonObject } from "../../core/model/json.ts";
@@ -143,7 +143,7 @@ function history({ store }: Context, flags: { limit: number; json?: boolean }): 
   if (runs.length === 0) remark("The golden set has not run here yet. Run `sweepgate golden eval`.");
   for (const run of runs) {
     const { at, build, total, passed } = run;
-    const accuracy = `${(total > 0 ? percent(run) : "-").padStart(5)}  ${passed}/${total}`;
+    const accuracy = `${(total > 0 ? accuracyText(run) : "-").padStart(5)}  ${passed}/${total}`;
     if (flags.json) print(JSON.stringify({ ...run, at: formatInstant(at) }));
     else print(`${formatInstant(at)}  ${accuracy}  ${visible(buildName(build))}`);
   }

@@ -5,7 +5,7 @@ import { formatInstant } from "../../core/model/time.ts";
 import { acceptCommand, commandText } from "../../core/text/commands.ts";
 import { changeDiff } from "../../core/text/phrases.ts";
 import { plural, shortId, visible } from "../../core/text/words.ts";
-import { readChanges, readOutcomes, type SweepReading, streamChanges } from "../../jobs/operations/sweeps.ts";
+import { readChanges, readOutcomes, type SweepDetails, streamChanges } from "../../jobs/operations/sweeps.ts";
 import { findGroup } from "../../jobs/sweep/finished.ts";
 import { makeOutFolder } from "../../jobs/sweep/report-files.ts";
 import { groupLines, indent, renderTerminal } from "../../report/terminal.ts";
@@ -48,14 +48,14 @@ export default function addShow(program: Command): void {
     );
 }
 
-function showSweep(seat: Seat, { report, hasNextStep, changeSet }: SweepReading, flags: Flags): void {
+function showSweep(seat: Seat, { report, hasNextStep, changeSet }: SweepDetails, flags: Flags): void {
   seat.print(renderTerminal(report, colors, { everything: !flags.brief, hasNextStep }));
   if (!changeSet) return;
   const place = seat.daemon ? `${seat.daemon.url}/api/sweeps/${report.id}/changeset.jsonl` : displayName(changeSet);
   print(`\nPromoted. Its change set: ${visible(place)}`);
 }
 
-async function showGroup(seat: Seat, { report }: SweepReading, name: string, flags: Flags): Promise<void> {
+async function showGroup(seat: Seat, { report }: SweepDetails, name: string, flags: Flags): Promise<void> {
   const group = findGroup(report, name);
   const chosen = { id: report.id, group: group.id };
   if (flags.json) return seat.perform(streamChanges, chosen, { onItem: printPiece });

@@ -3,7 +3,7 @@ import { UserError } from "../../core/model/errors.ts";
 import { plural, shortId, visible } from "../../core/text/words.ts";
 import { ruleOnSnapshots, streamWarc } from "../../jobs/operations/snapshots.ts";
 import { saveExport } from "../../jobs/snapshots/export.ts";
-import { releaseReserve } from "../../store/disk.ts";
+import { freeReserve } from "../../store/disk.ts";
 import { collect } from "../arguments.ts";
 import { configOf } from "../context.ts";
 import { print } from "../output.ts";
@@ -59,7 +59,7 @@ export default function addSnapshots(program: Command): void {
     .option("--dry-run", "only say what would be deleted")
     // On a full disk, even opening the store takes room.
     .hook("preAction", async (command) => {
-      if (!remoteOf(command)) releaseReserve((await configOf(command)).store);
+      if (!remoteOf(command)) freeReserve((await configOf(command)).store);
     })
     .action(action(prune));
   snapshots

@@ -6,7 +6,7 @@ import { visible } from "../../core/text/words.ts";
 import type { DaemonClient } from "../../daemon/client.ts";
 import type { Context } from "../../jobs/context.ts";
 import { readSetting } from "../../jobs/operations/setting.ts";
-import type { SweepReading } from "../../jobs/operations/sweeps.ts";
+import type { SweepDetails } from "../../jobs/operations/sweeps.ts";
 import { withLocalExecutor } from "../../jobs/parsing/executor.ts";
 import { finishedSweep } from "../../jobs/sweep/finished.ts";
 import { reportToGitHub } from "../../jobs/sweep/github.ts";
@@ -133,10 +133,10 @@ async function sweepHere(seat: Seat, context: Context, flags: Flags, note: Note,
       });
     }),
   );
-  const reading = await readSeatedSweep(seat, id);
+  const details = await readSeatedSweep(seat, id);
   // It is the daemon that releases, so a promotion here would only mislead.
-  if (isPulled && reading.report.verdict === "pass" && !reading.report.partial) reading.hasNextStep = false;
-  await announce(seat, reading, flags, context.config.parser.repo);
+  if (isPulled && details.report.verdict === "pass" && !details.report.partial) details.hasNextStep = false;
+  await announce(seat, details, flags, context.config.parser.repo);
 }
 
 async function sweepThere(seat: Seat, flags: Flags, note: Note): Promise<void> {
@@ -148,20 +148,20 @@ async function sweepThere(seat: Seat, flags: Flags, note: Note): Promise<void> {
   );
   note(id);
   if (state === "skipped") return flags.json ? printJson({ id, state, headline: whySkipped }) : print(whySkipped);
-  const reading = await readSeatedSweep(seat, id);
-  const { commit, subfolder = "" } = reading.origin.kind === "git" ? reading.origin : {};
+  const details = await readSeatedSweep(seat, id);
+  const { commit, subfolder = "" } = details.origin.kind === "git" ? details.origin : {};
   if (commit && flags.candidate && isAheadOf(flags.candidate, commit)) {
     remark(visible(`warning: Your ${flags.candidate} has commits that are not pushed, and so were not swept.`));
   }
-  await announce(seat, reading, flags, resolve(process.env.GITHUB_WORKSPACE ?? "", subfolder));
+  await announce(seat, details, flags, resolve(process.env.GITHUB_WORKSPACE ?? "", subfolder));
 }
 
-async function announce(seat: Seat, reading: SweepReading, flags: Flags, repo: string): Promise<void> {
-  if (flags.out) await writeReportFiles(seat, reading, flags.out);
+async function announce(seat: Seat, details: SweepDetails, flags: Flags, repo: string): Promise<void> {
+  if (flags.out) await writeReportFiles(seat, details, flags.out);
   // These lines are workflow commands, which `remark` would disarm.
-  process.stderr.write(await reportToGitHub(process.env, repo, reading.report, () => markdownOf(seat, reading)));
-  printVerdict(seat, reading, flags.json);
-  if (!flags.advisory || reading.report.verdict === "pass") return;
+  process.stderr.write(await reportToGitHub(process.env, repo, details.report, () => markdownOf(seat, details)));
+  printVerdict(seat, details, flags.json);
+  if (!flags.advisory || details.report.verdict === "pass") return;
   remark("This sweep is advisory, so it exits with 0.");
   process.exitCode = 0;
 }

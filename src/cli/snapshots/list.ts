@@ -1,6 +1,6 @@
 import { formatSize } from "../../core/text/size.ts";
 import { plural, shortId, visible } from "../../core/text/words.ts";
-import { type factsOf, readSnapshots } from "../../jobs/operations/snapshots.ts";
+import { readSnapshots, type snapshotFacts } from "../../jobs/operations/snapshots.ts";
 import { print, remark } from "../output.ts";
 import type { Seat } from "../seat.ts";
 import { type Flags, selectionOf } from "./flags.ts";
@@ -20,7 +20,7 @@ export async function list(seat: Seat, flags: Flags): Promise<void> {
   else remark(`${plural(snapshots.length, "snapshot")} of ${plural(sources, "source")}, ${quarantined} quarantined.`);
 }
 
-function rowOf(facts: ReturnType<typeof factsOf>, width: number): string {
+function rowOf(facts: ReturnType<typeof snapshotFacts>, width: number): string {
   const { id, source, url, status, capturedAt, bytes, quarantined } = facts;
   const cells = [shortId(id), source.padEnd(width), capturedAt, status, formatSize(bytes).padStart(9), url];
   return [...cells, ...(quarantined === null ? [] : [`quarantined: ${quarantined}`])].join("  ");

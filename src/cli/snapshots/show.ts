@@ -3,7 +3,7 @@ import { messageOf, UserError } from "../../core/model/errors.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import { pageText } from "../../core/text/page-text.ts";
 import { clip, shortId, visible } from "../../core/text/words.ts";
-import { factsOf, readSnapshot } from "../../jobs/operations/snapshots.ts";
+import { readSnapshot, snapshotFacts } from "../../jobs/operations/snapshots.ts";
 import { print, printJson } from "../output.ts";
 import type { Seat } from "../seat.ts";
 import type { Flags } from "./flags.ts";
@@ -22,7 +22,7 @@ export async function show(seat: Seat, flags: ShowFlags, [id = ""]: string[]): P
   const { snapshot } = read;
   const { headers, encoding, responses, screenshot } = snapshot;
   const text = pageText(body, headers, read.encoding);
-  if (flags.json) printJson({ ...factsOf(snapshot), headers, encoding, screenshot, responses, text });
+  if (flags.json) printJson({ ...snapshotFacts(snapshot), headers, encoding, screenshot, responses, text });
   else if (!flags.body && !flags.text) printOverview(seat, snapshot, text);
   // A terminal would obey a page's escape codes. A pipe or a file gets it exactly.
   else if (process.stdout.isTTY) print(forTerminal(text));
@@ -32,7 +32,7 @@ export async function show(seat: Seat, flags: ShowFlags, [id = ""]: string[]): P
 function printOverview(seat: Seat, snapshot: Snapshot, text: string): void {
   const { id, headers, encoding, responses, screenshot, quarantined } = snapshot;
   const facts = [
-    ...Object.entries({ ...factsOf(snapshot), encoding }).filter(([, value]) => value !== null),
+    ...Object.entries({ ...snapshotFacts(snapshot), encoding }).filter(([, value]) => value !== null),
     ...Object.entries(headers).map(([name, value]) => ["header", `${name}: ${value}`]),
     ...responses.map(({ method, url, status }) => ["recorded", `${status} ${method} ${url}`]),
   ];

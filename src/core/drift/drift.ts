@@ -1,6 +1,6 @@
 import type { Instant } from "../model/time.ts";
 import { clip, shortId } from "../text/words.ts";
-import type { Failure } from "./failure.ts";
+import type { CaptureFailure } from "./failure.ts";
 
 export type DriftKind =
   | "captureFailed"
@@ -18,7 +18,7 @@ export interface Drift {
   source: string;
   kind: DriftKind;
   /** For a capture that gave no whole listing, where it was the site's doing. */
-  failure?: Failure;
+  failure?: CaptureFailure;
   /** Left out when it is about no one field. */
   field?: string;
   /** What happened, without the source's name. It may quote a page, so it is untrusted text. */
@@ -47,7 +47,7 @@ export interface CaptureSummary {
 /** What is wrong with one capture. Pages are named by their place in it. */
 export interface DriftSign {
   kind: DriftKind;
-  failure?: Failure;
+  failure?: CaptureFailure;
   sentence: string;
   field?: string;
   page?: number;
@@ -86,7 +86,7 @@ export function canBeAccepted({ kind }: { kind: DriftKind }): boolean {
   return kind !== "threw" && kind !== "ruleBroken" && kind !== "captureFailed";
 }
 
-export function standingSigns(signs: readonly DriftSign[], isAccepted: boolean): DriftSign[] {
+export function remainingSigns(signs: readonly DriftSign[], isAccepted: boolean): DriftSign[] {
   return signs.filter((sign) => !(isAccepted && canBeAccepted(sign)));
 }
 

@@ -1,5 +1,5 @@
 /** Why a capture gave no listing. Each asks for something else: to wait, to be let in, or to mend the parser. */
-export type Failure = "down" | "blocked" | "changed";
+export type CaptureFailure = "down" | "blocked" | "changed";
 
 export interface Answer {
   status: number;
@@ -19,7 +19,7 @@ const refusing =
 const resting = /maintenance|temporarily unavailable|be back (soon|shortly)|점검|メンテナンス/i;
 
 /** For a page that is no listing. */
-export function failureOfPage({ status, headers, text }: Answer): Failure {
+export function failureOfPage({ status, headers, text }: Answer): CaptureFailure {
   if (refusals.includes(status) || challengeHeaders.some((name) => name in headers)) return "blocked";
   if (status >= 500 || status === 408) return "down";
   if (status >= 300 || text === undefined || text.length > longestRead) return "changed";

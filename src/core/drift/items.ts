@@ -17,7 +17,7 @@ export interface Item {
 }
 
 /** The records of one capture. */
-export interface Listing {
+export interface CapturedItems {
   at: Instant;
   items: Item[];
 }

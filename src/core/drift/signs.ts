@@ -9,7 +9,7 @@ import { emptiedField } from "./emptied.ts";
 import { slippedItems, strayPrices } from "./few-items.ts";
 import type { FieldCheck, FieldEvidence, FieldReading } from "./field.ts";
 import { changedType, flawedValues, hasSpread } from "./invalid-values.ts";
-import { examplesOf, type Item, keyFor, type Listing, repeatedItems, type SameItem, sameItems } from "./items.ts";
+import { type CapturedItems, examplesOf, type Item, keyFor, repeatedItems, type SameItem, sameItems } from "./items.ts";
 import type { Profile } from "./profile.ts";
 import { collapsedValues, cutTexts, movedDates, scaledNumbers, shiftedLevel, slippedValues } from "./shifts.ts";
 import { flippedStates, flippedWithOthers, shiftedShares } from "./states.ts";
@@ -22,7 +22,7 @@ export interface Past {
   usual: readonly Profile[];
   monthAgo: readonly Profile[];
   /** The records of the last one. */
-  last?: Listing;
+  last?: CapturedItems;
   /** How its items have changed in their history, at times when that was no drift. It is seldom asked for. */
   ordinary?(): readonly FieldMove[];
   /** Not its own past, but how other sources have drifted just now. */
@@ -62,7 +62,7 @@ const withHistory: FieldCheck[] = [
 const forReplacedItems: FieldCheck[] = [shiftedShares, shiftedLevel];
 
 /** All that is wrong with a capture, held against its source's own past. */
-export function driftSignsOf(listing: Listing, profile: Profile, past: Past, rules: DriftRules): DriftSign[] {
+export function driftSignsOf(listing: CapturedItems, profile: Profile, past: Past, rules: DriftRules): DriftSign[] {
   const [failure] = profile.failures;
   if (failure) {
     const sentence = `The promoted build failed on ${plural(profile.failures.length, "page")}: ${clip(failure.message, 400)}`;
@@ -96,7 +96,12 @@ function fallOf({ records, live }: Profile, past: Past, allowEmpty: boolean): Dr
   return fell(`Records fell from ${formatCount(monthAgo)} a month ago to ${formatCount(records)}.`);
 }
 
-function repeatsOf({ items }: Listing, { repeats, records }: Profile, past: Past, key: readonly string[]): DriftSign[] {
+function repeatsOf(
+  { items }: CapturedItems,
+  { repeats, records }: Profile,
+  past: Past,
+  key: readonly string[],
+): DriftSign[] {
   const before = Math.max(...past.usual.map((each) => each.repeats / Math.max(each.records - 1, 1)));
   if (repeats === 0 || past.usual.length === 0 || !hasSpread(repeats, records - 1, before)) return [];
   const usual = formatCount(median(past.usual.map((each) => each.repeats)) ?? 0);
@@ -105,7 +110,7 @@ function repeatsOf({ items }: Listing, { repeats, records }: Profile, past: Past
 }
 
 function fieldSignsOf(
-  { items, at }: Listing,
+  { items, at }: CapturedItems,
   profile: Profile,
   past: Past,
   { key, ignore, timezone = "UTC" }: DriftRules,
@@ -159,7 +164,7 @@ function changesByField(same: readonly SameItem[]): Map<string, SameItem[]> {
   return changes;
 }
 
-function breachesOf({ items }: Listing, { breaches, key }: DriftRules): DriftSign[] {
+function breachesOf({ items }: CapturedItems, { breaches, key }: DriftRules): DriftSign[] {
   if (!breaches) return [];
   const all = items.flatMap((item) => breaches(item.record).map((breach) => ({ ...breach, item })));
   return [...groupBy(all, ({ field }) => field)].map(([field, found]) => {

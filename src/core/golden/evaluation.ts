@@ -100,7 +100,7 @@ export function evaluate(
 }
 
 /** Rounded down, so that only a clean run reads 100%. */
-export function percent({ passed, total }: { passed: number; total: number }): string {
+export function accuracyText({ passed, total }: { passed: number; total: number }): string {
   return `${Math.floor((passed * 1000) / total) / 10}%`;
 }
 
@@ -115,7 +115,7 @@ function headlineOf(counts: Counts): string {
   const { total, passed, knownFailures, staleKnownFailures, unlabelled } = counts;
   return [
     total > 0
-      ? `${formatCount(passed)} of ${plural(total, "case")} passed (${percent(counts)})`
+      ? `${formatCount(passed)} of ${plural(total, "case")} passed (${accuracyText(counts)})`
       : "Nothing is labelled",
     knownFailures.length > 0 && plural(knownFailures.length, "known failure"),
     staleKnownFailures.length > 0 && `${plural(staleKnownFailures.length, "known failure")} passed`,

@@ -69,7 +69,7 @@ export function itemName({ source, key, title }: ItemLine): string {
 }
 
 /** Where an item stands, in a sentence. */
-export function standingOf({ listed, events, asOf }: ItemStory, timeOf = minuteOf): string {
+export function describeItem({ listed, events, asOf }: ItemStory, timeOf = minuteOf): string {
   const last = events.at(-1);
   if (listed || !last) return `It is listed, as of ${timeOf(asOf)}.`;
   const why = {

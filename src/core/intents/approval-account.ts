@@ -22,7 +22,7 @@ export interface Limits {
 }
 
 /** A reviewed page has the `same` output or an `other`. Where the approval does not list it, an old one is `unknown`. */
-type PageStanding = "same" | "other" | "unknown" | "new";
+type PageState = "same" | "other" | "unknown" | "new";
 type Cover = "reviewed" | "unreviewed";
 type Refusal = "otherValue" | "lapsed" | "otherMove" | "tooCommon";
 
@@ -49,7 +49,7 @@ export class ApprovalAccount {
   readonly #standings = new Set<string>();
   readonly #covered = { reviewed: new Distinct(), unreviewed: new Distinct() };
   readonly #refused = new Map<Refusal, number>();
-  #page: PageStanding = "new";
+  #page: PageState = "new";
 
   constructor(approval: Approval, code: string[], limits?: Limits) {
     this.approval = approval;
@@ -159,7 +159,7 @@ export class ApprovalAccount {
   #holds({ source, found, occurrences = 0 }: GroupAccount, isEveryChangeBack: boolean): boolean {
     // A change that is gone can be missed only while all of its pages are there.
     if (source === undefined) return found >= occurrences || !this.#pages?.isAllSeen() || !this.#pages.isWhole;
-    const has = (standing: PageStanding) => this.#standings.has(`${source} ${standing}`);
+    const has = (standing: PageState) => this.#standings.has(`${source} ${standing}`);
     const isShown = this.#pages ? has("same") && !has("unknown") : isEveryChangeBack;
     return !has("other") && (isShown || this.#isCodeAsReviewed);
   }

@@ -10,7 +10,7 @@ export interface Alert {
 }
 
 /** What became of one try to deliver an alert. */
-export type Delivery =
+export type PostResult =
   | { kind: "sent" }
   /** Slack is busy, down or out of reach. */
   | { kind: "later"; error: string; afterMs?: number }

@@ -3,7 +3,7 @@ import { NotFoundError, UserError } from "../model/errors.ts";
 import type { Release } from "./release.ts";
 
 /** All that has been in service. */
-export interface History {
+export interface ReleaseHistory {
   /** Newest first. */
   releases: readonly Release[];
   /** The baseline of the first release's sweep, which stands as release 0. */
@@ -40,7 +40,7 @@ export function undoneBy(releases: readonly Release[], number: number): number[]
 }
 
 /** The newest release in force that has this build's code. */
-export function numberOfBuild({ releases, origin }: History, build: BuildRef): number | undefined {
+export function numberOfBuild({ releases, origin }: ReleaseHistory, build: BuildRef): number | undefined {
   const found = inForce(releases).find((release) => isSameBuild(release.build, build));
   return found?.number ?? (origin && isSameBuild(origin, build) ? 0 : undefined);
 }
@@ -58,7 +58,7 @@ export function undoerOf(releases: readonly Release[], release: Release): Releas
 }
 
 /** Where a rollback leads. Unless it is told, to what was in service before, so that a second one goes further back. */
-export function rollbackTarget({ releases, origin }: History, to?: number) {
+export function rollbackTarget({ releases, origin }: ReleaseHistory, to?: number) {
   const [current] = releases;
   if (!current) throw new UserError("Nothing is released yet, so there is nothing to roll back.");
   if (to !== undefined && to > current.number) throw noSuchRelease(to);

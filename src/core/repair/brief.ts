@@ -1,6 +1,6 @@
 import { idOf } from "../model/hash.ts";
 import { clip, formatCount, listSome, plural } from "../text/words.ts";
-import { mostTries, type Proof } from "./repair.ts";
+import { mostTries, type TryResult } from "./repair.ts";
 
 /** The folder, in the agent's clone, of all that we give it. */
 export const evidenceFolder = ".sweepgate-repair";
@@ -38,7 +38,7 @@ const mostInFull = 4;
 const mostFindings = 40;
 
 /** All that a coding agent is told. `earlier` is how its last try stands. */
-export function briefText(brief: Brief, earlier?: { tries: number; proof: Proof }): string {
+export function briefText(brief: Brief, earlier?: { tries: number; proof: TryResult }): string {
   const { sources, sourcesFile, key, minutes } = brief;
   const selectors = sourcesFile
     ? `In ${sourcesFile}, correct a source's \`mustMatch\`, \`next\` or \`render\` where the new pages no longer fit it. \`mustMatch\` is a CSS selector (for JSON, a path such as \`$.items\`) for something that every real listing page has, even an empty one, and that an error page lacks. The list's container is best. \`next\` finds the link to the next page.`
@@ -105,7 +105,7 @@ function sourceText({ id, faults, selectors, code, before, now }: BriefedSource,
 }
 
 /** What the agent's sweep prints. */
-export function proofText({ items, findings, added = [] }: Proof): string {
+export function proofText({ items, findings, added = [] }: TryResult): string {
   const count = `${formatCount(items.same)} of ${plural(items.inBoth, "item")} on both the old and the new pages read the same.`;
   const unproven = `\nNothing proves ${plural(added.length, "record")} on the new pages alone. Make sure that none is a banner or an advert:\n${asData(added.slice(0, mostFindings).join("\n"))}`;
   if (findings.length === 0) return `READY. ${count}${added.length > 0 ? unproven : ""}`;

@@ -28,7 +28,7 @@ export interface Repair {
 }
 
 /** How a try stands. */
-export interface Proof {
+export interface TryResult {
   /** The items that were listed before the site changed and are read after it, and those of them that read the same. */
   items: { inBoth: number; same: number };
   /** The records that are on the new pages alone, which nothing proves. They quote pages. */
@@ -40,7 +40,7 @@ export interface Proof {
 }
 
 /** One source's part of the proof, for a person to check. */
-export interface ComparedItems extends Readonly<Proof["items"]> {
+export interface ComparedItems extends Readonly<TryResult["items"]> {
   source: string;
   /** The first of them, those that read otherwise before the rest. */
   shown: ItemInBoth[];
@@ -48,7 +48,7 @@ export interface ComparedItems extends Readonly<Proof["items"]> {
   added: { total: number; records: Json[] };
 }
 
-export interface RepairOnBranch extends Proof {
+export interface RepairOnBranch extends TryResult {
   /** `unproven` is the agent's last try, which has findings. It is kept, since the shop may really have changed those items. */
   state: "ready" | "unproven";
   branch: string;

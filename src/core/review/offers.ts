@@ -2,7 +2,7 @@ import { waivableIn } from "../intents/waivable.ts";
 import { UserError } from "../model/errors.ts";
 import type { ScheduledSweep } from "../model/sweep.ts";
 import type { Scope } from "../model/token.ts";
-import { type History, rollbackTarget } from "../release/history.ts";
+import { type ReleaseHistory, rollbackTarget } from "../release/history.ts";
 import type { Release } from "../release/release.ts";
 import { type PromotionFacts, promotionRefusal } from "../verdict/promotion.ts";
 
@@ -14,7 +14,7 @@ export function scopeToRun({ promote }: Pick<ScheduledSweep, "promote">): Scope 
 }
 
 /** Whether `rollback` has somewhere to go: to this release or, without one, a step back. */
-export function canRollBack(history: History, to?: number): boolean {
+export function canRollBack(history: ReleaseHistory, to?: number): boolean {
   try {
     return Boolean(rollbackTarget(history, to));
   } catch (error) {

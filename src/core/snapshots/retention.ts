@@ -1,5 +1,5 @@
 import { DateTime } from "luxon";
-import type { Failure } from "../drift/failure.ts";
+import type { CaptureFailure } from "../drift/failure.ts";
 import { groupBy } from "../model/collections.ts";
 import type { SweepSummary } from "../model/sweep.ts";
 import type { Instant } from "../model/time.ts";
@@ -21,7 +21,7 @@ export interface CaptureState {
   at: Instant;
   error: string | null;
   /** As it was noted at the time. */
-  failure: Failure | null;
+  failure: CaptureFailure | null;
   imported: boolean;
   /** A person called it the new normal. */
   accepted: boolean;

@@ -3,14 +3,14 @@ import type { Plan } from "../model/plan.ts";
 import type { Report } from "../model/report.ts";
 import type { Pair } from "../model/side.ts";
 import type { Instant } from "../model/time.ts";
-import { type History, inForce, isSameBuild, numberOfBuild, undoneBy, undoneIn } from "../release/history.ts";
+import { inForce, isSameBuild, numberOfBuild, type ReleaseHistory, undoneBy, undoneIn } from "../release/history.ts";
 import { commitOf, factsOf, type Release, releasedName } from "../release/release.ts";
 import { heldByRestore } from "../release/restore.ts";
 import { commandText, sweepAgain } from "../text/commands.ts";
 import { shortId } from "../text/words.ts";
 
 /** All that decides whether a sweep may be promoted. */
-export interface PromotionFacts extends History {
+export interface PromotionFacts extends ReleaseHistory {
   report: Report;
   builds: Pair<BuildRef>;
   plan: Pick<Plan, "withdrawn" | "reverts">;

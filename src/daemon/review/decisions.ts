@@ -11,7 +11,7 @@ import { dismissSweep } from "../../jobs/review/waiting.ts";
 import { whyUnshielded } from "../../jobs/service/requests.ts";
 import type { Service } from "../../jobs/service/service.ts";
 import { finishedSweep } from "../../jobs/sweep/finished.ts";
-import { readHistory } from "../../store/decisions.ts";
+import { readReleaseHistory } from "../../store/decisions.ts";
 import { restoreRefusal } from "../../store/restored.ts";
 import { onBehalfOf } from "../auth.ts";
 import { HttpError } from "../http-error.ts";
@@ -61,7 +61,7 @@ export function decisionRoutes(service: Service, isDaemon: boolean): Routes {
 
     const preview = { summary: "What a rollback would do", querystring: z.object({ to: number.optional() }) };
     app.get("/api/rollback", { schema: preview }, async ({ query }): Promise<RollbackView> => {
-      const history = readHistory(service.store);
+      const history = readReleaseHistory(service.store);
       const { number, build, release } = rollbackTarget(history, query.to);
       const undoer = release && undoerOf(history.releases, release);
       return {
@@ -75,7 +75,7 @@ export function decisionRoutes(service: Service, isDaemon: boolean): Routes {
     app.get("/api/rollback/offers", { schema: offers }, async (): Promise<RollbackOffers> => {
       const held = restoreRefusal(service.store, "it makes and delivers no release");
       if (held) return { held, back: false, to: [] };
-      const history = readHistory(service.store);
+      const history = readReleaseHistory(service.store);
       const to = history.releases.flatMap(({ number, restores }) =>
         restores === null && canRollBack(history, number) ? number : [],
       );

@@ -17,7 +17,7 @@ import { withLocalExecutor } from "../../jobs/parsing/executor.ts";
 import { undoPath } from "../../jobs/review/decisions.ts";
 import { alreadyDecided } from "../../jobs/review/seen.ts";
 import { inStoreFolder } from "../../jobs/service/scheduled-checks.ts";
-import { standingAction } from "../../store/actions.ts";
+import { actionInForce } from "../../store/actions.ts";
 import { goldenHistory, lastGoldenReport } from "../../store/golden-runs.ts";
 import { onBehalfOf } from "../auth.ts";
 import { HttpError } from "../http-error.ts";
@@ -124,7 +124,7 @@ export function labelRoutes(context: Context): Routes {
       const { case: id, seen, ...repin } = request.body;
       const golden = configuredSet(context)?.cases.find((each) => each.id === id);
       if (golden && seen !== undefined && seen !== labelId(golden)) {
-        const last = standingAction(context.store, { case: id });
+        const last = actionInForce(context.store, { case: id });
         throw alreadyDecided(last?.by, `labelled ${id} as ${labelText(golden)}`);
       }
       const { was, action } = repinGolden(onBehalfOf(request, context), id, repin);

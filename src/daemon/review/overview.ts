@@ -10,7 +10,7 @@ import { releaseViews } from "../../jobs/release/list.ts";
 import { promoted } from "../../jobs/review/decisions.ts";
 import { knownSources, sourceStates } from "../../jobs/review/sources.ts";
 import { waitingSweeps } from "../../jobs/review/waiting.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import { goldenHistory } from "../../store/golden-runs.ts";
 import { countSweeps } from "../../store/jobs.ts";
 import { listIncidents } from "../../store/outbox.ts";
@@ -29,7 +29,7 @@ interface Asking {
 export async function overviewOf(context: Context, { caller, checking, status }: Asking): Promise<Overview> {
   const { store, config } = context;
   const sweeps = await waitingSweeps(context);
-  const promotion = currentPromotion(store);
+  const promotion = currentRelease(store);
   const facts = {
     service: status ?? null,
     sources: { ...sourceFacts(context), checking },

@@ -19,7 +19,7 @@ import type { Instant } from "../../core/model/time.ts";
 import type { Release } from "../../core/release/release.ts";
 import type { CaptureState } from "../../core/snapshots/retention.ts";
 import { suggestKey } from "../../core/suggest/key.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import {
   type HistoryMark,
   historyMark,
@@ -46,7 +46,7 @@ const blankMark: HistoryMark = { capture: 0, at: 0, release: 0, lookedAt: 0, key
  * check for drift says why.
  */
 export async function updateHistories(context: Context, signal?: AbortSignal): Promise<void> {
-  const release = currentPromotion(context.store);
+  const release = currentRelease(context.store);
   const behind = release ? sourcesBehind(context.store, release.number) : [];
   if (!release || behind.length === 0) return;
   const reader = await readerOf(context, release.build).catch(ignoreUserError);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { currentPromotion } from "../../store/decisions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import { capturedSources } from "../../store/snapshots.ts";
 import { operation } from "./operation.ts";
 
@@ -9,7 +9,7 @@ export const readSetting = operation({
   scope: "read",
   input: z.object({}),
   run({ config, store }) {
-    const origin = currentPromotion(store)?.build.origin;
+    const origin = currentRelease(store)?.build.origin;
     return {
       timezone: config.timezone,
       promotedCommit: origin?.kind === "git" ? origin.commit : null,

@@ -3,7 +3,7 @@ import { sourceOf } from "../../config/config.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
 import { formatInstant } from "../../core/model/time.ts";
-import { standingAction } from "../../store/actions.ts";
+import { actionInForce } from "../../store/actions.ts";
 import { findSnapshot } from "../../store/snapshots.ts";
 import { undoPathOf } from "../review/decisions.ts";
 import { ruleOnPage } from "../review/quarantine.ts";
@@ -18,7 +18,7 @@ export const snapshotFilter = z.object({
   latest: z.boolean().optional(),
 });
 
-export function factsOf({ id, source, url, status, capturedAt, bytes, quarantined }: Snapshot) {
+export function snapshotFacts({ id, source, url, status, capturedAt, bytes, quarantined }: Snapshot) {
   return { id, source, url, status, capturedAt: formatInstant(capturedAt), bytes, quarantined };
 }
 
@@ -26,7 +26,7 @@ export const readSnapshots = operation({
   name: "snapshots",
   scope: "read",
   input: snapshotFilter,
-  run: (context, filter) => chooseSnapshots(context, filter).snapshots.map(factsOf),
+  run: (context, filter) => chooseSnapshots(context, filter).snapshots.map(snapshotFacts),
 });
 
 /** With its body or, on request, its screenshot, in base 64. */
@@ -56,7 +56,7 @@ export const ruleOnSnapshots = operation({
     const snapshots = ids.map((id) => findSnapshot(context.store, id));
     const moved = snapshots.find(({ quarantined }) => seen !== undefined && seen !== quarantined);
     if (moved) {
-      const by = standingAction(context.store, { snapshot: moved.id })?.by;
+      const by = actionInForce(context.store, { snapshot: moved.id })?.by;
       throw alreadyDecided(by, moved.quarantined === null ? "released this page" : "quarantined this page anew");
     }
     const actions = snapshots.map((snapshot) => ruleOnPage(context, snapshot, reason));

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { mostTries } from "../../core/repair/repair.ts";
-import { standingAction } from "../../store/actions.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { actionInForce } from "../../store/actions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import { listReadings } from "../../store/readings.ts";
 import { createRepair, findRepair, saveResult } from "../../store/repairs.ts";
 import { newestLiveCapture } from "../../store/snapshots.ts";
@@ -47,7 +47,7 @@ export const readDrift = operation({
       }));
     return {
       drifts,
-      isPromoted: currentPromotion(store) !== undefined,
+      isPromoted: currentRelease(store) !== undefined,
       /** The watched sources that have a capture, each with its newest reading. */
       captured: watchedSources(context, sources)
         .filter(({ id }) => newestLiveCapture(store, id))
@@ -72,7 +72,7 @@ export const acceptCaptures = operation({
     return context.store.db.transaction(() => {
       if (isSeen && capture !== undefined) for (const source of sources) requireDrifting(context, source, capture);
       const accepted = acceptDrift(context, sources, capture).map(({ id, at }) => ({ id, at }));
-      return { accepted, undo: undoPathOf(sources.map((source) => standingAction(context.store, { source })?.id)) };
+      return { accepted, undo: undoPathOf(sources.map((source) => actionInForce(context.store, { source })?.id)) };
     });
   },
 });

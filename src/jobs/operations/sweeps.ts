@@ -4,7 +4,7 @@ import { fits } from "../../core/review/filter.ts";
 import type { ChangePage } from "../../core/review/views.ts";
 import { changeSetPath } from "../../store/change-sets.ts";
 import { changesAsJsonLines, listChanges } from "../../store/changes.ts";
-import { currentPromotion, releaseOfSweep } from "../../store/decisions.ts";
+import { currentRelease, releaseOfSweep } from "../../store/decisions.ts";
 import { lastStepOf } from "../../store/jobs.ts";
 import { endOrphanedSweeps, findSweep, listSweeps } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
@@ -59,7 +59,7 @@ export const readSweep = operation({
       origin: builds.candidate.origin,
       /** Set where it was held against the build in service, and its candidate lacks that. */
       lacked:
-        !isPromoted && builds.baseline.id === currentPromotion(context.store)?.build.id
+        !isPromoted && builds.baseline.id === currentRelease(context.store)?.build.id
           ? await lackedRelease(context, builds.candidate, finished.request.name)
           : undefined,
       releasesOnPass: releasesOnPass(context, finished),
@@ -68,7 +68,7 @@ export const readSweep = operation({
   },
 });
 
-export type SweepReading = Awaited<ReturnType<typeof readSweep.run>>;
+export type SweepDetails = Awaited<ReturnType<typeof readSweep.run>>;
 
 const changeFilter = z.object({
   id,

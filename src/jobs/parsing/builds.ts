@@ -11,7 +11,7 @@ import { withoutSecrets } from "../../core/model/environment.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { ProcessOptions } from "../../runner/parser-process.ts";
 import { adapterFiles } from "../../runner/setup.ts";
-import { currentPromotion, listPromotions } from "../../store/decisions.ts";
+import { currentRelease, listReleases } from "../../store/decisions.ts";
 import type { Context } from "../context.ts";
 
 export function buildContext({ config, environment }: Omit<Context, "store">): BuildContext {
@@ -45,7 +45,7 @@ export function moduleOptions(context: Context): Pick<ConfigPlace, "environment"
 /** Pins a build spec to content. Without one, the working tree. */
 export async function resolveSpec(context: Context, spec?: string): Promise<BuildRef> {
   if (spec !== "promoted") return resolveBuild(spec ?? defaultCandidate(buildContext(context)), buildContext(context));
-  const promotion = currentPromotion(context.store);
+  const promotion = currentRelease(context.store);
   if (promotion) return { ...promotion.build, spec };
   throw new UserError("No build is promoted yet. Name a revision, or promote a passed sweep with `sweepgate promote`.");
 }
@@ -53,12 +53,12 @@ export async function resolveSpec(context: Context, spec?: string): Promise<Buil
 /** The build that a command runs unless it names one: the working tree or, on a server, the build in service. */
 export function resolveSpecOrDefault(context: Context, spec: string | undefined): Promise<BuildRef> {
   if (spec !== undefined || hasWorkingTree(buildContext(context))) return resolveSpec(context, spec);
-  return resolveSpec(context, currentPromotion(context.store) ? "promoted" : "HEAD");
+  return resolveSpec(context, currentRelease(context.store) ? "promoted" : "HEAD");
 }
 
 /** The promoted build or, until there is one, the working tree or the head of the parser's repository. */
 export function buildInService(context: Context): Promise<BuildRef> {
-  return resolveSpecOrDefault(context, currentPromotion(context.store) && "promoted");
+  return resolveSpecOrDefault(context, currentRelease(context.store) && "promoted");
 }
 
 /** The build's files, not installed. */
@@ -76,6 +76,6 @@ export async function readyBuild(context: Context, ref: BuildRef): Promise<Build
 /** A promoted build outlives the folder or branch that it came from, and the cache: the store holds its files. */
 async function restore(context: Context, ref: BuildRef): Promise<void> {
   if (hasBuild(ref, buildContext(context))) return;
-  const archive = listPromotions(context.store).find(({ build, archive }) => archive && build.id === ref.id)?.archive;
+  const archive = listReleases(context.store).find(({ build, archive }) => archive && build.id === ref.id)?.archive;
   if (archive) await unpackBuild(ref, await context.store.blobs.get(archive), buildContext(context));
 }

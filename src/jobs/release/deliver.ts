@@ -38,7 +38,7 @@ export function namedTargets({ release }: Context["config"]): Target[] {
 
 export type Delivering = Context & Pick<Service, "settings"> & { log?: Service["log"] };
 
-interface Failure {
+interface FailedDelivery {
   error: string;
   afterMs?: number;
   /** Trying again cannot help until a person acts. */
@@ -81,7 +81,7 @@ function waitsForRef({ store, config }: Delivering, release: number): boolean {
   return Math.abs(Date.now() - findRelease(store, release).at) < refHeadStartMs;
 }
 
-async function attempt(context: Delivering, target: Target, release: Release): Promise<Failure | undefined> {
+async function attempt(context: Delivering, target: Target, release: Release): Promise<FailedDelivery | undefined> {
   const { config, store, settings, environment } = context;
   const { ref = "", webhook = "" } = config.release;
   if (target === "changeSet") return void (await writeOwedChangeSets(store));
@@ -93,7 +93,11 @@ async function attempt(context: Delivering, target: Target, release: Release): P
   return postRelease({ url: reveal(webhook, config.variables), secret }, factsOf(release), environment);
 }
 
-function settle(context: Delivering, tried: { target: Target; release: number; attempts: number }, failure?: Failure) {
+function settle(
+  context: Delivering,
+  tried: { target: Target; release: number; attempts: number },
+  failure?: FailedDelivery,
+) {
   const { store, config, settings, log } = context;
   const { target, release, attempts } = tried;
   const subject = targetSubjects[target];

@@ -5,7 +5,7 @@ import { makeDeliveriesDue } from "../../store/deliveries.ts";
 import { outboxState } from "../../store/outbox.ts";
 import { restoreRefusal } from "../../store/restored.ts";
 import type { Context } from "../context.ts";
-import { deliverAlerts } from "../service/deliver.ts";
+import { sendAlerts } from "../service/outbox.ts";
 import { readSettings } from "../service/settings.ts";
 import { type Delivering, deliverReleases, targetsWith } from "./deliver.ts";
 import { releaseView, releaseViews } from "./list.ts";
@@ -21,10 +21,7 @@ export interface HandedOver {
 export async function handOver(context: Delivering, release: Release): Promise<HandedOver> {
   const { store, config, settings } = context;
   const site = config.server.publicUrl ?? readAddress(store.folder)?.url;
-  await Promise.all([
-    deliverReleases(context, targetsWith(settings)),
-    settings.webhook && deliverAlerts(context, site),
-  ]);
+  await Promise.all([deliverReleases(context, targetsWith(settings)), settings.webhook && sendAlerts(context, site)]);
   if (release.reason === null) return { release: releaseView(context, release.number) };
 
   const { undelivered, error } = outboxState(store);

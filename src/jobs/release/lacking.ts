@@ -4,7 +4,7 @@ import { inForce, isSameBuild } from "../../core/release/history.ts";
 import { commitOf, factsOf, type Release, releasedName } from "../../core/release/release.ts";
 import { lacksEdits } from "../../core/release/withdrawal.ts";
 import { shellWord, shortId } from "../../core/text/words.ts";
-import { listPromotions } from "../../store/decisions.ts";
+import { listReleases } from "../../store/decisions.ts";
 import { findSweep, readPlan } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { buildContext, buildFiles } from "../parsing/builds.ts";
@@ -24,7 +24,7 @@ export async function lacksRelease(context: Context, build: BuildRef, release: R
  */
 export async function lackedRelease(context: Context, candidate: BuildRef, name?: string): Promise<string | undefined> {
   const { store } = context;
-  const [release] = inForce(listPromotions(store));
+  const [release] = inForce(listReleases(store));
   const commit = release && commitOf(release.build);
   if (!release?.sweep || !commit || !commitOf(candidate)) return undefined;
   if (name !== undefined && findSweep(store, release.sweep).request.name === name) return undefined;

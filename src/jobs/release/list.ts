@@ -1,13 +1,13 @@
 import { groupBy } from "../../core/model/collections.ts";
 import { undoneIn } from "../../core/release/history.ts";
 import { factsOf, type Release, type ReleaseView } from "../../core/release/release.ts";
-import { listPromotions } from "../../store/decisions.ts";
+import { listReleases } from "../../store/decisions.ts";
 import { listDeliveries } from "../../store/deliveries.ts";
 import type { Context } from "../context.ts";
 
 /** Oldest first: the first `limit` releases after a number or, without one, the last `limit`. */
 export function releaseViews({ store, config }: Context, { after, limit }: { after?: number; limit?: number } = {}) {
-  const all = listPromotions(store);
+  const all = listReleases(store);
   const later = all.filter(({ number }) => number > (after ?? 0)).reverse();
   const shown = after === undefined ? later.slice(-(limit ?? later.length)) : later.slice(0, limit);
   const undone = new Set(undoneIn(all));

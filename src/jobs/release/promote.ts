@@ -3,7 +3,7 @@ import type { Report } from "../../core/model/report.ts";
 import type { Release, StoredPatch } from "../../core/release/release.ts";
 import { type Course, courseOf, type PromoteRequest, promotionRefusal } from "../../core/verdict/promotion.ts";
 import { writeOwedChangeSets } from "../../store/change-sets.ts";
-import { currentPromotion, idsOf, listAcceptances } from "../../store/decisions.ts";
+import { currentRelease, idsOf, listAcceptances } from "../../store/decisions.ts";
 import { postAlert } from "../../store/outbox.ts";
 import { hasApprovals } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
@@ -42,7 +42,7 @@ export async function promote(context: Context, sweep: FinishedSweep, request: P
   const release = store.db.transaction(() => {
     refuse(promotionRefusalOf(context, sweep, request));
     const isAsJudged = hasApprovals(store, sweep.id, sweep.plan);
-    if (!isAsJudged || (currentPromotion(store)?.number ?? 0) !== last) {
+    if (!isAsJudged || (currentRelease(store)?.number ?? 0) !== last) {
       refuse("Something else was decided meanwhile, so nothing was released. Look at the sweep again.");
     }
     const { restores, undoes } = course;

@@ -4,7 +4,7 @@ import type { Snapshot } from "../../core/model/snapshot.ts";
 import { correctionOf, lineOf, type PatchLine } from "../../core/release/patch.ts";
 import { jsonLine, parsePlain, plain } from "../../core/release/plain.ts";
 import type { Release, StoredPatch } from "../../core/release/release.ts";
-import { findRelease, readHistory, savePatch } from "../../store/decisions.ts";
+import { findRelease, readReleaseHistory, savePatch } from "../../store/decisions.ts";
 import { captureStates } from "../../store/readings.ts";
 import { snapshotsOf } from "../../store/snapshots.ts";
 import type { Store } from "../../store/store.ts";
@@ -83,7 +83,7 @@ async function withCorrections(
 }
 
 function handoverOf(store: Store, { number, build, sweep }: Release): Handover {
-  const { releases, origin } = readHistory(store);
+  const { releases, origin } = readReleaseHistory(store);
   const outgoing = releases.find((release) => release.number === number - 1) ?? (origin && { build: origin });
   if (!outgoing) throw new UserError(`Nothing was in service before release ${number}.`);
   return { outgoing, incoming: build, approvals: sweep === null ? [] : readPlan(store, sweep)?.approvals };

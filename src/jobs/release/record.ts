@@ -1,7 +1,7 @@
 import { packBuild } from "../../builds/archive.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import { commitOf, type Release, type Target } from "../../core/release/release.ts";
-import { findRelease, type NewRelease, releaseOfSweep, savePromotion } from "../../store/decisions.ts";
+import { findRelease, type NewRelease, releaseOfSweep, saveRelease } from "../../store/decisions.ts";
 import { oweDelivery } from "../../store/deliveries.ts";
 import { enqueueJob } from "../../store/jobs.ts";
 import { listIncidents } from "../../store/outbox.ts";
@@ -17,7 +17,7 @@ export function recordRelease({ store, config, by }: Context, fresh: Omit<NewRel
       ref: config.release.ref && commitOf(fresh.build),
       webhook: config.release.webhook,
     };
-    const number = savePromotion(store, { patch: emptyPatch, ...fresh, at: Date.now(), by });
+    const number = saveRelease(store, { patch: emptyPatch, ...fresh, at: Date.now(), by });
     for (const [target, isOwed] of Object.entries(owes)) if (isOwed) oweDelivery(store, target as Target, number);
     // The new build may end a drift, and whoever heard of that should hear so now.
     for (const { subject } of listIncidents(store, "drift")) enqueueJob(store, { kind: "capture", subject });

@@ -1,7 +1,7 @@
 import type { Report } from "../../core/model/report.ts";
 import { type PromoteRequest, type PromotionFacts, promotionRefusal } from "../../core/verdict/promotion.ts";
 import { withdrawnApprovals } from "../../store/actions.ts";
-import { readHistory } from "../../store/decisions.ts";
+import { readReleaseHistory } from "../../store/decisions.ts";
 import { restoredFrom } from "../../store/restored.ts";
 import { overturningSweep } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
@@ -13,7 +13,7 @@ export function promotionFacts({ store, config }: Context, { id, report, builds,
   const overturnedBy = overturningSweep(store, id);
   const withdrawn = withdrawnApprovals(store);
   return {
-    ...readHistory(store),
+    ...readReleaseHistory(store),
     report,
     builds,
     plan,

@@ -1,7 +1,7 @@
 import { factsOf, releasedName } from "../../core/release/release.ts";
 import { heldByRestore, restoreSubject } from "../../core/release/restore.ts";
 import { listSome } from "../../core/text/words.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import { markAsResumed, restoredFrom } from "../../store/restored.ts";
 import type { Store } from "../../store/store.ts";
 import { listTokens } from "../../store/tokens.ts";
@@ -40,7 +40,7 @@ export function resume(context: Context): string[] | null {
 }
 
 function whatToCheck(store: Store): string[] {
-  const last = currentPromotion(store);
+  const last = currentRelease(store);
   const tokens = listTokens(store).flatMap(({ name, revokedAt }) => (revokedAt === null ? name : []));
   return [
     last

@@ -2,7 +2,7 @@ import { StaleError, UserError } from "../../core/model/errors.ts";
 import { rollbackTarget, undoneBy } from "../../core/release/history.ts";
 import type { Release } from "../../core/release/release.ts";
 import { movedRefusal } from "../../core/verdict/promotion.ts";
-import { currentPromotion, readHistory } from "../../store/decisions.ts";
+import { currentRelease, readReleaseHistory } from "../../store/decisions.ts";
 import { postAlert } from "../../store/outbox.ts";
 import { restoreRefusal } from "../../store/restored.ts";
 import type { Context } from "../context.ts";
@@ -26,11 +26,11 @@ export async function rollback(context: Context, request: RollbackRequest): Prom
   const held = restoreRefusal(store, "it makes no release");
   if (held) throw new UserError(held);
   const requireCurrent = (number: number | undefined) => {
-    const refusal = movedRefusal(currentPromotion(store), number);
+    const refusal = movedRefusal(currentRelease(store), number);
     if (refusal) throw new StaleError(refusal);
   };
   requireCurrent(request.replace);
-  const history = readHistory(store);
+  const history = readReleaseHistory(store);
   const last = request.replace ?? history.releases[0]?.number ?? 0;
   const { number: restores, build, release: target } = rollbackTarget(history, request.to);
 

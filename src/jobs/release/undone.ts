@@ -4,7 +4,7 @@ import type { Pair } from "../../core/model/side.ts";
 import { inForce, isSameBuild, numberOfBuild, undoneBy, undoneIn } from "../../core/release/history.ts";
 import { approvedIn, editsOf, isRevertOf, marksOf } from "../../core/release/withdrawal.ts";
 import { withdrawnApprovals } from "../../store/actions.ts";
-import { listPromotions, readHistory } from "../../store/decisions.ts";
+import { listReleases, readReleaseHistory } from "../../store/decisions.ts";
 import type { Store } from "../../store/store.ts";
 import { findSweep, readEvidence, readPlan } from "../../store/sweeps.ts";
 
@@ -13,7 +13,7 @@ const mostReleasesBack = 20;
 
 /** What undone releases and withdrawn approvals mean for a new sweep: the ids that cover nothing any more, and the changes to look for. */
 export function withdrawals(store: Store): { ids: Set<string>; withdrawn: Plan["withdrawn"] } {
-  const all = undoneIn(listPromotions(store)).map(({ number, sweep, build }) => {
+  const all = undoneIn(listReleases(store)).map(({ number, sweep, build }) => {
     const [plan, report] = sweep === null ? [] : [readPlan(store, sweep), findSweep(store, sweep).report];
     const marks = plan && report ? marksOf(plan, readEvidence(store, report.id)) : [];
     return { release: number, marks: [build.codeId, ...marks], ids: report ? approvedIn(report) : [] };
@@ -27,7 +27,7 @@ export function withdrawals(store: Store): { ids: Set<string>; withdrawn: Plan["
 /** A change's edits and, if all that it does is take releases back, their numbers. */
 export function editsAndReverts(store: Store, builds: Pair<Build>): Pick<Plan, "edits" | "reverts"> {
   const edits = editsOf(builds);
-  const history = readHistory(store);
+  const history = readReleaseHistory(store);
   const [current] = history.releases;
   const startsFromPromoted = current && isSameBuild(current.build, builds.baseline.ref);
   const restored = startsFromPromoted ? numberOfBuild(history, builds.candidate.ref) : undefined;

@@ -9,7 +9,7 @@ import type { Report } from "../../core/model/report.ts";
 import type { Source } from "../../core/model/source.ts";
 import { formatInstant } from "../../core/model/time.ts";
 import { mistimedItem } from "../../core/repair/clock.ts";
-import type { ComparedItems, Proof } from "../../core/repair/repair.ts";
+import type { ComparedItems, TryResult } from "../../core/repair/repair.ts";
 import { changeDiff, changePlace } from "../../core/text/phrases.ts";
 import { changeBatches } from "../../store/changes.ts";
 import type { Context } from "../context.ts";
@@ -22,7 +22,7 @@ const errorPage =
 
 const mostShown = 200;
 
-export interface ProvenSource extends Proof {
+export interface ProvenSource extends TryResult {
   source: string;
   records: Json[];
   compared: ComparedItems;

@@ -7,14 +7,14 @@ import { commitOf } from "../../core/release/release.ts";
 import { type Brief, briefText, proofText } from "../../core/repair/brief.ts";
 import {
   mostTries,
-  type Proof,
   type Repair,
   type RepairResult,
   type RepairSettings,
+  type TryResult,
   whyNoRepair,
 } from "../../core/repair/repair.ts";
 import { listSome } from "../../core/text/words.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import { saveTries } from "../../store/repairs.ts";
 import type { Context } from "../context.ts";
 import { buildContext, buildFiles, resolveSpec } from "../parsing/builds.ts";
@@ -118,7 +118,7 @@ export async function runRepair(
 
 /** The released commit, so that a repair goes out with no other change. Where no commit is released, the checkout's. */
 async function startingPoint(context: Context): Promise<{ build: BuildRef; commit: string }> {
-  const promoted = currentPromotion(context.store)?.build;
+  const promoted = currentRelease(context.store)?.build;
   const build = await resolveSpec(context, promoted && commitOf(promoted) ? "promoted" : "HEAD");
   return { build, commit: commitOf(build) as string };
 }
@@ -131,7 +131,7 @@ async function giveTries(
 ): Promise<Swept | Failed> {
   const failed = (why: string, output?: string): Failed => ({ state: "failed", why, output });
   const sweep = async (signal: AbortSignal) => answerTo(await tries.judge(signal));
-  let last: Extract<Try, { proof: Proof }> | undefined;
+  let last: Extract<Try, { proof: TryResult }> | undefined;
   for (let done = repair.tries; done < mostTries; done++) {
     // Counted first, so that restarts cannot run up a bill.
     saveTries(context.store, repair.id, done + 1);

@@ -9,7 +9,7 @@ import { conceal } from "../../core/model/environment.ts";
 import { BuildError, InvalidFileError } from "../../core/model/errors.ts";
 import type { Json } from "../../core/model/json.ts";
 import { forbiddenKeys } from "../../core/repair/edits.ts";
-import type { ComparedItems, Proof } from "../../core/repair/repair.ts";
+import type { ComparedItems, TryResult } from "../../core/repair/repair.ts";
 import { unseenStates } from "../../core/repair/states.ts";
 import { listSome, shortId } from "../../core/text/words.ts";
 import { createSweep, deleteSweep, saveBuilds } from "../../store/sweeps.ts";
@@ -27,8 +27,8 @@ export type Try =
   | { kind: "unchanged" }
   | { kind: "forbidden"; edits: string }
   /** It cannot even be swept. */
-  | { kind: "broken"; proof: Proof }
-  | { kind: "swept"; proof: Proof; branch: string; commit: string; sweep: string; compared: ComparedItems[] };
+  | { kind: "broken"; proof: TryResult }
+  | { kind: "swept"; proof: TryResult; branch: string; commit: string; sweep: string; compared: ComparedItems[] };
 
 export interface Setting {
   context: Context;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isWatched } from "../../core/model/source.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import { listReadings } from "../../store/readings.ts";
 import { newestLiveCapture } from "../../store/snapshots.ts";
 import type { Service } from "../service/service.ts";
@@ -43,7 +43,7 @@ export class CatchUp {
   /** Each source with the capture and the release that are due. */
   #due(): Map<string, string> {
     const { store, config } = this.#service;
-    const release = currentPromotion(store);
+    const release = currentRelease(store);
     const due = new Map<string, string>();
     for (const { id } of release ? config.sources.filter(isWatched) : []) {
       const [capture, [last]] = [newestLiveCapture(store, id)?.id, listReadings(store, id, 1)];

@@ -13,7 +13,7 @@ import type { Decision, SweepDecisions } from "../../core/review/views.ts";
 import { plural } from "../../core/text/words.ts";
 import { promotionOffer } from "../../core/verdict/promotion.ts";
 import { listActions } from "../../store/actions.ts";
-import { type Acceptance, idsOf, listAcceptances, listPromotions } from "../../store/decisions.ts";
+import { type Acceptance, idsOf, listAcceptances, listReleases } from "../../store/decisions.ts";
 import { repairWithSweep } from "../../store/repairs.ts";
 import { readEvidence } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
@@ -22,7 +22,7 @@ import type { FinishedSweep } from "../sweep/finished.ts";
 
 /** Every decision, from the page or the command line. Newest first. */
 export function listDecisions({ store }: Context, limit: number): Decision[] {
-  const releases = listPromotions(store);
+  const releases = listReleases(store);
   const subjects = new Set<string>();
   const actions = listActions(store, limit).map((recorded) => {
     const subject = subjectOf(recorded.action);

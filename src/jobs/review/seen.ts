@@ -3,19 +3,19 @@ import { idOf } from "../../core/model/hash.ts";
 import type { Report } from "../../core/model/report.ts";
 import { factsOf, releasedName } from "../../core/release/release.ts";
 import { shortId } from "../../core/text/words.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import type { Context } from "../context.ts";
 import { acceptancesIn, withdrawalsFrom } from "./decisions.ts";
 
 /** Names all that a decision on a sweep rests on: the release in service, and the report. */
 export function stateOfSweep({ store }: Context, report: Report): string {
-  return `${currentPromotion(store)?.number ?? 0}-${shortId(idOf(report))}`;
+  return `${currentRelease(store)?.number ?? 0}-${shortId(idOf(report))}`;
 }
 
 /** Refuses a decision that was made on another state of the sweep. A caller that names none is not held to one. */
 export function requireAsSeen(context: Context, report: Report, seen: string | undefined): void {
   if (seen === undefined || seen === stateOfSweep(context, report)) return;
-  const release = currentPromotion(context.store);
+  const release = currentRelease(context.store);
   if (release && release.number !== Number.parseInt(seen, 10)) {
     const what = `put ${releasedName(factsOf(release))} in service, as release ${release.number}`;
     throw alreadyDecided(release.by, what);

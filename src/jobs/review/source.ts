@@ -7,8 +7,8 @@ import { formatInstant } from "../../core/model/time.ts";
 import { describeResult, mostTries } from "../../core/repair/repair.ts";
 import type { CaptureView, FieldPoint, PageView, SnapshotView, SourceView } from "../../core/review/views.ts";
 import { type CaptureState, isGood } from "../../core/snapshots/retention.ts";
-import { standingAction } from "../../store/actions.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { actionInForce } from "../../store/actions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import { listJobs } from "../../store/jobs.ts";
 import { captureStates, lastProfile, type StoredReading, storedFillRates } from "../../store/readings.ts";
 import { lastRepairOf } from "../../store/repairs.ts";
@@ -32,7 +32,7 @@ export async function sourceView(context: Context, id: string): Promise<SourceVi
   const fields = new Set(state.trouble?.drifts.flatMap(({ field }) => field || []));
   return {
     ...sourceLine(context, state, readings),
-    canCheck: isWatched(source) && newest !== undefined && currentPromotion(store) !== undefined,
+    canCheck: isWatched(source) && newest !== undefined && currentRelease(store) !== undefined,
     url: source.url ? storedUrl(source.url, config.variables) : null,
     run: source.program?.run ?? null,
     files: (await filesOf(context, source)).map(({ path }) => path),
@@ -77,7 +77,7 @@ export function requireDrifting(context: Context, source: string, seen: number):
       "There is a newer capture than the one that you saw, so nothing was accepted. Look at that one.",
     );
   }
-  if (newest.accepted) throw alreadyDecided(standingAction(store, { source })?.by, "accepted this capture");
+  if (newest.accepted) throw alreadyDecided(actionInForce(store, { source })?.by, "accepted this capture");
   if (sourceStates(context, [sourceOf(config, source)])[0]?.trouble?.acceptable !== seen) {
     throw new StaleError("A later check has found no drift to accept in this capture. Nothing was changed.");
   }

@@ -1,5 +1,5 @@
 import { sourceOf } from "../../config/config.ts";
-import { canBeAccepted, type DriftSign, standingSigns } from "../../core/drift/drift.ts";
+import { canBeAccepted, type DriftSign, remainingSigns } from "../../core/drift/drift.ts";
 import { shortHistory } from "../../core/drift/usual.ts";
 import { wayOutOf } from "../../core/drift/way-out.ts";
 import { storedUrl } from "../../core/model/snapshot.ts";
@@ -7,7 +7,7 @@ import { isWatched, type Source } from "../../core/model/source.ts";
 import { formatInstant } from "../../core/model/time.ts";
 import { troubleWords } from "../../core/review/names.ts";
 import type { SourceLine, SourceList, Trouble } from "../../core/review/views.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import { lastAcceptedCapture, listReadings, type StoredReading } from "../../store/readings.ts";
 import {
   capturedSources,
@@ -41,7 +41,7 @@ export function sourceList(context: Context, search = "", limit?: number): Sourc
   return {
     sources: shown.map((state) => sourceLine(context, state)),
     total: found.length,
-    canCheck: currentPromotion(context.store) !== undefined,
+    canCheck: currentRelease(context.store) !== undefined,
   };
 }
 
@@ -49,7 +49,7 @@ export function sourceList(context: Context, search = "", limit?: number): Sourc
 export function sourceStates(context: Context, sources: readonly Source[]): SourceState[] {
   const { store } = context;
   const quarantined = countQuarantined(store);
-  const promoted = currentPromotion(store)?.build.id;
+  const promoted = currentRelease(store)?.build.id;
   const states = sources.map((source): SourceState => {
     const { id } = source;
     const [[last], newest] = [listReadings(store, id, 1), newestLiveCapture(store, id)];
@@ -140,6 +140,6 @@ function troubleOf({ store }: Context, id: string, { newest, last, hasQuarantine
     return trouble("drifted", [{ kind: "threw", sentence: newest.buildError }], newest.id);
 
   if (!last?.drifted) return null;
-  const signs = standingSigns(last.signs, (lastAcceptedCapture(store, id) ?? 0) >= last.capture);
+  const signs = remainingSigns(last.signs, (lastAcceptedCapture(store, id) ?? 0) >= last.capture);
   return signs.length > 0 ? trouble("drifted", signs, last.capture) : null;
 }

@@ -5,7 +5,7 @@ import { undoneIn } from "../../core/release/history.ts";
 import type { SweepView } from "../../core/review/answers.ts";
 import { isLatest, nameOneOf } from "../../core/text/latest.ts";
 import { reported } from "../../core/verdict/report-of.ts";
-import { listPromotions } from "../../store/decisions.ts";
+import { listReleases } from "../../store/decisions.ts";
 import { listJobs } from "../../store/jobs.ts";
 import { findSweep, listSweeps } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
@@ -16,7 +16,7 @@ export function sweepViews(
   sweeps: SweepSummary[],
   progressOf?: (sweep: string) => Progress | null,
 ) {
-  const releases = listPromotions(store);
+  const releases = listReleases(store);
   const reasons = new Map(releases.toReversed().map(({ sweep, reason }) => [sweep, reason]));
   const undone = new Set(undoneIn(releases).map(({ sweep }) => sweep));
   // Whoever waits for `done` must find its steps, its promotion and its alert there too.

@@ -1,7 +1,7 @@
 import { StaleError, UserError } from "../../core/model/errors.ts";
 import { equal } from "../../core/model/json.ts";
 import type { Action } from "../../core/review/action.ts";
-import { findAction, markUndone, standingAction } from "../../store/actions.ts";
+import { actionInForce, findAction, markUndone } from "../../store/actions.ts";
 import { unacceptCapture } from "../../store/readings.ts";
 import { findSnapshot, setQuarantine } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
@@ -17,7 +17,7 @@ export async function undoAction(context: Context, id: number): Promise<void> {
     const recorded = findAction(store, id);
     if (!recorded) throw new UserError(`There is no decision ${id}.`);
     if (recorded.undoneAt !== null) throw alreadyDecided(recorded.undoneBy, "undid this");
-    const newest = standingAction(store, recorded.action);
+    const newest = actionInForce(store, recorded.action);
     if (newest?.id !== id) throw alreadyDecided(newest?.by, "made a later decision on the same thing");
     markUndone(store, id, context.by);
     revert(context, recorded.action);

@@ -6,7 +6,7 @@ import { repairTitle } from "../../core/repair/repair.ts";
 import { lastWords, type WaitingSweep, wentOut } from "../../core/review/waiting.ts";
 import { promotionOffer } from "../../core/verdict/promotion.ts";
 import { dismissedSweeps, saveDismissal } from "../../store/actions.ts";
-import { listPromotions } from "../../store/decisions.ts";
+import { listReleases } from "../../store/decisions.ts";
 import { repairWithSweep } from "../../store/repairs.ts";
 import { endOrphanedSweeps, listSweeps, overturningSweep } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
@@ -21,7 +21,7 @@ const mostSweeps = 1000;
 export async function waitingSweeps(context: Context): Promise<WaitingSweep[]> {
   const { store } = context;
   endOrphanedSweeps(store);
-  const releases = listPromotions(store);
+  const releases = listReleases(store);
   const dismissed = dismissedSweeps(store);
   const open = lastWords(listSweeps(store, mostSweeps), Date.now())
     .filter((sweep) => !dismissed.has(sweep.id) && !wentOut(sweep, releases))

@@ -6,7 +6,7 @@ import { releaseOn } from "../../core/review/offers.ts";
 import type { Withdrawal } from "../../core/review/views.ts";
 import { noRulings } from "../../core/verdict/rulings.ts";
 import { listActions, markUndone, saveAction } from "../../store/actions.ts";
-import { type Acceptance, deleteAcceptance, listAcceptances, listPromotions } from "../../store/decisions.ts";
+import { type Acceptance, deleteAcceptance, listAcceptances, listReleases } from "../../store/decisions.ts";
 import { listSweeps, readEvidence } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { type FinishedSweep, finishedSweep } from "../sweep/finished.ts";
@@ -56,7 +56,7 @@ function withdrawable(context: Context, sweep: FinishedSweep, id: string | undef
         : `The sweep ${sweep.id} rests on no approval that was given in this store. To withdraw another, delete its file.`,
     );
   }
-  const release = releaseOn(listPromotions(store), given.sweep, given.approval.id);
+  const release = releaseOn(listReleases(store), given.sweep, given.approval.id);
   if (!release) return given;
   throw new StaleError(
     `The approval went out with release ${release.number}. To take it back, run \`sweepgate rollback --reason "REASON"\`.`,

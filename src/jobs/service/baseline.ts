@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { BuildRef } from "../../core/model/build.ts";
 import { UserError } from "../../core/model/errors.ts";
 import type { ScheduledSweep } from "../../core/model/sweep.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import type { Context } from "../context.ts";
 import { resolveSpec } from "../parsing/builds.ts";
 import { archiveOf, recordRelease } from "../release/record.ts";
@@ -11,14 +11,14 @@ import type { Service } from "./service.ts";
 /** The promoted build. Until there is one, the entry's `baseline` is resolved and made that. */
 export async function pinBaseline(service: Service, { name, baseline }: ScheduledSweep): Promise<BuildRef> {
   const { store, log } = service;
-  if (!currentPromotion(store)) {
+  if (!currentRelease(store)) {
     if (baseline === "promoted") {
       throw new UserError(`No build is promoted yet. Give the sweep "${name}" a \`baseline\` to start from.`);
     }
     const build = await resolveConfigured(service, baseline);
     const archive = await archiveOf(service, build);
     store.db.transaction(() => {
-      if (currentPromotion(store)) return;
+      if (currentRelease(store)) return;
       recordRelease(service, { build, archive });
       log.info({ build: build.id }, `Pinned ${baseline} as the baseline`);
     });

@@ -1,5 +1,5 @@
 import { type CaptureSummary, type Drift, type DriftKind, exampleLines } from "../../core/drift/drift.ts";
-import type { Failure } from "../../core/drift/failure.ts";
+import type { CaptureFailure } from "../../core/drift/failure.ts";
 import type { Problem } from "../../core/drift/incident.ts";
 import type { Alert } from "../../core/model/alert.ts";
 import { groupBy } from "../../core/model/collections.ts";
@@ -15,7 +15,7 @@ import type { Service } from "./service.ts";
 /** Up to this many drifts of a kind are each shown. Of more, one stands for all. */
 const mostShown = 3;
 
-const kindWords: Record<DriftKind | Failure, string> = {
+const kindWords: Record<DriftKind | CaptureFailure, string> = {
   down: "went down",
   blocked: "blocked the capture",
   changed: "changed",

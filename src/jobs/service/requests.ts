@@ -8,7 +8,7 @@ import type { Pair } from "../../core/model/side.ts";
 import { isWatched } from "../../core/model/source.ts";
 import type { ScheduledSweep, SweepRequest } from "../../core/model/sweep.ts";
 import { flagsOf, limitsOf } from "../../core/verdict/selection.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import { enqueueJob, listJobs, type NewJob } from "../../store/jobs.ts";
 import { createSweep, saveBuilds } from "../../store/sweeps.ts";
 import { whyNoNamespaces } from "../../system/sandbox.ts";
@@ -52,7 +52,7 @@ export function requireRevisions(specs: (string | undefined)[]): void {
 export async function pinRequest(context: Context, request: SweepRequest): Promise<Pair<BuildRef>> {
   const candidate = await resolveSpec(context, request.candidate);
   if (request.baseline !== undefined) return { baseline: await resolveSpec(context, request.baseline), candidate };
-  const promoted = currentPromotion(context.store)?.build;
+  const promoted = currentRelease(context.store)?.build;
   const fork = promoted && (await forkFromPromoted(promoted, candidate, buildContext(context)));
   if (promoted && !fork) return { baseline: await resolveSpec(context, "promoted"), candidate };
   const forked = fork && {
@@ -66,7 +66,7 @@ export async function pinRequest(context: Context, request: SweepRequest): Promi
 /** Why only someone who may release can have these builds run here: one is not merged, and could read the store. */
 export async function whyUnshielded(context: Context, builds: BuildRef[]): Promise<string | undefined> {
   if (builds.length === 0 || !whyNoNamespaces()) return undefined;
-  for (const build of builds.filter(({ id }) => id !== currentPromotion(context.store)?.build.id)) {
+  for (const build of builds.filter(({ id }) => id !== currentRelease(context.store)?.build.id)) {
     const fork = await defaultBaseline(buildContext(context), build).catch(() => undefined);
     if (build.origin.kind !== "git" || fork?.commit !== build.origin.commit)
       return `This server cannot keep a branch's code from its store (see \`sweepgate doctor\`), and ${build.spec} is not merged`;

@@ -11,7 +11,7 @@ import type { ScheduledSweep } from "../../core/model/sweep.ts";
 import { withheldNote } from "../../core/proof/staged.ts";
 import { buildName } from "../../core/text/phrases.ts";
 import { listSome, plural, shortId } from "../../core/text/words.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import { requireRoom } from "../../store/disk.ts";
 import { capturedSources } from "../../store/snapshots.ts";
 import { printedBy } from "../../system/program.ts";
@@ -157,7 +157,7 @@ async function lookAtParser(context: Context) {
 }
 
 async function lookAtSweep(context: Context, { baseline, candidate }: ScheduledSweep) {
-  const from = await resolveConfigured(context, currentPromotion(context.store) ? "promoted" : baseline);
+  const from = await resolveConfigured(context, currentRelease(context.store) ? "promoted" : baseline);
   const span = `${nameOf(from)} -> ${nameOf(await resolveConfigured(context, candidate))}`;
   if (!hasWorkingTree(buildContext(context))) return span;
   return {

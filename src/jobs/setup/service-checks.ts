@@ -55,13 +55,13 @@ async function lookAtSlack({ webhook }: Settings, environment: Environment, send
   if (!webhook && sendTest) throw new UserError("SLACK_WEBHOOK_URL is not set. Set it to an incoming webhook.");
   if (!webhook) return { note: "SLACK_WEBHOOK_URL is not set, so a daemon would only log its alerts." };
   if (!sendTest) return "SLACK_WEBHOOK_URL is set. Send a test with --slack.";
-  const delivery = await postToSlack(webhook, slackMessage(testAlert), environment);
-  if (delivery.kind === "sent") return "a test message was sent";
+  const result = await postToSlack(webhook, slackMessage(testAlert), environment);
+  if (result.kind === "sent") return "a test message was sent";
   const wayOut =
-    delivery.kind === "gone"
+    result.kind === "gone"
       ? "Make a new webhook, and set SLACK_WEBHOOK_URL to it."
       : "Check the network and any proxy, and try again.";
-  throw new UserError(`${delivery.error}. ${wayOut}`);
+  throw new UserError(`${result.error}. ${wayOut}`);
 }
 
 /** It sends none, which would vouch for a daemon that may be down. */

@@ -7,7 +7,7 @@ import type { LoadedPage } from "../../capture/paging.ts";
 import type { Recall, Visit } from "../../capture/visit.ts";
 import { Web } from "../../capture/web.ts";
 import { sourceOf } from "../../config/config.ts";
-import type { Failure } from "../../core/drift/failure.ts";
+import type { CaptureFailure } from "../../core/drift/failure.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import { conceal } from "../../core/model/environment.ts";
 import { BuildError, UserError } from "../../core/model/errors.ts";
@@ -17,7 +17,7 @@ import { isWatched, type Source, withSelectorsOf } from "../../core/model/source
 import type { Instant } from "../../core/model/time.ts";
 import { isPaged } from "../../core/snapshots/placeholders.ts";
 import { requireRoom } from "../../store/disk.ts";
-import { judgeAgain, lastSeenAt, newestBlobAt, placeLast, rulingOn, saveCapture } from "../../store/snapshots.ts";
+import { lastSeenAt, newestBlobAt, placeLast, rulingOn, saveCapture, saveQuarantine } from "../../store/snapshots.ts";
 import { allEnded } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { LocalExecutor } from "../parsing/executor.ts";
@@ -38,7 +38,7 @@ export interface CaptureResult {
   /** Why it failed, or stopped part-way. */
   error: string | null;
   /** What the site did, if it gave no whole listing. */
-  failure: Failure | null;
+  failure: CaptureFailure | null;
   reachedMaxPages: boolean;
   /** Why the listing may go on past its last page. It is no failure: a listing of one page looks the same. */
   doubt?: string;
@@ -215,7 +215,7 @@ async function walkAsReleased(context: Context, { web, promoted }: Capturing, wa
   const source = withSelectorsOf(visit.source, released);
   if (isDeepStrictEqual(source, withSelectorsOf(visit.source, visit.source))) return undefined;
   const again = await walkSource(context, web, web.visit(source), at);
-  context.store.blobs.release((again.good.size > 0 ? taken : again.taken).flatMap(blobsOf));
+  context.store.blobs.unclaim((again.good.size > 0 ? taken : again.taken).flatMap(blobsOf));
   return again.good.size > 0 ? again : undefined;
 }
 
@@ -259,8 +259,8 @@ function saveVisit(
     });
     const capture = saveCapture(store, { ...visit, isCutShort, snapshots: seen.map(({ id }) => id) }, seen);
     placeLast(store, capture);
-    const pages = seen.map((page) => judgeAgain(store, page));
-    store.blobs.release(taken.flatMap(blobsOf));
+    const pages = seen.map((page) => saveQuarantine(store, page));
+    store.blobs.unclaim(taken.flatMap(blobsOf));
     return { ...visit, capture, pages, ok: visit.error === null && pages.every((page) => page.quarantined === null) };
   });
 }

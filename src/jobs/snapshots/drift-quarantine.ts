@@ -1,5 +1,5 @@
 import type { PageBytes } from "../../capture/found.ts";
-import { type Failure, failureOfPage } from "../../core/drift/failure.ts";
+import { type CaptureFailure, failureOfPage } from "../../core/drift/failure.ts";
 import { findsNothing, isUnlike, landmarksOf, strangePage } from "../../core/drift/likeness.ts";
 import { CorruptBlobError, UserError } from "../../core/model/errors.ts";
 import type { Snapshot } from "../../core/model/snapshot.ts";
@@ -14,11 +14,11 @@ import { outcomesOn, type Promoted, textsOf } from "./drift-reading.ts";
 
 const mostReleased = 1000;
 
-export function failureOfLoaded({ status, headers, body, encoding }: PageBytes): Failure {
+export function failureOfLoaded({ status, headers, body, encoding }: PageBytes): CaptureFailure {
   return failureOfPage({ status, headers, text: pageText(body, headers, encoding) });
 }
 
-export async function failureOfStored({ store }: Context, page: Snapshot): Promise<Failure> {
+export async function failureOfStored({ store }: Context, page: Snapshot): Promise<CaptureFailure> {
   return failureOfLoaded({ ...page, body: await store.blobs.get(page.blob) });
 }
 

@@ -6,7 +6,7 @@ import type { Snapshot } from "../../core/model/snapshot.ts";
 import type { Source } from "../../core/model/source.ts";
 import type { Instant } from "../../core/model/time.ts";
 import { pageText } from "../../core/text/page-text.ts";
-import { currentPromotion } from "../../store/decisions.ts";
+import { currentRelease } from "../../store/decisions.ts";
 import type { Context } from "../context.ts";
 import type { Executor } from "../parsing/executor.ts";
 import { pagesOf } from "../parsing/pages.ts";
@@ -20,7 +20,7 @@ export interface Promoted {
 }
 
 export function promotedOn({ store }: Context, executor: Executor, signal?: AbortSignal): Promoted | undefined {
-  const build = currentPromotion(store)?.build;
+  const build = currentRelease(store)?.build;
   return build && { build, executor, signal };
 }
 

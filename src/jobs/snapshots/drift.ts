@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import type { CaptureSummary, Drift, DriftExample, DriftSign } from "../../core/drift/drift.ts";
-import { type Failure, failureOfPage } from "../../core/drift/failure.ts";
+import { type CaptureFailure, failureOfPage } from "../../core/drift/failure.ts";
 import type { DriftRules } from "../../core/drift/signs.ts";
 import { wayOutOf } from "../../core/drift/way-out.ts";
 import { BuildError, UserError } from "../../core/model/errors.ts";
@@ -11,13 +11,13 @@ import { isWatched, type Source } from "../../core/model/source.ts";
 import { type CaptureState, isGood } from "../../core/snapshots/retention.ts";
 import { clip, shellWord } from "../../core/text/words.ts";
 import { saveAction } from "../../store/actions.ts";
-import { acceptCapture, captureStates, saveBuildError, standingFlips } from "../../store/readings.ts";
+import { acceptCapture, captureStates, currentFlips, saveBuildError } from "../../store/readings.ts";
 import { snapshotsOf } from "../../store/snapshots.ts";
 import { allEnded } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
 import { requireKnownSources } from "./choose.ts";
-import { type Checked, History, type Seen } from "./drift-history.ts";
+import { type Checked, DriftCheck, type Seen } from "./drift-check.ts";
 import { releaseReadablePages } from "./drift-quarantine.ts";
 import { type Promoted, promotedOn } from "./drift-reading.ts";
 
@@ -48,10 +48,10 @@ export async function checkDrift(
       await allEnded(checks);
     }
 
-    const flips = standingFlips(context.store);
+    const flips = currentFlips(context.store);
     await checkEach(sources);
     // A source's flip counts against the others, and they may have been checked before it.
-    if (!isDeepStrictEqual(flips, standingFlips(context.store))) await checkEach(sources);
+    if (!isDeepStrictEqual(flips, currentFlips(context.store))) await checkEach(sources);
     return sources.flatMap((source) => found.get(source) ?? []);
   });
 }
@@ -149,8 +149,8 @@ async function checkRecords(
   try {
     await releaseReadablePages(context, promoted, source.id);
     const [latest, ...earlier] = captures();
-    const history = new History(context, source, promoted, await rulesFor(context, source));
-    checked = latest && (await history.check(latest, earlier));
+    const check = new DriftCheck(context, source, promoted, await rulesFor(context, source));
+    checked = latest && (await check.run(latest, earlier));
   } catch (error) {
     if (!(error instanceof BuildError)) throw error;
     fault = `The promoted build cannot run: ${error.message}`;
@@ -164,7 +164,7 @@ async function checkRecords(
 /** Has a build judge a source's newest capture, in place of the one that did. */
 export async function checkAgain(context: Context, source: Source, reader: Promoted): Promise<void> {
   const [latest, ...earlier] = historyOf(context, source.id);
-  if (latest) await new History(context, source, reader, await rulesFor(context, source)).check(latest, earlier);
+  if (latest) await new DriftCheck(context, source, reader, await rulesFor(context, source)).run(latest, earlier);
 }
 
 async function rulesFor(
@@ -180,7 +180,7 @@ async function rulesFor(
   };
 }
 
-const failureWords: Record<Failure, string> = {
+const failureWords: Record<CaptureFailure, string> = {
   down: "The site is down. ",
   blocked: "The site blocks the capture. ",
   changed: "The site has changed. ",

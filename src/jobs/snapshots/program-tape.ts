@@ -21,14 +21,14 @@ const passwordVariable = /(^|_)(pw|pwd|pass|pin|login)$/i;
 const requestMs = 60_000;
 
 /** A request that got no answer. It is replayed as one, with the status 0. */
-export interface Miss {
+export interface FailedRequest {
   url: string;
   why: string;
 }
 
 /** Fetches for a program while it is recorded. The program gets each answer as it is, and the store gets it with its secrets masked. */
 export class ProgramTape {
-  readonly misses: Miss[] = [];
+  readonly misses: FailedRequest[] = [];
   /** The answers to the program's own requests, without what a browser loaded for them. */
   readonly pages = new Set<RecordedResponse>();
   /** The values that the program has in a replay. */

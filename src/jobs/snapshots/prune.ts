@@ -11,8 +11,8 @@ import {
   openFindings,
 } from "../../core/snapshots/retention.ts";
 import { onDatabaseCopy } from "../../store/backup.ts";
-import { currentPromotion, listPromotions } from "../../store/decisions.ts";
-import { isShortOfRoom, keepReserve, releaseReserve } from "../../store/disk.ts";
+import { currentRelease, listReleases } from "../../store/decisions.ts";
+import { freeReserve, isShortOfRoom, keepReserve } from "../../store/disk.ts";
 import { collectGarbage } from "../../store/garbage.ts";
 import {
   capturesOfListed,
@@ -30,7 +30,7 @@ import {
 import { captureStates } from "../../store/readings.ts";
 import { capturedSources } from "../../store/snapshots.ts";
 import { listSweeps, readPlan } from "../../store/sweeps.ts";
-import { inTurns, type Steps } from "../../store/turns.ts";
+import { runSteps, type Steps } from "../../store/turns.ts";
 import { deleteUpgradeCopies } from "../../store/upgrade.ts";
 import type { Context } from "../context.ts";
 import { buildContext } from "../parsing/builds.ts";
@@ -76,7 +76,7 @@ export async function pruneStore(
     ? await onDatabaseCopy(context.store, (store) => prune({ ...context, store }, now, true))
     : await prune(context, now, false);
   const inUse = heldSweeps(context, now).flatMap(({ baseline, candidate }) => [baseline, candidate]);
-  const kept = [currentPromotion(context.store)?.build, ...inUse].flatMap((build) => build ?? []);
+  const kept = [currentRelease(context.store)?.build, ...inUse].flatMap((build) => build ?? []);
   const { checkouts } = await pruneBuilds(kept, now - cacheDays * dayMs, buildContext(context), { dryRun });
   return { ...pruned, builds: checkouts };
 }
@@ -88,7 +88,7 @@ async function prune(context: Context, now: Instant, dryRun: boolean): Promise<P
   // Without `keep`, every sweep keeps its pages: a fixture as it was then may be nowhere else.
   const sweeps = () => idsOf(keep ? heldSweeps(context, now) : listSweeps(store, -1));
   const deleteFiles = () => collectGarbage(store, { heldSweeps: sweeps, draftsBefore: now - dayMs, dryRun });
-  releaseReserve(store.folder);
+  freeReserve(store.folder);
   // Deleting a file takes no room, and makes some for deleting rows.
   if (!dryRun && isShortOfRoom(store.folder)) pruned.bytes += await deleteFiles();
 
@@ -105,13 +105,13 @@ async function prune(context: Context, now: Instant, dryRun: boolean): Promise<P
     yield* deleteClaims(store, now - dayMs);
     pruned.outcomes = yield* deleteOutcomes(store, now - cacheDays * dayMs);
   }
-  await inTurns(store, deleteRows(), () => {
+  await runSteps(store, deleteRows(), () => {
     held = undefined;
   });
   pruned.bytes += await deleteFiles();
   if (dryRun) return pruned;
   deleteUpgradeCopies(store.folder, now - upgradeDays * dayMs);
-  await inTurns(store, shrinkDatabase(store));
+  await runSteps(store, shrinkDatabase(store));
   emptyLog(store);
   keepReserve(store.folder);
   return pruned;
@@ -120,7 +120,7 @@ async function prune(context: Context, now: Instant, dryRun: boolean): Promise<P
 /** A sweep holds its builds' outcomes on every page there was. One that was released needs no more review, and gives them up sooner. */
 function* retireSweeps({ store, config }: Context, heldNow: () => Held, pruned: Pruned): Steps {
   const sweeps = listSweeps(store, -1);
-  const released = new Set(listPromotions(store).map(({ sweep }) => sweep));
+  const released = new Set(listReleases(store).map(({ sweep }) => sweep));
   const old = new Set([
     ...oldSweeps(sweeps, Math.max(config.keep?.daily ?? 0, sweepDays)),
     ...oldSweeps(sweeps, releasedDays).filter(({ id }) => released.has(id)),
@@ -172,7 +172,7 @@ function whatIsHeld(context: Context, now: Instant): Held {
   const { store } = context;
   const sweeps = heldSweeps(context, now);
   return {
-    sweeps: new Set([...idsOf(sweeps), currentPromotion(store)?.sweep]),
+    sweeps: new Set([...idsOf(sweeps), currentRelease(store)?.sweep]),
     pageLists: pageListsOf(store, idsOf(sweeps)),
     isPlanning: sweeps.some(({ id, state }) => state === "running" && !readPlan(store, id)),
   };

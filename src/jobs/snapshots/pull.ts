@@ -80,7 +80,7 @@ async function pullCaptures(pull: Pull, ids: number[]): Promise<void> {
       pulled.captures++;
       pulled.snapshots += pages.length;
     }
-    store.blobs.release(written);
+    store.blobs.unclaim(written);
   });
 }
 

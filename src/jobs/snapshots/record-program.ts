@@ -1,7 +1,7 @@
 import { defaultBaseline } from "../../builds/baseline.ts";
 import { hasWorkingTree } from "../../builds/repository.ts";
 import { Network } from "../../capture/network.ts";
-import { type Failure, failureOfPage } from "../../core/drift/failure.ts";
+import { type CaptureFailure, failureOfPage } from "../../core/drift/failure.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import { sha256 } from "../../core/model/hash.ts";
 import { concealed, type Outcome } from "../../core/model/outcome.ts";
@@ -32,7 +32,7 @@ export interface ProgramRecording {
   snapshot?: Snapshot;
   outcome: Outcome;
   error: string | null;
-  failure: Failure | null;
+  failure: CaptureFailure | null;
   doubt?: string;
 }
 

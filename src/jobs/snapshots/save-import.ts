@@ -3,7 +3,7 @@ import { sourceOf } from "../../config/config.ts";
 import { groupBy } from "../../core/model/collections.ts";
 import { blobsOf, contentOf, type Snapshot } from "../../core/model/snapshot.ts";
 import { visitsIn } from "../../core/snapshots/retention.ts";
-import { judgeAgain, listCaptures, type NewCapture, saveCapture, snapshotsLike } from "../../store/snapshots.ts";
+import { listCaptures, type NewCapture, saveCapture, saveQuarantine, snapshotsLike } from "../../store/snapshots.ts";
 import type { Store } from "../../store/store.ts";
 import type { Context } from "../context.ts";
 
@@ -49,10 +49,10 @@ export function saveImport({ store, config }: Context, candidates: ImportedPage[
 
     // As in a capture, today's mustMatch judges a page that comes again, unless a person has judged it.
     for (const page of pages.filter(({ exportedId }) => exportedId === undefined)) {
-      const judged = judgeAgain(store, page);
+      const judged = saveQuarantine(store, page);
       if (added.has(page.id)) added.set(page.id, judged);
     }
-    store.blobs.release(candidates.flatMap(({ snapshot }) => blobsOf(snapshot)));
+    store.blobs.unclaim(candidates.flatMap(({ snapshot }) => blobsOf(snapshot)));
     return { added: [...added.values()], known: pages.length - added.size };
   });
 }

@@ -2,7 +2,7 @@ import { CorruptBlobError } from "../../core/model/errors.ts";
 import { blobsOf } from "../../core/model/snapshot.ts";
 import { commitOf } from "../../core/release/release.ts";
 import { shortId } from "../../core/text/words.ts";
-import { listPromotions } from "../../store/decisions.ts";
+import { listReleases } from "../../store/decisions.ts";
 import { databaseProblems } from "../../store/pruning.ts";
 import { hasSnapshot, listSnapshots } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
@@ -47,7 +47,7 @@ export async function verifyStore(
     problems.push(`${shortId(snapshot.id)} ${snapshot.source} ${snapshot.url}: ${damage}.`);
     if (snapshot.quarantined === null) damaged.push(snapshot.id);
   }
-  for (const { number, archive, build, patch } of listPromotions(store)) {
+  for (const { number, archive, build, patch } of listReleases(store)) {
     const inPatch = await damageIn(patch?.parts ?? []);
     if (inPatch) problems.push(`The patch of release ${number}: ${inPatch}. Restore it from a backup.`);
     const damage = archive && (await damageIn([archive]));

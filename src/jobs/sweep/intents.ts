@@ -7,7 +7,7 @@ import type { Build, BuildRef } from "../../core/model/build.ts";
 import type { Pair } from "../../core/model/side.ts";
 import type { Sweep } from "../../core/model/sweep.ts";
 import { inForce } from "../../core/release/history.ts";
-import { currentPromotion, listAcceptances, listPromotions } from "../../store/decisions.ts";
+import { currentRelease, listAcceptances, listReleases } from "../../store/decisions.ts";
 import { type PulledDecisions, pulledDecisions } from "../../store/pulled.ts";
 import type { Context } from "../context.ts";
 import { buildFiles } from "../parsing/builds.ts";
@@ -57,7 +57,7 @@ export async function intentsOf(context: Context, { request }: Pick<Sweep, "requ
 
 /** What a sweep from the promoted build takes from this store, for another store that sweeps the same pages. */
 export async function decisionsToPull(context: Context): Promise<PulledDecisions> {
-  const build = currentPromotion(context.store)?.build;
+  const build = currentRelease(context.store)?.build;
   if (!build) {
     const kept = listAcceptances(context.store).flatMap(({ pair, approval }) => (pair && approval) || []);
     return { approvals: kept, setAside: [], withdrawnIds: [], withdrawn: [] };
@@ -75,7 +75,7 @@ export async function decisionsToPull(context: Context): Promise<PulledDecisions
 export async function spentBy(context: Context, ref: BuildRef) {
   const build = await buildFiles(context, ref);
   const held = readSpent(intentsFilesOf(build).map((name) => join(build.root, name)));
-  const promotions = listPromotions(context.store);
+  const promotions = listReleases(context.store);
   const own = promotions.find((promotion) => promotion.build.id === ref.id);
   const standing = inForce(promotions, own?.number).filter(({ spentIntents }) => spentIntents.length > 0);
   // A release from a branch has spent nothing on the branch that it is yet to be merged into.

@@ -3,7 +3,7 @@ import { Queue } from "bullmq";
 import { messageOf } from "../../core/model/errors.ts";
 import type { Service } from "../service/service.ts";
 import { type Connection, connect } from "./connect.ts";
-import { mostTries, type WorkerName, workerOfClient } from "./protocol.ts";
+import { mostOffers, type WorkerName, workerOfClient } from "./protocol.ts";
 
 /** What Redis is told of a batch. The lowest priority goes first. */
 export interface Offer {
@@ -106,7 +106,7 @@ export class BatchQueue {
   }
 
   async #add(queue: Queue, offers: Offer[]): Promise<void> {
-    const retries = { attempts: mostTries, backoff: Math.ceil(this.#service.settings.retryDelayMs) };
+    const retries = { attempts: mostOffers, backoff: Math.ceil(this.#service.settings.retryDelayMs) };
     const jobs = offers
       .toSorted((a, b) => a.priority - b.priority)
       .map(({ id, priority }) => ({

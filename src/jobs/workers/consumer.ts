@@ -3,7 +3,7 @@ import { Worker } from "bullmq";
 import type { Logger } from "pino";
 import { messageOf } from "../../core/model/errors.ts";
 import { type Connection, connect } from "./connect.ts";
-import { clientName, type Joined, mostTries, type WorkerName } from "./protocol.ts";
+import { clientName, type Joined, mostOffers, type WorkerName } from "./protocol.ts";
 
 const reconnectMs = 1000;
 
@@ -15,10 +15,10 @@ export interface Taker extends Joined, WorkerName {
 }
 
 /** `signal` aborts when the batch was withdrawn, or has gone to another. If it rejects, the batch is tried again. */
-export type Work = (id: string, signal: AbortSignal) => Promise<void>;
+export type ParseBatch = (id: string, signal: AbortSignal) => Promise<void>;
 
 /** Takes batch ids from BullMQ until `stop`. One whose taker dies or hangs goes to another after `timeoutMs`. */
-export async function consume(taker: Taker, work: Work, stop: AbortSignal): Promise<void> {
+export async function consume(taker: Taker, work: ParseBatch, stop: AbortSignal): Promise<void> {
   const { url, timeoutMs, log, onConnected } = taker;
   let open: { connection: Connection; worker: Worker } | undefined;
   let wasAway = false;
@@ -45,7 +45,7 @@ export async function consume(taker: Taker, work: Work, stop: AbortSignal): Prom
   }
 }
 
-function startWorker(connection: Connection, taker: Taker, work: Work): Worker {
+function startWorker(connection: Connection, taker: Taker, work: ParseBatch): Worker {
   const { queue, timeoutMs, processes, log } = taker;
   const worker = new Worker(queue, (job, _token, signal) => work(String(job.id), signal as AbortSignal), {
     connection,
@@ -54,7 +54,7 @@ function startWorker(connection: Connection, taker: Taker, work: Work): Worker {
     concurrency: processes === 1 ? 2 : 4,
     lockDuration: timeoutMs,
     stalledInterval: timeoutMs / 2,
-    maxStalledCount: mostTries - 1,
+    maxStalledCount: mostOffers - 1,
     runRetryDelay: reconnectMs,
   });
   worker.on("lockRenewalFailed", (ids) => {

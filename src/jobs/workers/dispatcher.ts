@@ -9,7 +9,7 @@ import type { Service } from "../service/service.ts";
 import { BatchQueue, type Offer } from "./batch-queue.ts";
 import { BatchSender } from "./batch-sender.ts";
 import { consume } from "./consumer.ts";
-import { type Joined, mostTries, type WorkerBatch, type WorkerReply } from "./protocol.ts";
+import { type Joined, mostOffers, type WorkerBatch, type WorkerReply } from "./protocol.ts";
 import { WorkerRegistry } from "./registry.ts";
 
 const ownName = "the daemon";
@@ -58,7 +58,7 @@ export class Dispatcher {
   async tend(): Promise<void> {
     const state = await this.#queue.tend(() => [...this.#owed.values()].filter(({ isTaken }) => !isTaken));
     for (const { id, why } of state?.failed ?? []) {
-      this.fail(id, new Error(`Workers took a batch ${mostTries} times and gave no answer (${why}). See their logs.`));
+      this.fail(id, new Error(`Workers took a batch ${mostOffers} times and gave no answer (${why}). See their logs.`));
     }
     if (state) this.#registry.see(state.workers);
     if (state?.active || [...this.#owed.values()].some(({ isTaken }) => isTaken)) this.#registry.noteWork();

@@ -23,7 +23,7 @@ export interface Joined {
 }
 
 /** How often BullMQ hands out one batch before it gives up on it. */
-export const mostTries = 10;
+export const mostOffers = 10;
 
 export interface WorkerName {
   name: string;

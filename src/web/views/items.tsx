@@ -1,9 +1,9 @@
 import {
   describeEvent,
+  describeItem,
   type ItemLine,
   type ItemStory,
   itemName,
-  standingOf,
   type Why,
   withoutStories,
 } from "../../core/history/story.ts";
@@ -94,7 +94,7 @@ function Story({ item }: { item: ItemStory }) {
         {sourceLink}
         <span>{keyWords(key).join(" · ")}</span>
       </p>
-      <p>{standingOf(item, fullTime)}</p>
+      <p>{describeItem(item, fullTime)}</p>
       {trouble && (
         <p>
           But mind {sourceLink}: {visible(trouble)}

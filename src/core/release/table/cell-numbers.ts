@@ -9,7 +9,7 @@ const withMark = {
 };
 
 /** The marks under which a cell is a number: both for 1,234 and for 12, and none for a word. */
-export function marksOf(cell: string): DecimalMark[] {
+export function separatorsOf(cell: string): DecimalMark[] {
   const bare = bareNumber(cell);
   return ([".", ","] as const).filter((mark) => withMark[mark].test(bare));
 }

@@ -4,7 +4,7 @@ import type { Json } from "../../model/json.ts";
 import { digitsOf, exactNumber, normalDigits } from "../../model/numbers.ts";
 import { parsePlain } from "../plain.ts";
 import { isoOf, isSameTime, showsDayFirst } from "./cell-dates.ts";
-import { type DecimalMark, isCutOff, marksOf, numberWith } from "./cell-numbers.ts";
+import { type DecimalMark, isCutOff, numberWith, separatorsOf } from "./cell-numbers.ts";
 
 // A database or a spreadsheet spells a value in its own way: `t` for true, `{a,b}` for a list, `1.234,50` for a price.
 // So a cell is read as the sort of value that the parser gives in its place.
@@ -29,7 +29,7 @@ export class Spelling {
 
   learn(cell: Json | undefined): void {
     if (typeof cell !== "string" || cell.length > longestScalar || !/\d[-/.,]\d/.test(cell)) return;
-    const marks = this.#mark ? [] : marksOf(cell);
+    const marks = this.#mark ? [] : separatorsOf(cell);
     if (marks.length === 1) this.#mark = marks[0];
     this.#isDayFirst ??= showsDayFirst(cell);
   }
@@ -65,7 +65,7 @@ export class Spelling {
 
   #number(cell: string): Json | undefined {
     if (/^-?[1-9]\d*$/.test(cell)) return exactNumber(cell);
-    const [mark, other] = cell.length > longestScalar ? [] : marksOf(cell);
+    const [mark, other] = cell.length > longestScalar ? [] : separatorsOf(cell);
     if (!mark) return undefined;
     if (isCutOff(cell)) this.#refuse(cell, "a spreadsheet has cut short", "as text");
     if (!other || !/[.,]/.test(cell)) return numberWith(mark, cell);

@@ -14,12 +14,12 @@ import {
   Sightings,
 } from "../patch.ts";
 import { columnFor, holdsWholeRecords, type TableHead } from "./columns.ts";
-import { FieldColumns, type Shape, WholeRecords } from "./shapes.ts";
+import { FieldColumns, type TableShape, WholeRecords } from "./shapes.ts";
 
 /** Holds a user's table against what a build lists. Give it all the pages, and then all the rows. */
 export class TableComparison {
   readonly #listing: Listing;
-  readonly #shape: Shape;
+  readonly #shape: TableShape;
   readonly #sightings: Sightings;
   readonly #compared: Set<string>;
   #sourceColumn: string | undefined;

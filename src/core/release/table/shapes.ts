@@ -12,7 +12,7 @@ import { isSameText, jsonIn, Spelling, storable } from "./cells.ts";
 import { columnFor, looseName, type TableHead } from "./columns.ts";
 
 /** How the rows of one kind of table stand for records. */
-export interface Shape {
+export interface TableShape {
   /** Is shown all of the parser's records before any row. */
   learn(record: Json): void;
   /** A row's key, and what to keep of it. `like` is a key that the parser gives. */
@@ -26,7 +26,7 @@ export interface Shape {
 }
 
 /** Each row has its record as JSON, in the column `record`. */
-export class WholeRecords implements Shape {
+export class WholeRecords implements TableShape {
   readonly #key: string[];
   readonly #columns: Record<"key" | "record", string | undefined>;
 
@@ -75,7 +75,7 @@ export class WholeRecords implements Shape {
 const mostFields = 2000;
 
 /** Each column is a field. Only those that both sides have are compared. */
-export class FieldColumns implements Shape {
+export class FieldColumns implements TableShape {
   readonly #listing: Listing;
   readonly #head: TableHead;
   /** The parser's fields, nested ones too, each with its path and a value that is not null. */

@@ -13,7 +13,7 @@ import { write } from "../../writes.ts";
 import { casesOf, MadeUpChanges } from "./made-up.tsx";
 
 /** Groups and findings and, to take only its part of them, a source. */
-export interface Choice {
+export interface AcceptChoice {
   ids: string[];
   source?: string;
   /** The untested code is to be listed as not swept. */
@@ -23,19 +23,19 @@ export interface Choice {
 }
 
 /** A choice, with the sweep as it was on the screen when it was made. */
-export interface Accepting extends Choice {
+export interface Accepting extends AcceptChoice {
   report: Report;
   seen: string;
 }
 
 /** Opens the dialog. Undefined where the sweep takes no more accepts. */
-export const AskToAccept = createContext<((choice: Choice) => void) | undefined>(undefined);
+export const AskToAccept = createContext<((choice: AcceptChoice) => void) | undefined>(undefined);
 
 export function AcceptButton({
   label = "Accept…",
   class: style,
   ...choice
-}: Choice & { label?: string; class?: string }) {
+}: AcceptChoice & { label?: string; class?: string }) {
   const askToAccept = useContext(AskToAccept);
   if (!useMay("decide") || !askToAccept) return null;
   return (

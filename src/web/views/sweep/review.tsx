@@ -11,7 +11,7 @@ import { Empty, Section, Some } from "../../parts/states.tsx";
 import { Snippet } from "../../parts/text.tsx";
 import { useMay } from "../../session.ts";
 import { DecisionList } from "../decisions.tsx";
-import { AcceptDialog, type Accepting, AskToAccept, type Choice } from "./accept.tsx";
+import { type AcceptChoice, AcceptDialog, type Accepting, AskToAccept } from "./accept.tsx";
 import { CodeSection, hasCode } from "./code.tsx";
 import { DoubtsSection } from "./doubts.tsx";
 import { FilterBar, filterOf, placeOf } from "./filter.tsx";
@@ -37,7 +37,7 @@ interface Props {
 export function Review({ sweep, report, decided, query }: Props) {
   const { seen = "" } = sweep;
   const [accepting, setAccepting] = useState<Accepting>();
-  const askToAccept = (choice: Choice) => setAccepting({ ...choice, report, seen });
+  const askToAccept = (choice: AcceptChoice) => setAccepting({ ...choice, report, seen });
   useGroupKeys();
 
   const place = placeOf(query);

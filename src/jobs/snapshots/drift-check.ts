@@ -1,5 +1,5 @@
-import { type DriftSign, standingSigns } from "../../core/drift/drift.ts";
-import { itemsOf, type Listing } from "../../core/drift/items.ts";
+import { type DriftSign, remainingSigns } from "../../core/drift/drift.ts";
+import { type CapturedItems, itemsOf } from "../../core/drift/items.ts";
 import { findsNothing } from "../../core/drift/likeness.ts";
 import { type Profile, profileOf } from "../../core/drift/profile.ts";
 import { type DriftRules, driftSignsOf, type Past } from "../../core/drift/signs.ts";
@@ -9,7 +9,7 @@ import type { Outcome } from "../../core/model/outcome.ts";
 import type { Source } from "../../core/model/source.ts";
 import type { CaptureState } from "../../core/snapshots/retention.ts";
 import { ordinaryMoves } from "../../store/history.ts";
-import { saveProfile, saveReading, standingFlips, storedProfile } from "../../store/readings.ts";
+import { currentFlips, saveProfile, saveReading, storedProfile } from "../../store/readings.ts";
 import { setFailure, setQuarantine, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
 import { callingOf } from "../parsing/cache.ts";
@@ -33,14 +33,14 @@ export interface Checked {
 
 interface Read {
   outcomes: Outcome[];
-  listing: Listing;
+  listing: CapturedItems;
 }
 
 /**
  * One source's captures as the promoted build reads them. That build reads the old ones too, so that what differs is
  * the site's doing. Only good captures join "usual", so a fault that goes on stays a fault.
  */
-export class History {
+export class DriftCheck {
   readonly #context: Context;
   readonly #source: Source;
   readonly #promoted: Promoted;
@@ -58,7 +58,7 @@ export class History {
   }
 
   /** Judges the captures that no check has read, and then the latest. `earlier` is newest first. */
-  async check(latest: CaptureState, earlier: CaptureState[]): Promise<Checked> {
+  async run(latest: CaptureState, earlier: CaptureState[]): Promise<Checked> {
     const whole = earlier.filter((capture) => capture.whole);
     const lastRead = whole.findIndex(({ drifted, accepted }) => drifted !== null || accepted);
     const unread = (lastRead < 0 ? whole : whole.slice(0, lastRead)).slice(0, mostUnread).reverse();
@@ -86,10 +86,10 @@ export class History {
       monthAgo: monthAgo.map((each) => each.profile),
       last: lastGood && (await this.#readCapture(lastGood.capture)).listing,
       ordinary: () => ordinaryMoves(store, this.#source.id, capture.id),
-      flips: standingFlips(store).filter(({ source }) => source !== this.#source.id),
+      flips: currentFlips(store).filter(({ source }) => source !== this.#source.id),
     };
     const profile = await this.#profileOf(capture);
-    const signs = standingSigns(driftSignsOf(listing, profile, past, this.#rules), capture.accepted);
+    const signs = remainingSigns(driftSignsOf(listing, profile, past, this.#rules), capture.accepted);
 
     const reading = { capture: capture.id, build: this.#promoted.build.id, records: profile.records };
     store.db.transaction(() => {

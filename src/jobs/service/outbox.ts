@@ -1,5 +1,5 @@
 import { setTimeout } from "node:timers/promises";
-import type { Alert, Delivery } from "../../core/model/alert.ts";
+import type { Alert, PostResult } from "../../core/model/alert.ts";
 import { addressed } from "../../core/text/alerts.ts";
 import { slackMessage } from "../../notify/slack-message.ts";
 import { postToSlack, sendLimitMs } from "../../notify/webhook.ts";
@@ -20,14 +20,10 @@ export const goneWaitMs = 3_600_000;
 /** A slash command's address takes answers for half an hour. */
 const replyLifeMs = 29 * 60_000;
 
-type DeliveryContext = Pick<Service, "config" | "store" | "settings" | "environment"> & { log?: Service["log"] };
+type Sending = Pick<Service, "config" | "store" | "settings" | "environment"> & { log?: Service["log"] };
 
 /** Sends what is due in the outbox. An entry is marked only after Slack has it, so a crash can repeat but not lose it. */
-export async function deliverAlerts(
-  context: DeliveryContext,
-  site: string | undefined,
-  signal?: AbortSignal,
-): Promise<void> {
+export async function sendAlerts(context: Sending, site: string | undefined, signal?: AbortSignal): Promise<void> {
   const { store, settings, log } = context;
   const take = () => takeOutboxEntry(store, Date.now(), Date.now() + sendLimitMs + 2 * paceMs);
   let lastSentAt = Number.NEGATIVE_INFINITY;
@@ -47,44 +43,44 @@ export async function deliverAlerts(
 
 /** One try. */
 export function sendAlert(
-  { config, environment }: DeliveryContext,
+  { config, environment }: Sending,
   url: string,
   alert: Alert,
   site: string | undefined,
   extra: object = {},
-): Promise<Delivery> {
+): Promise<PostResult> {
   return postToSlack(url, { ...slackMessage(addressed(alert, config, site), site), ...extra }, environment);
 }
 
-function settle({ store, settings, log }: DeliveryContext, entry: OutboxEntry, delivery: Delivery): void {
+function settle({ store, settings, log }: Sending, entry: OutboxEntry, result: PostResult): void {
   const { id, alert, replyTo, attempts, createdAt } = entry;
   const facts = { alert: id, title: alert.title };
-  if (delivery.kind === "sent") {
+  if (result.kind === "sent") {
     settleOutboxEntry(store, id, "sent");
     log?.info(facts, "Alert sent");
   } else if (
     replyTo &&
-    (delivery.kind === "gone" || delivery.kind === "unexplained" || Date.now() - createdAt > replyLifeMs)
+    (result.kind === "gone" || result.kind === "unexplained" || Date.now() - createdAt > replyLifeMs)
   ) {
     redirectToWebhook(store, id);
-  } else if (delivery.kind === "later") {
+  } else if (result.kind === "later") {
     const backoffMs = Math.min(settings.retryDelayMs * 2 ** (attempts - 1), longestWaitMs);
-    const waitMs = Math.ceil(Math.min(delivery.afterMs ?? backoffMs, goneWaitMs));
-    settleOutboxEntry(store, id, "waiting", delivery.error, Date.now() + waitMs);
-    log?.warn({ ...facts, waitMs }, `${delivery.error}. The alert will be sent again.`);
-  } else if (delivery.kind === "unexplained" && !isOvertaken(store, id)) {
+    const waitMs = Math.ceil(Math.min(result.afterMs ?? backoffMs, goneWaitMs));
+    settleOutboxEntry(store, id, "waiting", result.error, Date.now() + waitMs);
+    log?.warn({ ...facts, waitMs }, `${result.error}. The alert will be sent again.`);
+  } else if (result.kind === "unexplained" && !isOvertaken(store, id)) {
     // All that stand aside come due at one instant, and so keep their order.
     const periodMs = 30 * settings.retryDelayMs;
-    settleOutboxEntry(store, id, "aside", delivery.error, (Math.floor(Date.now() / periodMs) + 1) * periodMs);
-    log?.warn(facts, `${delivery.error}. The alert will be sent again, and later ones do not wait for it.`);
-  } else if (delivery.kind === "gone") {
-    settleOutboxEntry(store, id, "blocked", delivery.error, Date.now() + goneWaitMs);
+    settleOutboxEntry(store, id, "aside", result.error, (Math.floor(Date.now() / periodMs) + 1) * periodMs);
+    log?.warn(facts, `${result.error}. The alert will be sent again, and later ones do not wait for it.`);
+  } else if (result.kind === "gone") {
+    settleOutboxEntry(store, id, "blocked", result.error, Date.now() + goneWaitMs);
     log?.error(
       facts,
-      `${delivery.error}. The webhook is gone: set a new SLACK_WEBHOOK_URL and restart. Alerts are kept.`,
+      `${result.error}. The webhook is gone: set a new SLACK_WEBHOOK_URL and restart. Alerts are kept.`,
     );
   } else {
-    settleOutboxEntry(store, id, "refused", delivery.error);
-    log?.error({ alert }, `${delivery.error}. Slack will not take this alert.`);
+    settleOutboxEntry(store, id, "refused", result.error);
+    log?.error({ alert }, `${result.error}. Slack will not take this alert.`);
   }
 }
