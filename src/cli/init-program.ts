@@ -70,13 +70,18 @@ function report(
     ...(read.length > 0 ? [`If it scrapes ${read.length > 1 ? "those" : "that"}: ${initWith(read)}`] : []),
   ];
   const lines = (all: string[]) => print(["", ...all].map(visible).join("\n"));
-  if (!replay) {
+  if (program.hosts.length === 0 && read.length > 0) {
+    lines([
+      "No site is allowed yet, so nothing was sent. Allow those that it scrapes, and not a chat or a database:",
+      initWith(read),
+    ]);
+  } else if (!replay) {
     const next = capture.error?.includes("stopWhenIdle") ? initWith([], "20s") : initWith([]);
     lines([
       `No snapshot was taken: ${capture.error}.`,
       ...printsLines(capture.prints),
       ...onHosts,
-      ...(elsewhere.length > 0 && program.hosts.length > 0
+      ...(elsewhere.length > 0
         ? ["If it needs a certain answer from there, give that under the source's `responses`."]
         : []),
       ...(read.length > 0 ? [] : [`Then run: ${next}`]),
@@ -94,11 +99,7 @@ function report(
       ...(outputs.length > mostOutputsShown
         ? [`  and ${plural(outputs.length - mostOutputsShown, "more output")}`]
         : []),
-      ...(outputs.length > 1
-        ? [
-            `All are compared. To count only the largest, give the source \`records: ${JSON.stringify(outputs[0]?.name)}\`.`,
-          ]
-        : []),
+      ...(outputs.length > 1 ? ["All are compared. To compare fewer, list them under the source's `records`."] : []),
       ...(key ? [`They are told apart by ${key.join(" and ")}, which is now \`parser.key\`.`] : []),
       ...(capture.doubt ? [`${capture.doubt}.`] : []),
       ...onHosts,

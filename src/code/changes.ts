@@ -62,6 +62,8 @@ export async function codeChanges(
   changes.untraced.sort();
   changes.others = union(baseline.others, candidate.others)
     .filter((file) => baseline.files[file] !== candidate.files[file] && !read.includes(file) && !loaded.includes(file))
+    // `init` edits this file, and all that it does to a build shows as other files.
+    .filter((file) => !/(^|\/)\.gitignore$/.test(file))
     .sort();
   for (const file of changes.untraced) changes.stamps[file] = candidate.files[file] ?? "";
   return changes;

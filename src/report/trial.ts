@@ -3,6 +3,7 @@ import { showValue } from "../core/model/change.ts";
 import { isEmpty, type Json } from "../core/model/json.ts";
 import { type Parsed, unfollowedIn } from "../core/model/outcome.ts";
 import type { Trial } from "../core/model/trial.ts";
+import { outputField, recordsByOutput } from "../core/programs/outputs.ts";
 import { recordFields } from "../core/suggest/key.ts";
 import * as say from "../core/text/phrases.ts";
 import { clip, listSome, plural, shortId, visible } from "../core/text/words.ts";
@@ -10,6 +11,7 @@ import { renderTable } from "./table.ts";
 import { type Colors, indent } from "./terminal.ts";
 
 const mostRows = 20;
+const mostOutputs = 5;
 const longestCell = 300;
 const longestMessage = 500;
 
@@ -43,7 +45,7 @@ function heading({ build, page }: Trial): string[] {
 }
 
 function outcomeLines({ outcome, failedLine, page }: Trial, colors: Colors, room: number): string[] {
-  if (outcome.kind === "records") return recordLines(outcome, colors, room);
+  if (outcome.kind === "records") return outputLines(outcome, colors, room);
   if (outcome.kind === "unsupported") {
     return [visible(`This build has no parser for the source ${page.source}. Name another with --source or --build.`)];
   }
@@ -52,6 +54,24 @@ function outcomeLines({ outcome, failedLine, page }: Trial, colors: Colors, room
   return [
     colors.red(page.isRecording ? "The run failed." : "The parser failed."),
     ...indent([...message, ...place].map(visible)),
+  ];
+}
+
+/** A program's outputs have different fields, so each gets a table, the largest first. */
+function outputLines(parsed: Parsed, colors: Colors, room: number): string[] {
+  const outputs = [...recordsByOutput(parsed.records, [])].sort(([, a], [, b]) => b.length - a.length);
+  if (outputs.length < 2) return recordLines(parsed, colors, room);
+  const tables = outputs.slice(0, mostOutputs).flatMap(([name, named]) => {
+    const records = named.map((record) => {
+      const { [outputField]: _, ...own } = Object(record);
+      return own;
+    });
+    return ["", colors.cyan(visible(name)), ...recordLines({ ...parsed, records }, colors, room)];
+  });
+  const more = outputs.length - mostOutputs;
+  return [
+    ...tables.slice(1),
+    ...(more > 0 ? ["", `And ${plural(more, "more output")}. --json prints everything.`] : []),
   ];
 }
 

@@ -13,6 +13,11 @@ test.each([
     `${fetching()} null.price;`,
     /exited with code 1: TypeError: Cannot read[\s\S]*Its last output:\n {2}Fetched the list/,
   ],
+  [
+    "logs an error and exits",
+    `${fetching()} console.error("No browser:", { log: "x".repeat(80) }); process.exit(1);`,
+    /exited with code 1: No browser/,
+  ],
   ["writes nothing", fetching(), /wrote no file, printed no JSON and sent nothing[\s\S]*Fetched the list/],
   ["is blocked", fetching("/blocked"), /\/blocked: status 403.*another TLS client/],
   [
@@ -23,6 +28,15 @@ test.each([
 ])("init says so when a program %s", async (_, code, message) => {
   const { exitCode, stdout } = await new Scraper({ "scrape.mjs": code }).init(shop, "node scrape.mjs");
   expect([exitCode, stdout]).toEqual([2, expect.stringMatching(message)]);
+});
+
+test("with no site allowed, init gives the command that allows those which the program asked", async () => {
+  const scraper = new Scraper({ "scrape.mjs": fetching() });
+  const { exitCode, stdout } = await scraper.sweepgate(["init", "--", "node", "scrape.mjs"]);
+  expect([exitCode, stdout]).toEqual([
+    2,
+    expect.stringMatching(/No site is allowed yet.*\n.* --allow shop\.localhost/),
+  ]);
 });
 
 const withBrowser = `import { chromium } from "playwright-core";

@@ -9,6 +9,8 @@ const lastingNames = [
   /^(start|begin)|^(date|time)$/i,
   /(title|name|heading)$/i,
 ];
+/** Between a link's rank and a start's. */
+const rankOfRowNumber = 2.5;
 const mostCandidates = 8;
 
 /** A record's fields by dotted path, as changes name them. A record that is no object has none. */
@@ -26,6 +28,7 @@ export function suggestKey(records: readonly Json[]): string[] | undefined {
   const candidates = recordFields(distinct[0] ?? null)
     .map(([path]) => ({ path, rank: rankOf(path) }))
     .filter(({ path, rank }) => rank >= 0 && distinct.every((record) => !isEmpty(valueAt(record, path))))
+    .map(({ path, rank }) => ({ path, rank: countsRows(distinct, path) ? Math.max(rank, rankOfRowNumber) : rank }))
     .sort((a, b) => a.rank - b.rank)
     .slice(0, mostCandidates)
     .map(({ path }) => path);
@@ -33,6 +36,12 @@ export function suggestKey(records: readonly Json[]): string[] | undefined {
   return [...candidates.map((field) => [field]), ...pairs].find(
     (key) => new Set(distinct.map((record) => keyText(record, key))).size === distinct.length,
   );
+}
+
+/** Ids such as 1, 2, 3 or "run_0", "run_1" may be the scraper's own count, and then name another item tomorrow. */
+function countsRows(records: readonly Json[], path: string): boolean {
+  const numbers = records.map((record) => Number(/\d+$/.exec(String(valueAt(record, path)).slice(-20))?.[0]));
+  return [0, 1].some((first) => numbers.every((number, row) => number === first + row));
 }
 
 /** A nested `seller.id` names something else than the record, so it comes after all of the record's own fields. */

@@ -159,11 +159,11 @@ function troubleOf(
     const tried = hostsElsewhere(outcome, program).map(({ host }) => host);
     const instead =
       tried.length > 0
-        ? `It asked ${listSome(tried)}, which \`hosts\` does not list`
+        ? `. It asked ${listSome(tried)}, which \`hosts\` does not list`
         : outcome.kind === "failure"
-          ? outcome.message
-          : "Check its `run`";
-    return { error: `the program asked none of its hosts for a page. ${instead}`, failure: null };
+          ? `: ${outcome.message}`
+          : ". Check its `run`";
+    return { error: `the program asked none of its hosts for a page${instead}`, failure: null };
   }
   if (outcome.kind === "failure") return { error: outcome.message, failure: failure ?? "changed" };
   return { error: null, failure: null, doubt: what && `${plural(refused.length, "request")} failed, such as ${what}` };

@@ -117,6 +117,9 @@ function gatherPrints({ stdout, stderr }: ChildProcess) {
 
 function lastErrorIn(prints: string): string {
   const lines = prints.split("\n").filter((line) => line.trim() !== "");
-  const line = lines.findLast((one) => /^\S.*(Error|Exception)\b|^\w*(Error|Exception)\b/.test(one)) ?? lines.at(-1);
+  const line =
+    lines.findLast((one) => /^\S.*(Error|Exception)\b|^\w*(Error|Exception)\b/.test(one)) ??
+    // Not a stack frame, or the brace that ends a printed object.
+    lines.findLast((one) => /^[\p{L}\d[]/u.test(one));
   return line ? `: ${clip(line.trim(), 300)}` : "";
 }

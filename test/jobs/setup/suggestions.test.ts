@@ -11,6 +11,9 @@ const recordsOf = (fields, ...rows) => rows.map((row) => Object.fromEntries(fiel
 
 test.each([
   ["an id before a title", recordsOf(["title", "id"], ["a", 1], ["b", 2]), ["id"]],
+  ["a link before a row's number", recordsOf(["id", "url"], [1, "/a"], [2, "/b"]), ["url"]],
+  ["a link before an id that ends in one", recordsOf(["id", "link"], ["at_17_0", "/a"], ["at_17_1", "/b"]), ["link"]],
+  ["any other id before a link", recordsOf(["id", "url"], [7, "/a"], [8, "/b"]), ["id"]],
   ["an item that the page repeats", recordsOf(["title", "id"], ["a", 1], ["b", 2], ["a", 1]), ["id"]],
   ["no id that all share", recordsOf(["shopId", "product_no"], [1, 5], [1, 6]), ["product_no"]],
   ["no field with a hole", recordsOf(["sku", "url"], ["x", "/a"], [null, "/b"]), ["url"]],
@@ -73,6 +76,13 @@ test("what does not fit is counted, and empty fields are named", () => {
   const table = text.split("\n\n")[1].split("\n");
   expect(table).toHaveLength(21);
   expect(Math.max(...table.map((line) => stringWidth(line)))).toBeLessThanOrEqual(60);
+});
+
+test("each output of a program has a table of its own", () => {
+  const records = [{ count: 2, _output: "a.json" }, ...[7, 8].map((id) => ({ id, _output: "a.json#deals" }))];
+  expect(rendered({ kind: "records", records })).toContain(
+    "a.json#deals\nid\n7\n8\n\n2 records.\n\na.json\ncount\n2\n\n1 record.",
+  );
 });
 
 test("one object is shown a field a row, and a page's escapes stay text", () => {

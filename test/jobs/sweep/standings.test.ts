@@ -24,6 +24,7 @@ test("what parser.notSwept lists is counted and listed, and a dead site does not
     "sites/b.mjs": site(),
     "sites/a.channels.xml": "<b/>",
     "scripts/grab.mjs": "grab(2);",
+    "scripts/.gitignore": "*.tmp",
   });
   const { report, stdout } = await project.sweep();
   expect(report).toMatchObject({ verdict: "pass", gaps: [{ source: "dead", matters: false }] });
