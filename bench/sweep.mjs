@@ -1,14 +1,15 @@
 // Times sweeps against plain scripts and each other, interleaved in one run, and prints medians and ratios.
-// Usage: npm run bench -- [--shape shops,sites,start] [--rounds 3] [--only cold,floor] [--beside OTHER_CHECKOUT]
+// Usage: npm run bench -- [--shape shops,sites,registry,start,recipes] [--rounds 3] [--only cold,floor] [--beside OTHER_CHECKOUT]
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 
 const text = { type: "string" };
-const { values: flags } = parseArgs({ options: { shape: text, rounds: text, only: text, beside: text, pages: text } });
+const options = { shape: text, rounds: text, only: text, beside: text, pages: text, recipes: text, python: text };
+const { values: flags } = parseArgs({ options });
 const isChosen = (name) => flags.only?.split(",").includes(name) ?? true;
 
 console.log(`${availableParallelism()} cores of ${cpus()[0].model}; Node ${process.version}`);
-for (const name of flags.shape?.split(",") ?? ["shops", "sites", "start"]) {
+for (const name of flags.shape?.split(",") ?? ["shops", "sites", "registry", "start"]) {
   const { default: openShape } = await import(`./shapes/${name}.mjs`);
   const shape = await openShape(flags, isChosen);
   try {

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import collections.abc as abc
 import datetime
 import functools
@@ -54,11 +53,11 @@ class Page:
 
     @functools.cached_property
     def text(self) -> str:
-        return str(self._message["text"]) if "text" in self._message else self.bytes.decode()
+        return str(self._message["text"]) if "text" in self._message else self.bytes.decode("utf-8-sig")
 
     @functools.cached_property
     def bytes(self) -> bytes:
-        return base64.b64decode(self._message["bytes"])
+        return bytes(self._message["bytes"])
 
     @functools.cached_property
     def now(self) -> datetime.datetime:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import os
 import threading
@@ -23,7 +24,12 @@ class Parent:
 
     def receive(self) -> Message:
         """Sweepgate sends one message at a time, so nothing is left in the buffer for a fork to read twice."""
-        return json.loads(self._input.readline() or os._exit(0))  # type: ignore[no-any-return]
+        message: Message = json.loads(self._input.readline() or os._exit(0))
+        if message["type"] == "page":
+            # A page's bytes follow its line, unless the command does not show that it is this module.
+            in_line = message.get("bytes")
+            message["bytes"] = self._input.read(message["size"]) if in_line is None else base64.b64decode(in_line)
+        return message
 
     def send(self, message: Message) -> None:
         self._output.write(f"{self._marker}{json.dumps(message)}\n")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import marshal
 import os
 import sys
@@ -39,6 +40,8 @@ class Session:
         resets = ready["resets"] = ready["type"] == "ready" and hasattr(os, "fork") and threading.active_count() == 1
         message = self._parent.exchange(ready)
         again = {"type": "ready", "clockReads": ready["clockReads"]}
+        # A collection in a fork would touch every object of the set-up, and so have all their memory copied.
+        gc.freeze()
         while resets:
             message = self._in_fork(message)
             # What the set-up read from the clock is right for its own instant alone.

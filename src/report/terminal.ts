@@ -4,9 +4,11 @@ import type { Gap, Group, Report, Verdict } from "../core/model/report.ts";
 import type { NextStep } from "../core/text/commands.ts";
 import { nextSteps, stepsOfFinding } from "../core/text/commands.ts";
 import * as say from "../core/text/phrases.ts";
-import { clip, listSome, shortId, visible } from "../core/text/words.ts";
+import { clip, listSome, plural, shortId, visible } from "../core/text/words.ts";
+import type { ProvisionalVerdict } from "../core/verdict/provisional.ts";
 
 const mostGroups = 10;
+const mostProvisionalGroups = 3;
 const mostRows = 10;
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
@@ -67,6 +69,16 @@ export function renderTerminal(
     .filter((rows) => rows.length > 0)
     .map((rows) => rows.join("\n").trimEnd())
     .join("\n\n");
+}
+
+export function renderProvisional({ verdict, sideEffects, snapshots }: ProvisionalVerdict, colors: Colors): string {
+  const groups = sideEffects.slice(0, mostProvisionalGroups).flatMap((group) => {
+    const examples = group.examples.slice(0, 1).flatMap((line) => changeLines(line, colors));
+    return [groupRow(group, colors), ...indent(examples, 10)];
+  });
+  const changes = sideEffects.reduce((sum, group) => sum + group.changes, 0);
+  const found = `${plural(changes, "side effect")} on the ${plural(snapshots, "snapshot")} nearest to your edit.`;
+  return [...groups, `Provisional ${verdictWord(verdict, colors)}  ${found} The sweep follows.\n`].join("\n");
 }
 
 export function verdictWord(verdict: Verdict, colors: Colors): string {

@@ -1,5 +1,6 @@
 import { entryOf, groupBy } from "../core/model/collections.ts";
 import { BuildError } from "../core/model/errors.ts";
+import { idOf } from "../core/model/hash.ts";
 import { isCacheable } from "../core/model/outcome.ts";
 import type { Page, Stage } from "../core/model/page.ts";
 import type { PageResult, RunResult } from "../core/model/run.ts";
@@ -8,7 +9,7 @@ import { mergeTraces } from "../core/model/trace.ts";
 import { encodePage } from "./messages.ts";
 import type { Job, ParserProcess, ProcessOptions } from "./parser-process.ts";
 import type { ProcessPool } from "./pool.ts";
-import { countersName } from "./protocol.ts";
+import { countersName, type Edits } from "./protocol.ts";
 import type { AnswerLive } from "./responses.ts";
 import type { SchedulerClient } from "./scheduler.ts";
 import { poolKey, type RunSetup } from "./setup.ts";
@@ -23,6 +24,8 @@ export interface BatchContext {
   together: boolean;
   newProcess: boolean;
   answer: AnswerLive | undefined;
+  freshCall: number | undefined;
+  edits: Edits | undefined;
   onPage: (() => void) | undefined;
 }
 
@@ -43,8 +46,8 @@ export class BatchRun {
   readonly #context: BatchContext;
   readonly #busy = new Set<ParserProcess>();
   readonly #results: PageResult[] = [];
-  /** For each page that got to a process. A build that was only loaded has its trace at no place. */
-  readonly #traces = new Map<number | undefined, Trace>();
+  /** In its parts, for each page that got to a process. A build that was only loaded has its trace at no place. */
+  readonly #traces = new Map<number | undefined, Trace[]>();
 
   constructor(setup: RunSetup, context: BatchContext) {
     this.#setup = setup;
@@ -63,16 +66,17 @@ export class BatchRun {
   get result(): RunResult {
     const names = new Map<Trace, string>();
     const namesIn = ({ used, inputs }: Trace) => [...Object.keys(used), ...Object.keys(inputs)].sort().join();
-    const alike = groupBy(this.#traces, ([, trace]) => entryOf(names, trace, () => namesIn(trace)));
+    const namesOf = (parts: Trace[]) => parts.map((part) => entryOf(names, part, () => idOf(namesIn(part)))).join();
+    const alike = groupBy(this.#traces, ([, parts]) => namesOf(parts));
     const runs = [...alike.values()].map((all) => ({
-      trace: mergeTraces([...new Set(all.map(([, trace]) => trace))]),
+      trace: mergeTraces([...new Set(all.flatMap(([, parts]) => parts))]),
       pages: all.flatMap(([place]) => place ?? []),
     }));
     return { results: this.#results, runs };
   }
 
   async load(stage: Stage): Promise<void> {
-    const load = async (hold: Hold) => this.#traces.set(undefined, (await this.#processFor(hold, stage)).trace);
+    const load = async (hold: Hold) => this.#noteTrace(undefined, await this.#processFor(hold, stage));
     await this.#context.scheduler.shared(() => this.#holding(load));
   }
 
@@ -105,7 +109,7 @@ export class BatchRun {
       runProgram(this.#setup, page, { ...options, answer, signal }),
     );
     this.#results[place] = result;
-    this.#traces.set(place, trace);
+    this.#traces.set(place, [trace]);
     onPage?.();
   }
 
@@ -125,9 +129,10 @@ export class BatchRun {
   async #jobFor(entry: Turn[number] | undefined): Promise<Job | undefined> {
     if (!entry) return undefined;
     const [, page] = entry;
-    const { scope, together, answer, options } = this.#context;
+    const { scope, freshCall, together, answer, edits, options } = this.#context;
     const owner = together ? scope : `${scope} ${page.source}`;
-    return { page, message: await encodePage(this.#setup, page, options.readBlob), owner, together, live: answer };
+    const message = await encodePage(this.#setup, page, options.readBlob);
+    return { page, message, owner, together, live: answer, edits, freshCall };
   }
 
   async #parse(hold: Hold, place: number, job: Job, newProcess = this.#context.newProcess): Promise<PageResult> {
@@ -135,7 +140,7 @@ export class BatchRun {
       const parser = await this.#processFor(hold, job.page, job, newProcess);
       const result = await parser.parse(job);
       if (this.#setup.instrument && mayQuoteCounters(result)) result.outcome = await this.#plainOutcome(job);
-      this.#traces.set(place, parser.trace);
+      this.#noteTrace(place, parser);
       this.#results[place] = result;
     } catch (error) {
       if (!(error instanceof BuildError && job.page.madeUp)) throw error;
@@ -144,6 +149,10 @@ export class BatchRun {
       this.#results[place] = { outcome, hits: null, staged: null };
     }
     return this.#results[place];
+  }
+
+  #noteTrace(place: number | undefined, { traces }: ParserProcess): void {
+    this.#traces.set(place, [traces.common, traces.own]);
   }
 
   /** A failure's text as the build gives it without counters. */
@@ -163,7 +172,7 @@ export class BatchRun {
     }
     hold.isPlain = true;
     const parser = await this.#processIn(this.#plain, hold, stage, job, newProcess);
-    parser.trace.notMeasured ??= "the build does not load with counters in its code";
+    parser.traces.own.notMeasured ??= "the build does not load with counters in its code";
     return parser;
   }
 

@@ -80,8 +80,8 @@ export class Channel {
     try {
       return await new Promise((resolve, reject) => {
         this.#waiter = { resolve, reject, onRequest };
-        if (body) this.#launched.bodies?.write(body);
         this.#launched.input.write(line);
+        if (body) this.#launched.bodies?.write(body);
       });
     } finally {
       clearInterval(timer);

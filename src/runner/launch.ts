@@ -21,7 +21,7 @@ export interface Launched {
   /** A folder that is removed, with all that runs in it, when the process ends. */
   scratch?: string;
   input: Writable;
-  /** Only our own child has this. */
+  /** Takes a page's bytes, where they are not in its line. */
   bodies?: Writable;
   output: Readable;
   /** What starts each line of `output` that is meant for us. */
@@ -96,6 +96,7 @@ function launchCommand(command: string, { parser }: RunSetup, env: Environment, 
   return {
     child,
     input: child.stdin as Writable,
+    bodies: child.stdin as Writable,
     output: child.stdout as Readable,
     marker,
     maxResidentMb: parser.memoryMb,

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { editedBody, editedStatus } from "../core/model/edit.ts";
 import { idOf } from "../core/model/hash.ts";
 import type { Page, Stage } from "../core/model/page.ts";
@@ -36,13 +37,15 @@ export async function encodePage({ parser }: RunSetup, page: Page, readBlob: Rea
   const status = editedStatus(page, madeUp?.edits);
   const seed = seedOf(page);
   const facts = { type: "page", source, url, status, headers, params, now, timezone, seed } as const;
-  // Our own child takes the bytes as they are: through JSON they would add a tenth to a parser's time.
+  // Our own child and our Python module take the bytes as they are: through JSON they would add a tenth to a parser's time.
   if (!parser.command) return encodeMessage({ ...facts, encoding, size: body.length }, body);
-  const { pageText } = await import("../core/text/page-text.ts");
-  const text = pageText(body, headers, encoding);
-  // Our Python module reads plain UTF-8 for itself, which halves the message.
-  const isImplied = parser.command.includes("-m sweepgate ") && Buffer.from(text).equals(body);
-  return encodeMessage({ ...facts, ...(!isImplied && { text }), bytes: base64Of(body) });
+  const { pageEncoding, pageText } = await import("../core/text/page-text.ts");
+  const text = () => pageText(body, headers, encoding);
+  if (!parser.command.includes("-m sweepgate "))
+    return encodeMessage({ ...facts, text: text(), bytes: base64Of(body) });
+  // That module reads UTF-8 for itself.
+  const isImplied = pageEncoding(body, headers, encoding).toLowerCase() === "utf-8" && isUtf8(body);
+  return encodeMessage({ ...facts, ...(!isImplied && { text: text() }), size: body.length }, body);
 }
 
 export function seedOf({ source, url, blob }: Page): number {

@@ -14,7 +14,7 @@ import { Channel, type OnPrint } from "./channel.ts";
 import { failureOf, lackOfPython, withoutBuildPaths } from "./faults.ts";
 import { launch } from "./launch.ts";
 import { type EncodedMessage, encodeMessage, startMessage, withInstant } from "./messages.ts";
-import type { Reply } from "./protocol.ts";
+import type { Edits, Reply } from "./protocol.ts";
 import { type AnswerLive, Responder } from "./responses.ts";
 import type { RunSetup } from "./setup.ts";
 import { Tracer } from "./tracer.ts";
@@ -43,6 +43,9 @@ export interface Job {
   /** The modules stay, whatever they have seen. */
   together: boolean;
   live: AnswerLive | undefined;
+  edits: Edits | undefined;
+  /** Pages of two such calls never share the build's own modules. */
+  freshCall: number | undefined;
 }
 
 /** What the loaded modules have seen since the adapter was set up. */
@@ -81,9 +84,9 @@ export class ParserProcess {
     this.channel = new Channel(launch(setup, stage.timezone, environment, shield), setup.parser, onPrint);
   }
 
-  /** That of the source at hand. */
-  get trace(): Trace {
-    return this.#tracer.trace;
+  /** The two parts of the trace of the source at hand. */
+  get traces(): { common: Trace; own: Trace } {
+    return { common: this.#tracer.common, own: this.#tracer.trace };
   }
 
   get isOutdated(): boolean {
@@ -92,7 +95,7 @@ export class ParserProcess {
 
   /** Without a job, it only shows that the build loads. */
   async load(job?: Job): Promise<void> {
-    const start = encodeMessage(startMessage(this.#setup, this.#stage));
+    const start = encodeMessage({ ...startMessage(this.#setup, this.#stage), edits: job?.edits });
     const reply = await this.#setUp(start, this.#stage.now, job, this.#readBlob);
     if ("kind" in reply || reply.type !== "ready") throw this.#loadError(reply);
     this.#resets = reply.resets === true;
@@ -144,8 +147,9 @@ export class ParserProcess {
     return { outcome, hits: reply.hits ?? null, staged };
   }
 
-  #canGoOn({ page, owner, together }: Job): boolean {
+  #canGoOn({ page, owner, together, freshCall }: Job): boolean {
     const modules = this.#modules;
+    if (modules.last && modules.last.job.freshCall !== freshCall) return false;
     if (together && modules.owner === owner) return true;
     if ((modules.owner ?? owner) !== owner || (modules.instant ?? page.now) !== page.now || modules.hasAsked)
       return false;
@@ -175,7 +179,8 @@ export class ParserProcess {
   async #reset(job: Job, readBlob: ReadBlob, keepPackages: boolean): Promise<boolean> {
     const { now } = job.page;
     if (!keepPackages) this.#tracer.startAnew();
-    const reply = await this.#setUp(encodeMessage({ type: "reset", now, keepPackages }), now, job, readBlob);
+    const reset = encodeMessage({ type: "reset", now, keepPackages, edits: job.edits });
+    const reply = await this.#setUp(reset, now, job, readBlob);
     return !("kind" in reply) && reply.type === "ready";
   }
 

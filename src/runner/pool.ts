@@ -9,14 +9,16 @@ const quietMs = 60_000;
 export class ProcessPool {
   #processOptions: ProcessOptions;
   #maxIdle: number;
+  #staysWarm: boolean;
   #keys = new Map<ParserProcess, string>();
   /** The longest idle first. */
   #idle = new Set<ParserProcess>();
   #quiet: NodeJS.Timeout | undefined;
 
-  constructor(processOptions: ProcessOptions, maxIdle: number) {
+  constructor(processOptions: ProcessOptions, maxIdle: number, staysWarm = false) {
     this.#processOptions = processOptions;
     this.#maxIdle = maxIdle;
+    this.#staysWarm = staysWarm;
   }
 
   start(key: string, setup: RunSetup, stage: Stage): ParserProcess {
@@ -45,7 +47,7 @@ export class ProcessPool {
     }
     this.#idle.add(used);
     clearTimeout(this.#quiet);
-    this.#quiet = setTimeout(() => this.#endIdle(), quietMs).unref();
+    if (!this.#staysWarm) this.#quiet = setTimeout(() => this.#endIdle(), quietMs).unref();
     const [longestIdle] = this.#idle;
     if (longestIdle && this.#idle.size > this.#maxIdle) this.#end(longestIdle);
   }

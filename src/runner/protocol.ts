@@ -21,6 +21,9 @@ export const importerName = "[build.import].mjs";
 /** Among the variables that were read, this says that their names were listed. */
 export const allVariables = "*";
 
+/** Texts that stand in for files of the build, by their names in it. */
+export type Edits = Record<string, string>;
+
 export interface Start {
   type: "start";
   now: Instant;
@@ -32,6 +35,7 @@ export interface Start {
   instrument?: boolean;
   /** Only for our own child. */
   node?: NodeSetup;
+  edits?: Edits;
 }
 
 /** Asks a process to forget all that has run in it, and to set the adapter up again. It answers as to `start`. */
@@ -40,6 +44,7 @@ export interface Reset {
   now: Instant;
   /** Only for our own child: the same source goes on, so its packages may stay loaded. */
   keepPackages?: boolean;
+  edits?: Edits;
 }
 
 export interface NodeSetup {
@@ -67,7 +72,8 @@ interface PageFacts {
 
 /** For our own child, which reads `size` bytes from a pipe of their own. */
 export type NodePage = PageFacts & { encoding: string | null; size: number };
-type CommandPage = PageFacts & { text?: string; bytes: string };
+/** Our Python module reads `size` bytes after the line. */
+type CommandPage = PageFacts & ({ text: string; bytes: string } | { text?: string; size: number });
 
 /** `order` is the answer's place in the recording. */
 export type ResponseMessage =

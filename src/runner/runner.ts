@@ -7,6 +7,7 @@ import { withParamsEdited } from "../core/what-if/params.ts";
 import { BatchRun } from "./batch-run.ts";
 import type { ProcessOptions } from "./parser-process.ts";
 import { ProcessPool } from "./pool.ts";
+import type { Edits } from "./protocol.ts";
 import type { AnswerLive } from "./responses.ts";
 import { Scheduler } from "./scheduler.ts";
 import { type RunSetup, requireAdapterFiles, withRealPaths } from "./setup.ts";
@@ -20,6 +21,14 @@ export interface RunnerOptions extends Placement {
   onPage?: () => void;
   /** Records: is asked for each request of the parser's that the page has no response to. */
   answer?: AnswerLive;
+  /** Only for our own child, without counters. */
+  edits?: Edits;
+}
+
+interface PoolOptions {
+  processes?: number;
+  /** Idle processes stay, however long the next page takes to come. */
+  staysWarm?: boolean;
 }
 
 /** Runs builds over pages, in child processes that it keeps between calls. */
@@ -28,29 +37,40 @@ export class Runner {
   #pool: ProcessPool;
   #parsing: Scheduler;
   #calls = new Set<AbortController>();
-  #scopes = 0;
+  #freshCalls = 0;
 
-  constructor({ processes = availableParallelism(), ...processOptions }: ProcessOptions & { processes?: number }) {
+  constructor({ processes = availableParallelism(), staysWarm, ...processOptions }: ProcessOptions & PoolOptions) {
     this.#options = processOptions;
     // Enough for both builds of a sweep to stay loaded, each with the process that will confirm it.
-    this.#pool = new ProcessPool(processOptions, 2 * (processes + 1));
+    this.#pool = new ProcessPool(processOptions, 2 * (processes + 1), staysWarm);
     this.#parsing = new Scheduler(processes);
   }
 
   /** A parser's failure is an outcome. A build that cannot be loaded rejects with a `BuildError`. */
   async run(setup: RunSetup, given: readonly Page[], options: RunnerOptions = {}): Promise<RunResult> {
     const pages = given.map((page) => withVariablesFilled(withParamsEdited(page), this.#options.environment));
-    const { fresh, keptAs, together = false, newProcess = false, stage, pagesToCome, answer, onPage } = options;
+    const { fresh, keptAs, together = false, newProcess = false, stage, pagesToCome, answer, edits, onPage } = options;
     options.signal?.throwIfAborted();
     const real = withRealPaths(setup);
     requireAdapterFiles(real.parser);
     const call = new AbortController();
-    const scope = fresh || answer ? `#${keptAs ?? ++this.#scopes}` : "";
+    const freshCall = fresh || answer ? ++this.#freshCalls : undefined;
+    const scope = freshCall ? `#${keptAs ?? freshCall}` : "";
     // Each run of a program has a process to itself.
     const turns = groupBy(pages.entries(), ([place, { source, program }]) => (program ? place : together || source));
     const scheduler = this.#parsing.join(setup.build.ref.codeId + setup.instrument, pages.length, pagesToCome);
     const shared = { pool: this.#pool, options: this.#options, signal: call.signal };
-    const run = new BatchRun(real, { ...shared, scheduler, scope, together, newProcess, answer, onPage });
+    const run = new BatchRun(real, {
+      ...shared,
+      scheduler,
+      scope,
+      freshCall,
+      together,
+      newProcess,
+      answer,
+      edits,
+      onPage,
+    });
 
     const cancel = () => call.abort(options.signal?.reason);
     options.signal?.addEventListener("abort", cancel);

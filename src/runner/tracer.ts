@@ -4,7 +4,7 @@ import { entryOf, ownEntry, union } from "../core/model/collections.ts";
 import { addHits, type Point } from "../core/model/coverage.ts";
 import type { Environment } from "../core/model/environment.ts";
 import type { Trace } from "../core/model/trace.ts";
-import { allData, emptyTrace, mergeTraces, wholeBuild } from "../core/model/trace.ts";
+import { allData, emptyTrace, wholeBuild } from "../core/model/trace.ts";
 import { isInPackage, isInside, pathFrom, realPath } from "../system/paths.ts";
 import { whyNoNamespaces } from "../system/sandbox.ts";
 import { rivalsOf, stampIn } from "./build-stamps.ts";
@@ -26,12 +26,14 @@ interface Place {
 
 /** Turns what one process observes into a trace for each source that it parses. */
 export class Tracer {
+  /** What was seen as the process was first set up. It serves every source, and with a registry it is most of their traces. */
+  common: Trace = emptyTrace();
+  /** What the source at hand has added to that. */
   trace: Trace = emptyTrace();
   #setup: RunSetup;
   #environment: Environment;
   #code: Set<string>;
   #adapterFiles: string[];
-  #ofSetUp: Trace = emptyTrace();
   // A process reads a module once, so these hold for as long as it lives.
   #stamps: Pick<Trace, "used" | "inputs"> = { used: {}, inputs: {} };
   #points = new Map<string, Point[]>();
@@ -55,8 +57,8 @@ export class Tracer {
   /** Whether something that the process has read is no longer as it was. Only a folder's own packages can change in a build. */
   get isOutdated(): boolean {
     const { build } = this.#setup;
-    const used = build.ref.origin.kind === "dir" ? Object.entries(this.#stamps.used) : [];
-    const isEdited = used.some(([name, stamp]) => stampIn(build, name) !== stamp);
+    const used = build.ref.origin.kind === "dir" ? Object.keys(this.#stamps.used).filter(isInPackage) : [];
+    const isEdited = used.some((name) => stampIn(build, name) !== this.#stamps.used[name]);
     return isEdited || !inputsUnchanged(this.#stamps.inputs, this.#environment);
   }
 
@@ -74,7 +76,7 @@ export class Tracer {
     for (const name of variables) this.#noteVariable(name);
   }
 
-  /** What has been seen by now serves every source. A command says in which kinds of file it counts what runs. */
+  /** A command says in which kinds of file it counts what runs. */
   endSetUp({ measures = [], pinned = [], reportsReads }: Ready): void {
     const { trace } = this;
     trace.notPinned = pins.filter((pin) => !pinned.includes(pin));
@@ -85,11 +87,12 @@ export class Tracer {
       // Even for a command that reports its reads, a library that is written in C may open a data file unseen.
       this.#noteUsed(reportsReads ? allData : wholeBuild);
     }
-    this.#ofSetUp = mergeTraces([trace]);
+    this.common = trace;
+    this.startAnew();
   }
 
   startAnew(): void {
-    this.trace = mergeTraces([this.#ofSetUp]);
+    this.trace = emptyTrace();
   }
 
   #noteImport(from: string | null, to: string): void {

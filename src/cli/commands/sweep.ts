@@ -14,7 +14,7 @@ import { makeOutFolder, removeReportFiles } from "../../jobs/sweep/report-files.
 import { sweepNow } from "../../jobs/sweep/sweep.ts";
 import { collect, instantFlag } from "../arguments.ts";
 import { isAheadOf } from "../checkout.ts";
-import { interruptSignal } from "../interrupt.ts";
+import { interruptSignal, stopSignal } from "../interrupt.ts";
 import { noteLatest } from "../latest.ts";
 import { print, printJson, remark } from "../output.ts";
 import {
@@ -68,7 +68,7 @@ export default function addSweep(program: Command): void {
     .option("--since <time>", "only snapshots seen since then (partial)")
     .option("--latest", "only each source's newest capture (partial)")
     .option("--affected", "only snapshots that the change can affect (partial)")
-    .option("--watch", "sweep the affected snapshots on every save")
+    .option("--watch", "on every save, give a provisional verdict at once, and then sweep the affected snapshots")
     .option("--quarantined <source>", "add this source's quarantined pages", collect)
     .option("--now <time>", "freeze the clock here, not at each snapshot's instant")
     .option("--no-cache", "parse every page again")
@@ -117,8 +117,8 @@ async function pullFirst(remote: Seat, context: Context, { baseline, snapshots }
 
 async function sweepHere(seat: Seat, context: Context, flags: Flags, note: Note, isPulled = false): Promise<void> {
   const request = requestOf(flags, context.config.timezone);
+  if (flags.watch) return (await import("../watch.ts")).watch(context, request, { ...flags, seat, note }, stopSignal());
   const signal = interruptSignal();
-  if (flags.watch) return (await import("../watch.ts")).watch(context, request, { ...flags, seat, note }, signal);
   const { id } = await withLocalExecutor(context, (executor) =>
     withSweepProgress(async (onProgress) => {
       const report = await sweepNow(context, executor, request, { signal, onProgress });

@@ -84,9 +84,18 @@ export function comparePositions(a: Position, b: Position): number {
 export function addHits(all: Hits, hits: Hits): void {
   for (const [file, points] of Object.entries(hits)) {
     const known = ownEntry(all, file);
-    if (known && points.every((point) => known.includes(point))) continue;
-    Object.assign(all, mergeHits({ [file]: known ?? [] }, { [file]: points }));
+    if (known && holdsAll(known, points)) continue;
+    all[file] = union(known ?? [], points).sort((x, y) => x - y);
   }
+}
+
+/** Both lists are in order, as a rule. Where one is not, the answer may be a needless no. */
+function holdsAll(known: readonly number[], points: readonly number[]): boolean {
+  let place = 0;
+  return points.every((point) => {
+    place = known.indexOf(point, place);
+    return place !== -1;
+  });
 }
 
 export function holds({ start, end }: Pick<Point, "start" | "end">, place: Position): boolean {

@@ -7,7 +7,7 @@ import { mergeTraces, type Trace } from "./trace.ts";
 export interface Placement {
   /** The modules have seen no other page, and take these in order. */
   fresh?: boolean;
-  /** With `fresh`: the next call that gives this name may go on with the same modules. */
+  /** With `fresh`: the next call that gives this name may keep the packages, and so stay fast. */
   keptAs?: string;
   /** With `fresh`: one set of modules takes every page, whatever its source and its time. */
   together?: boolean;

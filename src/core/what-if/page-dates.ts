@@ -61,6 +61,9 @@ interface WrittenDate extends Piece {
   isPadded: boolean;
 }
 
+const longText = 10_000;
+let lastRead: (Omit<DateMove, "to"> & { text: string; dates: WrittenDate[] })[] = [];
+
 /** The words that stand where the name of a month would. */
 export function monthWordsIn(text: string): string[] {
   const named = spellings.filter(({ pattern }) => pattern.source.includes("<name>"));
@@ -117,7 +120,8 @@ function monthOf(word: string, language: string) {
 
 /** The text with each date moved and spelt as it was, and the weekday beside it too. */
 export function withDatesMoved(text: string, move: DateMove): string {
-  const pieces = datesIn(text, move).flatMap((date) => [...movedParts(date, move), ...movedWeekdays(text, date, move)]);
+  const dates = text.length < longText ? datesIn(text, move) : datesInLong(text, move);
+  const pieces = dates.flatMap((date) => [...movedParts(date, move), ...movedWeekdays(text, date, move)]);
   let [moved, done] = ["", 0];
   for (const [{ text: old, start }, fresh] of pieces.sort(([a], [b]) => a.start - b.start)) {
     if (start < done) continue;
@@ -125,6 +129,15 @@ export function withDatesMoved(text: string, move: DateMove): string {
     done = start + old.length;
   }
   return moved + text.slice(done);
+}
+
+/** A page is moved a dozen times for each build, and reading its dates takes as long as parsing it. */
+function datesInLong(text: string, { from, language }: DateMove): WrittenDate[] {
+  const known = lastRead.find((read) => read.from === from && read.language === language && read.text === text);
+  if (known) return known.dates;
+  const dates = datesIn(text, { from, language });
+  lastRead = [{ text, from, language, dates }, ...lastRead.slice(0, 3)];
+  return dates;
 }
 
 function movedParts({ day, parts, isPadded }: WrittenDate, { from, to, language }: DateMove): [Piece, string][] {

@@ -5,6 +5,7 @@ import type { Page } from "../../core/model/page.ts";
 import type { PageResult, Placement } from "../../core/model/run.ts";
 import { mergeTraces, type Trace } from "../../core/model/trace.ts";
 import { outcomeRow, toResult } from "../../store/outcomes.ts";
+import { yieldIfBusy } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { type CacheOptions, OutcomeCache } from "./cache.ts";
 import type { Executor } from "./executor.ts";
@@ -82,6 +83,7 @@ export async function takeCached<Item extends { page: Page }>(
   for (const item of items) {
     const outcome = await cache.find(item.page);
     if (outcome) found.set(item, outcome.id);
+    await yieldIfBusy();
   }
   store.db.transaction(() => {
     for (const [item, outcome] of found) take(item, outcome);

@@ -1,6 +1,7 @@
 import type { BuildRef } from "../../core/model/build.ts";
 import type { PlannedPage } from "../../core/model/planned-page.ts";
 import type { Pair } from "../../core/model/side.ts";
+import { yieldIfBusy } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { OutcomeCache } from "../parsing/cache.ts";
 
@@ -15,6 +16,7 @@ export async function findAffected(context: Context, builds: Pair<BuildRef>, pag
     // A page that only one build gets, or that each gets in another form, is affected whatever the code does.
     const shared = baselinePage || onlyBaseline || fixture ? undefined : await baseline.find(page);
     affected.push(!shared || !(await candidate.holds(shared.run)));
+    await yieldIfBusy();
   }
   return affected;
 }

@@ -1,4 +1,5 @@
 import { commitsBetween } from "../../builds/history.ts";
+import { compareOutcomes } from "../../core/compare/compare.ts";
 import type { BuildRef } from "../../core/model/build.ts";
 import type { Change, ChangeLine } from "../../core/model/change.ts";
 import { spread } from "../../core/model/collections.ts";
@@ -6,14 +7,15 @@ import { BuildError, UserError } from "../../core/model/errors.ts";
 import { equal } from "../../core/model/json.ts";
 import type { SweptPage } from "../../core/model/planned-page.ts";
 import type { Group, Report } from "../../core/model/report.ts";
+import type { PageResult } from "../../core/model/run.ts";
 import { listChanges } from "../../store/changes.ts";
 import { positionsOf, sweptPage } from "../../store/sweep-pages.ts";
 import { saveReport } from "../../store/sweeps.ts";
 import type { Context } from "../context.ts";
 import { buildContext, resolveSpec } from "../parsing/builds.ts";
 import type { Executor } from "../parsing/executor.ts";
+import { parsePages } from "../parsing/parse.ts";
 import type { FinishedSweep } from "./finished.ts";
-import { recheck } from "./recheck.ts";
 
 const mostPages = 12;
 const mostChanges = 5000;
@@ -82,11 +84,13 @@ async function firstShowing(all: Commit[], shows: (commit: string) => Promise<bo
 async function shows(context: Context, executor: Executor, sweep: FinishedSweep, witnesses: Witness[], commit: string) {
   try {
     const build = await resolveSpec(context, commit);
-    const pages = witnesses.map(({ swept }) => swept);
-    const found = await recheck(context, executor, sweep, build, pages, { instrument: false });
-    return found.some(({ differences }, index) =>
-      differences.some((difference) => witnesses[index]?.changes.some((change) => isSameChange(change, difference))),
-    );
+    const pages = witnesses.map(({ swept }) => swept.page);
+    const { results } = await parsePages(context, executor, build, pages, { instrument: false });
+    return witnesses.some(({ swept, changes }, index) => {
+      const { outcome } = results[index] as PageResult;
+      const { differences } = compareOutcomes(swept.baseline.outcome, outcome, sweep.plan.settings);
+      return differences.some((difference) => changes.some((change) => isSameChange(change, difference)));
+    });
   } catch (error) {
     if (error instanceof BuildError) return undefined;
     throw error;

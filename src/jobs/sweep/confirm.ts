@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { compareOutcomes } from "../../core/compare/compare.ts";
+import { idOf } from "../../core/model/hash.ts";
 import { isCacheable } from "../../core/model/outcome.ts";
+import type { Page } from "../../core/model/page.ts";
 import type { SweptPage } from "../../core/model/planned-page.ts";
 import { pageFor } from "../../core/model/planned-page.ts";
 import type { PageResult } from "../../core/model/run.ts";
@@ -11,7 +13,7 @@ import type { Judgement } from "../../core/verdict/judgement.ts";
 import { sweptPage } from "../../store/sweep-pages.ts";
 import { parsePages } from "../parsing/parse.ts";
 import { onBothSides } from "./both-sides.ts";
-import { pairSalt, type Sweeping } from "./sweeping.ts";
+import { cacheSalt, type Sweeping } from "./sweeping.ts";
 
 /** The counters in the parser changed what it returns, as they do in a function that is turned into text. */
 export const spoiledByInstruments = Symbol("spoiled by instruments");
@@ -86,10 +88,10 @@ async function instrumentsAreToBlame(sweeping: Sweeping, side: Side, pages: Swep
 
 type Rerun = "plain" | "plain again" | "plain, in order" | "instrumented";
 
-function conditionsOf(sweeping: Sweeping, side: Side, rerun: Rerun) {
+function conditionsOf(sweeping: Sweeping, side: Side, rerun: Rerun, pages: Page[]) {
   return {
-    // These outcomes are kept for this pair of builds alone, so a sweep that is repeated is not confirmed again.
-    salt: `${rerun} ${side} ${pairSalt(sweeping)}`,
+    // Each page may shape the next, so these outcomes hold for this sample alone. The next candidate often has the same.
+    salt: idOf(rerun, side, pages, cacheSalt(sweeping)),
     instrument: rerun === "instrumented",
     fresh: true,
     // Only then is a value that each process has for itself told from one that the counters change.
@@ -100,14 +102,9 @@ function conditionsOf(sweeping: Sweeping, side: Side, rerun: Rerun) {
 async function disagreements(sweeping: Sweeping, side: Side, sample: SweptPage[], rerun: Rerun) {
   const pages = sample.filter(({ onlyBaseline }) => side === "baseline" || !onlyBaseline);
   const { context, executor, builds, plan, signal } = sweeping;
-  const options = { ...conditionsOf(sweeping, side, rerun), signal };
-  const { results } = await parsePages(
-    context,
-    executor,
-    builds[side],
-    pages.map((swept) => pageFor(side, swept)),
-    options,
-  );
+  const given = pages.map((swept) => pageFor(side, swept));
+  const options = { ...conditionsOf(sweeping, side, rerun, given), signal };
+  const { results } = await parsePages(context, executor, builds[side], given, options);
   return pages.flatMap((swept, index) => {
     const again = (results[index] as PageResult).outcome;
     const { differences } = compareOutcomes(swept[side].outcome, again, plan.settings);

@@ -43,8 +43,10 @@ export function plannedSweep(
   return plan && baseline && candidate ? { id, request, builds: { baseline, candidate }, plan } : undefined;
 }
 
+export type OnPlan = (sweep: PlannedSweep, pagesWithUnaffected: PlannedPage[]) => void;
+
 /** Pins the builds, reads their set-ups and intents, and fixes the list of pages. */
-export async function planSweep(context: Context, sweep: Sweep): Promise<PlannedSweep> {
+export async function planSweep(context: Context, sweep: Sweep, onPlan?: OnPlan): Promise<PlannedSweep> {
   const { store } = context;
   const { id, request } = sweep;
   const { baselineIsHead, ...pinned } = await pinBuilds(context, sweep);
@@ -88,6 +90,7 @@ export async function planSweep(context: Context, sweep: Sweep): Promise<Planned
     savePlannedPages(store, id, planned);
     savePlan(store, id, plan);
   });
+  onPlan?.({ id, request, builds, plan }, pages);
   return { id, request, builds, plan };
 }
 

@@ -48,7 +48,7 @@ export async function runSweep(
   requireAdapter(context);
 
   options.onProgress?.({ step: "plan", done: 0, total: 0 });
-  const planned = plannedSweep(context, sweep) ?? (await planSweep(context, sweep));
+  const planned = plannedSweep(context, sweep) ?? (await planSweep(context, sweep, options.onPlan));
   const conclusion = await conclude({ ...planned, ...options, context, executor });
   if (!concludeSweep(context.store, conclusion)) throw new UserError(`The sweep ${id} was cancelled. Start another.`);
   return conclusion.report;

@@ -1,11 +1,12 @@
 import type { Progress } from "../../core/model/sweep.ts";
 import type { Context } from "../context.ts";
 import type { Executor } from "../parsing/executor.ts";
-import type { PlannedSweep } from "./plan.ts";
+import type { OnPlan, PlannedSweep } from "./plan.ts";
 
 export interface SweepOptions {
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
+  onPlan?: OnPlan;
 }
 
 /** What the steps of one sweep share. */
@@ -17,9 +18,4 @@ export interface Sweeping extends PlannedSweep, SweepOptions {
 /** With `--no-cache` a sweep has a namespace of its own, which it can still go on from after a restart. */
 export function cacheSalt({ id, request }: PlannedSweep): string | undefined {
   return request.noCache ? id : undefined;
-}
-
-/** For outcomes that are kept for this pair of builds alone. */
-export function pairSalt(sweep: PlannedSweep): string {
-  return cacheSalt(sweep) ?? sweep.builds.baseline.codeId + sweep.builds.candidate.codeId;
 }

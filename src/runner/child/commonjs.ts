@@ -2,6 +2,7 @@ import Module, { createRequire, isBuiltin } from "node:module";
 import { dirname, extname, isAbsolute } from "node:path";
 import { Script } from "node:vm";
 import { entryOf } from "../../core/model/collections.ts";
+import { isInPackage } from "../../system/paths.ts";
 import { isTool } from "./callers.ts";
 import { guardBuiltIn } from "./globals.ts";
 import { whileLoading } from "./loading.ts";
@@ -82,6 +83,12 @@ export class CommonJs {
 
   forget(isDue: (path: string) => boolean): void {
     for (const path of this.loaded.filter(isDue)) delete ownRequire.cache[path];
+  }
+
+  forgetText(path: string): void {
+    this.#texts.delete(path);
+    // Another file may pass this one's names on.
+    for (const other of this.#names.keys()) if (!isInPackage(other)) this.#names.delete(other);
   }
 
   #run(module: Module, text: string, path: string): unknown {

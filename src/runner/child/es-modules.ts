@@ -53,6 +53,10 @@ export class EsModules {
     for (const url of this.#modules.keys()) if (isDue(pathOf(url) ?? url)) this.#modules.delete(url);
   }
 
+  forgetText(path: string): void {
+    for (const url of this.#compiled.keys()) if (pathOf(url) === path) this.#compiled.delete(url);
+  }
+
   async #linked(specifier: string, parentUrl: string): Promise<vm.Module> {
     const made: string[] = [];
     try {

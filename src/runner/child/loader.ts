@@ -1,6 +1,6 @@
 import Module from "node:module";
 import { isInPackage } from "../../system/paths.ts";
-import type { NodeSetup } from "../protocol.ts";
+import type { Edits, NodeSetup } from "../protocol.ts";
 import { CommonJs } from "./commonjs.ts";
 import { EsModules, type Hooks } from "./es-modules.ts";
 import { watchFiles, watchUntraceable } from "./reads.ts";
@@ -9,6 +9,7 @@ import { Sources } from "./sources.ts";
 /** Loads a build's modules, with TypeScript, path aliases and counters, and can forget them again. */
 export class Loader {
   readonly #setup: NodeSetup;
+  readonly #sources: Sources;
   readonly #commonJs: CommonJs;
   readonly #esModules: EsModules;
 
@@ -17,6 +18,7 @@ export class Loader {
     watchFiles((path) => sources.textOf(path));
     watchUntraceable();
     this.#setup = setup;
+    this.#sources = sources;
     this.#commonJs = new CommonJs(sources, (specifier, importer) => this.import(specifier, importer));
     this.#esModules = new EsModules(hooks, sources, this.#commonJs);
   }
@@ -50,6 +52,12 @@ export class Loader {
   isOwn(path: string): boolean {
     const { packageName } = this.#setup;
     return !isInPackage(path) || (packageName !== null && path.includes(`/node_modules/${packageName}/`));
+  }
+
+  /** Files whose text is another from now on are compiled again. */
+  takeEdits(edits: Edits = {}): void {
+    for (const path of this.#sources.takeEdits(edits))
+      for (const modules of [this.#commonJs, this.#esModules]) modules.forgetText(path);
   }
 
   forget({ keepPackages }: { keepPackages: boolean }): void {

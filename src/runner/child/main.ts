@@ -9,6 +9,7 @@ import type {
   FromChild,
   NodePage,
   NodeSetup,
+  Observations,
   Reply,
   Reset,
   ResponseMessage,
@@ -43,6 +44,7 @@ let setup: NodeSetup;
 let loader: Loader;
 let parse: Parse;
 let counters: Counters | undefined;
+let firstSetUp: string | undefined;
 let takeBlocked = (): string[] => [];
 
 parent.on("close", () => process.exit());
@@ -69,7 +71,7 @@ function askParent(request: Parameters<AskParent>[0]): Promise<ResponseMessage> 
   });
 }
 
-async function start({ now, node }: Start): Promise<Reply> {
+async function start({ now, node, edits }: Start): Promise<Reply> {
   setup = node as NodeSetup;
   send({ type: "booted" });
   // The user's own line may lie beneath many frames of a library's.
@@ -82,6 +84,7 @@ async function start({ now, node }: Start): Promise<Reply> {
     // First, so that the loader, which watches for subprocesses, sees the build as their caller.
     cutOffChildren();
     loader = await Loader.install(setup);
+    loader.takeEdits(edits);
     takeBlocked = closeNetwork(askParent);
     counters = setup.instrument ? new Counters(setup.files) : undefined;
     watchVariables();
@@ -92,13 +95,14 @@ async function start({ now, node }: Start): Promise<Reply> {
 }
 
 /** Loads the build anew. Answers `unsupported` where only another process can start afresh. */
-async function reset({ now, keepPackages }: Reset): Promise<Reply> {
+async function reset({ now, keepPackages, edits }: Reset): Promise<Reply> {
   // What forgotten modules still hold must not count against the next source's memory.
   const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
   const keeps = keepPackages === true && !hasSetGlobals();
   if (used > limit / 2 || !(keeps || (!loader.hasNativeAddon && restoreGlobals()))) return { type: "unsupported" };
   if (!keeps) stopIntervals();
   loader.forget({ keepPackages: keeps });
+  loader.takeEdits(edits);
   forgetVariables();
   forgetStreams();
   return setUp(now);
@@ -113,7 +117,15 @@ async function setUp(now: number, prepare?: () => Promise<void>): Promise<Reply>
     return { type: "ready", pinned: ["clock", "zone", "randomness", "network"], resets: true, reportsReads: true };
   }, describeFault);
   const { hits = {}, observed, ...reply } = withFacts(conclusion);
-  return { ...reply, observed: { ...observed, atImport: mergeHits(observed?.atImport ?? {}, hits) } };
+  return { ...reply, observed: unlessKnown({ ...observed, atImport: mergeHits(observed?.atImport ?? {}, hits) }) };
+}
+
+/** The parent counts the first set-up for every source. Behind a registry each is the same, and thousands of entries long. */
+function unlessKnown(observed: Observations): Observations | undefined {
+  const text = stringify({ ...observed, points: Object.keys(observed.points ?? {}) });
+  const isKnown = text === firstSetUp;
+  firstSetUp ??= text;
+  return isKnown ? undefined : observed;
 }
 
 function describeFault(error: unknown): TaskResult {

@@ -1,8 +1,10 @@
 import fs from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { ownEntry, union } from "../../core/model/collections.ts";
 import type { Point } from "../../core/model/coverage.ts";
 import { isInPackage, isInside, pathFrom } from "../../system/paths.ts";
-import type { NodeSetup, Observations } from "../protocol.ts";
+import type { Edits, NodeSetup, Observations } from "../protocol.ts";
 import { count, withCounters } from "./instrument.ts";
 import { observe } from "./observations.ts";
 import { originsOf, pointAt } from "./source-map.ts";
@@ -20,10 +22,20 @@ export class Sources {
   /** What reading each file showed, which holds each time that it is loaded. */
   #facts = new Map<string, Observations[]>();
   #newFacts: Observations[] = [];
+  #edits: Edits = {};
 
   constructor(setup: NodeSetup) {
     this.#setup = setup;
     this.#files = new Set(setup.files);
+  }
+
+  /** Returns the paths whose text is no longer the same. */
+  takeEdits(edits: Edits): string[] {
+    const names = union(Object.keys(this.#edits), Object.keys(edits));
+    const paths = names.flatMap((name) => (this.#edits[name] === edits[name] ? [] : join(this.#setup.root, name)));
+    for (const path of paths) this.#texts.delete(path);
+    this.#edits = edits;
+    return paths;
   }
 
   noteLoaded(path: string): void {
@@ -55,7 +67,7 @@ export class Sources {
   #source(path: string, name: string): string | undefined {
     const loaded: Record<string, Point[]> = { [name]: [] };
     this.#newFacts.push({ points: loaded });
-    if (!this.#setup.instrument || !isScript(path)) return undefined;
+    if (!this.#setup.instrument || !isScript(path)) return ownEntry(this.#edits, name)?.replace(/^\ufeff/, "");
     const counted = count(path, read(path));
     const { sourceMap, points } = counted;
     loaded[name] = [...points.values()];

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Project, parserWith, rows } from "../../support/project.ts";
 
-test("--watch sweeps the affected snapshots on every save, and shows the last ones that differed first", async () => {
+test("--watch gives a provisional verdict at each save, and then sweeps the affected snapshots", async () => {
   const parser = (price) => ({ "north.mjs": `export default (row) => ({ ...row, price: ${price} });` });
   const project = new Project({
     "parse.mjs": parserWith("return rows.map((await import(`./${page.source}.mjs`)).default);"),
@@ -21,13 +21,18 @@ test("--watch sweeps the affected snapshots on every save, and shows the last on
   printed = "";
   project.write(parser("1 +"));
   await expect.poll(() => printed).toMatch(/FAIL[\s\S]*north\.mjs/);
-  project.write(parser("2"));
-  await expect.poll(() => printed).toMatch(/FAIL.*1 side effect[\s\S]*sweepgate show/);
+  // The second is parsed by the process that parsed the first.
+  for (const price of ["2", "3"]) {
+    printed = "";
+    project.write(parser(price));
+    const provisional = `\\+ price: ${price}\\nProvisional FAIL  1 side effect on the 1 snapshot`;
+    await expect.poll(() => printed).toMatch(new RegExp(`${provisional}[^]*\\nFAIL.*1 side effect[^]*sweepgate show`));
+  }
   printed = "";
   project.write(parser("row.price + 0"));
   await expect
     .poll(() => printed)
-    .toMatch(/^Of 1 snapshot that differed last time, 0 still do[\s\S]*, 1 snapshot\n[\s\S]*PASS.*--affected/);
+    .toMatch(/^Provisional PASS {2}0 side effects[\s\S]*, 1 snapshot\n[\s\S]*PASS.*--affected/);
 
   watching.kill("SIGINT");
   expect((await watching).exitCode).toBe(0);

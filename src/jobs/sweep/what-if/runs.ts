@@ -1,10 +1,11 @@
+import { idOf } from "../../../core/model/hash.ts";
 import { isCacheable } from "../../../core/model/outcome.ts";
 import type { PageResult } from "../../../core/model/run.ts";
 import type { MadeUpPage, MadeUpRun } from "../../../core/what-if/made-up.ts";
 import { madeUpFor } from "../../../core/what-if/made-up.ts";
 import { parsePages } from "../../parsing/parse.ts";
 import { onBothSides } from "../both-sides.ts";
-import { pairSalt, type Sweeping } from "../sweeping.ts";
+import { cacheSalt, type Sweeping } from "../sweeping.ts";
 
 /** After this many made-up pages that hang or crash a build, no more are tried. */
 const mostLost = 2;
@@ -23,22 +24,17 @@ export class MadeUpRuns {
   async run(pages: readonly MadeUpPage[]): Promise<MadeUpRun[]> {
     if (pages.length === 0 || this.#lost >= mostLost) return [];
     const { context, executor, id, builds, signal } = this.#sweeping;
-    const pair = pairSalt(this.#sweeping);
     const { baseline, candidate } = await onBothSides((side) => {
+      const own = pages.map((page) => madeUpFor(side, page));
       const options = {
-        salt: `what if ${side} ${pair}`,
+        // Each page may shape the next, so these outcomes hold for this list alone. The next candidate often has the same.
+        salt: idOf("what if", side, own, cacheSalt(this.#sweeping)),
         instrument: this.#instrument,
         fresh: true,
         keptAs: `what if ${side} ${id}`,
         signal,
       };
-      return parsePages(
-        context,
-        executor,
-        builds[side],
-        pages.map((page) => madeUpFor(side, page)),
-        options,
-      );
+      return parsePages(context, executor, builds[side], own, options);
     });
     const { origin, spec } = builds.candidate;
     const runs = pages.map((page, index) => ({
