@@ -18,11 +18,11 @@ export function statusOf(
   overdue: readonly Owed[],
   workerStatus: WorkerStatus = { redis: "unused", batches: 0, workers: [] },
 ): DaemonStatus {
-  const promotion = currentRelease(store);
+  const release = currentRelease(store);
   const { webhookGone, ...outbox } = outboxState(store);
   return {
     engine,
-    promoted: promotion ? { ...promotion.build, sweep: promotion.sweep, at: formatInstant(promotion.at) } : null,
+    promoted: release ? { ...release.build, sweep: release.sweep, at: formatInstant(release.at) } : null,
     schedules: listSchedules(store).map((schedule) => ({
       name: workName(schedule),
       expression: schedule.expression,

@@ -70,9 +70,15 @@ export function placeLast({ db }: Store, capture: number): void {
   db.run(sql, capture);
 }
 
-/** All snapshots, by source, then oldest first. */
-export function listSnapshots({ db }: Store): Snapshot[] {
-  return db.all<SnapshotRow>(`${selectSnapshots} ORDER BY source, captured_at, url, id`).map(toSnapshot);
+/** All snapshots, or those of some sources. By source, then oldest first. */
+export function listSnapshots({ db }: Store, sources?: readonly string[]): Snapshot[] {
+  const sql = `${selectSnapshots} WHERE ${ofSources(sources)} ORDER BY source, captured_at, url, id`;
+  return db.all<SnapshotRow>(sql, JSON.stringify(sources ?? [])).map(toSnapshot);
+}
+
+/** A condition whose one parameter is the list as JSON. */
+function ofSources(sources: readonly string[] | undefined): string {
+  return sources ? "source IN (SELECT value FROM json_each(?))" : "? IS NOT NULL";
 }
 
 /** The snapshot whose id starts with `prefix`. */
@@ -122,13 +128,10 @@ export function newestCaptures(store: Store): Capture[] {
   return capturedSources(store).flatMap((source) => newestCapture(store, source) ?? []);
 }
 
-/** All captures, or one source's, by source, then oldest first. */
-export function listCaptures({ db }: Store, source?: string): Capture[] {
-  const rows =
-    source === undefined
-      ? db.all<CaptureRow>(`${selectCaptures} ORDER BY source, ordered_at, id`)
-      : db.all<CaptureRow>(`${selectCaptures} WHERE source = ? ORDER BY ordered_at, id`, source);
-  return rows.map(toCapture);
+/** All captures, or those of some sources. By source, then oldest first. */
+export function listCaptures({ db }: Store, sources?: readonly string[]): Capture[] {
+  const sql = `${selectCaptures} WHERE ${ofSources(sources)} ORDER BY source, ordered_at, id`;
+  return db.all<CaptureRow>(sql, JSON.stringify(sources ?? [])).map(toCapture);
 }
 
 export function capturesWithIds({ db }: Store, ids: readonly number[]): Capture[] {

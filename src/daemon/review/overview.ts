@@ -29,7 +29,7 @@ interface Asking {
 export async function overviewOf(context: Context, { caller, checking, status }: Asking): Promise<Overview> {
   const { store, config } = context;
   const sweeps = await waitingSweeps(context);
-  const promotion = currentRelease(store);
+  const release = currentRelease(store);
   const facts = {
     service: status ?? null,
     sources: { ...sourceFacts(context), checking },
@@ -50,8 +50,8 @@ export async function overviewOf(context: Context, { caller, checking, status }:
   return {
     ...facts,
     inbox,
-    mood: moodOf({ inbox, sources: facts.sources }, isAnyJudged || promotion !== undefined),
-    promoted: promotion ? promoted(promotion) : null,
+    mood: moodOf({ inbox, sources: facts.sources }, isAnyJudged || release !== undefined),
+    promoted: release ? promoted(release) : null,
     namedSweeps: config.sweeps.flatMap((entry) => (status && allows(caller, scopeToRun(entry)) ? entry.name : [])),
     sweepsOnlyMerged: status !== undefined && !allows(caller, "decide") && whyNoNamespaces() !== undefined,
   };

@@ -1,3 +1,4 @@
+import { type Config } from "../../config/config.ts";
 import { dirname, join, resolve } from "node:path";
 import { hasBuild, unpackBuild } from "../../builds/archive.ts";
 import type { BuildContext } from "../../builds/context.ts";
@@ -14,11 +15,12 @@ import { adapterFiles } from "../../runner/setup.ts";
 import { currentRelease, listReleases } from "../../store/decisions.ts";
 import type { Context } from "../context.ts";
 
+/** A check for drift asks for a build's context several times a source, so it must not walk all sources each time. */
+const pageFiles = new WeakMap<Config, string[]>();
+
 export function buildContext({ config, environment }: Omit<Context, "store">): BuildContext {
-  const pages = config.sources.flatMap(({ files, responses }) => [
-    ...files.map(({ path }) => resolve(config.folder, path)),
-    ...responses.flatMap(({ file }) => file ?? []),
-  ]);
+  const pages = pageFiles.get(config) ?? pageFilesOf(config);
+  pageFiles.set(config, pages);
   const golden = [config.golden.file, join(dirname(config.golden.file), "pages")];
   const notParser = [config.file, config.sourcesModule ?? [], adapterFiles(config.parser), golden, pages].flat();
   return {
@@ -29,6 +31,13 @@ export function buildContext({ config, environment }: Omit<Context, "store">): B
     notParser,
     adapterFiles: adapterFiles(config.parser),
   };
+}
+
+function pageFilesOf({ sources, folder }: Config): string[] {
+  return sources.flatMap(({ files, responses }) => [
+    ...files.map(({ path }) => resolve(folder, path)),
+    ...responses.flatMap(({ file }) => file ?? []),
+  ]);
 }
 
 /** How this machine runs a build's code. */
@@ -45,8 +54,8 @@ export function moduleOptions(context: Context): Pick<ConfigPlace, "environment"
 /** Pins a build spec to content. Without one, the working tree. */
 export async function resolveSpec(context: Context, spec?: string): Promise<BuildRef> {
   if (spec !== "promoted") return resolveBuild(spec ?? defaultCandidate(buildContext(context)), buildContext(context));
-  const promotion = currentRelease(context.store);
-  if (promotion) return { ...promotion.build, spec };
+  const release = currentRelease(context.store);
+  if (release) return { ...release.build, spec };
   throw new UserError("No build is promoted yet. Name a revision, or promote a passed sweep with `sweepgate promote`.");
 }
 

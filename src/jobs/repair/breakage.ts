@@ -112,7 +112,7 @@ async function pagesIn(context: Context, source: string, capture: { id: number; 
 
 /** The ids of the pages that were captured since the source broke. Only they may read otherwise after a repair. */
 export function brokenPages({ store }: Context, { source, old }: Breakage): string[] {
-  return listCaptures(store, source).flatMap(({ at, snapshots }) => (at > old.at ? snapshots : []));
+  return listCaptures(store, [source]).flatMap(({ at, snapshots }) => (at > old.at ? snapshots : []));
 }
 
 /** A file of the working tree as a build names it. Undefined where the build has none such. */

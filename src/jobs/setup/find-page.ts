@@ -83,7 +83,7 @@ async function ofStored(store: Context["store"], snapshot: Snapshot): Promise<Tr
 async function newestSnapshot({ store }: Context, { id }: Source): Promise<TrialPage | undefined> {
   const capture = newestCapture(store, id);
   const [first] = capture ? snapshotsOf(store, capture.id) : [];
-  const snapshot = first ?? listSnapshots(store).findLast(({ source }) => source === id);
+  const snapshot = first ?? listSnapshots(store, [id]).at(-1);
   return snapshot && ofStored(store, snapshot);
 }
 

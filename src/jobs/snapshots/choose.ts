@@ -19,14 +19,14 @@ export function chooseSnapshots(
 ): { captures: Capture[]; snapshots: Snapshot[] } {
   const captures = chooseCaptures(context, selection);
   const seen = new Set(captures.flatMap((capture) => capture.snapshots));
-  return { captures, snapshots: listSnapshots(context.store).filter(({ id }) => seen.has(id)) };
+  return { captures, snapshots: listSnapshots(context.store, selection.sources).filter(({ id }) => seen.has(id)) };
 }
 
 export function chooseCaptures(context: Context, selection: SnapshotFilter): Capture[] {
   const { store } = context;
   const { sources, since = Number.NEGATIVE_INFINITY, latest } = selection;
   requireKnownSources(context, sources);
-  return (latest ? newestCaptures(store) : listCaptures(store)).filter(
+  return (latest ? newestCaptures(store) : listCaptures(store, sources)).filter(
     ({ source, at }) => at >= since && (!sources || sources.includes(source)),
   );
 }
