@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Command } from "commander";
-import { type WrittenProgram, writeProgram } from "../config/program-source.ts";
+import { type WrittenProgram, writeProgram } from "../config/edit.ts";
 import { isComparable } from "../core/model/trial.ts";
 import { formatCount, listSome, plural, shellWord, visible } from "../core/text/words.ts";
 import { type Elsewhere, type FirstRecording, recordFirst } from "../jobs/setup/first-recording.ts";

@@ -46,11 +46,15 @@ export function mapping<Shape extends z.ZodRawShape>(shape: Shape) {
 }
 
 export function suggest(word: string, valid: string[]): string {
+  return didYouMean(word, valid) ?? `Use one of: ${valid.join(", ")}.`;
+}
+
+/** Undefined where no valid word is near. */
+export function didYouMean(word: string, valid: string[]): string | undefined {
+  if (valid.length === 0) return undefined;
   const lowered = valid.map((name) => name.toLowerCase());
   const nearest = closest(word.toLowerCase(), lowered);
-  return distance(word.toLowerCase(), nearest) <= 2
-    ? `Did you mean "${valid[lowered.indexOf(nearest)]}"?`
-    : `Use one of: ${valid.join(", ")}.`;
+  return distance(word.toLowerCase(), nearest) <= 2 ? `Did you mean "${valid[lowered.indexOf(nearest)]}"?` : undefined;
 }
 
 export function shown(value: unknown): string {

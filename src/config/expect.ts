@@ -5,7 +5,7 @@ import { messageOf } from "../core/model/errors.ts";
 import type { Json, JsonObject } from "../core/model/json.ts";
 import { withFloats } from "../core/model/numbers.ts";
 import { compilePattern } from "../core/text/pattern.ts";
-import { type ConfigProblem, type Path, pathName, shown, suggest } from "./check.ts";
+import { type ConfigProblem, didYouMean, type Path, pathName, shown, suggest } from "./check.ts";
 
 const knownFormats: FormatName[] = ["date", "time", "date-time", "duration", "uri", "uri-reference", "email", "uuid"];
 
@@ -89,8 +89,8 @@ function subschemasOf(schema: Json, path: Path = []): [Path, JsonObject][] {
 
 function keywordFault(keyword: string, value: Json, keywords: string[]): string | undefined {
   if (!keywords.includes(keyword)) {
-    const hint = suggest(keyword, keywords);
-    return `is not a keyword of JSON Schema. ${hint.startsWith("Did") ? hint : "A record's fields go under `properties`."}`;
+    const hint = didYouMean(keyword, keywords) ?? "A record's fields go under `properties`.";
+    return `is not a keyword of JSON Schema. ${hint}`;
   }
   if (keyword === "format" && !knownFormats.includes(value as FormatName)) {
     return `cannot be ${shown(value)}. ${suggest(String(value), knownFormats)}`;

@@ -5,7 +5,7 @@ import { isMap, isSeq, type YAMLMap } from "yaml";
 import { type GoldenCase, type GoldenSet, labelId } from "../core/golden/case.ts";
 import { UserError } from "../core/model/errors.ts";
 import type { JsonObject } from "../core/model/json.ts";
-import { suggest } from "./check.ts";
+import { didYouMean } from "./check.ts";
 import { checkGolden } from "./golden-file.ts";
 import { displayName, openYaml, parseYaml, type YamlFile, yamlText } from "./yaml-file.ts";
 
@@ -99,7 +99,6 @@ function inlineFields<T>(node: T): T {
 
 function unknownCase({ file, cases }: GoldenSet, id: string): UserError {
   const ids = cases.map((golden) => golden.id);
-  const hint = ids.length > 0 ? suggest(id, ids) : "";
-  const wayOut = hint.startsWith("Did you") ? hint : "Take an id from that file.";
+  const wayOut = didYouMean(id, ids) ?? "Take an id from that file.";
   return new UserError(`There is no case ${id} in ${displayName(file)}. ${wayOut}`);
 }

@@ -8,7 +8,7 @@ import { isObject, type Json } from "../core/model/json.ts";
 import { parseDuration } from "../core/model/time.ts";
 import { compilePattern } from "../core/text/pattern.ts";
 import { approvalSchema } from "./approvals.ts";
-import { check, mapping, shown, suggest } from "./check.ts";
+import { check, didYouMean, mapping, shown } from "./check.ts";
 import { choice, instant, listOf, name, parsed, text, uniqueBy } from "./values.ts";
 import { checkYaml, openYaml, yamlValue } from "./yaml-file.ts";
 
@@ -28,8 +28,8 @@ function toMatcher(value: Json, allowWas: boolean): Matcher {
   if (matcherWords.includes(word)) {
     throw new Error("must be a value, {matches: PATTERN}, {oneOf: [A, B]}, {absent: true} or, in `to`, {was: FIELD}.");
   }
-  const advice = suggest(word, matcherWords);
-  if (word.length < 4 || !advice.startsWith("Did")) return { equals: value };
+  const advice = didYouMean(word, matcherWords);
+  if (word.length < 4 || !advice) return { equals: value };
   throw new Error(`has no matcher "${word}". ${advice} To mean this very mapping, put it under "equals".`);
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { ownSecrets } from "../core/model/environment.ts";
+import { namesIn, ownSecrets } from "../core/model/environment.ts";
+import { isHttpUrl } from "../core/text/pattern.ts";
 import { type ConfigProblem, mapping } from "./check.ts";
-import { releaseSchema } from "./release.ts";
 import { captureSchema, driftKeys, sourcesSchema } from "./sources.ts";
 import { choice, listOf, name, parsed, schedule, size, text, timeLimit, timezone, uniqueBy } from "./values.ts";
 
@@ -51,6 +51,25 @@ const sweep = mapping({
   promote: choice(["auto", "manual"]).default("auto"),
 });
 
+/** As `git check-ref-format` has it. */
+const badRef = /[\p{C} ~^:?*[\\]|\.\.|@\{|\/\/|\/\.|\.lock(\/|$)|[./]$|^refs\/heads\/(-|HEAD$|@$)/u;
+
+/** A name that does not start with `refs/` is a branch's. */
+function fullRef(name: string): string {
+  return name.startsWith("refs/") ? name : `refs/heads/${name}`;
+}
+
+const release = mapping({
+  ref: parsed(
+    (name) => (badRef.test(fullRef(name)) ? undefined : fullRef(name)),
+    "Give a branch, such as production, or a full ref, such as refs/tags/live",
+  ).optional(),
+  webhook: parsed(
+    (url) => (namesIn(url).length > 0 || isHttpUrl(url) ? url : undefined),
+    "Give a full URL, such as https://shop.example/releases",
+  ).optional(),
+});
+
 const repair = mapping({ command: text, timeout: timeLimit.prefault("15m"), env: listOf(text).default([]) }).transform(
   ({ timeout, ...settings }) => ({ ...settings, timeoutMs: timeout }),
 );
@@ -59,7 +78,7 @@ const server = mapping({
   host: text.default("127.0.0.1"),
   port: z.number().int().min(0).max(65_535).default(7340),
   publicUrl: parsed(
-    (url) => (/^https?:\/\//i.test(url) && URL.canParse(url) ? url.replace(/\/+$/, "") : undefined),
+    (url) => (isHttpUrl(url) ? url.replace(/\/+$/, "") : undefined),
     "Give a full URL, such as https://sweeps.example",
   ).optional(),
 });
@@ -96,7 +115,7 @@ export function configSchema(zone: string, sideSections: SideSections) {
     keep: keep.optional(),
     sources: sourcesSchema(zone).default([]),
     sweeps: uniqueBy("name", sweep).default([]),
-    release: releaseSchema.prefault({}),
+    release: release.prefault({}),
     repair: repair.optional(),
     server: server.prefault({}),
     golden: golden.prefault({}),
@@ -112,4 +131,15 @@ export function lacksAdapter(config: unknown): ConfigProblem[] {
   if (hasOnlyPrograms || !isMapping || (parser?.adapter ?? parser?.command ?? null) !== null) return [];
   const message = "parser.adapter is required: the file that calls your parser. `sweepgate init` writes one.";
   return [{ path: ["parser", "adapter"], message }];
+}
+
+/** A rollback moves the ref backwards, which must never happen to a branch that people push their work to. */
+export function refuseSweptRef(
+  { release, sweeps }: { release: { ref?: string }; sweeps: { name: string; candidate: string }[] },
+  context: z.RefinementCtx,
+): void {
+  const swept = sweeps.find(({ candidate }) => fullRef(candidate.replace(/^origin\//, "")) === release.ref);
+  if (!swept) return;
+  const message = `is the candidate of the sweep "${swept.name}", which a rollback would overwrite. Name a branch that only releases move.`;
+  context.addIssue({ code: "custom", path: ["release", "ref"], message });
 }

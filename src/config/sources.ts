@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Source } from "../core/model/source.ts";
 import { hasCursor, isNumbered, strayPlaceholder } from "../core/snapshots/placeholders.ts";
 import { encodingHelp, isEncoding } from "../core/text/page-text.ts";
+import { isHttpUrl } from "../core/text/pattern.ts";
 import { mapping, shown } from "./check.ts";
 import { browserSelector, selectorOrPath } from "./selectors.ts";
 import {
@@ -39,7 +40,7 @@ const method = choice(["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"]);
 
 const urlTemplate = parsed((url) => {
   const filled = url.replace(/^\$\{\w+\}/, "https://host").replace(/\$?\{[^}]*\}/g, "1");
-  return /^https?:\/\//i.test(filled) && URL.canParse(filled) ? url : undefined;
+  return isHttpUrl(filled) ? url : undefined;
 }, "Give a full URL that starts with http:// or https://").refine((url) => strayPlaceholder(url) === undefined, {
   error: ({ input }) =>
     `has the unknown placeholder ${shown(strayPlaceholder(String(input)))}. Use {page}, {offset:40}, {cursor}, {date}, {date-1d:YYYYMMDD} or \${NAME}.`,

@@ -14,6 +14,17 @@ test("the API needs the token, refuses what it must not run, and limits requests
 
   const { paths } = (await daemon.ask("/api/openapi.json", undefined, headers)).body;
   expect(paths["/api/sweeps"].post.requestBody.content["application/json"].schema.properties).toHaveProperty("name");
+  // Released manuals name these, and no command calls them.
+  const released = [
+    "sweeps/{id}/accept",
+    "sweeps/{id}/promote",
+    "rollback",
+    "sources/{source}/accept-drift",
+    "snapshots/{id}/release",
+  ];
+  expect(released.filter((path) => !paths[`/api/${path}`]?.post)).toEqual([]);
+  const bare = await fetch(`${daemon.url}/api/snapshots/abc/release`, { method: "POST", headers });
+  expect([bare.status, (await bare.json()).error]).toEqual([404, expect.stringContaining("no snapshot abc")]);
   for (const path of ["/api/sweeps", "/api/sweeps/latest", "/api/status", "/api/openapi.json", "/metrics"]) {
     expect((await daemon.ask(path, undefined, {})).status, path).toBe(401);
   }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { mapping } from "../../config/check.ts";
 import type { Config } from "../../config/config.ts";
 import { choice, listOf, name, parsed, schedule, text, timeLimit } from "../../config/values.ts";
+import { isHttpUrl } from "../../core/text/pattern.ts";
 
 const isOff = (value: unknown) => /^(false|no|off)$/i.test(String(value));
 
@@ -17,8 +18,7 @@ const soldOut = z
 
 const model = mapping({
   url: parsed(
-    (url) =>
-      /^https?:\/\//i.test(url) && URL.canParse(url) ? url.replace(/(\/chat\/completions)?\/*$/, "") : undefined,
+    (url) => (isHttpUrl(url) ? url.replace(/(\/chat\/completions)?\/*$/, "") : undefined),
     "Give the API's base URL, such as https://api.openai.com/v1",
   ),
   name: text,

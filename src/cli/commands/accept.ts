@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import { findConfig } from "../../config/config.ts";
-import { addNotSwept } from "../../config/not-swept.ts";
+import { addNotSwept } from "../../config/edit.ts";
 import { displayName } from "../../config/yaml-file.ts";
 import type { Approval } from "../../core/intents/approval.ts";
 import { choose, entriesToAdd } from "../../core/intents/choice.ts";

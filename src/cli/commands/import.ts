@@ -4,6 +4,7 @@ import { sourceOf } from "../../config/config.ts";
 import { name } from "../../config/values.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { encodingHelp, isEncoding } from "../../core/text/page-text.ts";
+import { isHttpUrl } from "../../core/text/pattern.ts";
 import { clip, formatCount, listSome, plural, shortId, visible } from "../../core/text/words.ts";
 import type { ImportResult } from "../../jobs/snapshots/import.ts";
 import { instantFlag } from "../arguments.ts";
@@ -55,7 +56,7 @@ function checkFlags({ source, baseUrl, encoding }: Flags): void {
   if (source !== undefined && name.safeParse(source).data !== source) {
     throw new UserError(`--source cannot be "${source}". Use letters, digits, ".", "_" and "-".`);
   }
-  if (baseUrl !== undefined && !(/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl))) {
+  if (baseUrl !== undefined && !isHttpUrl(baseUrl)) {
     throw new UserError(`--base-url cannot be "${baseUrl}". Give a full URL that starts with http:// or https://.`);
   }
   if (encoding !== undefined && !isEncoding(encoding)) {

@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from "node:path";
 import type { Command } from "commander";
 import { check } from "../../config/check.ts";
-import type { WrittenProgram } from "../../config/program-source.ts";
+import type { WrittenProgram } from "../../config/edit.ts";
 import { host } from "../../config/sources.ts";
 import type { DetectedProject } from "../../config/starter.ts";
 import { name, timeLimit } from "../../config/values.ts";

@@ -18,3 +18,7 @@ export function globMatches(glob: string, text: string): boolean {
     .replaceAll("*", ".*");
   return compilePattern(pattern).testExact(text);
 }
+
+export function isHttpUrl(text: string): boolean {
+  return /^https?:\/\//i.test(text) && URL.canParse(text);
+}

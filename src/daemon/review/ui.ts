@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { addNotSwept } from "../../config/not-swept.ts";
+import { addNotSwept } from "../../config/edit.ts";
 import { displayName } from "../../config/yaml-file.ts";
 import type { NotSwept } from "../../core/proof/not-swept.ts";
 import type { Context } from "../../jobs/context.ts";

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { Content } from "../../capture/content.ts";
 import { readPageFile, unknownBaseUrl } from "../../capture/files.ts";
-import { suggest } from "../../config/check.ts";
+import { didYouMean } from "../../config/check.ts";
 import { sourceOf } from "../../config/config.ts";
 import { UserError } from "../../core/model/errors.ts";
 import { sha256 } from "../../core/model/hash.ts";
@@ -50,8 +50,8 @@ export async function findTrialPage(context: Context, request: PageRequest): Pro
   const ids = knownSourceIds(context);
   if (ids.includes(target)) return ofSource(context, sourceOf(config, target), request.fetch);
   if (statSync(target, { throwIfNoEntry: false })?.isFile()) return ofFile(context, resolve(target), named);
-  const advice = ids.length > 0 && !/[/\\]/.test(target) ? suggest(target, ids.slice(0, 500)) : "";
-  const wayOut = advice.startsWith("Did") ? advice : "Name a source's id, a saved page or a URL with its https://.";
+  const advice = /[/\\]/.test(target) ? undefined : didYouMean(target, ids);
+  const wayOut = advice ?? "Name a source's id, a saved page or a URL with its https://.";
   throw new UserError(`"${target}" is neither a source nor a file. ${wayOut}`);
 }
 

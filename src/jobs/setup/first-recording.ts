@@ -1,5 +1,5 @@
 import { sourceOf } from "../../config/config.ts";
-import { writeKey } from "../../config/program-source.ts";
+import { writeKey } from "../../config/edit.ts";
 import { recordsOf } from "../../core/compare/compare.ts";
 import type { Program } from "../../core/model/source.ts";
 import type { Trial } from "../../core/model/trial.ts";

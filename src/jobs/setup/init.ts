@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import { readIfFile } from "../../builds/packages.ts";
-import { type WrittenProgram, writeProgram } from "../../config/program-source.ts";
+import { type WrittenProgram, writeProgram } from "../../config/edit.ts";
 import { adapterNames, configHead, type DetectedProject, starterAdapter, starterConfig } from "../../config/starter.ts";
 import { timezone } from "../../config/values.ts";
 import { starterWorkflow } from "../../config/workflow.ts";

@@ -1,6 +1,7 @@
 import writeFileAtomic from "write-file-atomic";
 import { isMap, isSeq } from "yaml";
 import { UserError } from "../core/model/errors.ts";
+import type { NotSwept } from "../core/proof/not-swept.ts";
 import { openYaml, yamlText } from "./yaml-file.ts";
 
 /** A program's source as `init` writes it. */
@@ -37,5 +38,18 @@ export function writeKey(path: string, key: string[]): void {
   const file = openYaml(path);
   if (!isMap(file.document.get("parser"))) file.document.set("parser", file.document.createNode({}));
   file.document.setIn(["parser", "key"], file.document.createNode(key, { flow: true }));
+  writeFileAtomic.sync(path, yamlText(file));
+}
+
+/** Adds entries to a config's `parser.notSwept`, and keeps its comments and line endings. */
+export function addNotSwept(path: string, entries: readonly NotSwept[]): void {
+  const file = openYaml(path);
+  const { document } = file;
+  const written = document.getIn(["parser", "notSwept"], true);
+  // One entry may stand without its list.
+  const list = isSeq(written) ? written : document.createNode(document.getIn(["parser", "notSwept"]) ? [written] : []);
+  for (const entry of entries)
+    list.add(document.createNode(entry.function === undefined ? entry.file : entry, { flow: true }));
+  document.setIn(["parser", "notSwept"], list);
   writeFileAtomic.sync(path, yamlText(file));
 }
