@@ -27,7 +27,7 @@ async function commandsFor(words: string[]): Promise<readonly Command[]> {
   return program.commands;
 }
 
-/** `said` holds the flags so far. One that means the same again is only named. */
+/** `said` holds the lines so far. A flag that means the same again is only named, and an argument left out. */
 function sectionOf(command: Command, level: string, said: Set<string>): string {
   const name = level === "##" ? command.name() : `${command.parent?.name()} ${command.name()}`;
   const usage = `${name} ${command.usage().replace(/\[(options|command)\] ?/g, "")}`.trim();
@@ -36,9 +36,9 @@ function sectionOf(command: Command, level: string, said: Set<string>): string {
   const options = command.options.filter(({ long = "" }) => !hasSeat || !seatFlags.includes(long));
   const repeated = options.filter((option) => said.has(lineOf(option)));
   const lines = [
-    ...command.registeredArguments.flatMap((each) =>
-      each.description ? `- \`${each.name()}\`: ${plain(each.description)}` : [],
-    ),
+    ...command.registeredArguments
+      .flatMap((each) => (each.description ? `- \`${each.name()}\`: ${plain(each.description)}` : []))
+      .filter((line) => !said.has(line)),
     ...options.filter((option) => !repeated.includes(option)).map(lineOf),
     ...(repeated.length > 0 ? [`- As above: ${repeated.map(({ long }) => `\`${long}\``).join(", ")}`] : []),
   ];
