@@ -19,13 +19,12 @@ import {
 import { Runner } from "../../runner/runner.ts";
 import { outcomeRow, toResult } from "../../store/outcomes.ts";
 import { readEvidence } from "../../store/sweeps.ts";
-import { yieldIfBusy } from "../../system/yield.ts";
+import { allEnded, yieldIfBusy } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { buildFiles, processOptions, readyBuild, resolveSpec } from "../parsing/builds.ts";
 import { OutcomeCache } from "../parsing/cache.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
 import { parseInto } from "../parsing/parse.ts";
-import { both } from "./both-sides.ts";
 import type { PlannedSweep } from "./plan.ts";
 
 /** Parses the pages that are nearest to a save, in a process that stays warm between saves. It stores nothing of the candidate's. */
@@ -77,10 +76,10 @@ export class Provisional {
     const saved = differingFiles(this.#finished?.files ?? (await buildFiles(context, builds.baseline)), files);
     const near = nearestPages(await this.#knownPages(builds.baseline, this.#planned.pages), saved);
     if (near.length === 0) return undefined;
-    const [candidate, baseline] = await both(
+    const [candidate, baseline] = await allEnded([
       this.#parse(files, near, signal),
       this.#parseOnBaseline(builds.baseline, near, signal),
-    );
+    ]);
     const swept = candidate.map((result, place) => ({
       ...(near[place] as PlannedPage),
       baseline: toResult(outcomeRow(context.store, baseline[place] as number)),
