@@ -15,6 +15,8 @@ const include = ["src/core/compare/*.ts", "src/core/intents", "src/core/verdict/
 const repository = join(import.meta.dirname, "../..");
 const out = join(repository, "reports/probe-core");
 const project = mkdtempSync(join(tmpdir(), "sweepgate-core-"));
+// Where the tests make their folders.
+process.env.TEST_SCRATCH = mkdtempSync(join(tmpdir(), "sweepgate-core-tests-"));
 try {
   writeProject();
   const words = ["probe", "mutants", "--out", out, ...process.argv.slice(2)];
@@ -27,7 +29,7 @@ try {
     if (score >= leastScore) process.exitCode = 0;
   }
 } finally {
-  rmSync(project, { recursive: true, force: true });
+  for (const folder of [project, process.env.TEST_SCRATCH]) rmSync(folder, { recursive: true, force: true });
 }
 
 function writeProject() {
@@ -35,7 +37,7 @@ function writeProject() {
     cpSync(join(repository, path), join(project, path), { recursive: true });
   }
   symlinkSync(join(repository, "node_modules"), join(project, "node_modules"));
-  for (const name of readdirSync(join(project, "test/core"))) {
+  for (const name of readdirSync(join(project, "test/core")).filter((each) => each.endsWith(".test.ts"))) {
     const file = join(project, "test/core", name);
     writeFileSync(
       file,

@@ -19,12 +19,14 @@ export function test(title, body) {
   if (!ofScale.test(title)) collecting.push({ title, test: body });
 }
 
-test.each = (rows) => (title, body) => {
-  for (const row of rows) {
-    const values = Array.isArray(row) ? row : [row];
-    test(format(title, ...values.slice(0, title.split("%").length - 1)), () => body(...values));
-  }
-};
+for (const declare of [describe, test]) {
+  declare.each = (rows) => (title, body) => {
+    for (const row of rows) {
+      const values = Array.isArray(row) ? row : [row];
+      declare(format(title, ...values.slice(0, title.split("%").length - 1)), () => body(...values));
+    }
+  };
+}
 
 export async function loadTests() {
   const folder = new URL("../../test/core/", import.meta.url);
