@@ -52,6 +52,7 @@ test.each([
     "a = /^\\d+[b](?=c)/",
     ["\\d+[b](?=c)", "^\\d[b](?=c)", "^\\D+[b](?=c)", "^\\d+[^b](?=c)", "^\\d+[b](?!c)"].map((each) => `a = /${each}/`),
   ],
+  ["a = /(?<b/", []],
   ["a(() => b, () => { c })", ["a(() => undefined, () => { c })", "a(() => b, () => {})"]],
   ["'use strict'; require('a'); import('b'); tag`c`; module.exports = { d }", []],
   ["import a from 'a'; export { b } from 'b'; type C = 'c'; enum D { e = 'e' }; f = ['f'] as const", []],
@@ -84,6 +85,11 @@ test.each([
   expect(outputOf(switched)).toEqual(outputOf(code));
   expect(mutants.length).toBeGreaterThan(2);
   for (const { id, text } of mutants) expect(outputOf(switched, id), text).toEqual(outputOf(text));
+});
+
+test("a file that is nested deeper than the stack cannot be mutated", () => {
+  const { root } = buildOf({ "a.js": `a${".b".repeat(8000)}` });
+  expect(listMutants(root, ["a.js"]).unreadable).toEqual(["a.js"]);
 });
 
 test("a comment silences the kinds that it names, for the next line of code or until it is undone", () => {

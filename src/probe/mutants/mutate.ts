@@ -49,7 +49,8 @@ export function listMutants(
   for (const file of files.filter((each) => lstatSync(join(root, each), { throwIfNoEntry: false })?.isFile())) {
     const text = sourceText(root, file);
     const program = parseProgram(file, text);
-    if (!program) {
+    const all = program && mutantsIn(program, text);
+    if (!all) {
       mutation.unreadable.push(file);
       continue;
     }
@@ -57,7 +58,7 @@ export function listMutants(
     const lineOf = ({ start }: { start: number }) => lines.positionOf(start)[0];
     const comments = silencingComments(program, text, lineOf);
     const wraps = new Map<Syntax, Wrap[]>();
-    for (const found of mutantsIn(program, text).filter(({ edit }) => isWanted(file, lineOf(edit)))) {
+    for (const found of all.filter(({ edit }) => isWanted(file, lineOf(edit)))) {
       const { mutator, edit, node, host } = found;
       const id = String(mutation.mutants.length + mutation.ignored.length + 1);
       const mutant = { id, mutator, file, line: lineOf(edit), diff: diffOf(text, edit) };
@@ -84,7 +85,8 @@ function sourceText(root: string, file: string): string {
   return readFileSync(join(root, file), "utf8").replace(/^\ufeff/, "");
 }
 
-function mutantsIn(program: Syntax, text: string): Found[] {
+/** Undefined for code that is nested deeper than the stack. */
+function mutantsIn(program: Syntax, text: string): Found[] | undefined {
   const found: Found[] = [];
   const visit = (node: Syntax, parent: Syntax, parentHost: Syntax) => {
     if (isFixed(node, parent)) return;
@@ -94,8 +96,13 @@ function mutantsIn(program: Syntax, text: string): Found[] {
     }
     for (const part of childNodes(node)) visit(part, node, host);
   };
-  for (const statement of childNodes(program)) visit(statement, program, program);
-  return found;
+  try {
+    for (const statement of childNodes(program)) visit(statement, program, program);
+    return found;
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
 }
 
 function isFixed(node: Syntax, parent: Syntax): boolean {

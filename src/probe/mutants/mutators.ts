@@ -181,6 +181,7 @@ function otherPatterns(node: Syntax, text: string): Edit[] {
   const edit = (start: number, end: number, replacement = "") =>
     edits.push({ start: node.start + start, end: node.start + end, replacement });
   const literal = text.slice(node.start, node.end);
+  if (!isPattern(literal)) return [];
   visitRegExpAST(parseRegExpLiteral(literal), {
     onQuantifierEnter: ({ element, end }) => edit(element.end, end),
     onCharacterClassEnter: ({ start, negate }) => edit(start, start + (negate ? 2 : 1), negate ? "[" : "[^"),
