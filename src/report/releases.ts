@@ -1,18 +1,12 @@
 import { describePatch, type ReleaseView, releasedName, releaseNames, type Target } from "../core/release/release.ts";
-import { visible } from "../core/text/words.ts";
+import { minuteOf, visible } from "../core/text/words.ts";
 
 const targetNames: Record<Target, string> = { changeSet: "change set", ref: "ref", webhook: "webhook" };
 
 /** An entry of `sweepgate releases`. */
 export function releaseEntry(release: ReleaseView): string {
   const { number, kind, at, by, state, sweep, reason, patch } = release;
-  const facts = [
-    `${at.slice(0, 16)}Z`,
-    kind,
-    releasedName(release),
-    by && `by ${by}`,
-    state !== "past" && `(${state})`,
-  ];
+  const facts = [minuteOf(at), kind, releasedName(release), by && `by ${by}`, state !== "past" && `(${state})`];
   const origin = sweep ? `Sweep ${sweep}${reason ? `, by override: ${reason}` : "."}` : reason && `Reason: ${reason}`;
   const details = [
     origin || "Pinned as the first baseline.",

@@ -4,14 +4,13 @@ import {
   describeLine,
   type ItemStory,
   itemName,
-  minuteOf,
   type ToldEvent,
   type Why,
   withoutStories,
 } from "../core/history/story.ts";
 import type { Alert } from "../core/model/alert.ts";
 import { showValue } from "../core/model/change.ts";
-import { plural, shortId, visible } from "../core/text/words.ts";
+import { minuteOf, plural, shortId, visible } from "../core/text/words.ts";
 
 export function renderWhy(why: Why): string {
   const lines =

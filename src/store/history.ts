@@ -18,7 +18,7 @@ export interface HistoryMark {
 }
 
 /** `page` is a place in the step's capture, and `previous` one in the capture before. */
-export interface PlacedEvent extends ItemEvent, Traces {
+interface PlacedEvent extends ItemEvent, Traces {
   page?: number;
   previous?: number;
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { SweepView } from "../../core/review/answers.ts";
-import { clip, shortId, visible } from "../../core/text/words.ts";
+import { clip, minuteOf, shortId, visible } from "../../core/text/words.ts";
 import { readSweeps } from "../../jobs/operations/sweeps.ts";
 import { verdictWord } from "../../report/terminal.ts";
 import { wholeNumber } from "../arguments.ts";
@@ -27,7 +27,7 @@ function toText(row: SweepView): string {
   const specs = [baseline?.spec ?? asked.baseline, candidate?.spec ?? asked.candidate];
   const builds = specs.map((spec = "?") => (/^[0-9a-f]{40,64}$/.test(spec) ? shortId(spec) : spec)).join(" -> ");
   const mark = promoted ? `  (promoted${override ? ` by override: ${override}` : ""})` : "";
-  const when = `${createdAt.slice(0, 16)}Z`;
+  const when = minuteOf(createdAt);
   const result = `${verdict ? verdictWord(verdict, colors) : state}  ${visible(clip(headline ?? error ?? "", 300))}`;
   return `${colors.cyan(id)}  ${when}  ${visible(builds + mark)}\n  ${result}`;
 }

@@ -13,7 +13,7 @@ export interface Score {
   fields: FieldScore[];
 }
 
-export interface FieldScore {
+interface FieldScore {
   field: string;
   passed: boolean;
   expected: Json;

@@ -1,6 +1,6 @@
 import { showPair, showValue } from "../model/change.ts";
 import type { Json, JsonObject } from "../model/json.ts";
-import { clip, formatCount, listSome, plural } from "../text/words.ts";
+import { clip, formatCount, listSome, minuteOf, plural } from "../text/words.ts";
 import type { ItemEvent } from "./events.ts";
 
 /** For `left`: why the shop may still list the item. */
@@ -93,10 +93,6 @@ export function describeEvent({ kind, cause, release, changes = [], times }: Tol
   const moves = changes.map(({ field, before, after }) => `${field} ${showPair(before, after, 70).join(" -> ")}`);
   const what = kind === "appeared" && cause === null ? "first read" : kind;
   return `${what}${times ? ` ${formatCount(times)} times` : ""}${by}${moves.length > 0 ? `: ${listSome(moves, 6)}` : ""}`;
-}
-
-export function minuteOf(at: string): string {
-  return `${at.slice(0, 16)}Z`;
 }
 
 /** What to say where there are no stories to tell. */

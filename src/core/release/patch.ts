@@ -136,7 +136,7 @@ export function rankOf({ op }: PatchLine, { before, after }: Sides): string {
 }
 
 /** As a sweep would have it, but that a number's spelling is no difference. */
-export function isAlike(before: Json, after: Json, rules: CompareRules): boolean {
+function isAlike(before: Json, after: Json, rules: CompareRules): boolean {
   return diffFields(before, after, rules).every((change) => plainId(change.before) === plainId(change.after));
 }
 

@@ -4,9 +4,9 @@ import { mostTries, type TryResult } from "./repair.ts";
 
 /** The folder, in the agent's clone, of all that we give it. */
 export const evidenceFolder = ".sweepgate-repair";
-export const sweepCommand = `sh ${evidenceFolder}/sweep`;
+const sweepCommand = `sh ${evidenceFolder}/sweep`;
 
-export interface BriefedPages {
+interface BriefedPages {
   at: string;
   /** Their paths in the clone. */
   files: string[];

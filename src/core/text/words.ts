@@ -38,3 +38,8 @@ export function visible(text: string): string {
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
+
+/** An ISO time in UTC, to the minute. */
+export function minuteOf(at: string): string {
+  return `${at.slice(0, 16)}Z`;
+}

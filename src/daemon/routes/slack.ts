@@ -4,7 +4,7 @@ import { UserError } from "../../core/model/errors.ts";
 import type { SweepRequest } from "../../core/model/sweep.ts";
 import type { DaemonStatus } from "../../core/review/answers.ts";
 import { addressed } from "../../core/text/alerts.ts";
-import { formatCount, plural } from "../../core/text/words.ts";
+import { formatCount, minuteOf, plural } from "../../core/text/words.ts";
 import { explain } from "../../jobs/history/why.ts";
 import { sweepToDecide } from "../../jobs/review/sweeps.ts";
 import type { JobQueue } from "../../jobs/service/queue.ts";
@@ -125,7 +125,7 @@ function statusAlert({ service, status }: SlashParts): Alert {
     details: [
       ...overdue.map(({ subject, why }) => ({ heading: `Stuck: ${subject}`, lines: [why] })),
       { heading: sweeps.length > 0 ? "Latest sweeps" : "There are no sweeps yet.", lines: sweeps },
-      { heading: "Next", lines: schedules.slice(0, 5).map(({ name, nextAt }) => `${nextAt.slice(0, 16)}Z  ${name}`) },
+      { heading: "Next", lines: schedules.slice(0, 5).map(({ name, nextAt }) => `${minuteOf(nextAt)}  ${name}`) },
     ],
     path: "/",
   };

@@ -29,7 +29,7 @@ import { type Reader, readerOf } from "./reader.ts";
 
 export const emptyPatch: StoredPatch = { parts: [], upserts: 0, deletes: 0, skips: 0, notes: [] };
 
-export const checkAdvice = "Check your table with `sweepgate records --against FILE`.";
+const checkAdvice = "Check your table with `sweepgate records --against FILE`.";
 
 /** One build takes another's place. */
 export interface Handover {

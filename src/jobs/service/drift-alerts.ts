@@ -6,7 +6,7 @@ import { groupBy } from "../../core/model/collections.ts";
 import { formatInstant } from "../../core/model/time.ts";
 import { describeResult, isSameBreakage, type Repair, whyNoRepair } from "../../core/repair/repair.ts";
 import { formatSize } from "../../core/text/size.ts";
-import { clip, listSome, plural, shortId } from "../../core/text/words.ts";
+import { clip, listSome, minuteOf, plural, shortId } from "../../core/text/words.ts";
 import { enqueueJob } from "../../store/jobs.ts";
 import { createRepair, lastRepairOf } from "../../store/repairs.ts";
 import { alertOnIncidents } from "./incidents.ts";
@@ -113,10 +113,7 @@ function captureLines(label: string, capture: CaptureSummary | null): string[] {
   const { at, pages, records, page } = capture;
   const counts = plural(pages, "page") + (records === null ? "" : `, ${plural(records, "record")}`);
   const place = page && `${shortId(page.snapshot)}  ${page.status}  ${formatSize(page.bytes)}  ${clip(page.url, 150)}`;
-  return [
-    `${label.padEnd(10)} ${formatInstant(at).slice(0, 16)}Z  ${counts}`,
-    ...(place ? [" ".repeat(11) + place] : []),
-  ];
+  return [`${label.padEnd(10)} ${minuteOf(formatInstant(at))}  ${counts}`, ...(place ? [" ".repeat(11) + place] : [])];
 }
 
 function sourcesOf(drifts: Drift[]): string[] {

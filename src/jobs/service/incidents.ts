@@ -2,6 +2,7 @@ import { type Observation, type Problem, updateIncidents } from "../../core/drif
 import type { Alert } from "../../core/model/alert.ts";
 import { idOf } from "../../core/model/hash.ts";
 import { formatInstant } from "../../core/model/time.ts";
+import { minuteOf } from "../../core/text/words.ts";
 import { listIncidents, postAlert, replaceIncidents } from "../../store/outbox.ts";
 import type { Service } from "./service.ts";
 
@@ -29,8 +30,8 @@ export function alertOnIncidents<F extends Problem>(
     if (untold.length > 0) postAlert(store, words.faulty(untold));
     if (update.reminders.length > 0) {
       const { title, summary, ...rest } = words.faulty(update.reminders);
-      const since = formatInstant(Math.min(...update.reminders.map(({ since }) => since))).slice(0, 16);
-      postAlert(store, { ...rest, title: `Reminder: ${title}`, summary: `${summary}\nFirst seen ${since}Z.` });
+      const since = minuteOf(formatInstant(Math.min(...update.reminders.map(({ since }) => since))));
+      postAlert(store, { ...rest, title: `Reminder: ${title}`, summary: `${summary}\nFirst seen ${since}.` });
     }
     if (update.recovered.length > 0) postAlert(store, words.recovered(update.recovered));
   });
