@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -9,6 +10,7 @@ export default defineConfig({
     hookTimeout: 240_000,
     teardownTimeout: 240_000,
     expect: { poll: { timeout: 120_000, interval: 100 } },
-    maxWorkers: "100%",
+    // A test often waits for a time limit or a schedule, and its core would stand idle.
+    maxWorkers: availableParallelism() + 1,
   },
 });

@@ -18,5 +18,6 @@ export default defineConfig({
     testNamePattern: /^(?!.*\d,000 )/,
     globalSetup: "test/support/scratch.ts",
     isolate: false,
+    maxWorkers: "100%",
   },
 });

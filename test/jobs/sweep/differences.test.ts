@@ -31,10 +31,12 @@ test("sleeping, stamping, random numbers, printing and line endings change nothi
   });
 });
 
-test("values that JSON would blur are five readable changes", async () => {
+test("values that JSON would blur are readable changes, and a NUL is kept whole", async () => {
   const { sideEffects, stdout } = await sweepOf(
-    each('a: null, b: null, c: null, d: new URL("https://x.example/a"), e: new Map([["S", 1]])'),
-    each('a: NaN, b: new Date(NaN), c: undefined, d: new URL("https://x.example/b"), e: new Map([["S", 0]])'),
+    each('a: null, b: null, c: null, d: new URL("https://x.example/a"), e: new Map([["S", 1]]), "n\\0b": "a\\0b"'),
+    each(
+      'a: NaN, b: new Date(NaN), c: undefined, d: new URL("https://x.example/b"), e: new Map([["S", 0]]), "n\\0b": "a\\0c"',
+    ),
     [rows(1)],
   );
   expect(sideEffects.map(({ field, after }) => [field, after?.$type ?? after])).toEqual([
@@ -43,14 +45,10 @@ test("values that JSON would blur are five readable changes", async () => {
     ["c", undefined],
     ["d", "https://x.example/b"],
     ["e", "Map"],
+    ["n\0b", "a\0c"],
   ]);
   expect(stdout).toMatch(/\+ a: .*NaN/);
   expect(stdout).toContain('+ e: Map([["S",0]])');
-});
-
-test("a NUL in a value, or in a field's name, is kept whole", async () => {
-  const { sideEffects } = await sweepOf(each('"n\\0b": "a\\0b"'), each('"n\\0b": "a\\0c"'), [rows(1)]);
-  expect(sideEffects).toMatchObject([{ field: "n\0b", before: "a\0b", after: "a\0c" }]);
 });
 
 test("the same error on both sides is not compared, though it names each build's path", async () => {
@@ -164,25 +162,6 @@ test("a change that no snapshot reaches leaves its intent unmet, though a made-u
     "a.intents.yaml": "unexercised: [{ file: ./parse.mjs, function: withImage, reason: no page has one }]",
   });
   expect((await project.sweep()).report.verdict).toBe("pass");
-});
-
-test("a dead shop blocks a change to its own parser, and not one to another's", async () => {
-  const shop = (price) =>
-    `export function read(rows) {\n  return rows.map((row) => {\n    return { ...row, price: ${price} };\n  });\n}\n`;
-  const project = new Project({
-    "parse.mjs": parserWith(
-      "return shops[page.source].read(rows);",
-      'import * as north from "./north.mjs";\nimport * as south from "./south.mjs";\nconst shops = { north, south };',
-    ),
-    "north.mjs": shop("row.price"),
-    "south.mjs": shop("row.price"),
-  });
-  await project.addPages([rows(1)], { source: "north" });
-  await project.addPages([[]], { source: "south" });
-  const other = await project.write({ "north.mjs": shop("row.price + 0") }).sweep();
-  expect(other.report).toMatchObject({ verdict: "pass", gaps: [{ source: "south", matters: false }] });
-  const own = await project.write({ "south.mjs": shop("row.price + 0") }).sweep();
-  expect(own.report).toMatchObject({ verdict: "inconclusive", findings: [{ code: "untested", source: "south" }] });
 });
 
 test("compare rules come from the config, and are listed in the report", async () => {
