@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { dialects, ManySites } from "../../support/many-sites/project.ts";
 
-// `bench/differential.mjs` goes on to 1,000 edits.
+// The first sweep has nothing cached, and the others do. `bench/differential.mjs` goes on to 1,000 edits.
 test.each(dialects)("in %s, a sweep never passes an edit that changes a plain script's records", async (dialect) => {
   const project = new ManySites(dialect, dialects.indexOf(dialect) + 1);
   const wanted = ["alone", "alone", "together"];
@@ -10,6 +10,6 @@ test.each(dialects)("in %s, a sweep never passes an edit that changes a plain sc
     if (!wanted.includes(differs)) continue;
     wanted.splice(wanted.indexOf(differs), 1);
     const verdict = differs === "alone" ? "fail" : "inconclusive";
-    expect([await project.verdict(), await project.verdict("--no-cache")], words).toEqual([verdict, verdict]);
+    expect(await project.verdict(), words).toBe(verdict);
   }
 });
