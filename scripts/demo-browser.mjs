@@ -1,5 +1,5 @@
 // A Playwright script gets its first verdict from two commands, for a fault inside its `evaluate`.
-import { match, strictEqual } from "node:assert";
+import { ok, strictEqual } from "node:assert";
 import { once } from "node:events";
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -25,7 +25,7 @@ try {
   console.log(
     colors.bold("\nOne more simulated shop can only be read by a browser. Its Playwright script stays as it is:"),
   );
-  await sweepgate(`init --source events --allow ${new URL(url).host} --env SHOP_URL=${url} -- npm run scrape`, 0);
+  await sweepgate(`init --source browser-shop --allow ${new URL(url).host} --env SHOP_URL=${url} -- npm run scrape`, 0);
 } finally {
   shop.kill();
 }
@@ -35,7 +35,11 @@ console.log(
 );
 const script = join(folder, "scrape.mjs");
 writeFileSync(script, readFileSync(script, "utf8").replace("T23:59:59+09:00", "T23:59:59 KST"));
-match(await sweepgate("sweep", 2), /status changed: 2 records[\s\S]*"expired" -> "active"[\s\S]*readEvents/);
+const printed = await sweepgate("sweep", 2);
+const [, shown] = /\$ sweepgate sweep\n(.*?)\n```/s.exec(
+  readFileSync(new URL("../README.md", import.meta.url), "utf8"),
+);
+for (const line of shown.split("\n")) ok(line === "…" || printed.includes(line), `The README shows, wrongly: ${line}`);
 rmSync(folder, { recursive: true });
 
 async function sweepgate(line, expectedCode) {

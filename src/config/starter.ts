@@ -42,7 +42,7 @@ export const adapterNames = { node: "sweepgate.adapter.mjs", python: "sweepgate.
 export function configHead({ schemas }: DetectedProject, timezone: string, store: string): string {
   const forEditors = schemas ? `# yaml-language-server: $schema=${schemas}/config.json\n` : "";
   return `${forEditors}timezone: ${timezone} # the zone that the parser runs in, on every machine
-store: ${store} # captured pages and past sweeps; git ignores it
+store: ${store} # the folder for snapshots and past sweeps; git ignores it
 `;
 }
 

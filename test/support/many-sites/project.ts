@@ -57,8 +57,8 @@ export class ManySites extends Folder {
     return { differs, words: `${slot.file}: ${slot.chosen} -> ${option}` };
   }
 
-  async verdict(...flags) {
-    const { stdout, stderr } = await this.sweepgate(["sweep", "--json", ...flags]);
+  async verdict() {
+    const { stdout, stderr } = await this.sweepgate(["sweep", "--json"]);
     return JSON.parse(stdout).verdict ?? `error: ${stdout}${stderr}`;
   }
 
