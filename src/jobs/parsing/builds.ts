@@ -1,4 +1,3 @@
-import { type Config } from "../../config/config.ts";
 import { dirname, join, resolve } from "node:path";
 import { hasBuild, unpackBuild } from "../../builds/archive.ts";
 import type { BuildContext } from "../../builds/context.ts";
@@ -6,6 +5,7 @@ import { checkoutBuild, prepareBuild } from "../../builds/prepare.ts";
 import { hasWorkingTree } from "../../builds/repository.ts";
 import { defaultCandidate, resolveBuild } from "../../builds/resolve.ts";
 import { shieldOf } from "../../builds/shield.ts";
+import type { Config } from "../../config/config.ts";
 import type { ConfigPlace } from "../../config/read-values.ts";
 import type { Build, BuildRef } from "../../core/model/build.ts";
 import { withoutSecrets } from "../../core/model/environment.ts";
