@@ -18,6 +18,8 @@ import { dropLeastUsed } from "./prune.ts";
 import { rolesOf } from "./roles.ts";
 import { checkoutOf } from "./source.ts";
 
+let lastRoles: { key: string; roles: ReturnType<typeof rolesOf> }[] = [];
+
 /** A build's files, to read and not to run. */
 export async function checkoutBuild(ref: BuildRef, context: BuildContext): Promise<Build> {
   const checkout = await checkoutOf(ref, context);
@@ -72,7 +74,12 @@ function buildAt(top: string, source: Omit<Checkout, "top">, ref: BuildRef, cont
   const { subfolder } = source;
   const fromRoot = (path: string) => (subfolder ? posix.relative(`/${subfolder}`, `/${path}`) : path);
   const files = Object.fromEntries(source.files.map(({ path, hash }) => [fromRoot(path), hash]));
-  return { ref, root: join(top, subfolder), top, files, ...rolesOf(Object.keys(files).sort(), context) };
+  const paths = Object.keys(files).sort();
+  // A sweep asks a dozen times, and most edits add no file.
+  const key = idOf(paths, context.parser, context.notParser);
+  const roles = lastRoles.find((known) => known.key === key)?.roles ?? rolesOf(paths, context);
+  lastRoles = [{ key, roles }, ...lastRoles.filter((known) => known.key !== key).slice(0, 3)];
+  return { ref, root: join(top, subfolder), top, files, ...roles };
 }
 
 /** Node looks for packages in every folder above a file, and would give an old commit today's dependencies. */

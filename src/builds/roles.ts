@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isIntentsFile } from "../core/intents/intent.ts";
 import { type Build, isScript } from "../core/model/build.ts";
-import { groupBy, ownEntry } from "../core/model/collections.ts";
+import { entryOf, groupBy, ownEntry } from "../core/model/collections.ts";
 import { folderOf, foldersUpFrom, isInNodeModules, isUnder, pathFrom } from "../system/paths.ts";
 import type { BuildContext } from "./context.ts";
 import { globMatcher } from "./globs.ts";
@@ -68,10 +68,12 @@ function ownFileMatcher(paths: string[], context: BuildContext): (path: string) 
   const golden = paths.filter((path) => /(^|\/)golden\/golden\.ya?ml$/.test(path)).map(folderOf);
   // A sources module may list a thousand fixtures, and trying each on every file would take seconds.
   const byFolder = groupBy(named, (path) => path.replace(/\/?[^/]*[*?[\]{}()!].*/, ""));
-  const matchers = new Map(
-    [...byFolder].map(([folder, own]) => [folder, own.includes(folder) ? () => true : globMatcher(own)]),
-  );
-  const isNamed = (path: string) => ["", ...foldersUpFrom(path)].some((folder) => matchers.get(folder)?.(path));
+  const matchers = new Map<string, (path: string) => boolean>();
+  const isNamed = (path: string) =>
+    ["", ...foldersUpFrom(path)].some((folder) => {
+      const own = byFolder.get(folder);
+      return own && (own.includes(folder) || entryOf(matchers, folder, () => globMatcher(own))(path));
+    });
   return (path) =>
     isIntentsFile(path) ||
     posix.basename(path) === "golden.yaml" ||

@@ -16,6 +16,8 @@ const deltaTag = 2;
 const deltaHeaderBytes = 33;
 /** Once a page has moved this far from its base, it is cheaper to store it whole and make it the next base. */
 const largestDeltaShare = 1 / 4;
+/** Brotli's levels. The quick one is for copies of a project's own files, which a first sweep waits for. */
+const [usualQuality, quickQuality] = [5, 1];
 const ownerOnly = { mode: 0o600 };
 const compress = promisify(brotliCompress);
 
@@ -31,7 +33,7 @@ export class Blobs {
   }
 
   /** `like` is a blob that may be much the same. Writing again is harmless, and mends a damaged copy. */
-  async put(bytes: Uint8Array, like?: string): Promise<string> {
+  async put(bytes: Uint8Array, like?: string, quality = usualQuality): Promise<string> {
     const hash = sha256(bytes);
     const base = like && (this.baseOf(like) ?? like);
     this.#claim(hash, base, false);
@@ -41,7 +43,7 @@ export class Blobs {
     const delta = base && !stored ? await this.#packAsDelta(bytes, base) : undefined;
     await mkdir(dirname(this.pathOf(hash)), { recursive: true, mode: 0o700 });
     if (delta && (await createOnly(this.pathOf(hash), delta))) return hash;
-    await writeFileAtomic(this.pathOf(hash), await packWhole(bytes), ownerOnly);
+    await writeFileAtomic(this.pathOf(hash), await packWhole(bytes, quality), ownerOnly);
     return hash;
   }
 
@@ -50,7 +52,7 @@ export class Blobs {
     const hash = sha256(bytes);
     const renew = "UPDATE blob_claims SET at = ? WHERE hash = ? AND standing";
     if (this.#db?.run(renew, Date.now(), hash).changes === 0) this.#claim(hash, undefined, true);
-    return existsSync(this.pathOf(hash)) ? hash : this.put(bytes);
+    return existsSync(this.pathOf(hash)) ? hash : this.put(bytes, undefined, quickQuality);
   }
 
   /** Ends the claim of one `put` of each blob. A claim that no one ends lasts a day. */
@@ -140,8 +142,8 @@ async function createOnly(path: string, content: Buffer): Promise<boolean> {
     .finally(() => rm(draft));
 }
 
-async function packWhole(bytes: Uint8Array): Promise<Buffer> {
-  const packed = await compress(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: 5 } });
+async function packWhole(bytes: Uint8Array, quality: number): Promise<Buffer> {
+  const packed = await compress(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: quality } });
   return Buffer.concat([Buffer.of(brotliTag), packed]);
 }
 

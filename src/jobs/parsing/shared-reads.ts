@@ -1,6 +1,6 @@
 import type { ReadBlob } from "../../core/model/run.ts";
 
-const mostHeldBytes = 16 * 1024 * 1024;
+const mostHeldBytes = 40 * 1024 * 1024;
 
 /** Two builds go through the same pages side by side, so the second to ask gets the bytes that the first had read. */
 export class SharedReads {

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { basename, extname, resolve } from "node:path";
+import picomatch from "picomatch";
 import { UserError } from "../../core/model/errors.ts";
 import { idOf } from "../../core/model/hash.ts";
 import type { JsonObject } from "../../core/model/json.ts";
@@ -39,7 +40,11 @@ export async function pathsOf({ config }: Context, { path: pattern }: SourceFile
   const isPlainFile =
     !isDynamicPattern(pattern) && statSync(resolve(config.folder, pattern), { throwIfNoEntry: false })?.isFile();
   if (isPlainFile) return [pathFrom(config.folder, resolve(config.folder, pattern))];
-  return (await glob(pattern.replaceAll("\\", "/"), { cwd: config.folder, ignore: ["**/node_modules/**"] })).sort();
+  // From further up, each of a thousand sources would list the folders of all the others.
+  const { prefix, base, glob: rest } = picomatch.scan(pattern.replaceAll("\\", "/"));
+  const folder = resolve(config.folder, base);
+  const found = await glob(prefix + (rest || "."), { cwd: folder, ignore: ["**/node_modules/**"] });
+  return found.map((name) => pathFrom(config.folder, resolve(folder, name))).sort();
 }
 
 export async function fixtureAt(context: Context, source: Source, files: SourceFiles, path: string): Promise<Fixture> {

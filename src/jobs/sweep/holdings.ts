@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import pLimit from "p-limit";
 import { sourceOf } from "../../config/config.ts";
 import { faultsError } from "../../config/yaml-file.ts";
 import { groupBy } from "../../core/model/collections.ts";
@@ -14,11 +15,15 @@ import { listSome, plural, visible } from "../../core/text/words.ts";
 import type { Holdings } from "../../core/verdict/selection.ts";
 import { listSnapshots, newestCaptures } from "../../store/snapshots.ts";
 import { pathFrom } from "../../system/paths.ts";
+import { allEnded } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import type { ExportedPages } from "../snapshots/exported-pages.ts";
 import type { Fixture } from "../snapshots/fixtures.ts";
 import { fixturesOf, pathsOf } from "../snapshots/fixtures.ts";
 import type { BuildSetUp } from "./set-up.ts";
+
+/** Reading and storing fixtures is mostly done on other threads. */
+const sourcesAtOnce = 4;
 
 /** What a sweep knows besides the config at hand. */
 export interface HoldingsOptions {
@@ -46,9 +51,9 @@ export async function holdingsOf(
   const captures = new Map(held.captures.map((capture) => [capture.source, capture]));
   const [before, after] = sides.map((side) => new Map(configs[side].sources.map((source) => [source.id, source])));
 
-  const holdings: Holdings<Snapshot>[] = [];
+  const ids = chosenIds([...(before?.keys() ?? []), ...(after?.keys() ?? []), ...stored.keys()], request);
   const unmatched: string[] = [];
-  for (const id of chosenIds([...(before?.keys() ?? []), ...(after?.keys() ?? []), ...stored.keys()], request)) {
+  const holdingsOfSource = async (id: string): Promise<Holdings<Snapshot>> => {
     const [old, fresh] = [before?.get(id), after?.get(id)];
     const onlyIn = onlyListedIn(old, fresh, stored.has(id));
     const side = onlyIn ?? "candidate";
@@ -60,12 +65,14 @@ export async function holdingsOf(
     const isOwn = setUps && old && !onlyIn && found?.home === setUps.candidate.context;
     const changedFixtures = isOwn ? await changedFixturesOf(old, found.paths, fixtures, setUps) : undefined;
     const pages = { stored: stored.get(id) ?? [], fixtures, newest: captures.get(id) };
-    holdings.push({ source, ...pages, onlyIn, changedFixtures, setAsideBefore: setAside?.get(id) });
-  }
+    return { source, ...pages, onlyIn, changedFixtures, setAsideBefore: setAside?.get(id) };
+  };
+  const limit = pLimit(sourcesAtOnce);
+  const holdings = await allEnded(ids.map((id) => limit(holdingsOfSource, id)));
   if (unmatched.length === 0) return holdings;
   throw faultsError(
     `${plural(unmatched.length, "entry", "entries")} of \`files\` match no file in ${context.config.folder}`,
-    unmatched,
+    unmatched.sort(),
   );
 }
 

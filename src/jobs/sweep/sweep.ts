@@ -107,9 +107,9 @@ async function compareBuilds(sweeping: Sweeping, instrument: boolean): Promise<C
   const isStable = sides.every((side) => confirmation.instability[side].length === 0);
   const real = isStable ? first : await judge(sweeping, first.evidence);
   real.evidence.lastRead = await readLastPages(sweeping, real);
-  real.evidence.sharedState = await runTogether(sweeping, real);
-  const whatIf = await askWhatIf(sweeping, real, instrument);
-  real.evidence.whatIf = whatIf;
+  // With the baseline's outcomes cached, each of these keeps only one core busy.
+  const [sharedState, whatIf] = await allEnded([runTogether(sweeping, real), askWhatIf(sweeping, real, instrument)]);
+  Object.assign(real.evidence, { sharedState, whatIf });
   const judged = whatIf.atMoments.length === 0 ? real : await judge(sweeping, real.evidence);
 
   sweeping.onProgress?.({ step: "prove", done: 0, total: 0 });
