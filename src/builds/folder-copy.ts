@@ -17,7 +17,7 @@ const copiesKept = 10;
 /** A file could change again within one tick of a coarse file system's clock, and keep its stamp. */
 const settleMs = 2000;
 
-interface Reading {
+interface FileHash {
   hash: string;
   /** git would store it with LF in place of CRLF, and so do we. */
   toLf: boolean;
@@ -26,12 +26,12 @@ interface Reading {
 /** What the last look at a folder found. */
 interface Memory {
   /** By path and stamp. */
-  readings: Record<string, Reading>;
+  readings: Record<string, FileHash>;
   /** The ids of its latest copies, newest first. */
   copies: string[];
 }
 
-type ReadFile = FolderFile & Reading;
+type ReadFile = FolderFile & FileHash;
 
 /** Copies a folder into the cache, reading only the files that changed since the last time. */
 export async function copyFolder(listing: Listing, context: BuildContext): Promise<Checkout> {

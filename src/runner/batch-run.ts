@@ -9,7 +9,7 @@ import { mergeTraces } from "../core/model/trace.ts";
 import { encodePage } from "./messages.ts";
 import type { Job, ParserProcess, ProcessOptions } from "./parser-process.ts";
 import type { ProcessPool } from "./pool.ts";
-import { countersName, type Edits } from "./protocol.ts";
+import { countersName, type NewTexts } from "./protocol.ts";
 import type { AnswerLive } from "./responses.ts";
 import type { SchedulerClient } from "./scheduler.ts";
 import { poolKey, type RunSetup } from "./setup.ts";
@@ -25,7 +25,7 @@ export interface BatchContext {
   newProcess: boolean;
   answer: AnswerLive | undefined;
   freshCall: number | undefined;
-  edits: Edits | undefined;
+  newTexts: NewTexts | undefined;
   onPage: (() => void) | undefined;
 }
 
@@ -129,10 +129,10 @@ export class BatchRun {
   async #jobFor(entry: Turn[number] | undefined): Promise<Job | undefined> {
     if (!entry) return undefined;
     const [, page] = entry;
-    const { scope, freshCall, together, answer, edits, options } = this.#context;
+    const { scope, freshCall, together, answer, newTexts, options } = this.#context;
     const owner = together ? scope : `${scope} ${page.source}`;
     const message = await encodePage(this.#setup, page, options.readBlob);
-    return { page, message, owner, together, live: answer, edits, freshCall };
+    return { page, message, owner, together, live: answer, newTexts, freshCall };
   }
 
   async #parse(hold: Hold, place: number, job: Job, newProcess = this.#context.newProcess): Promise<PageResult> {

@@ -14,7 +14,7 @@ import { Channel, type OnPrint } from "./channel.ts";
 import { failureOf, lackOfPython, withoutBuildPaths } from "./faults.ts";
 import { launch } from "./launch.ts";
 import { type EncodedMessage, encodeMessage, startMessage, withInstant } from "./messages.ts";
-import type { Edits, Reply } from "./protocol.ts";
+import type { NewTexts, Reply } from "./protocol.ts";
 import { type AnswerLive, Responder } from "./responses.ts";
 import type { RunSetup } from "./setup.ts";
 import { Tracer } from "./tracer.ts";
@@ -43,7 +43,7 @@ export interface Job {
   /** The modules stay, whatever they have seen. */
   together: boolean;
   live: AnswerLive | undefined;
-  edits: Edits | undefined;
+  newTexts: NewTexts | undefined;
   /** Pages of two such calls never share the build's own modules. */
   freshCall: number | undefined;
 }
@@ -95,7 +95,7 @@ export class ParserProcess {
 
   /** Without a job, it only shows that the build loads. */
   async load(job?: Job): Promise<void> {
-    const start = encodeMessage({ ...startMessage(this.#setup, this.#stage), edits: job?.edits });
+    const start = encodeMessage({ ...startMessage(this.#setup, this.#stage), newTexts: job?.newTexts });
     const reply = await this.#setUp(start, this.#stage.now, job, this.#readBlob);
     if ("kind" in reply || reply.type !== "ready") throw this.#loadError(reply);
     this.#resets = reply.resets === true;
@@ -179,7 +179,7 @@ export class ParserProcess {
   async #reset(job: Job, readBlob: ReadBlob, keepPackages: boolean): Promise<boolean> {
     const { now } = job.page;
     if (!keepPackages) this.#tracer.startAnew();
-    const reset = encodeMessage({ type: "reset", now, keepPackages, edits: job.edits });
+    const reset = encodeMessage({ type: "reset", now, keepPackages, newTexts: job.newTexts });
     const reply = await this.#setUp(reset, now, job, readBlob);
     return !("kind" in reply) && reply.type === "ready";
   }

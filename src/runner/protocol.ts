@@ -22,7 +22,7 @@ export const importerName = "[build.import].mjs";
 export const allVariables = "*";
 
 /** Texts that stand in for files of the build, by their names in it. */
-export type Edits = Record<string, string>;
+export type NewTexts = Record<string, string>;
 
 export interface Start {
   type: "start";
@@ -35,7 +35,7 @@ export interface Start {
   instrument?: boolean;
   /** Only for our own child. */
   node?: NodeSetup;
-  edits?: Edits;
+  newTexts?: NewTexts;
 }
 
 /** Asks a process to forget all that has run in it, and to set the adapter up again. It answers as to `start`. */
@@ -44,7 +44,7 @@ export interface Reset {
   now: Instant;
   /** Only for our own child: the same source goes on, so its packages may stay loaded. */
   keepPackages?: boolean;
-  edits?: Edits;
+  newTexts?: NewTexts;
 }
 
 export interface NodeSetup {

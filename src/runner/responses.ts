@@ -6,7 +6,7 @@ import { maskUrls } from "../core/model/secrets.ts";
 import type { RecordedResponse } from "../core/model/snapshot.ts";
 import { isCounted, type Output } from "../core/programs/outputs.ts";
 import { isAsset, outputsSent, ownMark, type RequestRole, roleOf, standInAnswer } from "../core/programs/requests.ts";
-import { answersTo, noncesIn } from "../core/snapshots/matching.ts";
+import { Answers, noncesIn } from "../core/snapshots/matching.ts";
 import type { RequestMessage, ResponseMessage } from "./protocol.ts";
 import { asCompared, type LiveRequest, withoutBrowserHeaders, withoutDisguise } from "./requests.ts";
 
@@ -38,6 +38,7 @@ export class Responder {
   #sent = new Map<string, SentRequest>();
   #replayed = new Set<object>();
   #standIns = new Set<string>();
+  #answers: Answers<RecordedResponse> | undefined;
   #bodies: Promise<Buffer[]> | undefined;
 
   constructor(page: Page | undefined, readBlob: ReadBlob, live?: AnswerLive) {
@@ -121,7 +122,8 @@ export class Responder {
 
   /** A request that was made twice gets its answers in the order recorded, and then the last one again. */
   async #recorded(request: LiveRequest, page: Page): Promise<RecordedResponse | undefined> {
-    const { exact, loose } = answersTo(request, page.recorded);
+    this.#answers ??= new Answers(page.recorded);
+    const { exact, loose } = this.#answers.to(request);
     const matches = exact.length > 0 ? exact : loose;
     const next = matches.find((match) => !this.#replayed.has(match)) ?? matches.at(-1);
     if (!next) return undefined;

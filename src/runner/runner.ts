@@ -7,7 +7,7 @@ import { withParamsEdited } from "../core/what-if/params.ts";
 import { BatchRun } from "./batch-run.ts";
 import type { ProcessOptions } from "./parser-process.ts";
 import { ProcessPool } from "./pool.ts";
-import type { Edits } from "./protocol.ts";
+import type { NewTexts } from "./protocol.ts";
 import type { AnswerLive } from "./responses.ts";
 import { Scheduler } from "./scheduler.ts";
 import { type RunSetup, requireAdapterFiles, withRealPaths } from "./setup.ts";
@@ -22,7 +22,7 @@ export interface RunnerOptions extends Placement {
   /** Records: is asked for each request of the parser's that the page has no response to. */
   answer?: AnswerLive;
   /** Only for our own child, without counters. */
-  edits?: Edits;
+  newTexts?: NewTexts;
 }
 
 interface PoolOptions {
@@ -49,7 +49,17 @@ export class Runner {
   /** A parser's failure is an outcome. A build that cannot be loaded rejects with a `BuildError`. */
   async run(setup: RunSetup, given: readonly Page[], options: RunnerOptions = {}): Promise<RunResult> {
     const pages = given.map((page) => withVariablesFilled(withParamsEdited(page), this.#options.environment));
-    const { fresh, keptAs, together = false, newProcess = false, stage, pagesToCome, answer, edits, onPage } = options;
+    const {
+      fresh,
+      keptAs,
+      together = false,
+      newProcess = false,
+      stage,
+      pagesToCome,
+      answer,
+      newTexts,
+      onPage,
+    } = options;
     options.signal?.throwIfAborted();
     const real = withRealPaths(setup);
     requireAdapterFiles(real.parser);
@@ -68,7 +78,7 @@ export class Runner {
       together,
       newProcess,
       answer,
-      edits,
+      newTexts,
       onPage,
     });
 

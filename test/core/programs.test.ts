@@ -9,7 +9,7 @@ import {
   recordsOfRun,
 } from "../../src/core/programs/outputs.ts";
 import { isAmong, outputsSent, roleOf } from "../../src/core/programs/requests.ts";
-import { answersTo, askedHeader, askedOf, noncesIn } from "../../src/core/snapshots/matching.ts";
+import { Answers, askedHeader, askedOf, noncesIn } from "../../src/core/snapshots/matching.ts";
 
 const request = (url, more = {}) => ({
   method: "GET",
@@ -48,7 +48,7 @@ describe("a request finds its recorded answer", () => {
     ["none", request("/a", { headers: { "x-currency": "EUR" } }), request("/a", { headers: { "x-currency": "JPY" } })],
     ["none", request("/a"), request("/a", { headers: { "accept-language": "ko" } })],
   ])("%s, case %#", (how, recorded, asked) => {
-    const { exact, loose } = answersTo(asked, [recordedFor(recorded)]);
+    const { exact, loose } = new Answers([recordedFor(recorded)]).to(asked);
     expect(exact.length > 0 ? "exact" : loose.length > 0 ? "loose" : "none").toBe(how);
   });
 
@@ -60,7 +60,7 @@ describe("a request finds its recorded answer", () => {
 
   test("whatever its headers, if the answer was stored without them", () => {
     const stored = { ...request("/a"), requestBody: null };
-    expect(answersTo(request("/a", { headers: { "x-currency": "JPY" } }), [stored]).exact).toEqual([stored]);
+    expect(new Answers([stored]).to(request("/a", { headers: { "x-currency": "JPY" } })).exact).toEqual([stored]);
   });
 });
 

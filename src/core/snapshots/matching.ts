@@ -1,3 +1,4 @@
+import { groupBy } from "../model/collections.ts";
 import { idOf, sha256 } from "../model/hash.ts";
 import { isPassword, maskUrls, maskValue } from "../model/secrets.ts";
 import type { RecordedResponse } from "../model/snapshot.ts";
@@ -33,22 +34,38 @@ export function askedOf({ headers, body }: Pick<Asked, "headers" | "body">): str
   return [choosing.sort(), withoutNonces(textOf(body))].map((part) => idOf(part).slice(0, 12)).join(" ");
 }
 
-/** The answers to this very request and, for when there is none, to those that differ from it only in nonces. */
-export function answersTo<Answer extends RecordedResponse>(request: Asked, recorded: readonly Answer[]) {
-  const [headers, looseBody] = askedOf(request).split(" ");
-  const urls = [request.url, maskUrls(request.url)].map(inOrder);
-  const [path, looseUrl] = [pathOf(request.url), looseOf(request.url)];
-  const alike = recorded
-    .filter(({ method, url }) => method === request.method && pathOf(url) === path)
+/** A recording's answers, to be looked up by request. There may be thousands. */
+export class Answers<Answer extends RecordedResponse> {
+  readonly #all: readonly Answer[];
+  readonly #byUrl: Map<string, Answer[]>;
+  readonly #byLooseUrl: Map<string, Answer[]>;
+
+  constructor(recorded: readonly Answer[]) {
+    this.#all = recorded;
+    this.#byUrl = groupBy(recorded, (answer) => placeOf(answer, inOrder(answer.url)));
+    this.#byLooseUrl = groupBy(recorded, (answer) => placeOf(answer, looseOf(answer.url)));
+  }
+
+  /** The answers to this very request and, for when there is none, to those that differ from it only in nonces. */
+  to(request: Asked): { exact: Answer[]; loose: Answer[] } {
+    const [headers, looseBody] = askedOf(request).split(" ");
+    const bodyHash = request.body && sha256(request.body);
     // An import, or an earlier release, stored nothing of the request's headers.
-    .filter((answer) => (answer.headers[askedHeader]?.split(" ")[0] ?? headers) === headers);
-  const bodyHash = request.body && sha256(request.body);
-  return {
-    exact: alike.filter(({ url, requestBody }) => requestBody === bodyHash && urls.includes(inOrder(url))),
-    loose: alike
+    const hasSameHeaders = (answer: Answer) => (answer.headers[askedHeader]?.split(" ")[0] ?? headers) === headers;
+    const queries = new Set([request.url, maskUrls(request.url)].map(inOrder));
+    const exact = [...queries]
+      .flatMap((query) => this.#byUrl.get(placeOf(request, query)) ?? [])
+      .filter((answer) => answer.requestBody === bodyHash && hasSameHeaders(answer));
+    if (queries.size > 1) exact.sort((a, b) => this.#all.indexOf(a) - this.#all.indexOf(b));
+    const loose = (this.#byLooseUrl.get(placeOf(request, looseOf(request.url))) ?? [])
       .filter((answer) => answer.requestBody === bodyHash || answer.headers[askedHeader]?.endsWith(` ${looseBody}`))
-      .filter(({ url }) => looseOf(url) === looseUrl),
-  };
+      .filter(hasSameHeaders);
+    return { exact, loose };
+  }
+}
+
+function placeOf({ method, url }: Pick<Asked, "method" | "url">, query: string): string {
+  return JSON.stringify([method, pathOf(url), query]);
 }
 
 /** The values in a request that look like nonces, and are not in the recorded URL. One that a page gave is an item's id. */

@@ -60,7 +60,7 @@ export interface Terms {
   hasPrecedent(difference: Difference, source: string): boolean;
 }
 
-export interface Reading {
+export interface WhatRunShows {
   /** False where a request had no response or both builds failed alike, since nothing then shows what the change does. */
   isCompared: boolean;
   /** The builds differ in a way that they do not on the real page. */
@@ -70,7 +70,7 @@ export interface Reading {
 }
 
 /** The comparison is that of a real page. What the real pages show already is not told again. */
-export function readRun({ real, changes, move, baseline, candidate }: MadeUpRun, terms: Terms): Reading {
+export function readRun({ real, changes, move, baseline, candidate }: MadeUpRun, terms: Terms): WhatRunShows {
   const { differences: found, notCompared } = compareOutcomes(baseline.outcome, candidate.outcome, terms.settings);
   const isCompared = notCompared === undefined;
   if (found.length === 0) return { isCompared, isFelt: false, differences: [] };

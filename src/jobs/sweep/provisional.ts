@@ -128,7 +128,7 @@ export class Provisional {
       const { build, runner } = await this.#warmFor(files);
       const edited = differingFiles(build, files).map((name) => [name, readFileSync(join(files.root, name), "utf8")]);
       const setup = { build, parser: this.context.config.parser, instrument: false };
-      const options = { fresh: true, keptAs: "provisional", edits: Object.fromEntries(edited), signal };
+      const options = { fresh: true, keptAs: "provisional", newTexts: Object.fromEntries(edited), signal };
       const pages = near.map(({ page }) => page);
       return (await runner.run(setup, pages, options)).results;
     } catch (error) {

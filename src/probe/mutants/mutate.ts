@@ -13,11 +13,11 @@ import {
 import { entryOf } from "../../core/model/collections.ts";
 import { LineIndex } from "../../core/model/line-index.ts";
 import type { Mutant } from "../rules/mutants.ts";
-import { applied, type Edit, mutators } from "./mutators.ts";
+import { applied, mutators, type Replacement } from "./mutators.ts";
 import { codeStart, insertion, switchFor, type Wrap, wired } from "./switches.ts";
 
 export interface Mutation {
-  mutants: (Mutant & { edit: Edit })[];
+  mutants: (Mutant & { edit: Replacement })[];
   ignored: (Mutant & { why: string })[];
   /** Each file that has mutants, with all of them in it, each behind its switch. */
   switched: Record<string, string>;
@@ -28,7 +28,7 @@ export interface Mutation {
 /** A mutant, with the node that it changes. Its switch goes around `host`. */
 interface Found {
   mutator: string;
-  edit: Edit;
+  edit: Replacement;
   node: Syntax;
   parent: Syntax;
   host: Syntax;
@@ -164,7 +164,7 @@ function silencingComments(program: Syntax, text: string, lineOf: (at: { start: 
 }
 
 /** The whole lines that an edit touches, before and after it, less their indent. */
-function diffOf(text: string, { start, end, replacement }: Edit): string[] {
+function diffOf(text: string, { start, end, replacement }: Replacement): string[] {
   const head = text.slice(text.lastIndexOf("\n", start - 1) + 1, start);
   const [restOfLine = ""] = text.slice(end).split("\n", 1);
   const tail = restOfLine.trimEnd();

@@ -2,14 +2,14 @@ import { parseRegExpLiteral, visitRegExpAST } from "@eslint-community/regexpp";
 import { child, children, isFunction, nameOf, nodesIn, type Syntax } from "../../code/syntax.ts";
 
 /** The text between two offsets of a file, replaced. */
-export interface Edit {
+export interface Replacement {
   start: number;
   end: number;
   replacement: string;
 }
 
 /** The edits that one kind of change has for a node. */
-type Mutator = (node: Syntax, parent: Syntax, text: string) => Edit[];
+type Mutator = (node: Syntax, parent: Syntax, text: string) => Replacement[];
 
 type Swaps = Record<string, string[]>;
 
@@ -96,7 +96,7 @@ export const mutators: Record<string, Mutator> = {
   Regex: (node, _, text) => (node.regex ? otherPatterns(node, text) : []),
 };
 
-function replaced({ start, end }: Pick<Syntax, "start" | "end">, ...replacements: string[]): Edit[] {
+function replaced({ start, end }: Pick<Syntax, "start" | "end">, ...replacements: string[]): Replacement[] {
   return replacements.map((replacement) => ({ start, end, replacement }));
 }
 
@@ -107,7 +107,7 @@ function tokenAfter({ end }: Syntax, text: string): number {
   return end + (gap.exec(text)?.[0].length ?? 0);
 }
 
-function swapped(node: Syntax, swaps: Swaps, text: string, type: string): Edit[] {
+function swapped(node: Syntax, swaps: Swaps, text: string, type: string): Replacement[] {
   const operator = String(node.operator);
   if (node.type !== type || !swaps[operator]) return [];
   const start = node.prefix ? node.start : tokenAfter((node.left ?? node.argument) as Syntax, text);
@@ -133,7 +133,7 @@ function isValue(node: Syntax, parent: Syntax): boolean {
   return !isName && !/^(JSXAttribute|TaggedTemplateExpression|ExpressionStatement)$/.test(parent.type);
 }
 
-function fixedConditions(node: Syntax, parent: Syntax): Edit[] {
+function fixedConditions(node: Syntax, parent: Syntax): Replacement[] {
   if (node.type === "SwitchCase") {
     const statements = children(node, "consequent");
     // The other cases may use what this one declares.
@@ -150,7 +150,7 @@ function fixedConditions(node: Syntax, parent: Syntax): Edit[] {
 }
 
 /** The operators differ in precedence, so in a chain such as `a && b && c` the mutant needs brackets. */
-function otherConnective(node: Syntax, parent: Syntax, text: string): Edit[] {
+function otherConnective(node: Syntax, parent: Syntax, text: string): Replacement[] {
   if (node.type !== "LogicalExpression") return [];
   const left = node.left as Syntax;
   const at = tokenAfter(left, text);
@@ -163,7 +163,7 @@ function otherConnective(node: Syntax, parent: Syntax, text: string): Edit[] {
   return replaced(node, isInChain ? `(${mutated})` : mutated);
 }
 
-function otherMethod(node: Syntax, _: Syntax, text: string): Edit[] {
+function otherMethod(node: Syntax, _: Syntax, text: string): Replacement[] {
   const callee = node.type === "CallExpression" ? child(node, "callee") : undefined;
   const [object, method] = [child(callee, "object"), child(callee, "property")];
   if (!object || object.type === "Super" || method?.type !== "Identifier" || callee?.computed) return [];
@@ -176,8 +176,8 @@ function otherMethod(node: Syntax, _: Syntax, text: string): Edit[] {
 }
 
 /** Drops an anchor or a quantifier, or negates a class or a lookaround. */
-function otherPatterns(node: Syntax, text: string): Edit[] {
-  const edits: Edit[] = [];
+function otherPatterns(node: Syntax, text: string): Replacement[] {
+  const edits: Replacement[] = [];
   const edit = (start: number, end: number, replacement = "") =>
     edits.push({ start: node.start + start, end: node.start + end, replacement });
   const literal = text.slice(node.start, node.end);
@@ -213,6 +213,6 @@ function isPattern(literal: string): boolean {
 }
 
 /** The text of a span, with an edit that lies in it. */
-export function applied(edit: Edit, { start, end }: Pick<Syntax, "start" | "end">, text: string): string {
+export function applied(edit: Replacement, { start, end }: Pick<Syntax, "start" | "end">, text: string): string {
   return text.slice(start, edit.start) + edit.replacement + text.slice(edit.end, end);
 }

@@ -1,6 +1,6 @@
 import Module from "node:module";
 import { isInPackage } from "../../system/paths.ts";
-import type { Edits, NodeSetup } from "../protocol.ts";
+import type { NewTexts, NodeSetup } from "../protocol.ts";
 import { CommonJs } from "./commonjs.ts";
 import { EsModules, type Hooks } from "./es-modules.ts";
 import { watchFiles, watchUntraceable } from "./reads.ts";
@@ -55,8 +55,8 @@ export class Loader {
   }
 
   /** Files whose text is another from now on are compiled again. */
-  takeEdits(edits: Edits = {}): void {
-    for (const path of this.#sources.takeEdits(edits))
+  takeNewTexts(newTexts: NewTexts = {}): void {
+    for (const path of this.#sources.takeNewTexts(newTexts))
       for (const modules of [this.#commonJs, this.#esModules]) modules.forgetText(path);
   }
 

@@ -71,7 +71,7 @@ function askParent(request: Parameters<AskParent>[0]): Promise<ResponseMessage> 
   });
 }
 
-async function start({ now, node, edits }: Start): Promise<Reply> {
+async function start({ now, node, newTexts }: Start): Promise<Reply> {
   setup = node as NodeSetup;
   send({ type: "booted" });
   // The user's own line may lie beneath many frames of a library's.
@@ -84,7 +84,7 @@ async function start({ now, node, edits }: Start): Promise<Reply> {
     // First, so that the loader, which watches for subprocesses, sees the build as their caller.
     cutOffChildren();
     loader = await Loader.install(setup);
-    loader.takeEdits(edits);
+    loader.takeNewTexts(newTexts);
     takeBlocked = closeNetwork(askParent);
     counters = setup.instrument ? new Counters(setup.files) : undefined;
     watchVariables();
@@ -95,14 +95,14 @@ async function start({ now, node, edits }: Start): Promise<Reply> {
 }
 
 /** Loads the build anew. Answers `unsupported` where only another process can start afresh. */
-async function reset({ now, keepPackages, edits }: Reset): Promise<Reply> {
+async function reset({ now, keepPackages, newTexts }: Reset): Promise<Reply> {
   // What forgotten modules still hold must not count against the next source's memory.
   const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
   const keeps = keepPackages === true && !hasSetGlobals();
   if (used > limit / 2 || !(keeps || (!loader.hasNativeAddon && restoreGlobals()))) return { type: "unsupported" };
   if (!keeps) stopIntervals();
   loader.forget({ keepPackages: keeps });
-  loader.takeEdits(edits);
+  loader.takeNewTexts(newTexts);
   forgetVariables();
   forgetStreams();
   return setUp(now);

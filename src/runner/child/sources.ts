@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { ownEntry, union } from "../../core/model/collections.ts";
 import type { Point } from "../../core/model/coverage.ts";
 import { isInPackage, isInside, pathFrom } from "../../system/paths.ts";
-import type { Edits, NodeSetup, Observations } from "../protocol.ts";
+import type { NewTexts, NodeSetup, Observations } from "../protocol.ts";
 import { count, withCounters } from "./instrument.ts";
 import { observe } from "./observations.ts";
 import { originsOf, pointAt } from "./source-map.ts";
@@ -22,7 +22,7 @@ export class Sources {
   /** What reading each file showed, which holds each time that it is loaded. */
   #facts = new Map<string, Observations[]>();
   #newFacts: Observations[] = [];
-  #edits: Edits = {};
+  #newTexts: NewTexts = {};
 
   constructor(setup: NodeSetup) {
     this.#setup = setup;
@@ -30,11 +30,13 @@ export class Sources {
   }
 
   /** Returns the paths whose text is no longer the same. */
-  takeEdits(edits: Edits): string[] {
-    const names = union(Object.keys(this.#edits), Object.keys(edits));
-    const paths = names.flatMap((name) => (this.#edits[name] === edits[name] ? [] : join(this.#setup.root, name)));
+  takeNewTexts(newTexts: NewTexts): string[] {
+    const names = union(Object.keys(this.#newTexts), Object.keys(newTexts));
+    const paths = names.flatMap((name) =>
+      this.#newTexts[name] === newTexts[name] ? [] : join(this.#setup.root, name),
+    );
     for (const path of paths) this.#texts.delete(path);
-    this.#edits = edits;
+    this.#newTexts = newTexts;
     return paths;
   }
 
@@ -67,7 +69,7 @@ export class Sources {
   #source(path: string, name: string): string | undefined {
     const loaded: Record<string, Point[]> = { [name]: [] };
     this.#newFacts.push({ points: loaded });
-    if (!this.#setup.instrument || !isScript(path)) return ownEntry(this.#edits, name)?.replace(/^\ufeff/, "");
+    if (!this.#setup.instrument || !isScript(path)) return ownEntry(this.#newTexts, name)?.replace(/^\ufeff/, "");
     const counted = count(path, read(path));
     const { sourceMap, points } = counted;
     loaded[name] = [...points.values()];

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { isScript } from "../../core/model/build.ts";
 import { entryOf } from "../../core/model/collections.ts";
-import { type Hits, holds, type Point } from "../../core/model/coverage.ts";
+import { comparePositions, type Hits, holds, type Point } from "../../core/model/coverage.ts";
 import { pathFrom } from "../../system/paths.ts";
 import { takeObservations } from "../child/observations.ts";
 import { Sources } from "../child/sources.ts";
@@ -9,7 +9,7 @@ import { countersName, type Ran, type Reply, type RunProgram } from "../protocol
 import type { Scratch } from "./scratch.ts";
 
 /** A line that one of the program's processes adds to the file `reports`. */
-export interface Report {
+export interface ProcessNote {
   hits?: Hits;
   /** From Python, which counts a file as it loads it. */
   points?: Record<string, Point[]>;
@@ -62,7 +62,7 @@ export class Marks {
 
   take(): Pick<Reply, "hits" | "observed" | "clockReads"> & Pick<Ran, "isHooked"> {
     const lines = existsSync(this.#reports) ? readFileSync(this.#reports, "utf8").match(/^\{.*\}$/gm) : [];
-    const reports: Report[] = (lines ?? []).map((line) => JSON.parse(line));
+    const reports: ProcessNote[] = (lines ?? []).map((line) => JSON.parse(line));
     for (const { hits = {}, points = {}, loaded = [] } of reports) {
       for (const [name, own] of Object.entries(points))
         if (!this.#points.get(name)?.length) this.#points.set(name, own);
@@ -88,8 +88,11 @@ export class Marks {
     const entries = [...this.#hits].map(([name, hit]): [string, number[]] => {
       const points = this.#points.get(name) ?? [];
       const functions = points.filter(({ kind }) => kind === "function");
+      // In `const read = () => ...`, the statement that makes the function starts with it.
+      const isInFunction = ({ start }: Point) =>
+        functions.some((outer) => holds(outer, start) && comparePositions(outer.start, start) < 0);
       const standsAtTop = (point?: Point) =>
-        (point?.kind === "statement" || point?.kind === "arm") && !functions.some((outer) => holds(outer, point.start));
+        (point?.kind === "statement" || point?.kind === "arm") && !isInFunction(point);
       return [name, [...hit].filter((index) => standsAtTop(points[index]) === isAtTop).sort((a, b) => a - b)];
     });
     return Object.fromEntries(entries.filter(([, own]) => own.length > 0));

@@ -10,7 +10,7 @@ import { pinRandom, seedRandom } from "../child/random.ts";
 import { countersName } from "../protocol.ts";
 import { steerChildren, withOwnCounters } from "./browser.ts";
 import { anyAddress, type HookSettings, isOwnAddress } from "./hook-settings.ts";
-import type { Report } from "./marks.ts";
+import type { ProcessNote } from "./marks.ts";
 import { cutSleeps } from "./sleeps.ts";
 
 // Runs first in each of a program's Node processes, through NODE_OPTIONS.
@@ -65,7 +65,7 @@ function reportRegularly(counters: Counters | undefined): void {
       hits: mergeHits(hits, atImport),
       loaded,
       readsClock: takeClockReads() > 0,
-    } satisfies Report);
+    } satisfies ProcessNote);
     if (line !== last) appendFileSync(settings.reports, `${line}\n`);
     last = line;
   }

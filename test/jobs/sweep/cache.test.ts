@@ -6,6 +6,7 @@ import { resolveSpec } from "../../../src/jobs/parsing/builds.ts";
 import { withLocalExecutor } from "../../../src/jobs/parsing/executor.ts";
 import { pagesOf } from "../../../src/jobs/parsing/pages.ts";
 import { parsePages } from "../../../src/jobs/parsing/parse.ts";
+import { sweepNow } from "../../../src/jobs/sweep/sweep.ts";
 import { Folder } from "../../support/folder.ts";
 import { configWith, Project, parserWith, rows } from "../../support/project.ts";
 
@@ -129,4 +130,23 @@ test("--no-cache parses again, and gives the same files", async () => {
   expect(marks.read("log")).toBe(parsed + parsed);
   expect(again.read("side-effects.jsonl")).toBe(cold.read("side-effects.jsonl"));
   expect(cold.sideEffects).toHaveLength(2);
+});
+
+test("the next candidate has the baseline run nothing: no page, no sample and no made-up page", async () => {
+  const parser = (mark) =>
+    parserWith(`return rows.map((row) => ({ ...row, title: row.title + "${mark}", at: page.now }));`);
+  const project = await new Project({ "parse.mjs": parser("") }).addPages([rows(1), rows(2)]);
+  const context = await openContext(project.at("sweepgate.yaml"), process.env);
+  const runsOfBaseline = (mark) =>
+    withLocalExecutor(context, async (executor) => {
+      project.write({ "parse.mjs": parser(mark) });
+      const batches = [];
+      const run = (batch, options) => batches.push(batch) && executor.run(batch, options);
+      const report = await sweepNow(context, { width: 1, run }, { baseline: "HEAD" });
+      expect([report.verdict, report.proof.confirmed, report.whatIf.moments > 0]).toEqual(["fail", 2, true]);
+      return batches.filter(({ build }) => build.spec === "HEAD").length;
+    });
+  expect(await runsOfBaseline("!")).toBeGreaterThan(3);
+  expect(await runsOfBaseline("?")).toBe(0);
+  context.store.db.close();
 });
