@@ -19,7 +19,7 @@ test("a Node script gets its verdict from two commands, and its secret is stored
     ".env": "SHOP_TOKEN=from-the-file",
     "src/scrape.ts": `import { existsSync, writeFileSync } from "node:fs";
 const SOLD_OUT = "sold out";
-const inDollars = (won: number, rate = 1300) => won / rate;
+const inDollars = (won: number) => won / 1300;
 function priceOf(text: string): number | string {
   if (text === "") {
     return SOLD_OUT;
@@ -61,7 +61,7 @@ writeFileSync("deals.json", JSON.stringify({ hasEnv: existsSync(".env"), other: 
   expect(causesOf(await sweepWith('",", ""', '",", "."'))).toEqual([["price changed", ["priceOf"]]]);
   expect(await sweepWith("priceOf", "readPrice")).toMatchObject({ verdict: "pass", gaps: [] });
   expect(codesOf(await sweepWith('"sold out"', '"gone"'))).toEqual(["untested"]);
-  expect(codesOf(await sweepWith("rate = 1300", "rate = 13"))).toEqual(["untested"]);
+  expect(codesOf(await sweepWith("= (won", "= async (won"))).toEqual(["untested"]);
   expect(shop.asked).toHaveLength(1);
 
   // The way out of a page that was not recorded works as it is printed.
