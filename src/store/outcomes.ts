@@ -1,6 +1,6 @@
 import { deflateRawSync } from "node:zlib";
 import { idOf } from "../core/model/hash.ts";
-import { isCacheable, type Outcome } from "../core/model/outcome.ts";
+import type { Outcome } from "../core/model/outcome.ts";
 import type { PageResult } from "../core/model/run.ts";
 import type { Trace } from "../core/model/trace.ts";
 import { inflateAtMost, largestOutputBytes } from "../system/heap.ts";
@@ -55,8 +55,8 @@ export function saveOutcome(
   { db }: Store,
   run: number,
   page: { key: string; blob: string },
-  result: PageResult,
-  cacheable = isCacheable(result.outcome),
+  { staged, hits, outcome }: OutcomeRow,
+  cacheable: boolean,
 ): number {
   return db.run(
     "INSERT INTO outcomes (run, page_key, blob, cacheable, staged, hits, outcome) VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -64,9 +64,9 @@ export function saveOutcome(
     page.key,
     page.blob,
     Number(cacheable),
-    JSON.stringify(result.staged),
-    JSON.stringify(result.hits),
-    deflateRawSync(JSON.stringify(result.outcome), { level: 1 }),
+    staged,
+    hits,
+    outcome,
   ).id;
 }
 
@@ -74,6 +74,15 @@ export function outcomeRow({ db }: Store, id: number): OutcomeRow {
   const row = db.get<OutcomeRow>("SELECT outcome, hits, staged FROM outcomes WHERE id = ?", id);
   if (!row) throw new Error(`The outcome ${id} is no longer stored.`);
   return row;
+}
+
+export function toRow({ outcome, hits, staged }: PageResult): OutcomeRow {
+  const packed = deflateRawSync(JSON.stringify(outcome), { level: 1 });
+  return { outcome: packed, hits: JSON.stringify(hits), staged: JSON.stringify(staged) };
+}
+
+export function readResult(store: Store, outcome: number): PageResult {
+  return toResult(outcomeRow(store, outcome));
 }
 
 /** `outcome` spares unpacking it again where an equal one is at hand. */

@@ -2,7 +2,7 @@ import { idOf } from "../core/model/hash.ts";
 import type { PlannedPage, SweptPage } from "../core/model/planned-page.ts";
 import type { PageResult } from "../core/model/run.ts";
 import type { Side } from "../core/model/side.ts";
-import { outcomeRow, toResult } from "./outcomes.ts";
+import { outcomeRow, readResult, toResult } from "./outcomes.ts";
 import type { Store } from "./store.ts";
 
 type PageRow = { planned: string } & Record<Side, number | null>;
@@ -74,8 +74,7 @@ export function sweptPage(store: Store, sweep: string, position: number): SweptP
   const row = store.db.get<PageRow>(sql, sweep, position);
   if (!row?.baseline) return undefined;
   const planned: PlannedPage = JSON.parse(row.planned);
-  if (planned.onlyBaseline)
-    return { ...planned, baseline: toResult(outcomeRow(store, row.baseline)), candidate: notParsed };
+  if (planned.onlyBaseline) return { ...planned, baseline: readResult(store, row.baseline), candidate: notParsed };
   if (!row.candidate) return undefined;
   const [before, after] = [outcomeRow(store, row.baseline), outcomeRow(store, row.candidate)];
   const baseline = toResult(before);

@@ -8,7 +8,7 @@ import { pruneStore } from "../../src/jobs/snapshots/prune.ts";
 import { verifyStore } from "../../src/jobs/snapshots/verify.ts";
 import { saveRelease } from "../../src/store/decisions.ts";
 import { listBlobFiles } from "../../src/store/garbage.ts";
-import { saveOutcome, saveRun } from "../../src/store/outcomes.ts";
+import { saveOutcome, saveRun, toRow } from "../../src/store/outcomes.ts";
 import { listSnapshots } from "../../src/store/snapshots.ts";
 import { savePlannedPages } from "../../src/store/sweep-pages.ts";
 import { abandonSweep, concludeSweep, createSweep, savePlan, startSweep } from "../../src/store/sweeps.ts";
@@ -92,7 +92,7 @@ test("a page with a new nonce at every fetch leaves a bounded store, with its la
       if (day === 5) site.routes["/"] = () => `Blocked at ${site.requests.length}`;
       const [{ pages }] = await captureSources(context, undefined, { now: day * dayMs });
       const result = { outcome: { kind: "records", records: [] }, hits: null, staged: null };
-      saveOutcome(store, run, { key: String(day), blob: pages[0].blob }, result);
+      saveOutcome(store, run, { key: String(day), blob: pages[0].blob }, toRow(result), true);
     }
     expect(sizeOf(store)).toBeLessThan(700_000);
 

@@ -11,7 +11,16 @@ import { emptyTrace, type Trace } from "../../core/model/trace.ts";
 import { stampIn } from "../../runner/build-stamps.ts";
 import { stampOf } from "../../runner/inputs.ts";
 import { adapterFiles } from "../../runner/setup.ts";
-import { cachedOutcomes, readRun, saveOutcome, saveRun, touchRun } from "../../store/outcomes.ts";
+import {
+  cachedOutcomes,
+  type OutcomeRow,
+  readRun,
+  saveOutcome,
+  saveRun,
+  toRow,
+  touchRun,
+} from "../../store/outcomes.ts";
+import { yieldIfBusy } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { buildFiles, readyBuild } from "./builds.ts";
 import { engine } from "./engine.ts";
@@ -59,6 +68,11 @@ export class OutcomeCache {
   async save(pages: readonly Page[], { results, runs }: RunResult, take: (place: number, id: number) => void) {
     const { store, config } = this.#context;
     const key = await this.#keyOf();
+    const rows: OutcomeRow[] = [];
+    for (const result of results) {
+      rows.push(toRow({ ...result, outcome: concealed(result.outcome, config.variables) }));
+      await yieldIfBusy();
+    }
     const traced = new Set(runs.flatMap((run) => run.pages));
     const untraced = { trace: emptyTrace(), pages: [...pages.keys()].filter((place) => !traced.has(place)) };
     store.db.transaction(() => {
@@ -66,13 +80,9 @@ export class OutcomeCache {
         const run = saveRun(store, { key, codeId: this.build.codeId, trace });
         this.traces.set(run, trace);
         for (const place of places) {
-          const [page, result] = [pages[place] as Page, results[place] as PageResult];
-          const outcome = concealed(result.outcome, config.variables);
-          const cacheable = isCacheable(outcome) && !trace.incomplete;
-          take(
-            place,
-            saveOutcome(store, run, { key: pageKey(page), blob: page.blob }, { ...result, outcome }, cacheable),
-          );
+          const [page, row] = [pages[place] as Page, rows[place] as OutcomeRow];
+          const cacheable = isCacheable((results[place] as PageResult).outcome) && !trace.incomplete;
+          take(place, saveOutcome(store, run, { key: pageKey(page), blob: page.blob }, row, cacheable));
         }
       }
     });

@@ -4,7 +4,7 @@ import { chunks, groupBy } from "../../core/model/collections.ts";
 import type { Page } from "../../core/model/page.ts";
 import type { PageResult, Placement } from "../../core/model/run.ts";
 import { mergeTraces, type Trace } from "../../core/model/trace.ts";
-import { outcomeRow, toResult } from "../../store/outcomes.ts";
+import { readResult } from "../../store/outcomes.ts";
 import { yieldIfBusy } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { type CacheOptions, OutcomeCache } from "./cache.ts";
@@ -56,20 +56,33 @@ export async function parseInto<Item extends { page: Page }>(
 
 /** What a build gives on some pages, in their order, through the cache. */
 export async function parsePages(
+  ...call: Parameters<typeof storeOutcomes>
+): Promise<{ results: PageResult[]; trace: Trace }> {
+  const { outcomes, trace } = await storeOutcomes(...call);
+  const results: PageResult[] = [];
+  for (const outcome of outcomes) {
+    results.push(readResult(call[0].store, outcome));
+    await yieldIfBusy();
+  }
+  return { results, trace };
+}
+
+/** The same as the ids of stored outcomes, for pages that are too many to hold at once. */
+export async function storeOutcomes(
   context: Context,
   executor: Executor,
   build: BuildRef,
   pages: readonly Page[],
   options: CacheOptions & ParseOptions = {},
-): Promise<{ results: PageResult[]; trace: Trace }> {
+): Promise<{ outcomes: number[]; trace: Trace }> {
   const cache = new OutcomeCache(context, build, options);
-  const results: PageResult[] = [];
+  const outcomes: number[] = [];
   const items = pages.map((page, index) => ({ page, index }));
   const take = ({ index }: { index: number }, outcome: number) => {
-    results[index] = toResult(outcomeRow(context.store, outcome));
+    outcomes[index] = outcome;
   };
   await parseInto(context, executor, cache, items, take, options);
-  return { results, trace: mergeTraces([...cache.traces.values()]) };
+  return { outcomes, trace: mergeTraces([...cache.traces.values()]) };
 }
 
 /** Hands over the cached outcomes, and returns the items that have none. */

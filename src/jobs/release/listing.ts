@@ -7,7 +7,7 @@ import type { Snapshot } from "../../core/model/snapshot.ts";
 import type { Instant } from "../../core/model/time.ts";
 import { isGood } from "../../core/snapshots/retention.ts";
 import { clip } from "../../core/text/words.ts";
-import { outcomeRow, toResult } from "../../store/outcomes.ts";
+import { readResult } from "../../store/outcomes.ts";
 import { captureStates, listReadings } from "../../store/readings.ts";
 import { capturedSources, lastSeen, snapshotsOf } from "../../store/snapshots.ts";
 import type { Context } from "../context.ts";
@@ -94,7 +94,7 @@ export async function readPages(
   return items.map(({ snapshot, seenAt, id }) => ({
     snapshot,
     seenAt,
-    outcome: () => toResult(outcomeRow(store, id)).outcome,
+    outcome: () => readResult(store, id).outcome,
   }));
 }
 

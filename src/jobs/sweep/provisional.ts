@@ -17,14 +17,14 @@ import {
   provisionalVerdict,
 } from "../../core/verdict/provisional.ts";
 import { Runner } from "../../runner/runner.ts";
-import { outcomeRow, toResult } from "../../store/outcomes.ts";
+import { outcomeRow, readResult } from "../../store/outcomes.ts";
 import { readEvidence } from "../../store/sweeps.ts";
 import { allEnded, yieldIfBusy } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
 import { buildFiles, processOptions, readyBuild, resolveSpec } from "../parsing/builds.ts";
 import { OutcomeCache } from "../parsing/cache.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
-import { parseInto } from "../parsing/parse.ts";
+import { storeOutcomes } from "../parsing/parse.ts";
 import type { PlannedSweep } from "./plan.ts";
 
 /** Parses the pages that are nearest to a save, in a process that stays warm between saves. It stores nothing of the candidate's. */
@@ -82,7 +82,7 @@ export class Provisional {
     ]);
     const swept = candidate.map((result, place) => ({
       ...(near[place] as PlannedPage),
-      baseline: toResult(outcomeRow(context.store, baseline[place] as number)),
+      baseline: readResult(context.store, baseline[place] as number),
       candidate: { ...result, outcome: concealed(result.outcome, context.config.variables) },
     }));
     return provisionalVerdict(plan, swept, this.#finished?.confirmation);
@@ -111,13 +111,9 @@ export class Provisional {
   /** Gives the ids of the outcomes. */
   async #parseOnBaseline(baseline: BuildRef, pages: readonly PlannedPage[], signal: AbortSignal): Promise<number[]> {
     const { context } = this;
-    const items = pages.map((planned, place) => ({ page: pageFor("baseline", planned), place }));
-    const outcomes: number[] = [];
-    const take = ({ place }: { place: number }, outcome: number) => {
-      outcomes[place] = outcome;
-    };
-    await withLocalExecutor(context, (executor) =>
-      parseInto(context, executor, new OutcomeCache(context, baseline), items, take, { signal }),
+    const given = pages.map((planned) => pageFor("baseline", planned));
+    const { outcomes } = await withLocalExecutor(context, (executor) =>
+      storeOutcomes(context, executor, baseline, given, { signal }),
     );
     return outcomes;
   }

@@ -13,8 +13,10 @@ import {
   type Step,
   stepsOf,
 } from "../../core/proof/together.ts";
+import { readResult } from "../../store/outcomes.ts";
 import { plannedWithRuns, sweptPage } from "../../store/sweep-pages.ts";
-import { parsePages } from "../parsing/parse.ts";
+import { yieldIfBusy } from "../../system/yield.ts";
+import { storeOutcomes } from "../parsing/parse.ts";
 import { onBothSides } from "./both-sides.ts";
 import type { Judged } from "./judge.ts";
 import { cacheSalt, type Sweeping } from "./sweeping.ts";
@@ -64,23 +66,27 @@ class ProcessLife {
 
   /** The steps on which the builds differ only together, each with the first such difference. */
   async differences(steps: Step[]): Promise<{ step: Step; difference: Difference }[]> {
+    const { context, id, signal } = this.#sweeping;
     const together = await this.#parse(steps, "together");
-    const { context, id } = this.#sweeping;
-    // Most differences are the change itself, which the sweep has already seen alone. Only the others need more runs.
-    const doubted = steps.filter((step) => {
-      const found = this.#compare(step, together.baseline.get(step), together.candidate.get(step));
+    const doubted: Step[] = [];
+    for (const step of steps) {
+      await yieldIfBusy();
+      signal?.throwIfAborted();
+      // Most differences are the change itself, which the sweep has already seen alone. Only the others need more runs.
+      const found = this.#compare(step, together.baseline(step), together.candidate(step));
       const swept = found.length > 0 ? sweptPage(context.store, id, step.planned.position) : undefined;
-      return onlyTogether(found, this.#compare(step, swept?.baseline.outcome, swept?.candidate.outcome), []).length > 0;
-    });
+      const seen = this.#compare(step, swept?.baseline.outcome, swept?.candidate.outcome);
+      if (onlyTogether(found, seen, []).length > 0) doubted.push(step);
+    }
     // A source's first page shares no modules with its repeat.
     const [firsts, repeats] = [false, true].map((isRepeat) => doubted.filter((step) => step.isRepeat === isRepeat));
     const alone = [await this.#parse(firsts ?? [], "alone"), await this.#parse(repeats ?? [], "alone")];
     return doubted.flatMap((step) => {
-      const own = (side: Side) => alone[Number(step.isRepeat)]?.[side].get(step);
+      const own = (side: Side) => alone[Number(step.isRepeat)]?.[side](step);
       const [difference] = onlyTogether(
-        this.#compare(step, together.baseline.get(step), together.candidate.get(step)),
+        this.#compare(step, together.baseline(step), together.candidate(step)),
         this.#compare(step, own("baseline"), own("candidate")),
-        this.#compare(step, own("baseline"), together.baseline.get(step)),
+        this.#compare(step, own("baseline"), together.baseline(step)),
       );
       return difference ? { step, difference } : [];
     });
@@ -111,7 +117,8 @@ class ProcessLife {
     return differences.filter((one) => !unstable.has(String([planned.page.source, aspectOf(one)])));
   }
 
-  #parse(steps: Step[], how: "together" | "alone"): Promise<Pair<Map<Step, Outcome | undefined>>> {
+  /** An outcome may be megabytes long, so each is read from the store when it is asked for. */
+  #parse(steps: Step[], how: "together" | "alone"): Promise<Pair<(step: Step) => Outcome | undefined>> {
     const { context, executor, builds, plan, signal } = this.#sweeping;
     const timezone = this.#steps[0]?.planned.page.timezone ?? "UTC";
     const isNew = (source: string) => plan.sources.some((one) => one.source === source && one.onlyIn === "candidate");
@@ -120,14 +127,17 @@ class ProcessLife {
       const together = how === "together";
       const pages = own.map((step) => pageOfStep(side, step, timezone, together));
       const salt = idOf(how, together && pages, cacheSalt(this.#sweeping));
-      const { results } = await parsePages(context, executor, builds[side], pages, {
+      const { outcomes } = await storeOutcomes(context, executor, builds[side], pages, {
         instrument: false,
         fresh: true,
         together,
         salt,
         signal,
       });
-      return new Map(own.map((step, index) => [step, results[index]?.outcome]));
+      return (step: Step) => {
+        const outcome = outcomes[own.indexOf(step)];
+        return outcome === undefined ? undefined : readResult(context.store, outcome).outcome;
+      };
     });
   }
 }

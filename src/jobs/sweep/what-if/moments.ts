@@ -7,6 +7,7 @@ import { momentsOf } from "../../../core/what-if/moments.ts";
 import { firstMoves, movesOf, speaksOfDates } from "../../../core/what-if/moves.ts";
 import { addMoments } from "../../../core/what-if/other-moments.ts";
 import { pagesForMoments, pagesForMoves } from "../../../core/what-if/specimens.ts";
+import { yieldIfBusy } from "../../../system/yield.ts";
 import { type Asking, readSpecimen, responsesOf } from "./asking.ts";
 
 const linesAround = 12;
@@ -41,20 +42,22 @@ function clockMoved({ sweeping, specimens }: Asking, lines: TracedLine[]): Promi
   );
 }
 
-function datesMoved({ sweeping, specimens, linesOf }: Asking, lines: TracedLine[]): Promise<Weighed[][]> {
+async function datesMoved({ sweeping, specimens, linesOf }: Asking, lines: TracedLine[]): Promise<Weighed[][]> {
   const near = lines.flatMap(({ side, file, line }) =>
     linesOf(side, file).slice(Math.max(0, line - linesAround), line + linesAround),
   );
   // Of a changed package or data file, no line says what it handles.
   const most = lines.length === 0 || near.some(speaksOfDates) ? undefined : firstMoves;
-  return Promise.all(
-    pagesForMoves(specimens, lines).map(async (specimen, index, all) => {
-      const { real, text, weight } = await readSpecimen(sweeping, specimen);
-      const responses = (await responsesOf(sweeping, real)).map(({ body, headers }) => pageText(body, headers));
-      const given = [text(), real.page.url, JSON.stringify(real.page.params), ...responses];
-      const ran = sides.flatMap((side) => Object.keys(specimen.hits[side]).flatMap((file) => linesOf(side, file)));
-      const moves = movesOf(real, given.join("\n"), [...near, ...ran].join("\n"), index / all.length);
-      return moves.slice(0, most).map((page) => ({ ...page, weight }));
-    }),
-  );
+  const chosen = pagesForMoves(specimens, lines);
+  const moved: Weighed[][] = [];
+  for (const [index, specimen] of chosen.entries()) {
+    await yieldIfBusy();
+    const { real, text, weight } = await readSpecimen(sweeping, specimen);
+    const responses = (await responsesOf(sweeping, real)).map(({ body, headers }) => pageText(body, headers));
+    const given = [text(), real.page.url, JSON.stringify(real.page.params), ...responses];
+    const ran = sides.flatMap((side) => Object.keys(specimen.hits[side]).flatMap((file) => linesOf(side, file)));
+    const moves = movesOf(real, given.join("\n"), [...near, ...ran].join("\n"), index / chosen.length);
+    moved.push(moves.slice(0, most).map((page) => ({ ...page, weight })));
+  }
+  return moved;
 }
