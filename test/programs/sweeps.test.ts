@@ -110,7 +110,7 @@ while True:
   expect(causesOf(harmful)).toContainEqual(["text changed", expect.arrayContaining(["round_of"])]);
   expect(harmful.groups.flatMap(({ fields }) => fields).sort()).toEqual(expect.arrayContaining(["price", "text"]));
   expect([harmful.gaps, harmful.proof.changedLines.run]).toEqual([[], 4]);
-  expect(JSON.stringify(harmful.groups)).toContain("deals.csv: separated by ;");
+  expect(JSON.stringify(harmful.groups)).toContain("deals.csv: id;price");
   expect([shop.asked.length, chat.asked]).toEqual([1, []]);
 });
 

@@ -105,14 +105,12 @@ export function linesOf(name: string, text: string): Output {
   return { name, records: (text.match(/.*\S/g) ?? []).map((line) => ({ line })) };
 }
 
+/** Its first row is its layout, since a reader may go by the places of the columns, or the file may have no header. */
 async function tableOf(name: string, text: string): Promise<Output> {
   const { parse } = await import("csv-parse/sync");
   const delimiter = /^[^\n]*?([,;\t])/.exec(text)?.[1];
-  const records = parse(text, {
-    delimiter,
-    columns: true,
-    group_columns_by_name: true,
-    skip_empty_lines: true,
-  }) as Json[];
-  return { name, records, layout: delimiter === "," ? undefined : delimiter && `separated by ${delimiter}` };
+  const options = { delimiter, skip_empty_lines: true };
+  const [firstRow = []] = parse(text, { ...options, to: 1 });
+  const records = parse(text, { ...options, columns: true, group_columns_by_name: true }) as Json[];
+  return { name, records, layout: firstRow.join(delimiter) };
 }
