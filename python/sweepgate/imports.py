@@ -10,12 +10,23 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from .counters import Counters
-from .inputs import THIS_PACKAGE, Inputs, is_installed
+from .inputs import THIS_PACKAGE, Inputs, is_installed, is_tool
 
 NO_CRAWLS = (
     "A Scrapy crawl cannot run on a stored page, since its reactor starts only once and waits for the network. "
     "In the adapter, write `from sweepgate.scrapy import spiders` and `setup = spiders(pipelines=[...])`"
 )
+
+
+class Searches:
+    """Is asked first. Code may only ask whether a module exists, with `importlib.util.find_spec`, and never load it."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        self._inputs = inputs
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> None:
+        if not any(is_installed(folder + os.sep) or is_tool(folder + os.sep) for folder in path or []):
+            self._inputs.note("names", name.replace(".", "/"))
 
 
 class Imports:
@@ -24,7 +35,7 @@ class Imports:
     def __init__(self, inputs: Inputs, counters: Counters | None) -> None:
         self._inputs = inputs
         self._watch_loading(counters)
-        sys.meta_path.append(self)
+        sys.meta_path[:] = [Searches(inputs), *sys.meta_path, self]
 
     def _watch_loading(self, counters: Counters | None) -> None:
         inputs = self._inputs

@@ -158,7 +158,7 @@ export const descriptions: Record<string, Record<string, string>> = {
       where: "A matcher for each of some fields of the old record, or of the new one if it was added.",
       kind:
         "`changed` (the default); `added` or `removed`, whose value is the record; `failed` or `recovered`, whose value is " +
-        "text such as `37 records`; `reordered`, `request`, `reverted`, `sourceAdded`, `sourceRemoved` or `redesigned`.",
+        "text such as `37 records`; `reordered`, `request`, `layout`, `reverted`, `sourceAdded`, `sourceRemoved` or `redesigned`.",
       field: "The fields that may change, such as `variants[].price`.",
       nested: "`false` leaves out what is nested under `field`.",
       from: "A matcher for the old value.",

@@ -95,7 +95,7 @@ function shielded({ command, top }: Step, context: BuildContext): Step["command"
 /** The way out of a failure that is plainly the machine's or the network's. */
 export function machineFault({ code, signal, output }: ProgramResult, step: Step["name"]): string | undefined {
   if (/^SIG(KILL|TERM|INT|HUP)$/.test(signalOf(code, signal) ?? "")) {
-    return `It was stopped from outside, for lack of memory or after ${limitMinutes} minutes. Remove the cause`;
+    return `It was stopped from outside: by Ctrl-C, for lack of memory, or after ${limitMinutes} minutes. Remove the cause`;
   }
   const faults = step === "install" ? [...machineFaults, ...networkFaults] : machineFaults;
   const plain = stripVTControlCharacters(output);

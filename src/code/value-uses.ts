@@ -75,9 +75,11 @@ export class ValueUses {
     const mentions = await this.#mentionsOf(script, definition);
     const ofClass = kind === "member" && outer ? this.#placeOf(script, outer.node) : undefined;
     for (const [user, { node: use, holder }] of mentions) {
-      const place = use.function && this.#placeOf(user, use);
+      const isSkipped = !use.function && this.#isInSkippedBranch(user, use);
+      const place = (use.function || isSkipped) && this.#placeOf(user, use);
       // Many classes share the code that says `self.name`. A class's own place runs when one of its objects does.
       if (place) ways.push(ofClass && partOf(use, "value")?.title === "self" ? [place, ofClass] : [place]);
+      if (isSkipped) continue;
       const isPassedOn = holder.kind === "link" || (holder.kind === "entry" && partOf(holder.node, "value") === use);
       if ((isPassedOn || !isEntry) && (!use.function || this.#ranAtImport(user, use)))
         ways.push(...(await this.#waysOf(user, holder, isEntry, seen)));
@@ -110,6 +112,12 @@ export class ValueUses {
   #isEntryPoint(script: Script, node: Code): boolean {
     const point = this.#code.trace.loaded[script.file]?.[this.#placeOf(script, node)?.[1] ?? -1];
     return point?.kind === "entry" && comparePositions(point.start, script.startOf(node)) === 0;
+  }
+
+  /** As under a top-level `if` that was not taken. */
+  #isInSkippedBranch(script: Script, node: Code): boolean {
+    const kind = this.#code.trace.loaded[script.file]?.[this.#placeOf(script, node)?.[1] ?? -1]?.kind;
+    return (kind === "statement" || kind === "arm") && !this.#ranAtImport(script, node);
   }
 
   #ranAtImport(script: Script, node: Code): boolean {

@@ -103,7 +103,7 @@ function intentSchema(zone: string) {
 
 /** No blank cheques, and no conditions that no change of the intent's kind could meet. */
 function problemsWith({ kind, fields, from, to, by, shape, where = {}, count, sources }: Intent): string[] {
-  const isOfSource = ["sourceAdded", "sourceRemoved", "redesigned", "request"].includes(kind);
+  const isOfSource = ["sourceAdded", "sourceRemoved", "redesigned", "request", "layout"].includes(kind);
   const isBounded =
     from || to || by || Object.keys(where).length > 0 || count.max !== undefined || (isOfSource && sources);
   return [

@@ -27,7 +27,9 @@ function priceOf(text: string): number | string {
   return Number(text.replace(",", ""));
 }
 const headers = { authorization: "Bearer " + process.env.SHOP_TOKEN };
+const MOST = 50;
 const found = [];
+if (process.argv[2]) found.push(MOST);
 for (const path of ["/api"]) {
   const { items } = await (await fetch(\`${shop.url}\${path}?_=\${Date.now()}&rid=\${crypto.randomUUID()}\`, { headers })).json();
   found.push(...items.map((item) => ({ id: item.id, price: priceOf(item.price), seen: new Date(), luck: Math.random() })));
@@ -61,6 +63,7 @@ writeFileSync("deals.json", JSON.stringify({ hasEnv: existsSync(".env"), other: 
   expect(causesOf(await sweepWith('",", ""', '",", "."'))).toEqual([["price changed", ["priceOf"]]]);
   expect(await sweepWith("priceOf", "readPrice")).toMatchObject({ verdict: "pass", gaps: [] });
   expect(codesOf(await sweepWith('"sold out"', '"gone"'))).toEqual(["untested"]);
+  expect(codesOf(await sweepWith("MOST = 50", "MOST = 5"))).toEqual(["untested"]);
   expect(codesOf(await sweepWith("= (won", "= async (won"))).toEqual(["untested"]);
   expect(shop.asked).toHaveLength(1);
 
@@ -110,7 +113,9 @@ while True:
   expect(causesOf(harmful)).toContainEqual(["text changed", expect.arrayContaining(["round_of"])]);
   expect(harmful.groups.flatMap(({ fields }) => fields).sort()).toEqual(expect.arrayContaining(["price", "text"]));
   expect([harmful.gaps, harmful.proof.changedLines.run]).toEqual([[], 4]);
-  expect(JSON.stringify(harmful.groups)).toContain("deals.csv: id;price");
+  expect(harmful.groups.find(({ kind }) => kind === "layout").examples[0].after).toEqual({
+    "deals.csv": "id;price, utf-8 with a BOM",
+  });
   expect([shop.asked.length, chat.asked]).toEqual([1, []]);
 });
 
@@ -198,6 +203,8 @@ with zipfile.ZipFile("out.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
 open("out.json.gz", "wb").write(gzip.compress(json.dumps(shown).encode(), mtime=moment % 10**9))
 open("out.pdf", "w").write(f"%PDF-1.4 /CreationDate (D:{moment}) {shown}")
 open("data.js", "w").write(f"window.prices = {shown}")
+open("sign.txt", "w", encoding="cp1252").write("£¥"[shown[0] != "1000"])
+open(f"DONE-{shown[0]}", "w")
 `,
   });
   await scraper.init(shop, "/usr/bin/python3 scrape.py");
@@ -205,7 +212,14 @@ open("data.js", "w").write(f"window.prices = {shown}")
   expect(await scraper.edit("scrape.py", "shown", "plain").printed("sweep")).toMatchObject({ findings: [] });
   const { exitCode } = await scraper.edit("scrape.py", '",", ""', '",", "00"').sweepgate(["sweep", "--out", "out"]);
   expect(exitCode).toBe(2);
-  for (const part of ["<c><v>200000</v></c>", '"after":"200000"', "out.pdf with the hash", "prices = ['100000'"])
+  for (const part of [
+    "<c><v>200000</v></c>",
+    '"after":"200000"',
+    "out.pdf with the hash",
+    "prices = ['100000'",
+    '"after":"¥"',
+    '{"DONE-100000":"empty"}',
+  ])
     expect(scraper.read("out/side-effects.jsonl")).toContain(part);
 });
 

@@ -1,6 +1,6 @@
 import type { Change, CompareRules } from "../model/change.ts";
 import type { CodeChanges } from "../model/coverage.ts";
-import type { Json } from "../model/json.ts";
+import { equal, type Json } from "../model/json.ts";
 import type { Outcome, Parsed } from "../model/outcome.ts";
 import { plural } from "../text/words.ts";
 import { diffFields } from "./fields.ts";
@@ -44,7 +44,16 @@ export function compareOutcomes(baseline: Outcome, candidate: Outcome, settings:
   const comparison = compareResults(baseline, candidate, settings);
   for (const change of changedRequests(baseline, candidate))
     comparison.differences.push({ kind: "request", key: {}, ...change, records: recordsOf(baseline) });
+  if (!comparison.notCompared && baseline.kind === "records" && candidate.kind === "records")
+    comparison.differences.push(...changedLayouts(baseline, candidate));
   return comparison;
+}
+
+function changedLayouts({ layouts: old = {}, records }: Parsed, { layouts: fresh = {} }: Parsed): Difference[] {
+  const onlyIn = (own: typeof old, other: typeof old) =>
+    Object.fromEntries(Object.entries(own).filter(([name, layout]) => other[name] !== layout));
+  const [before, after] = [onlyIn(old, fresh), onlyIn(fresh, old)];
+  return equal(before, after) ? [] : [{ kind: "layout", key: {}, before, after, records }];
 }
 
 function compareResults(baseline: Outcome, candidate: Outcome, settings: CompareSettings): Comparison {

@@ -10,6 +10,7 @@ export const changeKinds = [
   "recovered",
   "reordered",
   "request",
+  "layout",
   "sourceAdded",
   "sourceRemoved",
   "redesigned",

@@ -23,6 +23,8 @@ export interface Parsed {
   unreadable?: string;
   /** For each record, the types that JSON does not show, in the places of their values: `{"start": "datetime"}`. */
   types?: HiddenTypes[];
+  /** For a program: what the records of each output do not show, such as the order of its columns, or that it is there but empty. */
+  layouts?: Record<string, string>;
 }
 
 /** A type's name or, for an object or a list, the hidden types of its parts by key or index. Null for none. */

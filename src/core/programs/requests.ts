@@ -2,7 +2,7 @@ import type { Json } from "../model/json.ts";
 import { maskRandomWords } from "../model/secrets.ts";
 import { parsePlain } from "../release/plain.ts";
 import type { Asked } from "../snapshots/matching.ts";
-import { type Output, outputsIn } from "./outputs.ts";
+import { losslessText, type Output, outputsIn } from "./outputs.ts";
 
 /**
  * What a program's request is to us.
@@ -53,7 +53,7 @@ export function outputsSent({ method, url, headers, body }: Asked): Output[] {
   const { host, pathname, searchParams } = new URL(url);
   searchParams.delete(ownMark);
   const name = `${method} ${host}${maskRandomWords(pathname)}`;
-  const text = Buffer.from(body ?? []).toString();
+  const text = losslessText(Buffer.from(body ?? []));
   const isForm = headers["content-type"]?.includes("urlencoded");
   const query = Object.fromEntries([...searchParams, ...new URLSearchParams(isForm ? text : "")]);
   const ofBody = text === "" || isForm ? [] : outputsIn(name, jsonOrText(text));

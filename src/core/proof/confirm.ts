@@ -22,7 +22,7 @@ export interface SelfDifference {
 export function aspectOf({ kind, field }: Pick<Change, "kind" | "field">): string {
   if (field !== undefined) return field;
   if (kind === "reordered") return "(order)";
-  if (kind === "request") return "(request)";
+  if (kind === "request" || kind === "layout") return `(${kind})`;
   return kind === "added" || kind === "removed" ? "(records)" : "(failure)";
 }
 

@@ -86,6 +86,7 @@ export function describeShared({ kind, field, before, after }: Difference): stri
   const [was, is] = showPair(before, after);
   if (kind === "removed") return `the new parser loses the record ${was}`;
   if (kind === "added") return `the new parser adds the record ${is}`;
-  const what = field ?? { request: "the request", reordered: "the order" }[kind as string] ?? "the result";
+  const what =
+    field ?? { request: "the request", layout: "the layout", reordered: "the order" }[kind as string] ?? "the result";
   return `${what} is ${is}, where the old parser gives ${was}`;
 }

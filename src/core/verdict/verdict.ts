@@ -62,8 +62,10 @@ function changedRecords({ counts, groups }: ReportBody): string {
     const pages = ofKind.reduce((sum, group) => sum + group.records, 0);
     if (pages > 0) parts.push(`${plural(pages, "page")} ${kind}`);
   }
-  const requests = real.reduce((sum, group) => sum + (group.kind === "request" ? group.records : 0), 0);
-  if (requests > 0) parts.push(`${plural(requests, "request")} changed`);
+  for (const kind of ["request", "layout"]) {
+    const count = real.reduce((sum, group) => sum + (group.kind === kind ? group.records : 0), 0);
+    if (count > 0) parts.push(`${plural(count, kind)} changed`);
+  }
   if (counts.intended > 0) {
     parts.push(
       real.every(({ standing }) => standing === "intended")

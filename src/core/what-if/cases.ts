@@ -105,6 +105,8 @@ function bothResults(difference: Difference): string {
       return `only the old build gives ${recordName(difference)}: ${before}`;
     case "reordered":
       return `the old build gives the order ${before}, and the new one ${after}`;
+    case "layout":
+      return `the old build writes ${before}, and the new one ${after}`;
     case "request":
       return `the old build asks for ${before}, and the new one for ${after}`;
     default:

@@ -36,10 +36,10 @@ export async function fixturesOf(context: Context, source: Source): Promise<Fixt
 
 /** What an entry of `files` matches, from the config's folder, in order. */
 export async function pathsOf({ config }: Context, { path: pattern }: SourceFiles): Promise<string[]> {
-  const { glob, isDynamicPattern } = await import("tinyglobby");
-  const isPlainFile =
-    !isDynamicPattern(pattern) && statSync(resolve(config.folder, pattern), { throwIfNoEntry: false })?.isFile();
-  if (isPlainFile) return [pathFrom(config.folder, resolve(config.folder, pattern))];
+  // A name such as `list (1).html` would mean something else as a glob.
+  const named = resolve(config.folder, pattern);
+  if (statSync(named, { throwIfNoEntry: false })?.isFile()) return [pathFrom(config.folder, named)];
+  const { glob } = await import("tinyglobby");
   // From further up, each of a thousand sources would list the folders of all the others.
   const { prefix, base, glob: rest } = picomatch.scan(pattern.replaceAll("\\", "/"));
   const folder = resolve(config.folder, base);

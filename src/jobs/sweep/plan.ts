@@ -94,9 +94,9 @@ export async function planSweep(context: Context, sweep: Sweep, onPlan?: OnPlan)
   return { id, request, builds, plan };
 }
 
-async function pinBuilds(
+export async function pinBuilds(
   context: Context,
-  { request, ...pinned }: Sweep,
+  { request, ...pinned }: Pick<Sweep, "request"> & Partial<Pick<Sweep, "baseline" | "candidate">>,
 ): Promise<Pair<BuildRef> & Pick<Plan, "baselineIsHead">> {
   const named =
     pinned.baseline ?? (request.baseline === undefined ? undefined : await resolveSpec(context, request.baseline));

@@ -21,11 +21,11 @@ import { outcomeRow, readResult } from "../../store/outcomes.ts";
 import { readEvidence } from "../../store/sweeps.ts";
 import { allEnded, yieldIfBusy } from "../../system/yield.ts";
 import type { Context } from "../context.ts";
-import { buildFiles, processOptions, readyBuild, resolveSpec } from "../parsing/builds.ts";
+import { buildFiles, processOptions, readyBuild } from "../parsing/builds.ts";
 import { OutcomeCache } from "../parsing/cache.ts";
 import { withLocalExecutor } from "../parsing/executor.ts";
 import { storeOutcomes } from "../parsing/parse.ts";
-import type { PlannedSweep } from "./plan.ts";
+import { type PlannedSweep, pinBuilds } from "./plan.ts";
 
 /** Parses the pages that are nearest to a save, in a process that stays warm between saves. It stores nothing of the candidate's. */
 export class Provisional {
@@ -72,9 +72,14 @@ export class Provisional {
     if (!this.#planned) return undefined;
     const { context } = this;
     const { request, builds, plan } = this.#planned.sweep;
-    const files = await buildFiles(context, await resolveSpec(context, request.candidate));
-    const saved = differingFiles(this.#finished?.files ?? (await buildFiles(context, builds.baseline)), files);
-    const near = nearestPages(await this.#knownPages(builds.baseline, this.#planned.pages), saved);
+    const pinned = await pinBuilds(context, { request });
+    // A commit may have moved the baseline.
+    if (pinned.baseline.codeId !== builds.baseline.codeId) return undefined;
+    const [old, files] = [await buildFiles(context, builds.baseline), await buildFiles(context, pinned.candidate)];
+    const known = await this.#knownPages(builds.baseline, this.#planned.pages);
+    const nearSave = nearestPages(known, differingFiles(this.#finished?.files ?? old, files));
+    // The baseline knows nothing of a new file, but it ran the one that now imports it.
+    const near = nearSave.length > 0 ? nearSave : nearestPages(known, differingFiles(old, files));
     if (near.length === 0) return undefined;
     const [candidate, baseline] = await allEnded([
       this.#parse(files, near, signal),

@@ -1,8 +1,10 @@
+import { isUtf8 } from "node:buffer";
 import { extname, posix } from "node:path";
 import { createGunzip } from "node:zlib";
+import { getBOMEncoding } from "@exodus/bytes/encoding.js";
 import { sha256 } from "../../core/model/hash.ts";
 import type { Json } from "../../core/model/json.ts";
-import { type Output, outputsIn } from "../../core/programs/outputs.ts";
+import { losslessText, type Output, outputsIn } from "../../core/programs/outputs.ts";
 import { parsePlain } from "../../core/release/plain.ts";
 import { pageText } from "../../core/text/page-text.ts";
 import { limits } from "../protocol.ts";
@@ -43,10 +45,13 @@ export class OutputFiles {
       if (error instanceof PastLimit) throw error;
     }
     if (start === "%PDF") return ofBytes(name, bytes.toString("latin1").replace(timesInPdf, ""));
-    const text = pageText(bytes, { "content-type": "text/plain" });
+    const marked = getBOMEncoding(bytes);
+    const text = marked ? pageText(bytes, {}) : losslessText(bytes);
     if (text.includes("\0")) return ofBytes(name, bytes);
     this.count(name, bytes.length);
-    return ofText(name, this.#scratch.withoutPaths(text));
+    const encoding = marked ? `${marked} with a BOM` : isUtf8(bytes) ? undefined : "not UTF-8";
+    const outputs = await ofText(name, this.#scratch.withoutPaths(text));
+    return outputs.map((one) => ({ ...one, layout: [one.layout, encoding].filter(Boolean).join(", ") || undefined }));
   }
 
   async #ofZip(name: string, bytes: Buffer): Promise<Output[]> {

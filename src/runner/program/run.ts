@@ -139,11 +139,13 @@ function outcomeOf(ran: Ran, responder: Responder, { records: named }: Program, 
   if (fault) return { kind: "failure", ...fault, message: withoutBuildPaths(fault.message, setup), prints };
   const records = recordsOfRun(outputs, named);
   const isLacking = records.length === 0 || responder.unanswered.length > 0;
-  const layouts = outputs.flatMap(({ name, layout }) => (layout ? `${name}: ${layout}` : []));
+  const layouts = outputs.flatMap(({ name, records, layout = records.length > 0 ? "" : "empty" }) =>
+    layout ? [[name, layout]] : [],
+  );
   return {
     kind: "records",
     records,
-    request: { layouts },
+    layouts: Object.fromEntries(layouts),
     ...(isLacking && { prints }),
   };
 }

@@ -1,10 +1,12 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { Socket } from "node:net";
+import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, UserError } from "../../core/model/errors.ts";
 import { formatDuration } from "../../core/model/time.ts";
+import { losslessText } from "../../core/programs/outputs.ts";
 import { clip } from "../../core/text/words.ts";
 import type { AskParent } from "../child/stand-in.ts";
 import { readLines } from "../lines.ts";
@@ -81,7 +83,7 @@ async function supervise(run: RunProgram): Promise<Reply> {
     .slice(-keptPrints)
     .replace(/\r/g, "\n");
   if (fault?.cause === "threw") fault.message += lastErrorIn(prints);
-  const found = { stdout: printed.stdout, startedAt };
+  const found = { stdout: losslessText(Buffer.concat(printed.stdout)), startedAt };
   const outputs = await (fault ? Promise.resolve([]) : readOutputs(run, scratch, found)).catch((error) => {
     fault = { cause: "invalid", message: messageOf(error) };
     return [];
@@ -103,11 +105,18 @@ async function endOf(child: ChildProcess, { program }: RunProgram, turns: Turns)
 }
 
 function gatherPrints({ stdout, stderr }: ChildProcess) {
-  const streams = [stdout, stderr].flatMap((stream) => stream?.setEncoding("utf8") ?? []);
-  const printed = { stdout: "", all: "", ended: Promise.all(streams.map((stream) => once(stream, "close"))) };
+  const streams = [stdout, stderr].flatMap((stream) => stream ?? []);
+  const ended = Promise.all(streams.map((stream) => once(stream, "close")));
+  const printed = { stdout: [] as Buffer[], all: "", ended };
+  let size = 0;
   for (const stream of streams) {
-    stream.on("data", (text: string) => {
-      if (stream === stdout && printed.stdout.length <= limits.megabytes * 2 ** 20) printed.stdout += text;
+    const decoder = new StringDecoder();
+    stream.on("data", (bytes: Buffer) => {
+      if (stream === stdout && size <= limits.megabytes * 2 ** 20) {
+        printed.stdout.push(bytes);
+        size += bytes.length;
+      }
+      const text = decoder.write(bytes);
       printed.all = (printed.all + text).slice(-4 * keptPrints);
       process.stderr.write(text);
     });

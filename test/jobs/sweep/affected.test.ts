@@ -34,6 +34,15 @@ test("--watch gives a provisional verdict at each save, and then sweeps the affe
     .poll(() => printed)
     .toMatch(/^Provisional PASS {2}0 side effects[\s\S]*, 1 snapshot\n[\s\S]*PASS.*--affected/);
 
+  // A commit moves the baseline, and is no save. Against the old baseline, the next edit would be no change.
+  project.write(parser("0"));
+  await expect.poll(() => printed).toMatch(/^FAIL[\s\S]*sweepgate show/m);
+  project.commit("Nothing costs anything");
+  printed = "";
+  project.write(parser("row.price"));
+  await expect.poll(() => printed).toMatch(/^FAIL.*1 side effect[\s\S]*sweepgate show/m);
+  expect(printed).not.toContain("Provisional PASS");
+
   watching.kill("SIGINT");
   expect((await watching).exitCode).toBe(0);
   expect((await project.sweepgate(["sweeps", "--json"])).stdout.split("\n")).toHaveLength(1);

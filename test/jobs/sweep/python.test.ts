@@ -210,3 +210,18 @@ test("a missing package is named with the way out, and the failure is not kept o
   virtualenv.write({ [`${packages.slice(virtualenv.path.length)}/money.py`]: "def price(cents): return cents" });
   expect((await project.sweep()).report.verdict).toBe("pass");
 });
+
+test("the cache does not hide the loss of a module that Python only looked for", async () => {
+  const project = pythonProject({
+    "sweepgate.yaml": config(["north"]),
+    "sites/__init__.py": "",
+    "sites/south.py": "",
+    "sites/north.py": `from importlib.util import find_spec
+def parse(rows):
+    return [{"id": row["id"], "hasSouth": find_spec("sites.south") is not None} for row in rows]
+`,
+  });
+  await project.write({ "sites/west.py": "" }).sweep();
+  const { sideEffects } = await project.write({ "sites/south.py": null }).sweep();
+  expect(sideEffects[0]).toMatchObject({ field: "hasSouth", before: true, after: false });
+});

@@ -100,7 +100,7 @@ const uncovered = { standing: "sideEffect", intent: null, erratic: false };
 function isReversed({ before, after, shape }: Difference, { kind }: Sort): true | undefined {
   const hasOwnReverse =
     ["emptied", "filled", "renamed"].includes(shape ?? "") || before === undefined || after === undefined;
-  if (hasOwnReverse || !["changed", "reordered", "request", "reverted"].includes(kind)) return undefined;
+  if (hasOwnReverse || !["changed", "reordered", "request", "layout", "reverted"].includes(kind)) return undefined;
   const [from, to] = [canonical(before), canonical(after)];
   const step = difference(before, after) || from.length - to.length;
   return (step === 0 ? to < from : step < 0) || undefined;

@@ -42,6 +42,7 @@ const kindTitles = {
   recovered: "parser recovered",
   reordered: "records reordered",
   request: "request changed",
+  layout: "layout of an output changed",
   sourceRemoved: "source removed",
   redesigned: "source redesigned",
   reverted: "a release reverted",
