@@ -2,7 +2,7 @@
 // --recipes names your clone of it, which is only read. --python names a Python that has its packages.
 import { cpSync, readdirSync, writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { execa } from "execa";
 import { checkout, commitAll, Stage, seconds } from "../stage.mjs";
 
@@ -20,7 +20,8 @@ export default async function openShape({ recipes, python = "python3" }) {
   if (!recipes) throw new Error("Name a clone of hhursev/recipe-scrapers with --recipes.");
   const stage = new Stage();
   const pages = resolve(recipes, "tests/test_data");
-  const hosts = readdirSync(pages, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
+  const files = readdirSync(pages, { recursive: true }).filter((name) => name.endsWith(".testhtml"));
+  const hosts = [...new Set(files.map(dirname))];
   cpSync(join(recipes, "recipe_scrapers"), join(stage.repo, "recipe_scrapers"), { recursive: true });
   await commitAll(stage.repo);
   const sources = hosts.map((host) => ({

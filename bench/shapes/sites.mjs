@@ -74,6 +74,9 @@ export default async function openShape(flags, _isChosen, { hasRegistry = false 
       return sweep();
     },
     async edit(round) {
+      configure(stage, sites, 0, "*");
+      await editSite(`earlier ${round}`);
+      await sweep();
       await editSite(`edit ${round}`);
       return sweep();
     },
