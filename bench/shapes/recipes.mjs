@@ -20,7 +20,7 @@ export default async function openShape({ recipes, python = "python3" }) {
   if (!recipes) throw new Error("Name a clone of hhursev/recipe-scrapers with --recipes.");
   const stage = new Stage();
   const pages = resolve(recipes, "tests/test_data");
-  const files = readdirSync(pages, { recursive: true }).filter((name) => name.endsWith(".testhtml"));
+  const files = readdirSync(pages, { recursive: true }).filter((name) => /\/.*\.testhtml$/.test(name));
   const hosts = [...new Set(files.map(dirname))];
   cpSync(join(recipes, "recipe_scrapers"), join(stage.repo, "recipe_scrapers"), { recursive: true });
   await commitAll(stage.repo);
