@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { isIntentsFile } from "../core/intents/intent.ts";
-import { type Build, isScript } from "../core/model/build.ts";
-import { entryOf, groupBy, ownEntry } from "../core/model/collections.ts";
+import { type Build, differingFiles, isScript } from "../core/model/build.ts";
+import { entryOf, groupBy } from "../core/model/collections.ts";
 import { folderOf, foldersUpFrom, isInNodeModules, isUnder, pathFrom } from "../system/paths.ts";
 import type { BuildContext } from "./context.ts";
 import { globMatcher } from "./globs.ts";
@@ -56,8 +56,7 @@ export function runAlike(one: Build, other: Build): boolean {
   const isAside = (path: string) =>
     isIntentsFile(path) ||
     (others.has(path) && [aboutTheCode, testFile, testFolder].some((pattern) => pattern.test(path)));
-  const paths = [...Object.keys(one.files), ...Object.keys(other.files)];
-  return paths.every((path) => ownEntry(one.files, path) === ownEntry(other.files, path) || isAside(path));
+  return differingFiles(one, other).every(isAside);
 }
 
 function ownFileMatcher(paths: string[], context: BuildContext): (path: string) => boolean {

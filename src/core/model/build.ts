@@ -1,4 +1,5 @@
 import type { NotSwept } from "../proof/not-swept.ts";
+import { ownEntry, union } from "./collections.ts";
 import type { Visibility } from "./environment.ts";
 
 /** The `parser` section of the config. Paths are absolute. */
@@ -73,4 +74,9 @@ export interface Build {
 /** JavaScript or TypeScript, the languages in which changed lines are traced. */
 export function isScript(path: string): boolean {
   return /\.([cm]?[jt]s|[jt]sx)$/i.test(path);
+}
+
+export function differingFiles(one: Build, other: Build): string[] {
+  const names = union(Object.keys(one.files), Object.keys(other.files));
+  return names.filter((name) => ownEntry(one.files, name) !== ownEntry(other.files, name));
 }

@@ -1,3 +1,4 @@
+import { losslessEncoding } from "../text/lossless.ts";
 import { type DateMove, dayMs, withDatesMoved } from "../what-if/page-dates.ts";
 import { UserError } from "./errors.ts";
 
@@ -34,7 +35,7 @@ export function editedBody(body: Uint8Array, { blob }: Served, edits: readonly E
   const move = moveIn(edits);
   if (move) {
     const bytes = Buffer.from(body);
-    const encoding = Buffer.from(bytes.toString()).equals(bytes) ? "utf8" : "latin1";
+    const encoding = losslessEncoding(bytes);
     return Buffer.from(withDatesMoved(bytes.toString(encoding), move), encoding);
   }
   const splices = edits.filter((edit): edit is Splice => "bytes" in edit && blob.startsWith(edit.blob));

@@ -15,12 +15,6 @@ export const outputField = "_output";
 
 const deepestList = 6;
 
-/** Text in an unknown encoding gets a character for each byte, so that no two texts come out the same. */
-export function losslessText(bytes: Buffer): string {
-  const text = bytes.toString();
-  return Buffer.from(text).equals(bytes) ? text : bytes.toString("latin1");
-}
-
 /** What tools keep for themselves, and which changes from run to run. */
 const housekeeping = [
   // A console in a file, and the marks of a running process.

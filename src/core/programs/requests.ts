@@ -2,7 +2,8 @@ import type { Json } from "../model/json.ts";
 import { maskRandomWords } from "../model/secrets.ts";
 import { parsePlain } from "../release/plain.ts";
 import type { Asked } from "../snapshots/matching.ts";
-import { losslessText, type Output, outputsIn } from "./outputs.ts";
+import { losslessText } from "../text/lossless.ts";
+import { type Output, outputsIn } from "./outputs.ts";
 
 /**
  * What a program's request is to us.

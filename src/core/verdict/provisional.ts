@@ -1,6 +1,6 @@
 import { inReviewOrder } from "../compare/groups/grouping.ts";
-import { type Build, isScript } from "../model/build.ts";
-import { groupBy, ownEntry, union } from "../model/collections.ts";
+import { type Build, differingFiles, isScript } from "../model/build.ts";
+import { groupBy, union } from "../model/collections.ts";
 import type { Plan } from "../model/plan.ts";
 import type { PlannedPage, SweptPage } from "../model/planned-page.ts";
 import type { Group } from "../model/report.ts";
@@ -43,11 +43,6 @@ export function nearestPages(pages: readonly KnownPage[], saved: readonly string
   const bySource = [...groupBy(union(near, differing), ({ planned }) => planned.page.source).values()];
   const sources = bySource.slice(0, mostSources);
   return sources.flatMap((own) => own.slice(0, Math.floor(mostPages / sources.length)).map(({ planned }) => planned));
-}
-
-export function differingFiles(one: Build, other: Build): string[] {
-  const names = union(Object.keys(one.files), Object.keys(other.files));
-  return names.filter((name) => ownEntry(one.files, name) !== ownEntry(other.files, name));
 }
 
 /** Whether a process that has loaded one build becomes the other by taking the new text of some scripts. */

@@ -58,13 +58,13 @@ export async function parseInto<Item extends { page: Page }>(
 export async function parsePages(
   ...call: Parameters<typeof storeOutcomes>
 ): Promise<{ results: PageResult[]; trace: Trace }> {
-  const { outcomes, trace } = await storeOutcomes(...call);
+  const { outcomes, traces } = await storeOutcomes(...call);
   const results: PageResult[] = [];
   for (const outcome of outcomes) {
     results.push(readResult(call[0].store, outcome));
     await yieldIfBusy();
   }
-  return { results, trace };
+  return { results, trace: mergeTraces(traces) };
 }
 
 /** The same as the ids of stored outcomes, for pages that are too many to hold at once. */
@@ -74,7 +74,7 @@ export async function storeOutcomes(
   build: BuildRef,
   pages: readonly Page[],
   options: CacheOptions & ParseOptions = {},
-): Promise<{ outcomes: number[]; trace: Trace }> {
+): Promise<{ outcomes: number[]; traces: Trace[] }> {
   const cache = new OutcomeCache(context, build, options);
   const outcomes: number[] = [];
   const items = pages.map((page, index) => ({ page, index }));
@@ -82,7 +82,7 @@ export async function storeOutcomes(
     outcomes[index] = outcome;
   };
   await parseInto(context, executor, cache, items, take, options);
-  return { outcomes, trace: mergeTraces([...cache.traces.values()]) };
+  return { outcomes, traces: [...cache.traces.values()] };
 }
 
 /** Hands over the cached outcomes, and returns the items that have none. */

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { claimBuild, releaseClaims } from "../../builds/cache.ts";
-import type { Build, BuildRef } from "../../core/model/build.ts";
+import { type Build, type BuildRef, differingFiles } from "../../core/model/build.ts";
 import { BuildError } from "../../core/model/errors.ts";
 import { concealed } from "../../core/model/outcome.ts";
 import { type PlannedPage, pageFor } from "../../core/model/planned-page.ts";
@@ -9,7 +9,6 @@ import type { Report } from "../../core/model/report.ts";
 import type { PageResult } from "../../core/model/run.ts";
 import type { Confirmation } from "../../core/proof/confirm.ts";
 import {
-  differingFiles,
   differsOnlyInScripts,
   type KnownPage,
   nearestPages,

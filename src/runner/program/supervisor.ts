@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf, UserError } from "../../core/model/errors.ts";
 import { formatDuration } from "../../core/model/time.ts";
-import { losslessText } from "../../core/programs/outputs.ts";
+import { losslessText } from "../../core/text/lossless.ts";
 import { clip } from "../../core/text/words.ts";
 import type { AskParent } from "../child/stand-in.ts";
 import { readLines } from "../lines.ts";
