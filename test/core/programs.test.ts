@@ -151,7 +151,14 @@ describe("a program's records", () => {
         names.map((name) => ({ name, isEarly })),
         [],
       ).map(({ name }) => name);
-    const products = ["a.xlsx", "a.pdf", "a.png", "logs/prices.csv", "storage/key_value_stores/default/OUTPUT.json"];
+    const products = [
+      "me/deals.json",
+      "a.xlsx",
+      "a.pdf",
+      "a.png",
+      "logs/prices.csv",
+      "storage/key_value_stores/default/OUTPUT.json",
+    ];
     const eitherWay = ["dist/a.js", ".data/a.json", "~/.scraper/a.json"];
     const tools = [
       "run.log",

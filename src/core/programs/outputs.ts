@@ -30,6 +30,8 @@ const housekeeping = [
 const preparation = /\.([cm]?js|map|d\.[cm]?ts|tsbuildinfo)$|(^|\/)\.[^/.][^/]*\//;
 /** Chromium marks the folder of its profile with one of these. */
 const profileMark = /^(.*\/)(Local State|Last Version|Crash Reports\/settings\.dat|nssdb\/cert9\.db)$/;
+/** One folder may hold both the profile and the scraper's data. Chromium puts no such file at its top. */
+const dataFile = /^[^/]+\.(jsonl?|ndjson|jl|csv|tsv|xlsx|xml|html|txt|sqlite3?)$/i;
 
 export interface WrittenFile {
   name: string;
@@ -44,7 +46,7 @@ export function filesThatCount<File extends WrittenFile>(files: readonly File[],
   const isTools = ({ name, isEarly }: File) =>
     housekeeping.some((pattern) => pattern.test(name)) ||
     (isEarly && preparation.test(name)) ||
-    profiles.some((folder) => name.startsWith(folder));
+    profiles.some((folder) => name.startsWith(folder) && !dataFile.test(name.slice(folder.length)));
   return files.filter((file) => !isTools(file));
 }
 
